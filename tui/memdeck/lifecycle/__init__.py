@@ -1,0 +1,1 @@
+"""The five stages of an agent's work, and the proposals they queue."""
