@@ -1,0 +1,64 @@
+"""The entry most related to one text."""
+
+import heapq
+import re
+from collections.abc import Sequence
+
+from memdeck.text.similarity.contrast import overlap
+from memdeck.text.similarity.normal import normalise
+from memdeck.text.similarity.profile import LONGEST, profile
+from memdeck.text.similarity.relation import Relation, compare
+from memdeck.text.terms import HAN, narrow
+
+# Lower is closer. A text that is already covered matters most to someone about to add it.
+_RANKS = {
+    Relation.SAME: 0,
+    Relation.DUPLICATE: 1,
+    Relation.LESS: 2,
+    Relation.MORE: 3,
+    Relation.CONFLICT: 4,
+    Relation.SIMILAR: 4,
+}
+_READ_ALL_UP_TO = 400
+_SHORTLIST = 40
+_PROBES = 8
+_SAMPLE = 100
+_PROBE = re.compile(rf"[{HAN}]{{2}}|[^\W{HAN}]+")
+_FULL_WIDTH = re.compile("[０-９Ａ-Ｚａ-ｚ]")
+
+
+def closest(text: str, others: Sequence[str]) -> tuple[int, Relation] | None:
+    """The index of the most related of `others` and how `text` stands to it, if any is related."""
+    new = profile(text)
+    indexes = range(len(others)) if len(others) <= _READ_ALL_UP_TO else _shortlist(text, others)
+    found = []
+    for index in indexes:
+        old = profile(others[index])
+        relation = compare(new, old)
+        if relation is Relation.SAME:
+            return index, relation
+        if relation is not Relation.UNRELATED:
+            found.append((_RANKS[relation], -overlap(new, old), index, relation))
+    return min(found)[2:] if found else None
+
+
+def _shortlist(text: str, others: Sequence[str]) -> list[int]:
+    """The entries that hold most of the text's rarer words. Substring search needs no analysis."""
+    folded = [_fold(other[:LONGEST]) for other in others]
+    sample = "\n".join(folded[:: len(folded) // _SAMPLE])
+    normal = normalise(text)
+    words = list(dict.fromkeys(_PROBE.findall(normal[:LONGEST]))) or [normal[:1]]
+    hits = [0] * len(others)
+    for probe in heapq.nsmallest(_PROBES, words[:100], key=sample.count):
+        for index in [index for index, other in enumerate(folded) if probe in other]:
+            hits[index] += 1
+    best = heapq.nsmallest(
+        _SHORTLIST,
+        (index for index, count in enumerate(hits) if count),
+        key=lambda index: (-hits[index], abs(len(others[index]) - len(text))),
+    )
+    return sorted(best)
+
+
+def _fold(text: str) -> str:
+    return (text if text.isascii() or not _FULL_WIDTH.search(text) else narrow(text)).casefold()

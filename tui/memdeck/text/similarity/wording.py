@@ -1,0 +1,120 @@
+"""Comparisons of exact wording, strict enough that one of the two texts may be dropped."""
+
+from memdeck.text.similarity.lexicon import FAMILIES
+from memdeck.text.similarity.profile import BREAKS, LONGEST, Profile, is_number, read
+from memdeck.text.terms import word_set
+
+Clause = tuple[str, ...]
+
+_ARTICLES = word_set("the a an")
+_EMPHASIS = word_set("please always must do 请 的 都 要 必须 务必 一定 一律 统一")
+_EQUIVALENTS = {
+    **dict.fromkeys(
+        word_set("never don't mustn't 不要 别 勿 切勿 禁止 严禁 不得 不许 不准"), "not"
+    ),
+    **dict.fromkeys(word_set("使用 采用"), "用"),
+    "之前": "前",
+    "之后": "后",
+    "can't": "cannot",
+}
+# Words that tie a clause to its neighbours, so that it means something else alone or moved.
+_CONDITIONS = word_set("""
+    if when whenever unless except only until while but however although though otherwise else or
+    formerly previously used was were now anymore longer outdated obsolete deprecated wrong false
+    incorrect bad mistake rarely seldom sometimes maybe optional optionally off disabled ? 吗
+    如果 若 时 时候 除 只 仅 只能 但 但是 不过 否 不然 或 或者 以前 曾 现在 不再 废 错 错误 可选 关闭
+""")
+_SEQUENCE = word_set(
+    "then first next finally before after so because it 先 再 然后 前 后 所以 因为"
+)
+_SCOPES = word_set("on in for with without under during at before after 在 对 前 后 里 中 下 上")
+
+
+def is_rewording(a: Profile, b: Profile) -> bool:
+    """Whether the texts differ only in articles, emphasis and the order of independent clauses."""
+    if a.units.keys() != b.units.keys() or _is_cut(a) or _is_cut(b):
+        return False
+    first, second = _clauses(a), _clauses(b)
+    if first == second:
+        return ("?" in a.words) == ("?" in b.words)
+    return sorted(first) == sorted(second) and _is_list_of_rules(a) and _is_list_of_rules(b)
+
+
+def is_part(part: Profile, whole: Profile) -> bool:
+    """Whether `whole` says all of `part`, then adds to it without limiting or withdrawing it."""
+    if not part.units or not part.units.keys() <= whole.units.keys() or _is_cut(whole):
+        return False
+    if part.denied != whole.denied & part.units.keys():
+        return False
+    short, long = _clauses(part), _clauses(whole)
+    if not short or short == long:
+        return False
+    *body, last = short
+    for start in range(len(long) - len(body)):
+        end = start + len(body)
+        if long[start:end] == body and long[end][: len(last)] == last:
+            before, tail, after = long[:start], long[end][len(last) :], long[end + 1 :]
+            if before and (":" in whole.words or any(map(_sets_scope, before))):
+                return False
+            return _is_detail(tail) and all(
+                _adds(clause, part) for clause in [*before, tail, *after]
+            )
+    return False
+
+
+def _is_cut(text: Profile) -> bool:
+    return len(text.normal) > LONGEST
+
+
+def _clauses(text: Profile) -> list[Clause]:
+    clauses: list[list[str]] = [[]]
+    for word, following in zip(text.words, [*text.words[1:], "."], strict=False):
+        clause = clauses[-1]
+        if word in BREAKS and word not in "!?":
+            clauses.append([])
+        elif word in _ARTICLES and following not in BREAKS:
+            continue
+        # `not always` is not `not`, and a word that ends its clause is no mere emphasis.
+        elif word not in _EMPHASIS or following in BREAKS or clause[-1:] in (["not"], ["不"]):
+            clause.append(_EQUIVALENTS.get(word, word))
+    return [tuple(clause) for clause in clauses if clause]
+
+
+def _is_list_of_rules(text: Profile) -> bool:
+    return not {":", "(", *_CONDITIONS, *_SEQUENCE}.intersection(text.words) and all(
+        len(clause) > 2 and not _sets_scope(clause) for clause in _clauses(text)
+    )
+
+
+def _sets_scope(clause: Clause) -> bool:
+    """Whether a clause says where or when the next applies: `On Windows, ...`."""
+    return clause[0] in _SCOPES or clause[-1] in _SCOPES or len(clause) < 3
+
+
+def _is_detail(tail: Clause) -> bool:
+    """Whether words that continue a clause leave its number and its polarity as they were."""
+    if not tail:
+        return True
+    if not tail[0][0].isalpha() or tail[0] in word_set("thousand million k 百 千 万 半"):
+        return False
+    return not any(denied for _, _, denied in read([*tail, "_end"]))
+
+
+def _adds(clause: Clause, part: Profile) -> bool:
+    """Whether a clause brings something new, and no condition, denial or rival for `part`."""
+    if not _CONDITIONS.isdisjoint(clause):
+        return False
+    units = list(read(clause))
+    if not units:
+        return not any(denied for _, _, denied in read([*clause, "_end"]))
+    families = {FAMILIES[unit] for unit in part.units if unit in FAMILIES}
+    repeats = all(unit in part.units or is_number(unit) for unit, _, _ in units)
+    for unit, _, denied in units:
+        if unit in part.units:
+            if denied != (unit in part.denied):
+                return False
+        elif not denied and FAMILIES.get(unit) in families:
+            return False
+        elif repeats and any(map(is_number, part.units)):
+            return False
+    return True
