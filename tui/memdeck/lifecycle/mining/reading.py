@@ -1,0 +1,180 @@
+"""Read one message for remarks."""
+
+from collections.abc import Iterator
+from itertools import chain, islice
+
+from . import corrections, cues, doubts, weighing
+from .phrases import Phrases
+from .prose import own_lines
+from .remarks import Remark
+from .sentences import Clause, Sentence, clauses_of, joint_key, length_of, sentences_of
+from .terms import terms_of
+from .wording import entry_from, tidy
+
+_LONGEST_QUOTE = 300
+_LONGEST_ENTRY = 400
+_LONGEST_CORRECTION = 30  # words
+_LONGEST_PASSAGE = 6  # sentences
+_MOST_PASSAGES = 50
+# A longer message is a brief or a document, whose "must" and "every" describe the task.
+_LONGEST_CHAT = 500
+
+_NEW_TOPIC = Phrases(
+    """
+    | also/anyway/btw/separately/unrelated/now/ok, | by the way
+    | 另外/还有/对了/顺便/然后帮/接下来
+    """
+)
+_LEANS_BACK = Phrases(
+    """
+    it/them, | its/that/thats/they/theyre/those/so/otherwise, do/use/edit/touch/run/change that
+    like this/that, this/that way, in there, remember/keep/note that/this/it for/in/down/|
+    它, 所以, 不然, 这样, 这么做, 这种, 这个坑, 照这
+    """
+)
+# A liking for one of the options on offer is a choice, not a taste.
+_CHOOSES = Phrases("喜欢 * 那个/这个/那版/这版 |, i prefer/like * one |")
+_GENERAL = Phrases(
+    """
+    in general, generally/usually/whenever/always/never/prefer/before/first/when, any/every project
+    一般, 通常, 习惯, 总是, 先, 之前, 时, 任何项目, 所有项目
+    """
+)
+_COMMANDS = Phrases("run/make/npm/pnpm/yarn/cargo/gradle/mvn/pytest/docker, 运行, 执行")
+
+
+def read_message(message: str, chat: str) -> list[Remark]:
+    """The remarks in one message: usually none. A correction counts only once it recurs."""
+    lines = list(own_lines(message))
+    chatty = sum(map(len, lines)) <= _LONGEST_CHAT
+    passages = chain.from_iterable(map(_passages, lines))
+    remarks = []
+    for passage in islice(passages, _MOST_PASSAGES):
+        if found := _rule_in(passage, chatty=chatty) or (chatty and _correction_in(passage)):
+            remarks.append(Remark(*found, _quote(passage), chat))
+    return remarks
+
+
+def is_personal(text: str) -> bool:
+    """Whether a pattern is a general habit or technique. False when unsure."""
+    text = text[:_LONGEST_ENTRY]
+    key = joint_key(list(clauses_of(text)))
+    if weighing.is_local(key, text) or _COMMANDS.found_in(key):
+        return False
+    return _GENERAL.found_in(key) or cues.TASTE.found_in(key) or cues.MANNER.found_in(key)
+
+
+def _passages(line: str) -> Iterator[list[Sentence]]:
+    """Runs of sentences on one topic."""
+    passage: list[Sentence] = []
+    for sentence in sentences_of(line):
+        if len(passage) == _LONGEST_PASSAGE or (passage and _NEW_TOPIC.found_in(sentence[0].key)):
+            yield passage
+            passage = []
+        passage.append(sentence)
+    if passage:
+        yield passage
+
+
+def _rule_in(passage: list[Sentence], *, chatty: bool) -> tuple[str, str] | None:
+    stated = [clauses for sentence in passage if (clauses := _statement(sentence))]
+    in_a_brief = not chatty or doubts.BRIEF.found_in(passage[0][0].key)
+    decisive = any(weighing.is_decisive(joint_key(each), in_a_brief=in_a_brief) for each in stated)
+    if not stated or not (decisive or chatty):
+        return None
+    kept = _around_rule(stated)
+    text = entry_from(kept)
+    if len(text) > _LONGEST_ENTRY or length_of(text) < 2 or not terms_of(text):
+        return None
+    # The whole passage is weighed, since a request beside a statement makes it part of the task.
+    if not (decisive or (not _ends_by_asking(passage) and weighing.adds_up(stated, text))):
+        return None
+    return weighing.kind_of(joint_key(list(chain.from_iterable(kept))), text), text
+
+
+def _ends_by_asking(passage: list[Sentence]) -> bool:
+    """Whether what is stated is only the background to a question."""
+    return passage[-1][-1].is_question
+
+
+def _statement(sentence: Sentence) -> Sentence:
+    """The part of a sentence that the person asserts as their own."""
+    asked = [at for at, clause in enumerate(sentence) if clause.is_question]
+    if asked and asked[-1] == len(sentence) - 1:
+        return []
+    sentence = sentence[asked[-1] + 1 :] if asked else sentence
+    start = next((at for at, each in enumerate(sentence) if weighing.is_decisive(each.key)), None)
+    if start is None:
+        return sentence
+    before, rule = sentence[:start], sentence[start:]
+    if doubts.HEARSAY.found_in(joint_key(before)) or _only_seems_decisive(rule[0].key):
+        return []
+    announced = cues.ASKED_TO_REMEMBER.found_in(rule[0].key) and any(map(tidy, rule))
+    if announced and doubts.FOR_NOW.found_in(joint_key(rule)):
+        return []
+    after_a_task = any(map(weighing.is_passing, before)) and not _LEANS_BACK.found_in(rule[0].key)
+    return rule if announced or after_a_task else sentence
+
+
+def _only_seems_decisive(key: str) -> bool:
+    return (
+        _CHOOSES.found_in(key)
+        or (doubts.HEARSAY.found_in(key) and not cues.ALWAYS_OR_NEVER.found_in(key))
+        or (doubts.FOR_NOW.found_in(key) and not cues.FROM_NOW_ON.found_in(key))
+    )
+
+
+def _around_rule(sentences: list[Sentence]) -> list[Sentence]:
+    """The sentence that best states a rule, with the neighbours that complete it."""
+    weights = [weighing.support(joint_key(sentence)) for sentence in sentences]
+    first = last = weights.index(max(weights))
+    while last + 1 < len(sentences) and not _is_task(sentences[last + 1], weights[last + 1]):
+        last += 1
+    while first > 0:
+        text = entry_from(sentences[first : last + 1])
+        earlier = sentences[first - 1]
+        needed = not text or _LEANS_BACK.found_in(sentences[first][0].key)
+        related = weights[first - 1] >= 1.5 or terms_of(entry_from([earlier])) & terms_of(text)
+        if not (needed or (related and not _is_task(earlier, weights[first - 1]))):
+            break
+        first -= 1
+    return sentences[first : last + 1]
+
+
+def _is_task(sentence: Sentence, weight: float) -> bool:
+    return weight < 2 and weighing.is_passing(sentence[0])
+
+
+def _correction_in(passage: list[Sentence]) -> tuple[str, str] | None:
+    clauses = list(chain.from_iterable(passage))
+    key = joint_key(clauses)
+    stated = [clause for clause in clauses if not clause.is_question]
+    if not (
+        corrections.TOLD_BEFORE.found_in(key)
+        or corrections.AGAIN.found_in(key)
+        or corrections.REDIRECTS.found_in(joint_key(stated))
+        or _ends_with_a_name(clauses)
+    ):
+        return None
+    if any(cue.found_in(key) for cue in (doubts.FOR_NOW, doubts.HEARSAY, corrections.INCIDENTAL)):
+        return None
+    statements = [[clause for clause in each if not clause.is_question] for each in passage]
+    # A reproach may be all question: "why is this npm again?"
+    text = entry_from(statements) or entry_from(passage)
+    if not terms_of(text) or length_of(text) > _LONGEST_CORRECTION or len(text) > _LONGEST_ENTRY:
+        return None
+    # A "never" that was doubted above must not come back as a correction that needs no repeat.
+    if weighing.is_standing_order(key):
+        return None
+    return "correction", text
+
+
+def _ends_with_a_name(clauses: list[Clause]) -> bool:
+    """Whether a complaint ends in a bare reminder, as in "you wrote a loop. find_each"."""
+    last = clauses[-1].text
+    return len(clauses) > 1 and last.isascii() and " " not in last and weighing.names_code(last)
+
+
+def _quote(passage: list[Sentence]) -> str:
+    words = "".join(clause.text + clause.end for clause in chain.from_iterable(passage)).strip()
+    return words if len(words) <= _LONGEST_QUOTE else words[: _LONGEST_QUOTE - 1] + "…"

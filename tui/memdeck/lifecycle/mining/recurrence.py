@@ -1,0 +1,123 @@
+"""Merge remarks about the same thing, and keep the corrections that recur."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from .corrections import AGAIN, REDIRECTS, TOLD_BEFORE
+from .phrases import has_han
+from .remarks import Finding, Remark
+from .sentences import clauses_of, joint_key
+from .terms import Stance, stance_of, terms_of
+from .weighing import is_standing_order, names_code
+
+_LONGEST_TEXT = 500
+_SAME_WORDING = 0.6  # shared terms, as a share of all the terms of both
+_MOST_COMPARED = 30  # earlier remarks for each term, which keeps a common word cheap
+
+
+@dataclass(slots=True, eq=False, repr=False)
+class _Sighting:
+    remark: Remark
+    stance: Stance
+    mentions: frozenset[str]  # its terms, with those of the complaint that came with it
+    closing: frozenset[str]  # the terms of a short last clause, where a reminder usually goes
+    is_rule: bool
+    is_repeat: bool  # the person says, or shows, that they have asked before
+    clarity: int  # how well its text would stand alone
+
+
+def consolidate(remarks: Sequence[Remark]) -> list[Finding]:
+    """The findings among `remarks`, which are oldest first."""
+    groups: list[list[_Sighting]] = []
+    by_text: dict[str, int] = {}
+    by_term: defaultdict[str, list[int]] = defaultdict(list)
+    for sighting in map(_sighting, remarks):
+        text = " ".join(sighting.remark.text.casefold().split()).rstrip(".。!！")
+        home = by_text.get(text)
+        if home is None:
+            terms = sighting.mentions
+            near = {at for term in terms for at in by_term[term][-_MOST_COMPARED:]}
+            fitting = (at for at in sorted(near, reverse=True) if _belongs(sighting, groups[at]))
+            home = by_text[text] = next(fitting, len(groups))
+            for term in terms:
+                by_term[term].append(home)
+        if home == len(groups):
+            groups.append([])
+        groups[home].append(sighting)
+    return [_finding(group) for group in groups if len(group) > 1 or group[0].is_rule]
+
+
+def _sighting(remark: Remark) -> _Sighting:
+    clauses = list(clauses_of(remark.text[:_LONGEST_TEXT]))
+    key = joint_key(clauses)
+    said = joint_key(list(clauses_of(remark.quote[:_LONGEST_TEXT])))
+    stance = stance_of([clause.text for clause in clauses])
+    is_rule = remark.kind != "correction" or is_standing_order(key)
+    clarity = (
+        REDIRECTS.found_in(key) + bool(stance.wanted) + bool(stance.rejected) - AGAIN.found_in(key)
+    )
+    is_repeat = TOLD_BEFORE.found_in(said) or AGAIN.found_in(said)
+    complaint = terms_of(remark.quote[:_LONGEST_TEXT]) if is_repeat else frozenset()
+    closing = terms_of(clauses[-1].text) if len(clauses) > 1 else frozenset()
+    closing = closing if len(closing) <= 2 else frozenset()
+    return _Sighting(remark, stance, stance.terms | complaint, closing, is_rule, is_repeat, clarity)
+
+
+def _belongs(sighting: _Sighting, group: list[_Sighting]) -> bool:
+    recent = group[-3:]
+    return any(_same(member, sighting) for member in recent) and not any(
+        member.stance.opposes(sighting.stance) for member in recent
+    )
+
+
+def _same(earlier: _Sighting, later: _Sighting) -> bool:
+    one, other = earlier.stance, later.stance
+    one_chat = earlier.remark.chat == later.remark.chat
+    shared = one.terms & (later.mentions if one_chat else other.terms)
+    if not shared or _differ_in_number(one, other):
+        return False
+    # "Use tabs in Go" and "Use spaces in Go" share most of their words.
+    if one.wanted and other.wanted and not (one.wanted | other.wanted) & shared:
+        return False
+    if len(shared) >= _SAME_WORDING * len(one.terms | other.terms):
+        # A negation on one side only is a change of mind, unless that side names the offence.
+        agree = bool(one.rejected) == bool(other.rejected) or bool(one.wanted & other.wanted)
+        return agree or (one_chat and later.is_repeat)
+    wanted, rejected = one.wanted & other.wanted, one.rejected & other.rejected
+    if (wanted and rejected) or ((wanted or rejected) and shared in (one.terms, other.terms)):
+        return True
+    if not one_chat:
+        return False
+    at_issue = shared & (one.wanted | one.rejected | other.wanted | other.rejected)
+    if earlier.is_rule and later.is_rule:
+        return bool(wanted or rejected or (later.is_repeat and at_issue))
+    if wanted or rejected:
+        return True
+    # No one sign is enough: "use" and "again" turn up in most chats about one subject.
+    echoed = not shared.isdisjoint(later.closing)
+    named = any(_is_name(term, earlier, later) for term in shared)
+    return later.is_repeat + bool(at_issue) + named + (len(shared) > 1) + echoed >= 2
+
+
+def _differ_in_number(one: Stance, other: Stance) -> bool:
+    ours, theirs = ({term for term in each.terms if term[0].isdigit()} for each in (one, other))
+    return bool(ours - theirs and theirs - ours)
+
+
+def _is_name(term: str, *sightings: _Sighting) -> bool:
+    """Whether a term names a tool or an identifier, as Latin letters amid Chinese usually do."""
+    return term.isascii() and (
+        not term.isalpha()
+        or any(has_han(each.remark.text) for each in sightings)
+        or any(term in _identifiers(each.remark.text) for each in sightings)
+    )
+
+
+def _identifiers(text: str) -> list[str]:
+    return [word.lower() for word in text.split() if names_code(word)]
+
+
+def _finding(group: list[_Sighting]) -> Finding:
+    best = max(group, key=lambda each: (each.is_rule, each.clarity, len(each.stance.terms))).remark
+    return Finding(best.kind, best.text, tuple(each.remark for each in group))
