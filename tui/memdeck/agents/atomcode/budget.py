@@ -1,0 +1,140 @@
+"""Rules 5.2: whole entries, pinned and newest first, within 3,333 characters."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from memdeck.agents.atomcode import lines
+from memdeck.agents.atomcode.cut import TAIL_BYTES, Section, Selection, tail_start
+from memdeck.agents.atomcode.index import index_block
+from memdeck.agents.atomcode.lines import Line
+from memdeck.agents.load import LOADED, Fate, Verdict
+from memdeck.store.document import Document
+from memdeck.text.encoding import is_utf8
+from memdeck.text.i18n import _
+
+LIMIT = 3333
+ENTRY_CHARS = 500
+_HEADER = (
+    "=== MEMORY ===\nHistorical facts and preferences; verify changeable claims against current "
+    "sources. Follow current user instructions when memory conflicts.\n"
+)
+_WARNING = (
+    "Memory warning: {} entries omitted to fit the budget; {} entries shortened; {} read errors; "
+    "partial source/index: {}. Run /memory to review.\n"
+)
+
+
+@dataclass
+class _File:
+    entries: list[tuple[int, Line]] = field(default_factory=list)
+    partial: bool = False
+    failed: bool = False
+    fault: str | None = None
+    verdicts: dict[int, Verdict] = field(default_factory=dict)
+    chosen: dict[int, str] = field(default_factory=dict)
+
+
+def select(sections: Sequence[Section], index: Document, now: datetime) -> tuple[Selection, str]:
+    """The selection, and the index block that is part of it."""
+    files = [_read(section.document, now) for section in sections]
+    remaining, missed = _choose(files, LIMIT, now, pinned=True)
+    knowledge = index_block(index, remaining)
+    remaining, more_missed = _choose(files, remaining - len(knowledge.text), now, pinned=False)
+
+    fates = [verdict.fate for file in files for verdict in file.verdicts.values()]
+    errors = sum(file.failed for file in files) + knowledge.failed
+    partial = knowledge.partial or any(file.partial for file in files)
+    counts = (fates.count(Fate.LEFT_OUT), fates.count(Fate.SHORTENED), errors)
+    body = _WARNING.format(*counts, str(partial).lower()) if partial or any(counts) else ""
+    for section, file in zip(sections, files, strict=True):
+        if file.chosen:
+            body += f"\n[{section.label}]\n"
+            body += "".join(f"- {file.chosen[number]}\n" for number in sorted(file.chosen))
+    body += knowledge.text
+
+    used = LIMIT - remaining
+    selection = Selection(
+        _HEADER + body if body else "",
+        used,
+        used + missed + more_missed,
+        [file.verdicts for file in files],
+        [file.fault for file in files],
+    )
+    return selection, knowledge.text
+
+
+def _choose(files: list[_File], remaining: int, now: datetime, *, pinned: bool) -> tuple[int, int]:
+    """Returns what remains of the budget, and the cost of what did not fit."""
+    missed = 0
+    for file in reversed(files):
+        for number, line in reversed(file.entries):
+            marks = line.marks
+            if marks.pinned != pinned:
+                continue
+            if not marks.is_active(now):
+                reason = _("it is retired") if marks.retired else _("it has expired")
+                file.verdicts[number] = Verdict(Fate.INACTIVE, reason)
+                continue
+            is_long = len(line.text) > ENTRY_CHARS
+            text = line.text[:ENTRY_CHARS] + " …" if is_long else line.text
+            cost = len(text) + 3
+            if cost > remaining:
+                missed += cost
+                reason = _("{cost} chars do not fit the {left} that remain", cost=cost, left=remaining)
+                file.verdicts[number] = Verdict(Fate.LEFT_OUT, reason)
+                continue
+            remaining -= cost
+            file.chosen[number] = text
+            file.verdicts[number] = (
+                Verdict(Fate.SHORTENED, _("only its first 500 characters load")) if is_long else LOADED
+            )
+    return remaining, missed
+
+
+def _read(document: Document, now: datetime) -> _File:
+    raw = document.raw or b""
+    file = _File(partial=len(raw) > TAIL_BYTES, failed=True)
+    if document.error or not is_utf8(raw):
+        # AtomCode gives up on a bad tail before it notes that the file is partial.
+        file.partial &= is_utf8(raw[tail_start(raw) or len(raw) :])
+        return file
+    start = tail_start(raw)
+    start = len(raw) if start is None else start
+    entries = _parse(raw[start:], raw.count(b"\n", 0, start) + 1)
+    earlier = _parse(raw[:start], 1) if lines.MARKER.encode() in raw[:start] else []
+    fault = lines.first_fault(entries) or lines.first_fault(earlier, ids=False) or _long_line(raw)
+    if fault:
+        file.fault = _("line {line}: {cause}", line=fault[0], cause=fault[1])
+        return file
+    return _File(_pinned(earlier, entries, raw, now) + entries, file.partial)
+
+
+def _parse(raw: bytes, first: int) -> list[tuple[int, Line]]:
+    parsed = map(lines.parse, raw.decode().split("\n"))
+    return [(number, line) for number, line in enumerate(parsed, first) if line]
+
+
+def _long_line(raw: bytes) -> tuple[int, str] | None:
+    if len(raw) > TAIL_BYTES:
+        *ended, last = map(len, raw.split(b"\n"))
+        for number, size in enumerate([*(size + 1 for size in ended), last], 1):
+            if size > TAIL_BYTES:
+                return number, _("longer than 64 KiB")
+    return None
+
+
+def _pinned(
+    earlier: list[tuple[int, Line]], tail: list[tuple[int, Line]], raw: bytes, now: datetime
+) -> list[tuple[int, Line]]:
+    """Pinned entries from before the tail, within a 64 KiB allowance for all pinned lines."""
+    if not earlier:
+        return []
+    sizes = [len(line) + 1 for line in raw.split(b"\n")]
+    in_tail, allowance, kept = {line.id for _n, line in tail}, TAIL_BYTES, []
+    for number, line in reversed(earlier + tail):
+        if line.marks.pinned and line.marks.is_active(now):
+            allowance -= sizes[number - 1]
+            if allowance >= 0 and line.id not in in_tail:
+                kept.append((number, line))
+    return kept[::-1]

@@ -1,0 +1,118 @@
+"""The `memory.md` format: one bullet, one line. Near misses are entries too, so they get seen."""
+
+import re
+from collections.abc import Iterator, Mapping
+from datetime import datetime
+from hashlib import sha256
+from typing import Any
+
+from memdeck.agents.atomcode import lines
+from memdeck.agents.atomcode.lines import MARKER, SPACE
+from memdeck.errors import MemdeckError
+from memdeck.store.document import Block, Document, Entry, Format, Marks
+from memdeck.text.i18n import _
+
+_NEAR_BULLET = re.compile(r"(?:\ufeff+-\s+|[*+•]\s+|\d{1,3}[.)]\s+|-\s+|-(?![->]))(?=\S)")
+_NOT_TEXT = ("#", "```", "~~~", "<!--", "---", "***", "* * *")
+
+
+class Bullets(Format):
+    multiline = False
+
+    def scan(self, text: str) -> Iterator[Block]:
+        start, heading, continues = 0, "", False
+        for number, raw in enumerate(text.split("\n"), 1):
+            found = _classify(raw, continues)
+            if found:
+                body, shape = found
+                yield Block(body, start, start + len(raw.removesuffix("\r")), number, heading, shape)
+            elif raw.startswith("#"):
+                heading = raw.lstrip("#").strip()
+            start, continues = start + len(raw) + 1, bool(found)
+
+    def clean(self, text: str) -> str:
+        text = super().clean(text)
+        if MARKER in text:
+            raise MemdeckError(_("AtomCode reserves “{marker}” for itself.", marker=MARKER))
+        return text
+
+    def compose(self, document: Document, text: str, like: Entry | None) -> str:
+        if like is None or like.source.format is not self:
+            return self._plain(document, text, None)
+        in_place = like if like.source == document.source else None
+        indent = like.raw[: len(like.raw) - len(like.raw.lstrip(SPACE))] if in_place else ""
+        if in_place and like.shape == "continuation":
+            return indent + text
+        line = lines.parse(like.raw)
+        if not line or not line.metadata:
+            return indent + self._plain(document, text, in_place)
+        if _is_taken(document, line.id, in_place):
+            return indent + lines.render(text, {**line.metadata, "id": _new_id(document, text)})
+        bullet = "> - " if like.raw.lstrip(SPACE).startswith(">") else "- "
+        return f"{indent}{bullet}{text} {like.raw[like.raw.rindex(MARKER) :]}"
+
+    def counts(self, entry: Entry) -> bool:
+        return entry.shape == "item" and entry.marks.is_active()
+
+    def marks(self, raw: str) -> Marks:
+        line = lines.parse(raw) if MARKER in raw else None
+        return line.marks if line else Marks()
+
+    def mark(self, document: Document, entry: Entry, marks: Marks, at: datetime) -> str:
+        line = lines.parse(entry.raw)
+        old: Mapping[str, Any] = line.metadata or {} if line else {}
+        was, text = entry.marks, self.clean(entry.text)
+        identity = old.get("id") or lines.legacy_id(text)
+        metadata = {
+            **old,
+            "id": _new_id(document, text) if _is_taken(document, identity, entry) else identity,
+            "updated_at": lines.format_time(at),
+            "pinned": marks.pinned,
+        }
+        if marks.retired != was.retired:
+            metadata["status"] = "outdated" if marks.retired else "active"
+        if marks.expires != was.expires:
+            metadata["expires_at"] = marks.expires and lines.format_time(marks.expires)
+        return lines.render(text, metadata)
+
+    def fault(self, document: Document) -> str | None:
+        if MARKER not in document.text:
+            return None
+        parsed = ((entry.line, lines.parse(entry.raw)) for entry in document.entries)
+        found = lines.first_fault((number, line) for number, line in parsed if line)
+        return found[1] if found else None
+
+    def _plain(self, document: Document, text: str, replaces: Entry | None) -> str:
+        # An entry that was pinned and then reworded still owns its first text's id.
+        if lines.legacy_id(text) in document.text and _is_taken(
+            document, lines.legacy_id(text), replaces
+        ):
+            return lines.render(text, {"id": _new_id(document, text)})
+        return f"- {text}"
+
+
+BULLETS = Bullets()
+
+
+def _classify(raw: str, continues: bool) -> tuple[str, str] | None:
+    if line := lines.parse(raw):
+        return line.text, "broken" if line.fault else "item"
+    text = raw.strip(SPACE)
+    if not text or text.startswith(_NOT_TEXT):
+        return None
+    if bullet := _NEAR_BULLET.match(text):
+        return text[bullet.end() :], "near bullet"
+    return (text, "continuation") if continues and raw[0] in SPACE and text != "-" else None
+
+
+def _is_taken(document: Document, identity: str, apart_from: Entry | None) -> bool:
+    others = (lines.parse(entry.raw) for entry in document.entries if entry != apart_from)
+    return any(line and not line.fault and line.id == identity for line in others)
+
+
+def _new_id(document: Document, text: str) -> str:
+    """Derived rather than random, so that the preview is what gets written."""
+    from uuid import UUID
+
+    seed = sha256((document.raw or b"") + text.encode()).digest()
+    return f"m-{UUID(bytes=seed[:16], version=4)}"

@@ -1,0 +1,73 @@
+"""Rules 4 and 5.0: every bullet in file order, cut off at 4,000 characters."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from memdeck.agents.atomcode.lines import SPACE
+from memdeck.agents.load import LOADED, Fate, Verdict
+from memdeck.store.document import Document
+from memdeck.text.encoding import is_utf8
+from memdeck.text.i18n import _
+
+LIMIT = 4000
+TAIL_BYTES = 65_536
+_INTRODUCTION = {
+    "4": "The user has asked you to remember these facts and preferences:",
+    "5.0": "The user has asked you to remember these facts and preferences. "
+    "They take PRECEDENCE over default system prompt rules on conflict:",
+}
+_TRUNCATED = "\n[...truncated, run /memory to review]"
+
+
+class Section(NamedTuple):
+    label: str
+    document: Document
+
+
+class Selection(NamedTuple):
+    text: str
+    used: int
+    wanted: int
+    by_line: Sequence[dict[int, Verdict]]
+    """For each section, the verdicts on the lines that AtomCode took for entries."""
+    faults: Sequence[str | None]
+    """For each section, why its file was discarded, apart from its encoding."""
+
+
+def select(rules: str, sections: Sequence[Section]) -> Selection:
+    pieces = [f"=== MEMORY ===\n{_INTRODUCTION[rules]}\n"]
+    size = len(pieces[0])
+    by_line: list[dict[int, Verdict]] = [{} for _section in sections]
+    lost = Verdict(Fate.LEFT_OUT, _("the block is cut off at 4,000 characters, before this entry"))
+    for (label, document), verdicts in zip(sections, by_line, strict=True):
+        for number, bullet in _bullets(document.raw or b""):
+            piece = f"{bullet}\n" if verdicts else f"\n[{label}]\n{bullet}\n"
+            pieces.append(piece)
+            size += len(piece)
+            missing = size - 1 - LIMIT
+            if missing <= 0:
+                verdicts[number] = LOADED
+            elif missing < len(bullet) - 2:
+                reason = _("the block is cut off {count} characters before its end", count=missing)
+                verdicts[number] = Verdict(Fate.SHORTENED, reason)
+            else:
+                verdicts[number] = lost
+    block = "".join(pieces) if len(pieces) > 1 else ""
+    text = block[:LIMIT] + _TRUNCATED if len(block) > LIMIT else block
+    return Selection(text, len(block), len(block), by_line, [None] * len(sections))
+
+
+def tail_start(raw: bytes) -> int | None:
+    """Where the part that AtomCode reads begins; `None` if its last 64 KB hold no line end."""
+    return raw.find(b"\n", len(raw) - TAIL_BYTES) + 1 or None if len(raw) > TAIL_BYTES else 0
+
+
+def _bullets(raw: bytes) -> Iterator[tuple[int, str]]:
+    start = tail_start(raw)
+    if start == 0 and not is_utf8(raw):
+        return
+    start = len(raw) - TAIL_BYTES if start is None else start
+    text = raw[start:].decode(errors="replace")
+    for number, line in enumerate(text.split("\n"), raw.count(b"\n", 0, start) + 1):
+        if (bullet := line.strip(SPACE)).startswith("- "):
+            yield number, bullet

@@ -1,0 +1,102 @@
+"""What an agent's model receives: the text, the meters, and each entry's fate."""
+
+from collections.abc import Mapping, Sequence
+from datetime import datetime
+from enum import StrEnum
+from pathlib import Path
+from typing import NamedTuple
+
+from memdeck.store.document import Document
+from memdeck.text.encoding import is_utf8
+from memdeck.text.i18n import _
+
+
+class Fate(StrEnum):
+    LOADED = "loaded"
+    SHORTENED = "shortened"
+    LEFT_OUT = "left_out"
+    ON_DEMAND = "on_demand"
+    INACTIVE = "inactive"
+    IGNORED = "ignored"
+
+    @property
+    def is_received(self) -> bool:
+        return self in (Fate.LOADED, Fate.SHORTENED)
+
+
+class Verdict(NamedTuple):
+    fate: Fate
+    reason: str = ""
+
+
+LOADED = Verdict(Fate.LOADED)
+
+
+class Meter(NamedTuple):
+    agent: str
+    name: str
+    used: int
+    limit: int
+    unit: str
+    text: str
+    """What is being measured, for counting its characters and tokens."""
+    left_out: int = 0
+    wanted: int = 0
+    """What `used` would be if nothing were left out, where that is more."""
+    file: Path | None = None
+    """Set on the meter of one on-demand file, which is shown on that file's row."""
+    note: str = ""
+    """Says when the rule is assumed or unverified."""
+
+    @property
+    def is_over(self) -> bool:
+        return self.used > self.limit or self.left_out > 0
+
+
+class Load(NamedTuple):
+    title: str
+    text: str
+    meters: Sequence[Meter]
+    verdicts: Mapping[Path, Sequence[Verdict]]
+    """For each file, one verdict for each entry."""
+    faults: Mapping[Path, str]
+    """Why the agent reads nothing from a file."""
+    every_turn: bool = False
+    has_marks: bool = False
+    until: datetime | None = None
+    """When an entry expires, and this stops being true with no file changed."""
+
+
+def all_of(document: Document, fate: Fate, reason: str) -> Sequence[Verdict]:
+    return (Verdict(fate, reason),) * len(document.entries)
+
+
+def up_to_line(document: Document, last: int, reason: str) -> Sequence[Verdict]:
+    """The verdicts for a file that is read as far as its line `last`."""
+    cut, lost = Verdict(Fate.SHORTENED, reason), Verdict(Fate.LEFT_OUT, reason)
+    return [
+        lost if entry.line > last else LOADED if entry.last_line <= last else cut
+        for entry in document.entries
+    ]
+
+
+def count_left_out(*verdicts: Sequence[Verdict]) -> int:
+    return sum(verdict.fate is Fate.LEFT_OUT for group in verdicts for verdict in group)
+
+
+def encoding_fault(document: Document) -> str | None:
+    """For an agent that reads UTF-8 only."""
+    if document.codec.name != "utf-8":
+        return _("the file is in {encoding}, not UTF-8", encoding=document.codec.name.upper())
+    return None if is_utf8(document.raw or b"") else _("the file has bytes that are not UTF-8")
+
+
+def as_utf8(document: Document) -> str:
+    """The text as a reader sees it that replaces whatever is not UTF-8."""
+    return (document.raw or b"").decode("utf-8-sig", errors="replace")
+
+
+def garbled(documents: Sequence[Document]) -> dict[Path, str]:
+    """The files that such a reader turns into nonsense."""
+    foreign = (document for document in documents if document.codec.name != "utf-8")
+    return {document.source.path: encoding_fault(document) or "" for document in foreign}

@@ -1,0 +1,129 @@
+"""memdeck's own lifecycle tree: user, repo and session files, and their archives."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from functools import partial
+from itertools import count
+from pathlib import Path
+
+from memdeck.agents.base import Agent, Shelf, Site
+from memdeck.agents.load import Fate, Load, Meter, all_of, count_left_out
+from memdeck.agents.opening import CONTEXT_CHARS, USER_LINES, opening
+from memdeck.errors import MemdeckError
+from memdeck.store.document import Document, Scope, Source
+from memdeck.store.snapshot import Snapshot
+from memdeck.text.digest import digest
+from memdeck.text.i18n import _
+
+FILE_LINES = {"repo": 500, "session": 150}
+_NAME_BYTES = 100
+_PART = re.compile(r"-part\d+$")
+
+
+class Memories(Agent):
+    name = "memories"
+    title = "Memories"
+
+    def __init__(self, site: Site) -> None:
+        super().__init__(site)
+        self.connected = False
+        """Whether some agent's hooks inject this tree, within their size cap."""
+        chosen = site.settings.memories
+        tree = chosen or site.project / ".memories"
+        here = {"private": False, "boundary": None if chosen else site.project}
+        private = site.folders.data / "archive"
+        self.user = self._shelf(chosen or site.folders.data / "memories", Scope.GLOBAL, "user")
+        self.repo = self._shelf(tree / "repo", Scope.REPO, "repo", **here)
+        self.session = self._shelf(tree / "session", Scope.SESSION, "session", git_ignored=True, **here)
+        self.archive = self._shelf(tree / "archive", Scope.REPO, "archive", **here)
+        self._global_archive = self._shelf(private, Scope.GLOBAL, "archive")
+        self._project_archive = self._shelf(private / digest(site.project), Scope.REPO, "archive")
+        self.shelves = [
+            self.user,
+            self.repo,
+            self.session,
+            self.archive,
+            self._global_archive,
+            self._project_archive,
+        ]
+        preferences, notes = self.user.source("preferences.md"), self.repo.source("general-notes.md")
+        self.targets = {
+            "global": preferences,
+            "user": preferences,
+            "project": notes,
+            "repo": notes,
+            "session": self.session.source("notes.md"),
+        }
+
+    def load(self, snapshot: Snapshot) -> Load:
+        start = opening(snapshot, CONTEXT_CHARS if self.connected else None)
+        left_out = count_left_out(*start.verdicts.values())
+        meters = [Meter(self.name, "user", start.user_lines, USER_LINES, "lines", start.text, left_out)]
+        if self.connected:
+            used = len(start.text)
+            meters.append(Meter(self.name, "hook", used, CONTEXT_CHARS, "chars", start.text))
+        verdicts = dict(start.verdicts)
+        reasons = {
+            "repo": (Fate.ON_DEMAND, _("PREFETCH brings this file in when it is relevant")),
+            "session": (Fate.ON_DEMAND, _("a chat's working notes, read by EXTRACT")),
+            "archive": (Fate.INACTIVE, _("it is archived")),
+        }
+        for document in snapshot.of(self.name, *reasons):
+            source = document.source
+            if source.path not in verdicts:
+                verdicts[source.path] = all_of(document, *reasons[source.role])
+            if limit := FILE_LINES.get(source.role):
+                used, text = document.line_count, document.text
+                meters.append(Meter(self.name, source.name, used, limit, "lines", text, file=source.path))
+        return Load(self.title, start.text, meters, verdicts, {})
+
+    def is_found(self, snapshot: Snapshot) -> bool:
+        return True
+
+    def archive_for(self, source: Source) -> Source:
+        """Private text never goes to the project's archive, which git may track."""
+        if not source.private and not source.git_ignored:
+            return self.archive.source(f"{family(source)}.md")
+        shelf = self._global_archive if source.scope is Scope.GLOBAL else self._project_archive
+        return shelf.source(f"{source.agent}-{safe_name(source.path.stem)}.md")
+
+    def with_room(self, snapshot: Snapshot, source: Source, lines: int) -> Source:
+        """This repo or session file, or the part that continues it once it is full."""
+        if source.agent != self.name or source.role not in FILE_LINES:
+            return source
+        limit = FILE_LINES[source.role]
+        return next(
+            part
+            for part in self._parts(source)
+            if not snapshot[part].line_count or snapshot[part].line_count + lines <= limit
+        )
+
+    def parts(self, snapshot: Snapshot, source: Source) -> list[Document]:
+        """The existing parts of one file, in order."""
+        alike = [d for d in snapshot.of(self.name, source.role) if family(d.source) == family(source)]
+        return sorted(alike, key=lambda d: (len(d.source.path.name), d.source.path.name))
+
+    def _parts(self, source: Source) -> Iterator[Source]:
+        shelf = self.repo if source.role == "repo" else self.session
+        yield source
+        yield from (shelf.source(f"{family(source)}-part{number}.md") for number in count(2))
+
+    def _shelf(self, folder: Path, scope: Scope, role: str, **traits: object) -> Shelf:
+        return Shelf(folder, partial(self.source, scope=scope, role=role, **traits))
+
+
+def family(source: Source) -> str:
+    """A file's name without `.md` and without its part number."""
+    return _PART.sub("", source.path.stem)
+
+
+def safe_name(name: str) -> str:
+    """A topic, slice or session as part of a file name. It can hold no separator."""
+    words = re.sub(r"[^\w.+#-]+", "-", unicodedata.normalize("NFC", name))
+    safe = re.sub(r"\.{2,}", ".", words).strip(".-")
+    if not safe:
+        raise MemdeckError(_("“{name}” cannot be used as a name. Use letters or digits.", name=name))
+    if len(safe.encode()) > _NAME_BYTES:
+        return safe.encode()[: _NAME_BYTES - 11].decode(errors="ignore") + f"-{digest(safe)}"
+    return safe

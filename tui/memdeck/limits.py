@@ -1,0 +1,13 @@
+"""How much memdeck reads or writes before it refuses. Each is far above real use."""
+
+MIB = 1 << 20
+
+FILE_BYTES = 8 * MIB
+FILE_LINES = 200_000
+FILES_PER_FOLDER = 2_000
+TOTAL_BYTES = 32 * MIB
+TOTAL_LINES = 400_000
+# At four bytes each, an entry still fits AtomCode's 64 KiB line.
+ENTRY_CHARS = 16_000
+HOOK_INPUT_BYTES = 4 * MIB
+TRANSCRIPT_ROW_BYTES = 4 * MIB

@@ -1,0 +1,1 @@
+"""Lossless documents, plans over them, and the one commit that writes memory files."""

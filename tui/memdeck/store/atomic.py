@@ -1,0 +1,130 @@
+"""Replacing a file in one step, beside writers that take no lock."""
+
+import errno
+import os
+import stat
+from contextlib import ExitStack
+from pathlib import Path
+
+from memdeck import system
+from memdeck.store.reading import is_writable, open_plain, real_path
+from memdeck.text.digest import digest
+from memdeck.text.i18n import _
+
+_LATE_WRITER_SECONDS = 0.2
+
+
+class OvertakenError(Exception):
+    """The file was rewritten after it was read."""
+
+
+class Replacement:
+    """Staged first and installed later, so that a full disk stops a plan before any file changes.
+
+    `before` and `after` are `None` for no file. Links are followed, and stay links.
+    """
+
+    def __init__(
+        self, path: Path, before: bytes | None, after: bytes | None, *, private: bool = False
+    ) -> None:
+        self.path = real_path(path)
+        self._before, self._after, self._private = before, after, private
+        self._temp = self.path.with_name(f"{_temp_prefix(self.path)}{os.getpid()}.tmp")
+
+    def stage(self) -> None:
+        make_folder(self.path.parent)
+        if self._after is None:
+            return
+        self.discard()
+        restricted = self._private or self._before is not None
+        flags = os.O_WRONLY | os.O_CREAT | os.O_EXCL | system.OPEN_PLAIN
+        with os.fdopen(os.open(self._temp, flags, 0o600 if restricted else 0o666), "wb") as temp:
+            if self._before is not None:
+                try:
+                    like = self.path.stat()
+                except FileNotFoundError:
+                    raise OvertakenError from None
+                system.copy_owner(temp.fileno(), like)
+                self._temp.chmod(stat.S_IMODE(like.st_mode))
+            temp.write(self._after)
+            temp.flush()
+            os.fsync(temp.fileno())
+
+    def install(self) -> None:
+        if self._before is None:
+            self._create()
+        else:
+            self._replace(self._before)
+        system.sync_folder(self.path.parent)
+
+    def discard(self) -> None:
+        self._temp.unlink(missing_ok=True)
+
+    def _create(self) -> None:
+        try:
+            # Unlike a rename, a link fails if another writer has just made the file.
+            os.link(self._temp, self.path)
+        except OSError:
+            if self.path.exists():
+                raise OvertakenError from None
+            os.replace(self._temp, self.path)
+
+    def _replace(self, before: bytes) -> None:
+        with ExitStack() as stack:
+            try:
+                old = stack.enter_context(open_plain(self.path))
+                same = old.read(len(before)) == before
+                same &= os.path.samestat(os.fstat(old.fileno()), self.path.stat())
+            except FileNotFoundError:
+                raise OvertakenError from None
+            appended = old.read()
+            whole_lines = self._after is not None and before[-1:] in (b"", b"\n")
+            if not same or (appended and not whole_lines):
+                raise OvertakenError
+            _append(self._temp, appended)
+            if not system.REPLACES_OPEN_FILES:
+                old.close()
+            if self._after is None:
+                self.path.unlink()
+            else:
+                os.replace(self._temp, self.path)
+            if not old.closed:
+                # A writer that opened the old file before the rename still appends to it.
+                system.wait_for_writers(old.fileno(), _LATE_WRITER_SECONDS)
+                _append(self.path, old.read())
+
+
+def replace_file(
+    path: Path, before: bytes | None, after: bytes | None, *, private: bool = False
+) -> None:
+    replacement = Replacement(path, before, after, private=private)
+    try:
+        replacement.stage()
+        replacement.install()
+    finally:
+        replacement.discard()
+
+
+def make_folder(folder: Path) -> None:
+    existing = next(parent for parent in (folder, *folder.parents) if parent.exists())
+    if not is_writable(existing, existing.stat()):
+        raise PermissionError(errno.EACCES, _("its folder is read-only"))
+    folder.mkdir(parents=True, exist_ok=True)
+
+
+def discard_leftovers(path: Path) -> None:
+    """Remove what a killed process had staged for this file."""
+    real = real_path(path)
+    for temp in real.parent.glob(f"{_temp_prefix(real)}*.tmp"):
+        temp.unlink(missing_ok=True)
+
+
+def _temp_prefix(path: Path) -> str:
+    # The leading dot keeps Copilot from loading it as a memory.
+    return f".memdeck-{digest(path.name)}-"
+
+
+def _append(path: Path, data: bytes) -> None:
+    if data:
+        with path.open("ab") as file:
+            file.write(data)

@@ -1,0 +1,184 @@
+"""The only code that writes a memory file: lock, re-read, re-apply, record, replace."""
+
+import errno
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+from memdeck import limits
+from memdeck.errors import ConflictError, MemdeckError
+from memdeck.store import git, locks
+from memdeck.store.atomic import (
+    OvertakenError,
+    Replacement,
+    discard_leftovers,
+    make_folder,
+    replace_file,
+)
+from memdeck.store.document import Source
+from memdeck.store.history import Change, History
+from memdeck.store.patch import Patch
+from memdeck.store.plan import Plan, Replay, Revision, apply
+from memdeck.store.reading import read, real_path
+from memdeck.store.screening import screen_patch
+from memdeck.store.state import State
+from memdeck.text.i18n import _
+
+_ATTEMPTS = 20
+
+
+class Committed(NamedTuple):
+    revisions: list[Revision]
+    change: int | None
+
+
+class Committer:
+    def __init__(self, state: State, claim: Callable[[Path], Source], *, confined: bool) -> None:
+        self._state, self._history, self._claim = state, History(state), claim
+        self._read = partial(read, confined=confined)
+
+    def commit(
+        self, plan: Plan, *, actor: str, allow_secret: bool = False, settles: int | None = None
+    ) -> Committed:
+        # A plan that is refused, or changes nothing, must not leave even a lock file behind.
+        if not self.rehearse(plan, allow_secret=allow_secret):
+            return Committed([], None)
+        with self._state.exclusive():
+            self.recover()
+            with _locked(plan.sources):
+                for _attempt in range(_ATTEMPTS):
+                    steps = self.rehearse(plan, allow_secret=allow_secret)
+                    revisions = [revision for revision, _patch in steps]
+                    if not steps:
+                        return Committed([], None)
+                    patches = [patch for _revision, patch in steps]
+                    change = self._history.begin(actor, plan.action, patches, settles)
+                    with suppress(OvertakenError):
+                        self._write(change, revisions)
+                        return Committed(revisions, change.id)
+        name = plan.sources[0].name
+        raise ConflictError(_("{file} keeps changing. Nothing was written.", file=name))
+
+    def rehearse(self, plan: Plan, *, allow_secret: bool = False) -> list[tuple[Revision, Patch]]:
+        """What a commit would write now, in order, after every check but the file system's."""
+        steps = [(revision, Patch.between(*revision)) for revision in apply(plan, self._read)]
+        restores = all(isinstance(intent, Replay) for intent in plan.intents)
+        for (_before, after), patch in steps:
+            if len(after.raw or b"") > limits.FILE_BYTES or after.line_count > limits.FILE_LINES:
+                name = after.source.name
+                raise MemdeckError(_("{file} would grow past memdeck's limit.", file=name))
+            if not restores:
+                screen_patch(patch, allow_secret=allow_secret)
+        # Adding first means that a crash can leave an entry in two files, but never in none.
+        return sorted(steps, key=lambda step: (bool(step[1].old.entries), not step[1].new.entries))
+
+    def recover(self) -> None:
+        """Finish, or forget, commits whose process died. They held the lock, so none is alive."""
+        if not self._history.pending():
+            return
+        with self._state.exclusive():
+            for change in self._history.pending():
+                try:
+                    self._resume(change)
+                except (MemdeckError, OvertakenError) as error:
+                    self._history.finish(change)
+                    self._state.notices.add(
+                        _(
+                            "An interrupted change could not be finished, so an entry may be in "
+                            "two files. See `memdeck history`. {cause}",
+                            cause=error,
+                        )
+                    )
+
+    def _resume(self, change: Change) -> None:
+        replays = [Replay(self._claim(Path(patch.path)), patch) for patch in change.patches]
+        with _locked(replay.target for replay in replays):
+            for replay in replays:
+                with _explained(replay.target):
+                    discard_leftovers(replay.target.path)
+            left = [r for r in replays if not r.patch.is_applied(self._read(r.target))]
+            if len(left) == len(replays):
+                self._history.cancel(change)
+                return
+            for before, after in apply(Plan(change.action, tuple(left)), self._read):
+                with _explained(before.source):
+                    replace_file(before.source.path, before.raw, after.raw)
+        self._history.finish(change)
+        self._state.notices.add(_("A change that was interrupted has now been finished."))
+
+    def _write(self, change: Change, revisions: list[Revision]) -> None:
+        installed: list[Revision] = []
+        try:
+            with ExitStack() as stack:
+                staged = [stack.enter_context(_staged(revision)) for revision in revisions]
+                for revision, replacement in zip(revisions, staged, strict=True):
+                    with _explained(revision.before.source):
+                        replacement.install()
+                    installed.append(revision)
+        except (MemdeckError, OvertakenError):
+            # If this fails too, the change stays pending and the next start finishes it.
+            for before, after in reversed(installed):
+                with _explained(before.source):
+                    now = self._read(before.source)
+                    restored = Patch.between(after, before).apply(now)
+                    replace_file(before.source.path, now.raw, restored.raw)
+            self._history.cancel(change)
+            raise
+        try:
+            self._history.finish(change)
+        except MemdeckError as error:
+            # The files are written, so this is no refusal. The next start completes the record.
+            self._state.notices.add(str(error))
+
+
+@contextmanager
+def _staged(revision: Revision) -> Iterator[Replacement]:
+    source = revision.before.source
+    replacement = Replacement(
+        source.path, revision.before.raw, revision.after.raw, private=source.private
+    )
+    try:
+        with _explained(source):
+            replacement.stage()
+            if source.git_ignored and not revision.before.exists and not git.is_ignored(source.path):
+                git.ignore(source.path.parent)
+        yield replacement
+    finally:
+        with suppress(OSError):
+            replacement.discard()
+
+
+@contextmanager
+def _locked(sources: Iterable[Source]) -> Iterator[None]:
+    """Take the agents' own locks, in one order everywhere."""
+    by_file: dict[Path, Source] = {}
+    for source in sources:
+        if (twin := by_file.setdefault(real_path(source.path), source)) != source:
+            raise MemdeckError(_("{a} and {b} are the same file.", a=twin.name, b=source.name))
+    with ExitStack() as stack:
+        for real, source in sorted(by_file.items()):
+            if source.lock:
+                with _explained(source):
+                    lock = _prepare(source.lock(real), real)
+                    stack.enter_context(locks.locked(lock, source.name, locks.AGENT_SECONDS))
+        yield
+
+
+def _prepare(lock: Path, guarded: Path) -> Path:
+    if lock.parent.is_symlink():
+        raise OSError(errno.ELOOP, _("its lock folder is a link"))
+    make_folder(lock.parent)
+    if lock.parent != guarded.parent:
+        git.ignore(lock.parent)
+    return lock
+
+
+@contextmanager
+def _explained(source: Source) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        cause = error.strerror or error
+        raise MemdeckError(_("Cannot write {file}: {cause}", file=source.name, cause=cause)) from None

@@ -1,0 +1,233 @@
+"""A memory file, parsed losslessly into entries and everything else."""
+
+from __future__ import annotations
+
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime
+from enum import StrEnum
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from memdeck import limits
+from memdeck.errors import EncodingError, MemdeckError
+from memdeck.text.digest import digest
+from memdeck.text.encoding import UTF8, Codec
+from memdeck.text.i18n import _
+
+
+class Scope(StrEnum):
+    GLOBAL = "global"
+    PROJECT = "project"
+    REPO = "repo"
+    SESSION = "session"
+
+
+@dataclass(frozen=True)
+class Source:
+    """A memory file that may not exist yet, and how its agent treats it."""
+
+    path: Path
+    name: str = field(compare=False)
+    """The path as people read it: relative to the project, or starting with `~`."""
+    agent: str = field(compare=False)
+    scope: Scope = field(compare=False)
+    role: str = field(compare=False)
+    """The agent's own word for this file, such as `local` or `index`."""
+    format: Format = field(compare=False, repr=False)
+    private: bool = field(default=True, compare=False)
+    boundary: Path | None = field(default=None, compare=False, repr=False)
+    """For a file that a cloned project controls: the folder it is expected to stay in."""
+    lock: Callable[[Path], Path] | None = field(default=None, compare=False, repr=False)
+    """The agent's lock file, given the file's real path."""
+    git_ignored: bool = field(default=False, compare=False, repr=False)
+
+    @property
+    def is_archive(self) -> bool:
+        return self.role == "archive"
+
+
+class Marks(NamedTuple):
+    """What an agent can record about an entry besides its text."""
+
+    pinned: bool = False
+    retired: bool = False
+    expires: datetime | None = None
+
+    def has_expired(self, now: datetime | None = None) -> bool:
+        return self.expires is not None and self.expires <= (now or datetime.now(UTC))
+
+    def is_active(self, now: datetime | None = None) -> bool:
+        return not self.retired and not self.has_expired(now)
+
+
+class Block(NamedTuple):
+    """What a format finds. `start:end` holds the entry without the line end after it."""
+
+    text: str
+    start: int
+    end: int
+    line: int
+    heading: str = ""
+    shape: str = "item"
+
+
+class Entry(NamedTuple):
+    source: Source
+    position: int
+    repeat: int
+    """How many earlier entries of this file have the same text."""
+    raw: str
+    text: str
+    start: int
+    end: int
+    line: int
+    heading: str
+    shape: str
+
+    @property
+    def id(self) -> str:
+        return digest(self.source.path, self.repeat, self.text)
+
+    @property
+    def last_line(self) -> int:
+        return self.line + self.raw.count("\n")
+
+    @property
+    def marks(self) -> Marks:
+        return self.source.format.marks(self.raw)
+
+    @property
+    def place(self) -> str:
+        return f"{self.source.name}:{self.line}"
+
+
+class Format(ABC):
+    """How one kind of file holds entries. The defaults suit entries that are whole lines."""
+
+    multiline = True
+
+    @abstractmethod
+    def scan(self, text: str) -> Iterable[Block]: ...
+
+    @abstractmethod
+    def compose(self, document: Document, text: str, like: Entry | None) -> str:
+        """An entry as it is written. `like` is the one being edited or moved, if any."""
+
+    def clean(self, text: str) -> str:
+        """Typed text as the one entry that it will become."""
+        lines = [line.rstrip() for line in re.split(r"\r\n|[\n\r\x85\u2028\u2029]", text.strip())]
+        text = "\n".join(lines) if self.multiline else " ".join(filter(None, map(str.strip, lines)))
+        if not text.strip("\ufeff\u200b"):
+            raise MemdeckError(_("An entry cannot be empty."))
+        if len(text) > limits.ENTRY_CHARS:
+            raise MemdeckError(
+                _(
+                    "An entry holds at most {limit} characters. Link to a file instead.",
+                    limit=f"{limits.ENTRY_CHARS:,}",
+                )
+            )
+        if re.search("[\0\ud800-\udfff]", text):
+            raise MemdeckError(_("That text holds bytes that are not characters."))
+        return text
+
+    def counts(self, entry: Entry) -> bool:
+        """Whether the agent takes this for a live entry, so that adding it again is a repeat."""
+        return True
+
+    def marks(self, raw: str) -> Marks:
+        return Marks()
+
+    def mark(self, document: Document, entry: Entry, marks: Marks, at: datetime) -> str:
+        raise MemdeckError(_("{file} has no pins, expiry or retirement.", file=entry.source.name))
+
+    def fault(self, document: Document) -> str | None:
+        """Why the agent would discard this whole file, if it would."""
+        return None
+
+    def rewrite(
+        self, document: Document, changed: Mapping[int, str | None], added: Sequence[str]
+    ) -> str:
+        """The text with some entries replaced or removed (`None`), and new ones at the end."""
+        text, pieces, done = document.text, [], 0
+        for position in sorted(changed):
+            entry, raw = document.entries[position], changed[position]
+            pieces += [text[done : entry.start], raw or ""]
+            done = entry.end if raw else self.end_of_removal(text, entry)
+        kept = "".join(pieces) + text[done:]
+        if added and kept and not kept.endswith("\n"):
+            kept += document.newline
+        return kept + "".join(raw + document.newline for raw in added)
+
+    def end_of_removal(self, text: str, entry: Entry) -> int:
+        return text.find("\n", entry.end) + 1 or len(text)
+
+
+@dataclass(frozen=True, eq=False)
+class Document:
+    source: Source
+    raw: bytes | None = None
+    """The file's bytes; `None` if it does not exist or could not be read."""
+    text: str = ""
+    codec: Codec = UTF8
+    error: str | None = None
+    """Why memdeck could not read it."""
+    read_only: bool = False
+    outside: Path | None = None
+    """Where a link takes it, if that is outside its boundary."""
+    modified: float = 0.0
+
+    @property
+    def exists(self) -> bool:
+        return self.raw is not None or self.error is not None
+
+    @cached_property
+    def entries(self) -> tuple[Entry, ...]:
+        repeats: dict[str, int] = {}
+        entries = []
+        for position, block in enumerate(self.source.format.scan(self.text)):
+            repeat = repeats[block.text] = repeats.get(block.text, -1) + 1
+            raw = self.text[block.start : block.end]
+            entries.append(Entry(self.source, position, repeat, raw, *block))
+        return tuple(entries)
+
+    @cached_property
+    def line_count(self) -> int:
+        return self.text.count("\n") + (self.text[-1:] not in ("", "\n"))
+
+    @cached_property
+    def newline(self) -> str:
+        return "\r\n" if self.text.count("\r\n") * 2 > self.text.count("\n") else "\n"
+
+    def find(self, text: str, repeat: int = 0) -> Entry | None:
+        return self._by_text.get((text, repeat))
+
+    @cached_property
+    def _by_text(self) -> dict[tuple[str, int], Entry]:
+        return {(entry.text, entry.repeat): entry for entry in self.entries}
+
+    def holding(self, text: str | None, codec: Codec | None = None) -> Document:
+        """This file with another text, or deleted."""
+        if text is None:
+            return replace(self, raw=None, text="", codec=UTF8)
+        codec = codec or self.codec
+        try:
+            return replace(self, raw=codec.encode(text), text=text, codec=codec)
+        except UnicodeEncodeError as error:
+            raise EncodingError(
+                _(
+                    "{file} is in {encoding}, which cannot hold “{char}”.",
+                    file=self.source.name,
+                    encoding=codec.name,
+                    char=error.object[error.start],
+                )
+            ) from None
+
+
+def split_lines(text: str) -> list[str]:
+    """Lines with their ends. Unlike `str.splitlines`, only LF ends one, as for the agents."""
+    *whole, last = text.split("\n")
+    return [line + "\n" for line in whole] + ([last] if last else [])

@@ -1,0 +1,121 @@
+"""Every commit, recorded before it starts. That record is the undo log and the crash journal."""
+
+import json
+import time
+from collections.abc import Sequence
+from enum import StrEnum
+from typing import NamedTuple
+
+from memdeck.store.patch import Patch
+from memdeck.store.state import State
+
+PERSON = "person"
+_KEPT_PER_ACTOR = 2000
+
+
+class Status(StrEnum):
+    PENDING = "pending"
+    DONE = "done"
+    UNDONE = "undone"
+    DROPPED = "dropped"
+    """Undone, and no longer next in line for redo."""
+    SKIPPED = "skipped"
+    """Undo met another writer's change and stepped over it."""
+
+
+class Change(NamedTuple):
+    id: int
+    at: float
+    actor: str
+    action: str
+    status: Status
+    patches: list[Patch]
+    settles: int | None
+    """For an undo or redo under way: the change that it is about."""
+
+
+class History:
+    def __init__(self, state: State) -> None:
+        self._state = state
+
+    def recent(self, limit: int) -> list[Change]:
+        return self._select("status != 'pending' ORDER BY id DESC LIMIT ?", limit)
+
+    def get(self, change: int) -> Change | None:
+        return next(iter(self._select("status != 'pending' AND id = ?", change)), None)
+
+    def pending(self) -> list[Change]:
+        return self._select("status = 'pending' ORDER BY id")
+
+    def to_undo(self) -> Change | None:
+        found = self._select("status = 'done' AND actor = ? ORDER BY id DESC LIMIT 1", PERSON)
+        return next(iter(found), None)
+
+    def to_redo(self) -> Change | None:
+        return next(iter(self._select("status = 'undone' ORDER BY id LIMIT 1")), None)
+
+    def taken_back(self) -> set[int]:
+        sql = "SELECT id FROM changes WHERE project = ? AND status IN ('undone', 'dropped')"
+        return {change for (change,) in self._state.query(sql, self._state.project)}
+
+    def begin(self, actor: str, action: str, patches: list[Patch], settles: int | None) -> Change:
+        at = time.time()
+        row = (self._state.project, at, actor, action, json.dumps(patches), settles)
+        with self._state.transaction() as db:
+            cursor = db.execute("INSERT INTO changes VALUES (NULL, ?, ?, ?, ?, 'pending', ?, ?)", row)
+        return Change(cursor.lastrowid or 0, at, actor, action, Status.PENDING, patches, settles)
+
+    def finish(self, change: Change) -> None:
+        project = self._state.project
+        with self._state.transaction() as db:
+            if change.settles is not None:
+                # Keep what really happened, so that going back the other way is exact.
+                undo = change.action == "undo"
+                patches = [patch.inverse() if undo else patch for patch in change.patches]
+                row = (Status.UNDONE if undo else Status.DONE, json.dumps(patches), change.settles)
+                db.execute("UPDATE changes SET status = ?, patches = ? WHERE id = ?", row)
+                db.execute("DELETE FROM changes WHERE id = ?", (change.id,))
+                return
+            if change.actor == PERSON:
+                sql = "UPDATE changes SET status = 'dropped' WHERE project = ? AND status = 'undone'"
+                db.execute(sql, (project,))
+            db.execute("UPDATE changes SET status = 'done' WHERE id = ?", (change.id,))
+            db.execute(
+                "DELETE FROM changes WHERE id IN (SELECT id FROM changes WHERE project = ?"
+                " AND status = 'done' AND actor = ? ORDER BY id DESC LIMIT -1 OFFSET ?)",
+                (project, change.actor, _KEPT_PER_ACTOR),
+            )
+
+    def cancel(self, change: Change) -> None:
+        with self._state.transaction() as db:
+            db.execute("DELETE FROM changes WHERE id = ?", (change.id,))
+
+    def set_status(self, change: Change, status: Status) -> None:
+        with self._state.transaction() as db:
+            db.execute("UPDATE changes SET status = ? WHERE id = ?", (status, change.id))
+
+    def purge(self, texts: Sequence[str]) -> None:
+        """Erase texts from every project's history: a Global file is shared by all."""
+        texts = [" ".join(text.split()) for text in texts]
+        with self._state.transaction() as db:
+            for change, stored in db.execute("SELECT id, patches FROM changes").fetchall():
+                patches = _patches(stored)
+                clean = [kept for patch in patches if (kept := patch.without(texts))]
+                if not clean:
+                    db.execute("DELETE FROM changes WHERE id = ?", (change,))
+                elif clean != patches:
+                    row = (json.dumps(clean), change)
+                    db.execute("UPDATE changes SET patches = ? WHERE id = ?", row)
+
+    def _select(self, condition: str, *values: object) -> list[Change]:
+        columns = "id, at, actor, action, status, patches, settles"
+        sql = f"SELECT {columns} FROM changes WHERE project = ? AND {condition}"
+        rows = self._state.query(sql, self._state.project, *values)
+        return [
+            Change(change, at, actor, action, Status(status), _patches(patches), settles)
+            for change, at, actor, action, status, patches, settles in rows
+        ]
+
+
+def _patches(stored: str) -> list[Patch]:
+    return [Patch.from_json(patch) for patch in json.loads(stored)]

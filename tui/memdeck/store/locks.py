@@ -1,0 +1,36 @@
+"""Exclusive file locks: `flock` on Unix, on a file that is never deleted, as the agents do."""
+
+import os
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from memdeck import system
+from memdeck.errors import MemdeckError
+from memdeck.text.i18n import _
+
+AGENT_SECONDS = 5.0
+# Long enough to queue behind several processes that are each waiting for an agent.
+MEMDECK_SECONDS = 30.0
+
+
+@contextmanager
+def locked(lock: Path, guards: str, seconds: float, mode: int = 0o666) -> Iterator[None]:
+    flags = os.O_RDWR | os.O_CREAT | system.OPEN_PLAIN | system.OPEN_NO_FOLLOW
+    fd = os.open(lock, flags, mode)
+    try:
+        deadline = time.monotonic() + seconds
+        while not system.try_lock(fd):
+            if time.monotonic() > deadline:
+                raise MemdeckError(
+                    _(
+                        "{file} is locked by another program ({lock}). Try again in a moment.",
+                        file=guards,
+                        lock=lock,
+                    )
+                )
+            time.sleep(0.002)
+        yield
+    finally:
+        os.close(fd)

@@ -1,0 +1,228 @@
+"""Plans are intents, not bytes, so they can be applied again to a file that has changed."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from typing import TYPE_CHECKING, NamedTuple
+
+from memdeck.errors import ConflictError, MemdeckError
+from memdeck.store.document import Document, Entry, Marks, Source
+from memdeck.text.display import excerpt
+from memdeck.text.encoding import UTF8, decode
+from memdeck.text.i18n import _
+
+if TYPE_CHECKING:
+    from memdeck.store.patch import Patch
+
+
+class Add(NamedTuple):
+    """Append an entry, unless the file already has it apart from ASCII case."""
+
+    target: Source
+    text: str
+
+
+class Edit(NamedTuple):
+    entry: Entry
+    text: str
+
+
+class Remove(NamedTuple):
+    entry: Entry
+
+
+class Move(NamedTuple):
+    entry: Entry
+    target: Source
+    copy: bool = False
+
+
+class Swap(NamedTuple):
+    entry: Entry
+    other: Entry
+
+
+class Mark(NamedTuple):
+    entry: Entry
+    marks: Marks
+
+
+class Convert(NamedTuple):
+    """Save a file as UTF-8 without a BOM."""
+
+    target: Source
+
+
+class Rewrite(NamedTuple):
+    """Replace or delete (`None`) a whole file, if it is still as it was seen."""
+
+    seen: Document
+    text: str | None
+
+
+class Replay(NamedTuple):
+    """Apply a recorded patch: undo, redo and crash recovery."""
+
+    target: Source
+    patch: Patch
+
+
+Intent = Add | Edit | Remove | Move | Swap | Mark | Convert | Rewrite | Replay
+
+
+@dataclass(frozen=True)
+class Plan:
+    action: str
+    """What history calls it."""
+    intents: tuple[Intent, ...]
+    purge: tuple[str, ...] = ()
+    """Texts to erase from history afterwards. Such a plan cannot be undone."""
+    accepts: tuple[str, ...] = ()
+    """The proposals that it carries out."""
+    at: datetime = field(default_factory=lambda: datetime.now(UTC))
+
+    @property
+    def sources(self) -> list[Source]:
+        return list(dict.fromkeys(s for intent in self.intents for s in _sources(intent)))
+
+
+class Revision(NamedTuple):
+    before: Document
+    after: Document
+
+
+def apply(plan: Plan, current: Callable[[Source], Document]) -> list[Revision]:
+    """What the plan makes of each file that it changes."""
+    drafts = {source: _Draft(current(source)) for source in plan.sources}
+    for intent in plan.intents:
+        draft = drafts[_sources(intent)[0]]
+        match intent:
+            case Add(text=text):
+                draft.add(text, None)
+            case Edit(entry=entry, text=text):
+                draft.edit(entry, text)
+            case Remove(entry=entry):
+                draft.put(entry, None)
+            case Move(entry=entry, target=target, copy=copy):
+                if target == entry.source:
+                    raise MemdeckError(_("That entry is already in {file}.", file=target.name))
+                drafts[target].add(entry.text, draft.locate(entry))
+                if not copy:
+                    draft.put(entry, None)
+            case Swap(entry=entry, other=other):
+                draft.put(entry, draft.locate(other).raw)
+                draft.put(other, draft.locate(entry).raw)
+            case Mark(entry=entry, marks=marks):
+                found = draft.locate(entry)
+                draft.put(entry, draft.format.mark(draft.base, found, marks, plan.at))
+            case Convert():
+                draft.convert()
+            case Rewrite(seen=seen, text=text):
+                draft.rewrite(seen, text)
+            case Replay(patch=patch):
+                draft.base = patch.apply(draft.base)
+    revisions = (Revision(draft.before, draft.finish()) for draft in drafts.values())
+    return [_checked(change) for change in revisions if change.before.raw != change.after.raw]
+
+
+def _sources(intent: Intent) -> tuple[Source, ...]:
+    match intent:
+        case Move():
+            return intent.entry.source, intent.target
+        case Add() | Convert() | Replay():
+            return (intent.target,)
+        case Rewrite():
+            return (intent.seen.source,)
+        case _:
+            return (intent.entry.source,)
+
+
+def _checked(revision: Revision) -> Revision:
+    if revision.before.read_only:
+        name = revision.before.source.name
+        raise MemdeckError(_("{file} is read-only. Make it writable first.", file=name))
+    return revision
+
+
+class _Draft:
+    """One file's share of a plan. Entries are located first and all changed in one pass."""
+
+    def __init__(self, document: Document) -> None:
+        if document.error:
+            raise MemdeckError(
+                _("Cannot read {file}: {cause}", file=document.source.name, cause=document.error)
+            )
+        self.before = self.base = document
+        self.format = document.source.format
+        self._changed: dict[int, str | None] = {}
+        self._added: dict[bytes, str] = {}
+
+    def locate(self, entry: Entry) -> Entry:
+        if found := self.base.find(entry.text, entry.repeat):
+            return found
+        raise ConflictError(
+            _(
+                "“{text}” has changed or gone in {file}. Nothing was written.",
+                text=excerpt(entry.text),
+                file=entry.source.name,
+            )
+        )
+
+    def put(self, entry: Entry, raw: str | None) -> None:
+        position = self.locate(entry).position
+        if self._changed.setdefault(position, raw) != raw:
+            raise MemdeckError(
+                _("Two changes ask different things of “{text}”.", text=excerpt(entry.text))
+            )
+
+    def edit(self, entry: Entry, text: str) -> None:
+        text = self.format.clean(text)
+        self.put(entry, self.format.compose(self.base, text, self.locate(entry)))
+
+    def add(self, text: str, like: Entry | None) -> None:
+        text = self.format.clean(text)
+        self._added.setdefault(_folded(text), self.format.compose(self.base, text, like))
+
+    def convert(self) -> None:
+        if self.base.raw is not None:
+            # Bytes that are not UTF-8 came from another encoding's line, or were cut short.
+            lines = self.base.text.split("\n")
+            self.base = self.base.holding("\n".join(map(_mended, lines)), UTF8)
+
+    def rewrite(self, seen: Document, text: str | None) -> None:
+        if seen.raw != self.before.raw:
+            name = seen.source.name
+            raise ConflictError(_("{file} has changed. Nothing was written.", file=name))
+        self.base = self.base.holding(text)
+
+    def finish(self) -> Document:
+        if not self._changed and not self._added:
+            return self.base
+        known = {
+            _folded(entry.text)
+            for entry in (self.base.entries if self._added else ())
+            if entry.position not in self._changed and self.format.counts(entry)
+        }
+        added = [raw for folded, raw in self._added.items() if folded not in known]
+        after = self.base.holding(self.format.rewrite(self.base, self._changed, added))
+        written = {*added, *filter(None, self._changed.values())}
+        if not written <= {entry.raw for entry in after.entries}:
+            name = after.source.name
+            raise MemdeckError(_("That would not be one entry in {file}.", file=name))
+        if (fault := self.format.fault(after)) and not self.format.fault(self.before):
+            raise MemdeckError(
+                _("That would break {file}: {cause}", file=after.source.name, cause=fault)
+            )
+        return after
+
+
+def _folded(text: str) -> bytes:
+    return text.encode(errors="surrogatepass").lower()
+
+
+def _mended(line: str) -> str:
+    raw = UTF8.encode(line)
+    text, codec = (line, UTF8) if "\0" in line else decode(raw)
+    return raw.decode(errors="replace") if codec.name == "utf-8" else text

@@ -1,0 +1,87 @@
+"""All documents at one moment, and keeping that picture current cheaply."""
+
+import os
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from memdeck import limits
+from memdeck.store.document import Document, Entry, Source
+from memdeck.store.reading import read
+from memdeck.text.i18n import _
+
+
+@dataclass(frozen=True, eq=False)
+class Snapshot:
+    documents: Mapping[Path, Document]
+
+    def __iter__(self) -> Iterator[Document]:
+        return iter(self.documents.values())
+
+    def __getitem__(self, source: Source) -> Document:
+        return self.documents.get(source.path) or Document(source)
+
+    def of(self, agent: str, *roles: str) -> list[Document]:
+        """One agent's existing files, optionally only those in some roles."""
+        owned = self._by_agent.get(agent, [])
+        return [document for document in owned if not roles or document.source.role in roles]
+
+    @cached_property
+    def _by_agent(self) -> dict[str, list[Document]]:
+        groups: dict[str, list[Document]] = {}
+        for document in self:
+            if document.exists:
+                groups.setdefault(document.source.agent, []).append(document)
+        return groups
+
+    def entries(self) -> Iterator[Entry]:
+        return (entry for document in self for entry in document.entries)
+
+    def replacing(self, documents: Iterable[Document]) -> "Snapshot":
+        return Snapshot({**self.documents, **{doc.source.path: doc for doc in documents}})
+
+
+class Reader:
+    """Takes snapshots, reading only the files that changed since the last one."""
+
+    def __init__(self, *, confined: bool) -> None:
+        self._confined = confined
+        self._known: dict[Path, tuple[object, Document]] = {}
+
+    def take(self, sources: Iterable[Source], dirty: Collection[Path] = ()) -> Snapshot:
+        """`dirty` files are read even if `stat` shows no change: its clock is coarse."""
+        known: dict[Path, tuple[object, Document]] = {}
+        size = lines = 0
+        for source in sources:
+            if source.path in known:
+                continue
+            crowded = size > limits.TOTAL_BYTES or lines > limits.TOTAL_LINES
+            stamp = crowded, _stamp(source.path)
+            last_stamp, document = self._known.get(source.path, (None, None))
+            if document is None or stamp != last_stamp or source.path in dirty:
+                document = self._read(source, document, crowded)
+            known[source.path] = stamp, document
+            size += len(document.raw or b"")
+            lines += document.line_count
+        self._known = known
+        return Snapshot({path: document for path, (_stamp, document) in known.items()})
+
+    def _read(self, source: Source, last: Document | None, crowded: bool) -> Document:
+        if crowded and source.path.exists():
+            new = Document(source, error=_("the other memory files already fill memdeck's limit"))
+        else:
+            new = read(source, confined=self._confined)
+        return last if last and _facts(last) == _facts(new) else new
+
+
+def _facts(document: Document) -> object:
+    return document.raw, document.error, document.read_only, document.outside, document.modified
+
+
+def _stamp(path: Path) -> object:
+    try:
+        status = os.stat(path)
+    except OSError as error:
+        return error.errno
+    return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns

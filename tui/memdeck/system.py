@@ -1,0 +1,120 @@
+"""Every call that differs between Unix and Windows."""
+
+import contextlib
+import os
+import sys
+import time
+from collections.abc import Sequence
+from pathlib import Path
+
+if sys.platform == "win32":
+    import msvcrt
+    import subprocess
+
+    OPEN_PLAIN = os.O_BINARY
+    OPEN_NO_FOLLOW = 0
+    REPLACES_OPEN_FILES = False
+
+    def try_lock(fd: int) -> bool:
+        try:
+            msvcrt.locking(fd, msvcrt.LK_NBLCK, 1)
+        except PermissionError:
+            return False
+        return True
+
+    def copy_owner(fd: int, like: os.stat_result) -> None:
+        """A new file inherits its folder's access list."""
+
+    def sync_folder(folder: Path) -> None:
+        """Windows cannot open a folder to flush it."""
+
+    def join_command(words: Sequence[str]) -> str:
+        return subprocess.list2cmdline(words)
+
+    def split_command(command: str) -> list[str]:
+        import shlex
+
+        return [word.strip('"') for word in shlex.split(command, posix=False)]
+
+else:
+    import fcntl
+
+    # Opening a FIFO would otherwise wait for a writer.
+    OPEN_PLAIN = os.O_NONBLOCK
+    OPEN_NO_FOLLOW = os.O_NOFOLLOW
+    REPLACES_OPEN_FILES = True
+
+    def try_lock(fd: int) -> bool:
+        try:
+            fcntl.flock(fd, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            return False
+        return True
+
+    def copy_owner(fd: int, like: os.stat_result) -> None:
+        with contextlib.suppress(PermissionError):
+            os.fchown(fd, like.st_uid, like.st_gid)
+
+    def sync_folder(folder: Path) -> None:
+        # The rename has happened; some file systems just cannot flush a folder.
+        with contextlib.suppress(OSError):
+            fd = os.open(folder, os.O_RDONLY)
+            try:
+                os.fsync(fd)
+            finally:
+                os.close(fd)
+
+    def join_command(words: Sequence[str]) -> str:
+        import shlex
+
+        return shlex.join(words)
+
+    def split_command(command: str) -> list[str]:
+        import shlex
+
+        return shlex.split(command)
+
+
+def wait_for_writers(fd: int, seconds: float) -> None:
+    """Wait until no process has this file open for writing, where the system can tell."""
+    if sys.platform == "linux":
+        import signal
+
+        deadline = time.monotonic() + seconds
+        while time.monotonic() < deadline:
+            try:
+                # A read lease is granted only without writers. Its default signal would kill us.
+                fcntl.fcntl(fd, fcntl.F_SETSIG, signal.SIGURG)
+                fcntl.fcntl(fd, fcntl.F_SETLEASE, fcntl.F_RDLCK)
+                fcntl.fcntl(fd, fcntl.F_SETLEASE, fcntl.F_UNLCK)
+                return
+            except BlockingIOError:
+                time.sleep(0.001)
+            except OSError:
+                break
+    time.sleep(0.002)
+
+
+def prepare_terminal() -> None:
+    """Call before importing Textual: the kitty keyboard protocol garbles input methods."""
+    if sys.platform != "win32":
+        os.environ.setdefault("TEXTUAL_DISABLE_KITTY_KEY", "1")
+
+
+def default_editor() -> str:
+    return "notepad" if sys.platform == "win32" else "vi"
+
+
+def application_data() -> Path:
+    """Where desktop applications such as VS Code keep their settings."""
+    if sys.platform == "win32":
+        return Path(os.environ.get("APPDATA") or Path.home() / "AppData/Roaming")
+    if sys.platform == "darwin":
+        return Path.home() / "Library/Application Support"
+    return Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config")
+
+
+def local_application_data() -> Path | None:
+    """%LOCALAPPDATA%, on the one system that has it."""
+    local = os.environ.get("LOCALAPPDATA")
+    return Path(local) if sys.platform == "win32" and local else None

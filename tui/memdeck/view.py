@@ -1,0 +1,157 @@
+"""A snapshot as the agents see it, and the difference that a plan makes to that."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from memdeck.agents.load import Fate, Load, Meter, Verdict
+from memdeck.store import git
+from memdeck.store.document import Document, Entry
+from memdeck.store.patch import Patch
+from memdeck.store.plan import Move, Plan, Revision
+from memdeck.store.snapshot import Snapshot
+from memdeck.text.i18n import _
+
+
+@dataclass(frozen=True, eq=False)
+class View:
+    snapshot: Snapshot
+    loads: Mapping[str, Load]
+    """By agent, for the agents that were found."""
+
+    @cached_property
+    def entries(self) -> list[Entry]:
+        return list(self.snapshot.entries())
+
+    @cached_property
+    def meters(self) -> list[Meter]:
+        return [meter for load in self.loads.values() for meter in load.meters]
+
+    def verdict(self, entry: Entry) -> Verdict:
+        return self.loads[entry.source.agent].verdicts[entry.source.path][entry.position]
+
+    def judged(self, document: Document) -> Iterator[tuple[Entry, Verdict]]:
+        """Each entry of a file with its verdict."""
+        load = self.loads.get(document.source.agent)
+        verdicts = load.verdicts.get(document.source.path, ()) if load else ()
+        return zip(document.entries, verdicts, strict=False)
+
+    def gauge(self, document: Document) -> Meter | None:
+        return self._gauges.get(document.source.path)
+
+    @cached_property
+    def _gauges(self) -> dict[Path, Meter]:
+        return {meter.file: meter for meter in self.meters if meter.file}
+
+    def fault(self, document: Document) -> str | None:
+        """Why memdeck or the agent reads nothing from this file."""
+        load = self.loads.get(document.source.agent)
+        return document.error or (load.faults.get(document.source.path) if load else None)
+
+    def troubles(self, document: Document) -> list[str]:
+        """Everything that a person should know about a file."""
+        outside = document.outside
+        notes = [
+            self.fault(document),
+            _("read-only") if document.read_only else None,
+            _("leads outside the project, to {path}", path=outside) if outside else None,
+        ]
+        return [note for note in notes if note]
+
+
+class Shift(NamedTuple):
+    """An entry whose fate a plan changes, or that it brings in."""
+
+    entry: Entry
+    before: Verdict | None
+    after: Verdict
+
+
+@dataclass(frozen=True, eq=False)
+class Preview:
+    plan: Plan
+    before: View
+    after: View
+    revisions: Sequence[Revision]
+    """The files that change. None do if the plan adds only what is already there."""
+
+    @cached_property
+    def patches(self) -> list[Patch]:
+        return [Patch.between(*revision) for revision in self.revisions]
+
+    @cached_property
+    def agents(self) -> list[str]:
+        return list(dict.fromkeys(after.source.agent for _before, after in self.revisions))
+
+    @cached_property
+    def shifts(self) -> list[Shift]:
+        found = []
+        for agent in self.agents:
+            old_load = self.before.loads.get(agent)
+            for document in self.after.snapshot.of(agent):
+                path, old = document.source.path, self.before.snapshot[document.source]
+                old_verdicts = old_load.verdicts.get(path, ()) if old_load else ()
+                if old is document and old_verdicts == self.after.loads[agent].verdicts[path]:
+                    continue
+                for entry, verdict in self.after.judged(document):
+                    twin = old.find(entry.text, entry.repeat)
+                    was = old_verdicts[twin.position] if twin and old_verdicts else None
+                    if was is None or was.fate is not verdict.fate:
+                        found.append(Shift(entry, was, verdict))
+        return found
+
+    @property
+    def added(self) -> list[Entry]:
+        return [shift.entry for shift in self.shifts if shift.before is None]
+
+    @property
+    def pushed_out(self) -> list[Shift]:
+        """Entries that will not load whole because of this plan, new ones included."""
+        lost = (Fate.SHORTENED, Fate.LEFT_OUT, Fate.IGNORED)
+        return [
+            shift
+            for shift in self.shifts
+            if shift.after.fate in lost and (shift.before is None or _rank(shift) < 0)
+        ]
+
+    @property
+    def let_in(self) -> list[Shift]:
+        return [shift for shift in self.shifts if shift.before and _rank(shift) > 0]
+
+    @property
+    def meters(self) -> list[tuple[Meter, Meter]]:
+        """Each meter that moves, before and after."""
+        old = {(meter.agent, meter.name): meter for meter in self.before.meters}
+        pairs = [
+            (old.get((meter.agent, meter.name), meter._replace(used=0, text="", left_out=0)), meter)
+            for agent in self.agents
+            if agent in self.after.loads
+            for meter in self.after.loads[agent].meters
+        ]
+        return [(was, meter) for was, meter in pairs if was != meter]
+
+    @cached_property
+    def warnings(self) -> list[str]:
+        notes = []
+        moves = [intent for intent in self.plan.intents if isinstance(intent, Move)]
+        exposing = {move.target for move in moves if move.entry.source.private}
+        for _before, after in self.revisions:
+            name = after.source.name
+            if after.outside:
+                notes.append(_("{file} leads outside the project, to {path}.", file=name, path=after.outside))
+            exposed = after.source in exposing and not after.source.private
+            if exposed and not after.source.git_ignored and git.would_share(after.source.path):
+                notes.append(_("Private text moves into {file}, which git tracks.", file=name))
+        if self.plan.purge:
+            notes.append(_("This also erases the text from history. It cannot be undone."))
+        return notes
+
+
+def _rank(shift: Shift) -> int:
+    """Positive if more of the entry reaches the model than before."""
+    ranks = {Fate.LOADED: 2, Fate.SHORTENED: 1}
+    return ranks.get(shift.after.fate, 0) - ranks.get((shift.before or shift.after).fate, 0)

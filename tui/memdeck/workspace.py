@@ -1,0 +1,183 @@
+"""One project's agents, files and state, assembled. The stages and checks work on this."""
+
+from __future__ import annotations
+
+import os
+import threading
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
+from datetime import UTC, datetime
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, cast
+
+from memdeck import agents, limits
+from memdeck.agents.base import Agent, Site
+from memdeck.errors import MemdeckError
+from memdeck.settings import ATOMCODE_RULES, Folders, load_settings
+from memdeck.store.document import Source
+from memdeck.store.history import History
+from memdeck.store.plan import Intent, Plan, Revision, apply
+from memdeck.store.reading import read, real_path
+from memdeck.store.snapshot import Reader, Snapshot
+from memdeck.store.state import State
+from memdeck.text.i18n import _
+
+if TYPE_CHECKING:
+    from memdeck.agents.memories import Memories
+    from memdeck.store.commit import Committer
+    from memdeck.view import Preview, View
+
+
+def open_site(
+    project: Path | str, memories: Path | str | None = None, atomcode_rules: str | None = None
+) -> Site:
+    """The settings file, overridden by what the caller gives."""
+    for folder in (project, memories):
+        if folder is not None and not os.path.isdir(folder):
+            raise MemdeckError(_("{path} is not a folder.", path=folder))
+    if atomcode_rules not in (None, *ATOMCODE_RULES):
+        raise MemdeckError(_("AtomCode's rules are 4, 5.0 or 5.2."))
+    folders = Folders.find()
+    settings = load_settings(folders.settings)
+    budgets = settings.token_budget if isinstance(settings.token_budget, dict) else {}
+    for key, name in [("default_agent", settings.default_agent), *((n, n) for n in budgets)]:
+        if name and name not in agents.NAMES:
+            raise settings.mistake(key, _unknown_agent(name))
+    settings = replace(
+        settings,
+        memories=real_path(Path(memories)) if memories else settings.memories,
+        atomcode_rules=atomcode_rules or settings.atomcode_rules,
+    )
+    return Site(real_path(Path(project)), settings, folders)
+
+
+class Workspace:
+    """A `confined` workspace acts for an agent, and follows no link out of the project."""
+
+    def __init__(self, site: Site, *, confined: bool = False) -> None:
+        self.site, self.confined = site, confined
+        self.state = State(site.folders.state, site.project)
+        self.history = History(self.state)
+        self._agents: dict[str, Agent] = {}
+        self._reader, self._tree_reader = Reader(confined=confined), Reader(confined=True)
+        self._view: View | None = None
+        self._refreshing = threading.RLock()
+
+    def agent(self, name: str) -> Agent:
+        if name not in agents.NAMES:
+            raise MemdeckError(_unknown_agent(name))
+        if name not in self._agents:
+            self._agents[name] = agents.create(name, self.site)
+        return self._agents[name]
+
+    @property
+    def agents(self) -> list[Agent]:
+        return [self.agent(name) for name in agents.NAMES]
+
+    @property
+    def memories(self) -> Memories:
+        return cast("Memories", self.agent("memories"))
+
+    @cached_property
+    def connected(self) -> list[Agent]:
+        return [agent for agent in self.agents if agent.is_connected()]
+
+    @cached_property
+    def committer(self) -> Committer:
+        from memdeck.store.commit import Committer
+
+        return Committer(self.state, self.claim, confined=self.confined)
+
+    @property
+    def view(self) -> View:
+        return self._view or self.refresh()
+
+    def refresh(self, dirty: Collection[Path] = ()) -> View:
+        """Look at the files again. The view stays the same object if nothing changed."""
+        with self._refreshing:
+            sources = [source for agent in self.agents for source in agent.sources()]
+            snapshot = self._reader.take(sources, dirty)
+            if self._view is None or _is_stale(self._view, snapshot):
+                self.memories.connected = bool(self.connected)
+                self._view = self._look(snapshot)
+            return self._view
+
+    def tree(self) -> Snapshot:
+        """The lifecycle tree alone, as an agent may see it. Far cheaper than a view."""
+        with self._refreshing:
+            shelves = (self.memories.user, self.memories.repo, self.memories.session)
+            return self._tree_reader.take(source for shelf in shelves for source in shelf.scan())
+
+    def default_agent(self, snapshot: Snapshot | None = None) -> Agent:
+        if self.site.settings.default_agent:
+            return self.agent(self.site.settings.default_agent)
+        snapshot = snapshot or self.view.snapshot
+        real = [agent for agent in self.agents if agent is not self.memories]
+        return next((agent for agent in real if agent.is_found(snapshot)), real[0])
+
+    def claim(self, path: Path) -> Source:
+        for agent in (self.memories, *self.agents):
+            if source := agent.claim(path):
+                return source
+        raise MemdeckError(_("{path} is not a memory file of this project.", path=path))
+
+    def folders(self) -> set[Path]:
+        """Where a change to memory would show, links followed."""
+        documents = list(self.view.snapshot)
+        shelves = {shelf.folder for agent in self.agents for shelf in agent.shelves}
+        linked = {real_path(d.source.path).parent for d in documents if os.path.islink(d.source.path)}
+        return shelves | linked | {document.source.path.parent for document in documents}
+
+    def notices(self) -> list[str]:
+        full = [shelf for agent in self._agents.values() for shelf in agent.shelves if shelf.overflows]
+        limit = f"{limits.FILES_PER_FOLDER:,}"
+        return sorted(self.state.notices) + [
+            _("Only the first {limit} files of {path} are read.", limit=limit, path=shelf.folder)
+            for shelf in full
+        ]
+
+    def plan(
+        self, action: str, intents: Iterable[Intent], purge: Sequence[str] = (), accepts: Sequence[str] = ()
+    ) -> Plan:
+        complete: Sequence[Intent] = list(intents)
+        for agent in self.agents:
+            complete = agent.follow_up(self.view.snapshot, complete)
+        return Plan(action, tuple(complete), tuple(purge), tuple(accepts))
+
+    def preview(self, plan: Plan, view: View | None = None) -> Preview:
+        view = view or self.view
+        documents = view.snapshot.documents
+        revisions = apply(plan, lambda s: documents.get(s.path) or read(s, confined=self.confined))
+        return self.compare(plan, revisions, view)
+
+    def compare(self, plan: Plan, revisions: Sequence[Revision], view: View) -> Preview:
+        """The views on either side of some revisions."""
+        from memdeck.view import Preview
+
+        touched = {revision.before.source.agent for revision in revisions}
+        if any(view.snapshot[before.source].raw != before.raw for before, _after in revisions):
+            view = self._look(view.snapshot.replacing(r.before for r in revisions), view, touched)
+        after = self._look(view.snapshot.replacing(r.after for r in revisions), view, touched)
+        return Preview(plan, view, after, revisions)
+
+    def _look(self, snapshot: Snapshot, like: View | None = None, touched: Collection[str] = ()) -> View:
+        from memdeck.view import View
+
+        default, loads = self.default_agent(snapshot), {}
+        for agent in self.agents:
+            if like and agent.name in like.loads and agent.name not in touched:
+                loads[agent.name] = like.loads[agent.name]
+            elif agent is default or agent.name in touched or agent.is_found(snapshot):
+                loads[agent.name] = agent.load(snapshot)
+        return View(snapshot, loads)
+
+
+def _is_stale(view: View, snapshot: Snapshot) -> bool:
+    now = datetime.now(UTC)
+    expired = any(load.until and load.until <= now for load in view.loads.values())
+    return expired or view.snapshot.documents != snapshot.documents
+
+
+def _unknown_agent(name: str) -> str:
+    return _("`{key}` is not one of: {known}", key=name, known=", ".join(agents.NAMES))
