@@ -55,7 +55,7 @@ _PEM = (
 )
 
 _CHAR = r"[!#-&*+\--9=?-Z^_a-z~]"  # printable ASCII without quotes, brackets and separators
-_VALUE = rf"(?P<value>(?<=[\"'`])[!#-&(-_a-~]{{3,200}}+(?=[\"'`])|{_CHAR}{{3,}}+)"
+_VALUE = rf"(?P<value>(?<=[\"'`])[!#-&(-_a-~]{{3,200}}+(?=[\"'`])|{_CHAR}{{3,512}}+)"
 _OPEN = r"(?:\*\*)?[\"'`“‘「『【(（]?"
 _ENDS = r"(?=[\"'`”’」』】]|[ \t]*(?:[\r\n,;，。；)）]|\Z))"
 _IS = (
@@ -63,22 +63,28 @@ _IS = (
     r"|[就也都还已]?(?:默认|统一)?(?:[是为]|[改换设][置定]?[成为]了?|重置[成为])[:：]?)"
     r"\**[ \t]{0,8}"
 )
+_ALONE = rf"(?<!{_CHAR})(?P<value>{_CHAR}{{8,}}+)"
+_AS = r"`? ?(?:[ia]s (?:\w{1,20} ){0,3}|作?[是为][^\s•]{0,8})"
+_WHOSE = r"(?: (?:for|of|on|to) | ?[(（])[^\n。.;；•,，]{1,30}?"
 _PASSWORD = (
-    r"(?:pass(?:word|wd|phrase|code)|(?<![a-z$])pwd|(?<![a-z])pw|(?:_|store|key|require)pass"
-    r"|(?<![a-z ])pass|\bpass(?= ?=)|psk|密[码碼]|口令)(?![a-z])"
+    r"(?:(?:pass(?:word|wd|phrase|code)|(?<![a-z$])pwd|(?<![a-z])pw|(?:_|store|key|require)pass"
+    r"|(?<![a-z ])pass|\bpass(?= ?=)|psk)(?![a-z])|密[码碼]|口令)"
 )
 _TOKEN = (
-    r"(?:secret|(?:api|app|access|secret|private|signing|master|license|encryption|account)"
-    r"[-_ ]?key|(?:[a-z]_|access|auth|api)token|密[钥鑰]|秘钥|授权码)(?![a-z])"
+    r"(?:(?:secret|(?:api|app|access|secret|private|signing|master|license|encryption|account)"
+    r"[-_ ]?key|(?:[a-z]_|access|auth|api)token)(?![a-z])|密[钥鑰]|秘钥|授权码)"
 )
-_KEY = r"(?:key|token|bearer|basic|auth|authorization|credential|\b[as]k|令牌|凭[证据]|私钥)"
+_KEY = (
+    r"(?:(?<!cache.)(?<!public.)(?<!idempotency.)key|token|bearer|basic|auth|authorization"
+    r"|credential|sessionid|salt|\b[as]k|令牌|凭[证据]|私钥)"
+)
 _LOGIN = (
     r"(?:\b(?:log(?:s|ged)?[ -]?(?:in|on)(?:to)?|sign(?:s|ed)?[ -]?in|cred(?:ential)?s?|account"
     r"|user(?:name)?|admin|root|ssh|wi-?fi|vpn|unlocks?)\b|登[录陆]|[账帐][号户密]|用户名)"
 )
 _PASSWORD_CUES = "pass pw psk 密码 密碼 口令"
 _TOKEN_CUES = "secret key token 密钥 密鑰 秘钥 授权码"
-_KEY_CUES = "key token bearer basic auth credential ak: sk: ak= sk= ak： sk： 令牌 凭 私钥"
+_KEY_CUES = "key token bearer basic auth cred sessionid salt ak: sk: ak： sk： 令牌 凭 私钥"
 _LOGIN_CUES = "log sign cred account user admin root ssh wifi wi-fi vpn unlock 登 账 帐 用户名"
 _CLIENTS = "mysql mariadb sshpass mongo login redis-cli sqlcmd ldap zip"
 
@@ -87,14 +93,15 @@ _CONTEXTS = (
     (_PASSWORD_CUES, rf"{_PASSWORD}(?:=|[\"']?[ \t]?[:=][ \t]?[\"']){_VALUE}", _WORD),
     ("密码 口令", rf"(?:密码|口令) ?[是为:：] ?{_OPEN}{_VALUE}{_ENDS}", _WORD),
     (_PASSWORD_CUES, rf"{_PASSWORD}{_IS}{_OPEN}{_VALUE}", _WEAK),
-    (_PASSWORD_CUES, rf"{_PASSWORD} ?{_OPEN}{_VALUE}(?:{_ENDS}|(?= [a-z-]))", _WEAK),
-    (_PASSWORD_CUES, rf"{_PASSWORD}[^\n。.;；•,，]{{1,30}}?(?: is |[:：是] ?){_VALUE}{_ENDS}", _WEAK),
-    (_PASSWORD_CUES, rf"(?<!{_CHAR}){_VALUE}`? ?(?:[ia]s (?:\w+ ){{0,3}}|作?[是为][^\s•]{{0,8}})"
-                     rf"{_PASSWORD}", _STRONG),
+    (_PASSWORD_CUES, rf"{_PASSWORD}(?: |(?<![a-z])){_OPEN}{_VALUE}(?:{_ENDS}|(?= [a-z-]))", _WEAK),
+    (_PASSWORD_CUES, rf"{_PASSWORD}{_WHOSE}(?: is |[:：是] ?){_VALUE}{_ENDS}", _WEAK),
+    (_PASSWORD_CUES, rf"{_ALONE}{_AS}{_PASSWORD}", _STRONG),
+    ("登", rf"{_ALONE}`? ?登[录陆]", _STRONG),
+    (_TOKEN_CUES, rf"{_ALONE}{_AS}{_TOKEN}", _RANDOM),
     ("pin", rf"\bpin(?: code| ?码)?{_IS}(?P<value>\d{{4,8}}){_ENDS}", _WEAK),
     (_TOKEN_CUES, rf"{_TOKEN}(?:=|[\"']?[ \t]?[:=][ \t]?[\"']){_VALUE}", _WEAK),
     (_TOKEN_CUES, rf"(?:{_TOKEN}|token){_IS}{_OPEN}{_VALUE}", _STRONG),
-    (_KEY_CUES, rf"{_KEY}(?:{_IS}| ){_OPEN}{_VALUE}", _RANDOM),
+    (_KEY_CUES, rf"{_KEY}(?:{_IS}| ){_OPEN}(?={_CHAR}{{16}}){_VALUE}", _RANDOM),
     ("identified", rf"identified (?:with \w+ )?by [\"']{_VALUE}", _WORD),
     ("mysql mariadb", rf"(?:mysql|mariadb)[^\n|;•]{{0,120}}? (?-i:-p)[\"']?{_VALUE}", _WORD),
     ("sshpass", rf"sshpass -p ?[\"']?{_VALUE}", _WORD),
@@ -112,14 +119,22 @@ _JOTTED = (
 )
 # Cues, a word that makes its sentence suspect, and the least shape that raises an alarm after it.
 _TOPICS = (
-    (_PASSWORD_CUES, _PASSWORD, _STRONG),
+    (_PASSWORD_CUES, rf"{_PASSWORD}|\bpass(?=:)", _STRONG),
     (_LOGIN_CUES, _LOGIN, _STRONG),
-    (f"{_TOKEN_CUES} 令牌 凭", rf"{_TOKEN}|\b(?:token|key)\b|令牌|凭[证据]", _RANDOM),
+    (f"{_TOKEN_CUES} 令牌 凭", rf"{_TOKEN}|\b(?:token|(?<!cache )key)\b|令牌|凭[证据]", _RANDOM),
+)
+# The stronger shapes all mix digits with letters or symbols like this, and most text does not.
+_MIXED = (
+    r"\d(?:(?<=[a-z_.]\d)\d\d|[a-z+/_-]{0,32}+(?:(?<!\d)(?<![/-])\d|[!@#$%^&*])|[a-z]{6}"
+    r"|(?<=[a-z]{10}\d))|[!@#$%^&*][a-z_.-]{0,32}+\d"
 )
 _REACH = 64
+_BLOCK = 512
+_ODD = r"[!@#$%^&*]|(?-i:^[A-Z][a-z]+_)"
 _NAMES_SOMETHING_ELSE = (
     r"(?:commit|sha\d*|hash|md5|checksum|digest|fingerprint|\brev|id|branch|tag|ticket|issue|named?"
-    r"|called|\b(?:in|see|since|at|from|under)|提交|哈希|指纹|校验值|版本|分支|回滚到|[在见])"
+    r"|called|\b(?:in|see|since|at|from|under|by|fix|bug|like)"
+    r"|提交|哈希|指纹|校验值|版本|错误码|编号|分支|回滚到|[在见])"
     r"(?: is)?[ :=：是为`\"'(（]*\Z"
 )
 _NOT_A_VALUE = (
@@ -128,10 +143,10 @@ _NOT_A_VALUE = (
     r"|(?:none|null|nil|true|false|yes|off|todo|tbd|empty|str(?:ing)?|required|optional|undefined"
     r"|(?:new|old|my|db|user)?_?(?:password|passwd|pass|pwd|secret|token)|1password|n/a|write)\Z"
     r"|(?:sha|md|aes|rsa|[rhe]s|base|utf|argon|pbkdf|bcrypt|scrypt|oauth|ed|tls|wpa|sm|fido|x|rfc"
-    r"|iso|http|ipv|u?int|k|s|v)(?:-?\d[\da-z.-]{0,7})?\Z"
-    r"|\d+(?:[-./:]\d+)+\Z|\d{1,4}[-+]?[a-z]{1,7}\Z|\d{1,3}\Z"
+    r"|iso|nist|pkcs|varchar|http|ipv|u?int|k|s|v)(?:-?\d[\da-z.-]{0,7})?\Z"
+    r"|\d+(?:[-./:]\d+)+\Z|\d{1,4}[-+]?[a-z]{1,7}\Z|\d{1,3}\+?\Z"
     r"|[a-z_][\w-]*(?:\.[a-z_][a-z_-]*)+\Z|[\w.+-]+@[\w-]+(?:\.[\w-]+)+\Z|[a-z.-]+/[a-z][\w./-]*\Z"
-    r"|(?-i:[A-Z][A-Z\d]*(?:_[A-Z][A-Z\d]*)+\Z|[A-Z]{2,}-\d+\Z|[a-z][a-z\d]*(?:[_-][a-z]+\d?)+\Z)"
+    r"|(?-i:[A-Z][A-Z\d]*(?:_[A-Z\d]+)+\Z|[A-Z]{2,}-\d+\Z|[a-z][a-z\d]*(?:[_-][a-z]+\d?)+\Z)"
     r"|(?:pr|issue|bug|mr)?#\d+\Z"
 )
 _UUID = r"(?:\w-)?[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}"
@@ -161,25 +176,36 @@ def mask(text: str) -> str:
 
 
 def _candidates(text: str) -> Iterator[Secret]:
-    lowered = text.lower()
-    cued = {cues for cue, cues in _cues() if cue in lowered}
+    if "PRIVATE KEY" in text:
+        yield from (Secret(*match.span(), "key") for match in _regex(_PEM).finditer(text))
+    # A few lines at a time, so that one cue does not send every pattern over a whole file.
+    start = 0
+    while start < len(text):
+        end = text.find("\n", start + _BLOCK) + 1 or len(text)
+        for found in _in_lines(text[start:end]):
+            yield Secret(start + found.start, start + found.end, found.kind)
+        start = end
+
+
+def _in_lines(text: str) -> Iterator[Secret]:
+    best = _WORD
+    if _regex(r"[\d!@#$%^&*]").search(text):
+        best = _RANDOM if _regex(_MIXED).search(text) else _WEAK
+    groups = _cues(best)
+    cued = {cues for cue in filter(text.lower().__contains__, groups) for cues in groups[cue]}
     for cues, pattern in _KEYS.items():
         if cues in cued:
             for match in _regex(rf"(?-i:(?<![\w-])(?:{pattern}))").finditer(text):
                 if len(set(match[0][-16:])) > 4 and not match[0].endswith("EXAMPLE"):
                     yield Secret(*match.span(), "key")
-    if "PRIVATE KEY" in text:
-        yield from (Secret(*match.span(), "key") for match in _regex(_PEM).finditer(text))
     if "@" in text and "://" in text:
         yield from _values(_URL, text, _WORD, "url")
-    if "/" in text and _regex(r"/ ?[^\s/\d]{0,32}+\d").search(text):
+    if best == _RANDOM and "/" in text:
         yield from _values(_JOTTED, text, _STRONG)
-    for cues, pattern, least in _CONTEXTS:
-        if cues in cued:
-            yield from _values(pattern, text, least)
-    for cues, pattern, least in _TOPICS:
-        if cues in cued:
-            yield from _values_near(pattern, text, least)
+    for rules, search in ((_CONTEXTS, _values), (_TOPICS, _values_near)):
+        for cues, pattern, least in rules:
+            if cues in cued and least <= best:
+                yield from search(pattern, text, least)
 
 
 def _values(pattern: str, text: str, least: int, kind: str = "password") -> Iterator[Secret]:
@@ -193,24 +219,25 @@ def _values_near(topic: str, text: str, least: int) -> Iterator[Secret]:
     """Values that follow the topic closely, in the same sentence."""
     seen = 0
     for word in _regex(topic).finditer(text):
-        reach = word.end() + _REACH
-        if stop := _regex(r"[\n。•]|\. |<!--").search(text, word.end(), reach):
-            reach = stop.start()
-        seen = max(seen, word.end())
-        while digit := _regex(r"\d").search(text, seen, reach):
-            ahead = _regex(f"{_CHAR}*").match(text, digit.start())
-            behind = _regex(f"{_CHAR}*").match(text[seen : digit.start()][::-1])
-            assert ahead and behind  # noqa: PT018
-            start, seen = digit.start() - behind.end(), ahead.end()
-            value = _trim(text[start:seen])
-            if _shape(value) < _RANDOM:
-                value = _regex("[/=]").split(value)[-1]
-                start = text.rindex(value, start, seen)
-            shape = _shape(value)
-            if shape < least or (topic is _LOGIN and shape == _RANDOM):
+        stop = _regex(r"[\n。•]|\. |<!--").search(text, word.end(), word.end() + _REACH)
+        reach = stop.start() if stop else word.end() + _REACH
+        for token in _regex(f"{_CHAR}+").finditer(text, max(seen, word.end()), reach + _BLOCK):
+            if token.start() >= reach:
+                break
+            seen = token.end()
+            whole = _trim(token[0])
+            value = whole if _is_random(whole) else whole.rpartition("/")[2].rpartition("=")[2]
+            if len(value) < 8 or (shape := _shape(value)) < least:
                 continue
-            if not _regex(_NAMES_SOMETHING_ELSE).search(text, max(0, start - 20), start):
-                yield Secret(start, start + len(value), "password")
+            before = text[max(0, token.start() - 20) : token.start()]
+            if _regex(_NAMES_SOMETHING_ELSE).search(before):
+                continue
+            # Talk of users and accounts is full of ids, so ask for more there.
+            paired = value != whole or before.rstrip().endswith(("/", ":", "|"))
+            if topic is _LOGIN and (shape == _RANDOM or not (paired or _regex(_ODD).search(value))):
+                continue
+            end = token.start() + len(whole)
+            yield Secret(end - len(value), end, "password")
 
 
 def _trim(value: str) -> str:
@@ -219,7 +246,7 @@ def _trim(value: str) -> str:
 
 
 def _shape(value: str) -> int:
-    value = value[:256]
+    value = value[:_BLOCK]
     if _regex(_UUID).fullmatch(value):
         return _WEAK
     if _is_random(value):
@@ -251,9 +278,14 @@ def _is_random(value: str) -> bool:
 
 
 @cache
-def _cues() -> tuple[tuple[str, str], ...]:
-    groups = {*_KEYS, *(rule[0] for rule in _CONTEXTS + _TOPICS)}
-    return tuple((cue, group) for group in groups for cue in group.split())
+def _cues(best: int) -> dict[str, list[str]]:
+    """Each cue with the lists that hold it, for the rules that a value this good could meet."""
+    groups = {*_KEYS, *(cues for cues, _, least in _CONTEXTS + _TOPICS if least <= best)}
+    index: dict[str, list[str]] = {}
+    for group in groups:
+        for cue in group.split():
+            index.setdefault(cue, []).append(group)
+    return index
 
 
 @cache

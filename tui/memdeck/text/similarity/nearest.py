@@ -4,7 +4,7 @@ import heapq
 import re
 from collections.abc import Sequence
 
-from memdeck.text.similarity.contrast import overlap
+from memdeck.text.similarity.contrast import are_bare_rivals, overlap
 from memdeck.text.similarity.normal import normalise
 from memdeck.text.similarity.profile import LONGEST, profile
 from memdeck.text.similarity.relation import Relation, compare
@@ -12,7 +12,6 @@ from memdeck.text.terms import HAN, narrow
 
 # Lower is closer. A text that is already covered matters most to someone about to add it.
 _RANKS = {
-    Relation.SAME: 0,
     Relation.DUPLICATE: 1,
     Relation.LESS: 2,
     Relation.MORE: 3,
@@ -31,15 +30,20 @@ def closest(text: str, others: Sequence[str]) -> tuple[int, Relation] | None:
     """The index of the most related of `others` and how `text` stands to it, if any is related."""
     new = profile(text)
     indexes = range(len(others)) if len(others) <= _READ_ALL_UP_TO else _shortlist(text, others)
-    found = []
+    scored = []
     for index in indexes:
         old = profile(others[index])
-        relation = compare(new, old)
-        if relation is Relation.SAME:
-            return index, relation
-        if relation is not Relation.UNRELATED:
-            found.append((_RANKS[relation], -overlap(new, old), index, relation))
-    return min(found)[2:] if found else None
+        if old.normal == new.normal:
+            return index, Relation.SAME
+        nested = new.units.keys() <= old.units.keys() or old.units.keys() <= new.units.keys()
+        if (score := overlap(new, old)) or are_bare_rivals(new, old):
+            scored.append((nested, score, -index))
+    verdicts = [
+        (-index, compare(new, profile(others[-index])))
+        for _, _, index in heapq.nlargest(_SHORTLIST, scored)
+    ]
+    related = [verdict for verdict in verdicts if verdict[1] is not Relation.UNRELATED]
+    return min(related, key=lambda verdict: _RANKS[verdict[1]], default=None)
 
 
 def _shortlist(text: str, others: Sequence[str]) -> list[int]:

@@ -9,6 +9,7 @@ from hashlib import blake2b
 from itertools import chain
 from zlib import crc32
 
+from memdeck.text.similarity.lexicon import FAMILIES
 from memdeck.text.similarity.profile import Profile, analyse
 from memdeck.text.similarity.relation import Relation, compare
 
@@ -34,7 +35,7 @@ def related_pairs(texts: Sequence[str]) -> Iterator[tuple[int, int, Relation]]:
         digest = blake2b(_encode(analysed.normal), digest_size=16).digest()
         first = firsts.setdefault(digest, index)
         if first == index:
-            sketches[index] = array("I", {crc32(_encode(unit)) for unit in analysed.units})
+            sketches[index] = _sketch(analysed)
         else:
             yield first, index, Relation.SAME
 
@@ -48,6 +49,12 @@ def related_pairs(texts: Sequence[str]) -> Iterator[tuple[int, int, Relation]]:
             relation = compare(profile_at(later), profile_at(earlier))
             if relation is not Relation.UNRELATED:
                 yield earlier, later, relation
+
+
+def _sketch(text: Profile) -> "array[int]":
+    """Four bytes for each unit, and for each kind of choice made, so that rivals meet."""
+    families = [FAMILIES[unit] for unit in text.units.keys() & FAMILIES.keys()]
+    return array("I", sorted({*map(crc32, map(_encode, text.units)), *families}))
 
 
 def _encode(text: str) -> bytes:
@@ -86,7 +93,7 @@ def _sharing_rare_units(sketches: "dict[int, array[int]]") -> Iterator[tuple[int
     holders: dict[int, tuple[int, ...]] = {}
     for index, sketch in sketches.items():
         slots = [slot for unit in sketch if counts[slot := unit % _SLOTS] > 1]
-        keys = sorted(sorted(slots), key=counts.__getitem__)[:_KEYS_PER_TEXT]
+        keys = sorted(slots, key=counts.__getitem__)[:_KEYS_PER_TEXT]
         votes = Counter(chain.from_iterable(holders.get(key, ()) for key in keys))
         yield index, [other for other, _ in votes.most_common(_CANDIDATES)]
         for key in keys:

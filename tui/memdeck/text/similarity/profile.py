@@ -1,7 +1,7 @@
 """What a text is about: its words reduced to weighted units of meaning."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -11,11 +11,12 @@ from memdeck.text.terms import HAN, stem
 
 # Only the start of a longer text is analysed.
 LONGEST = 1500
+ARTICLES = frozenset({"the", "a", "an"})
 BREAKS = frozenset(",;.!?:()。—")
 
 _LETTERS = rf"[^\W{HAN}]+"
 _TOKEN = re.compile(
-    rf"([{HAN}]+)|((?:--?|\.(?<!\w\.)|[~/]+)?{_LETTERS}(?:(?:[-./@']|[:,](?=\d)(?<=\d.)){_LETTERS})*"
+    rf"([{HAN}]+)|((?:--?|[.~]{{0,2}}/|\.(?<!\w\.))?{_LETTERS}(?:(?:[-./@']|[:,](?=\d)(?<=\d.)){_LETTERS})*"
     r"[+#]*|[^\s`\"“”])"
 )
 _QUANTITY = re.compile(r"v?(\d+(?:[-.:,/]\d+)*)([a-z]{0,7})")
@@ -70,36 +71,51 @@ def is_number(unit: str) -> bool:
     return unit[0].isdigit() and unit[-1].isdigit()
 
 
-def read(words: Iterable[str]) -> Iterator[tuple[str, float, bool]]:
+def is_negated(words: Sequence[str]) -> bool:
+    """Whether `words` hold a negation."""
+    return any(unit == NOT for word in _join_phrases(words) for unit, _ in units_of(word))
+
+
+def read(words: Sequence[str]) -> list[tuple[str, float, bool]]:
     """Each unit in `words`, with its weight and whether a negation governs it."""
-    denied = False
-    for word in _join_phrases(words):
+    found: list[tuple[str, float, bool]] = []
+    clause, negation, denied = 0, 0, False
+    for word in [*_join_phrases(words), "."]:
         if word in _ENDS_NEGATION:
-            denied = False
+            if denied and negation == len(found):
+                # With nothing after it, it denies what came before: `sed -i is not allowed`.
+                found[clause:] = [(unit, weight, True) for unit, weight, _ in found[clause:]]
+            clause, denied = len(found), False
             continue
-        for unit, weight in _units(word):
+        for unit, weight in units_of(word):
             if unit == NOT:
-                denied = not denied
+                negation, denied = len(found), not denied
             else:
-                yield unit, weight, denied
+                found.append((unit, weight, denied))
+    return found
 
 
-def _join_phrases(words: Iterable[str]) -> list[str]:
-    joined = [""]
+def _join_phrases(words: Sequence[str]) -> list[str]:
+    joined: list[str] = []
+    start = ""
     for word in words:
-        start = _stem(joined[-1])
-        if start in PHRASE_STARTS and (phrase := f"{start}_{_stem(word)}") in MEANINGS:
-            joined[-1] = phrase
+        root = _stem(word)
+        if start in PHRASE_STARTS and (phrase := f"{start}_{root}") in MEANINGS:
+            joined[-1], start = phrase, ""
         else:
             joined.append(word)
-    return joined[1:]
+            start = root
+    if "over" in joined and ("prefer" in joined or "prefers" in joined):
+        joined[joined.index("over")] = NOT
+    return joined
 
 
 _stem = lru_cache(maxsize=8192)(stem)
 
 
 @lru_cache(maxsize=8192)
-def _units(word: str) -> tuple[tuple[str, float], ...]:
+def units_of(word: str) -> tuple[tuple[str, float], ...]:
+    """The weighted units of one word: none for filler, two for `30s` or `force-push`."""
     if word.endswith("n't"):
         return ((NOT, 0),)
     word = word.removesuffix("'s")
@@ -108,11 +124,11 @@ def _units(word: str) -> tuple[tuple[str, float], ...]:
         return () if meaning == FILLER else ((meaning, 1),)
     if quantity := _QUANTITY.fullmatch(word):
         number, suffix = quantity.groups()
-        return ((number.replace(",", ""), 1), *(_units(suffix) if suffix else ()))
+        return ((number.replace(",", ""), 1), *(units_of(suffix) if suffix else ()))
     if len(word) < 2:
         # A Chinese word that the vocabulary lacks is about two characters long.
         return ((word, 0.5),) if word.isalnum() else ()
     head, _, tail = word.partition("-")
     if head.isalpha() and tail.isalpha():
-        return _units(head) + _units(tail)
+        return units_of(head) + units_of(tail)
     return ((stem(word), 1),)

@@ -2,9 +2,17 @@
 
 from enum import StrEnum
 
-from memdeck.text.similarity.contrast import overlap
-from memdeck.text.similarity.profile import Profile, is_number, profile
+from memdeck.text.similarity.contrast import Contrast, are_bare_rivals, overlap
+from memdeck.text.similarity.profile import Profile, profile
 from memdeck.text.similarity.wording import is_part, is_rewording
+
+_LEAST_OVERLAP = 0.25  # below this, nothing further is worth working out
+_ALIKE = 0.5
+_ALIKE_IF_SHORT = 0.55
+# Weights, in words.
+_TOPIC = 2  # one shared word is chance
+_LONG = 8  # in a text this long, one odd word no longer makes another fact
+_COPULAS = frozenset({"is", "are", "be", "是", ":"})
 
 
 class Relation(StrEnum):
@@ -29,15 +37,30 @@ def compare(new: Profile, old: Profile) -> Relation:
     if new.normal == old.normal:
         return Relation.SAME
     if new.units.keys().isdisjoint(old.units):
-        return Relation.UNRELATED
+        return Relation.CONFLICT if are_bare_rivals(new, old) else Relation.UNRELATED
     if is_rewording(new, old):
         return Relation.DUPLICATE
     if is_part(new, old):
         return Relation.LESS
     if is_part(old, new):
         return Relation.MORE
-    if overlap(new, old) < 0.6:
+    if overlap(new, old) < _LEAST_OVERLAP:
         return Relation.UNRELATED
-    if new.denied != old.denied or any(map(is_number, new.units.keys() ^ old.units.keys())):
+    return _suggest(Contrast(new, old))
+
+
+def _suggest(pair: Contrast) -> Relation:
+    """The verdict on texts whose wording settles nothing."""
+    alike = pair.agreement >= (_ALIKE if pair.common > _TOPIC else _ALIKE_IF_SHORT)
+    one_subject = alike and pair.least_rest <= pair.common / _LONG
+    if one_subject and (pair.changes_value() or pair.changes_polarity() or pair.changes_order()):
         return Relation.CONFLICT
-    return Relation.SIMILAR
+    if pair.fills_one_slot():
+        # `Logs are rotated` and `Logs are huge` can both be true.
+        doubtful = pair.common < _TOPIC and not _COPULAS.isdisjoint(pair.a.words)
+        return Relation.SIMILAR if doubtful else Relation.CONFLICT
+    if pair.common < _LONG and pair.changes_subject() and not pair.changes_ending():
+        return Relation.UNRELATED
+    if one_subject or (alike and pair.common >= _TOPIC):
+        return Relation.SIMILAR
+    return Relation.UNRELATED

@@ -1,12 +1,19 @@
 """Comparisons of exact wording, strict enough that one of the two texts may be dropped."""
 
 from memdeck.text.similarity.lexicon import FAMILIES
-from memdeck.text.similarity.profile import BREAKS, LONGEST, Profile, is_number, read
+from memdeck.text.similarity.profile import (
+    ARTICLES,
+    BREAKS,
+    LONGEST,
+    Profile,
+    is_negated,
+    is_number,
+    read,
+)
 from memdeck.text.terms import word_set
 
 Clause = tuple[str, ...]
 
-_ARTICLES = word_set("the a an")
 _EMPHASIS = word_set("please always must do 请 的 都 要 必须 务必 一定 一律 统一")
 _EQUIVALENTS = {
     **dict.fromkeys(
@@ -22,11 +29,14 @@ _CONDITIONS = word_set("""
     if when whenever unless except only until while but however although though otherwise else or
     formerly previously used was were now anymore longer outdated obsolete deprecated wrong false
     incorrect bad mistake rarely seldom sometimes maybe optional optionally off disabled ? 吗
-    如果 若 时 时候 除 只 仅 只能 但 但是 不过 否 不然 或 或者 以前 曾 现在 不再 废 错 错误 可选 关闭
+    如果 若 时 时候 除 只 仅 只能 但 但是 不过 否 不然
+    或 或者 以前 曾 现在 不再 废 错 错误 可选 关闭
 """)
 _SEQUENCE = word_set(
     "then first next finally before after so because it 先 再 然后 前 后 所以 因为"
 )
+_POINTERS = word_set("that this that's 这 那 这个 那个")
+_MAGNITUDES = word_set("hundred thousand million k 十 百 千 万 半")
 _SCOPES = word_set("on in for with without under during at before after 在 对 前 后 里 中 下 上")
 
 
@@ -72,7 +82,7 @@ def _clauses(text: Profile) -> list[Clause]:
         clause = clauses[-1]
         if word in BREAKS and word not in "!?":
             clauses.append([])
-        elif word in _ARTICLES and following not in BREAKS:
+        elif word in ARTICLES and following not in BREAKS:
             continue
         # `not always` is not `not`, and a word that ends its clause is no mere emphasis.
         elif word not in _EMPHASIS or following in BREAKS or clause[-1:] in (["not"], ["不"]):
@@ -81,8 +91,12 @@ def _clauses(text: Profile) -> list[Clause]:
 
 
 def _is_list_of_rules(text: Profile) -> bool:
-    return not {":", "(", *_CONDITIONS, *_SEQUENCE}.intersection(text.words) and all(
-        len(clause) > 2 and not _sets_scope(clause) for clause in _clauses(text)
+    """Whether the order of the clauses is free. Two things to do may be steps; bans are not."""
+    clauses = _clauses(text)
+    return (
+        {":", "(", *_CONDITIONS, *_SEQUENCE}.isdisjoint(text.words)
+        and not any(map(_sets_scope, clauses))
+        and sum(clause[0] != "not" for clause in clauses) <= 1
     )
 
 
@@ -95,26 +109,27 @@ def _is_detail(tail: Clause) -> bool:
     """Whether words that continue a clause leave its number and its polarity as they were."""
     if not tail:
         return True
-    if not tail[0][0].isalpha() or tail[0] in word_set("thousand million k 百 千 万 半"):
+    if not tail[0][0].isalpha() or tail[0] in _MAGNITUDES:
         return False
-    return not any(denied for _, _, denied in read([*tail, "_end"]))
+    return not is_negated(tail)
 
 
 def _adds(clause: Clause, part: Profile) -> bool:
     """Whether a clause brings something new, and no condition, denial or rival for `part`."""
     if not _CONDITIONS.isdisjoint(clause):
         return False
-    units = list(read(clause))
-    if not units:
-        return not any(denied for _, _, denied in read([*clause, "_end"]))
+    units = read(clause)
+    if is_negated(clause) and not (units and _POINTERS.isdisjoint(clause)):
+        return False
+    # `Wait 30 s, 60 on CI` revises the number; `Wait 30 s with 4 workers` does not.
+    names = {unit for unit, _, _ in units}
+    has_numbers = any(map(is_number, part.units)) and any(map(is_number, names))
+    if has_numbers and (is_number(clause[0]) or not names.isdisjoint(part.units)):
+        return False
     families = {FAMILIES[unit] for unit in part.units if unit in FAMILIES}
-    repeats = all(unit in part.units or is_number(unit) for unit, _, _ in units)
-    for unit, _, denied in units:
-        if unit in part.units:
-            if denied != (unit in part.denied):
-                return False
-        elif not denied and FAMILIES.get(unit) in families:
-            return False
-        elif repeats and any(map(is_number, part.units)):
-            return False
-    return True
+    return not any(
+        denied != (unit in part.denied)
+        if unit in part.units
+        else not denied and FAMILIES.get(unit) in families
+        for unit, _, denied in units
+    )

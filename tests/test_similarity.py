@@ -1,0 +1,195 @@
+from collections import Counter
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from bench.detectors import DATA, read_rows, score_pairs
+from memdeck.text.similarity import Relation, closest, normalise, relate, related_pairs
+from memdeck.text.terms import terms
+
+SETS = ["pairs.jsonl", "pairs-tuning.jsonl"]
+DROPS_TEXT = {Relation.SAME, Relation.DUPLICATE, Relation.LESS, Relation.MORE}
+
+
+def filler(count):
+    return [f"Service svc{n} listens on port {3000 + n} for team {n % 7}" for n in range(count)]
+
+
+def test_terms_drop_stop_words_and_inflections():
+    assert terms("The caches are running") == terms("cached run") == ["cach", "run"]
+    assert terms("notes pipes used") == terms("note piped use") != terms("not pip us")
+
+
+def test_terms_hold_an_identifier_and_its_parts():
+    found = terms("src/getHTTPClient my_flag dry-run Ｃ++")
+    assert {"src", "gethttpclient", "http", "client", "my_flag", "flag", "dry", "c++"} <= {*found}
+
+
+def test_chinese_terms_are_bigrams_that_skip_function_words():
+    assert terms("我们的数据库了") == ["数据", "据库"]
+
+
+@pytest.mark.parametrize(
+    ("a", "b"),
+    [
+        ("Use  UV!", " use uv"),
+        ("缩进使用 4 个空格", "缩进使用４个空格。"),
+        ("先测试，再 commit", "先测试, 再commit"),
+    ],
+)
+def test_case_width_spacing_and_end_punctuation_do_not_count(a, b):
+    assert normalise(a) == normalise(b)
+    assert relate(a, b) is Relation.SAME
+
+
+@pytest.mark.parametrize(
+    ("a", "b"), [("C++", "C#"), ("1.5", "15"), ("a b", "ab"), ("1, 5", "1,5"), (".env", "env")]
+)
+def test_symbols_and_english_spaces_count(a, b):
+    assert normalise(a) != normalise(b)
+
+
+@pytest.mark.parametrize(
+    ("short", "long"),
+    [
+        ("Do not run the emulator.", "Do not run the emulator. I start it myself."),
+        ("Use pnpm", "Use pnpm, not npm"),
+        ("Run the tests", "Run the tests with coverage"),
+        ("The build needs Node 20", "The build needs Node 20 because it uses fetch"),
+        ("Logs are kept for 30 days", "Backups run nightly. Logs are kept for 30 days."),
+        ("不要主动 git push", "不要主动 git push，让我手动确认"),
+    ],
+)
+def test_a_part_is_less_and_the_whole_is_more(short, long):
+    assert relate(short, long) is Relation.LESS
+    assert relate(long, short) is Relation.MORE
+
+
+@pytest.mark.parametrize(
+    ("a", "b"),
+    [
+        ("Don't use sed -i in this repo", "Do not use `sed -i` in this repo"),
+        ("User prefers concise answers", "The user prefers concise answers."),
+        ("优先编辑现有文件，不要擅自创建文档", "不要擅自创建文档，优先编辑现有文件"),
+    ],
+)
+def test_a_plain_rewording_is_a_duplicate(a, b):
+    assert relate(a, b) is Relation.DUPLICATE
+
+
+@pytest.mark.parametrize(
+    ("a", "b"),
+    [
+        ("Use sed -i", "Do not use sed -i"),
+        ("Use sed -i", "Wrong: use sed -i"),
+        ("Use sed -i", "Use sed -i? No."),
+        ("Use sed -i", "Use sed -i. Actually, don't."),
+        ("Use sed -i", "Use sed -i. That advice is no good."),
+        ("Use sed -i", "On Linux, use sed -i"),
+        ("Use npm", "Use npm. Use pnpm from March."),
+        ("Use tabs", "Use tabs except in YAML"),
+        ("Force pushing is allowed", "Force pushing is allowed nowhere"),
+        ("Retries are enabled", "Retries are enabled = false"),
+        ("port 80", "port 8080"),
+        ("Needs Python 3", "Needs Python 3.11"),
+        ("Timeout is 30", "Timeout is 30, 60 on CI"),
+        ("Timeout is 30", "Timeout is -30"),
+        ("上限是 30", "上限是 30 万"),
+        ("最多重试十", "最多重试十五"),
+        ("Needs node >= 20", "Needs node <= 20"),
+        ("Assert x != y", "Assert x = y"),
+        ("Copy src to dist", "Copy dist to src"),
+        ("Do not always rebase", "Do not rebase"),
+        ("Build the image, push the tag now", "Push the tag now, build the image"),
+        ("Stop the api server, copy the data files", "Copy the data files, stop the api server"),
+        ("You must not rebase", "You need not rebase"),
+        ("Run `git add .` first", "Run `git add` first"),
+        ("Import from ../lib", "Import from ./lib"),
+        ("需要跑测试", "不需要跑测试"),
+        ("x " * 1000 + "yes", "x " * 1000 + "no"),
+    ],
+    ids=lambda text: text[:30],
+)
+def test_a_changed_meaning_never_lets_either_text_be_dropped(a, b):
+    assert {relate(a, b), relate(b, a)}.isdisjoint(DROPS_TEXT)
+
+
+@pytest.mark.parametrize(
+    ("a", "b"),
+    [
+        ("There are 37 fixtures", "There are 15 fixtures"),
+        ("Use sed -i", "Do not use sed -i"),
+        ("Use sed -i", "sed -i is not allowed"),
+        ("Use pnpm", "Use yarn"),
+        ("Use pnpm instead of npm", "Use npm instead of pnpm"),
+        ("The cache is safe to clear", "The cache is unsafe to clear"),
+        ("先写测试再写实现", "先写实现再写测试"),
+    ],
+)
+def test_a_changed_number_polarity_choice_or_order_is_a_conflict(a, b):
+    assert relate(a, b) is relate(b, a) is Relation.CONFLICT
+
+
+def test_reordered_chinese_is_shown():
+    assert relate("回答必须诚实，不要编造", "不要编造，回答要诚实") is not Relation.UNRELATED
+
+
+@pytest.mark.parametrize("name", SETS)
+def test_labelled_pairs_meet_the_floors(name):
+    score = score_pairs(DATA / name)
+    assert score.rate("duplicates and contradictions shown") >= 0.9
+    assert score.rate("different facts shown") <= 0.2
+    assert score.rate("different facts called a conflict") <= 0.05
+    assert score.hits["unrelated shown"] == score.hits["unsafe verdicts"] == 0
+
+
+def assert_searches_agree_with_relate(old, new):
+    relation = relate(new, old)
+    related = relation is not Relation.UNRELATED
+    assert list(related_pairs([old, new])) == ([(0, 1, relation)] if related else [])
+    assert closest(new, [old]) == ((0, relation) if related else None)
+
+
+@pytest.mark.parametrize("name", SETS)
+def test_searches_agree_with_relate_on_labelled_pairs(name):
+    for row in read_rows(DATA / name):
+        assert_searches_agree_with_relate(row["a"], row["b"])
+
+
+WORDS = ["use", "not", "pnpm", "yarn", "3", "4", ",", ".", "the", "不", "测试", "\ud800", "-", "is"]
+TEXTS = st.lists(st.sampled_from(WORDS), max_size=8).map(" ".join) | st.text()
+
+
+@given(TEXTS, TEXTS)
+def test_searches_agree_with_relate_on_any_text(old, new):
+    assert_searches_agree_with_relate(old, new)
+
+
+@pytest.mark.parametrize("count", [10, 2000])
+def test_closest_prefers_the_same_text(count):
+    others = ["Use pnpm for installs", *filler(count), "ＵＳＥ ＰＮＰＭ。"]
+    assert closest("use pnpm", others) == (count + 1, Relation.SAME)
+    assert closest("Invoices are emailed monthly", others) is None
+
+
+def test_a_pair_is_found_far_apart_among_many():
+    texts = ["There are 37 fixtures", *filler(1000), "There are 15 fixtures"]
+    assert (0, 1001, Relation.CONFLICT) in related_pairs(texts)
+
+
+def test_repeats_are_chained_to_the_first():
+    assert list(related_pairs(["Use pnpm"] * 500)) == [(0, n, Relation.SAME) for n in range(1, 500)]
+
+
+def test_templated_entries_yield_few_pairs_each():
+    pairs = related_pairs([f"The retry limit is {n}" for n in range(500)])
+    assert max(Counter(later for _, later, _ in pairs).values()) <= 3
+
+
+@pytest.mark.parametrize("unit", ["a", "不", "a-", "1.", "\u0301\u0316", "/", "not ", "\0"])
+def test_very_long_junk_is_compared_without_error(unit):
+    junk = unit * 100_000
+    assert relate(junk, junk) is Relation.SAME
+    assert relate(junk + " x", junk + " y") not in DROPS_TEXT
+    assert len(terms(junk)) <= len(junk)
