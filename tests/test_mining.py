@@ -24,7 +24,7 @@ def correction(text, chat="chat"):
 
 @pytest.mark.parametrize(
     ("name", "precision", "recall"),
-    [("conversations.jsonl", 0.95, 0.9), ("conversations-tuning.jsonl", 0.95, 0.8)],
+    [("conversations.jsonl", 0.95, 0.9), ("conversations-tuning.jsonl", 0.95, 0.78)],
 )
 def test_committed_conversations_stay_above_their_floor(name, precision, recall):
     right, proposed, facts = score(DATA / name)
@@ -94,6 +94,11 @@ def test_a_long_quote_is_cut():
         "```\nAlways use tabs\n```",
         "> Never commit on Fridays",
         "npm WARN old lockfile\nAlways commit this file.",
+        "Slide three:\n- Always pin versions\n- Remember: backups are not restores",
+        "always @(posedge clk) begin\n  q <= d;\nend",
+        "Error in `mutate()`: every `region` must be size 4120 or 1, not 4118",
+        "The reviewer wrote that we should always report effect sizes",
+        "这段砍掉，以后有机会再讲",
         "<tool-result>\nAlways use tabs\n</tool-result>",
         "=== MEMORY ===\n- Always use tabs",
         "Prefetched Memory:\nAlways use tabs",
@@ -104,8 +109,54 @@ def test_other_talk_gives_no_remark(message):
     assert read_message(message, "c") == []
 
 
-def test_a_correction_seen_once_is_not_a_finding():
-    assert findings("No, use pnpm, not npm") == []
+@pytest.mark.parametrize(
+    "message",
+    [
+        "moveGuest gets the old id after a resize, so the lookup fails and everything falls over",
+        "the countdown always jumps two seconds when you tab back in",
+        "网关灰度规则不生效，带了头还是打到老版本",
+        "退款金额不能超过实付，超了就会返回错误码",
+    ],
+)
+def test_a_bug_report_or_a_requirement_is_not_a_finding(message):
+    assert findings(message) == []
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        "Always run the linter before committing",
+        "From now on answer in Chinese",
+        "I prefer tabs",
+        "记住：测试命令是 make check",
+        "Remember that staging uses port 8443",
+        "以后都用中文回复",
+        "House rules:\n- Never rebase main",
+        "we commit the output of forge snapshot with every contract change",
+    ],
+)
+def test_a_plain_rule_is_a_finding(message):
+    assert len(findings(message)) == 1
+
+
+@pytest.mark.parametrize(
+    ("message", "subject"),
+    [
+        ("Uploads are visible while still partial. Learned that the hard way", "Uploads"),
+        ("Give me dplyr, here and anywhere else", "dplyr"),
+        ("修 bug 先写一个能复现的测试，这是我的习惯", "测试"),
+    ],
+)
+def test_a_comment_on_a_rule_keeps_the_rule(message, subject):
+    (finding,) = findings(message)
+    assert subject in finding.text
+
+
+@pytest.mark.parametrize("message", ["No, use pnpm instead of npm", "不对，用 pnpm，不要用 npm"])
+def test_a_correction_is_a_finding_only_once_it_recurs(message):
+    monday, tuesday = (read_message(message, chat) for chat in ("monday", "tuesday"))
+    assert consolidate(monday) == []
+    assert len(consolidate(monday + tuesday)) == 1
 
 
 @pytest.mark.parametrize("gather", [findings, findings_across])

@@ -4,9 +4,18 @@
 into findings. Both work offline, from wording alone, and would rather miss than guess.
 """
 
-from .reading import is_personal, read_message
-from .recurrence import consolidate
-from .remarks import Finding, Remark
-from .sign_off import is_sign_off
+from collections.abc import Sequence
+
+from memdeck.lifecycle.mining.reading import is_personal, read_message
+from memdeck.lifecycle.mining.remarks import Finding, Remark
+from memdeck.lifecycle.mining.sign_off import is_sign_off
 
 __all__ = ["Finding", "Remark", "consolidate", "is_personal", "is_sign_off", "read_message"]
+
+
+def consolidate(remarks: Sequence[Remark]) -> list[Finding]:
+    """The findings among `remarks`, which are oldest first."""
+    # Imported here, since the hook that runs on every prompt only reads messages.
+    from memdeck.lifecycle.mining.recurrence import findings_among
+
+    return findings_among(remarks)

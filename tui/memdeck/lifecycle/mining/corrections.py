@@ -1,12 +1,13 @@
 """Wording that marks a correction. The notation is in `phrases`."""
 
-from .phrases import Phrases
+from memdeck.lifecycle.mining.phrases import Phrases
 
 REDIRECTS = Phrases(
     """
     | use/dont/do_not/stop/no/not/drop/swap/switch/replace/prefer/avoid/keep, instead, rather than
     we dont, should be/use/go, make it/that/them/those/these, get rid of, not, ->, we use
     | remove/lose/take/put/redo/rewrite/convert, please/pls |, goes/go/belongs in/through
+    | move * into, | thats * its/were
     包一层, 加上, →, 用, 换, 改成, 写成, 改回, 去掉, 删掉, 删了, 别, 不要, 不是, 应该, 走, 交给
     不行, 要/都/得 加/带/写/放, 挪 * 去
     """,
@@ -23,15 +24,15 @@ TOLD_BEFORE = Phrases(
     """
     i/we already/just/ said/told/asked/mentioned, went over/through this, been over/through this
     as mentioned/discussed/before, second/third/last time, how many times, you keep/still
-    youre still, same as before/earlier, same thing/mistake/here
+    youre still, same as before/earlier/the_rest/above, same thing/mistake/problem/here
     说了, 说过, 讲过, 强调过, 第二次, 第三次, 几遍, 你又, 怎么又, 咋又, 怎么还
     """
 )
 AGAIN = Phrases(
     """
-    again/another/still, too |, as well, is/are/crept/came back, back to
-    你也, 也没, 又没, 还有 几/一/两, 没 换/改, 又, 还是 用/写, 还在, 也是, 也不行, 也要, 也得
-    也一样
+    again/another/still, too |, as well, is/are/came back, back to/in
+    你也, 也没, 又没, 还有 几/一/两, 没 换/改, 又, 还是 用/写, 里 还是, 还在, 也是, 也不行, 也要
+    也得, 也一样
     """,
     unless="""
     try/go/run/run_it/check/once/thanks/it/failed/fails/failing/crashed/broke/down/red again

@@ -1,13 +1,13 @@
 """Wording that ties a statement to the moment, or to someone else. See `phrases` for notation."""
 
-from .phrases import Phrases
+from memdeck.lifecycle.mining.phrases import Phrases
 
 FOR_NOW = Phrases(
     """
-    for now/today/the_moment/the_demo/this, this time/once/one/pr/ticket/sprint/week/task/run
+    for now/today/the_moment/the_demo/this, this time/once/one/pr/ticket/sprint/week/month/task/run
     today/tonight/tomorrow/temporarily/temporary/yet, right now, at the moment, next week, hold off
     later |, leave/dont/wait/skip/keep * until/til/till, this morning/afternoon, minutes ago
-    just now, until/by monday/tuesday/wednesday/thursday/friday, while i/im/were
+    just now, until/by/on monday/tuesday/wednesday/thursday/friday, while i/im/were
     暂时, 临时, 这次, 本次, 这回, 这个 pr/mr/需求/版本, 这期, 这版, 这周, 下周, 今天, 今晚, 明天
     今天下午, 这两天, 这几天, 眼下, 待会, 一会, 回头, 再说
     先 别/不/这样/这么/用着/放/写死/跳过/凑合, 现在 先/有人, 试试, 刚才, 你/我/那/我们/咱们 先
@@ -18,6 +18,7 @@ FOR_NOW = Phrases(
     从今天, 不只/不止/不光 是/ 这次, 临时 表/文件/目录, 先 给结论/说结论/问
     """,
 )
+DEFERRAL = Phrases("以后/下次/下回/往后 有/要是/如果/需要/等 * 再")
 # Tested on the opening of a sentence: "..., so add a redirect" is advice, not a request.
 ORDER = Phrases(
     """
@@ -30,7 +31,7 @@ ORDER = Phrases(
     """,
     unless="""
     make sure/a_note, | build/run/deploy/list/set/review/merge with/via/is/are/runs
-    给我的
+    给我的, 请求
     """,
 )
 # After one of these, an "always" or a "never" specifies the thing to be built.
@@ -45,9 +46,10 @@ REQUEST = Phrases(
     i/we need/want a/an/the/to, id like, can/could you, take/have a look, any idea/ideas
     find/figure out, look into, fix it/that/this, | lets, let me know
     帮我, 帮忙, 看下, 看看, 看一下, 查下, 查查, 查一下, 排查, 加个, 加一个, 写个, 写一个, 做个
-    做一个, 改/修/跑/补/调/优化/处理/实现/分析/定位/确认 一下/下, 补个, 再加, 改成, 调到
+    做一个, 改/修/跑/补/调/优化/处理/实现/分析/定位/确认 一下/下, 补个, 再 加/补/写/来, 改成, 调到
     我想 要/做/加, 需求, 瞧瞧, 吧 |
-    """
+    """,
+    unless="是吧, 对吧, 了吧",
 )
 SYMPTOM = Phrases(
     """
@@ -77,10 +79,10 @@ SCENE = Phrases(
 )
 HEARSAY = Phrases(
     """
-    says/said/wrote/claims/reads/suggests/suggested/recommends, according to, quote, pasted
+    says/said/wrote/claims/suggests/suggested/recommends, according to, pasted
     label/copy/title/tooltip/banner/placeholder/message/text to/should_say/should_read, | translate
     原话, 文案, 翻译 成/一下/下, 写着, 写的是, 提示语, 他说, 她说, 听说, 据说, 通知 |, 群里
     产品/运营/同事/老板/客户/文档/网上/测试/领导/文档里/文档上/策划/设计/经理/甲方/姐/哥/总/们 说
     """,
-    unless="i/we already/just/ said/wrote, that said, just/still says, reads fine/from/the",
+    unless="i/we already/just/ said/wrote, that said, just/still says",
 )

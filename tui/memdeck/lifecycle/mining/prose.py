@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
-from .phrases import Phrases, entries, key_of
+from memdeck.lifecycle.mining.phrases import Phrases, entries, key_of
 
 _MEMORY_MARKERS = ("=== MEMORY ===", "Prefetched Memory:", "<memdeck-memory")
 
@@ -16,7 +17,7 @@ _OUTPUT_OPENINGS = (
     *entries("""
     Traceback, npm WARN, npm ERR, npm warn, npm error, npm notice, error:, error[, warning:, fatal:
     Fatal error, hint:, Hint:, help:, panic:, remote:, WARN, ERROR, INFO, DEBUG, FATAL, FAIL
-    DETAIL:, HINT:, NOTICE
+    DETAIL:, HINT:, NOTICE, Tip:, Uncaught, Caused by, Failed to, Unable to, Refused to, Could not
     错误：, 警告：, 异常：
     """),
 )
@@ -24,6 +25,7 @@ _OUTPUT = re.compile(
     r"""
     \d\d:\d\d:\d\d | \d{4}[-/]\d\d[-/]\d\d                          # a timestamp
     | \S{0,200}(?:Error:|Exception:|Warning:|\.\w{1,5}[:(]\d+[:,])  # an exception or a position
+    | (?:\S{1,30}\ )?(?:ERROR|WARNING|FATAL|Error|Exception)\b.{0,80}:     # a severity
     | \S{1,30}:\ (?:\[|error|warning|cannot|failed|unable)          # a program's complaint
     """,
     re.VERBOSE,
@@ -31,6 +33,12 @@ _OUTPUT = re.compile(
 _BULLET = re.compile(r"\s{0,4}(?:[-*•]\s|\d{1,2}(?:[.)]\s|、))")
 _TAG = re.compile(r"<([a-z][\w-]{1,40})>")
 _OWN_VOICE = Phrases("i/im/we/our/remember/btw/fyi/pls, from now on, 我, 咱, 记住, 以后, 这个, 别")
+_INTRODUCES_RULES = Phrases(
+    """
+    rule/rules/conventions/preferences/notes/things/remember/mind/fyi, from now on, going forward
+    规矩, 规则, 规范, 约定, 习惯, 几点, 几条, 记住, 记一下, 注意, 以后
+    """
+)
 _INTRODUCES_PASTE = Phrases(
     """
     says/said/wrote/output/log/logs/error/readme/docs/email/ticket/translate/summarize/summarise
@@ -46,20 +54,30 @@ def own_lines(message: str) -> Iterator[str]:
     lines = list(_unfenced(message))
     if len(lines) > 2 * _LINES_AT_EACH_END:
         lines = [*lines[:_LINES_AT_EACH_END], "[omitted]", *lines[-_LINES_AT_EACH_END:]]
-    in_output = False
-    for line in lines:
+    in_output = in_quotation = False
+    for line, following in pairwise([*lines, ""]):
         if bullet := _BULLET.match(line):
             line = line[bullet.end() :]
-        if not line:
+        in_quotation = in_quotation and bool(line)
+        if in_quotation or not line:
             continue
-        if _is_output(line):
+        if _is_output(line) or _opens_a_block(line, following):
             in_output = True
-        # Output runs on in plain sentences, so only a person's voice ends it.
-        elif not in_output or _OWN_VOICE.found_in(key_of(line)):
-            in_output = False
+        # Output runs on in plain sentences and lists, so only a person's voice ends it.
+        elif not in_output or (not bullet and _OWN_VOICE.found_in(key_of(line))):
             yield line
-            if line.endswith((":", "：")) and _INTRODUCES_PASTE.found_in(key_of(line)):
+            introduction = key_of(line) if line.endswith((":", "：")) else ""
+            if _INTRODUCES_PASTE.found_in(introduction):
                 return
+            in_output = False
+            # What hangs from a colon, up to a blank line, is usually someone else's.
+            in_quotation = bool(introduction) and not _INTRODUCES_RULES.found_in(introduction)
+
+
+def _opens_a_block(line: str, following: str) -> bool:
+    """Whether a line is the head of indented code or output."""
+    indented = following.startswith(("  ", "\t")) and not _BULLET.match(following)
+    return indented and line.isascii() and not _OWN_VOICE.found_in(key_of(line))
 
 
 def _is_output(line: str) -> bool:

@@ -3,13 +3,20 @@
 from collections.abc import Iterator
 from itertools import chain, islice
 
-from . import corrections, cues, doubts, weighing
-from .phrases import Phrases
-from .prose import own_lines
-from .remarks import Remark
-from .sentences import Clause, Sentence, clauses_of, joint_key, length_of, sentences_of
-from .terms import terms_of
-from .wording import entry_from, tidy
+from memdeck.lifecycle.mining import corrections, cues, doubts, weighing
+from memdeck.lifecycle.mining.phrases import Phrases
+from memdeck.lifecycle.mining.prose import own_lines
+from memdeck.lifecycle.mining.remarks import Remark
+from memdeck.lifecycle.mining.sentences import (
+    Clause,
+    Sentence,
+    clauses_of,
+    joint_key,
+    length_of,
+    sentences_of,
+)
+from memdeck.lifecycle.mining.terms import terms_of
+from memdeck.lifecycle.mining.wording import entry_from, tidy
 
 _LONGEST_QUOTE = 300
 _LONGEST_ENTRY = 400
@@ -27,13 +34,17 @@ _NEW_TOPIC = Phrases(
 )
 _LEANS_BACK = Phrases(
     """
-    it/them, | its/that/thats/they/theyre/those/so/otherwise, do/use/edit/touch/run/change that
-    like this/that, this/that way, in there, remember/keep/note that/this/it for/in/down/|
-    它, 所以, 不然, 这样, 这么做, 这种, 这个坑, 照这
+    it/them, | this is, | its/that/thats/they/theyre/those/so/otherwise
+    do/use/edit/touch/run/change that, like this/that, this/that way, in there
+    remember/keep/note that/this/it for/in/down/|
+    它, | 这是, 所以, 不然, 这样, 这么做, 这种, 这个坑, 照这
     """
 )
 # A liking for one of the options on offer is a choice, not a taste.
 _CHOOSES = Phrases("喜欢 * 那个/这个/那版/这版 |, i prefer/like * one |")
+# "Never paste what the log says" is a rule; "the log says we should never" is hearsay.
+_OPENS_WITH_RULE = Phrases("| please/you/we/ always/never, | dont/do_not ever")
+_COMMENTS = (cues.SCARS, cues.EVERYWHERE)
 _GENERAL = Phrases(
     """
     in general, generally/usually/whenever/always/never/prefer/before/first/when, any/every project
@@ -112,14 +123,15 @@ def _statement(sentence: Sentence) -> Sentence:
     announced = cues.ASKED_TO_REMEMBER.found_in(rule[0].key) and any(map(tidy, rule))
     if announced and doubts.FOR_NOW.found_in(joint_key(rule)):
         return []
-    after_a_task = any(map(weighing.is_passing, before)) and not _LEANS_BACK.found_in(rule[0].key)
+    after_a_task = any(map(weighing.is_passing, before)) and not _leans_back(rule)
     return rule if announced or after_a_task else sentence
 
 
 def _only_seems_decisive(key: str) -> bool:
     return (
         _CHOOSES.found_in(key)
-        or (doubts.HEARSAY.found_in(key) and not cues.ALWAYS_OR_NEVER.found_in(key))
+        or doubts.DEFERRAL.found_in(key)
+        or (doubts.HEARSAY.found_in(key) and not _OPENS_WITH_RULE.found_in(key))
         or (doubts.FOR_NOW.found_in(key) and not cues.FROM_NOW_ON.found_in(key))
     )
 
@@ -133,12 +145,22 @@ def _around_rule(sentences: list[Sentence]) -> list[Sentence]:
     while first > 0:
         text = entry_from(sentences[first : last + 1])
         earlier = sentences[first - 1]
-        needed = not text or _LEANS_BACK.found_in(sentences[first][0].key)
-        related = weights[first - 1] >= 1.5 or terms_of(entry_from([earlier])) & terms_of(text)
+        needed = not text or _leans_back(sentences[first])
+        related = weights[first - 1] >= 1 or terms_of(entry_from([earlier])) & terms_of(text)
         if not (needed or (related and not _is_task(earlier, weights[first - 1]))):
             break
         first -= 1
     return sentences[first : last + 1]
+
+
+def _leans_back(sentence: Sentence) -> bool:
+    return _LEANS_BACK.found_in(sentence[0].key) or _only_comments(sentence)
+
+
+def _only_comments(sentence: Sentence) -> bool:
+    """Whether it says how far a rule reaches or what it cost to learn, but not the rule."""
+    rest = [each for each in sentence if not any(cue.found_in(each.key) for cue in _COMMENTS)]
+    return len(rest) < len(sentence) and not terms_of(entry_from([rest]))
 
 
 def _is_task(sentence: Sentence, weight: float) -> bool:

@@ -4,19 +4,20 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from .corrections import AGAIN, REDIRECTS, TOLD_BEFORE
-from .phrases import has_han
-from .remarks import Finding, Remark
-from .sentences import clauses_of, joint_key
-from .terms import Stance, stance_of, terms_of
-from .weighing import is_standing_order, names_code
+from memdeck.lifecycle.mining.corrections import AGAIN, REDIRECTS, TOLD_BEFORE
+from memdeck.lifecycle.mining.phrases import has_han
+from memdeck.lifecycle.mining.remarks import Finding, Remark
+from memdeck.lifecycle.mining.sentences import clauses_of, joint_key
+from memdeck.lifecycle.mining.stance import Stance, stance_of
+from memdeck.lifecycle.mining.terms import terms_of
+from memdeck.lifecycle.mining.weighing import is_standing_order, names_code
 
 _LONGEST_TEXT = 500
 _SAME_WORDING = 0.6  # shared terms, as a share of all the terms of both
 _MOST_COMPARED = 30  # earlier remarks for each term, which keeps a common word cheap
 
 
-@dataclass(slots=True, eq=False, repr=False)
+@dataclass(frozen=True, slots=True)
 class _Sighting:
     remark: Remark
     stance: Stance
@@ -27,8 +28,7 @@ class _Sighting:
     clarity: int  # how well its text would stand alone
 
 
-def consolidate(remarks: Sequence[Remark]) -> list[Finding]:
-    """The findings among `remarks`, which are oldest first."""
+def findings_among(remarks: Sequence[Remark]) -> list[Finding]:
     groups: list[list[_Sighting]] = []
     by_text: dict[str, int] = {}
     by_term: defaultdict[str, list[int]] = defaultdict(list)
@@ -115,7 +115,8 @@ def _is_name(term: str, *sightings: _Sighting) -> bool:
 
 
 def _identifiers(text: str) -> list[str]:
-    return [word.lower() for word in text.split() if names_code(word)]
+    words = enumerate(word.strip(",.;:!?") for word in text.split())
+    return [word.lower() for at, word in words if names_code(word) or (at and word.istitle())]
 
 
 def _finding(group: list[_Sighting]) -> Finding:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from .phrases import Phrases, is_han, key_of
+from memdeck.lifecycle.mining.phrases import Phrases, is_han, key_of
 
 _QUOTED = re.compile(
     r"""
@@ -41,7 +41,7 @@ _ASKS_A_FAVOUR = Phrases(
 )
 
 
-# Every generated method costs import time, so internal records have only their `__init__`.
+# Every generated method costs import time, so this has only its `__init__`.
 @dataclass(slots=True, eq=False, repr=False)
 class Clause:
     text: str

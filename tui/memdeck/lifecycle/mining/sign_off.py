@@ -2,7 +2,7 @@
 
 import re
 
-from .phrases import entries
+from memdeck.lifecycle.mining.phrases import entries
 
 _LONGEST = 80
 

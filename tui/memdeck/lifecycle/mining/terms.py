@@ -1,11 +1,9 @@
-"""What a statement is about, and what it asks for and against."""
+"""What a statement is about."""
 
-from dataclasses import dataclass
-
-from .phrases import entries, is_han, tokens_of
+from memdeck.lifecycle.mining.phrases import entries, is_han, tokens_of
 
 # Words that put what follows them in favour or out of it.
-_MARKERS = {
+MARKERS = {
     **dict.fromkeys(
         entries("""
         use, using, prefer, always, to, ->, →, be, only, make it, 用, 换, 换成, 改成, 写成, 改用, 走
@@ -21,7 +19,7 @@ _MARKERS = {
         False,
     ),
 }
-_REJECTS_WHAT_PRECEDES = frozenset({"->", "→", "去掉", "删掉", "删了", "换成", "改成"})
+REJECTS_WHAT_PRECEDES = frozenset({"->", "→", "去掉", "删掉", "删了", "换成", "改成"})
 
 _STOP_WORDS = frozenset(
     """
@@ -42,65 +40,30 @@ _STOP_CHARACTERS = frozenset(
 )
 
 
-@dataclass(slots=True, eq=False, repr=False)
-class Stance:
-    """The terms of a statement, and those among them that it favours or rules out."""
-
-    terms: frozenset[str]
-    wanted: frozenset[str]
-    rejected: frozenset[str]
-
-    def opposes(self, other: "Stance") -> bool:
-        return bool(self.wanted & other.rejected or self.rejected & other.wanted)
-
-
-def stance_of(clauses: list[str]) -> Stance:
-    terms: set[str] = set()
-    sides: dict[bool, set[str]] = {True: set(), False: set()}
-    for clause in clauses:
-        side: bool | None = None
-        previous = ""
-        for word in _words(clause):
-            if word in _REJECTS_WHAT_PRECEDES and previous:
-                sides[False].add(previous)
-                side = _MARKERS.get(word) or None
-            elif word in _MARKERS:
-                # In "don't use X", the negation outranks the verb.
-                side = _MARKERS[word] and side is not False
-            elif _is_term(word):
-                previous = _stem(word)
-                terms.add(previous)
-                if side is not None:
-                    sides[side].add(previous)
-                side = None
-    wanted, rejected = sides[True], sides[False]
-    return Stance(frozenset(terms), frozenset(wanted - rejected), frozenset(rejected - wanted))
-
-
 def terms_of(text: str) -> frozenset[str]:
     """Content words, and pairs of Chinese characters in place of segmented words."""
-    return frozenset(_stem(word) for word in _words(text) if _is_term(word))
+    return frozenset(stem(word) for word in words_of(text) if is_term(word))
 
 
-def _words(text: str) -> list[str]:
+def words_of(text: str) -> list[str]:
     tokens = tokens_of(text)
     words = []
     for token, following in zip(tokens, [*tokens[1:], ""], strict=False):
         chinese = is_han(token) and is_han(following)
         pair = token + following if chinese else f"{token} {following}"
-        if pair in _MARKERS or pair in _REJECTS_WHAT_PRECEDES or (chinese and _is_term(pair)):
+        if pair in MARKERS or pair in REJECTS_WHAT_PRECEDES or (chinese and is_term(pair)):
             words.append(pair)
         else:
             words.append(token)
     return words
 
 
-def _is_term(word: str) -> bool:
+def is_term(word: str) -> bool:
     if word.isascii():
         return word[0].isalnum() and " " not in word and word not in _STOP_WORDS
-    return len(word) == 2 and _STOP_CHARACTERS.isdisjoint(word) and word not in _MARKERS
+    return len(word) == 2 and _STOP_CHARACTERS.isdisjoint(word) and word not in MARKERS
 
 
-def _stem(word: str) -> str:
+def stem(word: str) -> str:
     plural = len(word) > 3 and word.endswith("s") and not word.endswith("ss")
     return word[:-1] if plural else word

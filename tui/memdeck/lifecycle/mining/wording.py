@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from .phrases import entries, has_han, is_han
-from .sentences import Clause, Sentence
+from memdeck.lifecycle.mining.phrases import entries, has_han, is_han
+from memdeck.lifecycle.mining.sentences import Clause, Sentence
 
 
 def _longest_first(listing: str) -> tuple[str, ...]:
