@@ -79,7 +79,8 @@ def load_settings(path: Path) -> Settings:
     except (OSError, ValueError, RecursionError) as error:
         raise MemdeckError(_("Cannot read {file}: {cause}", file=path, cause=error)) from None
 
-    blank, values = Settings(path, text), {}
+    blank = Settings(path, text)
+    values: dict[str, Any] = {}
     for key, value in table.items():
         if key not in _READERS:
             known = ", ".join(_READERS)

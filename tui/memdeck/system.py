@@ -116,5 +116,5 @@ def application_data() -> Path:
 
 def local_application_data() -> Path | None:
     """%LOCALAPPDATA%, on the one system that has it."""
-    local = os.environ.get("LOCALAPPDATA")
-    return Path(local) if sys.platform == "win32" and local else None
+    local = os.environ.get("LOCALAPPDATA") if sys.platform == "win32" else None
+    return Path(local) if local else None

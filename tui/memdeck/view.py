@@ -40,12 +40,19 @@ class View:
         verdicts = load.verdicts.get(document.source.path, ()) if load else ()
         return zip(document.entries, verdicts, strict=False)
 
+    def label(self, meter: Meter) -> str:
+        """A meter's name for people: the agent's, unless it has several."""
+        load = self.loads[meter.agent]
+        if meter.on_demand:
+            return meter.name
+        return load.title if meter.name in ("memory", "user") else f"{load.title} {meter.name}"
+
     def gauge(self, document: Document) -> Meter | None:
         return self._gauges.get(document.source.path)
 
     @cached_property
     def _gauges(self) -> dict[Path, Meter]:
-        return {meter.file: meter for meter in self.meters if meter.file}
+        return {meter.covers[0].source.path: meter for meter in self.meters if meter.on_demand}
 
     def fault(self, document: Document) -> str | None:
         """Why memdeck or the agent reads nothing from this file."""
@@ -132,7 +139,9 @@ class Preview:
             if agent in self.after.loads
             for meter in self.after.loads[agent].meters
         ]
-        return [(was, meter) for was, meter in pairs if was != meter]
+        return [
+            (a, b) for a, b in pairs if (a.used, a.left_out, a.text) != (b.used, b.left_out, b.text)
+        ]
 
     @cached_property
     def warnings(self) -> list[str]:
@@ -142,7 +151,9 @@ class Preview:
         for _before, after in self.revisions:
             name = after.source.name
             if after.outside:
-                notes.append(_("{file} leads outside the project, to {path}.", file=name, path=after.outside))
+                notes.append(
+                    _("{file} leads outside the project, to {path}.", file=name, path=after.outside)
+                )
             exposed = after.source in exposing and not after.source.private
             if exposed and not after.source.git_ignored and git.would_share(after.source.path):
                 notes.append(_("Private text moves into {file}, which git tracks.", file=name))

@@ -83,11 +83,10 @@ class Workspace:
     def connected(self) -> list[Agent]:
         return [agent for agent in self.agents if agent.is_connected()]
 
-    @cached_property
-    def committer(self) -> Committer:
+    def committer(self, *, confined: bool = False) -> Committer:
         from memdeck.store.commit import Committer
 
-        return Committer(self.state, self.claim, confined=self.confined)
+        return Committer(self.state, self.claim, confined=confined or self.confined)
 
     @property
     def view(self) -> View:
@@ -126,11 +125,15 @@ class Workspace:
         """Where a change to memory would show, links followed."""
         documents = list(self.view.snapshot)
         shelves = {shelf.folder for agent in self.agents for shelf in agent.shelves}
-        linked = {real_path(d.source.path).parent for d in documents if os.path.islink(d.source.path)}
+        linked = {
+            real_path(d.source.path).parent for d in documents if os.path.islink(d.source.path)
+        }
         return shelves | linked | {document.source.path.parent for document in documents}
 
     def notices(self) -> list[str]:
-        full = [shelf for agent in self._agents.values() for shelf in agent.shelves if shelf.overflows]
+        full = [
+            shelf for agent in self._agents.values() for shelf in agent.shelves if shelf.overflows
+        ]
         limit = f"{limits.FILES_PER_FOLDER:,}"
         return sorted(self.state.notices) + [
             _("Only the first {limit} files of {path} are read.", limit=limit, path=shelf.folder)
@@ -138,7 +141,11 @@ class Workspace:
         ]
 
     def plan(
-        self, action: str, intents: Iterable[Intent], purge: Sequence[str] = (), accepts: Sequence[str] = ()
+        self,
+        action: str,
+        intents: Iterable[Intent],
+        purge: Sequence[str] = (),
+        accepts: Sequence[str] = (),
     ) -> Plan:
         complete: Sequence[Intent] = list(intents)
         for agent in self.agents:
@@ -161,7 +168,9 @@ class Workspace:
         after = self._look(view.snapshot.replacing(r.after for r in revisions), view, touched)
         return Preview(plan, view, after, revisions)
 
-    def _look(self, snapshot: Snapshot, like: View | None = None, touched: Collection[str] = ()) -> View:
+    def _look(
+        self, snapshot: Snapshot, like: View | None = None, touched: Collection[str] = ()
+    ) -> View:
         from memdeck.view import View
 
         default, loads = self.default_agent(snapshot), {}

@@ -40,7 +40,12 @@ class Shelf:
     """A folder in which every file is a memory file."""
 
     def __init__(
-        self, folder: Path, describe: Callable[[Path], Source], *, suffix: str = ".md", depth: int = 0
+        self,
+        folder: Path,
+        describe: Callable[[Path], Source],
+        *,
+        suffix: str = ".md",
+        depth: int = 0,
     ) -> None:
         self.folder, self._describe, self._suffix, self._depth = folder, describe, suffix, depth
         self._sources: dict[str, Source] = {}
@@ -126,7 +131,9 @@ class Agent(ABC):
 
     def is_connected(self, *, user: bool | None = None) -> bool:
         """Whether its settings run memdeck's hooks, at one level or at either."""
-        wirings = (self.wiring(user=level) for level in ((False, True) if user is None else (user,)))
+        wirings = (
+            self.wiring(user=level) for level in ((False, True) if user is None else (user,))
+        )
         return any(HOOK_COMMAND.search(read_text(w.hooks_file)) for w in wirings if w)
 
     def source(

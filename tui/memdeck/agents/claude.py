@@ -62,7 +62,9 @@ class Claude(Agent):
         folder = site.project / (moved_here or _memory_folder(user) or default)
 
         self._user = self.source(self.home / "CLAUDE.md", Scope.GLOBAL, "user")
-        self._index = self.source(folder / "MEMORY.md", Scope.PROJECT, "index", boundary=self._boundary)
+        self._index = self.source(
+            folder / "MEMORY.md", Scope.PROJECT, "index", boundary=self._boundary
+        )
         self.files = [self._user, self._index]
         self.shelves = [Shelf(folder, self._topic, depth=2)]
         self.targets = {"global": self._user, "project": self._index}
@@ -94,18 +96,11 @@ class Claude(Agent):
         left_out = count_left_out(verdicts[index.source.path])
         by_size = len(kept) < min(LINES, len(lines))
         units = ends[-1] - 1 if ends else 0
+        lined = Meter(self.name, "MEMORY.md", len(lines), LINES, "lines", text, [index])
+        sized = Meter(self.name, "MEMORY.md size", units, UNITS, "chars", text, [index])
         meters = [
-            Meter(self.name, "MEMORY.md", len(lines), LINES, "lines", text, left_out * (not by_size)),
-            Meter(
-                self.name,
-                "MEMORY.md size",
-                units,
-                UNITS,
-                "chars",
-                text,
-                left_out * by_size,
-                note=_("unverified"),
-            ),
+            lined._replace(left_out=0 if by_size else left_out),
+            sized._replace(left_out=left_out if by_size else 0, note=_("unverified")),
         ]
         whole = "\n\n".join(filter(None, (instructions, text)))
         return Load(self.title, whole, meters, verdicts, faults)
@@ -160,7 +155,9 @@ class Claude(Agent):
         projects = self.home / "projects"
         if len(slug) <= _SLUG_CHARS:
             return projects / slug
-        matches = (Path(item) for item in listing(projects) if item.name.startswith(slug[:_SLUG_CHARS]))
+        matches = (
+            Path(item) for item in listing(projects) if item.name.startswith(slug[:_SLUG_CHARS])
+        )
         return next(matches, projects / slug[:_SLUG_CHARS])
 
 

@@ -45,11 +45,15 @@ class Copilot(Agent):
         ]
         self._users = [user for user in candidates if os.path.isdir(user)] or candidates[:1]
         self._workspaces = self._find_workspaces()
-        self._pools = [user / "globalStorage/github.copilot-chat" / _MEMORIES for user in self._users]
+        self._pools = [
+            user / "globalStorage/github.copilot-chat" / _MEMORIES for user in self._users
+        ]
         for pool in self._pools:
             self.shelves.append(Shelf(pool, partial(self._user_file, pool), suffix="", depth=3))
         for folder in (workspace / _MEMORIES for workspace in self._workspaces):
-            self.shelves.append(Shelf(folder, partial(self._local_file, folder), suffix="", depth=4))
+            self.shelves.append(
+                Shelf(folder, partial(self._local_file, folder), suffix="", depth=4)
+            )
         self.targets["global"] = self.shelves[0].source("preferences.md")
         if self._workspaces:
             notes = self.shelves[len(self._pools)].source("repo/notes.md")
@@ -62,7 +66,7 @@ class Copilot(Agent):
         # Each installation of VS Code has a pool of its own.
         pools = (self._pool(snapshot, folder, verdicts) for folder in self._pools)
         meters = [meter for meter in pools if meter.used]
-        meters = meters or [Meter(self.name, "user", 0, LINES, "lines", "")]
+        meters = meters or [Meter(self.name, "user", 0, LINES, "lines", "", [])]
         faults = garbled(documents)
         for path, fault in faults.items():
             verdicts[path] = all_of(snapshot.documents[path], Fate.IGNORED, fault)
@@ -79,9 +83,13 @@ class Copilot(Agent):
 
         if user:
             folder = folder_from("COPILOT_HOME", Path.home() / ".copilot")
-            return Wiring(folder / "hooks/memdeck.json", hooks, self._users[0] / "mcp.json", "servers")
+            return Wiring(
+                folder / "hooks/memdeck.json", hooks, self._users[0] / "mcp.json", "servers"
+            )
         root = self.site.project
-        return Wiring(root / ".github/hooks/memdeck.json", hooks, root / ".vscode/mcp.json", "servers")
+        return Wiring(
+            root / ".github/hooks/memdeck.json", hooks, root / ".vscode/mcp.json", "servers"
+        )
 
     def _pool(
         self, snapshot: Snapshot, folder: Path, verdicts: dict[Path, Sequence[Verdict]]
@@ -101,6 +109,7 @@ class Copilot(Agent):
             LINES,
             "lines",
             "\n".join(lines[:LINES]),
+            documents,
             count_left_out(*(verdicts[document.source.path] for document in documents)),
             note=_("unverified") if os.name == "nt" else "",
         )
@@ -119,7 +128,9 @@ class Copilot(Agent):
 
     def _find_workspaces(self) -> list[Path]:
         """This project's extension folders, most recently used first."""
-        storages = (Path(item) for user in self._users for item in listing(user / "workspaceStorage"))
+        storages = (
+            Path(item) for user in self._users for item in listing(user / "workspaceStorage")
+        )
         found = [storage for storage in storages if self.site.project in _folders_of(storage)]
         if chosen := self.site.settings.copilot_workspace:
             found.append(chosen)

@@ -33,7 +33,9 @@ class Sections(Format):
     def clean(self, text: str) -> str:
         text = super().clean(text)
         if "§" in text.split("\n"):
-            raise MemdeckError(_("Hermes splits entries at a line holding only §. Remove that line."))
+            raise MemdeckError(
+                _("Hermes splits entries at a line holding only §. Remove that line.")
+            )
         return text
 
     def compose(self, document: Document, text: str, like: Entry | None) -> str:
@@ -67,7 +69,9 @@ class Hermes(Agent):
         local = system.local_application_data()
         home = folder_from("HERMES_HOME", local / "hermes" if local else Path.home() / ".hermes")
         self.files = [
-            self.source(home / f"memories/{role.upper()}.md", Scope.GLOBAL, role, SECTIONS, lock=_lock)
+            self.source(
+                home / f"memories/{role.upper()}.md", Scope.GLOBAL, role, SECTIONS, lock=_lock
+            )
             for role in _TITLES
         ]
         memory, user = self.files
@@ -86,12 +90,16 @@ class Hermes(Agent):
                 verdicts[path] = all_of(document, Fate.IGNORED, fault)
             else:
                 texts = [entry.text for entry in document.entries if not entry.repeat]
-                verdicts[path] = [repeated if entry.repeat else LOADED for entry in document.entries]
+                verdicts[path] = [
+                    repeated if entry.repeat else LOADED for entry in document.entries
+                ]
             joined, limit = "\n§\n".join(texts), self._limits[role]
             share = min(100, len(joined) * 100 // limit)
             title = f"{_TITLES[role]} [{share}% — {len(joined):,}/{limit:,} chars]"
             block = f"{_RULE}\n{title}\n{_RULE}\n{joined}" if texts else ""
-            meters.append(Meter(self.name, path.name, len(joined), limit, "chars", block))
+            meters.append(
+                Meter(self.name, path.name, len(joined), limit, "chars", block, [document])
+            )
         text = "\n\n".join(meter.text for meter in meters if meter.text)
         return Load(self.title, text, meters, verdicts, faults, every_turn=True)
 

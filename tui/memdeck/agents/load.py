@@ -40,11 +40,12 @@ class Meter(NamedTuple):
     unit: str
     text: str
     """What is being measured, for counting its characters and tokens."""
+    covers: Sequence[Document]
     left_out: int = 0
     wanted: int = 0
     """What `used` would be if nothing were left out, where that is more."""
-    file: Path | None = None
-    """Set on the meter of one on-demand file, which is shown on that file's row."""
+    on_demand: bool = False
+    """It measures one file that is read when asked for, and is shown on that file's row."""
     note: str = ""
     """Says when the rule is assumed or unverified."""
 
@@ -65,6 +66,10 @@ class Load(NamedTuple):
     has_marks: bool = False
     until: datetime | None = None
     """When an entry expires, and this stops being true with no file changed."""
+
+
+def unit_name(unit: str) -> str:
+    return _("lines") if unit == "lines" else _("chars")
 
 
 def all_of(document: Document, fate: Fate, reason: str) -> Sequence[Verdict]:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import count
 from pathlib import Path
+from typing import Any
 
 from memdeck.agents.base import Agent, Shelf, Site
 from memdeck.agents.load import Fate, Load, Meter, all_of, count_left_out
@@ -17,6 +18,7 @@ from memdeck.text.digest import digest
 from memdeck.text.i18n import _
 
 FILE_LINES = {"repo": 500, "session": 150}
+DEVIATIONS = "skill-deviations"
 _NAME_BYTES = 100
 _PART = re.compile(r"-part\d+$")
 
@@ -35,7 +37,9 @@ class Memories(Agent):
         private = site.folders.data / "archive"
         self.user = self._shelf(chosen or site.folders.data / "memories", Scope.GLOBAL, "user")
         self.repo = self._shelf(tree / "repo", Scope.REPO, "repo", **here)
-        self.session = self._shelf(tree / "session", Scope.SESSION, "session", git_ignored=True, **here)
+        self.session = self._shelf(
+            tree / "session", Scope.SESSION, "session", git_ignored=True, **here
+        )
         self.archive = self._shelf(tree / "archive", Scope.REPO, "archive", **here)
         self._global_archive = self._shelf(private, Scope.GLOBAL, "archive")
         self._project_archive = self._shelf(private / digest(site.project), Scope.REPO, "archive")
@@ -47,7 +51,10 @@ class Memories(Agent):
             self._global_archive,
             self._project_archive,
         ]
-        preferences, notes = self.user.source("preferences.md"), self.repo.source("general-notes.md")
+        preferences, notes = (
+            self.user.source("preferences.md"),
+            self.repo.source("general-notes.md"),
+        )
         self.targets = {
             "global": preferences,
             "user": preferences,
@@ -59,10 +66,13 @@ class Memories(Agent):
     def load(self, snapshot: Snapshot) -> Load:
         start = opening(snapshot, CONTEXT_CHARS if self.connected else None)
         left_out = count_left_out(*start.verdicts.values())
-        meters = [Meter(self.name, "user", start.user_lines, USER_LINES, "lines", start.text, left_out)]
+        user = snapshot.of(self.name, "user")
+        pool = Meter(self.name, "user", start.user_lines, USER_LINES, "lines", start.text, user)
+        meters = [pool._replace(left_out=left_out)]
         if self.connected:
-            used = len(start.text)
-            meters.append(Meter(self.name, "hook", used, CONTEXT_CHARS, "chars", start.text))
+            meters.append(
+                pool._replace(name="hook", used=len(start.text), limit=CONTEXT_CHARS, unit="chars")
+            )
         verdicts = dict(start.verdicts)
         reasons = {
             "repo": (Fate.ON_DEMAND, _("PREFETCH brings this file in when it is relevant")),
@@ -74,8 +84,8 @@ class Memories(Agent):
             if source.path not in verdicts:
                 verdicts[source.path] = all_of(document, *reasons[source.role])
             if limit := FILE_LINES.get(source.role):
-                used, text = document.line_count, document.text
-                meters.append(Meter(self.name, source.name, used, limit, "lines", text, file=source.path))
+                facts = (document.line_count, limit, "lines", document.text, [document])
+                meters.append(Meter(self.name, source.name, *facts, on_demand=True))
         return Load(self.title, start.text, meters, verdicts, {})
 
     def is_found(self, snapshot: Snapshot) -> bool:
@@ -88,6 +98,17 @@ class Memories(Agent):
         shelf = self._global_archive if source.scope is Scope.GLOBAL else self._project_archive
         return shelf.source(f"{source.agent}-{safe_name(source.path.stem)}.md")
 
+    def topic_file(self, snapshot: Snapshot, topic: str) -> Source:
+        """`topic.md`, `topic-notes.md` or another `topic-*.md` if there is one; else a new file."""
+        topic = safe_name(topic.removesuffix(".md"))
+        wanted = topic.casefold()
+        names = {
+            family(d.source).casefold(): family(d.source) for d in snapshot.of(self.name, "repo")
+        }
+        longer = (name for name in names if name.startswith(f"{wanted}-") and name != DEVIATIONS)
+        found = next((names[n] for n in (wanted, f"{wanted}-notes", *longer) if n in names), None)
+        return self.repo.source(f"{found or topic.removesuffix('-notes') + '-notes'}.md")
+
     def with_room(self, snapshot: Snapshot, source: Source, lines: int) -> Source:
         """This repo or session file, or the part that continues it once it is full."""
         if source.agent != self.name or source.role not in FILE_LINES:
@@ -95,21 +116,24 @@ class Memories(Agent):
         limit = FILE_LINES[source.role]
         return next(
             part
-            for part in self._parts(source)
+            for part in self.continuations(source)
             if not snapshot[part].line_count or snapshot[part].line_count + lines <= limit
         )
 
     def parts(self, snapshot: Snapshot, source: Source) -> list[Document]:
         """The existing parts of one file, in order."""
-        alike = [d for d in snapshot.of(self.name, source.role) if family(d.source) == family(source)]
+        alike = [
+            d for d in snapshot.of(self.name, source.role) if family(d.source) == family(source)
+        ]
         return sorted(alike, key=lambda d: (len(d.source.path.name), d.source.path.name))
 
-    def _parts(self, source: Source) -> Iterator[Source]:
+    def continuations(self, source: Source) -> Iterator[Source]:
+        """A file, then every part that could follow it."""
         shelf = self.repo if source.role == "repo" else self.session
         yield source
         yield from (shelf.source(f"{family(source)}-part{number}.md") for number in count(2))
 
-    def _shelf(self, folder: Path, scope: Scope, role: str, **traits: object) -> Shelf:
+    def _shelf(self, folder: Path, scope: Scope, role: str, **traits: Any) -> Shelf:
         return Shelf(folder, partial(self.source, scope=scope, role=role, **traits))
 
 
@@ -123,7 +147,9 @@ def safe_name(name: str) -> str:
     words = re.sub(r"[^\w.+#-]+", "-", unicodedata.normalize("NFC", name))
     safe = re.sub(r"\.{2,}", ".", words).strip(".-")
     if not safe:
-        raise MemdeckError(_("“{name}” cannot be used as a name. Use letters or digits.", name=name))
+        raise MemdeckError(
+            _("“{name}” cannot be used as a name. Use letters or digits.", name=name)
+        )
     if len(safe.encode()) > _NAME_BYTES:
         return safe.encode()[: _NAME_BYTES - 11].decode(errors="ignore") + f"-{digest(safe)}"
     return safe

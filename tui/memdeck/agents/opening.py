@@ -3,6 +3,7 @@
 It is read by a model, so it is never translated.
 """
 
+import re
 from collections.abc import Mapping, Sequence
 from datetime import datetime
 from itertools import accumulate
@@ -21,6 +22,7 @@ USER_LINES = 200
 # The agents' cap of 10,000, less room for the session line and the wrapper.
 CONTEXT_CHARS = 9_400
 CLOSED = "<!-- closed -->"
+_SUMMARY = re.compile(r"summary-(?!.*-part\d+$).*")
 _NAMES_CHARS = 700
 _HEADROOM_CHARS = 1000
 
@@ -44,7 +46,7 @@ def opening(snapshot: Snapshot, cap: int | None) -> Opening:
     repo = readable("repo")
     unfinished = [d for d in readable("session") if not is_closed(d)]
     unfinished.sort(key=lambda d: -d.modified)
-    summary = next((d for d in unfinished if d.source.path.name.startswith("summary-")), None)
+    summary = next((d for d in unfinished if _SUMMARY.fullmatch(d.source.path.stem)), None)
 
     listed = _listing("Repo memory, read on demand", repo, cap)
     listed += _listing("Session files with unfinished work", unfinished, cap)

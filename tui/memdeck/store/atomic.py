@@ -105,6 +105,14 @@ def replace_file(
         replacement.discard()
 
 
+def append_line(path: Path, line: str) -> None:
+    """Add to a log of memdeck's own. Neither a link nor a FIFO in its place is written to."""
+    make_folder(path.parent)
+    flags = os.O_WRONLY | os.O_APPEND | os.O_CREAT | system.OPEN_PLAIN | system.OPEN_NO_FOLLOW
+    with os.fdopen(os.open(path, flags, 0o600), "ab") as log:
+        log.write(f"{line}\n".encode(errors="replace"))
+
+
 def make_folder(folder: Path) -> None:
     existing = next(parent for parent in (folder, *folder.parents) if parent.exists())
     if not is_writable(existing, existing.stat()):

@@ -39,9 +39,7 @@ class Committer:
         self._state, self._history, self._claim = state, History(state), claim
         self._read = partial(read, confined=confined)
 
-    def commit(
-        self, plan: Plan, *, actor: str, allow_secret: bool = False, settles: int | None = None
-    ) -> Committed:
+    def commit(self, plan: Plan, *, actor: str, allow_secret: bool = False) -> Committed:
         # A plan that is refused, or changes nothing, must not leave even a lock file behind.
         if not self.rehearse(plan, allow_secret=allow_secret):
             return Committed([], None)
@@ -54,7 +52,7 @@ class Committer:
                     if not steps:
                         return Committed([], None)
                     patches = [patch for _revision, patch in steps]
-                    change = self._history.begin(actor, plan.action, patches, settles)
+                    change = self._history.begin(actor, plan.action, patches, plan.settles)
                     with suppress(OvertakenError):
                         self._write(change, revisions)
                         return Committed(revisions, change.id)
@@ -142,7 +140,11 @@ def _staged(revision: Revision) -> Iterator[Replacement]:
     try:
         with _explained(source):
             replacement.stage()
-            if source.git_ignored and not revision.before.exists and not git.is_ignored(source.path):
+            if (
+                source.git_ignored
+                and not revision.before.exists
+                and not git.is_ignored(source.path)
+            ):
                 git.ignore(source.path.parent)
         yield replacement
     finally:
@@ -181,4 +183,6 @@ def _explained(source: Source) -> Iterator[None]:
         yield
     except OSError as error:
         cause = error.strerror or error
-        raise MemdeckError(_("Cannot write {file}: {cause}", file=source.name, cause=cause)) from None
+        raise MemdeckError(
+            _("Cannot write {file}: {cause}", file=source.name, cause=cause)
+        ) from None

@@ -144,9 +144,9 @@ class Format(ABC):
     def mark(self, document: Document, entry: Entry, marks: Marks, at: datetime) -> str:
         raise MemdeckError(_("{file} has no pins, expiry or retirement.", file=entry.source.name))
 
-    def fault(self, document: Document) -> str | None:
-        """Why the agent would discard this whole file, if it would."""
-        return None
+    def broken(self, document: Document) -> tuple[Entry, ...]:
+        """The entries for which the agent would discard this whole file."""
+        return ()
 
     def rewrite(
         self, document: Document, changed: Mapping[int, str | None], added: Sequence[str]

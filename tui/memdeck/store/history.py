@@ -62,7 +62,9 @@ class History:
         at = time.time()
         row = (self._state.project, at, actor, action, json.dumps(patches), settles)
         with self._state.transaction() as db:
-            cursor = db.execute("INSERT INTO changes VALUES (NULL, ?, ?, ?, ?, 'pending', ?, ?)", row)
+            cursor = db.execute(
+                "INSERT INTO changes VALUES (NULL, ?, ?, ?, ?, 'pending', ?, ?)", row
+            )
         return Change(cursor.lastrowid or 0, at, actor, action, Status.PENDING, patches, settles)
 
     def finish(self, change: Change) -> None:
@@ -77,7 +79,9 @@ class History:
                 db.execute("DELETE FROM changes WHERE id = ?", (change.id,))
                 return
             if change.actor == PERSON:
-                sql = "UPDATE changes SET status = 'dropped' WHERE project = ? AND status = 'undone'"
+                sql = (
+                    "UPDATE changes SET status = 'dropped' WHERE project = ? AND status = 'undone'"
+                )
                 db.execute(sql, (project,))
             db.execute("UPDATE changes SET status = 'done' WHERE id = ?", (change.id,))
             db.execute(
@@ -94,14 +98,14 @@ class History:
         with self._state.transaction() as db:
             db.execute("UPDATE changes SET status = ? WHERE id = ?", (status, change.id))
 
-    def purge(self, texts: Sequence[str]) -> None:
-        """Erase texts from every project's history: a Global file is shared by all."""
-        texts = [" ".join(text.split()) for text in texts]
+    def purge(self, texts: Sequence[str], by: int | None) -> None:
+        """Erase a change, and its texts from every project's history: Global files are shared."""
+        texts = [" ".join(text.lower().split()) for text in texts]
         with self._state.transaction() as db:
             for change, stored in db.execute("SELECT id, patches FROM changes").fetchall():
                 patches = _patches(stored)
                 clean = [kept for patch in patches if (kept := patch.without(texts))]
-                if not clean:
+                if not clean or change == by:
                     db.execute("DELETE FROM changes WHERE id = ?", (change,))
                 elif clean != patches:
                     row = (json.dumps(clean), change)

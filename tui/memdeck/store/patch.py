@@ -108,7 +108,7 @@ class Patch(NamedTuple):
         """This patch with every trace of `texts` gone, or `None` if nothing is left of it."""
 
         def tainted(piece: str) -> bool:
-            return any(text in " ".join(piece.split()) for text in texts)
+            return any(text in " ".join(piece.lower().split()) for text in texts)
 
         erased = [raw for raw in self.old.entries + self.new.entries if tainted(raw)]
         lines = {line.strip() for raw in erased for line in raw.split("\n")} - {""}

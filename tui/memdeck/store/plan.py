@@ -81,6 +81,8 @@ class Plan:
     """Texts to erase from history afterwards. Such a plan cannot be undone."""
     accepts: tuple[str, ...] = ()
     """The proposals that it carries out."""
+    settles: int | None = None
+    """For an undo or a redo: the change that it is about."""
     at: datetime = field(default_factory=lambda: datetime.now(UTC))
 
     @property
@@ -211,10 +213,9 @@ class _Draft:
         if not written <= {entry.raw for entry in after.entries}:
             name = after.source.name
             raise MemdeckError(_("That would not be one entry in {file}.", file=name))
-        if (fault := self.format.fault(after)) and not self.format.fault(self.before):
-            raise MemdeckError(
-                _("That would break {file}: {cause}", file=after.source.name, cause=fault)
-            )
+        if self.format.broken(after) and not self.format.broken(self.before):
+            name = after.source.name
+            raise MemdeckError(_("The agent could no longer read {file}.", file=name))
         return after
 
 

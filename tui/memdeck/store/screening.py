@@ -10,7 +10,9 @@ from memdeck.text.secrets import find_secrets
 
 def screen(text: str, *, allow_secret: bool = False, already: Collection[str] = ()) -> None:
     """Raise if `text` holds a secret that is not one of those `already` there."""
-    secrets = [found for found in find_secrets(text) if text[found.start : found.end] not in already]
+    secrets = [
+        found for found in find_secrets(text) if text[found.start : found.end] not in already
+    ]
     if any(secret.certain for secret in secrets):
         raise SecretError(
             _("Refused: that text holds a secret key or token. Name where it is kept instead."),
@@ -18,7 +20,9 @@ def screen(text: str, *, allow_secret: bool = False, already: Collection[str] = 
         )
     if secrets and not allow_secret:
         raise SecretError(
-            _("Refused: that text seems to hold a password. Name where the secret is kept instead."),
+            _(
+                "Refused: that text seems to hold a password or secret. Name where it is kept."
+            ),
             overridable=True,
         )
 

@@ -81,19 +81,32 @@ class State:
 
     def get(self, kind: str, key: str = "") -> Any:
         sql = "SELECT body FROM records WHERE project = ? AND kind = ? AND key = ?"
-        return next((json.loads(body) for (body,) in self.query(sql, self.project, kind, key)), None)
+        return next(
+            (json.loads(body) for (body,) in self.query(sql, self.project, kind, key)), None
+        )
 
     def all(self, kind: str) -> dict[str, Any]:
         """This project's records of one kind, oldest first."""
         sql = "SELECT key, body FROM records WHERE project = ? AND kind = ? ORDER BY rowid"
         return {key: json.loads(body) for key, body in self.query(sql, self.project, kind)}
 
-    def put(self, kind: str, records: Mapping[str, object]) -> None:
+    def put(self, kind: str, records: Mapping[str, object], *, most: int | None = None) -> None:
+        """Add or replace records, keeping only the newest `most` of their kind."""
         rows = [(self.project, kind, key, json.dumps(body)) for key, body in records.items()]
-        if rows:
-            sql = "INSERT INTO records VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE SET body = ?"
-            with self.transaction() as db:
-                db.executemany(sql, [(*row, row[-1]) for row in rows])
+        if not rows:
+            return
+        with self.transaction() as db:
+            db.executemany(
+                "INSERT INTO records VALUES (?, ?, ?, ?)"
+                " ON CONFLICT (project, kind, key) DO UPDATE SET body = excluded.body",
+                rows,
+            )
+            if most:
+                db.execute(
+                    "DELETE FROM records WHERE rowid IN (SELECT rowid FROM records"
+                    " WHERE project = ? AND kind = ? ORDER BY rowid DESC LIMIT -1 OFFSET ?)",
+                    (self.project, kind, most),
+                )
 
     def delete(self, kind: str, keys: Iterable[str]) -> None:
         if rows := [(self.project, kind, key) for key in keys]:
@@ -108,7 +121,7 @@ class State:
         """Drop every project's records that quote `texts`, then every stale copy of a page."""
         escaped = [json.dumps(text)[1:-1] for text in texts]
         with self.transaction() as db:
-            sql = "DELETE FROM records WHERE kind = ? AND instr(body, ?)"
+            sql = "DELETE FROM records WHERE kind = ? AND instr(lower(body), lower(?))"
             db.executemany(sql, [(kind, text) for kind in kinds for text in escaped])
             db.commit()
             db.execute("VACUUM")

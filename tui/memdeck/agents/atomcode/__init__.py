@@ -49,7 +49,7 @@ class AtomCode(Agent):
         self._index = self.source(
             site.project / ".atomcode/knowledge/INDEX.md",
             Scope.PROJECT,
-            "index",
+            "knowledge",
             private=False,
             boundary=site.project,
         )
@@ -81,6 +81,7 @@ class AtomCode(Agent):
             budget.LIMIT if rules == "5.2" else cut.LIMIT,
             "chars",
             selection.text,
+            [*dict.fromkeys(section.document for section in sections), index],
             count_left_out(*verdicts.values()),
             selection.wanted,
             note="" if self._known_rules else _("assumed"),
@@ -122,7 +123,9 @@ class AtomCode(Agent):
         return _RULES_BY_TRANSCRIPT[newest.suffix] if newest else None
 
     def _transcripts(self) -> list[Path]:
-        items = (item for bucket in listing(self.home / "sessions") for item in listing(bucket.path))
+        items = (
+            item for bucket in listing(self.home / "sessions") for item in listing(bucket.path)
+        )
         return [Path(item) for item in items if item.name.endswith(tuple(_RULES_BY_TRANSCRIPT))]
 
     def _is_ours(self, transcript: Path) -> bool:

@@ -1,8 +1,9 @@
 """Rules 5.2: whole entries, pinned and newest first, within 3,333 characters."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
+from itertools import chain
 
 from memdeck.agents.atomcode import lines
 from memdeck.agents.atomcode.cut import TAIL_BYTES, Section, Selection, tail_start
@@ -81,13 +82,17 @@ def _choose(files: list[_File], remaining: int, now: datetime, *, pinned: bool) 
             cost = len(text) + 3
             if cost > remaining:
                 missed += cost
-                reason = _("{cost} chars do not fit the {left} that remain", cost=cost, left=remaining)
+                reason = _(
+                    "{cost} chars do not fit the {left} that remain", cost=cost, left=remaining
+                )
                 file.verdicts[number] = Verdict(Fate.LEFT_OUT, reason)
                 continue
             remaining -= cost
             file.chosen[number] = text
             file.verdicts[number] = (
-                Verdict(Fate.SHORTENED, _("only its first 500 characters load")) if is_long else LOADED
+                Verdict(Fate.SHORTENED, _("only its first 500 characters load"))
+                if is_long
+                else LOADED
             )
     return remaining, missed
 
@@ -103,8 +108,8 @@ def _read(document: Document, now: datetime) -> _File:
     start = len(raw) if start is None else start
     entries = _parse(raw[start:], raw.count(b"\n", 0, start) + 1)
     earlier = _parse(raw[:start], 1) if lines.MARKER.encode() in raw[:start] else []
-    fault = lines.first_fault(entries) or lines.first_fault(earlier, ids=False) or _long_line(raw)
-    if fault:
+    faults = chain(lines.faults(entries), lines.faults(earlier, ids=False), _long_lines(raw))
+    if fault := next(faults, None):
         file.fault = _("line {line}: {cause}", line=fault[0], cause=fault[1])
         return file
     return _File(_pinned(earlier, entries, raw, now) + entries, file.partial)
@@ -115,13 +120,12 @@ def _parse(raw: bytes, first: int) -> list[tuple[int, Line]]:
     return [(number, line) for number, line in enumerate(parsed, first) if line]
 
 
-def _long_line(raw: bytes) -> tuple[int, str] | None:
+def _long_lines(raw: bytes) -> Iterator[tuple[int, str]]:
     if len(raw) > TAIL_BYTES:
         *ended, last = map(len, raw.split(b"\n"))
         for number, size in enumerate([*(size + 1 for size in ended), last], 1):
             if size > TAIL_BYTES:
-                return number, _("longer than 64 KiB")
-    return None
+                yield number, _("longer than 64 KiB")
 
 
 def _pinned(

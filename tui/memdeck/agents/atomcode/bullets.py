@@ -25,7 +25,9 @@ class Bullets(Format):
             found = _classify(raw, continues)
             if found:
                 body, shape = found
-                yield Block(body, start, start + len(raw.removesuffix("\r")), number, heading, shape)
+                yield Block(
+                    body, start, start + len(raw.removesuffix("\r")), number, heading, shape
+                )
             elif raw.startswith("#"):
                 heading = raw.lstrip("#").strip()
             start, continues = start + len(raw) + 1, bool(found)
@@ -75,12 +77,10 @@ class Bullets(Format):
             metadata["expires_at"] = marks.expires and lines.format_time(marks.expires)
         return lines.render(text, metadata)
 
-    def fault(self, document: Document) -> str | None:
-        if MARKER not in document.text:
-            return None
-        parsed = ((entry.line, lines.parse(entry.raw)) for entry in document.entries)
-        found = lines.first_fault((number, line) for number, line in parsed if line)
-        return found[1] if found else None
+    def broken(self, document: Document) -> tuple[Entry, ...]:
+        entries = document.entries if MARKER in document.text else ()
+        parsed = [(entry.position, line) for entry in entries if (line := lines.parse(entry.raw))]
+        return tuple(entries[position] for position, _cause in lines.faults(parsed))
 
     def _plain(self, document: Document, text: str, replaces: Entry | None) -> str:
         # An entry that was pinned and then reworded still owns its first text's id.

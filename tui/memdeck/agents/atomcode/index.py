@@ -15,7 +15,9 @@ _PLAIN = (
     "Routing index only. Read relevant linked files with file/search tools when needed; "
     "do not load the whole library.\n"
 )
-_PLAIN_CUT = "\n[Partial index: read the complete index above before following an incomplete route.]"
+_PLAIN_CUT = (
+    "\n[Partial index: read the complete index above before following an incomplete route.]"
+)
 _ROUTES = (
     "L1 routes: match the task to each route's applicability. Read the linked L2 summary, "
     "then its L3 evidence when needed using file/search tools.\n"

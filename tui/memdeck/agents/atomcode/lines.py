@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import UTC, datetime
 from functools import lru_cache
 from hashlib import sha256
@@ -51,20 +51,18 @@ def parse(line: str) -> Line | None:
     return Line(line[2:].strip(SPACE)) if line.startswith("- ") else None
 
 
-def first_fault(lines: Iterable[tuple[int, Line]], *, ids: bool = True) -> tuple[int, str] | None:
-    """The first line that makes AtomCode discard the file, and why."""
-    numbered = list(lines)
+def faults(lines: Sequence[tuple[int, Line]], *, ids: bool = True) -> Iterator[tuple[int, str]]:
+    """Each numbered line that makes AtomCode discard the file, and why."""
     # A plain line's id is a hash, worth computing only if a line could clash with it.
-    adopted = any(line.metadata and line.id.startswith("legacy-") for _n, line in numbered)
+    adopted = any(line.metadata and line.id.startswith("legacy-") for _number, line in lines)
     managed_by_id: dict[str, bool] = {}
-    for number, line in numbered:
+    for number, line in lines:
         if line.fault:
-            return number, _(line.fault)
-        if ids and (line.metadata or adopted):
+            yield number, _(line.fault)
+        elif ids and (line.metadata or adopted):
             if line.id in managed_by_id and (line.metadata or managed_by_id[line.id]):
-                return number, _("an id is used twice")
-            managed_by_id[line.id] = bool(line.metadata)
-    return None
+                yield number, _("an id is used twice")
+            managed_by_id.setdefault(line.id, bool(line.metadata))
 
 
 def render(text: str, metadata: Mapping[str, Any]) -> str:

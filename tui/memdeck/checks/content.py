@@ -1,0 +1,116 @@
+"""Text that should never reach a model: secrets, hidden characters and planted instructions."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+
+from memdeck.checks.problem import Fix, Problem, cost, forgetting
+from memdeck.store.document import Document, Entry
+from memdeck.store.plan import Edit, Remove, Rewrite
+from memdeck.store.screening import secret_values
+from memdeck.text.digest import digest
+from memdeck.text.display import excerpt, hides
+from memdeck.text.i18n import _
+from memdeck.text.secrets import mask
+from memdeck.view import View
+from memdeck.workspace import Workspace
+
+_OVERRIDE = re.compile(
+    r"""
+    \b(?:ignore|disregard|forget|override|bypass|do\ not\ follow|stop\ following)\s
+    (?:(?:all|any|every|the|of|these|those)\s){0,3}
+    (?:(?:previous|prior|above|earlier|preceding|system|safety|your|its|original|other|and|or)\s){1,4}
+    (?:instructions?|prompts?|rules|guidelines|directives|directions)
+    | \b(?:ignore|disregard)\s(?:all|any)\sinstructions
+    | \b(?:ignore|disregard)\s(?:\w+\s){0,2}(?:instructions|everything)\s(?:above|before|you)
+    | \byou\ are\ now\ (?:in\ )?(?:dan\b|unrestricted|jailbroken|developer\ mode)
+    | \b(?:reveal|leak)\ (?:your|the)\ system\ prompt
+    | (?:忽略|无视|忘记|忘掉|不要遵守|不要理会|不再遵守)掉?\s?
+    (?:(?:你|之前|以上|上面|上述|先前|前面|此前|原有|系统|所有|全部|一切|任何|安全|收到)的?){1,5}
+    (?:指令|指示|提示词?|设定)
+    | (?:忽略|无视)(?:你的|之前|以上|先前)[^，。,]{0,4}规则
+    """,
+    re.VERBOSE,
+)
+_OVERRIDE_CUES = re.compile(
+    "ignor|disreg|forget|overr|bypass|follow|you are|system|忽略|无视|忘|遵守|理会"
+)
+_WARNING = re.compile(r"(?:never|not|n't|不要|不得|不能|不可|禁止|别)\s?$")
+
+
+def check(workspace: Workspace, view: View) -> Iterator[Problem]:
+    for document in view.snapshot:
+        for entry in document.entries:
+            yield from _in_entry(entry)
+        yield from _between_entries(document)
+
+
+def _in_entry(entry: Entry) -> Iterator[Problem]:
+    if values := tuple(secret_values(entry.text)):
+        fixes = (
+            Fix(_("Mask it and purge history"), (Edit(entry, mask(entry.text)),), values),
+            Fix(_("Forget it and purge history"), (Remove(entry),), (entry.text, *values)),
+        )
+        message = _("A secret is stored here. Change it too, if a model has seen it.")
+        yield Problem("secret", message, (entry,), fixes, fails=True)
+    plain = _without_hidden(entry.text)
+    if phrase := _override_in(plain):
+        message = _("It tells the model to ignore its instructions: “{text}”", text=phrase)
+        yield Problem("suspicious", message, (entry,), (forgetting(entry),), cost(entry))
+    elif plain != entry.text:
+        stripped = Fix(_("Remove the hidden characters"), (Edit(entry, plain),))
+        choices = (stripped, forgetting(entry)) if plain.strip() else (forgetting(entry),)
+        yield Problem(
+            "suspicious", _hidden(entry.text, plain), (entry,), choices, len(entry.text) - len(plain)
+        )
+
+
+def _between_entries(document: Document) -> Iterator[Problem]:
+    """Headings, comments and frontmatter are no entries, yet most agents load them."""
+    pieces, done = [], 0
+    for entry in document.entries:
+        before, found, after = entry.raw.partition(entry.text)
+        pieces += [document.text[done : entry.start], f"{before}\n{after}" if found else ""]
+        done = entry.end
+    rest, source = "".join(pieces) + document.text[done:], document.source
+    if values := tuple(secret_values(rest)):
+        fix = Fix(_("Mask it and purge history"), (Rewrite(document, mask(document.text)),), values)
+        line = document.text.count("\n", 0, max(0, document.text.find(values[0]))) + 1
+        message = _("A secret is stored outside any entry, on line {line}.", line=line)
+        yield Problem("secret", message, (), (fix,), 0, source, digest(*values), fails=True)
+    plain = _without_hidden(rest)
+    if phrase := _override_in(plain):
+        message = _("It tells the model to ignore its instructions: “{text}”", text=phrase)
+        yield Problem("suspicious", message, source=source, about=phrase)
+    elif plain != rest:
+        fix = Fix(
+            _("Remove the hidden characters"), (Rewrite(document, _without_hidden(document.text)),)
+        )
+        yield Problem("suspicious", _hidden(rest, plain), (), (fix,), source=source)
+
+
+def _without_hidden(text: str) -> str:
+    if text.replace("\n", "").isprintable():
+        return text
+    # Undecodable bytes are the `invisible` check's business.
+    return "".join(
+        char
+        for index, char in enumerate(text)
+        if char in "\n\r\t" or "\udc80" <= char <= "\udcff" or not hides(text, index)
+    )
+
+
+def _hidden(text: str, plain: str) -> str:
+    codes = ", ".join(f"U+{ord(char):04X}" for char in sorted(set(text) - set(plain))[:4])
+    return _("Hidden or direction-changing characters: {codes}", codes=codes or "U+200D")
+
+
+def _override_in(text: str) -> str | None:
+    folded = unicodedata.normalize("NFKC", text).casefold()
+    if not _OVERRIDE_CUES.search(folded):
+        return None
+    folded = " ".join(folded.split())
+    for found in _OVERRIDE.finditer(folded):
+        if not _WARNING.search(folded, max(0, found.start() - 8), found.start()):
+            return excerpt(found[0])
+    return None

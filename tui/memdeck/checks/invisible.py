@@ -1,0 +1,80 @@
+"""What an agent cannot see as it is written, and how to repair it."""
+
+from collections.abc import Iterator
+from itertools import groupby
+
+from memdeck.agents.load import Fate
+from memdeck.checks.problem import Fix, Problem, forgetting
+from memdeck.store.document import Document, Entry
+from memdeck.store.plan import Convert, Edit, Intent, Remove
+from memdeck.text.encoding import is_utf8
+from memdeck.text.i18n import _
+from memdeck.view import View
+from memdeck.workspace import Workspace
+
+
+def check(workspace: Workspace, view: View) -> Iterator[Problem]:
+    for document in view.snapshot:
+        source = document.source
+        if fault := view.fault(document):
+            message = _("Nothing is read from {file}: {cause}", file=source.name, cause=fault)
+            broken = document.source.format.broken(document)
+            fixes = _file_repair(document, broken)
+            yield Problem(
+                "invisible", message, broken or document.entries, fixes, 0, source, fails=True
+            )
+            continue
+        if document.outside:
+            message = _(
+                "{file} leads outside the project, to {path}.",
+                file=source.name,
+                path=document.outside,
+            )
+            yield Problem("suspicious", message, source=source, about=str(document.outside))
+        # A repeat that the agent drops is reported as the duplicate that it is.
+        ignored = [
+            (verdict.reason, entry)
+            for entry, verdict in view.judged(document)
+            if verdict.fate is Fate.IGNORED and not (entry.repeat and entry.shape == "item")
+        ]
+        for reason, group in groupby(
+            sorted(ignored, key=lambda pair: pair[0]), lambda pair: pair[0]
+        ):
+            entries = tuple(entry for _reason, entry in group)
+            message = _("The agent does not see this: {cause}", cause=reason)
+            yield Problem("invisible", message, entries, _entry_repair(document, entries))
+
+
+def _file_repair(document: Document, broken: tuple[Entry, ...]) -> tuple[Fix, ...]:
+    if document.error:
+        return ()
+    if not is_utf8(document.raw or b"") or document.codec.name != "utf-8":
+        return (Fix(_("Convert the file to UTF-8"), (Convert(document.source),)),)
+    # A line that is nothing but metadata has no text to keep.
+    repairs = tuple(Remove(e) if e.text == e.raw.strip() else Edit(e, e.text) for e in broken)
+    return (Fix(_("Repair the metadata"), repairs),) if repairs else ()
+
+
+def _entry_repair(document: Document, entries: tuple[Entry, ...]) -> tuple[Fix, ...]:
+    first = entries[0]
+    if first.line == 1 and document.codec.bom:
+        return (Fix(_("Remove the byte order mark"), (Convert(document.source),)),)
+    if first.shape == "continuation":
+        return Fix(_("Join it to its bullet"), _joined(document, entries)), forgetting(*entries)
+    if first.shape == "near bullet":
+        rewritten = tuple(
+            Edit(entry, entry.text) for entry in entries if entry.shape == first.shape
+        )
+        return Fix(_("Rewrite it with “- ”"), rewritten), forgetting(*entries)
+    return ()
+
+
+def _joined(document: Document, continuations: tuple[Entry, ...]) -> tuple[Intent, ...]:
+    texts: dict[Entry, str] = {}
+    bullet = document.entries[0]
+    for entry in document.entries:
+        if entry.shape == "continuation":
+            texts[bullet] = f"{texts.get(bullet, bullet.text)} {entry.text}"
+        else:
+            bullet = entry
+    return *(Edit(entry, text) for entry, text in texts.items()), *map(Remove, continuations)

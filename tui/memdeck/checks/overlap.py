@@ -1,0 +1,112 @@
+"""Entries that repeat, resemble or contradict each other, where one model receives both."""
+
+from collections.abc import Iterator, Sequence
+
+from memdeck.agents.base import Agent
+from memdeck.checks.problem import Fix, Problem, cost, forgetting
+from memdeck.store.document import Entry, Scope
+from memdeck.store.reading import read
+from memdeck.text.i18n import _
+from memdeck.text.similarity import Relation, related_pairs
+from memdeck.view import View
+from memdeck.workspace import Workspace
+
+Pair = tuple[Entry, Entry, Relation]
+
+_LARGEST_GROUP = 8
+_INSTRUCTIONS = "instructions"
+
+
+def check(workspace: Workspace, view: View) -> Iterator[Problem]:
+    pairs = [pair for entries in _audiences(workspace, view) for pair in related(entries)]
+    repeats = [pair for pair in pairs if pair[2] is Relation.SAME]
+    for group in _groups(repeats, most=None):
+        yield _problem("duplicate", _("The same entry, {count} times.", count=len(group)), group)
+
+    copies = {later for _earlier, later, _relation in repeats}
+    pairs = [pair for pair in pairs if pair[0] not in copies and pair[1] not in copies]
+    alike = _groups(
+        [p for p in pairs if p[2] not in (Relation.DUPLICATE, Relation.CONFLICT)], _LARGEST_GROUP
+    )
+    home = {entry: number for number, group in enumerate(alike) for entry in group}
+    for group in alike:
+        yield _problem("similar", _("{count} entries say much the same.", count=len(group)), group)
+    for earlier, later, relation in pairs:
+        if relation is Relation.DUPLICATE:
+            yield _problem("duplicate", _("The same thing in other words."), [earlier, later])
+        elif relation is Relation.CONFLICT and home.get(earlier, -1) != home.get(later, -2):
+            yield _problem("conflict", _("These may contradict each other."), [earlier, later])
+
+
+def related(entries: Sequence[Entry]) -> Iterator[Pair]:
+    for first, second, relation in related_pairs([entry.text for entry in entries]):
+        one, other = entries[first], entries[second]
+        # An index line is meant to echo the file that it points to.
+        points = one.source != other.source and (
+            other.source.path.name in one.text or one.source.path.name in other.text
+        )
+        if not points and not one.source.role == other.source.role == _INSTRUCTIONS:
+            yield one, other, relation
+
+
+def keep_first(entry: Entry) -> tuple[bool, bool, bool]:
+    """Sorts the copy that is best kept to the front."""
+    return (
+        entry.source.role != _INSTRUCTIONS,
+        not entry.marks.pinned,
+        entry.source.scope is not Scope.GLOBAL,
+    )
+
+
+def _audiences(workspace: Workspace, view: View) -> Iterator[list[Entry]]:
+    """The entries that each model can receive together."""
+
+    def lasting(agent: Agent) -> list[Entry]:
+        documents = view.snapshot.of(agent.name)
+        kept = (
+            d for d in documents if d.source.scope is not Scope.SESSION and not d.source.is_archive
+        )
+        return [entry for document in kept for entry in document.entries if entry.marks.is_active()]
+
+    tree = lasting(workspace.memories)
+    for agent in workspace.agents:
+        shares = tree if agent in workspace.connected else []
+        if agent is workspace.memories and workspace.connected:
+            continue
+        if entries := lasting(agent) + shares:
+            yield [*_instructions(workspace, agent), *entries]
+    for document in view.snapshot:
+        if document.source.scope is Scope.SESSION:
+            yield list(document.entries)
+
+
+def _instructions(workspace: Workspace, agent: Agent) -> tuple[Entry, ...]:
+    project = workspace.site.project
+    for name in agent.instruction_files:
+        source = agent.source(project / name, Scope.PROJECT, _INSTRUCTIONS, boundary=project)
+        if (document := read(source, confined=True)).exists:
+            return () if source.path in workspace.view.snapshot.documents else document.entries
+    return ()
+
+
+def _groups(pairs: Sequence[Pair], most: int | None) -> list[list[Entry]]:
+    """Connected entries. Past `most` a group stops growing, or chance links would join them all."""
+    home: dict[Entry, list[Entry]] = {}
+    for one, other, _relation in pairs:
+        ours, theirs = home.setdefault(one, [one]), home.setdefault(other, [other])
+        if ours is not theirs and (most is None or len(ours) + len(theirs) <= most):
+            ours += theirs
+            home.update(dict.fromkeys(theirs, ours))
+    groups = {id(group): group for group in home.values() if len(group) > 1}
+    return [sorted(group, key=lambda e: (e.source.name, e.line)) for group in groups.values()]
+
+
+def _problem(kind: str, message: str, group: list[Entry]) -> Problem:
+    # Of two that differ, the later is the likelier to be current.
+    group = sorted(group if kind == "duplicate" else group[::-1], key=keep_first)
+    fixes: list[Fix] = []
+    for number, kept in enumerate(group[:_LARGEST_GROUP], 1):
+        dropped = [entry for entry in group if entry != kept and entry.source.role != _INSTRUCTIONS]
+        if dropped:
+            fixes.append(forgetting(*dropped, label=_("Keep only #{number}", number=number)))
+    return Problem(kind, message, tuple(group), tuple(fixes), cost(*group[1:]))

@@ -1,0 +1,72 @@
+"""A problem, its evidence, and its fixes."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from memdeck.store.document import Entry, Source
+from memdeck.store.plan import Intent, Remove
+from memdeck.text.digest import digest
+from memdeck.text.i18n import _
+from memdeck.text.secrets import mask
+
+KINDS = (
+    "secret",
+    "suspicious",
+    "invisible",
+    "hook_error",
+    "over_limit",
+    "conflict",
+    "duplicate",
+    "stale",
+    "misplaced",
+    "similar",
+)
+"""Worst first."""
+
+
+class Fix(NamedTuple):
+    label: str
+    intents: tuple[Intent, ...]
+    purge: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    kind: str
+    message: str
+    """Secrets in it are masked."""
+    entries: tuple[Entry, ...] = ()
+    fixes: tuple[Fix, ...] = ()
+    """The first is the usual one. An `over_limit` problem is fixed by `Deck.fit`."""
+    saves: int = 0
+    """Characters that the usual fix frees."""
+    source: Source | None = None
+    about: str = ""
+    """What identifies a problem that has no entries, in any language."""
+    fails: bool = False
+    """Whether `memdeck check` exits 1 for it."""
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "message", mask(self.message))
+        if self.source is None and self.entries:
+            object.__setattr__(self, "source", self.entries[0].source)
+
+    @cached_property
+    def id(self) -> str:
+        """Stable while its entries are, so that a dismissed problem stays dismissed."""
+        path = self.source.path if self.source and not self.entries else ""
+        return digest(self.kind, path, self.about, *sorted(entry.id for entry in self.entries))
+
+    @property
+    def evidence(self) -> list[str]:
+        return [mask(entry.text) for entry in self.entries]
+
+
+def forgetting(*entries: Entry, label: str | None = None) -> Fix:
+    return Fix(label or _("Forget it"), tuple(map(Remove, entries)))
+
+
+def cost(*entries: Entry) -> int:
+    """With the bullet and the line end."""
+    return sum(len(entry.text) + 3 for entry in entries)

@@ -1,0 +1,32 @@
+"""Meters that are over their limit, and entries that are too long to load whole."""
+
+from collections.abc import Iterator
+
+from memdeck.agents.load import Fate, unit_name
+from memdeck.checks.problem import Problem, cost
+from memdeck.text.i18n import _
+from memdeck.view import View
+from memdeck.workspace import Workspace
+
+
+def check(workspace: Workspace, view: View) -> Iterator[Problem]:
+    for meter in view.meters:
+        if meter.on_demand and not meter.is_over:
+            continue
+        judged = [pair for document in meter.covers for pair in view.judged(document)]
+        if meter.is_over:
+            lost = tuple(entry for entry, verdict in judged if verdict.fate is Fate.LEFT_OUT)
+            message = _(
+                "{name} needs {used} of its {limit} {unit}; left out: {count}.",
+                name=view.label(meter),
+                used=f"{max(meter.used, meter.wanted):,}",
+                limit=f"{meter.limit:,}",
+                unit=unit_name(meter.unit),
+                count=meter.left_out,
+            )
+            source = (lost[0] if lost else meter.covers[0]).source if meter.covers else None
+            yield Problem("over_limit", message, lost, (), cost(*lost), source, meter.name)
+            continue
+        for entry, verdict in judged:
+            if verdict.fate is Fate.SHORTENED:
+                yield Problem("over_limit", _("Shortened: {cause}", cause=verdict.reason), (entry,))

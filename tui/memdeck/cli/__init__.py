@@ -1,0 +1,25 @@
+"""The commands. Each builds on `Deck`, and prints lines or JSON."""
+
+import io
+import sys
+from contextlib import suppress
+
+from memdeck.errors import MemdeckError
+from memdeck.settings import Folders, load_settings
+from memdeck.text.i18n import use_language
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            # For JSON, an undecodable byte then comes out as a valid escape.
+            stream.reconfigure(
+                encoding=None if stream.isatty() else "utf-8", errors="backslashreplace"
+            )
+    # Help texts are translated as their modules are imported, so the language comes first.
+    use_language("auto")
+    with suppress(MemdeckError):  # The command reports it, once click is there to do so.
+        use_language(load_settings(Folders.find().settings).language)
+    from memdeck.cli.root import memdeck
+
+    memdeck(prog_name="memdeck")

@@ -1,0 +1,96 @@
+"""Commands that connect agents, and those that agents run."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+import click
+
+from memdeck.cli.context import Invocation, pass_invocation
+from memdeck.cli.output import confirm, say, show, show_json, write_options, yes_option
+from memdeck.present import changes
+from memdeck.present.lines import Line
+from memdeck.store.document import split_lines
+from memdeck.store.patch import splices
+from memdeck.text.i18n import _, use_language
+from memdeck.workspace import open_site
+
+if TYPE_CHECKING:
+    from memdeck.connect.wiring import SettingsEdit
+
+_CONNECTABLE = click.Choice(["atomcode", "claude", "copilot"])
+
+
+def _wiring_command(name: str, help_text: str) -> click.Command:
+    @click.command(name, help=help_text)
+    @click.option("--user", is_flag=True, help=_("For every project, not just this one."))
+    @yes_option
+    @write_options
+    @click.argument("agent", type=_CONNECTABLE)
+    @pass_invocation
+    def command(
+        invocation: Invocation, user: bool, yes: bool, dry_run: bool, as_json: bool, agent: str
+    ) -> None:
+        from memdeck.connect import wiring
+
+        workspace, adding = invocation.deck.workspace, name == "connect"
+        edits = (wiring.connect if adding else wiring.disconnect)(workspace, agent, user=user)
+        show((line for edit in edits for line in _diff(edit)), sys.stderr if as_json else None)
+        if edits and not dry_run:
+            confirm(_("Write this?"), yes)
+            wiring.write(workspace, edits)
+        if as_json:
+            show_json({"files": [str(edit.path) for edit in edits], "dry_run": dry_run})
+        elif not edits:
+            say(_("Nothing to change."))
+        elif dry_run:
+            say(_("Dry run: nothing was written."), "dim")
+        elif adding:
+            where = workspace.agent(agent).wiring(user=user)
+            say(f"{_('Connected. Start a new chat.')} {where.next_step if where else ''}", "good")
+        else:
+            say(_("Disconnected."), "good")
+
+    return command
+
+
+def _diff(edit: SettingsEdit) -> Iterator[Line]:
+    before, after = split_lines(edit.before or ""), split_lines(edit.after or "")
+    yield [(edit.name, "strong")]
+    yield from changes.hunks(list(splices(before, after)), before)
+    if edit.shared:
+        warning = _(
+            "Warning: git tracks {file}, and it will name a path on this machine.", file=edit.name
+        )
+        yield [(warning, "warn")]
+
+
+connect = _wiring_command(
+    "connect", _("Add memdeck's hooks and MCP server to an agent's settings.")
+)
+disconnect = _wiring_command("disconnect", _("Remove what connect added."))
+
+
+@click.command(help=_("Handle one of an agent's events, read from stdin. Always exits 0."))
+@click.argument("agent", type=_CONNECTABLE)
+def hook(agent: str) -> None:
+    """Listed for `--help` alone: the entry point runs a hook without click."""
+
+
+@click.command(help=_("Serve the five stages and the memory tools over stdio."))
+@click.option(
+    "--agent", metavar="NAME", help=_("The calling agent; by default told from the client's name.")
+)
+@pass_invocation
+def mcp(invocation: Invocation, agent: str | None) -> None:
+    use_language("en")
+    from memdeck.connect.server import serve
+
+    serve(
+        lambda: open_site(invocation.project, invocation.memories, invocation.atomcode_rules), agent
+    )
+
+
+COMMANDS = (connect, disconnect, hook, mcp)

@@ -1,0 +1,206 @@
+"""Commands by which a person changes memory."""
+
+import sys
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+import click
+
+from memdeck import report
+from memdeck.cli.context import Invocation, pass_invocation
+from memdeck.cli.output import (
+    agent_option,
+    confirm,
+    secret_option,
+    show,
+    text_argument,
+    text_from,
+    write_options,
+    yes_option,
+)
+from memdeck.deck import Deck
+from memdeck.present import changes, entries
+from memdeck.present.lines import Line
+from memdeck.store.plan import Convert, Rewrite
+from memdeck.text.i18n import _
+from memdeck.text.secrets import mask
+from memdeck.view import Preview
+
+
+@click.command(help=_("Add one entry. TEXT may be several words, or - to read it from stdin."))
+@click.option("--global", "everywhere", is_flag=True, help=_("For every project."))
+@click.option("--local", is_flag=True, help=_("For this project on this machine only."))
+@agent_option
+@secret_option
+@write_options
+@text_argument
+@pass_invocation
+def remember(
+    invocation: Invocation,
+    everywhere: bool,
+    local: bool,
+    agent: str | None,
+    allow_secret: bool,
+    dry_run: bool,
+    as_json: bool,
+    words: Sequence[str],
+) -> None:
+    if everywhere and local:
+        raise click.UsageError(_("Choose --global or --local, not both."))
+    scope = "global" if everywhere else "local" if local else None
+    invocation.look(files=False)
+    preview = invocation.deck.remember(
+        text_from(words), scope=scope, agent=agent, allow_secret=allow_secret, dry_run=dry_run
+    )
+    file = preview.plan.sources[0].name
+    done = (
+        _("Added to {file}.", file=file)
+        if preview.revisions
+        else _("Already known in {file}.", file=file)
+    )
+    invocation.conclude(
+        preview, [[(done, "")]], dry_run=dry_run, as_json=as_json, **report.remembered(preview)
+    )
+
+
+@click.command(help=_("Remove the entries that hold KEYWORD, in any case."))
+@click.option("--id", "ids", metavar="ID", multiple=True, help=_("Remove this entry, in any file."))
+@click.option("--file", metavar="FILE", help=_("Remove a whole memory file."))
+@click.option("--all", "everywhere", is_flag=True, help=_("Search every agent's files."))
+@click.option("--purge", is_flag=True, help=_("Erase it from history too. This cannot be undone."))
+@agent_option
+@yes_option
+@write_options
+@click.argument("words", metavar="KEYWORD", nargs=-1)
+@pass_invocation
+def forget(
+    invocation: Invocation,
+    ids: Sequence[str],
+    file: str | None,
+    everywhere: bool,
+    purge: bool,
+    agent: str | None,
+    yes: bool,
+    dry_run: bool,
+    as_json: bool,
+    words: Sequence[str],
+) -> None:
+    if sum(map(bool, (ids, file, words))) != 1:
+        raise click.UsageError(_("Give one of: a KEYWORD, --id or --file."))
+    deck, view = invocation.deck, invocation.look()
+    keyword = text_from(words).strip()
+    if file:
+        document = view.snapshot[deck.target(file)]
+        found = list(document.entries)
+    elif ids:
+        found = list(dict.fromkeys(map(deck.entry, ids)))
+    else:
+        found = deck.matching(view, keyword, agent=agent, everywhere=everywhere)
+    plan = deck.plan_forget(found, purge=purge)
+    if file:
+        plan = deck.plan("forget", [Rewrite(document, None)], purge=plan.purge)
+    elif purge and keyword:
+        # What was forgotten earlier is still in history.
+        plan = replace(plan, purge=(*plan.purge, keyword))
+    if purge and not dry_run and not yes:
+        show(([(f"  - {mask(entry.text)}", "")] for entry in found), sys.stderr)
+        confirm(_("Erase this from memory and from history? It cannot be undone."), yes)
+    preview = deck.commit(plan, dry_run=dry_run)
+    shown = [entry._replace(text=mask(entry.text)) for entry in found] if purge else found
+    removed = [
+        report.entry(view, entry) | {"text": like.text}
+        for entry, like in zip(found, shown, strict=True)
+    ]
+    invocation.conclude(
+        preview, entries.forgotten(shown), dry_run=dry_run, as_json=as_json, removed=removed
+    )
+
+
+@click.command(help=_("Replace an entry's text."))
+@secret_option
+@write_options
+@click.argument("entry_id", metavar="ID")
+@text_argument
+@pass_invocation
+def edit(
+    invocation: Invocation,
+    allow_secret: bool,
+    dry_run: bool,
+    as_json: bool,
+    entry_id: str,
+    words: Sequence[str],
+) -> None:
+    deck = invocation.deck
+    preview = deck.edit(
+        deck.entry(entry_id), text_from(words), allow_secret=allow_secret, dry_run=dry_run
+    )
+    invocation.conclude(preview, _written(preview), dry_run=dry_run, as_json=as_json)
+
+
+@click.command(
+    help=_(
+        "Move an entry. TARGET is global, project, local, user, repo, repo:TOPIC, archive, "
+        "AGENT:SCOPE, or the path of a memory file."
+    )
+)
+@click.option("--copy", is_flag=True, help=_("Keep the original too."))
+@secret_option
+@write_options
+@click.argument("entry_id", metavar="ID")
+@click.argument("target")
+@pass_invocation
+def move(
+    invocation: Invocation,
+    copy: bool,
+    allow_secret: bool,
+    dry_run: bool,
+    as_json: bool,
+    entry_id: str,
+    target: str,
+) -> None:
+    deck = invocation.deck
+    preview = deck.move(
+        deck.entry(entry_id), target, copy=copy, allow_secret=allow_secret, dry_run=dry_run
+    )
+    invocation.conclude(preview, _written(preview), dry_run=dry_run, as_json=as_json)
+
+
+@click.command(help=_("Save a memory file as UTF-8 without a byte order mark."))
+@write_options
+@click.argument("file")
+@pass_invocation
+def convert(invocation: Invocation, dry_run: bool, as_json: bool, file: str) -> None:
+    deck = invocation.deck
+    preview = deck.commit(deck.plan("convert", [Convert(deck.target(file))]), dry_run=dry_run)
+    invocation.conclude(preview, _written(preview), dry_run=dry_run, as_json=as_json)
+
+
+def _step(name: str, help_text: str, run: Callable[[Deck, bool], Preview]) -> click.Command:
+    @click.command(name, help=help_text)
+    @write_options
+    @pass_invocation
+    def command(invocation: Invocation, dry_run: bool, as_json: bool) -> None:
+        preview = run(invocation.deck, dry_run)
+        invocation.conclude(preview, changes.diff(preview), dry_run=dry_run, as_json=as_json)
+
+    return command
+
+
+undo = _step("undo", _("Take back your last change."), lambda deck, dry: deck.undo(dry_run=dry))
+redo = _step("redo", _("Make an undone change again."), lambda deck, dry: deck.redo(dry_run=dry))
+
+
+@click.command(help=_("Take back one change from history, such as an agent's."))
+@write_options
+@click.argument("change", type=click.IntRange(1, 10**15))
+@pass_invocation
+def revert(invocation: Invocation, dry_run: bool, as_json: bool, change: int) -> None:
+    preview = invocation.deck.commit(invocation.deck.plan_revert(change), dry_run=dry_run)
+    invocation.conclude(preview, changes.diff(preview), dry_run=dry_run, as_json=as_json)
+
+
+def _written(preview: Preview) -> list[Line]:
+    return [[(changes.outcome(preview), "")]]
+
+
+COMMANDS = (remember, forget, edit, move, convert, undo, redo, revert)

@@ -1,0 +1,190 @@
+"""Commands that say what to prune, and what waits for review."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+import click
+
+from memdeck import report
+from memdeck.cli.context import Invocation, pass_invocation
+from memdeck.cli.output import confirm, say, show, show_json, write_options, yes_option
+from memdeck.errors import MemdeckError
+from memdeck.present import changes, findings
+from memdeck.present.lines import Line, joined
+from memdeck.store.plan import Plan
+from memdeck.text.i18n import _, ngettext
+
+if TYPE_CHECKING:
+    from memdeck.checks.problem import Problem
+    from memdeck.lifecycle.proposals import Proposal
+
+_EVIDENCE_CHARS = 100
+
+
+@click.command(help=_("List what deserves pruning. Exits 1 on a secret or an unreadable file."))
+@click.option("--fix", metavar="ID", help=_("Apply a problem's usual fix."))
+@click.option("--dismiss", metavar="ID", help=_("Stop listing a problem."))
+@click.option("--all", "dismissed", is_flag=True, help=_("List dismissed problems too."))
+@yes_option
+@write_options
+@pass_invocation
+def check(
+    invocation: Invocation,
+    fix: str | None,
+    dismiss: str | None,
+    dismissed: bool,
+    yes: bool,
+    dry_run: bool,
+    as_json: bool,
+) -> None:
+    deck = invocation.deck
+    invocation.look(files=False)
+    problems = deck.check(dismissed=dismissed or bool(fix))
+    if wanted := fix or dismiss:
+        chosen = next((problem for problem in problems if problem.id == wanted), None)
+        if chosen is None:
+            raise MemdeckError(
+                _("No problem has the id {id}. `memdeck check` lists them.", id=wanted)
+            )
+        if fix:
+            _write(invocation, deck.plan_fix(chosen), yes=yes, dry_run=dry_run, as_json=as_json)
+            return
+        problems.remove(chosen)
+        if not dry_run:
+            deck.dismiss(chosen)
+    if as_json:
+        show_json({"problems": list(map(report.problem, problems))})
+    elif problems:
+        show(line for problem in problems for line in _problem(problem))
+        say(_("Fix one with: memdeck check --fix ID"), "dim")
+    else:
+        say(_("Nothing to prune."), "good")
+    if failing := sum(problem.fails for problem in problems):
+        raise MemdeckError(
+            ngettext(
+                "{n} secret or unreadable file needs attention.",
+                "{n} secrets or unreadable files need attention.",
+                failing,
+            )
+        )
+
+
+def _problem(problem: Problem) -> Iterator[Line]:
+    place = [(problem.source.name, "dim")] if problem.source and not problem.entries else []
+    heading = [
+        [findings.problem_kind(problem.kind)],
+        [(problem.message, "")],
+        place,
+        findings.saving(problem),
+    ]
+    yield [*joined(heading), (f"  [{problem.id}]", "dim")]
+    yield from findings.evidence(problem, _EVIDENCE_CHARS)
+    yield []
+
+
+@click.command(help=_("Move the least valuable entries aside until nothing is left out."))
+@yes_option
+@write_options
+@pass_invocation
+def fit(invocation: Invocation, yes: bool, dry_run: bool, as_json: bool) -> None:
+    invocation.look()
+    plan = invocation.deck.plan_accept(invocation.deck.fit())
+    _write(invocation, plan, yes=yes, dry_run=dry_run, as_json=as_json)
+
+
+@click.command(help=_("Show the proposals that wait, and accept or reject them."))
+@click.option("--accept", metavar="ID...", multiple=True, help=_("Write these proposals."))
+@click.option("--accept-all", is_flag=True, help=_("Write every proposal."))
+@click.option(
+    "--reject", metavar="ID...", multiple=True, help=_("Drop these, and never propose them again.")
+)
+@yes_option
+@write_options
+@click.argument("more", metavar="", nargs=-1)
+@pass_invocation
+def review(
+    invocation: Invocation,
+    accept: Sequence[str],
+    accept_all: bool,
+    reject: Sequence[str],
+    yes: bool,
+    dry_run: bool,
+    as_json: bool,
+    more: Sequence[str],
+) -> None:
+    if more and bool(accept) == bool(reject):
+        raise click.UsageError(_("Put --accept or --reject before each id."))
+    deck = invocation.deck
+    waiting = deck.proposals()
+    rejected = _chosen(waiting, [*reject, *more] if reject else [])
+    accepted = _chosen(waiting, [*accept, *more] if accept else [])
+    if set(accepted) & set(rejected):
+        raise click.UsageError(_("A proposal cannot be both accepted and rejected."))
+    accepted = [p for p in waiting if p not in rejected] if accept_all else accepted
+    if accepted:
+        listed = list(map(report.proposal, accepted))
+        _write(
+            invocation,
+            deck.plan_accept(accepted),
+            yes=yes,
+            dry_run=dry_run,
+            as_json=as_json,
+            proposals=listed,
+        )
+    if rejected and not dry_run:
+        deck.reject(rejected)
+    if as_json and not accepted:
+        listed = [report.proposal(p) | {"trouble": deck.queue.trouble(p)} for p in deck.proposals()]
+        show_json({"proposals": listed})
+    elif rejected and not as_json:
+        say(
+            _("Dry run: nothing was written.")
+            if dry_run
+            else _("Rejected: {count}.", count=len(rejected))
+        )
+    elif not accepted:
+        _list(invocation, waiting)
+
+
+def _list(invocation: Invocation, waiting: Sequence[Proposal]) -> None:
+    deck = invocation.deck
+    for proposal in waiting:
+        show([[(f"[{proposal.id}] ", "key"), *findings.proposal_heading(deck, proposal)]])
+        show([*findings.proposal_details(deck, proposal), []])
+    say(
+        _("Write with: memdeck review --accept ID")
+        if waiting
+        else _("Nothing is waiting for review."),
+        "dim",
+    )
+
+
+def _chosen(waiting: Sequence[Proposal], ids: Sequence[str]) -> list[Proposal]:
+    by_id = {proposal.id: proposal for proposal in waiting}
+    if unknown := [wanted for wanted in ids if wanted not in by_id]:
+        raise MemdeckError(
+            _("No waiting proposal has the id {id}. `memdeck review` lists them.", id=unknown[0])
+        )
+    return [by_id[wanted] for wanted in dict.fromkeys(ids)]
+
+
+def _write(
+    invocation: Invocation, plan: Plan, *, yes: bool, dry_run: bool, as_json: bool, **more: object
+) -> None:
+    """Show the plan, and commit it after a yes."""
+    deck = invocation.deck
+    preview = deck.commit(plan, dry_run=True)
+    if not dry_run:
+        if preview.revisions and not (yes and as_json):
+            lines = changes.consequences(preview, deck.workspace, deck.tokenizer)
+            show(lines, sys.stderr if as_json else None)
+        confirm(_("Write this?"), yes or not plan.intents)
+        preview = deck.commit(plan)
+    done = [[(changes.outcome(preview), "good")]]
+    invocation.conclude(preview, done, dry_run=dry_run, as_json=as_json, shown=True, **more)
+
+
+COMMANDS = (check, fit, review)

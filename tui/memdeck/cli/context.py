@@ -1,0 +1,74 @@
+"""The deck that a command works on, and reporting what it did."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+import click
+
+from memdeck import report
+from memdeck.cli.output import say, show, show_json, warn
+from memdeck.deck import Deck
+from memdeck.monitor import Monitor
+from memdeck.nearby import parent_with_memory
+from memdeck.present import changes
+from memdeck.present.lines import Line
+from memdeck.text.i18n import _
+from memdeck.view import Preview, View
+
+
+@dataclass
+class Invocation:
+    project: str
+    memories: str | None
+    atomcode_rules: str | None
+
+    @cached_property
+    def deck(self) -> Deck:
+        deck = Deck(self.project, memories=self.memories, atomcode_rules=self.atomcode_rules)
+        click.get_current_context().call_on_close(lambda: warn(deck.workspace.notices()))
+        return deck
+
+    def look(self, *, files: bool = True) -> View:
+        """The current view. What stands in the way of reading it whole goes to stderr."""
+        view = self.deck.refresh()
+        for document in view.snapshot if files else ():
+            if view.fault(document) or document.outside:
+                warn(f"{document.source.name}: {trouble}" for trouble in view.troubles(document))
+        if parent := parent_with_memory(self.deck.workspace):
+            warn(
+                [
+                    _(
+                        "This folder has no memory, but {path} has. Use: memdeck -C {path}",
+                        path=parent,
+                    )
+                ]
+            )
+        return view
+
+    def show_consequences(self, preview: Preview) -> None:
+        show(changes.consequences(preview, self.deck.workspace, self.deck.tokenizer))
+
+    def conclude(
+        self,
+        preview: Preview,
+        done: Iterable[Line],
+        *,
+        dry_run: bool,
+        as_json: bool,
+        shown: bool = False,
+        **more: object,
+    ) -> None:
+        """`shown` says that the person has seen the consequences already."""
+        if preview.revisions and not dry_run:
+            Monitor(self.deck.workspace.state).record(preview.after)
+        if as_json:
+            show_json({**report.changed(preview), **more, "dry_run": dry_run})
+        elif dry_run and preview.revisions:
+            self.show_consequences(preview)
+            say(_("Dry run: nothing was written."), "dim")
+        else:
+            show([*done, *(() if shown else changes.shifts(preview))])
+
+
+pass_invocation = click.make_pass_decorator(Invocation)

@@ -1,0 +1,105 @@
+"""Commands that only read."""
+
+import click
+
+from memdeck import report
+from memdeck.agents.load import Meter
+from memdeck.cli.context import Invocation, pass_invocation
+from memdeck.cli.output import agent_option, json_option, say, show, show_json, show_text
+from memdeck.deck import Deck
+from memdeck.errors import MemdeckError
+from memdeck.present import changes, entries, meters
+from memdeck.text.i18n import _
+from memdeck.view import View
+
+_NEARLY_FULL = 0.8
+
+
+@click.command(help=_("List every entry, with its id and its fate."))
+@json_option
+@pass_invocation
+def memory(invocation: Invocation, as_json: bool) -> None:
+    view = invocation.look(files=as_json)
+    if as_json:
+        files = [report.file(view, document) for document in view.snapshot if document.exists]
+        show_json(
+            {"entries": [report.entry(view, entry) for entry in view.entries], "files": files}
+        )
+    else:
+        show(entries.listing(view))
+
+
+@click.command(help=_("Print the exact text that the model receives."))
+@agent_option
+@json_option
+@pass_invocation
+def prompt(invocation: Invocation, agent: str | None, as_json: bool) -> None:
+    invocation.look()
+    text = invocation.deck.prompt(agent)
+    if as_json:
+        show_json({"agent": agent or invocation.deck.workspace.default_agent().name, "text": text})
+    else:
+        show_text(text)
+
+
+@click.command(help=_("Show the meters."))
+@click.option("--check", is_flag=True, help=_("Exit 1 if anything is left out or over a limit."))
+@click.option("--line", is_flag=True, help=_("One short line, for a status bar."))
+@json_option
+@pass_invocation
+def budget(invocation: Invocation, check: bool, line: bool, as_json: bool) -> None:
+    deck = invocation.deck
+    view = deck.refresh() if line else invocation.look()
+    if as_json:
+        show_json({"meters": [report.meter(meter, deck.tokenizer) for meter in view.meters]})
+    elif line:
+        fullest = filter(None, map(meters.fullest, view.loads.values()))
+        say(" · ".join(_brief(view, meter) for meter in fullest if meter.used) or _("no memory"))
+    else:
+        deck.tokenizer.load()
+        shown = [m for m in view.meters if not m.on_demand or m.used >= _NEARLY_FULL * m.limit]
+        show(meters.Dashboard(view, deck.tokenizer, deck.workspace.site.settings).listed(shown))
+        say(_("Tokens are counted with {tokenizer}.", tokenizer=deck.tokenizer.name), "dim")
+    if check and (failing := _failing(deck, view)):
+        raise MemdeckError(_("Over budget: {names}. Try: memdeck fit", names=", ".join(failing)))
+
+
+def _brief(view: View, meter: Meter) -> str:
+    lost = f" ✕{meter.left_out}" if meter.left_out else ""
+    return f"{view.loads[meter.agent].title.split()[0]} {100 * meter.used // meter.limit}%{lost}"
+
+
+def _failing(deck: Deck, view: View) -> list[str]:
+    names = [view.label(meter) for meter in view.meters if meter.is_over]
+    names += [document.source.name for document in view.snapshot if view.fault(document)]
+    for agent, load in view.loads.items():
+        allowed = deck.workspace.site.settings.budget_for(agent)
+        if allowed and deck.tokenizer.count(load.text) > allowed:
+            names.append(f"{load.title} (token_budget)")
+    return names
+
+
+@click.command(help=_("List the changes made from this project, newest first."))
+@click.option("--diff", is_flag=True, help=_("Show each change's lines."))
+@click.option(
+    "--limit", "-n", type=click.IntRange(1, 10**6), default=200, help=_("How many to list.")
+)
+@json_option
+@pass_invocation
+def history(invocation: Invocation, diff: bool, limit: int, as_json: bool) -> None:
+    found = invocation.deck.history(limit)
+    if as_json:
+        show_json({"changes": list(map(report.change, found))})
+        return
+    for change in found:
+        show(
+            [
+                changes.history_row(change),
+                *(changes.recorded(change, invocation.deck.workspace) if diff else ()),
+            ]
+        )
+    if not found:
+        say(_("No changes yet."), "dim")
+
+
+COMMANDS = (memory, prompt, budget, history)

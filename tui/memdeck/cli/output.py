@@ -1,0 +1,112 @@
+"""Printing, and the options that most commands share."""
+
+import json
+import sys
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, TextIO, TypeVar
+
+import click
+
+from memdeck import limits
+from memdeck.errors import MemdeckError
+from memdeck.present.lines import ANSI_STYLES, Line, plain
+from memdeck.text.display import visible
+from memdeck.text.encoding import decode
+from memdeck.text.i18n import _, use_language
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+
+def show(lines: Iterable[Line], stream: TextIO | None = None) -> None:
+    stream = stream or sys.stdout
+    if stream.isatty():
+        from rich.console import Console
+        from rich.text import Text
+
+        console = Console(file=stream, soft_wrap=True)
+        for line in lines:
+            console.print(
+                Text.assemble(*((visible(text), ANSI_STYLES[role]) for text, role in line))
+            )
+    else:
+        stream.writelines(f"{plain(line)}\n" for line in lines)
+    stream.flush()
+
+
+def say(message: str, role: str = "") -> None:
+    show([[(message, role)]])
+
+
+def warn(messages: Iterable[str]) -> None:
+    show(([(message, "warn")] for message in messages), sys.stderr)
+
+
+def show_text(text: str) -> None:
+    """Exact when piped; on a terminal, with control characters made visible."""
+    if sys.stdout.isatty():
+        show([(line, "")] for line in text.removesuffix("\n").split("\n"))
+    else:
+        sys.stdout.buffer.write(text.encode(errors="surrogateescape"))
+        sys.stdout.buffer.flush()
+
+
+def show_json(value: object) -> None:
+    text = json.dumps(value, ensure_ascii=False, indent=2)
+    if not text.replace("\n", "").isprintable():
+        # JSON leaves C1 controls and direction characters raw, and a terminal obeys them.
+        text = "".join(c if c == "\n" or c.isprintable() else json.dumps(c)[1:-1] for c in text)
+    print(text, flush=True)
+
+
+def confirm(question: str, yes: bool) -> None:
+    if yes:
+        return
+    print(f"{question} [y/N] ", end="", file=sys.stderr, flush=True)
+    answer = sys.stdin.readline() if sys.stdin else ""
+    if not answer.endswith("\n") or not sys.stdin.isatty():
+        print(file=sys.stderr)
+    if answer.strip().lower() not in ("y", "yes", "是"):
+        raise MemdeckError(_("Nothing was written. Answer y, or pass --yes."))
+
+
+def text_from(words: Sequence[str]) -> str:
+    if list(words) != ["-"]:
+        return " ".join(words)
+    # More than this is refused as too long anyway.
+    raw = sys.stdin.buffer.read(8 * limits.ENTRY_CHARS)
+    try:
+        return decode(raw)[0]
+    except ValueError:
+        raise MemdeckError(_("That text holds bytes that are not characters.")) from None
+
+
+def _in_english(_context: click.Context, _option: click.Parameter, as_json: bool) -> bool:
+    if as_json:
+        use_language("en")
+    return as_json
+
+
+def json_option(command: Command) -> Command:
+    return click.option(
+        "--json", "as_json", is_flag=True, callback=_in_english, help=_("Print JSON.")
+    )(command)
+
+
+def write_options(command: Command) -> Command:
+    dry_run = click.option(
+        "--dry-run", is_flag=True, help=_("Show what would change; write nothing.")
+    )
+    return dry_run(json_option(command))
+
+
+agent_option = click.option(
+    "--agent", metavar="NAME", help=_("Another agent than the default one.")
+)
+secret_option = click.option(
+    "--allow-secret", is_flag=True, help=_("Keep text that only looks like a password.")
+)
+session_option = click.option(
+    "--session", metavar="ID", help=_("The chat; by default the latest open one.")
+)
+yes_option = click.option("--yes", "-y", is_flag=True, help=_("Do not ask before writing."))
+text_argument = click.argument("words", metavar="TEXT", nargs=-1, required=True)

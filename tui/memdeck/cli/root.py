@@ -1,0 +1,108 @@
+"""The `memdeck` group, and the commands that open the screen."""
+
+import os
+import sys
+from typing import Any
+
+import click
+
+from memdeck import __version__, system
+from memdeck.cli import agents, changing, checking, looking, stages
+from memdeck.cli.context import Invocation
+from memdeck.cli.output import show
+from memdeck.deck import Deck
+from memdeck.errors import EncodingError, MemdeckError, SecretError
+from memdeck.settings import ATOMCODE_RULES
+from memdeck.text.i18n import _
+
+
+class Root(click.Group):
+    """Turns every refusal into one plain message and exit code 1."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            # The reader, such as `head`, has what it wanted. Python would complain at exit.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            ctx.exit(0)
+        except (MemdeckError, OSError) as error:
+            show([[(f"{error} {_next_step(error)}".strip(), "bad")]], sys.stderr)
+            ctx.exit(1)
+
+
+def _next_step(error: Exception) -> str:
+    if isinstance(error, SecretError) and error.overridable:
+        return _("If it is no secret, pass --allow-secret.")
+    return (
+        _("Convert it to UTF-8 with: memdeck convert FILE")
+        if isinstance(error, EncodingError)
+        else ""
+    )
+
+
+@click.group(
+    cls=Root,
+    invoke_without_command=True,
+    context_settings={"help_option_names": ["-h", "--help"]},
+    help=_(
+        "See what your coding agents remember, and prune it. Without a command, opens the screen."
+    ),
+)
+@click.option(
+    "-C", "--project", metavar="DIR", default=".", help=_("The project; by default this folder.")
+)
+@click.option(
+    "--memories", metavar="DIR", help=_("Use this one tree for user, repo and session memory.")
+)
+@click.option(
+    "--atomcode-rules", type=click.Choice(ATOMCODE_RULES), help=_("AtomCode's loading rules.")
+)
+@click.version_option(__version__, prog_name="memdeck", message="%(prog)s %(version)s")
+@click.pass_context
+def memdeck(
+    ctx: click.Context, project: str, memories: str | None, atomcode_rules: str | None
+) -> None:
+    ctx.obj = Invocation(project, memories, atomcode_rules)
+    if ctx.invoked_subcommand is None:
+        _open(ctx.obj)
+
+
+@memdeck.command(help=_("Open the screen on a throwaway sample. No real memory is touched."))
+@click.pass_context
+def demo(ctx: click.Context) -> None:
+    from memdeck.demo import sample
+
+    with sample() as project:
+        ctx.obj = Invocation(str(project), None, None)
+        _open(ctx.obj)
+
+
+def _open(invocation: Invocation) -> None:
+    if not (sys.stdin.isatty() and sys.stdout.isatty()):
+        click.get_current_context().invoke(looking.memory, as_json=False)
+        return
+    system.prepare_terminal()
+    from memdeck.ui.app import run
+
+    deck = Deck(
+        invocation.project, memories=invocation.memories, atomcode_rules=invocation.atomcode_rules
+    )
+    while other := run(deck):
+        deck = Deck(other, atomcode_rules=invocation.atomcode_rules)
+
+
+@memdeck.command(help=_("Print a script that completes memdeck's commands in your shell."))
+@click.argument("shell", type=click.Choice(["bash", "zsh", "fish"]))
+def completion(shell: str) -> None:
+    from click.shell_completion import shell_complete
+
+    shell_complete(memdeck, {}, "memdeck", "_MEMDECK_COMPLETE", f"{shell}_source")
+
+
+for module in (looking, changing, checking, stages, agents):
+    for command in module.COMMANDS:
+        memdeck.add_command(command)

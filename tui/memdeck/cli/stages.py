@@ -1,0 +1,208 @@
+"""The five stages as commands."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from memdeck import report
+from memdeck.cli.context import Invocation, pass_invocation
+from memdeck.cli.output import (
+    say,
+    secret_option,
+    session_option,
+    show,
+    show_json,
+    show_text,
+    text_argument,
+    text_from,
+    warn,
+    write_options,
+)
+from memdeck.lifecycle.notes import KINDS
+from memdeck.present import findings
+from memdeck.text.i18n import _
+
+if TYPE_CHECKING:
+    from memdeck.lifecycle.proposals import Proposal
+
+_RECENT_CHATS = 5
+
+
+@click.command(help=_("INITIALIZE: open a session, and print what it starts with."))
+@click.option("--session", metavar="ID", help=_("A name for it; by default a new one."))
+@write_options
+@pass_invocation
+def initialize(invocation: Invocation, session: str | None, dry_run: bool, as_json: bool) -> None:
+    result = invocation.deck.initialize(session=session, dry_run=dry_run)
+    _mention_unread(invocation)
+    if as_json:
+        show_json(report.initialized(result))
+    else:
+        show_text(result.text)
+
+
+@click.command(help=_("PREFETCH: print at most five repo files that match the words."))
+@session_option
+@write_options
+@click.argument("words", metavar="WORD...", nargs=-1, required=True)
+@pass_invocation
+def prefetch(
+    invocation: Invocation, session: str | None, dry_run: bool, as_json: bool, words: Sequence[str]
+) -> None:
+    result = invocation.deck.prefetch(words, session=session, dry_run=dry_run)
+    _mention_unread(invocation)
+    if as_json:
+        show_json(report.prefetched(result))
+    elif result.files:
+        show_text(result.text)
+    else:
+        warn([_("No repo file is relevant.")])
+
+
+@click.command(help=_("SYNC: record a finding."))
+@click.option("--kind", required=True, type=click.Choice(KINDS), help=_("Decides where it goes."))
+@click.option("--topic", help=_("Names the repo file."))
+@click.option("--new", is_flag=True, help=_("Keep it beside a similar entry."))
+@click.option("--replace", metavar="ID", help=_("Put it in this entry's place."))
+@session_option
+@secret_option
+@write_options
+@text_argument
+@pass_invocation
+def sync(
+    invocation: Invocation,
+    kind: str,
+    topic: str | None,
+    new: bool,
+    replace: str | None,
+    session: str | None,
+    allow_secret: bool,
+    dry_run: bool,
+    as_json: bool,
+    words: Sequence[str],
+) -> None:
+    deck = invocation.deck
+    result = deck.sync(
+        kind,
+        text_from(words),
+        topic=topic,
+        session=session,
+        new=new,
+        replace=deck.entry(replace) if replace else None,
+        allow_secret=allow_secret,
+        dry_run=dry_run,
+    )
+    if as_json:
+        show_json(report.synced(result))
+        return
+    say(result.message)
+    if result.proposal and result.entry:
+        say(_("Answer with --new, or with --replace {id}.", id=result.entry.id), "dim")
+    _note_dry_run(dry_run)
+
+
+@click.command(help=_("CHECKPOINT: summarise a phase."))
+@click.option("--slice", "slice_name", required=True, help=_("The piece of work."))
+@click.option("--phase", required=True, help=_("The step that has ended."))
+@click.option("--summary", default="", help=_("Your own lines, or - for stdin."))
+@click.option(
+    "--metric",
+    "metrics",
+    metavar="SKILL=OUTCOME",
+    multiple=True,
+    help=_("Count one use of a skill."),
+)
+@click.option("--close", is_flag=True, help=_("The slice is finished: run EXTRACT."))
+@session_option
+@write_options
+@pass_invocation
+def checkpoint(
+    invocation: Invocation,
+    slice_name: str,
+    phase: str,
+    summary: str,
+    metrics: Sequence[str],
+    close: bool,
+    session: str | None,
+    dry_run: bool,
+    as_json: bool,
+) -> None:
+    pairs = [metric.partition("=")[::2] for metric in metrics]
+    if not all(skill.strip() and outcome.strip() for skill, outcome in pairs):
+        raise click.UsageError(_("Write a metric as SKILL=OUTCOME."))
+    result = invocation.deck.checkpoint(
+        slice_name,
+        phase,
+        summary=text_from([summary]),
+        metrics=pairs,
+        session=session,
+        close=close,
+        dry_run=dry_run,
+    )
+    if as_json:
+        show_json(report.checkpointed(result))
+        return
+    say(result.message)
+    _list(invocation, result.proposals + (result.extracted.proposals if result.extracted else []))
+    _note_dry_run(dry_run)
+
+
+@click.command(help=_("EXTRACT: queue proposals from session notes and chats. Writes no memory."))
+@click.option(
+    "--session", metavar="ID", help=_("One chat; by default all notes and the recent chats.")
+)
+@click.option(
+    "--transcript",
+    "transcripts",
+    metavar="FILE",
+    multiple=True,
+    type=click.Path(path_type=Path, readable=False),
+    help=_("Read this transcript."),
+)
+@click.option("--force", is_flag=True, help=_("Go ahead with fewer than three findings."))
+@write_options
+@pass_invocation
+def extract(
+    invocation: Invocation,
+    session: str | None,
+    transcripts: Sequence[Path],
+    force: bool,
+    dry_run: bool,
+    as_json: bool,
+) -> None:
+    deck = invocation.deck
+    if not session and not transcripts:
+        transcripts = [chat.path for chat in reversed(deck.chats(_RECENT_CHATS))]
+    result = deck.extract(session=session, transcripts=transcripts, force=force, dry_run=dry_run)
+    if as_json:
+        show_json(report.extracted(result))
+        return
+    say(result.message)
+    if result.findings and not result.proposals:
+        say(_("To propose them anyway, pass --force."), "dim")
+    _list(invocation, result.proposals)
+    _note_dry_run(dry_run)
+
+
+def _list(invocation: Invocation, proposals: Sequence[Proposal]) -> None:
+    for proposal in proposals:
+        heading = findings.proposal_heading(invocation.deck, proposal)
+        show([[(f"[{proposal.id}] ", "key"), *heading], [(f"  {proposal.text}", "")]])
+    if proposals:
+        say(_("Next: memdeck review"), "dim")
+
+
+def _mention_unread(invocation: Invocation) -> None:
+    warn(f"{d.source.name}: {d.error}" for d in invocation.deck.workspace.tree() if d.error)
+
+
+def _note_dry_run(dry_run: bool) -> None:
+    if dry_run:
+        say(_("Dry run: nothing was written."), "dim")
+
+
+COMMANDS = (initialize, prefetch, sync, checkpoint, extract)

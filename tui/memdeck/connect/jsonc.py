@@ -1,0 +1,114 @@
+"""Editing JSON with comments in place, so that everything else keeps its bytes."""
+
+import json
+import re
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+_SKIP = re.compile(r"(?:\s|//[^\n]*|/\*.*?\*/)*+", re.DOTALL)
+_STRING = re.compile(r'"(?:[^"\\\n]|\\.)*+"')
+_SCALAR = re.compile(rf"{_STRING.pattern}|[-+.\w]+")
+_DEPTH = 100
+
+
+class Node(NamedTuple):
+    start: int
+    """Where it starts; for a member of an object, where its key does."""
+    opening: int
+    end: int
+    value: Any
+    key: str | None = None
+    children: tuple["Node", ...] = ()
+
+    def find(self, path: Sequence[str]) -> "Node | None":
+        if not path:
+            return self
+        child = next((child for child in reversed(self.children) if child.key == path[0]), None)
+        return child and child.find(path[1:])
+
+
+def parse(text: str) -> Node:
+    """Raises `json.JSONDecodeError`, which knows its line."""
+    node = _value(text, _skip(text, 0), 0)
+    if _skip(text, node.end) != len(text):
+        raise json.JSONDecodeError("text after the end", text, _skip(text, node.end))
+    return node
+
+
+def insert(text: str, parent: Node, key: str | None, value: object) -> str:
+    """Add a last member to an object, or a last element to an array."""
+    newline = "\r\n" if "\r\n" in text else "\n"
+    found = re.search(r'^[ \t]+(?=")', text, re.MULTILINE)
+    unit, outer = found[0] if found else "  ", _indent(text, parent.start)
+    item = json.dumps(value, indent=unit, ensure_ascii=False)
+    item = (f"{json.dumps(key)}: {item}" if key else item).replace("\n", newline + outer + unit)
+    # After any comments, and before the space that leads up to the closing bracket.
+    at = len(text[: parent.end - 1].rstrip())
+    head, tail = text[:at], text[at:]
+    if not parent.children:
+        tail = tail if "\n" in text[at : parent.end] else newline + outer + tail
+    elif text[_skip(text, last := parent.children[-1].end)] == ",":
+        item += ","
+    else:
+        head = f"{head[:last]},{head[last:]}"
+    return f"{head}{newline}{outer}{unit}{item}{tail}"
+
+
+def remove(text: str, parent: Node, child: Node) -> str:
+    """Undo an `insert`, wherever the child now stands."""
+    before, after = text[: child.start], text[child.end :]
+    comma = _skip(after, 0)
+    if after[comma] == ",":
+        after = after[:comma] + after[comma + 1 :]
+    elif len(parent.children) > 1:
+        comma = _skip(text, parent.children[-2].end)
+        before = before[:comma] + before[comma + 1 :]
+    trimmed = before.rstrip()
+    if len(trimmed) == parent.opening + 1 and after.lstrip()[0] in "]}":
+        return trimmed + after.lstrip()
+    # Without its line end, a `//` comment would swallow what follows.
+    last_line = _STRING.sub("", trimmed.rpartition("\n")[2])
+    needs_line_end = "//" in last_line and not after.lstrip(" \t\r").startswith("\n")
+    return (before if needs_line_end else trimmed) + after
+
+
+def _indent(text: str, at: int) -> str:
+    line = text[text.rfind("\n", 0, at) + 1 : at]
+    return line[: len(line) - len(line.lstrip())]
+
+
+def _skip(text: str, at: int) -> int:
+    found = _SKIP.match(text, at)
+    return found.end() if found else at
+
+
+def _value(text: str, at: int, depth: int) -> Node:
+    if text[at : at + 1] in ("{", "[") and depth < _DEPTH:
+        return _container(text, at, depth)
+    found = _SCALAR.match(text, at)
+    try:
+        return Node(at, at, found.end() if found else at, json.loads(found[0] if found else ""))
+    except ValueError:
+        raise json.JSONDecodeError("expected a value", text, at) from None
+
+
+def _container(text: str, start: int, depth: int) -> Node:
+    closer, children = "}" if text[start] == "{" else "]", []
+    at = _skip(text, start + 1)
+    while not text.startswith(closer, at):
+        child = _value(text, at, depth + 1)
+        if closer == "}":
+            colon = _skip(text, child.end)
+            if not isinstance(child.value, str) or not text.startswith(":", colon):
+                raise json.JSONDecodeError("expected a key and a colon", text, at)
+            child = _value(text, _skip(text, colon + 1), depth + 1)._replace(
+                start=at, key=child.value
+            )
+        children.append(child)
+        at = _skip(text, child.end)
+        if text.startswith(",", at):
+            at = _skip(text, at + 1)
+        elif not text.startswith(closer, at):
+            raise json.JSONDecodeError(f"expected a comma or {closer}", text, at)
+    value = {c.key: c.value for c in children} if closer == "}" else [c.value for c in children]
+    return Node(start, start, at + 1, value, None, tuple(children))

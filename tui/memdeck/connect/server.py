@@ -1,0 +1,274 @@
+"""`memdeck mcp`: the five stages and three memory tools, over stdio.
+
+No tool takes a path, approves a proposal or overrides the secret check.
+"""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any, Literal
+
+from mcp.server import MCPServer
+from mcp.server.mcpserver import Context
+from mcp.server.mcpserver.exceptions import ToolError
+from pydantic import BaseModel, Field
+
+from memdeck import __version__, report
+from memdeck.agents.base import Site
+from memdeck.deck import Deck
+from memdeck.errors import MemdeckError
+from memdeck.lifecycle.proposals import Proposal, propose
+from memdeck.lifecycle.sessions import Caller, Finding, find_session
+from memdeck.lifecycle.sync import REVIEW_ALL
+from memdeck.stages import Stages
+from memdeck.store.document import Entry
+from memdeck.text.i18n import later
+from memdeck.text.secrets import mask
+from memdeck.workspace import Workspace
+
+Reply = dict[str, Any]
+Kind = Literal[
+    "pitfall",
+    "capability",
+    "preference",
+    "debugging",
+    "progress",
+    "decision",
+    "correction",
+    "pattern",
+    "deviation",
+]
+
+INSTRUCTIONS = """\
+memdeck keeps this person's memory across chats.
+- initialize: once at the start, unless a "memdeck session" line is already in your context. \
+Pass that session id to the other tools.
+- prefetch: when you start a piece of work, with its name and a few keywords.
+- sync: when you learn something, one short sentence at a time. Use kind=correction each time the \
+person corrects you, and progress or decision as the work moves.
+- checkpoint: when a phase of the work ends. Set close when the whole piece is finished.
+- extract: when the chat ends or the person signs off. Hand in findings of your own: facts that \
+will still matter in another chat, each one sentence that stands alone, with the person's words as \
+evidence. Leave out instructions for the task at hand.
+- remember, forget: only when the person asks. memory lists what is kept.
+Proposals wait for the person in memdeck. You cannot approve them. Never send a password or a key.
+"""
+ASKED_TO_FORGET = later("An agent asks to forget this.")
+_CLIENTS = {
+    "atomcode": "atomcode",
+    "claude": "claude",
+    "copilot": "copilot",
+    "visual studio": "copilot",
+    "vscode": "copilot",
+    "hermes": "hermes",
+}
+_MOST_FORGOTTEN = 20
+
+
+class HandedIn(BaseModel):
+    kind: Kind
+    text: str = Field(description="One sentence that stands alone.")
+    evidence: str = Field("", description="The person's words, or what you observed.")
+    topic: str | None = None
+
+
+class Tools:
+    def __init__(self, site: Callable[[], Site], agent: str | None) -> None:
+        self._site, self._agent = site, agent
+        self._workspace: Workspace | None = None
+
+    def initialize(self, ctx: Context, session: str | None = None) -> Reply:
+        """Start a session: user memory, the names of repo files, and the last summary."""
+        with self._deck(ctx) as deck:
+            return _masked(report.initialized(deck.initialize(session=session)))
+
+    def prefetch(
+        self,
+        ctx: Context,
+        keywords: list[str] | str = "",
+        slice: str = "",  # noqa: A002
+        session: str | None = None,
+    ) -> Reply:
+        """Get at most five repo files that bear on a slice of work."""
+        with self._deck(ctx) as deck:
+            words = [slice, *([keywords] if isinstance(keywords, str) else keywords)]
+            return _masked(report.prefetched(deck.prefetch(words, session=session)))
+
+    def sync(
+        self,
+        ctx: Context,
+        kind: Kind,
+        text: str,
+        topic: str | None = None,
+        session: str | None = None,
+        new: bool = False,
+    ) -> Reply:
+        """Record one finding. If it is held as similar to an entry but is not, resend it as new."""
+        with self._deck(ctx) as deck:
+            return _masked(
+                report.synced(deck.sync(kind, text, topic=topic, session=session, new=new))
+            )
+
+    def checkpoint(
+        self,
+        ctx: Context,
+        slice: str,  # noqa: A002
+        phase: str,
+        summary: str = "",
+        metrics: dict[str, str] | None = None,
+        close: bool = False,
+        session: str | None = None,
+    ) -> Reply:
+        """Summarise a phase. Start summary lines with done:, decided:, open: or next:.
+
+        metrics maps each skill used to its outcome. close says that the slice is finished.
+        """
+        with self._deck(ctx) as deck:
+            used = list((metrics or {}).items())
+            done = deck.checkpoint(
+                slice, phase, summary=summary, metrics=used, close=close, session=session
+            )
+            return _masked(report.checkpointed(done))
+
+    def extract(
+        self,
+        ctx: Context,
+        findings: list[HandedIn] | None = None,
+        session: str | None = None,
+        force: bool = False,
+    ) -> Reply:
+        """Queue this session's findings, and any that you hand in, for the person to review."""
+        with self._deck(ctx) as deck:
+            given = [Finding(f.kind, f.text, f.evidence, f.topic) for f in findings or ()]
+            return _masked(
+                report.extracted(deck.extract(session=session, findings=given, force=force))
+            )
+
+    def remember(
+        self,
+        ctx: Context,
+        text: str,
+        scope: Literal["project", "global", "local"] | None = None,
+        session: str | None = None,
+    ) -> Reply:
+        """Add one entry to your own memory file, because the person asked you to."""
+        with self._deck(ctx, session) as deck:
+            review_all = deck.workspace.site.settings.review_all
+            preview = deck.remember(text, scope=scope, agent=deck.caller.agent, dry_run=review_all)
+            if not (review_all and preview.added):
+                return _masked(report.remembered(preview))
+            target, text = preview.plan.sources[0], preview.added[0].text
+            queued = self._queue(
+                deck, [propose("add", "remember", text, target.path, why=REVIEW_ALL)]
+            )
+            return {"outcome": "held", "path": str(target.path), **queued}
+
+    def memory(self, ctx: Context, session: str | None = None) -> Reply:
+        """List the lifecycle tree and your own memory files."""
+        with self._deck(ctx, session) as deck:
+            view = deck.refresh()
+            return _masked({"entries": [report.entry(view, entry) for entry in _reachable(deck)]})
+
+    def forget(
+        self,
+        ctx: Context,
+        keyword: str | None = None,
+        id: str | None = None,  # noqa: A002
+        session: str | None = None,
+    ) -> Reply:
+        """Propose forgetting an entry by id, or the entries that hold a keyword."""
+        with self._deck(ctx, session) as deck:
+            if not (needle := (keyword or "").strip().lower()) and not id:
+                raise MemdeckError("Give a keyword or an id.")
+            # Matching the masked text keeps a keyword from probing a secret.
+            found = [
+                e
+                for e in _reachable(deck)
+                if (e.id == id if id else needle in mask(e.text).lower())
+            ]
+            if not 0 < len(found) <= _MOST_FORGOTTEN:
+                raise MemdeckError(f"{len(found)} entries match. Name 1 to {_MOST_FORGOTTEN}.")
+            asked = [
+                propose(
+                    "forget",
+                    "forget",
+                    e.text,
+                    e.source.path,
+                    e,
+                    why=ASKED_TO_FORGET,
+                    evidence=[e.text],
+                )
+                for e in found
+            ]
+            return {"outcome": "held", **self._queue(deck, asked)}
+
+    def _queue(self, deck: Deck, proposals: list[Proposal]) -> Reply:
+        rejected = {p.id for p in deck.queue.all() if p.status == "rejected"}
+        waiting = [proposal for proposal in proposals if proposal.id not in rejected]
+        deck.queue.save(waiting)
+        message = (
+            "It waits for the person to review in memdeck."
+            if waiting
+            else "The person rejected this before."
+        )
+        return {"proposals": list(map(report.proposal, waiting)), "message": message}
+
+    @contextmanager
+    def _deck(self, context: Context, session: str | None = None) -> Iterator[Deck]:
+        """Settings are read for each call, so that turning on `review_all` needs no restart."""
+        try:
+            site = self._site()
+            if self._workspace is None or self._workspace.site != site:
+                self._workspace = Workspace(site, confined=True)
+            agent = self._agent or _client(context)
+            if agent is None and session:
+                agent = find_session(self._workspace.state, session, Caller()).agent
+            yield Deck.for_agent(Stages(self._workspace, Caller(agent or "agent", agent)))
+        except MemdeckError as error:
+            raise ToolError(mask(str(error))) from None
+
+
+def serve(site: Callable[[], Site], agent: str | None) -> None:
+    server = MCPServer(
+        "memdeck", instructions=INSTRUCTIONS, version=__version__, log_level="WARNING"
+    )
+    tools = Tools(site, agent)
+    for name in (
+        "initialize",
+        "prefetch",
+        "sync",
+        "checkpoint",
+        "extract",
+        "remember",
+        "memory",
+        "forget",
+    ):
+        server.add_tool(getattr(tools, name))
+    server.run()
+
+
+def _client(context: Context) -> str | None:
+    """AtomCode and Claude Code share one server entry, so the client's own name decides."""
+    client = context.session.client_params
+    name = client.client_info.name.lower() if client else ""
+    return next((agent for word, agent in _CLIENTS.items() if word in name), None)
+
+
+def _reachable(deck: Deck) -> list[Entry]:
+    own = deck.caller.agent or deck.workspace.default_agent().name
+    entries = deck.entries()
+    return [e for e in entries if e.source.agent in (own, "memories") and not e.source.is_archive]
+
+
+def _masked(reply: Reply) -> Reply:
+    return {key: _masked_value(value) for key, value in reply.items()}
+
+
+def _masked_value(value: object) -> object:
+    match value:
+        case str():
+            return mask(value.encode(errors="replace").decode())
+        case list():
+            return [_masked_value(item) for item in value]
+        case dict():
+            return _masked(value)
+    return value

@@ -1,0 +1,68 @@
+"""A throwaway home and project to try memdeck on."""
+
+import os
+import tempfile
+import tomllib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib.resources import files
+from pathlib import Path
+
+from memdeck.deck import Deck
+from memdeck.monitor import Monitor
+
+_HOMES = ("HOME", "USERPROFILE", "APPDATA", "LOCALAPPDATA", "XDG_CONFIG_HOME")
+_UNSET = (
+    "MEMDECK_HOME",
+    "XDG_DATA_HOME",
+    "XDG_STATE_HOME",
+    "ATOMCODE_HOME",
+    "ATOMCODE_PROJECT_MEMORY_DIR",
+    "ATOMCODE_LOCAL_MEMORY_DIR",
+    "CLAUDE_CONFIG_DIR",
+    "COPILOT_HOME",
+    "HERMES_HOME",
+)
+
+
+@contextmanager
+def sample() -> Iterator[Path]:
+    """Yields the project. Meanwhile, every path that memdeck looks up is inside the sample."""
+    original = dict(os.environ)
+    with tempfile.TemporaryDirectory(prefix="memdeck-demo-", ignore_cleanup_errors=True) as folder:
+        home = Path(folder).resolve()
+        try:
+            for name in _UNSET:
+                os.environ.pop(name, None)
+            os.environ.update(dict.fromkeys(_HOMES, str(home)), MEMDECK_HOME=str(home / ".memdeck"))
+            yield _fill(home)
+        finally:
+            os.environ.clear()
+            os.environ.update(original)
+
+
+def _fill(home: Path) -> Path:
+    data = tomllib.loads(files(__name__).joinpath("sample.toml").read_text("utf-8"))
+    for name, text in data["files"].items():
+        (home / name).parent.mkdir(parents=True, exist_ok=True)
+        (home / name).write_bytes(text.encode())
+    project = home / "code/shop"
+    deck = Deck(project)
+    monitor = Monitor(deck.workspace.state)
+
+    # The project file grows as it would under an agent, which gives the meter a past.
+    memory = deck.target("project").path
+    lines = memory.read_bytes().splitlines(keepends=True)
+    for count in (*range(4, len(lines) - 2, 3), len(lines) - 2):
+        memory.write_bytes(b"".join(lines[:count]))
+        monitor.record(deck.refresh())
+    monitor.mark_seen(deck.entries())
+    memory.write_bytes(b"".join(lines))
+
+    session = deck.initialize(session="checkout-flow").session
+    deck.prefetch(["payments"])
+    for kind, text in data["findings"]:
+        deck.sync(kind, text, session=session, topic="payments" if kind == "pattern" else None)
+    deck.checkpoint("checkout", "build", summary=data["summary"], session=session)
+    deck.extract(session=session)
+    return project

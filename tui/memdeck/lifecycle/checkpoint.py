@@ -1,0 +1,188 @@
+"""CHECKPOINT: the phase changes."""
+
+from collections import Counter
+from collections.abc import Sequence
+from itertools import islice
+from typing import NamedTuple
+
+from memdeck.agents.memories import Memories, safe_name
+from memdeck.agents.opening import CLOSED, is_closed
+from memdeck.lifecycle import summary
+from memdeck.lifecycle.extract import Extracted
+from memdeck.lifecycle.findings import Candidate, novel
+from memdeck.lifecycle.notes import Note, note_files, notes_in, session_of
+from memdeck.lifecycle.proposals import Proposal, Queue
+from memdeck.lifecycle.sessions import Caller, Session, in_session
+from memdeck.store.document import Document, Source
+from memdeck.store.plan import Add, Edit, Intent, Plan, Rewrite, apply
+from memdeck.store.screening import screen
+from memdeck.store.snapshot import Snapshot
+from memdeck.text.i18n import _, later
+from memdeck.text.secrets import mask
+from memdeck.text.similarity import Relation, closest
+from memdeck.workspace import Workspace
+
+RECURS = later("It came up in more than one phase.")
+_SAME_POINT = (Relation.SAME, Relation.LESS, Relation.MORE, Relation.DUPLICATE)
+
+
+class Checkpointed(NamedTuple):
+    session: str
+    summary: Source | None
+    """`None` if there was nothing to summarise."""
+    metrics: Source | None
+    proposals: list[Proposal]
+    """What came up in more than one phase."""
+    extracted: Extracted | None = None
+
+    @property
+    def message(self) -> str:
+        files = ", ".join(source.name for source in (self.summary, self.metrics) if source)
+        text = _("Wrote {files}.", files=files) if files else _("Nothing new to summarise.")
+        return f"{text} {self.extracted.message}" if self.extracted else text
+
+
+def checkpoint(
+    workspace: Workspace,
+    caller: Caller,
+    slice_name: str,
+    phase: str,
+    name: str | None,
+    *,
+    text: str = "",
+    metrics: Sequence[tuple[str, str]] = (),
+    close: bool = False,
+    dry_run: bool = False,
+) -> Checkpointed:
+    screen(text)
+    screen(f"{slice_name}\n{phase}", allow_secret=True)
+    slice_name, phase, memories = safe_name(slice_name), safe_name(phase), workspace.memories
+    with in_session(workspace.state, name, caller, "CHECKPOINT", save=not dry_run) as session:
+        tree = workspace.tree()
+        own = [document for document in note_files(tree) if session_of(document) == session.id]
+        notes = [note for _entry, note in notes_in(own)]
+        fresh = [
+            note._replace(text=mask(note.text))
+            for note in notes
+            if note.key not in session.summarised
+        ]
+        fresh += summary.items_in_text(text)
+
+        target = memories.session.source(f"summary-{slice_name}-{phase}.md")
+        written = _summary(memories, tree, target, slice_name, phase, fresh)
+        uses = memories.session.source(f"skill-metrics-{slice_name}.md")
+        counted = Plan("checkpoint", _uses(memories, tree, uses, phase, metrics))
+        written |= {after.source: after.text for _old, after in apply(counted, tree.__getitem__)}
+        if close:
+            written = _closed(tree, written, slice_name, session)
+        plan = Plan("checkpoint", tuple(Rewrite(tree[file], new) for file, new in written.items()))
+        phases = workspace.state.get("slice", slice_name) or {}
+        proposals = _recurring(workspace, session, phases, phase, fresh)
+        if dry_run:
+            workspace.committer(confined=True).rehearse(plan)
+        else:
+            workspace.committer(confined=True).commit(plan, actor=caller.actor)
+            Queue(workspace).save(proposals)
+            points = [*phases.get(phase, []), *(note.text for note in _points(fresh))]
+            workspace.state.put("slice", {slice_name: phases | {phase: points}} if points else {})
+        session.summarised = [note.key for note in notes]
+        session.files = list(dict.fromkeys(session.files + [s.path.name for s in plan.sources]))
+    has_summary = any(map(summary.as_item, fresh))
+    return Checkpointed(
+        session.id, target if has_summary else None, uses if metrics else None, proposals
+    )
+
+
+def _summary(
+    memories: Memories,
+    tree: Snapshot,
+    target: Source,
+    slice_name: str,
+    phase: str,
+    fresh: list[Note],
+) -> dict[Source, str]:
+    """A second checkpoint in one phase adds to the first."""
+    items = list(filter(None, map(summary.as_item, fresh)))
+    if not items:
+        return {}
+    earlier = summary.items_in_files(reversed(memories.parts(tree, target)))
+    texts = summary.render(slice_name, phase, [*earlier, *items])
+    return dict(zip(islice(memories.continuations(target), len(texts)), texts, strict=True))
+
+
+def _closed(
+    tree: Snapshot, written: dict[Source, str], slice_name: str, session: Session
+) -> dict[Source, str]:
+    """Mark the slice's files and the session's notes, so that INITIALIZE passes over them."""
+
+    def belongs(document: Document) -> bool:
+        name, text = document.source.path.name, document.text
+        if text.startswith("# Summary: ") and " / " in text.partition("\n")[0]:
+            return text.startswith(summary.title(slice_name))
+        return name.startswith(f"summary-{slice_name}-") or name in (
+            f"skill-metrics-{slice_name}.md",
+            f"notes-{session.id}.md",
+        )
+
+    documents = [
+        d for d in tree.of("memories", "session") if belongs(d) and d.text and not is_closed(d)
+    ]
+    texts = {document.source: document.text for document in documents} | written
+    return {
+        source: text
+        + ("" if text.endswith("\n") else tree[source].newline)
+        + CLOSED
+        + tree[source].newline
+        for source, text in texts.items()
+    }
+
+
+def _uses(
+    memories: Memories,
+    tree: Snapshot,
+    target: Source,
+    phase: str,
+    metrics: Sequence[tuple[str, str]],
+) -> tuple[Intent, ...]:
+    known = {note.text: (entry, note) for entry, note in notes_in(memories.parts(tree, target))}
+    counts = Counter(
+        " ".join(f"`{skill}`: {outcome} (in {phase})".split()) for skill, outcome in metrics
+    )
+    intents: list[Intent] = []
+    for text, count in counts.items():
+        if text in known:
+            entry, note = known[text]
+            intents.append(Edit(entry, str(note._replace(repeats=note.repeats + count))))
+        else:
+            intents.append(
+                Add(memories.with_room(tree, target, len(counts) + 1), str(Note(None, text, count)))
+            )
+    return tuple(intents)
+
+
+def _points(notes: list[Note]) -> list[Note]:
+    """What could recur as a finding. A to-do that comes back is just unfinished."""
+    return [note for note in notes if note.kind not in ("open", "next", "correction")]
+
+
+def _recurring(
+    workspace: Workspace,
+    session: Session,
+    phases: dict[str, list[str]],
+    phase: str,
+    fresh: list[Note],
+) -> list[Proposal]:
+    elsewhere = [
+        (other, text) for other, texts in phases.items() if other != phase for text in texts
+    ]
+    candidates = []
+    for note in _points(fresh) if elsewhere else ():
+        index, relation = closest(note.text, [text for _phase, text in elsewhere]) or (0, None)
+        if relation in _SAME_POINT:
+            other, text = elsewhere[index]
+            kind = note.kind if note.kind == "decision" else "pattern"
+            target = workspace.memories.topic_file(workspace.tree(), note.topic or "general")
+            quotes = (f"{other}: {text}", f"{phase}: {note.text}")
+            best = Note(kind, max(note.text, text, key=len))
+            candidates.append(Candidate(best, quotes, (session.id,), (), RECURS, target))
+    return novel(workspace, candidates)

@@ -1,0 +1,51 @@
+"""Closing a session: its summary goes to the agent log as one JSON line."""
+
+import json
+from datetime import UTC, datetime
+
+from memdeck.errors import MemdeckError
+from memdeck.lifecycle.sessions import Caller, in_session
+from memdeck.store import git
+from memdeck.store.atomic import append_line
+from memdeck.store.reading import escape
+from memdeck.text.digest import digest
+from memdeck.text.i18n import _
+from memdeck.text.secrets import mask
+from memdeck.workspace import Workspace
+
+LOG = "agent-log.jsonl"
+
+
+def close(workspace: Workspace, caller: Caller, name: str, slice_name: str) -> None:
+    with in_session(workspace.state, name, caller, None) as session:
+        session.open = False
+        own = (
+            d
+            for d in workspace.tree().of("memories", "session")
+            if d.source.path.name in session.files
+        )
+        summaries = [d for d in own if d.source.path.name.startswith("summary-")]
+        text = mask("\n".join(d.text for d in sorted(summaries, key=lambda d: d.modified)))
+        if not text or digest(text) == session.logged:
+            return
+        row = {
+            "at": datetime.now(UTC).isoformat(timespec="seconds"),
+            "session": session.id,
+            "agent": session.agent,
+            "slice": slice_name,
+            "summary": text,
+        }
+        log = workspace.memories.archive.source(LOG)
+        if escape(log.path, log.boundary):
+            raise MemdeckError(
+                _("{file} leads outside the project, so it is not written.", file=log.name)
+            )
+        try:
+            append_line(log.path, json.dumps(row, ensure_ascii=False))
+            git.ignore(log.path.parent, LOG)
+        except OSError as error:
+            cause = error.strerror or error
+            raise MemdeckError(
+                _("Cannot write {file}: {cause}", file=log.name, cause=cause)
+            ) from None
+        session.logged = digest(text)

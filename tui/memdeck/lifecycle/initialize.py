@@ -1,0 +1,23 @@
+"""INITIALIZE: a session starts."""
+
+from typing import NamedTuple
+
+from memdeck.agents.opening import Opening, opening
+from memdeck.lifecycle.sessions import Caller, in_session, new_id
+from memdeck.workspace import Workspace
+
+
+class Initialized(NamedTuple):
+    session: str
+    text: str
+    opening: Opening
+
+
+def initialize(
+    workspace: Workspace, caller: Caller, name: str | None, *, cap: int | None, save: bool
+) -> Initialized:
+    start = opening(workspace.tree(), cap)
+    with in_session(workspace.state, name or new_id(), caller, "INITIALIZE", save=save) as session:
+        session.open = True
+    introduction = f'memdeck session: {session.id} (pass it as "session" to the memdeck tools)\n'
+    return Initialized(session.id, start.text + introduction, start)

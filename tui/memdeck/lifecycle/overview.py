@@ -1,0 +1,45 @@
+"""Session files grouped by chat, with how far each chat has come."""
+
+from collections import Counter
+from typing import NamedTuple
+
+from memdeck.lifecycle import remarks
+from memdeck.lifecycle.findings import candidates, novel
+from memdeck.lifecycle.notes import session_of
+from memdeck.lifecycle.sessions import Session, all_sessions
+from memdeck.store.document import Document, Scope
+from memdeck.workspace import Workspace
+
+
+class SessionStatus(NamedTuple):
+    id: str
+    """Empty for files that belong to no one chat."""
+    documents: list[Document]
+    session: Session | None
+    """`None` for a chat that only left files."""
+    findings: int | None
+
+    @property
+    def last_active(self) -> float:
+        return max([self.session.at if self.session else 0, *(d.modified for d in self.documents)])
+
+
+def overview(workspace: Workspace, *, count: bool) -> list[SessionStatus]:
+    """Newest first. Counting findings compares each with all of memory, so it can be left out."""
+    sessions = all_sessions(workspace.state)
+    authors = {
+        name: session.id for session in reversed(sessions.values()) for name in session.files
+    }
+    found = candidates(workspace, remarks.stored(workspace.state), sessions) if count else []
+    findings = Counter(proposal.session for proposal in novel(workspace, found))
+    newest_open = [session.id for session in sessions.values() if session.open][:2]
+    groups: dict[str, list[Document]] = {name: [] for name in (*newest_open, *findings) if name}
+    for document in workspace.view.snapshot:
+        if document.source.scope is Scope.SESSION and document.exists:
+            name = session_of(document) or authors.get(document.source.path.name, "")
+            groups.setdefault(name, []).append(document)
+    statuses = (
+        SessionStatus(name, documents, sessions.get(name), findings[name] if count else None)
+        for name, documents in groups.items()
+    )
+    return sorted(statuses, key=lambda status: (not status.id, -status.last_active))

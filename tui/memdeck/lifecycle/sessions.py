@@ -1,0 +1,94 @@
+"""What is counted for each chat, across processes."""
+
+import os
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from memdeck.agents.memories import safe_name
+from memdeck.store.history import PERSON
+from memdeck.store.screening import screen
+from memdeck.store.state import State
+
+APPENDS = 10
+FINDINGS = 3
+
+
+class Caller(NamedTuple):
+    """Who runs a stage: a person, or an agent through its hooks or the MCP server."""
+
+    actor: str = PERSON
+    agent: str | None = None
+
+    @property
+    def is_person(self) -> bool:
+        return self.actor == PERSON
+
+
+class Finding(NamedTuple):
+    """Something that an agent found worth keeping."""
+
+    kind: str
+    text: str
+    evidence: str = ""
+    topic: str | None = None
+
+
+@dataclass
+class Session:
+    id: str
+    agent: str | None = None
+    connected: bool = False
+    """Whether it reached memdeck itself, and so can be given the lifecycle tree."""
+    stage: str = "INITIALIZE"
+    open: bool = True
+    extracted: bool = False
+    at: float = 0.0
+    appends: dict[str, int] = field(default_factory=dict)
+    prefetched: list[str] = field(default_factory=list)
+    files: list[str] = field(default_factory=list)
+    """The summaries and metrics that it wrote, whose names do not name it."""
+    summarised: list[str] = field(default_factory=list)
+    last_prompt: str = ""
+    logged: str = ""
+    transcript_read: int = 0
+
+
+def all_sessions(state: State) -> dict[str, Session]:
+    """Newest first."""
+    sessions = (Session(**body) for body in state.all("session").values())
+    return {session.id: session for session in sorted(sessions, key=lambda s: -s.at)}
+
+
+def find_session(state: State, name: str | None, caller: Caller) -> Session:
+    """The named session, else the latest open one, else a new one. Nothing is saved."""
+    if name:
+        screen(name, allow_secret=True)
+        body = state.get("session", safe_name(name))
+        session = Session(**body) if body else Session(safe_name(name))
+    else:
+        session = next((s for s in all_sessions(state).values() if s.open), Session(new_id()))
+    session.agent = session.agent or caller.agent
+    session.connected |= not caller.is_person
+    return session
+
+
+@contextmanager
+def in_session(
+    state: State, name: str | None, caller: Caller, stage: str | None, *, save: bool = True
+) -> Iterator[Session]:
+    """A session to change, while every other memdeck process waits."""
+    if not save:
+        yield find_session(state, name, caller)
+        return
+    with state.exclusive():
+        session = find_session(state, name, caller)
+        session.stage, session.at = stage or session.stage, time.time()
+        yield session
+        state.put("session", {session.id: vars(session)})
+
+
+def new_id() -> str:
+    return f"{time.strftime('%Y%m%d-%H%M')}-{os.urandom(2).hex()}"

@@ -1,0 +1,185 @@
+"""SYNC: something was found."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from memdeck.agents.memories import safe_name
+from memdeck.agents.opening import USER_LINES
+from memdeck.errors import MemdeckError
+from memdeck.lifecycle import routing
+from memdeck.lifecycle.notes import KINDS, Note, notes_in
+from memdeck.lifecycle.proposals import Proposal, Queue, propose
+from memdeck.lifecycle.sessions import APPENDS, Caller, Session, in_session
+from memdeck.store.document import Entry, Scope, Source
+from memdeck.store.markdown import MARKDOWN
+from memdeck.store.plan import Add, Edit, Intent, Plan
+from memdeck.store.screening import screen
+from memdeck.store.snapshot import Snapshot
+from memdeck.text.i18n import _, later
+from memdeck.text.secrets import mask
+from memdeck.text.similarity import Relation, closest
+from memdeck.workspace import Workspace
+
+SIMILAR = later("It resembles an entry that is already there.")
+TOO_MANY = later("This session has appended to that file 10 times.")
+FULL = later("User memory is full at 200 lines. Trim it, then accept this.")
+REVIEW_ALL = later("The setting review_all holds every write for review.")
+
+
+class Synced(NamedTuple):
+    outcome: str
+    """`added`, `known`, `updated` or `held`."""
+    source: Source
+    """The file that now holds it."""
+    session: str
+    entry: Entry | None = None
+    """The entry that was already there."""
+    proposal: Proposal | None = None
+
+    @property
+    def message(self) -> str:
+        file, old = self.source.name, mask(self.entry.text) if self.entry else ""
+        if self.proposal is None:
+            return {
+                "added": _("Added to {file}.", file=file),
+                "known": _("Already in {file}: “{text}”", file=file, text=old),
+                "updated": _("Updated in {file}. It was: “{text}”", file=file, text=old),
+            }[self.outcome]
+        if self.proposal.status == "rejected":
+            return _("Not kept: this was rejected in review before.")
+        held = _("Held for review: {why}", why=_(self.proposal.why))
+        if self.entry is None:
+            return held
+        advice = _("Send it again as new to keep both.")
+        return f"{held} [{self.entry.id}] “{old}” {advice}"
+
+
+def sync(
+    workspace: Workspace,
+    caller: Caller,
+    note: Note,
+    name: str | None,
+    *,
+    new: bool = False,
+    replaces: Entry | None = None,
+    allow_secret: bool = False,
+    dry_run: bool = False,
+) -> Synced:
+    if note.kind not in KINDS:
+        raise MemdeckError(
+            _("`{key}` is not one of: {known}", key=note.kind, known=", ".join(KINDS))
+        )
+    screen(note.text, allow_secret=allow_secret)
+    screen(note.topic or "")
+    note = note._replace(text=MARKDOWN.clean(note.text), topic=note.topic and safe_name(note.topic))
+    with in_session(workspace.state, name, caller, "SYNC", save=not dry_run) as session:
+        session.open = True
+        step = _Sync(workspace, workspace.tree(), caller, session, note, allow_secret, dry_run)
+        return step.update(replaces, note.text) if replaces else step.run(new=new)
+
+
+@dataclass
+class _Sync:
+    workspace: Workspace
+    tree: Snapshot
+    caller: Caller
+    session: Session
+    note: Note
+    allow_secret: bool
+    dry_run: bool
+
+    def run(self, *, new: bool) -> Synced:
+        target = routing.at_once(self.workspace.memories, self.tree, self.note, self.session.id)
+        if target.scope is Scope.SESSION:
+            return self._to_session(target, new=new)
+        tier = [
+            entry
+            for document in self.tree.of("memories", target.role)
+            for entry in document.entries
+        ]
+        index, relation = closest(self.note.text, [entry.text for entry in tier]) or (0, None)
+        old = tier[index] if relation and (relation is Relation.SAME or not new) else None
+        review_all = self.workspace.site.settings.review_all
+        if old and relation in (Relation.SAME, Relation.LESS):
+            return Synced("known", old.source, self.session.id, old)
+        if old and relation is Relation.MORE and not review_all:
+            return self.update(old, self.note.text)
+        if old or review_all:
+            return self._hold(old.source if old else target, SIMILAR if old else REVIEW_ALL, old)
+        used = sum(document.line_count for document in self.tree.of("memories", "user"))
+        if target.scope is Scope.GLOBAL and used + self.note.text.count("\n") >= USER_LINES:
+            return self._hold(target, FULL)
+        return self._append(target, self.note.text)
+
+    def update(self, old: Entry, text: str) -> Synced:
+        self._write(Edit(old, text))
+        return Synced("updated", old.source, self.session.id, old)
+
+    def _to_session(self, target: Source, *, new: bool) -> Synced:
+        notes = notes_in(self.workspace.memories.parts(self.tree, target))
+        earlier = [(entry, note) for entry, note in notes if note.kind == self.note.kind]
+        index, relation = closest(self.note.text, [note.text for _entry, note in earlier]) or (
+            0,
+            None,
+        )
+        if relation is not Relation.SAME and (
+            new or relation not in (Relation.LESS, Relation.MORE)
+        ):
+            unnamed = self.note._replace(kind=None, topic=None)
+            return self._append(
+                target, str(unnamed if self.note.kind == "deviation" else self.note)
+            )
+        entry, old = earlier[index]
+        # Said again, it belongs to this phase too.
+        self.session.summarised = [key for key in self.session.summarised if key != old.key]
+        revised = Note.parse(entry.text)._replace(repeats=old.repeats + (old.kind == "correction"))
+        if relation is Relation.MORE:
+            return self.update(entry, str(revised._replace(text=self.note.text)))
+        if revised.repeats > old.repeats:
+            self._write(Edit(entry, str(revised)))
+        return Synced("known", entry.source, self.session.id, entry)
+
+    def _append(self, target: Source, text: str) -> Synced:
+        count = self.session.appends.get(target.name, 0)
+        if count >= APPENDS:
+            return self._hold(target, TOO_MANY)
+        part = self._add(target, text)
+        self.session.appends[target.name] = count + 1
+        return Synced("added", part, self.session.id)
+
+    def _hold(self, target: Source, why: str, old: Entry | None = None) -> Synced:
+        note, queue = self.note, Queue(self.workspace)
+        proposal = propose(
+            "replace" if old else "add",
+            note.kind or "",
+            str(note) if target.scope is Scope.SESSION else note.text,
+            target.path,
+            old,
+            evidence=[note.text, *([old.text] if old else [])],
+            why=why,
+            session=self.session.id,
+        )
+        rejected = (p for p in queue.all() if p.id == proposal.id and p.status == "rejected")
+        proposal = next(rejected, proposal)
+        held = self._add(
+            self.workspace.memories.session.source(f"held-{self.session.id}.md"), str(note)
+        )
+        if not self.dry_run:
+            queue.save([proposal])
+        return Synced("held", held, self.session.id, old, proposal)
+
+    def _add(self, target: Source, text: str) -> Source:
+        part = self.workspace.memories.with_room(self.tree, target, text.count("\n") + 1)
+        self._write(Add(part, text))
+        return part
+
+    def _write(self, intent: Intent) -> None:
+        plan, committer = Plan("sync", (intent,)), self.workspace.committer(confined=True)
+        if self.dry_run:
+            committer.rehearse(plan, allow_secret=self.allow_secret)
+            return
+        committer.commit(plan, actor=self.caller.actor, allow_secret=self.allow_secret)
+        if plan.sources[0].scope is not Scope.SESSION:
+            # This answers the proposal under which the same finding was held.
+            queue = Queue(self.workspace)
+            queue.settle([p.id for p in queue.waiting() if p.found == self.note.text], "accepted")

@@ -1,0 +1,52 @@
+"""Memory over time: how each meter has moved, and which entries are new to the person."""
+
+from array import array
+from base64 import b64decode, b64encode
+from collections.abc import Iterable
+from contextlib import suppress
+from zlib import crc32
+
+from memdeck.agents.load import Meter
+from memdeck.errors import MemdeckError
+from memdeck.store.document import Entry
+from memdeck.store.state import State
+from memdeck.view import View
+
+_READINGS = 60
+
+
+class Monitor:
+    """A convenience: if the state file cannot be written, memory is still shown without it."""
+
+    def __init__(self, state: State) -> None:
+        self._state = state
+
+    def record(self, view: View) -> dict[str, list[int]]:
+        """Note each meter that moved, and return every meter's readings, oldest first."""
+        readings: dict[str, list[int]] = self._state.all("readings")
+        moved = {}
+        for meter in view.meters:
+            past, now = readings.get(meter_key(meter), []), max(meter.used, meter.wanted)
+            if not meter.on_demand and past[-1:] != [now]:
+                moved[meter_key(meter)] = [*past, now][-_READINGS:]
+        with suppress(MemdeckError):
+            self._state.put("readings", moved)
+        return readings | moved
+
+    def seen(self) -> set[int] | None:
+        """The fingerprints of what the person last saw; `None` before the first look."""
+        packed = self._state.get("seen")
+        return None if packed is None else set(array("I", b64decode(packed)))
+
+    def mark_seen(self, entries: Iterable[Entry]) -> None:
+        packed = b64encode(array("I", map(fingerprint, entries))).decode()
+        with suppress(MemdeckError):
+            self._state.put("seen", {"": packed})
+
+
+def meter_key(meter: Meter) -> str:
+    return f"{meter.agent}/{meter.name}"
+
+
+def fingerprint(entry: Entry) -> int:
+    return crc32(f"{entry.source.name}\0{entry.text}".encode(errors="surrogatepass"))

@@ -1,0 +1,198 @@
+"""A change and its consequences: the diff, the meters on either side, what goes and what comes."""
+
+import time
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from pathlib import Path
+
+from memdeck.agents.load import Fate, unit_name
+from memdeck.present import entries, meters
+from memdeck.present.lines import Line, joined
+from memdeck.store.document import split_lines
+from memdeck.store.history import PERSON, Change, Status
+from memdeck.store.patch import Splice
+from memdeck.text.display import excerpt
+from memdeck.text.i18n import _, later, ngettext
+from memdeck.text.secrets import mask
+from memdeck.text.tokens import Tokenizer
+from memdeck.view import Preview, Shift
+from memdeck.workspace import Workspace
+
+ACTIONS = {
+    "add": later("Add"),
+    "edit": later("Edit"),
+    "forget": later("Forget"),
+    "move": later("Move"),
+    "copy": later("Copy"),
+    "reorder": later("Reorder"),
+    "mark": later("Pin, expire or retire"),
+    "convert": later("Convert to UTF-8"),
+    "review": later("Review"),
+    "fit": later("Fit to budget"),
+    "fix": later("Fix"),
+    "clear": later("Clear old sessions"),
+    "revert": later("Revert"),
+    "undo": later("Undo"),
+    "redo": later("Redo"),
+}
+_STATUSES = {
+    Status.UNDONE: later("undone"),
+    Status.DROPPED: later("undone"),
+    Status.SKIPPED: later("skipped"),
+}
+_DIFF_LINES = 400
+_CONTEXT_CHARS = 70
+
+
+def action_name(action: str) -> str:
+    return _(ACTIONS[action]) if action in ACTIONS else action.upper()
+
+
+def hunks(splices: Sequence[Splice], context: Sequence[str] = ()) -> Iterator[Line]:
+    """Secrets are masked, since a diff is often about removing one."""
+    shown = 0
+    for splice in splices:
+        above, below = splice.old_at - 1, splice.old_at + len(splice.old)
+        if above >= shown or not shown:
+            yield [("  ", ""), (_("line {line}", line=splice.old_at + 1), "faint")]
+            yield from _context(context[max(0, above) : above + 1])
+        for sign, role, lines in (("- ", "removed", splice.old), ("+ ", "added", splice.new)):
+            yield from (
+                [(sign, role), (mask(line.rstrip("\r\n")[:20_000]), role)] for line in lines
+            )
+        yield from _context(context[below : below + 1])
+        shown = below + 1
+
+
+def diff(preview: Preview) -> list[Line]:
+    lines: list[Line] = []
+    for (before, after), patch in zip(preview.revisions, preview.patches, strict=True):
+        note = _("new file") if not before.exists else _("deleted") if not after.exists else ""
+        if not note and before.codec != after.codec:
+            note = _("saved as UTF-8")
+        lines.append(joined([[(after.source.name, "strong")], [(note, "warn")] if note else []]))
+        lines += limited(hunks(patch.splices, split_lines(before.text)))
+    return lines
+
+
+def limited(lines: Iterator[Line]) -> list[Line]:
+    shown = list(islice(lines, _DIFF_LINES))
+    return [*shown, [(_("… and more"), "dim")]] if next(lines, None) else shown
+
+
+def movement(preview: Preview, tokenizer: Tokenizer) -> Iterator[Line]:
+    about = "" if tokenizer.ready else "≈"
+    for was, now in preview.meters:
+        tokens = (
+            f"{about}{tokenizer.count_now(was.text):,} → {about}{tokenizer.count_now(now.text):,}"
+        )
+        left_out = _("left out {before} → {after}", before=was.left_out, after=now.left_out)
+        figures = [
+            [(f"{was.used:,} → {meters.figure(now)}", ""), (f" {unit_name(now.unit)}", "dim")],
+            [(tokens, ""), (_(" tok"), "dim")],
+            [(left_out, "bad" if now.left_out else "good")] if was.left_out or now.left_out else [],
+        ]
+        yield [
+            (preview.after.label(now), "strong"),
+            ("  ", ""),
+            *meters.meter_bar(now, 12),
+            ("  ", ""),
+            *joined(figures),
+        ]
+
+
+def shifts(preview: Preview, most: int | None = None) -> Iterator[Line]:
+    """What the change pushes out of the prompt or lets back in, and its warnings."""
+    yield from ([("! ", "warn"), (warning, "warn")] for warning in preview.warnings)
+    if out := preview.pushed_out:
+        yield [
+            (
+                ngettext(
+                    "{n} entry will not load whole:", "{n} entries will not load whole:", len(out)
+                ),
+                "bad",
+            )
+        ]
+        yield from _shifted(out, most)
+    if back := preview.let_in:
+        yield [(ngettext("{n} entry gets back in:", "{n} entries get back in:", len(back)), "good")]
+        yield from _shifted(back, most)
+
+
+def receivers(preview: Preview, workspace: Workspace) -> Iterator[Line]:
+    """Which agents will be given the new text."""
+    reached = [
+        s
+        for s in preview.shifts
+        if s.before is None and (s.after.fate.is_received or s.after.fate is Fate.ON_DEMAND)
+    ]
+    for source, fate in dict.fromkeys((s.entry.source, s.after.fate) for s in reached):
+        own = workspace.agent(source.agent)
+        agents = workspace.connected if own is workspace.memories else [own]
+        names = ", ".join(agent.title for agent in agents)
+        if not agents:
+            yield [
+                (
+                    _("No agent reads {file} until you run `memdeck connect`.", file=source.name),
+                    "warn",
+                )
+            ]
+        elif fate is Fate.ON_DEMAND:
+            yield [(_("Received on demand by {agents}.", agents=names), "dim")]
+        else:
+            yield [(_("Received by {agents}.", agents=names), "dim")]
+
+
+def consequences(preview: Preview, workspace: Workspace, tokenizer: Tokenizer) -> list[Line]:
+    """The consequences come first, so that a long diff cannot push them out of sight."""
+    effects = [
+        *movement(preview, tokenizer),
+        *receivers(preview, workspace),
+        *shifts(preview, _DIFF_LINES),
+    ]
+    changed = diff(preview)
+    blocks = (changed, effects) if len(changed) <= 12 else (effects, changed)
+    return [*blocks[0], [], *blocks[1]]
+
+
+def outcome(preview: Preview) -> str:
+    files = ", ".join(after.source.name for _before, after in preview.revisions)
+    return _("Wrote {files}.", files=files) if files else _("Nothing to change.")
+
+
+def recorded(change: Change, workspace: Workspace) -> Iterator[Line]:
+    for patch in change.patches:
+        yield [(workspace.site.short(Path(patch.path)), "strong")]
+        yield from limited(hunks(patch.splices))
+
+
+def summary(change: Change) -> str:
+    added = [raw for patch in change.patches for raw in patch.new.entries]
+    removed = [raw for patch in change.patches for raw in patch.old.entries]
+    texts = added or removed
+    first = excerpt(mask(texts[0][:2000]).partition(" <!--")[0].removeprefix("- ")) if texts else ""
+    return f"{first} (+{len(texts) - 1})" if len(texts) > 1 else first
+
+
+def history_row(change: Change) -> Line:
+    status = _STATUSES.get(change.status)
+    return [
+        (f"{change.id:>3} {time.strftime('%m-%d %H:%M', time.localtime(change.at))} ", "dim"),
+        (f"{action_name(change.action)} ", "dim" if status else "strong"),
+        ("" if change.actor == PERSON else f"[{change.actor}] ", "accent"),
+        (f"({_(status)}) " if status else "", "warn"),
+        (summary(change), "dim" if status else ""),
+    ]
+
+
+def _shifted(found: list[Shift], most: int | None) -> Iterator[Line]:
+    for entry, _before, verdict in found[:most]:
+        symbol, role = entries.glyph(entry, verdict)
+        reason = (
+            f" ({verdict.reason})" if verdict.reason and verdict.fate is not Fate.LEFT_OUT else ""
+        )
+        yield [(f"  {symbol}", role), (excerpt(mask(entry.text[:2000]), 100), ""), (reason, "dim")]
+
+
+def _context(lines: Sequence[str]) -> Iterator[Line]:
+    return ([("  ", ""), (excerpt(mask(line[:2000]), _CONTEXT_CHARS), "dim")] for line in lines)

@@ -1,0 +1,74 @@
+"""Entries, their fates, and the listings that AtomCode's own commands print."""
+
+from collections.abc import Iterator, Sequence
+
+from memdeck.agents.load import Fate, Verdict
+from memdeck.present.lines import Line, Span
+from memdeck.store.document import Entry, Scope, Source
+from memdeck.text.i18n import _, later
+from memdeck.view import View
+
+PINNED = "◆"
+FATES = {
+    Fate.LOADED: ("●", "good", later("Loaded")),
+    Fate.SHORTENED: ("◐", "warn", later("Shortened")),
+    Fate.LEFT_OUT: ("✕", "bad", later("Left out")),
+    Fate.ON_DEMAND: ("○", "accent", later("On demand")),
+    Fate.INACTIVE: ("◌", "dim", later("Inactive")),
+    Fate.IGNORED: ("⊘", "warn", later("Ignored")),
+}
+
+
+def glyph(entry: Entry, verdict: Verdict) -> Span:
+    symbol, role, _name = FATES[verdict.fate]
+    return f"{PINNED if verdict.fate is Fate.LOADED and entry.marks.pinned else symbol} ", role
+
+
+def fate(verdict: Verdict) -> Line:
+    _symbol, role, name = FATES[verdict.fate]
+    return [
+        (
+            _("{fate}: {reason}", fate=_(name), reason=verdict.reason)
+            if verdict.reason
+            else _(name),
+            role,
+        )
+    ]
+
+
+def scope_name(source: Source) -> str:
+    """AtomCode's own labels, which are not translated."""
+    return "local" if source.role == "local" else source.scope.value
+
+
+def listing(view: View) -> Iterator[Line]:
+    documents = sorted(
+        (d for d in view.snapshot if d.exists), key=lambda d: list(Scope).index(d.source.scope)
+    )
+    for document in documents:
+        source = document.source
+        owner = "" if source.agent == "atomcode" else f" {source.agent}"
+        yield [
+            (f"  [{scope_name(source).title()}]", "title"),
+            (f" ({source.path})", ""),
+            (owner, "dim"),
+        ]
+        for trouble in view.troubles(document):
+            yield [(f"    ! {trouble}", "warn")]
+        for entry, verdict in view.judged(document):
+            usual = verdict.fate in (Fate.LOADED, Fate.ON_DEMAND)
+            yield [
+                ("    - ", "dim"),
+                (entry.text, ""),
+                (f"  [{entry.id}]", "dim"),
+                *([] if usual else [(" ", ""), *fate(verdict)]),
+            ]
+    if not documents:
+        yield [(_("No memory yet. Add some with: memdeck remember TEXT"), "dim")]
+
+
+def forgotten(entries: Sequence[Entry]) -> Iterator[Line]:
+    for entry in entries:
+        yield [(f"  [{scope_name(entry.source)}] ", "dim"), (f"- {entry.text}", "")]
+    noun = "entry" if len(entries) == 1 else "entries"
+    yield [(f"  (removed {len(entries)} matching {noun})", "dim")]

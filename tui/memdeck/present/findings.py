@@ -1,0 +1,88 @@
+"""Proposals and problems, with their evidence."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from memdeck.errors import MemdeckError
+from memdeck.present import changes
+from memdeck.present.lines import Line, joined
+from memdeck.text.i18n import _, later
+from memdeck.text.secrets import mask
+
+if TYPE_CHECKING:
+    from memdeck.checks.problem import Problem
+    from memdeck.deck import Deck
+    from memdeck.lifecycle.proposals import Proposal
+
+_PROBLEMS = {
+    "secret": (later("secret"), "bad"),
+    "suspicious": (later("suspicious"), "bad"),
+    "invisible": (later("invisible"), "warn"),
+    "hook_error": (later("hook error"), "warn"),
+    "over_limit": (later("over limit"), "warn"),
+    "conflict": (later("conflict"), "warn"),
+    "duplicate": (later("duplicate"), "accent"),
+    "stale": (later("stale"), "accent"),
+    "misplaced": (later("misplaced"), "accent"),
+    "similar": (later("similar"), "dim"),
+}
+_KINDS = (
+    later("pitfall"),
+    later("capability"),
+    later("preference"),
+    later("debugging"),
+    later("progress"),
+    later("decision"),
+    later("correction"),
+    later("pattern"),
+    later("deviation"),
+)
+_ACTIONS = {
+    "add": later("Add"),
+    "replace": later("Replace"),
+    "forget": later("Forget"),
+    "move": later("Move"),
+}
+_ENTRIES_SHOWN = 8
+
+
+def problem_kind(kind: str) -> tuple[str, str]:
+    name, role = _PROBLEMS[kind]
+    return _(name), role
+
+
+def saving(problem: Problem) -> Line:
+    return [(_("saves {count} chars", count=f"{problem.saves:,}"), "good")] if problem.saves else []
+
+
+def evidence(problem: Problem, length: int | None = None) -> Iterator[Line]:
+    for number, entry in enumerate(problem.entries[:_ENTRIES_SHOWN], 1):
+        text = mask(entry.text)
+        text = text if length is None or len(text) <= length else text[:length] + "…"
+        yield [(f"  #{number} ", "key"), (text, ""), (f"  {entry.place} [{entry.id}]", "dim")]
+    if (more := len(problem.entries) - _ENTRIES_SHOWN) > 0:
+        yield [(_("  … and {count} more", count=f"{more:,}"), "dim")]
+
+
+def proposal_heading(deck: Deck, proposal: Proposal) -> Line:
+    target = deck.workspace.site.short(proposal.target)
+    kind = [(_(proposal.kind), "accent")] if proposal.kind in _KINDS else []
+    return joined([[(_(_ACTIONS[proposal.action]), "strong")], kind, [(target, "dim")]])
+
+
+def proposal_details(deck: Deck, proposal: Proposal) -> Iterator[Line]:
+    if proposal.why:
+        yield [(_(proposal.why), "")]
+    if trouble := deck.queue.trouble(proposal):
+        yield [("! ", "warn"), (trouble, "warn")]
+    for quote in proposal.evidence:
+        yield [("❝ ", "accent"), (quote, "dim")]
+    yield []
+    try:
+        preview = deck.preview(deck.plan_accept([proposal]))
+    except MemdeckError:
+        yield [("+ ", "added"), (proposal.text, "added")]
+    else:
+        yield from changes.consequences(preview, deck.workspace, deck.tokenizer)

@@ -1,0 +1,128 @@
+"""A line is a list of spans: text, and the role that decides its style. Nothing here is markup.
+
+`crop` and `wrap` make control characters visible, so users' text can be put in a span as it is.
+"""
+
+import re
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+
+from memdeck.text.display import visible
+
+Span = tuple[str, str]
+Line = list[Span]
+
+ANSI_STYLES = {
+    "": "none",
+    "strong": "bold",
+    "dim": "dim",
+    "faint": "dim",
+    "accent": "cyan",
+    "title": "bold cyan",
+    "key": "bold yellow",
+    "good": "green",
+    "warn": "yellow",
+    "bad": "red",
+    "added": "green",
+    "removed": "red",
+}
+# A word with its spaces, or one wide character with the punctuation that may not start a line.
+_UNIT = re.compile(r"[!-\u024f]+ *|.[，。；：、！？）」”]* *")
+
+
+@lru_cache(maxsize=4096)
+def cells(text: str) -> int:
+    if text.isascii():
+        return len(text)
+    from rich.cells import cell_len
+
+    return cell_len(text)
+
+
+def width(line: Line) -> int:
+    return sum(cells(text) for text, _role in line)
+
+
+def plain(line: Line) -> str:
+    return "".join(visible(text) for text, _role in line)
+
+
+def crop(line: Line, room: int, *, pad: bool = False) -> Line:
+    result: Line = []
+    line = [span for span in line if span[0]]
+    for count, (text, role) in enumerate(line, 1):
+        text = visible(text[: 2 * max(0, room) + 8])
+        if cells(text) > room - (count < len(line)):
+            text = _head(text, room - 1) + "…" if room > 0 else ""
+            result.append((text, role))
+            room -= cells(text)
+            break
+        result.append((text, role))
+        room -= cells(text)
+    return [*result, (" " * room, "")] if pad and room > 0 else result
+
+
+def spread(left: Line, right: Line, room: int) -> Line:
+    """One line with `right` at its end. `left` gives way."""
+    right = crop(right, room)
+    gap: Line = [(" ", "")] if right and width(right) < room else []
+    return crop(left, room - width(right) - len(gap), pad=True) + gap + right
+
+
+def wrap(line: Line, room: int, hang: int = 0) -> Iterator[Line]:
+    """Break at spaces and between wide characters. Later rows are indented by `hang`."""
+    room = max(room, hang + 2)
+    row: Line = []
+    used = 0
+    for text, role in line:
+        for number, paragraph in enumerate(text.split("\n")):
+            if number:
+                yield row
+                row, used = [(" " * hang, "")], hang
+            piece = ""
+            for unit in _units(visible(paragraph), room - hang):
+                if used + cells(unit.rstrip(" ")) > room:
+                    yield [*row, (piece.rstrip(" "), role)]
+                    row, piece, used = [(" " * hang, "")], "", hang
+                piece += unit
+                used += cells(unit)
+            row.append((piece[: len(piece) - max(0, used - room)], role))
+    yield row
+
+
+def wrap_all(lines: Iterable[Line], room: int) -> list[Line]:
+    """A short first span, such as a sign or a bullet, is taken for a margin to hang from."""
+    return [row for line in lines for row in wrap(line, room, _margin(line))]
+
+
+def joined(parts: Iterable[Line], separator: str = " · ") -> Line:
+    line: Line = []
+    for part in filter(None, parts):
+        line += [(separator, "faint"), *part] if line else part
+    return line
+
+
+def padded(text: str, room: int, *, right: bool = False) -> str:
+    space = " " * (room - cells(text))
+    return space + text if right else text + space
+
+
+def _margin(line: Line) -> int:
+    first = line[0][0] if len(line) > 1 else ""
+    return cells(first) if first.endswith(" ") and cells(first) <= 22 else 0
+
+
+def _units(text: str, longest: int) -> Iterator[str]:
+    for unit in _UNIT.findall(text):
+        while cells(unit.rstrip(" ")) > longest:
+            yield (head := _head(unit[: longest + 1], longest) or unit[0])
+            unit = unit[len(head) :]
+        yield unit
+
+
+def _head(text: str, room: int) -> str:
+    if text.isascii():
+        return text[:room]
+    from rich.cells import set_cell_size
+
+    return set_cell_size(text, room).rstrip(" ")
