@@ -92,13 +92,20 @@ def load_settings(path: Path) -> Settings:
     return Settings(path, text, **values)
 
 
-def with_setting(text: str, key: str, value: str) -> str:
-    """A settings file with one value changed, and its comments and layout kept."""
+def save_setting(path: Path, key: str, value: str) -> None:
+    """Change one value, keeping the file's comments and layout."""
     import tomlkit
 
-    document = tomlkit.parse(text)
+    from memdeck.store.atomic import OvertakenError, replace_file
+
+    document = tomlkit.parse(load_settings(path).text)
     document[key] = value
-    return tomlkit.dumps(document)
+    try:
+        replace_file(
+            path, path.read_bytes() if path.is_file() else None, tomlkit.dumps(document).encode()
+        )
+    except (OSError, OvertakenError) as error:
+        raise MemdeckError(_("Cannot write {file}: {cause}", file=path, cause=error)) from None
 
 
 def _mistake(path: Path, line: int, problem: str) -> MemdeckError:

@@ -50,6 +50,13 @@ def _fill(home: Path) -> Path:
     deck = Deck(project)
     monitor = Monitor(deck.workspace.state)
 
+    session = deck.initialize(session="checkout-flow").session
+    deck.prefetch(["payments"])
+    for kind, text in data["findings"]:
+        deck.sync(kind, text, session=session, topic="payments" if kind == "pattern" else None)
+    deck.checkpoint("checkout", "build", summary=data["summary"], session=session)
+    deck.extract(session=session)
+
     # The project file grows as it would under an agent, which gives the meter a past.
     memory = deck.target("project").path
     lines = memory.read_bytes().splitlines(keepends=True)
@@ -58,11 +65,4 @@ def _fill(home: Path) -> Path:
         monitor.record(deck.refresh())
     monitor.mark_seen(deck.entries())
     memory.write_bytes(b"".join(lines))
-
-    session = deck.initialize(session="checkout-flow").session
-    deck.prefetch(["payments"])
-    for kind, text in data["findings"]:
-        deck.sync(kind, text, session=session, topic="payments" if kind == "pattern" else None)
-    deck.checkpoint("checkout", "build", summary=data["summary"], session=session)
-    deck.extract(session=session)
     return project

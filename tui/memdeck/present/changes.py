@@ -81,11 +81,8 @@ def limited(lines: Iterator[Line]) -> list[Line]:
 
 
 def movement(preview: Preview, tokenizer: Tokenizer) -> Iterator[Line]:
-    about = "" if tokenizer.ready else "≈"
     for was, now in preview.meters:
-        tokens = (
-            f"{about}{tokenizer.count_now(was.text):,} → {about}{tokenizer.count_now(now.text):,}"
-        )
+        tokens = f"{tokenizer.figure(was.text)} → {tokenizer.figure(now.text)}"
         left_out = _("left out {before} → {after}", before=was.left_out, after=now.left_out)
         figures = [
             [(f"{was.used:,} → {meters.figure(now)}", ""), (f" {unit_name(now.unit)}", "dim")],

@@ -6,6 +6,7 @@ from memdeck.agents.load import Fate, Verdict
 from memdeck.present.lines import Line, Span
 from memdeck.store.document import Entry, Scope, Source
 from memdeck.text.i18n import _, later
+from memdeck.text.tokens import Tokenizer
 from memdeck.view import View
 
 PINNED = "◆"
@@ -34,6 +35,11 @@ def fate(verdict: Verdict) -> Line:
             role,
         )
     ]
+
+
+def size(text: str, tokenizer: Tokenizer) -> Line:
+    counts = {"chars": f"{len(text):,}", "tokens": tokenizer.figure(text)}
+    return [(_("{chars} chars · {tokens} tokens", **counts), "dim")]
 
 
 def scope_name(source: Source) -> str:

@@ -25,7 +25,7 @@ def bar(used: int, limit: int, size: int, *, wanted: int = 0, over: bool = False
     spill = max(1, round(size * (total - limit) / total)) if total > limit else 0
     filled = size - spill if spill else max(bool(used), round(size * used / limit))
     role = "warn" if spill else tone(used, limit, over=over)
-    return [("━" * filled, role), ("╳" * spill, "bad"), ("─" * (size - filled - spill), "faint")]
+    return [("━" * filled, role), ("▒" * spill, "bad"), ("─" * (size - filled - spill), "faint")]
 
 
 def meter_bar(meter: Meter, size: int) -> Line:
@@ -101,7 +101,7 @@ class Dashboard:
     def _columns(self, meter: Meter, roomy: bool) -> list[Line]:
         count, budget = self._tokens(meter)
         rate = _("tok/turn") if self.view.loads[meter.agent].every_turn else _("tok/chat")
-        tokens = f"{self._about}{count:,}/{budget:,}" if roomy else f"{self._about}{count:,}"
+        tokens = self.tokenizer.figure(meter.text) + (f"/{budget:,}" if roomy else "")
         note = f" ({meter.note})" if roomy else f" {meter.note}"
         label = self.view.label(meter) if roomy else self.view.loads[meter.agent].title
         return [
@@ -120,13 +120,9 @@ class Dashboard:
             *meter_bar(meter, 4 if meter.left_out or cells(figure(meter)) > 9 else 6),
             (f" {figure(meter)}", ""),
             (f" ✕{meter.left_out}" if meter.left_out else "", "bad"),
-            (f" {self._about}{count:,}", "bad" if count > budget else "dim"),
+            (f" {self.tokenizer.figure(meter.text)}", "bad" if count > budget else "dim"),
             (_(" tok"), "dim"),
         ]
-
-    @property
-    def _about(self) -> str:
-        return "" if self.tokenizer.ready else "≈"
 
     def _tokens(self, meter: Meter) -> tuple[int, int]:
         budget = self.settings.budget_for(meter.agent) or DEFAULT_TOKEN_BUDGET

@@ -13,6 +13,7 @@ from memdeck.text.i18n import _
 _LINE_START = re.compile(r"(?<=\n)(?=[^\s/])")
 # Merging is quadratic in the length of one word, so a run this long is counted in slices.
 _LONG_RUN = re.compile(r"([^\W\d_]{400}|\s{400}|[^\w\s]{400}|_{400})")
+_QUICK_CHARS = 100_000
 _CACHED_WORDS = 20_000
 
 
@@ -45,8 +46,15 @@ class Tokenizer:
         return self.load()(text) if text else 0
 
     def count_now(self, text: str) -> int:
-        """Exact if `ready`, else the estimate."""
-        return self._count(text) if self._count else estimate(text)
+        """Exact if that can be had at once, else the estimate."""
+        return self._count(text) if self._count and self._is_quick(text) else estimate(text)
+
+    def figure(self, text: str) -> str:
+        """`count_now` for showing, marked if it is the estimate."""
+        return f"{'' if self.ready and self._is_quick(text) else '≈'}{self.count_now(text):,}"
+
+    def _is_quick(self, text: str) -> bool:
+        return len(text) <= _QUICK_CHARS
 
 
 @cache

@@ -1,0 +1,108 @@
+"""The app composes the main page, and routes keys and background results to the page on top."""
+
+from __future__ import annotations
+
+import gc
+import sys
+from functools import cached_property
+from pathlib import Path
+from typing import cast
+
+from textual import events
+from textual.app import App
+
+from memdeck.deck import Deck
+from memdeck.text.i18n import _
+from memdeck.ui.background import Background, Learned
+from memdeck.ui.board import Board
+from memdeck.ui.ink import DARK, LIGHT, Ink
+from memdeck.ui.keys import Keymap
+from memdeck.ui.pages.main import MainPage
+from memdeck.ui.pages.page import Page
+
+
+class Memdeck(App[Path], inherit_bindings=False):
+    """Exits with another project's path, to be opened next."""
+
+    CSS_PATH = "app.tcss"
+    ENABLE_COMMAND_PALETTE = False
+    AUTO_FOCUS = None
+    TITLE = "memdeck"
+
+    def __init__(self, deck: Deck) -> None:
+        super().__init__()
+        settings = deck.workspace.site.settings
+        self.keymap = Keymap(settings)
+        self.board = Board(deck)
+        self.background = Background(self.board, self.post_message)
+        self.register_theme(DARK)
+        self.register_theme(LIGHT)
+        if settings.theme and settings.theme not in self.available_themes:
+            known = ", ".join(sorted(self.available_themes))
+            raise settings.mistake(
+                "theme", _("`{key}` is not one of: {known}", key=settings.theme, known=known)
+            )
+        self.theme = "ansi-dark" if self.no_color else settings.theme or DARK.name
+        self.animation_level = "none"
+
+    @cached_property
+    def ink(self) -> Ink:
+        return Ink(self.current_theme, self.get_css_variables(), colourless=self.no_color)
+
+    @property
+    def pages(self) -> list[Page]:
+        return cast("list[Page]", self.screen_stack)
+
+    def get_default_screen(self) -> MainPage:
+        return MainPage()
+
+    def on_ready(self) -> None:
+        self.background.start()
+
+    def on_unmount(self) -> None:
+        self.background.stop()
+
+    def use_theme(self, name: str) -> None:
+        self.theme = name
+        self.__dict__.pop("ink", None)
+        for page in self.pages:
+            for widget in page.walk_children():
+                widget.refresh()
+
+    async def on_event(self, event: events.Event) -> None:
+        """Each key is dealt with before the next, however fast they come."""
+        if isinstance(event, events.Key) and event.key == "ctrl+q":
+            self.exit()
+        elif isinstance(event, events.Key | events.Paste):
+            await self.pages[-1].take(event)
+        else:
+            await super().on_event(event)
+
+    def on_learned(self, message: Learned) -> None:
+        if message.apply:
+            message.apply()
+        if message.notice:
+            self.pages[0].say(message.notice, "bad")
+        self.sync()
+
+    def sync(self) -> None:
+        """Bring every page up to date with the board, and the board with the files."""
+        if (view := self.board.deck.workspace.view) is not self.board.view:
+            self.board.see(view)
+        for page in self.pages:
+            page.sync()
+
+
+def run(deck: Deck) -> Path | None:
+    # Collecting while thousands of entries are being built only slows the first frame.
+    gc.disable()
+    app = Memdeck(deck)
+    app.call_after_refresh(_settle)
+    # The background threads must hand the interpreter back well within one keystroke.
+    sys.setswitchinterval(0.0002)
+    return app.run()
+
+
+def _settle() -> None:
+    gc.freeze()
+    gc.enable()

@@ -1,0 +1,119 @@
+"""What the screen knows, apart from any widget."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+from weakref import WeakKeyDictionary
+
+from memdeck.agents.load import Verdict
+from memdeck.deck import Deck
+from memdeck.errors import MemdeckError
+from memdeck.monitor import fingerprint
+from memdeck.store.document import Document, Entry
+from memdeck.store.plan import Plan, Remove
+from memdeck.text.tokens import estimate
+from memdeck.ui.query import Query
+from memdeck.view import Preview, View
+
+if TYPE_CHECKING:
+    from memdeck.checks.problem import Problem
+    from memdeck.lifecycle.overview import SessionStatus
+    from memdeck.lifecycle.proposals import Proposal
+
+
+_COUNTED_AT_ONCE = 5000
+
+
+class Board:
+    def __init__(self, deck: Deck) -> None:
+        self.deck = deck
+        self.view = deck.refresh()
+        self.query = Query()
+        self.marks: dict[str, Entry] = {}
+        self.draft: Preview | None = None
+        """What the text being typed, or forgetting the marked entries, would do."""
+        self.proposals: Sequence[Proposal] = ()
+        self.sessions: Sequence[SessionStatus] = deck.sessions(count=False)
+        self.problems: Sequence[Problem] | None = None
+        self.flagged: dict[str, Problem] = {}
+        self.readings: dict[str, list[int]] = {}
+        self.seen: set[int] | None = None
+        self.tokens: WeakKeyDictionary[Document, int] = WeakKeyDictionary()
+        """Exact counts, filled in from the background."""
+        self._sizes: WeakKeyDictionary[Document, tuple[int, int]] = WeakKeyDictionary()
+        self._folded: WeakKeyDictionary[Document, list[str]] = WeakKeyDictionary()
+
+    def see(self, view: View) -> None:
+        self.view = view
+        kept = (view.snapshot[e.source].find(e.text, e.repeat) for e in self.marks.values())
+        self.marks = {entry.id: entry for entry in kept if entry}
+        self.try_out(self.draft.plan if self.draft else None)
+
+    def try_out(self, plan: Plan | None) -> MemdeckError | None:
+        """Show a plan on the meters; without one, what forgetting the marked entries frees."""
+        if plan is None or plan.action == "marked":
+            plan = Plan("marked", tuple(map(Remove, self.marks.values())))
+        try:
+            self.draft = self.deck.workspace.preview(plan, self.view) if plan.intents else None
+        except MemdeckError as error:
+            self.draft = None
+            return error
+        return None
+
+    def set_problems(self, problems: Sequence[Problem], flagged: dict[str, Problem]) -> None:
+        self.problems, self.flagged = problems, flagged
+
+    def verdict(self, entry: Entry) -> Verdict:
+        """Under the draft, for an entry that the draft keeps."""
+        if self.draft and entry.source.agent in self.draft.agents and entry.id not in self.marks:
+            after = self.draft.after
+            if twin := after.snapshot[entry.source].find(entry.text, entry.repeat):
+                return after.verdict(twin)
+        return self.view.verdict(entry)
+
+    def is_new(self, entry: Entry) -> bool:
+        return self.seen is not None and fingerprint(entry) not in self.seen
+
+    def size(self, document: Document) -> tuple[int, int, bool]:
+        """Its entries' characters and tokens, and whether the tokens are exact."""
+        if document not in self._sizes:
+            text = "".join(entry.text for entry in document.entries)
+            self._sizes[document] = len(text), estimate(text)
+        chars, about = self._sizes[document]
+        exact = self.tokens.get(document)
+        if exact is None and self.deck.tokenizer.ready and chars < _COUNTED_AT_ONCE:
+            exact = self.count(document)
+        return chars, about if exact is None else exact, exact is not None or not chars
+
+    def count(self, document: Document) -> int:
+        count = self.deck.tokenizer.count
+        total = self.tokens[document] = sum(count(entry.text) for entry in document.entries)
+        return total
+
+    def matches(self, document: Document) -> Sequence[Entry]:
+        query, entries = self.query, document.entries
+        if not query.admits_agent(document.source.agent):
+            return ()
+        found: Sequence[int] = range(len(entries))
+        for word in query.words:
+            folded = self.folded(document)
+            found = [position for position in found if word in folded[position]]
+        if query.states is not None:
+            found = [position for position in found if self._is_in(entries[position], query.states)]
+        return entries if len(found) == len(entries) else [entries[position] for position in found]
+
+    def folded(self, document: Document) -> list[str]:
+        if document not in self._folded:
+            texts = (entry.text for entry in document.entries)
+            # Most Chinese text has no case, and needs no second copy.
+            self._folded[document] = [t if (low := t.casefold()) == t else low for t in texts]
+        return self._folded[document]
+
+    def _is_in(self, entry: Entry, states: frozenset[str]) -> bool:
+        return (
+            self.view.verdict(entry).fate in states
+            or ("pinned" in states and entry.marks.pinned)
+            or ("new" in states and self.is_new(entry))
+            or ("problem" in states and entry.id in self.flagged)
+        )

@@ -1,0 +1,84 @@
+"""Themes, and the style that each span role has under the current one."""
+
+from collections.abc import Mapping
+
+from rich.segment import Segment
+from rich.style import Style
+from textual.color import Color
+from textual.strip import Strip
+from textual.theme import Theme
+
+from memdeck.present.lines import ANSI_STYLES, Line
+from memdeck.text.display import visible
+
+DARK = Theme(
+    name="dark",
+    primary="#7aa2f7",
+    secondary="#bb9af7",
+    accent="#7dcfff",
+    success="#9ece6a",
+    warning="#e0af68",
+    error="#f7768e",
+    foreground="#d5daf0",
+    background="#16161e",
+    surface="#16161e",
+    panel="#1f2335",
+)
+LIGHT = Theme(
+    name="light",
+    primary="#2557c7",
+    secondary="#7847bd",
+    accent="#00708f",
+    success="#2f7a1f",
+    warning="#985c00",
+    error="#c4213f",
+    foreground="#23273a",
+    background="#fbfbf8",
+    surface="#fbfbf8",
+    panel="#eceef4",
+    dark=False,
+)
+CURSOR = " cursor"
+"""Appended to a role on the row under the cursor."""
+
+
+class Ink:
+    def __init__(self, theme: Theme, variables: Mapping[str, str], *, colourless: bool) -> None:
+        if colourless or theme.ansi:
+            styles = {role: Style.parse(style) for role, style in ANSI_STYLES.items()}
+            cursor = Style(reverse=True)
+        else:
+            styles, cursor = _from_theme(variables)
+        self._styles = styles | {role + CURSOR: style + cursor for role, style in styles.items()}
+
+    def paint(self, line: Line, width: int) -> Strip:
+        """The last gate before the terminal, so it trusts no caller to have escaped its text."""
+        segments = [Segment(visible(text), self._styles[role]) for text, role in line if text]
+        return Strip(segments).adjust_cell_length(width, self._styles[""])
+
+
+def _from_theme(variables: Mapping[str, str]) -> tuple[dict[str, Style], Style]:
+    text, ground, primary, accent, good, warn, bad = (
+        Color.parse(variables[name])
+        for name in ("foreground", "background", "primary", "accent", "success", "warning", "error")
+    )
+
+    def style(colour: Color, tint: float = 0, *, bold: bool = False) -> Style:
+        behind = ground.blend(colour, tint)
+        return Style(color=colour.rich_color, bgcolor=behind.rich_color, bold=bold or None)
+
+    styles = {
+        "": style(text),
+        "strong": style(text, bold=True),
+        "dim": style(ground.blend(text, 0.66)),
+        "faint": style(ground.blend(text, 0.38)),
+        "accent": style(accent),
+        "title": style(primary, bold=True),
+        "key": style(warn, bold=True),
+        "good": style(good),
+        "warn": style(warn),
+        "bad": style(bad),
+        "added": style(good, 0.12),
+        "removed": style(bad, 0.12),
+    }
+    return styles, Style(bgcolor=ground.blend(primary, 0.22).rich_color)

@@ -1,0 +1,84 @@
+"""A list on the left, and the selected item in full on the right."""
+
+from collections.abc import Sequence
+from typing import Generic, TypeVar
+
+from textual.app import ComposeResult
+from textual.containers import Horizontal
+
+from memdeck.errors import MemdeckError
+from memdeck.present.lines import Line
+from memdeck.ui.pages.page import Page
+from memdeck.ui.widgets import summary
+from memdeck.ui.widgets.canvas import Banner
+from memdeck.ui.widgets.reader import Reader
+from memdeck.ui.widgets.rows import Rows
+
+Item = TypeVar("Item")
+
+
+class Browser(Page, Generic[Item]):
+    """The movement keys choose an item; the page keys scroll its details."""
+
+    def __init__(self, title: str) -> None:
+        super().__init__()
+        self.rows = Rows[Item](self.row, classes="side")
+        self.rows.title = [(title, "title")]
+        self.details = Reader(active=False, classes="wide")
+
+    def items(self) -> Sequence[Item]:
+        raise NotImplementedError
+
+    def identity(self, item: Item) -> object:
+        raise NotImplementedError
+
+    def row(self, item: Item, room: int) -> list[Line]:
+        raise NotImplementedError
+
+    def describe(self, item: Item, room: int) -> Sequence[Line]:
+        raise NotImplementedError
+
+    def nothing(self) -> str:
+        raise NotImplementedError
+
+    def compose(self) -> ComposeResult:
+        yield Banner(
+            lambda room: summary.header(self.board, room, self.app.size.height, ""), id="header"
+        )
+        yield Horizontal(self.rows, self.details, id="body")
+        yield Banner(lambda room: summary.indented(self.feedback, room, 5), id="notes")
+        yield self.footer
+
+    def on_mount(self) -> None:
+        self.sync()
+
+    @property
+    def scrolling(self) -> Rows[Item]:
+        return self.rows
+
+    @property
+    def item(self) -> Item:
+        if self.rows.current is None:
+            raise MemdeckError(self.nothing())
+        return self.rows.current
+
+    def sync(self) -> None:
+        was, items = self.rows.current, self.items()
+        wanted = None if was is None else self.identity(was)
+        index = next((at for at, item in enumerate(items) if self.identity(item) == wanted), None)
+        self.rows.show(items, index)
+        self.details.show(self._details, rewind=index is None)
+        super().sync()
+
+    def moved(self) -> None:
+        self.details.show(self._details)
+
+    def action_page_down(self) -> None:
+        self.details.page(1)
+
+    def action_page_up(self) -> None:
+        self.details.page(-1)
+
+    def _details(self, room: int) -> Sequence[Line]:
+        item = self.rows.current
+        return [[(self.nothing(), "dim")]] if item is None else self.describe(item, room)

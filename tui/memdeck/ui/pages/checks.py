@@ -1,0 +1,145 @@
+"""What deserves pruning."""
+
+import asyncio
+from collections.abc import Sequence
+from itertools import zip_longest
+
+from memdeck.checks.problem import Problem
+from memdeck.errors import MemdeckError
+from memdeck.present import findings
+from memdeck.present.lines import Line, crop, joined, spread, wrap
+from memdeck.text.i18n import _
+from memdeck.text.secrets import mask
+from memdeck.ui.pages import editing, saving
+from memdeck.ui.pages.browser import Browser
+from memdeck.ui.pages.main import MainPage
+from memdeck.ui.pages.page import Page
+from memdeck.ui.pages.review import ReviewPage
+from memdeck.view import Preview
+
+_COMPARED = ("duplicate", "similar", "conflict")
+
+
+async def action_checks(page: MainPage) -> None:
+    await page.open(ChecksPage(page))
+
+
+async def action_fit(page: Page) -> None:
+    if steps := await asyncio.to_thread(page.deck.fit):
+        await page.open(ReviewPage(steps))
+    elif any(meter.is_over for meter in page.board.view.meters):
+        raise MemdeckError(
+            _("Nothing can be moved: what is left is pinned, read-only or holds a secret.")
+        )
+    else:
+        page.say(_("Everything fits already."))
+
+
+class ChecksPage(Browser[Problem]):
+    GROUPS = ("moving", "checks")
+    HINTS = ("fix", "merge", "keep", "locate", "fit", "back")
+
+    def __init__(self, main: MainPage) -> None:
+        super().__init__(_("Checks"))
+        self._main = main
+
+    def items(self) -> Sequence[Problem]:
+        return self.board.problems or ()
+
+    def identity(self, item: Problem) -> object:
+        return item.id
+
+    def nothing(self) -> str:
+        return _("Checking…") if self.board.problems is None else _("Nothing to prune.")
+
+    def row(self, item: Problem, room: int) -> list[Line]:
+        subject = (
+            mask(item.entries[0].text[:300])
+            if item.entries and item.kind != "over_limit"
+            else item.message
+        )
+        saves = [(f"-{item.saves:,}", "good")] if item.saves else []
+        return [
+            spread([findings.problem_kind(item.kind)], saves, room),
+            [("  ", ""), (subject, "")],
+        ]
+
+    def describe(self, item: Problem, room: int) -> Sequence[Line]:
+        self.details.title = joined([[findings.problem_kind(item.kind)], findings.saving(item)])
+        is_pair = item.kind in _COMPARED and len(item.entries) == 2
+        shown = _side_by_side(item, room) if is_pair else list(findings.evidence(item))
+        place = [[(item.source.name, "dim")]] if item.source and not item.entries else []
+        return [[(item.message, "strong")], *place, [], *shown, [], *self._choices(item)]
+
+    def _choices(self, item: Problem) -> list[Line]:
+        label, compared = self.memdeck.keymap.label, item.kind in _COMPARED
+        choices = [(str(number), fix.label) for number, fix in enumerate(item.fixes, 1)]
+        if item.kind == "over_limit" and item.about:
+            choices.append(("1", _("Fit to budget")))
+        elif item.entries:
+            choices.append((label("merge"), _("Merge by hand") if compared else _("Edit it")))
+        choices.append((label("keep"), _("Keep them all") if compared else _("Dismiss")))
+        return [[(f"{key}  ", "key"), (text, "")] for key, text in choices]
+
+    async def press(self, key: str) -> None:
+        if key in "2345678" and key:
+            await self.action_fix(int(key) - 1)
+        else:
+            await super().press(key)
+
+    async def action_fix(self, choice: int = 0) -> None:
+        item = self.item
+        if item.kind == "over_limit":
+            await (action_fit(self) if item.about else self.action_merge())
+            return
+
+        def fixed(_preview: Preview) -> None:
+            self._remove(item)
+
+        plan = self.deck.plan_fix(item, choice)
+        await saving.confirm(self, item.fixes[choice].label, plan, fixed)
+
+    async def action_merge(self) -> None:
+        item = self.item
+        own = [
+            entry
+            for entry in item.entries
+            if entry.source.path in self.board.view.snapshot.documents
+        ]
+        if not own:
+            raise MemdeckError(_("No entry is selected."))
+        await editing.edit(self, own[0], own[1:] if item.kind in _COMPARED else ())
+
+    def action_keep(self) -> None:
+        self.deck.dismiss(self.item)
+        self._remove(self.item)
+        self.say(_("Dismissed. `memdeck check --all` still lists it."))
+
+    def action_locate(self) -> None:
+        if not self.item.entries:
+            raise MemdeckError(_("No entry is selected."))
+        self._main.reveal(self.item.entries[-1])
+        self.close()
+
+    async def action_fit(self) -> None:
+        await action_fit(self)
+
+    def _remove(self, problem: Problem) -> None:
+        flagged = {entry: p for entry, p in self.board.flagged.items() if p.id != problem.id}
+        self.board.set_problems([p for p in self.items() if p.id != problem.id], flagged)
+        self.memdeck.sync()
+
+
+def _side_by_side(problem: Problem, room: int) -> list[Line]:
+    half = max(4, (room - 3) // 2)
+    columns = [
+        [
+            crop([(f"#{number} ", "key"), (entry.place, "dim")], half),
+            *wrap([(mask(entry.text[:4000]), "")], half),
+        ]
+        for number, entry in enumerate(problem.entries, 1)
+    ]
+    return [
+        [("", ""), *crop(left or [], half, pad=True), (" │ ", "faint"), *(right or [])]
+        for left, right in zip_longest(*columns)
+    ]

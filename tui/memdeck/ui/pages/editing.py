@@ -1,0 +1,242 @@
+"""Typing an entry, with the meters as the preview."""
+
+import os
+import subprocess
+from collections.abc import Callable, Sequence
+from functools import partial
+from itertools import islice
+
+from textual.app import SuspendNotSupported
+
+from memdeck import system, targets
+from memdeck.errors import ConflictError, MemdeckError
+from memdeck.present import changes, entries
+from memdeck.present.lines import Line, joined
+from memdeck.store.document import Entry, Scope, Source
+from memdeck.store.plan import Add, Edit, Plan, Remove
+from memdeck.store.screening import screen, secret_values
+from memdeck.text.display import excerpt
+from memdeck.text.i18n import _
+from memdeck.text.similarity import Relation, closest
+from memdeck.ui.pages import pruning, saving
+from memdeck.ui.pages.main import MainPage
+from memdeck.ui.pages.page import Page, Question
+from memdeck.ui.pages.popups import Choice, Dialog
+from memdeck.ui.pane_rows import usual_target
+from memdeck.view import Preview
+
+# Comparing with more than this on every keystroke would be felt.
+_COMPARED = 400
+
+
+async def action_add(page: MainPage) -> None:
+    document = page.pane.document
+    usable = document and not document.source.is_archive and document.source.role != "knowledge"
+    await _add(
+        page,
+        document.source if document and usable else usual_target(page.board, page.pane.scope),
+        "",
+    )
+
+
+async def action_edit(page: MainPage) -> None:
+    await edit(page, page.entry)
+
+
+async def edit(page: Page, entry: Entry, absorbed: Sequence[Entry] = ()) -> None:
+    """With `absorbed`, those entries are merged into this one and removed."""
+
+    def plan(text: str) -> Plan:
+        return Plan("edit", (Edit(entry, text), *map(Remove, absorbed)))
+
+    async def save(text: str) -> None:
+        if text == entry.text and not absorbed:
+            page.answered()
+            return
+        try:
+            await saving.commit(page, plan(text), partial(_saved, page))
+        except ConflictError as error:
+            keep = partial(
+                saving.commit, page, Plan("add", (Add(entry.source, text),)), partial(_saved, page)
+            )
+            lines: list[Line] = [
+                [(str(error), "warn")],
+                [],
+                [(_("Your text is kept:"), "dim")],
+                [(text, "")],
+            ]
+            await page.open(
+                Dialog(
+                    _("Changed meanwhile"),
+                    lines,
+                    [Choice(("a", "insert"), _("Add it as a new entry"), keep)],
+                )
+            )
+
+    title = (
+        _("Merge into {place}", place=entry.place)
+        if absorbed
+        else _("Edit {place}", place=entry.place)
+    )
+    text = " ".join(each.text for each in (entry, *absorbed))
+    react = _reaction(page, entry.source, plan, [entry, *absorbed])
+    await page.ask(Question(title, save, text, react, hints=_hints(entry.source)))
+
+
+async def _add(page: MainPage, target: Source, text: str) -> None:
+    workspace = page.deck.workspace
+
+    def plan(text: str) -> Plan:
+        part = workspace.memories.with_room(page.board.view.snapshot, target, text.count("\n") + 1)
+        return Plan("add", (Add(part, text),))
+
+    async def next_file() -> None:
+        files = [
+            s
+            for s in targets.offered(workspace, None)
+            if s.scope is target.scope and not s.is_archive
+        ]
+        after = files.index(target) + 1 if target in files else 0
+        await _add(page, [*files, target][after % max(1, len(files))], page.typed)
+
+    await page.ask(
+        Question(
+            _("Add to {file}", file=target.name),
+            lambda text: saving.commit(page, plan(text), partial(_saved, page)),
+            text,
+            _reaction(page, target, plan, []),
+            tab=next_file,
+            hints=[*_hints(target), ("Tab", _("Another file"))],
+        )
+    )
+
+
+def _hints(source: Source) -> list[tuple[str, str]]:
+    return [("Enter", _("Save")), *([("Ctrl+J", _("New line"))] if source.format.multiline else [])]
+
+
+def _saved(page: Page, preview: Preview) -> None:
+    page.answered()
+    if isinstance(page, MainPage) and preview.added:
+        page.reveal(preview.added[0])
+    elif not preview.revisions and preview.plan.action == "add":
+        raise MemdeckError(_("Already known in {file}.", file=preview.plan.sources[0].name))
+
+
+def _reaction(
+    page: Page, source: Source, plan: Callable[[str], Plan], replaced: Sequence[Entry]
+) -> Callable[[str], list[Line]]:
+    board, ignored = page.board, {entry.id for entry in replaced}
+    nearby = [board.view.snapshot[source], *board.view.snapshot.of(source.agent)]
+    lasting = (
+        d
+        for d in dict.fromkeys(nearby)
+        if d.source == source or d.source.scope is not Scope.SESSION
+    )
+    others = [
+        e
+        for e in islice((e for d in lasting for e in reversed(d.entries)), _COMPARED)
+        if e.id not in ignored
+    ]
+    texts = [entry.text for entry in others]
+    known_secrets = [value for entry in replaced for value in secret_values(entry.text)]
+
+    def react(text: str) -> list[Line]:
+        error = board.try_out(plan(text) if text.strip() else None)
+        if error:
+            raise error
+        screen(text, already=known_secrets)
+        size = entries.size(text, page.deck.tokenizer)
+        draft = board.draft if text.strip() else None
+        added = draft.added if draft else []
+        fate = entries.fate(draft.after.verdict(added[0])) if draft and added else []
+        lines = [
+            joined(
+                [
+                    size,
+                    fate,
+                    *(changes.receivers(draft, page.deck.workspace) if draft else ()),
+                ]
+            )
+        ]
+        if found := closest(text, texts):
+            lines.append(_resemblance(others[found[0]], found[1]))
+        return [*lines, *(changes.shifts(draft, 2) if draft else ())]
+
+    return react
+
+
+def _resemblance(entry: Entry, relation: Relation) -> Line:
+    label = {Relation.SAME: _("Already there:"), Relation.CONFLICT: _("May contradict:")}
+    return [
+        (f"{label.get(relation, _('Similar:'))} ", "warn"),
+        (excerpt(entry.text, 70), ""),
+        (f"  {entry.place}", "dim"),
+    ]
+
+
+async def action_command(page: MainPage) -> None:
+    """AtomCode's three commands, with or without their slash."""
+
+    def parse(line: str) -> tuple[str, str]:
+        command, _space, rest = " ".join(line.lstrip(" /、").split(maxsplit=1)).partition(" ")
+        return command.lower(), rest
+
+    def addition(rest: str) -> Plan:
+        flag, _space, text = rest.partition(" ")
+        scope = flag[2:] if flag in ("--global", "--local") else None
+        target = targets.in_agent(page.deck.workspace, None, scope)
+        return Plan("add", (Add(target, text if scope else rest),))
+
+    def react(line: str) -> Sequence[Line]:
+        command, rest = parse(line)
+        if command == "forget" and rest:
+            return pruning.matches(page, rest, everywhere=False)
+        if (
+            command == "remember"
+            and rest
+            and not page.board.try_out(addition(rest))
+            and page.board.draft
+        ):
+            return list(changes.shifts(page.board.draft, 2))
+        page.board.try_out(None)
+        return [[(usage, "dim")]]
+
+    async def submit(line: str) -> None:
+        command, rest = parse(line)
+        if command == "remember":
+            await saving.commit(page, addition(rest), partial(_saved, page))
+        elif command == "forget":
+            await pruning.forget_matching(page, rest, everywhere=False)
+        elif command == "memory":
+            page.answered()
+            await page.open(Dialog("/memory", changes.limited(entries.listing(page.board.view))))
+        else:
+            raise MemdeckError(usage)
+
+    usage = _("/remember [--global|--local] TEXT   /forget KEYWORD   /memory")
+    await page.ask(Question(_("Command"), submit, "", react, hints=[("Enter", _("Run"))]))
+
+
+def action_open(page: MainPage) -> None:
+    document = page.pane.document
+    if document is None:
+        raise MemdeckError(_("This pane has no file yet."))
+    editor = os.environ.get("VISUAL") or os.environ.get("EDITOR") or system.default_editor()
+    failure: Exception | None = None
+    try:
+        with page.app.suspend():
+            try:
+                subprocess.run(
+                    [*system.split_command(editor), str(document.source.path)], check=False
+                )
+            except (OSError, ValueError) as error:
+                failure = error  # Raised in here, it would leave the screen suspended.
+    except SuspendNotSupported as error:
+        failure = error
+    if failure:
+        raise MemdeckError(
+            _("Cannot run the editor {editor}: {cause}", editor=editor, cause=failure)
+        )
+    page.deck.refresh()
+    page.memdeck.sync()

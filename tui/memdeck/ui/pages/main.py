@@ -1,0 +1,280 @@
+"""The four panes: layout, moving about, marking and filtering. Other actions are delegated."""
+
+from __future__ import annotations
+
+from importlib import import_module
+
+from textual import events
+from textual.app import ComposeResult
+from textual.containers import Grid
+
+from memdeck.errors import MemdeckError
+from memdeck.nearby import parent_with_memory
+from memdeck.present.lines import Line
+from memdeck.store.document import Entry, Scope
+from memdeck.text.i18n import _
+from memdeck.ui.pages.page import Page, Question, done
+from memdeck.ui.query import Query
+from memdeck.ui.widgets import summary
+from memdeck.ui.widgets.canvas import Banner
+from memdeck.ui.widgets.pane import Pane
+from memdeck.ui.widgets.rows import Pointed
+
+# Each is a function of the page, named after its action, and imported on first use.
+_DELEGATED = {
+    "editing": ("add", "edit", "open", "command"),
+    "pruning": ("forget", "forget_keyword", "forget_file", "move", "shift_down", "shift_up", "pin"),
+    "history": ("history", "undo", "redo"),
+    "sessions": ("review", "prefetch", "checkpoint", "clear_sessions"),
+    "checks": ("checks", "fit"),
+    "prompt": ("prompt",),
+    "menus": ("palette", "theme", "switch_project"),
+}
+_FOUR_PANES = (80, 24)
+
+
+class MainPage(Page):
+    GROUPS = ("moving", "panes", "changing", "views")
+    HINTS = (
+        "add",
+        "edit",
+        "forget",
+        "review",
+        "checks",
+        "prompt",
+        "filter",
+        "undo",
+        "move",
+        "mark",
+        "fit",
+        "zoom",
+        "quit",
+        "help",
+    )
+
+    def __init__(self) -> None:
+        super().__init__()
+        label = self.memdeck.keymap.label
+        self.panes = {
+            scope: Pane(self.board, scope, label(f"pane_{scope}"), label("add")) for scope in Scope
+        }
+        for pane in self.panes.values():
+            pane.rebuild()
+        self.pane = next(
+            (pane for pane in self.panes.values() if pane.entry), self.panes[Scope.PROJECT]
+        )
+        self.pane.active = True
+        self._grid = Grid(*self.panes.values(), id="panes")
+        self._zoomed = False
+        self._filter = ""
+        self._anchor: tuple[Entry, dict[str, Entry]] | None = None
+        self._detail_height = 0
+        self._built: object = self._inputs()
+        self._styled = self.board.draft
+        self._told: set[str] = set()
+
+    def compose(self) -> ComposeResult:
+        yield Banner(
+            lambda room: summary.header(self.board, room, self.app.size.height, self._filter),
+            id="header",
+        )
+        yield self._grid
+        yield Banner(self._notes, id="notes")
+        yield self.footer
+
+    def on_mount(self) -> None:
+        self._arrange()
+        if parent := parent_with_memory(self.deck.workspace):
+            key = self.memdeck.keymap.label("switch_project")
+            self.say(
+                _(
+                    "This folder has no memory, but {path} has. Press {key} to open it.",
+                    path=parent,
+                    key=key,
+                ),
+                "warn",
+            )
+
+    def on_resize(self) -> None:
+        self._detail_height = 0
+        self._arrange()
+
+    @property
+    def scrolling(self) -> Pane:
+        return self.pane
+
+    @property
+    def entry(self) -> Entry:
+        if self.pane.entry is None:
+            raise MemdeckError(_("No entry is selected."))
+        return self.pane.entry
+
+    @property
+    def selection(self) -> list[Entry]:
+        return list(self.board.marks.values()) or [self.entry]
+
+    async def perform(self, action: str) -> None:
+        if module := next(
+            (name for name, actions in _DELEGATED.items() if action in actions), None
+        ):
+            self._anchor = None
+            await done(getattr(import_module(f"{__package__}.{module}"), f"action_{action}")(self))
+        elif action.startswith("pane_"):
+            self.activate(self.panes[Scope(action.removeprefix("pane_"))])
+        else:
+            await super().perform(action)
+
+    def sync(self) -> None:
+        if (inputs := self._inputs()) != self._built:
+            self._built = inputs
+            for pane in self.panes.values():
+                pane.rebuild()
+        if fresh := [n for n in self.deck.workspace.notices() if n not in self._told]:
+            self._told.update(fresh)
+            self.say(" ".join(fresh), "warn")
+        self.restyle()
+        super().sync()
+
+    def restyle(self) -> None:
+        self._styled = self.board.draft
+        for pane in self.panes.values():
+            pane.restyle()
+
+    def redraw(self) -> None:
+        if self._styled is not self.board.draft:
+            self.restyle()
+        super().redraw()
+
+    def activate(self, pane: Pane) -> None:
+        self.pane.active, pane.active = False, True
+        self.pane, self._anchor, self._detail_height = pane, None, 0
+        self._arrange()
+
+    def reveal(self, entry: Entry) -> None:
+        pane = self.panes[entry.source.scope]
+        if not pane.select(entry) and self._filter:
+            self._set_filter("")
+            pane.select(entry)
+        if pane is not self.pane:
+            self.activate(pane)
+
+    def on_pointed(self, message: Pointed) -> None:
+        if isinstance(message.rows, Pane) and message.rows is not self.pane:
+            self.activate(message.rows)
+        if message.twice and not self.question:
+            self.app.post_message(events.Key(self.memdeck.keymap.keys("edit")[-1], None))
+
+    def moved(self) -> None:
+        if self._anchor:
+            start, others = self._anchor
+            ends = (self.pane.index_of(start, self.pane.rows), self.pane.cursor)
+            first, last = sorted(self.pane.cursor if end is None else end for end in ends)
+            spanned = (row for row in self.pane.rows[first : last + 1] if isinstance(row, Entry))
+            self._set_marks(others | {entry.id: entry for entry in spanned})
+
+    def action_next_pane(self, step: int = 1) -> None:
+        panes = list(self.panes.values())
+        self.activate(panes[(panes.index(self.pane) + step) % len(panes)])
+
+    def action_previous_pane(self) -> None:
+        self.action_next_pane(-1)
+
+    def action_zoom(self) -> None:
+        self._zoomed = not self._zoomed
+        self._detail_height = 0
+        self._arrange()
+
+    def action_mark(self) -> None:
+        entry, marks = self.entry, dict(self.board.marks)
+        if marks.pop(entry.id, None) is None:
+            marks[entry.id] = entry
+        self._anchor = None
+        self._set_marks(marks)
+        self.pane.move(1)
+
+    def action_mark_range(self) -> None:
+        self._anchor = None if self._anchor else (self.entry, self.board.marks)
+        self.moved()
+
+    def action_copy(self) -> None:
+        text = "\n".join(entry.text for entry in self.selection)
+        self.app.copy_to_clipboard(text.encode(errors="replace").decode())
+        self.say(_("Copied, if your terminal allows it."))
+
+    async def action_filter(self) -> None:
+        def narrow(text: str) -> list[Line]:
+            self._set_filter(text)
+            return [
+                [
+                    (
+                        _(
+                            "Words, is:left-out, is:ignored, is:pinned, is:new, agent:NAME"
+                        ),
+                        "dim",
+                    )
+                ]
+            ]
+
+        def keep(_text: str) -> None:
+            self.answered()
+            if not self.pane.entry:
+                self.activate(next((pane for pane in self.panes.values() if pane.entry), self.pane))
+
+        hints = [("Enter", _("Keep the filter"))]
+        await self.ask(
+            Question(
+                _("Filter"), keep, self._filter, narrow, lambda: self._set_filter(""), hints=hints
+            )
+        )
+
+    def action_back(self) -> None:
+        if self.board.marks:
+            self._anchor = None
+            self._set_marks({})
+        elif self._filter:
+            self._set_filter("")
+        elif self._zoomed:
+            self.action_zoom()
+
+    def action_quit(self) -> None:
+        self.app.exit()
+
+    def _set_marks(self, marks: dict[str, Entry]) -> None:
+        self.board.marks = marks
+        self.board.try_out(None)
+        self.restyle()
+
+    def _set_filter(self, text: str) -> None:
+        if text != self._filter:
+            self._filter, self.board.query = text, Query.parse(text)
+            self._built = self._inputs()
+            for pane in self.panes.values():
+                pane.rebuild()
+
+    def _inputs(self) -> object:
+        board = self.board
+        return board.view, board.query, board.sessions, board.query.states and board.problems
+
+    def _arrange(self) -> None:
+        size = self.app.size
+        single = self._zoomed or size.width < _FOUR_PANES[0] or size.height < _FOUR_PANES[1]
+        self._grid.set_class(single, "single")
+        for pane in self.panes.values():
+            pane.display = pane is self.pane or not single
+            if pane.wraps != self._zoomed:
+                pane.wraps = self._zoomed
+                pane.restyle()
+
+    def _notes(self, room: int) -> list[Line]:
+        """The strip grows for a long entry, and then stays, so that the panes do not jump about."""
+        height, board = self.app.size.height, self.board
+        least = 1 if height < 16 else 3 if height < 34 else 4
+        if self.question:
+            lines = summary.indented(self.feedback, room, least + 2)
+            return [*[[]] * (least - 1 - len(lines)), *lines]
+        most = least if self._zoomed else max(least, height // 2)
+        lines = summary.marked(board) if board.marks else []
+        if entry := self.pane.entry:
+            lines = summary.detail(board, entry, room - 2, most - len(lines)) + lines
+        self._detail_height = max(self._detail_height, len(lines), least)
+        return [[(" ", ""), *line] for line in lines] + [[]] * (self._detail_height - len(lines))

@@ -1,0 +1,76 @@
+"""The command palette, and the menus of themes and projects."""
+
+from functools import partial
+
+from memdeck.errors import MemdeckError
+from memdeck.nearby import known_projects
+from memdeck.settings import save_setting
+from memdeck.text.i18n import _
+from memdeck.ui.keys import GROUPS
+from memdeck.ui.pages.main import MainPage
+from memdeck.ui.pages.popups import Option, Picker
+
+_NEED_AN_ENTRY = (
+    "edit",
+    "forget",
+    "move",
+    "shift_down",
+    "shift_up",
+    "pin",
+    "mark",
+    "mark_range",
+    "copy",
+)
+_NOT_LISTED = ("down", "up", "top", "bottom", "page_down", "page_up", "back", "palette")
+
+
+async def action_palette(page: MainPage) -> None:
+    hidden = _NOT_LISTED + (() if page.pane.entry else _NEED_AN_ENTRY)
+    actions = (
+        action for group in ("views", "changing", "panes", "moving") for action in GROUPS[group][1]
+    )
+    options = [
+        Option(
+            [
+                (_(action.label), ""),
+                (f"  {_(action.help)}" if action.help != action.label else "", "dim"),
+            ],
+            partial(page.perform, action.id),
+            page.memdeck.keymap.label(action.id),
+        )
+        for action in actions
+        if action.id not in hidden
+    ]
+    await page.open(Picker(_("Command palette"), options + _projects(page)))
+
+
+async def action_switch_project(page: MainPage) -> None:
+    if not (options := _projects(page)):
+        raise MemdeckError(_("No other project is known yet. Run memdeck in it once."))
+    await page.open(Picker(_("Switch project"), options))
+
+
+def _projects(page: MainPage) -> list[Option]:
+    workspace = page.deck.workspace
+    return [
+        Option(
+            [(_("Open project {path}", path=workspace.site.short(path)), "")],
+            partial(page.app.exit, path),
+        )
+        for path in known_projects(workspace)
+    ]
+
+
+async def action_theme(page: MainPage) -> None:
+    def choose(name: str) -> None:
+        page.memdeck.use_theme(name)
+        save_setting(page.deck.workspace.site.settings.path, "theme", name)
+
+    names = sorted(
+        page.app.available_themes, key=lambda name: (name not in ("dark", "light"), name)
+    )
+    options = [
+        Option([(name, "")], partial(choose, name), "●" * (name == page.app.theme))
+        for name in names
+    ]
+    await page.open(Picker(_("Choose a theme"), options))

@@ -1,0 +1,251 @@
+"""What every screen shares: keys, the hint line, and asking for a line of text."""
+
+from __future__ import annotations
+
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass
+from inspect import isawaitable
+from typing import TYPE_CHECKING, ClassVar, Protocol, cast
+
+from textual import events
+from textual.content import Content
+from textual.screen import Screen
+
+from memdeck.deck import Deck
+from memdeck.errors import MemdeckError
+from memdeck.present.lines import Line, joined, width, wrap
+from memdeck.text.display import visible
+from memdeck.text.i18n import _
+from memdeck.ui.board import Board
+from memdeck.ui.keys import ACTIONS
+from memdeck.ui.widgets.canvas import Banner, Canvas
+from memdeck.ui.widgets.rows import Pointed
+
+if TYPE_CHECKING:
+    from memdeck.ui.app import Memdeck
+    from memdeck.ui.widgets.field import Field
+
+Outcome = Awaitable[object] | None
+Hint = tuple[str, str]
+
+_FAR = 10**9
+
+
+class Scrolls(Protocol):
+    def move(self, by: int) -> None: ...
+    def page(self, direction: int) -> None: ...
+
+
+@dataclass
+class Question:
+    title: str
+    submit: Callable[[str], Outcome]
+    """Calls `Page.answered` once the text is safe to drop."""
+    text: str = ""
+    react: Callable[[str], Sequence[Line]] = lambda _text: ()
+    """Runs on each change, and when the files change. Its lines appear above the field."""
+    cancel: Callable[[], Outcome] = lambda: None
+    tab: Callable[[], Outcome] | None = None
+    hints: Sequence[Hint] = ()
+
+
+class Page(Screen[None], inherit_bindings=False):
+    """An action `x` is the method `action_x`. A `MemdeckError` from it becomes a message."""
+
+    GROUPS: ClassVar[tuple[str, ...]] = ("moving",)
+    HINTS: ClassVar[tuple[str, ...]] = ("back",)
+
+    def __init__(self, *, classes: str = "") -> None:
+        super().__init__(classes=classes)
+        self.question: Question | None = None
+        self.feedback: Sequence[Line] = ()
+        self.footer = Banner(self._footer_lines, id="hints")
+        self._message: Line = []
+        self._field: Field | None = None
+        self._opening_text = ""
+        self._keys = self.memdeck.keymap.lookup(self.GROUPS)
+
+    @property
+    def memdeck(self) -> Memdeck:
+        return cast("Memdeck", self.app)
+
+    @property
+    def board(self) -> Board:
+        return self.memdeck.board
+
+    @property
+    def deck(self) -> Deck:
+        return self.board.deck
+
+    @property
+    def scrolling(self) -> Scrolls:
+        """What the movement keys move."""
+        raise NotImplementedError
+
+    def sync(self) -> None:
+        """The files or the board have changed."""
+        self._react()
+        self.redraw()
+
+    def redraw(self) -> None:
+        for canvas in self.walk_children(Canvas):
+            canvas.redraw()
+
+    def moved(self) -> None:
+        """The cursor has moved."""
+
+    def say(self, message: str, role: str = "good") -> None:
+        """Shown in place of the hints until the next key."""
+        self._message = [(message, role)] if message else []
+
+    async def open(self, page: Page) -> None:
+        await self.app.push_screen(page)
+
+    def close(self) -> None:
+        self.app.pop_screen()
+
+    # Keys
+
+    async def take(self, event: events.Key | events.Paste) -> None:
+        self._message = []
+        try:
+            if self.question and self._field:
+                await self._answer(self.question, self._field, event)
+            elif isinstance(event, events.Key):
+                await self.press(key_of(event))
+        except MemdeckError as error:
+            self.memdeck.pages[-1].say(str(error), "bad")
+        for page in self.memdeck.pages:
+            page.redraw()
+
+    async def press(self, key: str) -> None:
+        if action := self._keys.get(key) or ("quit" if key == "ctrl+c" else None):
+            await self.perform(action)
+
+    async def perform(self, action: str) -> None:
+        await done(getattr(self, f"action_{action}")())
+
+    def on_pointed(self, _message: Pointed) -> None:
+        self.moved()
+        self.redraw()
+
+    def action_down(self) -> None:
+        self._move(1)
+
+    def action_up(self) -> None:
+        self._move(-1)
+
+    def action_top(self) -> None:
+        self._move(-_FAR)
+
+    def action_bottom(self) -> None:
+        self._move(_FAR)
+
+    def action_page_down(self) -> None:
+        self.scrolling.page(1)
+        self.moved()
+
+    def action_page_up(self) -> None:
+        self.scrolling.page(-1)
+        self.moved()
+
+    def action_back(self) -> Outcome:
+        self.close()
+        return None
+
+    def action_quit(self) -> Outcome:
+        return self.action_back()
+
+    async def action_help(self) -> None:
+        from memdeck.ui.pages.help import HelpPage
+
+        await self.open(HelpPage(self.GROUPS))
+
+    def _move(self, by: int) -> None:
+        self.scrolling.move(by)
+        self.moved()
+
+    # Asking
+
+    @property
+    def typed(self) -> str:
+        """Untouched text comes back exactly as it was given, whatever line ends it holds."""
+        text = self._field.text if self._field else ""
+        return self.question.text if self.question and text == self._opening_text else text
+
+    async def ask(self, question: Question) -> None:
+        if self._field is None:
+            from memdeck.ui.widgets.field import Field
+
+            self._field = Field()
+            await self.mount(self._field, before=self.footer)
+        self.question, self._field.display = question, True
+        self._field.border_title = Content(visible(question.title))
+        self._field.start(question.text)
+        self._opening_text = self._field.text
+        self.set_focus(self._field, scroll_visible=False)
+        self._react()
+
+    def answered(self) -> None:
+        self.question, self.feedback = None, ()
+        self.board.try_out(None)
+        if self._field:
+            self._field.display = False
+            self.set_focus(None)
+
+    async def _answer(
+        self, question: Question, field: Field, event: events.Key | events.Paste
+    ) -> None:
+        key = event.key if isinstance(event, events.Key) else ""
+        if key == "enter":
+            await done(question.submit(self.typed))
+        elif key in ("escape", "ctrl+c"):
+            self.answered()
+            await done(question.cancel())
+        elif key == "tab" and question.tab:
+            await done(question.tab())
+        else:
+            before = field.text
+            await field.take(event)
+            if field.text != before:
+                self._react()
+
+    def _react(self) -> None:
+        if self.question:
+            try:
+                self.feedback = self.question.react(self.typed)
+            except MemdeckError as error:
+                self.feedback = [[(str(error), "bad")]]
+
+    # The last line
+
+    def hints(self) -> Sequence[Hint]:
+        return [(self.memdeck.keymap.label(name), _(ACTIONS[name].label)) for name in self.HINTS]
+
+    def _footer_lines(self, room: int) -> list[Line]:
+        if self._message:
+            return list(wrap([(" ", ""), *self._message], room, 1))[:5]
+        hints = (
+            [*self.question.hints, ("Esc", _("Cancel"))] if self.question else list(self.hints())
+        )
+        # The last hint is the way out, so those before it give way.
+        while width(line := _hint_line(hints)) > room and len(hints) > 1:
+            del hints[-2]
+        return [line]
+
+
+def key_of(event: events.Key) -> str:
+    character = event.character
+    return character if event.is_printable and character and character != " " else event.key
+
+
+async def done(outcome: Outcome) -> None:
+    if isawaitable(outcome):
+        await outcome
+
+
+def _hint_line(hints: Sequence[Hint]) -> Line:
+    return [
+        (" ", ""),
+        *joined(([(key, "key"), (f" {label}", "dim")] for key, label in hints), "  "),
+    ]

@@ -1,0 +1,105 @@
+"""The exact text that a model receives, with what it does not receive beneath."""
+
+from collections.abc import Iterator
+
+from textual.app import ComposeResult
+
+from memdeck.agents.load import Fate
+from memdeck.monitor import meter_key
+from memdeck.present import changes, entries, meters
+from memdeck.present.lines import Line, joined
+from memdeck.text.display import excerpt
+from memdeck.text.i18n import _
+from memdeck.ui.pages.main import MainPage
+from memdeck.ui.pages.page import Page
+from memdeck.ui.widgets import summary
+from memdeck.ui.widgets.canvas import Banner
+from memdeck.ui.widgets.reader import Reader
+
+
+async def action_prompt(page: MainPage) -> None:
+    document = page.pane.document
+    await page.open(
+        PromptPage(document.source.agent if document else page.deck.workspace.default_agent().name)
+    )
+
+
+class PromptPage(Page):
+    GROUPS = ("moving", "prompt")
+    HINTS = ("next_agent", "down", "page_down", "back")
+
+    def __init__(self, agent: str) -> None:
+        super().__init__()
+        self._agent, self._reader = agent, Reader()
+
+    def compose(self) -> ComposeResult:
+        yield Banner(
+            lambda room: summary.header(self.board, room, self.app.size.height, ""), id="header"
+        )
+        yield self._reader
+        yield self.footer
+
+    def on_mount(self) -> None:
+        self.sync()
+
+    @property
+    def scrolling(self) -> Reader:
+        return self._reader
+
+    def action_next_agent(self) -> None:
+        agents = list(self.board.view.loads)
+        self._agent = agents[(agents.index(self._agent) + 1) % len(agents)]
+        self._reader.move(-(10**9))
+        self.sync()
+
+    def sync(self) -> None:
+        loads = self.board.view.loads
+        self._agent = self._agent if self._agent in loads else next(iter(loads))
+        tabs = (
+            [(f"[{load.title}]", "title") if name == self._agent else (load.title, "dim")]
+            for name, load in loads.items()
+        )
+        self._reader.title = joined(tabs, "  ")
+        self._reader.footer = self._figures()
+        self._reader.show(lambda _room: list(self._lines()), rewind=False)
+        super().sync()
+
+    def _figures(self) -> Line:
+        load, tokenizer = self.board.view.loads[self._agent], self.deck.tokenizer
+        size = entries.size(load.text, tokenizer)
+        meter = meters.fullest(load)
+        trend = meters.trend(self.board.readings.get(meter_key(meter), ()), 16) if meter else ""
+        return joined(
+            [[(trend, "accent")] if trend else [], size, [(tokenizer.name, "dim")]]
+        )
+
+    def _lines(self) -> Iterator[Line]:
+        view = self.board.view
+        text = view.loads[self._agent].text
+        for line in text.removesuffix("\n").split("\n") if text else ():
+            line = line.removesuffix("\r")
+            is_label = line.startswith(("[", "=== ", "## ", "═"))
+            yield (
+                [("- ", "dim"), (line[2:], "")]
+                if line.startswith("- ")
+                else [(line, "title" if is_label else "")]
+            )
+        if not text:
+            yield [(_("The model receives nothing."), "dim")]
+        judged = (
+            pair for document in view.snapshot.of(self._agent) for pair in view.judged(document)
+        )
+        missed = [
+            pair for pair in judged if pair[1].fate in (Fate.LEFT_OUT, Fate.SHORTENED, Fate.IGNORED)
+        ]
+        if missed:
+            yield []
+            yield [(_("Not received, or not whole: {count}", count=f"{len(missed):,}"), "bad")]
+        yield from changes.limited(
+            [
+                entries.glyph(entry, verdict),
+                (excerpt(entry.text, 200), ""),
+                (f"  {entry.place} · {verdict.reason}", "dim"),
+            ]
+            for entry, verdict in missed
+        )

@@ -1,0 +1,167 @@
+"""Forgetting, moving, reordering and pinning."""
+
+from collections.abc import Callable, Sequence
+from datetime import UTC, datetime, timedelta
+from functools import partial
+
+from memdeck import targets
+from memdeck.errors import MemdeckError
+from memdeck.present.entries import scope_name
+from memdeck.present.lines import Line
+from memdeck.store.document import Entry, Marks, Source
+from memdeck.store.plan import Mark, Move, Plan, Remove, Rewrite, Swap
+from memdeck.text.display import excerpt
+from memdeck.text.i18n import _, ngettext
+from memdeck.ui.pages import saving
+from memdeck.ui.pages.main import MainPage
+from memdeck.ui.pages.page import Outcome, Page, Question
+from memdeck.ui.pages.popups import Choice, Option, Picker
+from memdeck.view import Preview
+
+_EXPIRY_DAYS = (1, 7, 30, 90)
+_MATCHES_SHOWN = 4
+_MATCHES_TRIED = 500
+
+
+async def action_forget(page: MainPage) -> None:
+    await _forget(page, page.selection)
+
+
+async def _forget(page: MainPage, entries: Sequence[Entry], *, purge: bool = False) -> None:
+    def forgotten(_preview: Preview) -> None:
+        page.answered()
+
+    title = ngettext("Forget {n} entry?", "Forget {n} entries?", len(entries))
+    erase = Choice(("p",), _("Purge from history too"), partial(_forget, page, entries, purge=True))
+    plan = page.deck.plan_forget(entries, purge=purge)
+    await saving.confirm(page, title, plan, forgotten, [] if purge else [erase])
+
+
+async def action_forget_file(page: MainPage) -> None:
+    if (document := page.pane.document) is None:
+        raise MemdeckError(_("This pane has no file yet."))
+    plan = page.deck.plan("forget", [Rewrite(document, None)])
+    await saving.confirm(page, _("Forget all of {file}?", file=document.source.name), plan)
+
+
+async def action_forget_keyword(page: MainPage, everywhere: bool = False, text: str = "") -> None:
+    agent = page.deck.workspace.default_agent().title
+    await page.ask(
+        Question(
+            _("Forget by keyword, in every file")
+            if everywhere
+            else _("Forget by keyword, in {agent}", agent=agent),
+            partial(forget_matching, page, everywhere=everywhere),
+            text,
+            partial(matches, page, everywhere=everywhere),
+            tab=lambda: action_forget_keyword(page, not everywhere, page.typed),
+            hints=[("Enter", _("Preview")), ("Tab", agent if everywhere else _("Every file"))],
+        )
+    )
+
+
+def matches(page: MainPage, keyword: str, *, everywhere: bool) -> list[Line]:
+    board = page.board
+    found = (
+        page.deck.matching(board.view, keyword, everywhere=everywhere) if keyword.strip() else []
+    )
+    tried = tuple(map(Remove, found)) if len(found) <= _MATCHES_TRIED else ()
+    board.try_out(Plan("forget", tried))
+    if not keyword.strip():
+        return []
+    count: Line = [
+        (
+            ngettext("{n} entry matches.", "{n} entries match.", len(found)),
+            "warn" if found else "dim",
+        )
+    ]
+    listed = found[:_MATCHES_SHOWN]
+    return [
+        count,
+        *([(f"[{scope_name(e.source)}] ", "dim"), (excerpt(e.text, 34), "")] for e in listed),
+    ]
+
+
+async def forget_matching(page: MainPage, keyword: str, *, everywhere: bool) -> None:
+    if not (found := page.deck.matching(page.board.view, keyword, everywhere=everywhere)):
+        raise MemdeckError(ngettext("{n} entry matches.", "{n} entries match.", 0))
+    await _forget(page, found)
+
+
+async def action_move(page: MainPage) -> None:
+    entries = page.selection
+
+    async def preview(target: Source, *, copy: bool = False) -> None:
+        lines = sum(entry.text.count("\n") + 1 for entry in entries)
+        part = page.deck.workspace.memories.with_room(page.board.view.snapshot, target, lines)
+        moves = [Move(entry, part, copy) for entry in entries if entry.source != target]
+        title = (
+            _("Copy to {file}?", file=part.name) if copy else _("Move to {file}?", file=part.name)
+        )
+        instead = (
+            []
+            if copy
+            else [Choice(("c", "tab"), _("Copy instead"), partial(preview, target, copy=True))]
+        )
+        await saving.confirm(
+            page, title, page.deck.plan("copy" if copy else "move", moves), None, instead
+        )
+
+    await pick_file(page, _("Move or copy to"), entries[0].source, preview)
+
+
+async def pick_file(
+    page: Page, title: str, origin: Source | None, chosen: Callable[[Source], Outcome]
+) -> None:
+    workspace = page.deck.workspace
+    options = [
+        Option(
+            [(source.name, "")],
+            partial(chosen, source),
+            f"{workspace.agent(source.agent).title} {scope_name(source)}",
+        )
+        for source in targets.offered(workspace, origin)
+    ]
+    await page.open(Picker(title, options))
+
+
+async def action_shift_down(page: MainPage, step: int = 1) -> None:
+    entry = page.entry
+    siblings = page.board.view.snapshot[entry.source].entries
+    at = entry.position + step
+    if not 0 <= at < len(siblings) or siblings[at].heading != entry.heading:
+        raise MemdeckError(_("It is at the edge of its file or section."))
+    await saving.commit(page, Plan("reorder", (Swap(entry, siblings[at]),)))
+
+
+async def action_shift_up(page: MainPage) -> None:
+    await action_shift_down(page, -1)
+
+
+async def action_pin(page: MainPage) -> None:
+    entries = page.selection
+    if not all(page.board.view.loads[entry.source.agent].has_marks for entry in entries):
+        raise MemdeckError(_("Only AtomCode under rules 5.2 has pins, expiry and retirement."))
+
+    def option(label: str, change: Callable[[Marks], Marks]) -> Option:
+        plan = Plan("mark", tuple(Mark(entry, change(entry.marks)) for entry in entries))
+        return Option([(label, "")], partial(saving.confirm, page, label, plan))
+
+    def expiring(days: int) -> Option:
+        time = datetime.now(UTC) + timedelta(days)
+        return option(
+            ngettext("Expire in {n} day", "Expire in {n} days", days),
+            lambda m: m._replace(expires=time),
+        )
+
+    now = entries[0].marks
+    options = [
+        option(_("Unpin") if now.pinned else _("Pin"), lambda m: m._replace(pinned=not now.pinned)),
+        option(
+            _("Restore") if now.retired else _("Retire"),
+            lambda m: m._replace(retired=not now.retired),
+        ),
+        *map(expiring, _EXPIRY_DAYS),
+        *([option(_("Never expire"), lambda m: m._replace(expires=None))] if now.expires else []),
+    ]
+    await page.open(Picker(_("Pin, expire or retire"), options))

@@ -1,0 +1,176 @@
+"""Review: proposals, or the steps of a plan to fit the budget. Only the write key writes."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from memdeck.errors import MemdeckError
+from memdeck.lifecycle.proposals import Proposal
+from memdeck.present import changes, findings
+from memdeck.present.lines import Line
+from memdeck.store.document import Source
+from memdeck.text.i18n import _
+from memdeck.ui.pages import pruning, saving
+from memdeck.ui.pages.browser import Browser
+from memdeck.ui.pages.page import Hint, Question
+from memdeck.view import Preview
+
+_VERDICTS = {True: ("✓ ", "good"), False: ("✕ ", "bad"), None: ("· ", "dim")}
+
+
+class ReviewPage(Browser[Proposal]):
+    GROUPS = ("moving", "review")
+    HINTS = ("accept", "reject", "write", "revise", "retarget", "later", "accept_all", "back")
+
+    def __init__(self, steps: Sequence[Proposal] | None = None) -> None:
+        super().__init__(_("Review") if steps is None else _("Fit to budget"))
+        self._steps = None if steps is None else list(steps)
+        self._accepted: dict[str, bool] = dict.fromkeys((step.id for step in steps or ()), True)
+
+    def items(self) -> Sequence[Proposal]:
+        return self.board.proposals if self._steps is None else self._steps
+
+    def identity(self, item: Proposal) -> object:
+        return item.id
+
+    def nothing(self) -> str:
+        return _("Nothing is waiting for review.")
+
+    def row(self, item: Proposal, room: int) -> list[Line]:
+        verdict = self._accepted.get(item.id)
+        heading = [(text, "dim") for text, _role in findings.proposal_heading(self.deck, item)]
+        return [
+            [_VERDICTS[verdict], (item.text, "dim" if verdict is False else "")],
+            [("  ", ""), *heading],
+        ]
+
+    def describe(self, item: Proposal, room: int) -> Sequence[Line]:
+        self.details.title = findings.proposal_heading(self.deck, item)
+        return list(findings.proposal_details(self.deck, item))
+
+    def hints(self) -> Sequence[Hint]:
+        count = len(self._with(True))
+        write = self.memdeck.keymap.label("write")
+        counted = _("Write {count}", count=count)
+        return [
+            (key, counted if key == write and count else label) for key, label in super().hints()
+        ]
+
+    def sync(self) -> None:
+        """The meters at the top show all the accepted proposals together."""
+        if not self.question:
+            try:
+                error = self.board.try_out(self.deck.plan_accept(self._with(True)))
+            except MemdeckError as refusal:
+                error = refusal
+            draft = self.board.draft
+            self.feedback = (
+                [[(str(error), "bad")]]
+                if error
+                else list(changes.shifts(draft, 2))
+                if draft
+                else []
+            )
+        super().sync()
+
+    def close(self) -> None:
+        super().close()
+        self.board.try_out(None)
+        self.memdeck.sync()
+
+    def action_back(self) -> None:
+        self._drop_rejected()
+        self.close()
+
+    def action_accept(self) -> None:
+        self._decide(True)
+
+    def action_reject(self) -> None:
+        self._decide(False)
+
+    def action_later(self) -> None:
+        self._decide(None)
+
+    def action_accept_all(self) -> None:
+        self._accepted = dict.fromkeys((item.id for item in self.items()), True) | self._accepted
+        self.sync()
+
+    async def action_revise(self) -> None:
+        item = self.item
+        if item.action in ("move", "forget"):
+            raise MemdeckError(_("This step has no new text to edit."))
+
+        def react(text: str) -> Sequence[Line]:
+            error = self.board.try_out(self.deck.plan_accept([replace(item, text=text)]))
+            return [[(str(error), "bad")]] if error else []
+
+        def keep(text: str) -> None:
+            revised = self.deck.queue.revise(item, text, None)
+            self.answered()
+            self._swap(revised)
+
+        await self.ask(
+            Question(
+                _("Edit the proposal"),
+                keep,
+                item.text,
+                react,
+                self.sync,
+                hints=[("Enter", _("Keep"))],
+            )
+        )
+
+    async def action_retarget(self) -> None:
+        item = self.item
+        old = self.deck.queue.old_entry(item) if item.action in ("move", "forget") else None
+
+        def send(target: Source) -> None:
+            self._swap(self.deck.queue.revise(item, None, target.path))
+
+        await pruning.pick_file(self, _("Send it to"), old.source if old else None, send)
+
+    async def action_write(self) -> None:
+        if accepted := self._with(True):
+            await saving.commit(self, self.deck.plan_accept(accepted), self._written)
+        elif self._with(False):
+            self._drop_rejected()
+            self.sync()
+        else:
+            raise MemdeckError(
+                _(
+                    "Nothing is accepted yet. Press {key} first.",
+                    key=self.memdeck.keymap.label("accept"),
+                )
+            )
+
+    def _written(self, _preview: Preview) -> None:
+        self._drop_rejected()
+        self._accepted.clear()
+        if self._steps is None and self.items():
+            self.sync()
+        else:
+            self.close()
+
+    def _drop_rejected(self) -> None:
+        if self._steps is None and (rejected := self._with(False)):
+            self.deck.reject(rejected)
+            self.board.proposals = self.deck.queue.waiting()
+
+    def _with(self, verdict: bool) -> list[Proposal]:
+        return [item for item in self.items() if self._accepted.get(item.id) is verdict]
+
+    def _decide(self, verdict: bool | None) -> None:
+        if verdict is None:
+            self._accepted.pop(self.item.id, None)
+        else:
+            self._accepted[self.item.id] = verdict
+        self.rows.move(1)
+        self.moved()
+        self.sync()
+
+    def _swap(self, revised: Proposal) -> None:
+        items = [revised if item.id == revised.id else item for item in self.items()]
+        if self._steps is None:
+            self.board.proposals = items
+        else:
+            self._steps = items
+        self.sync()

@@ -1,0 +1,85 @@
+"""The base of every widget: lines in, changed rows out."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, cast
+
+from textual.geometry import Region, Size
+from textual.strip import Strip
+from textual.widget import Widget
+
+from memdeck.present.lines import Line, crop, width
+
+if TYPE_CHECKING:
+    from memdeck.ui.app import Memdeck
+
+
+class Canvas(Widget):
+    """Draws its own frame, so that a moving cursor repaints two rows and lays out nothing."""
+
+    ALLOW_SELECT = False
+
+    def __init__(self, *, id: str | None = None, classes: str = "") -> None:  # noqa: A002
+        super().__init__(id=id, classes=classes)
+        self._drawn: list[Line] = []
+        self._drawn_size: Size | None = None
+
+    def draw(self, room: int, height: int) -> list[Line]:
+        raise NotImplementedError
+
+    def redraw(self) -> None:
+        if size := self.size:
+            old, self._drawn, self._drawn_size = self._drawn, self.draw(*size), size
+            changed = (y for y in range(size.height) if old[y : y + 1] != self._drawn[y : y + 1])
+            if regions := [Region(0, y, size.width, 1) for y in changed]:
+                self.refresh(*regions)
+
+    def render_line(self, y: int) -> Strip:
+        size = self.size
+        if size != self._drawn_size:
+            self._drawn, self._drawn_size = self.draw(*size), size
+        line = self._drawn[y] if y < len(self._drawn) else []
+        return cast("Memdeck", self.app).ink.paint(line, size.width)
+
+
+class Banner(Canvas):
+    """As tall as its lines."""
+
+    def __init__(self, lines: Callable[[int], list[Line]], *, id: str) -> None:  # noqa: A002
+        super().__init__(id=id)
+        self._lines = lines
+
+    def draw(self, room: int, height: int) -> list[Line]:
+        return self._lines(room)
+
+    def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
+        return len(self._lines(width))
+
+    def redraw(self) -> None:
+        super().redraw()
+        if not self.size or len(self._drawn) != self.size.height:
+            self.refresh(layout=True)
+
+
+def frame(
+    rows: Sequence[Line], size: tuple[int, int], title: Line, footer: Line, *, active: bool
+) -> list[Line]:
+    """Rows must be as wide as the inside. The active frame is heavier, not just brighter."""
+    room, height = size
+    role = "title" if active else "faint"
+    left, top, right, side, bottom_left, bottom_right = "┏━┓┃┗┛" if active else "╭─╮│╰╯"
+
+    def edge(start: str, label: Line, end: str, *, at_end: bool) -> Line:
+        label = [(" ", ""), *crop(label, room - 6), (" ", "")] if label and room > 8 else []
+        short, rest = (top, role), (top * (room - 3 - width(label)), role)
+        middle = [rest, *label, short] if at_end else [short, *label, rest]
+        return [(start, role), *middle, (end, role)]
+
+    blank: Line = [(" " * (room - 2), "")]
+    inside = [*rows, *[blank] * height][: max(0, height - 2)]
+    return [
+        edge(left, title, right, at_end=False),
+        *([(side, role), *row, (side, role)] for row in inside),
+        edge(bottom_left, footer, bottom_right, at_end=True),
+    ]

@@ -1,0 +1,191 @@
+"""One of the four panes."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from memdeck.agents.load import Fate
+from memdeck.lifecycle.sessions import APPENDS, FINDINGS
+from memdeck.present import entries, meters
+from memdeck.present.lines import Line, cells, joined, spread, width, wrap
+from memdeck.store.document import Document, Entry, Scope
+from memdeck.text.i18n import _, later
+from memdeck.ui.board import Board
+from memdeck.ui.pane_rows import (
+    FileRow,
+    HeadingRow,
+    NoteRow,
+    Row,
+    SessionRow,
+    contents,
+    is_selectable,
+)
+from memdeck.ui.widgets.rows import Rows
+
+if TYPE_CHECKING:
+    from memdeck.lifecycle.overview import SessionStatus
+
+NAMES = {
+    Scope.GLOBAL: later("Global"),
+    Scope.PROJECT: later("Project"),
+    Scope.REPO: later("Repo"),
+    Scope.SESSION: later("Session"),
+}
+_WRAPPED_CHARS = 6000
+_ROOM_FOR_TOKENS = 60
+
+
+class Pane(Rows[Row]):
+    def __init__(self, board: Board, scope: Scope, key: str, add_key: str) -> None:
+        super().__init__(self._lines, selectable=is_selectable)
+        self.board, self.scope, self._key, self._add_key = board, scope, key, add_key
+        self.active = self.wraps = False
+        self.matches = 0
+        self._documents: list[Document] = []
+        self._cache: dict[tuple[int, int], list[Line]] = {}
+
+    @property
+    def entry(self) -> Entry | None:
+        return self.current if isinstance(self.current, Entry) else None
+
+    @property
+    def document(self) -> Document | None:
+        if isinstance(self.current, FileRow):
+            return self.current.document
+        return self.board.view.snapshot[self.entry.source] if self.entry else None
+
+    def rebuild(self) -> None:
+        """Follow the board. The cursor stays on its entry, or failing that at its place."""
+        was = self.entry
+        rows, self._documents, self.matches = contents(self.board, self.scope, self._add_key)
+        self.show(rows, self.index_of(was, rows) if was else None)
+        self.restyle()
+
+    def restyle(self) -> None:
+        """The rows are the same, but marks, fates or counts may have changed."""
+        self._cache.clear()
+        self.title = self._title()
+
+    def select(self, entry: Entry) -> bool:
+        index = self.index_of(entry, self.rows)
+        self.go_to(self.cursor if index is None else index)
+        return index is not None
+
+    def footer(self) -> Line:
+        """How many rows are out of sight."""
+        above, below = (
+            (self.in_sight[0], len(self.rows) - 1 - self.in_sight[-1]) if self.in_sight else (0, 0)
+        )
+        hidden = " ".join(
+            f"{arrow}{count:,}" for arrow, count in (("↑", above), ("↓", below)) if count
+        )
+        return [(hidden, "dim")] if hidden else []
+
+    def index_of(self, entry: Entry, rows: Sequence[Row]) -> int | None:
+        twin = self.board.view.snapshot[entry.source].find(entry.text, entry.repeat)
+        return (
+            next((index for index, row in enumerate(rows) if row is twin), None) if twin else None
+        )
+
+    def _title(self) -> Line:
+        board = self.board
+        shown = board.draft.after.snapshot if board.draft else board.view.snapshot
+        documents = [shown[document.source] for document in self._documents]
+        sizes = [board.size(document) for document in documents]
+        count = f"{sum(len(document.entries) for document in documents):,}"
+        about = "" if all(exact for _chars, _tokens, exact in sizes) else "≈"
+        figures = [
+            count if board.query.is_empty else f"{self.matches:,}/{count}",
+            _("{count} ch", count=f"{sum(size[0] for size in sizes):,}"),
+            _("{count} tok", count=f"{about}{sum(size[1] for size in sizes):,}"),
+        ]
+        name: Line = [(f"{self._key} ", "key"), (_(NAMES[self.scope]), "strong")]
+        return [*name, (" " + " · ".join(figures), "dim")] if documents else name
+
+    def _lines(self, row: Row, room: int) -> list[Line]:
+        key = id(row), room
+        if key not in self._cache:
+            self._cache[key] = self._render_row(row, room)
+        return self._cache[key]
+
+    def _render_row(self, row: Row, room: int) -> list[Line]:
+        match row:
+            case FileRow(document):
+                return [self._file(document, room)]
+            case HeadingRow(text):
+                return [[("# ", "faint"), (text, "dim")]]
+            case NoteRow(text, role):
+                return list(wrap([(text, role)], room, 2 * text.startswith("!")))
+            case SessionRow(status):
+                return _session(status, room)
+        return self._entry(row, room)
+
+    def _entry(self, entry: Entry, room: int) -> list[Line]:
+        board, identity = self.board, entry.id
+        verdict = board.verdict(entry)
+        marked = identity in board.marks
+        role = (
+            "accent"
+            if marked
+            else "dim"
+            if verdict.fate in (Fate.INACTIVE, Fate.LEFT_OUT, Fate.IGNORED)
+            else ""
+        )
+        start = ("✓ ", "accent") if marked else entries.glyph(entry, verdict)
+        end: Line = [
+            ("+" if board.is_new(entry) else "", "good"),
+            ("!" if identity in board.flagged else "", "warn"),
+            (f"{len(entry.text):>4}", "faint"),
+        ]
+        if room >= _ROOM_FOR_TOKENS:
+            end.append((f"{board.deck.tokenizer.figure(entry.text):>4}t", "faint"))
+        if not self.wraps:
+            return [spread([start, (entry.text, role)], end, room)]
+        first, *rest = wrap([start, (entry.text[:_WRAPPED_CHARS], role)], room - width(end) - 2, 2)
+        return [spread(first, end, room), *rest]
+
+    def _file(self, document: Document, room: int) -> Line:
+        source, gauge = document.source, self.board.view.gauge(document)
+        name = source.path.name if gauge else source.name
+        end: Line = (
+            [*meters.meter_bar(gauge, 5), (f" {meters.figure(gauge)}", "dim")] if gauge else []
+        )
+        if not gauge and room > 50:
+            end = [(self.board.view.loads[source.agent].title, "faint")]
+        return spread([(_tail(name, room - width(end) - 1), "title")], end, room)
+
+
+def _tail(name: str, room: int) -> str:
+    """The end of a path tells files apart."""
+    if cells(name) <= room:
+        return name
+    kept = name[-max(1, room) :]
+    while len(kept) > 1 and cells(kept) >= room:
+        kept = kept[1:]
+    return f"…{kept}"
+
+
+def _session(status: SessionStatus, room: int) -> list[Line]:
+    session = status.session
+    stage = session.stage if session and session.open else _("ended") if session else ""
+    findings = _("findings {count}/{needed}", count=status.findings, needed=FINDINGS)
+    appends = (
+        _("appends {count}/{most}", count=max(session.appends.values(), default=0), most=APPENDS)
+        if session
+        else ""
+    )
+    facts = joined(
+        [
+            [(findings, "dim")] if status.findings is not None else [],
+            [(appends, "dim")] if appends else [],
+        ]
+    )
+    lines = [spread([("▸ ", "accent"), (status.id, "strong")], [(stage, "accent")], room)]
+    if facts:
+        lines.append([("  ", ""), *facts])
+    if session and session.prefetched:
+        lines.append(
+            [("  ", ""), (_("prefetched {files}", files=", ".join(session.prefetched)), "dim")]
+        )
+    return lines

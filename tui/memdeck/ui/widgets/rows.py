@@ -1,0 +1,120 @@
+"""A framed list with a cursor. Rows may be several lines tall, and only those in sight are made."""
+
+from collections.abc import Callable, Sequence
+from typing import Generic, TypeVar
+
+from textual import events
+from textual.message import Message
+from textual.widget import Widget
+
+from memdeck.present.lines import Line, crop
+from memdeck.ui.ink import CURSOR
+from memdeck.ui.widgets.canvas import Canvas, frame
+
+Row = TypeVar("Row")
+
+
+class Pointed(Message):
+    """The mouse moved a list's cursor."""
+
+    def __init__(self, rows: Widget, *, twice: bool = False) -> None:
+        super().__init__()
+        self.rows, self.twice = rows, twice
+
+
+class Rows(Canvas, Generic[Row]):
+    def __init__(
+        self,
+        lines_of: Callable[[Row, int], list[Line]],
+        *,
+        selectable: Callable[[Row], bool] = lambda _row: True,
+        classes: str = "",
+    ) -> None:
+        super().__init__(classes=classes)
+        self._lines_of, self._selectable = lines_of, selectable
+        self.rows: Sequence[Row] = ()
+        self.cursor = 0
+        self.title: Line = []
+        self.active = True
+        self._top = 0
+        self.in_sight: list[int] = []
+
+    @property
+    def current(self) -> Row | None:
+        row = self.rows[self.cursor] if self.rows else None
+        return row if row is not None and self._selectable(row) else None
+
+    def show(self, rows: Sequence[Row], cursor: int | None = None) -> None:
+        """With `cursor`, the row under it keeps its place on the screen."""
+        if cursor is not None and self._top:
+            self._top = max(0, self._top + cursor - self.cursor)
+        self.rows = rows
+        self.go_to(self.cursor if cursor is None else cursor)
+
+    def move(self, by: int) -> None:
+        self.go_to(self.cursor + by, -1 if by < 0 else 1)
+
+    def page(self, direction: int) -> None:
+        self.move(direction * max(1, len(set(self.in_sight)) - 1))
+
+    def go_to(self, index: int, direction: int = 1) -> None:
+        """The nearest row that can be selected, looking in `direction` first."""
+        index = max(0, min(index, len(self.rows) - 1))
+        onward, back = range(index, len(self.rows)), range(min(index, len(self.rows) - 1), -1, -1)
+        searches = (onward, back)[::direction]
+        found = (at for search in searches for at in search if self._selectable(self.rows[at]))
+        self.cursor = next(found, 0)
+
+    def footer(self) -> Line:
+        return [(f"{self.cursor + 1}/{len(self.rows)}", "dim")] if self.rows else []
+
+    def draw(self, room: int, height: int) -> list[Line]:
+        inner, tall = max(1, room - 4), max(1, height - 2)
+        self._scroll(inner, tall)
+        lines: list[Line] = []
+        self.in_sight = []
+        for index in range(self._top, min(len(self.rows), self._top + tall)):
+            is_cursor = index == self.cursor and self.active and self.current is not None
+            for line in self._lines_of(self.rows[index], inner)[: tall - len(lines)]:
+                line = [
+                    ("▌" if is_cursor else " ", "title"),
+                    *crop(line, inner, pad=True),
+                    (" ", ""),
+                ]
+                lines.append([(text, role + CURSOR) for text, role in line] if is_cursor else line)
+                self.in_sight.append(index)
+        return frame(lines, (room, height), self.title, self.footer(), active=self.active)
+
+    def _scroll(self, room: int, tall: int) -> None:
+        """Keep the cursor in sight, with the headings above it, and leave no gap at the end."""
+
+        def earliest_showing(last: int) -> int:
+            first, used = last, len(self._lines_of(self.rows[last], room))
+            while (
+                first and (used := used + len(self._lines_of(self.rows[first - 1], room))) <= tall
+            ):
+                first -= 1
+            return first
+
+        if not self.rows:
+            return
+        headed = self.cursor
+        while headed and not self._selectable(self.rows[headed - 1]):
+            headed -= 1
+        self._top = min(self._top, headed)
+        if self._top and self._top + tall > len(self.rows):
+            self._top = min(self._top, earliest_showing(len(self.rows) - 1))
+        self._top = max(self._top, earliest_showing(self.cursor))
+
+    def on_click(self, event: events.Click) -> None:
+        if 0 < event.y <= len(self.in_sight):
+            self.go_to(self.in_sight[event.y - 1])
+        self.post_message(Pointed(self, twice=event.chain > 1))
+
+    def on_mouse_scroll_down(self) -> None:
+        self.move(1)
+        self.post_message(Pointed(self))
+
+    def on_mouse_scroll_up(self) -> None:
+        self.move(-1)
+        self.post_message(Pointed(self))

@@ -1,0 +1,78 @@
+"""The lines above and below the panes: the title with the meters, and the detail strip."""
+
+from collections.abc import Sequence
+
+from memdeck.present import entries, findings
+from memdeck.present.lines import Line, crop, joined, spread, wrap, wrap_all
+from memdeck.present.meters import Dashboard
+from memdeck.store.document import Entry
+from memdeck.text.i18n import _, ngettext
+from memdeck.ui.board import Board
+
+_DETAIL_CHARS = 4000
+
+
+def header(board: Board, room: int, screen_height: int, filter_text: str) -> list[Line]:
+    deck = board.deck
+    title: Line = [(" memdeck ", "title"), (f" {deck.workspace.site.short(deck.project)}", "dim")]
+    waiting, problems = len(board.proposals), len(board.problems or ())
+    counts = [
+        [(f"/{filter_text}", "accent")] if filter_text else [],
+        [(_("{count} marked", count=len(board.marks)), "accent")] if board.marks else [],
+        [(_("{count} to review", count=waiting), "key")] if waiting else [],
+        [(_("{count} to check", count=f"{problems:,}"), "warn")] if problems else [],
+    ]
+    view, before = (board.draft.after, board.view) if board.draft else (board.view, None)
+    dashboard = Dashboard(
+        view, deck.tokenizer, deck.workspace.site.settings, board.readings, before
+    )
+    height = (
+        1 if screen_height < 16 else 3 if screen_height < 34 else 5 if screen_height < 50 else 8
+    )
+    rows = ([(" ", ""), *line] for line in dashboard.lines(room - 2, height))
+    return [spread(title, [*joined(counts), (" ", "")], room), *rows]
+
+
+def detail(board: Board, entry: Entry, room: int, most: int) -> list[Line]:
+    """The whole entry, then its fate and place."""
+    tokenizer, verdict = board.deck.tokenizer, board.verdict(entry)
+    marks = entry.marks
+    facts = [
+        [entries.glyph(entry, verdict), *entries.fate(verdict)],
+        [(_("pinned"), "accent")] if marks.pinned else [],
+        [(_("expires {date}", date=f"{marks.expires:%Y-%m-%d}"), "accent")]
+        if marks.expires
+        else [],
+        [(_("new since you last looked"), "good")] if board.is_new(entry) else [],
+        entries.size(entry.text, tokenizer),
+        [(entry.place, "dim")],
+    ]
+    notes = list(wrap(joined(facts), room, 2))[:2]
+    if problem := board.flagged.get(entry.id):
+        kind = findings.problem_kind(problem.kind)
+        notes.append(crop([("! ", kind[1]), *joined([[kind], [(problem.message, "dim")]])], room))
+    text = list(wrap([(entry.text[:_DETAIL_CHARS], "")], room))
+    if len(text) > (fitting := max(1, most - len(notes))):
+        text = [*text[: fitting - 1], crop([*text[fitting - 1], (" " * room, "")], room)]
+    return text + notes
+
+
+def marked(board: Board) -> list[Line]:
+    chars = f"{sum(len(entry.text) for entry in board.marks.values()):,}"
+    text = ngettext(
+        "Forgetting the marked entry frees {chars} chars.",
+        "Forgetting the {n} marked entries frees {chars} chars.",
+        len(board.marks),
+        chars=chars,
+    )
+    back = len(board.draft.let_in) if board.draft else 0
+    return [
+        [
+            (text, "accent"),
+            (" " + ngettext("{n} gets back in.", "{n} get back in.", back) if back else "", "good"),
+        ]
+    ]
+
+
+def indented(lines: Sequence[Line], room: int, most: int) -> list[Line]:
+    return [[(" ", ""), *line] for line in wrap_all(lines[:most], room - 2)[:most]]
