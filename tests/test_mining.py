@@ -24,7 +24,7 @@ def correction(text, chat="chat"):
 
 @pytest.mark.parametrize(
     ("name", "precision", "recall"),
-    [("conversations.jsonl", 0.95, 0.9), ("conversations-tuning.jsonl", 0.95, 0.78)],
+    [("conversations.jsonl", 0.95, 0.9), ("conversations-tuning.jsonl", 0.95, 0.93)],
 )
 def test_committed_conversations_stay_above_their_floor(name, precision, recall):
     right, proposed, facts = score(DATA / name)
@@ -116,6 +116,10 @@ def test_other_talk_gives_no_remark(message):
         "the countdown always jumps two seconds when you tab back in",
         "网关灰度规则不生效，带了头还是打到老版本",
         "退款金额不能超过实付，超了就会返回错误码",
+        "把 utils.py 里的函数都放到 helpers 目录下，然后更新所有引用",
+        "我们要做一个导出功能，所有字段都要能选，文件放在 tmp 目录下",
+        "default to 20 if the param is missing",
+        "我比较倾向于方案二",
     ],
 )
 def test_a_bug_report_or_a_requirement_is_not_a_finding(message):
@@ -131,6 +135,9 @@ def test_a_bug_report_or_a_requirement_is_not_a_finding(message):
         "记住：测试命令是 make check",
         "Remember that staging uses port 8443",
         "以后都用中文回复",
+        "以后都用中文回复，好吗？",
+        "angles are radians internally, degrees only at the UI boundary",
+        "Stock is counted by the crate, which is 24 tins, but parcels go out in single tins",
         "House rules:\n- Never rebase main",
         "we commit the output of forge snapshot with every contract change",
     ],
@@ -145,6 +152,9 @@ def test_a_plain_rule_is_a_finding(message):
         ("Uploads are visible while still partial. Learned that the hard way", "Uploads"),
         ("Give me dplyr, here and anywhere else", "dplyr"),
         ("修 bug 先写一个能复现的测试，这是我的习惯", "测试"),
+        ("大改之前先把方案发我看一眼，这个以后都是", "方案"),
+        ("这批秤一断电皮重就清零，你记着点，碰到骤降先查这个", "断电"),
+        ("Give me the whole formula each time, never just the part that changed", "formula"),
     ],
 )
 def test_a_comment_on_a_rule_keeps_the_rule(message, subject):
@@ -204,6 +214,28 @@ def test_a_loose_repeat_pairs_only_within_a_chat():
     messages = "打日志用 zap", "log.Println 也不行，采集那边只收 zap 的输出"
     assert len(findings(*messages)) == 1
     assert findings_across(*messages) == []
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ("保留两位小数", "合计那行怎么是一长串，两位小数"),
+        ("take the pcall off that", "you wrapped the loader in pcall too?? let it throw"),
+        ("别写 any", "又一个 any, 写 interface"),
+    ],
+)
+def test_a_reproach_repeats_the_correction_before_it(first, second):
+    (finding,) = findings(first, second)
+    assert (finding.kind, len(finding.remarks)) == ("correction", 2)
+
+
+@pytest.mark.parametrize("order", ["please run the tests", "加个单测", "帮我改一下"])
+def test_a_routine_order_is_no_correction_however_often_it_comes(order):
+    assert findings(order, order) == []
+
+
+def test_different_rules_in_one_chat_stay_apart():
+    assert len(findings("Always use pnpm", "I prefer tabs", "以后都用中文回复")) == 3
 
 
 def test_a_correction_that_is_a_lasting_rule_needs_no_repeat():

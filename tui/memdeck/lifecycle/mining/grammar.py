@@ -10,10 +10,13 @@ _NOT_HABITS = frozenset(
     """
     already are arent broke built can cant could did didnt forgot found get got had have havent
     just know left lost made may might need ran said saw see seem sent should spoke think took want
-    went were will wont would wrote
+    went were will wont would wrote began bought came chose gave heard kept met paid sold spent
+    told won
     """.split()  # noqa: SIM905
 )
 _MEANS = frozenset({"as", "by", "from", "in", "per", "through", "under", "via", "with"})
+_PARTICULAR = frozenset({"both", "its", "my", "some", "the", "these", "this", "those", "your"})
+_TIMELESS = frozenset({"are", "arent", "go", "never", "only", "stay"})
 
 
 def states_a_habit(key: str) -> bool:
@@ -32,6 +35,18 @@ def states_a_method(key: str) -> bool:
         copula in ("is", "are") and verb.endswith("ed") and preposition in _MEANS
         for copula, verb, preposition in zip(words, words[1:], words[2:], strict=False)
     )
+
+
+def states_a_generality(key: str) -> bool:
+    """Whether a clause is about a whole class of things, like "angles are radians"."""
+    for clause in key.split(EDGE):
+        words = clause.split()[:5]
+        if not words or words[0] in _PARTICULAR:
+            continue
+        for noun, verb, rest in zip(words, words[1:], words[2:], strict=False):
+            if noun.endswith("s") and verb in _TIMELESS and not rest.endswith("ing"):
+                return True
+    return False
 
 
 def reports_a_symptom(key: str) -> bool:

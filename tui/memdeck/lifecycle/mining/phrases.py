@@ -81,6 +81,11 @@ class Phrases:
             key = key.replace(exception, " ~ ")
         return self._matches(key)
 
+    def removed_from(self, key: str) -> str:
+        for spelling in sorted(filter(key.__contains__, self._plain), key=len, reverse=True):
+            key = key.replace(spelling, EDGE)
+        return key
+
     def _matches(self, key: str) -> bool:
         return any(map(key.__contains__, self._plain)) or any(
             _in_order(key, parts) for parts in self._gapped

@@ -26,6 +26,8 @@ _OUTPUT = re.compile(
     \d\d:\d\d:\d\d | \d{4}[-/]\d\d[-/]\d\d                          # a timestamp
     | \S{0,200}(?:Error:|Exception:|Warning:|\.\w{1,5}[:(]\d+[:,])  # an exception or a position
     | (?:\S{1,30}\ )?(?:ERROR|WARNING|FATAL|Error|Exception)\b.{0,80}:     # a severity
+    | (?:[VDIWEF]/\w{1,40}|[A-Z]{1,6}-?\d{3,6}):\s                    # a log tag or an error code
+    | [A-Z]\ \d{1,2}:\d\d:\d\d | \w{1,60}(?:Failure|Error|Exception)\ \(
     | \S{1,30}:\ (?:\[|error|warning|cannot|failed|unable)          # a program's complaint
     """,
     re.VERBOSE,

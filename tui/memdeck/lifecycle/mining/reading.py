@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import chain, islice
 
-from memdeck.lifecycle.mining import corrections, cues, doubts, weighing
+from memdeck.lifecycle.mining import corrections, cues, doubts, hints, weighing
 from memdeck.lifecycle.mining.phrases import Phrases
 from memdeck.lifecycle.mining.prose import own_lines
 from memdeck.lifecycle.mining.remarks import Remark
@@ -21,6 +21,7 @@ from memdeck.lifecycle.mining.wording import entry_from, tidy
 _LONGEST_QUOTE = 300
 _LONGEST_ENTRY = 400
 _LONGEST_CORRECTION = 30  # words
+_SHORTEST_REASON = 6  # words
 _LONGEST_PASSAGE = 6  # sentences
 _MOST_PASSAGES = 50
 # A longer message is a brief or a document, whose "must" and "every" describe the task.
@@ -34,10 +35,11 @@ _NEW_TOPIC = Phrases(
 )
 _LEANS_BACK = Phrases(
     """
-    it/them, | this is, | its/that/thats/they/theyre/those/so/otherwise
+    it/them/they, | this is, | its/that/thats/they/theyre/those/so/otherwise
     do/use/edit/touch/run/change that, like this/that, this/that way, in there
+    | never just/the/a/an/in/on/by/from/with/as
     remember/keep/note that/this/it for/in/down/|
-    它, | 这是, 所以, 不然, 这样, 这么做, 这种, 这个坑, 照这
+    它, | 这是, 所以, 不然, 这样, 这么做, 这种, 这个坑, 照这, 这么, 这个 |, 这点, 这条
     """
 )
 # A liking for one of the options on offer is a choice, not a taste.
@@ -72,7 +74,7 @@ def is_personal(text: str) -> bool:
     key = joint_key(list(clauses_of(text)))
     if weighing.is_local(key, text) or _COMMANDS.found_in(key):
         return False
-    return _GENERAL.found_in(key) or cues.TASTE.found_in(key) or cues.MANNER.found_in(key)
+    return _GENERAL.found_in(key) or cues.TASTE.found_in(key) or hints.MANNER.found_in(key)
 
 
 def _passages(line: str) -> Iterator[list[Sentence]]:
@@ -123,8 +125,15 @@ def _statement(sentence: Sentence) -> Sentence:
     announced = cues.ASKED_TO_REMEMBER.found_in(rule[0].key) and any(map(tidy, rule))
     if announced and doubts.FOR_NOW.found_in(joint_key(rule)):
         return []
-    after_a_task = any(map(weighing.is_passing, before)) and not _leans_back(rule)
-    return rule if announced or after_a_task else sentence
+    if _leans_back(rule) or not entry_from([rule]):
+        return sentence
+    is_preamble = any(map(weighing.is_passing, before)) or (announced and not _explains(before))
+    return rule if is_preamble else sentence
+
+
+def _explains(clauses: list[Clause]) -> bool:
+    """Whether it is long enough to be the subject or the reason of a rule, not a mere reaction."""
+    return length_of(entry_from([clauses])) >= _SHORTEST_REASON
 
 
 def _only_seems_decisive(key: str) -> bool:
@@ -146,7 +155,8 @@ def _around_rule(sentences: list[Sentence]) -> list[Sentence]:
         text = entry_from(sentences[first : last + 1])
         earlier = sentences[first - 1]
         needed = not text or _leans_back(sentences[first])
-        related = weights[first - 1] >= 1 or terms_of(entry_from([earlier])) & terms_of(text)
+        shared = terms_of(entry_from([earlier])) & terms_of(text)
+        related = weights[first - 1] >= 1 or shared or _explains(earlier)
         if not (needed or (related and not _is_task(earlier, weights[first - 1]))):
             break
         first -= 1
@@ -160,11 +170,14 @@ def _leans_back(sentence: Sentence) -> bool:
 def _only_comments(sentence: Sentence) -> bool:
     """Whether it says how far a rule reaches or what it cost to learn, but not the rule."""
     rest = [each for each in sentence if not any(cue.found_in(each.key) for cue in _COMMENTS)]
-    return len(rest) < len(sentence) and not terms_of(entry_from([rest]))
+    if len(rest) < len(sentence) and not terms_of(entry_from([rest])):
+        return True
+    key = joint_key(sentence)
+    return weighing.is_decisive(key) and not terms_of(weighing.without_decisive(key))
 
 
 def _is_task(sentence: Sentence, weight: float) -> bool:
-    return weight < 2 and weighing.is_passing(sentence[0])
+    return weight < 2.5 and weighing.is_passing(sentence[0])
 
 
 def _correction_in(passage: list[Sentence]) -> tuple[str, str] | None:
@@ -175,10 +188,13 @@ def _correction_in(passage: list[Sentence]) -> tuple[str, str] | None:
         corrections.TOLD_BEFORE.found_in(key)
         or corrections.AGAIN.found_in(key)
         or corrections.REDIRECTS.found_in(joint_key(stated))
-        or _ends_with_a_name(clauses)
+        or _prescribes(joint_key(stated))
+        or _ends_with_a_reminder(clauses)
     ):
         return None
-    if any(cue.found_in(key) for cue in (doubts.FOR_NOW, doubts.HEARSAY, corrections.INCIDENTAL)):
+    if doubts.FOR_NOW.found_in(key) or corrections.INCIDENTAL.found_in(key):
+        return None
+    if doubts.HEARSAY.found_in(key) and not _ends_with_a_reminder(clauses):
         return None
     statements = [[clause for clause in each if not clause.is_question] for each in passage]
     # A reproach may be all question: "why is this npm again?"
@@ -191,10 +207,22 @@ def _correction_in(passage: list[Sentence]) -> tuple[str, str] | None:
     return "correction", text
 
 
-def _ends_with_a_name(clauses: list[Clause]) -> bool:
-    """Whether a complaint ends in a bare reminder, as in "you wrote a loop. find_each"."""
-    last = clauses[-1].text
-    return len(clauses) > 1 and last.isascii() and " " not in last and weighing.names_code(last)
+def _prescribes(key: str) -> bool:
+    tasks = (doubts.ORDER, doubts.REQUEST, doubts.BRIEF, doubts.SYMPTOM)
+    return corrections.PRESCRIBES.found_in(key) and not any(cue.found_in(key) for cue in tasks)
+
+
+def _ends_with_a_reminder(clauses: list[Clause]) -> bool:
+    """Whether a complaint ends in a bare word or two, as in "you wrote a loop. find_each"."""
+    *complaint, last = clauses
+    if not complaint or last.is_question or length_of(last.text) > corrections.LONGEST_REMINDER:
+        return False
+    if not terms_of(entry_from([[last]])):
+        return False
+    one_word = last.text.isascii() and " " not in last.text
+    stands_alone = "!" in last.end or "." in complaint[-1].end
+    insists = one_word and (stands_alone or weighing.names_code(last.text))
+    return insists or corrections.REPROACH.found_in(complaint[-1].key)
 
 
 def _quote(passage: list[Sentence]) -> str:

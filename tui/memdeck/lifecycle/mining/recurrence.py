@@ -4,13 +4,14 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from memdeck.lifecycle.mining.corrections import AGAIN, REDIRECTS, TOLD_BEFORE
+from memdeck.lifecycle.mining.corrections import AGAIN, LONGEST_REMINDER, REDIRECTS, TOLD_BEFORE
 from memdeck.lifecycle.mining.phrases import has_han
 from memdeck.lifecycle.mining.remarks import Finding, Remark
-from memdeck.lifecycle.mining.sentences import clauses_of, joint_key
+from memdeck.lifecycle.mining.sentences import Clause, clauses_of, joint_key, length_of
 from memdeck.lifecycle.mining.stance import Stance, stance_of
 from memdeck.lifecycle.mining.terms import terms_of
-from memdeck.lifecycle.mining.weighing import is_standing_order, names_code
+from memdeck.lifecycle.mining.weighing import is_decisive, is_standing_order, names_code
+from memdeck.lifecycle.mining.wording import tidy
 
 _LONGEST_TEXT = 500
 _SAME_WORDING = 0.6  # shared terms, as a share of all the terms of both
@@ -51,17 +52,26 @@ def findings_among(remarks: Sequence[Remark]) -> list[Finding]:
 def _sighting(remark: Remark) -> _Sighting:
     clauses = list(clauses_of(remark.text[:_LONGEST_TEXT]))
     key = joint_key(clauses)
-    said = joint_key(list(clauses_of(remark.quote[:_LONGEST_TEXT])))
+    spoken = list(clauses_of(remark.quote[:_LONGEST_TEXT]))
+    said = joint_key(spoken)
     stance = stance_of([clause.text for clause in clauses])
     is_rule = remark.kind != "correction" or is_standing_order(key)
     clarity = (
         REDIRECTS.found_in(key) + bool(stance.wanted) + bool(stance.rejected) - AGAIN.found_in(key)
     )
-    is_repeat = TOLD_BEFORE.found_in(said) or AGAIN.found_in(said)
+    exasperated = "??" in remark.quote or "？？" in remark.quote
+    is_repeat = exasperated or TOLD_BEFORE.found_in(said) or AGAIN.found_in(said)
     complaint = terms_of(remark.quote[:_LONGEST_TEXT]) if is_repeat else frozenset()
-    closing = terms_of(clauses[-1].text) if len(clauses) > 1 else frozenset()
-    closing = closing if len(closing) <= 2 else frozenset()
+    closing = _closing_terms(spoken)
     return _Sighting(remark, stance, stance.terms | complaint, closing, is_rule, is_repeat, clarity)
+
+
+def _closing_terms(clauses: list[Clause]) -> frozenset[str]:
+    kept = list(filter(None, map(tidy, clauses)))
+    if len(kept) < 2:
+        return frozenset()
+    terms = terms_of(kept[-1].text)
+    return terms if len(terms) <= 2 or length_of(kept[-1].text) <= LONGEST_REMINDER else frozenset()
 
 
 def _belongs(sighting: _Sighting, group: list[_Sighting]) -> bool:
@@ -90,14 +100,16 @@ def _same(earlier: _Sighting, later: _Sighting) -> bool:
     if not one_chat:
         return False
     at_issue = shared & (one.wanted | one.rejected | other.wanted | other.rejected)
+    named = any(_is_name(term, earlier, later) for term in shared)
     if earlier.is_rule and later.is_rule:
-        return bool(wanted or rejected or (later.is_repeat and at_issue))
+        return bool(wanted or rejected or (later.is_repeat and (at_issue or named)))
     if wanted or rejected:
         return True
     # No one sign is enough: "use" and "again" turn up in most chats about one subject.
     echoed = not shared.isdisjoint(later.closing)
-    named = any(_is_name(term, earlier, later) for term in shared)
-    return later.is_repeat + bool(at_issue) + named + (len(shared) > 1) + echoed >= 2
+    # A thing named in a plain correction, and again in a complaint, is the thing corrected.
+    relapsed = later.is_repeat and earlier.clarity > 0 and not earlier.is_rule
+    return later.is_repeat + relapsed + bool(at_issue) + named + (len(shared) > 1) + echoed >= 2
 
 
 def _differ_in_number(one: Stance, other: Stance) -> bool:
@@ -120,5 +132,12 @@ def _identifiers(text: str) -> list[str]:
 
 
 def _finding(group: list[_Sighting]) -> Finding:
-    best = max(group, key=lambda each: (each.is_rule, each.clarity, len(each.stance.terms))).remark
-    return Finding(best.kind, best.text, tuple(each.remark for each in group))
+    best = max(group, key=lambda each: (_states_rule(each), each.clarity, len(each.stance.terms)))
+    return Finding(best.remark.kind, best.remark.text, tuple(each.remark for each in group))
+
+
+def _states_rule(sighting: _Sighting) -> bool:
+    """A complaint about a relapse may read as a rule, but it is worded for that one occasion."""
+    if sighting.is_rule and sighting.is_repeat:
+        return is_decisive(joint_key(list(clauses_of(sighting.remark.quote[:_LONGEST_TEXT]))))
+    return sighting.is_rule

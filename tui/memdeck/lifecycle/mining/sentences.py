@@ -23,7 +23,8 @@ _BREAK = re.compile(
 )
 _ASKS = Phrases(
     """
-    | why/whats/wheres/hows, | what/how/where/which/who is/are/do/does/did/about/should/would/can
+    | why/whats/wheres/hows, | what/how/where/who is/are/do/does/did/about/should/would/can
+    | which one/of/do/should
     | is/are/does/did/can/could/should/would/shall it/this/that/there/we/you/i/they, | do you/we/i
     | how come/many/much
     吗/呢/么/是吧/对吧 |, 为什么, 为啥, 怎么, 咋, 是不是, 要不要, 能不能, 会不会, 有没有, 是什么
@@ -36,6 +37,7 @@ _ASKS = Phrases(
 _ASKS_A_FAVOUR = Phrases(
     """
     | can/could/would you please/ always/never/stop, | can/could/would you * from now on
+    | 好吗/行吗/懂吗/知道吗/明白吗/记住了吗/好不好/ok/okay/got_it/understood |
     以后 你/ 能不能/可不可以 别/不要/都/先/用
     """
 )

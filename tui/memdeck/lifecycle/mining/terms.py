@@ -14,7 +14,7 @@ MARKERS = {
     **dict.fromkeys(
         entries("""
         not, no, dont, never, stop, avoid, drop, remove, without, instead of, rather than, rid of
-        replace, swap, 别, 不, 禁止, 去掉, 删掉, 又是, 又用
+        replace, swap, back to, 别, 不, 禁止, 去掉, 删掉, 又是, 又用
         """),
         False,
     ),
@@ -53,6 +53,8 @@ def words_of(text: str) -> list[str]:
         pair = token + following if chinese else f"{token} {following}"
         if pair in MARKERS or pair in REJECTS_WHAT_PRECEDES or (chinese and is_term(pair)):
             words.append(pair)
+        elif token == "any" and not (following.isascii() and following.isalnum()):
+            words.append("Any")  # With no noun after it, it is the type and not the stop word.
         else:
             words.append(token)
     return words

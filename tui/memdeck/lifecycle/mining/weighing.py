@@ -3,14 +3,9 @@
 import re
 from itertools import chain
 
-from memdeck.lifecycle.mining import cues, doubts, grammar
+from memdeck.lifecycle.mining import corrections, cues, doubts, grammar, hints
 from memdeck.lifecycle.mining.phrases import has_han
 from memdeck.lifecycle.mining.sentences import Clause, Sentence, joint_key, length_of
-
-# People give an order or report a bug in a few words, and explain a standing fact in more. So the
-# less the cues weigh, the longer the statement must be: these are pairs of weight and words.
-_SHORTEST_FACT = 5
-_ENOUGH = ((3.0, _SHORTEST_FACT), (2.5, 7), (2.0, 10), (1.5, 12))
 
 _DECISIVE = (
     cues.ASKED_TO_REMEMBER,
@@ -20,38 +15,56 @@ _DECISIVE = (
     cues.TASTE,
     cues.SCARS,
 )
-_DECISIVE_WEIGHT = 3.0
+_DECISIVE_WEIGHT = 4.0
+
+# The weights are log-odds: a logistic regression on the tuning conversations, rounded, with the
+# doubts made heavier because a wrong proposal costs more than a missed one.
 _FOR = (
-    (cues.DEFINITION, 3.0),
-    (cues.THIS_PROJECT, 1.5),
-    (cues.AGREEMENT, 1.5),
-    (cues.HEADS_UP, 1.5),
-    (cues.LAYOUT, 2.0),
-    (cues.ROUTINE, 1.5),
-    (cues.MANNER, 1.5),
-    (cues.HAZARD, 1.5),
+    (hints.DEFINITION.found_in, 3.0),
+    (hints.LAYOUT.found_in, 3.0),
+    (hints.MANNER.found_in, 3.0),
+    (hints.AGREEMENT.found_in, 2.5),
+    (hints.THIS_PROJECT.found_in, 2.5),
+    (hints.HAZARD.found_in, 2.0),
+    (hints.HEADS_UP.found_in, 2.0),
+    (grammar.states_a_habit, 2.5),
+    (grammar.states_a_method, 2.5),
+    (hints.ABOUT_ME.found_in, 1.75),
+    (grammar.states_a_generality, 1.5),
+    (hints.ROUTINE.found_in, 1.5),
+    (hints.OURS.found_in, 1.25),
+    (hints.OBLIGATION.found_in, 1.25),
+    (hints.CONTRAST.found_in, 1.25),
+    (hints.CUSTOM.found_in, 1.25),
+    (hints.BEHAVIOUR.found_in, 1.0),
+    (hints.HISTORY.found_in, 1.0),
+    (hints.CONDITION.found_in, 0.75),
+    (hints.ENVIRONMENT.found_in, 0.75),
+    (hints.CONSEQUENCE.found_in, 0.5),
+    (hints.EVERY_TIME.found_in, 0.5),
 )
-# Tasks and bug reports are full of these too, so they need a name or an anchor beside them.
-_COMMON = (
-    cues.CONSEQUENCE,
-    cues.CONDITION,
-    cues.HISTORY,
-    cues.OURS,
-    cues.EVERY_TIME,
-    cues.OBLIGATION,
-)
-_ANCHORS = (cues.ENVIRONMENT, cues.HISTORY)
-_GRAMMAR = (grammar.states_a_habit, grammar.states_a_method)
-_GRAMMAR_WEIGHT = 1.5
 _AGAINST = (
-    (doubts.FOR_NOW, 3.0),
-    (doubts.HEARSAY, 3.0),
-    (doubts.SYMPTOM, 2.0),
-    (doubts.REQUEST, 2.0),
-    (doubts.SCENE, 1.5),
+    (doubts.FOR_NOW.found_in, 3.5),
+    (doubts.HEARSAY.found_in, 3.5),
+    (doubts.BRIEF.found_in, 3.5),
+    (doubts.SYMPTOM.found_in, 2.5),
+    (doubts.REQUEST.found_in, 2.0),
+    (grammar.reports_a_symptom, 2.0),
+    (doubts.DIAGNOSIS.found_in, 1.5),
+    (doubts.REQUIREMENT.found_in, 1.5),
+    (doubts.SCENE.found_in, 1.25),
+    (corrections.AGAIN.found_in, 0.5),
 )
-_ORDER_WEIGHT = 2.0
-_SYMPTOM_WEIGHT = 2.0
+_ORDER_WEIGHT = 1.25
+_ONE_CLAUSE_WEIGHT = 0.75
+_NAME_WEIGHT = 1.0
+_ENOUGH = 2.5
+
+# People give an order or report a bug in a few words, and explain a standing fact in more. Length
+# counts only so far, and never without a hint: a long bug report is still a bug report.
+_SHORTEST_FACT, _USUAL_LENGTH, _LONGEST_COUNTED = 5, 12, 20
+_WORD_WEIGHT = 0.3
+_LEAST_SUPPORT = 0.5
 
 # A path, flag, call, dotted or snake_case name, camelCase name or code span.
 _IDENTIFIER = re.compile(r"[A-Za-z][._:][A-Za-z]{2}|[A-Za-z.]/|[a-z][A-Z]|\w\(\)|(?<!\S)--?[a-z]|`")
@@ -69,15 +82,16 @@ def is_decisive(key: str, *, in_a_brief: bool = False) -> bool:
     return any(cue.found_in(key) for cue in _DECISIVE if cue is not doubted)
 
 
+def without_decisive(key: str) -> str:
+    """What is left of a key without the wording that only says it is to last."""
+    for cue in _DECISIVE:
+        key = cue.removed_from(key)
+    return key
+
+
 def support(key: str) -> float:
-    """The weight of the cues in favour."""
-    return _telling(key) + sum(cue.found_in(key) for cue in _COMMON)
-
-
-def _telling(key: str) -> float:
-    worded = sum(weight for cue, weight in _FOR if cue.found_in(key))
-    formed = any(form(key) for form in _GRAMMAR)
-    return _DECISIVE_WEIGHT * is_decisive(key) + worded + _GRAMMAR_WEIGHT * formed
+    """The weight of the wording in favour."""
+    return _DECISIVE_WEIGHT * is_decisive(key) + sum(weight for sign, weight in _FOR if sign(key))
 
 
 def is_passing(clause: Clause) -> bool:
@@ -90,11 +104,17 @@ def adds_up(sentences: list[Sentence], text: str) -> bool:
     length = length_of(text)
     if length < _SHORTEST_FACT:
         return False
-    key = joint_key(list(chain.from_iterable(sentences)))
-    if not (_telling(key) or _names_a_tool(text) or any(cue.found_in(key) for cue in _ANCHORS)):
+    clauses = list(chain.from_iterable(sentences))
+    key = joint_key(clauses)
+    worded = support(key)
+    if worded < _LEAST_SUPPORT:
         return False
-    weight = support(key) - _doubt(key, sentences)
-    return any(weight >= least and length >= words for least, words in _ENOUGH)
+    shaped = (
+        _WORD_WEIGHT * (min(length, _LONGEST_COUNTED) - _USUAL_LENGTH)
+        + _NAME_WEIGHT * _names_a_tool(text)
+        - _ONE_CLAUSE_WEIGHT * (len(clauses) == 1)
+    )
+    return worded + shaped - _doubt(key, sentences) >= _ENOUGH
 
 
 def _names_a_tool(text: str) -> bool:
@@ -104,19 +124,18 @@ def _names_a_tool(text: str) -> bool:
 
 def _doubt(key: str, sentences: list[Sentence]) -> float:
     ordered = any(doubts.ORDER.found_in(sentence[0].key) for sentence in sentences)
-    worded = sum(weight for cue, weight in _AGAINST if cue.found_in(key))
-    return worded + _ORDER_WEIGHT * ordered + _SYMPTOM_WEIGHT * grammar.reports_a_symptom(key)
+    return _ORDER_WEIGHT * ordered + sum(weight for sign, weight in _AGAINST if sign(key))
 
 
 def kind_of(key: str, text: str) -> str:
     if cues.TASTE.found_in(key):
         return "preference"
-    if cues.SCARS.found_in(key) or cues.HAZARD.found_in(key):
+    if cues.SCARS.found_in(key) or hints.HAZARD.found_in(key):
         return "pitfall"
-    if cues.MANNER.found_in(key):
+    if hints.MANNER.found_in(key):
         return "preference"
-    warns = cues.CONSEQUENCE.found_in(key) or cues.CONDITION.found_in(key)
-    if warns and not cues.LAYOUT.found_in(key):
+    warns = hints.CONSEQUENCE.found_in(key) or hints.CONDITION.found_in(key)
+    if warns and not hints.LAYOUT.found_in(key):
         return "pitfall"
     return "preference" if is_standing_order(key) and not is_local(key, text) else "pattern"
 
@@ -129,5 +148,5 @@ def is_standing_order(key: str) -> bool:
 
 def is_local(key: str, text: str) -> bool:
     """Whether it speaks of this project, its files or its commands."""
-    places = (cues.THIS_PROJECT, cues.OURS, cues.LAYOUT, cues.AGREEMENT, cues.ENVIRONMENT)
+    places = (hints.THIS_PROJECT, hints.OURS, hints.LAYOUT, hints.AGREEMENT, hints.ENVIRONMENT)
     return names_code(text) or any(cue.found_in(key) for cue in places)

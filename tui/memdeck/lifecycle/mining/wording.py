@@ -2,8 +2,10 @@
 
 from dataclasses import replace
 
+from memdeck.lifecycle.mining.cues import ASKED_TO_REMEMBER
 from memdeck.lifecycle.mining.phrases import entries, has_han, is_han
 from memdeck.lifecycle.mining.sentences import Clause, Sentence
+from memdeck.lifecycle.mining.terms import terms_of
 
 
 def _longest_first(listing: str) -> tuple[str, ...]:
@@ -18,11 +20,12 @@ _LEAD_INS = _longest_first("""
     heads-up, fyi, psa, btw, by the way, just so you know, so you know, from now on, going forward
     in the future, in future, next time, please, pls, also, anyway, oh and, oh, ok, okay, ugh, hmm
     yeah, seriously, honestly, actually, like i said, as i said, i already told you, i told you to
-    i told you, i already said, i said, and remember, and also, and from now on, one more thing
+    i told you, i already said, i said, and remember, and please, and also, and from now on
+    one more thing
     能不能, 可不可以, 给我记住了, 给我记住, 你给我记住, 你记住, 请记住, 记住了, 记住啊, 记住
     帮我记一下, 你记一下, 记一下, 记下来, 记好了, 记一笔, 切记, 对了, 另外, 顺便说一下, 顺便说一句
-    顺便提一句, 提醒一下, 提醒你一下, 注意一下, 还有以后, 以后, 今后, 从现在开始, 从今天起, 从今以后
-    我都说了, 都说了, 我说了, 说了, 哦, 嗯, 唉
+    顺便提一句, 提醒一下, 提醒你一下, 注意一下, 还有以后, 以后, 今后, 往后, 从现在开始, 从今天起
+    从今以后, 我都说了, 都说了, 我说了, 说了, 哦, 嗯, 唉
 """)
 _MOST_LEAD_INS = 4
 # Removed from the end of any clause.
@@ -37,9 +40,12 @@ _ASIDES = frozenset(
     wrong, note, important, careful, look, listen, dude, man, come on, wtf, ffs, damn, idiot, and
     you idiot, perfect, lgtm, looks good, that works, well, so, nearly, almost, argh, no no, gotcha
     we just went over this, before you start, context, for context, rule, one thing, watch out
+    got it, understood, we talked about this, as mentioned, same as before, one to watch
+    style thing, word of warning, be careful, do be careful, that was it
     好, 好的, 好了, 行, 可以, 可以了, 对, 不对, 不是, 不行, 错了, 不错, 等下, 等等, 停, 注意, 小心
     还有, 靠, 卧槽, 服了, 我服了, 笨蛋, 你傻, 你是不是傻, 我想起来了, 多少遍了, 几遍了, 又来了, 又来
-    算了, 记着, 记下
+    原因我知道了, 我知道了, 找到了, 想起来了, 算了, 记着, 记下, 难怪, 怪不得, 行了, 好吗, 行吗, 懂吗
+    知道吗, 明白吗, 好不好, 都是, 都这样, 也是, 也一样
 """)
 )
 # A short clause with one of these only announces the rule.
@@ -47,8 +53,9 @@ _ANNOUNCEMENTS = (
     *("general thing", "thing to know", "the trap", "a gotcha", "known gotcha", "general rule"),
     *("house rule", "standing rule", "ground rule", "our chats", "that in mind", "how many times"),
     *("second time", "third time", "last time i", "有个坑", "个坑", "老问题", "个规矩", "说过"),
-    *("第二次", "第三次", "个习惯"),
+    *("第二次", "第三次", "个习惯", "有个事", "提个醒", "standing request"),
 )
+_PADDING = frozenset({"noting", "worth", "future", "forget", "务必", "千万", "麻烦"})
 _LONGEST_ANNOUNCEMENT = {False: 45, True: 9}  # characters, by whether it is Chinese
 
 
@@ -60,7 +67,15 @@ def tidy(clause: Clause) -> Clause | None:
     lowered = text.lower()
     if lowered in _ASIDES or not any(map(str.isalnum, text)) or _announces(lowered):
         return None
+    if _only_asks_to_remember(clause.key):
+        return None
     return replace(clause, text=_as_order(text))
+
+
+def _only_asks_to_remember(key: str) -> bool:
+    if not ASKED_TO_REMEMBER.found_in(key):
+        return False
+    return terms_of(ASKED_TO_REMEMBER.removed_from(key)) <= _PADDING
 
 
 def _as_order(text: str) -> str:
