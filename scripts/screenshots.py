@@ -54,7 +54,9 @@ def main() -> None:
     for language in TYPED:
         use_language(language)
         for name, keys in scenes(language).items():
-            save(asyncio.run(capture(keys, SIZE)), HERE.parent / f"screenshots/{name}.{language}.png")
+            save(
+                asyncio.run(capture(keys, SIZE)), HERE.parent / f"screenshots/{name}.{language}.png"
+            )
 
 
 if __name__ == "__main__":

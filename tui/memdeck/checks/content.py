@@ -61,7 +61,11 @@ def _in_entry(entry: Entry) -> Iterator[Problem]:
         stripped = Fix(_("Remove the hidden characters"), (Edit(entry, plain),))
         choices = (stripped, forgetting(entry)) if plain.strip() else (forgetting(entry),)
         yield Problem(
-            "suspicious", _hidden(entry.text, plain), (entry,), choices, len(entry.text) - len(plain)
+            "suspicious",
+            _hidden(entry.text, plain),
+            (entry,),
+            choices,
+            len(entry.text) - len(plain),
         )
 
 

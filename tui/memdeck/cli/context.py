@@ -25,9 +25,11 @@ class Invocation:
 
     @cached_property
     def deck(self) -> Deck:
-        deck = Deck(self.project, memories=self.memories, atomcode_rules=self.atomcode_rules)
-        click.get_current_context().call_on_close(lambda: warn(deck.workspace.notices()))
-        return deck
+        return Deck(self.project, memories=self.memories, atomcode_rules=self.atomcode_rules)
+
+    def notices(self) -> list[str]:
+        """What the state file or a full folder gave cause to mention, if the deck was opened."""
+        return self.deck.workspace.notices() if "deck" in vars(self) else []
 
     def look(self, *, files: bool = True) -> View:
         """The current view. What stands in the way of reading it whole goes to stderr."""

@@ -2,14 +2,13 @@
 
 import os
 import sys
-from typing import Any
 
 import click
 
 from memdeck import __version__, system
 from memdeck.cli import agents, changing, checking, looking, stages
 from memdeck.cli.context import Invocation
-from memdeck.cli.output import show
+from memdeck.cli.output import show, warn
 from memdeck.deck import Deck
 from memdeck.errors import EncodingError, MemdeckError, SecretError
 from memdeck.settings import ATOMCODE_RULES
@@ -22,14 +21,16 @@ class Root(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(self.commands)
 
-    def invoke(self, ctx: click.Context) -> Any:
+    def invoke(self, ctx: click.Context) -> None:
         try:
-            return super().invoke(ctx)
+            super().invoke(ctx)
+            warn(ctx.obj.notices())
         except BrokenPipeError:
             # The reader, such as `head`, has what it wanted. Python would complain at exit.
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
             ctx.exit(0)
         except (MemdeckError, OSError) as error:
+            warn(notice for notice in ctx.obj.notices() if notice != str(error))
             show([[(f"{error} {_next_step(error)}".strip(), "bad")]], sys.stderr)
             ctx.exit(1)
 

@@ -1,5 +1,6 @@
 """A throwaway home and project to try memdeck on."""
 
+import json
 import os
 import tempfile
 import tomllib
@@ -55,7 +56,10 @@ def _fill(home: Path) -> Path:
     for kind, text in data["findings"]:
         deck.sync(kind, text, session=session, topic="payments" if kind == "pattern" else None)
     deck.checkpoint("checkout", "build", summary=data["summary"], session=session)
-    deck.extract(session=session)
+    chat = home / "refund-bug.jsonl"
+    rows = ({"turn_id": turn, "user": message} for turn, message in enumerate(data["chat"]))
+    chat.write_text("\n".join(map(json.dumps, rows)), "utf-8")
+    deck.extract(transcripts=[chat])
 
     # The project file grows as it would under an agent, which gives the meter a past.
     memory = deck.target("project").path

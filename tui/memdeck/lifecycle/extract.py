@@ -91,7 +91,7 @@ def extract(
             session.agent or transcript.agent,
             transcript.position,
         )
-        session.open &= bool(session.at)
+        session.open &= bool(session.at) or not caller.is_person
         touched[session.id] = session
 
     sessions |= touched

@@ -101,11 +101,14 @@ def _noted(workspace: Workspace) -> Iterator[Heard]:
     for document in note_files(workspace.view.snapshot):
         name = family(document.source)
         chat = session_of(document) or (SHARED if name in (DEVIATIONS, "notes") else name)
-        for entry, note in notes_in([document]):
+        for _entry, note in notes_in([document]):
             if note.kind is None:
                 yield from (h for h in hear(note.text, chat) if h.kind != "correction")
             elif note.kind not in _NOT_FINDINGS:
-                text, quote = " ".join(note.text.split()), excerpt(entry.text, 300)
+                text, quote = (
+                    " ".join(note.text.split()),
+                    excerpt(str(note._replace(topic=None)), 300),
+                )
                 yield from [Heard(note.kind, text, quote, chat, True, note.topic)] * min(
                     2, note.repeats
                 )

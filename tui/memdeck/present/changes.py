@@ -70,7 +70,7 @@ def diff(preview: Preview) -> list[Line]:
         note = _("new file") if not before.exists else _("deleted") if not after.exists else ""
         if not note and before.codec != after.codec:
             note = _("saved as UTF-8")
-        lines.append(joined([[(after.source.name, "strong")], [(note, "warn")] if note else []]))
+        lines.append(joined([[(after.source.name, "title")], [(note, "warn")] if note else []]))
         lines += limited(hunks(patch.splices, split_lines(before.text)))
     return lines
 
@@ -159,7 +159,7 @@ def outcome(preview: Preview) -> str:
 
 def recorded(change: Change, workspace: Workspace) -> Iterator[Line]:
     for patch in change.patches:
-        yield [(workspace.site.short(Path(patch.path)), "strong")]
+        yield [(workspace.site.short(Path(patch.path)), "title")]
         yield from limited(hunks(patch.splices))
 
 
@@ -188,8 +188,12 @@ def _shifted(found: list[Shift], most: int | None) -> Iterator[Line]:
         reason = (
             f" ({verdict.reason})" if verdict.reason and verdict.fate is not Fate.LEFT_OUT else ""
         )
-        yield [(f"  {symbol}", role), (excerpt(mask(entry.text[:2000]), 100), ""), (reason, "dim")]
+        yield [(f"  {symbol}", role), (excerpt(mask(entry.text[:2000]), 70), ""), (reason, "dim")]
 
 
 def _context(lines: Sequence[str]) -> Iterator[Line]:
-    return ([("  ", ""), (excerpt(mask(line[:2000]), _CONTEXT_CHARS), "dim")] for line in lines)
+    return (
+        [("  ", ""), (excerpt(mask(line[:2000]), _CONTEXT_CHARS), "dim")]
+        for line in lines
+        if line.strip()
+    )

@@ -73,13 +73,14 @@ def proposal_heading(deck: Deck, proposal: Proposal) -> Line:
 
 
 def proposal_details(deck: Deck, proposal: Proposal) -> Iterator[Line]:
-    if proposal.why:
-        yield [(_(proposal.why), "")]
     if trouble := deck.queue.trouble(proposal):
-        yield [("! ", "warn"), (trouble, "warn")]
-    for quote in proposal.evidence:
-        yield [("❝ ", "accent"), (quote, "dim")]
-    yield []
+        yield from ([("! ", "warn"), (trouble, "warn")], [])
+    if proposal.why:
+        yield from ([(_(proposal.why), "")], [])
+    if proposal.evidence:
+        yield [(_("Evidence"), "title"), (f"  {proposal.session}", "dim")]
+        yield from ([("│ ", "accent"), (quote, "")] for quote in proposal.evidence)
+        yield []
     try:
         preview = deck.preview(deck.plan_accept([proposal]))
     except MemdeckError:

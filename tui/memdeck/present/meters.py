@@ -20,12 +20,12 @@ def tone(used: int, limit: int, *, over: bool = False) -> str:
 
 
 def bar(used: int, limit: int, size: int, *, wanted: int = 0, over: bool = False) -> Line:
-    """What is past the limit is hatched, so that the state does not rest on colour."""
+    """What is past the limit is dashed, so that the state does not rest on colour."""
     total = max(limit, used, wanted)
     spill = max(1, round(size * (total - limit) / total)) if total > limit else 0
     filled = size - spill if spill else max(bool(used), round(size * used / limit))
     role = "warn" if spill else tone(used, limit, over=over)
-    return [("━" * filled, role), ("▒" * spill, "bad"), ("─" * (size - filled - spill), "faint")]
+    return [("━" * filled, role), ("╍" * spill, "bad"), ("─" * (size - filled - spill), "faint")]
 
 
 def meter_bar(meter: Meter, size: int) -> Line:

@@ -20,9 +20,7 @@ def screen(text: str, *, allow_secret: bool = False, already: Collection[str] = 
         )
     if secrets and not allow_secret:
         raise SecretError(
-            _(
-                "Refused: that text seems to hold a password or secret. Name where it is kept."
-            ),
+            _("Refused: that text seems to hold a password or secret. Name where it is kept."),
             overridable=True,
         )
 

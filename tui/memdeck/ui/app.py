@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import gc
+import os
 import sys
 from functools import cached_property
 from pathlib import Path
@@ -30,7 +31,7 @@ class Memdeck(App[Path], inherit_bindings=False):
     TITLE = "memdeck"
 
     def __init__(self, deck: Deck) -> None:
-        super().__init__()
+        super().__init__(ansi_color=True if os.environ.get("NO_COLOR") else None)
         settings = deck.workspace.site.settings
         self.keymap = Keymap(settings)
         self.board = Board(deck)

@@ -11,7 +11,7 @@ from memdeck.deck import Deck
 from memdeck.errors import MemdeckError
 from memdeck.monitor import fingerprint
 from memdeck.store.document import Document, Entry
-from memdeck.store.plan import Plan, Remove
+from memdeck.store.plan import Edit, Plan, Remove
 from memdeck.text.tokens import estimate
 from memdeck.ui.query import Query
 from memdeck.view import Preview, View
@@ -64,13 +64,16 @@ class Board:
     def set_problems(self, problems: Sequence[Problem], flagged: dict[str, Problem]) -> None:
         self.problems, self.flagged = problems, flagged
 
-    def verdict(self, entry: Entry) -> Verdict:
-        """Under the draft, for an entry that the draft keeps."""
+    def drafted(self, entry: Entry) -> tuple[Entry, Verdict]:
+        """An entry and its fate under the draft; as they are now, if the draft removes it."""
         if self.draft and entry.source.agent in self.draft.agents and entry.id not in self.marks:
-            after = self.draft.after
-            if twin := after.snapshot[entry.source].find(entry.text, entry.repeat):
-                return after.verdict(twin)
-        return self.view.verdict(entry)
+            after, intent = self.draft.after, self.draft.plan.intents[0]
+            twin = after.snapshot[entry.source].find(entry.text, entry.repeat)
+            if isinstance(intent, Edit) and intent.entry.id == entry.id:
+                twin = next(iter(self.draft.added), twin)
+            if twin:
+                return twin, after.verdict(twin)
+        return entry, self.view.verdict(entry)
 
     def is_new(self, entry: Entry) -> bool:
         return self.seen is not None and fingerprint(entry) not in self.seen

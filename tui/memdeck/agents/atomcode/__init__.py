@@ -1,6 +1,7 @@
 """AtomCode: Global, Project and Local `memory.md`, under three generations of loading rules."""
 
 import os
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 from functools import cached_property
@@ -188,10 +189,17 @@ def _index_verdicts(index: Document, injected: str) -> Sequence[Verdict]:
         return all_of(index, Fate.IGNORED, fault)
     reason = _("the index loads up to 1,000 characters, if the budget has room")
 
+    loaded = Counter(line.strip() for line in injected.split("\n"))
+
+    def take(line: str) -> bool:
+        loaded[line] -= 1
+        return loaded[line] >= 0
+
     def verdict(entry: Entry) -> Verdict:
-        present = [line.strip() in injected for line in entry.raw.split("\n")]
+        present = [take(line) for line in map(str.strip, entry.raw.split("\n")) if line]
         if all(present):
             return LOADED
-        return Verdict(Fate.SHORTENED if present[0] else Fate.LEFT_OUT, reason)
+        has_start = any(present) or entry.raw[:20] in injected
+        return Verdict(Fate.SHORTENED if has_start else Fate.LEFT_OUT, reason)
 
     return [verdict(entry) for entry in index.entries]

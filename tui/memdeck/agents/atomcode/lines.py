@@ -101,7 +101,8 @@ def _parse_managed(line: str) -> Line:
     text = head.removeprefix(bullet).strip(SPACE)
     # What a repair keeps of a broken line: everything outside the comment.
     before, _marker, comment = line.removeprefix(bullet).partition(MARKER)
-    salvage = f"{before.strip()} {comment.rpartition('-->')[2] if '-->' in comment else ''}".strip()
+    after = comment.rpartition("-->")[2] if "-->" in comment else ""
+    salvage = f"{before.strip()} {after.strip()}".strip()
     if not (tail.startswith("v1 ") and tail[3:].endswith(" -->")):
         return Line(salvage or line, fault=later("metadata of an unknown version or shape"))
     try:

@@ -6,7 +6,7 @@ from itertools import zip_longest
 
 from memdeck.checks.problem import Problem
 from memdeck.errors import MemdeckError
-from memdeck.present import findings
+from memdeck.present import changes, findings
 from memdeck.present.lines import Line, crop, joined, spread, wrap
 from memdeck.text.i18n import _
 from memdeck.text.secrets import mask
@@ -69,7 +69,25 @@ class ChecksPage(Browser[Problem]):
         is_pair = item.kind in _COMPARED and len(item.entries) == 2
         shown = _side_by_side(item, room) if is_pair else list(findings.evidence(item))
         place = [[(item.source.name, "dim")]] if item.source and not item.entries else []
-        return [[(item.message, "strong")], *place, [], *shown, [], *self._choices(item)]
+        return [
+            [(item.message, "strong")],
+            *place,
+            [],
+            *shown,
+            [],
+            *self._choices(item),
+            *self._usual_fix(item),
+        ]
+
+    def _usual_fix(self, item: Problem) -> list[Line]:
+        if not item.fixes:
+            return []
+        try:
+            preview = self.deck.preview(self.deck.plan_fix(item))
+        except MemdeckError as error:
+            return [[], [("! ", "warn"), (str(error), "warn")]]
+        lines = changes.consequences(preview, self.deck.workspace, self.deck.tokenizer)
+        return [[], [(_("With fix 1:"), "dim")], *lines]
 
     def _choices(self, item: Problem) -> list[Line]:
         label, compared = self.memdeck.keymap.label, item.kind in _COMPARED

@@ -207,9 +207,7 @@ class MainPage(Page):
             return [
                 [
                     (
-                        _(
-                            "Words, is:left-out, is:ignored, is:pinned, is:new, agent:NAME"
-                        ),
+                        _("Words, is:left-out, is:ignored, is:pinned, is:new, agent:NAME"),
                         "dim",
                     )
                 ]

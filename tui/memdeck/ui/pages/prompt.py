@@ -69,9 +69,7 @@ class PromptPage(Page):
         size = entries.size(load.text, tokenizer)
         meter = meters.fullest(load)
         trend = meters.trend(self.board.readings.get(meter_key(meter), ()), 16) if meter else ""
-        return joined(
-            [[(trend, "accent")] if trend else [], size, [(tokenizer.name, "dim")]]
-        )
+        return joined([[(trend, "accent")] if trend else [], size, [(tokenizer.name, "dim")]])
 
     def _lines(self) -> Iterator[Line]:
         view = self.board.view

@@ -123,7 +123,8 @@ class Pane(Rows[Row]):
 
     def _entry(self, entry: Entry, room: int) -> list[Line]:
         board, identity = self.board, entry.id
-        verdict = board.verdict(entry)
+        is_new = board.is_new(entry)
+        entry, verdict = board.drafted(entry)
         marked = identity in board.marks
         role = (
             "accent"
@@ -134,7 +135,7 @@ class Pane(Rows[Row]):
         )
         start = ("✓ ", "accent") if marked else entries.glyph(entry, verdict)
         end: Line = [
-            ("+" if board.is_new(entry) else "", "good"),
+            ("+" if is_new else "", "good"),
             ("!" if identity in board.flagged else "", "warn"),
             (f"{len(entry.text):>4}", "faint"),
         ]

@@ -104,7 +104,8 @@ class Rows(Canvas, Generic[Row]):
         self._top = min(self._top, headed)
         if self._top and self._top + tall > len(self.rows):
             self._top = min(self._top, earliest_showing(len(self.rows) - 1))
-        self._top = max(self._top, earliest_showing(self.cursor))
+        if self.active:
+            self._top = max(self._top, earliest_showing(self.cursor))
 
     def on_click(self, event: events.Click) -> None:
         if 0 < event.y <= len(self.in_sight):

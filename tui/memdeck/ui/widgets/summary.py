@@ -35,7 +35,7 @@ def header(board: Board, room: int, screen_height: int, filter_text: str) -> lis
 
 def detail(board: Board, entry: Entry, room: int, most: int) -> list[Line]:
     """The whole entry, then its fate and place."""
-    tokenizer, verdict = board.deck.tokenizer, board.verdict(entry)
+    tokenizer, verdict = board.deck.tokenizer, board.drafted(entry)[1]
     marks = entry.marks
     facts = [
         [entries.glyph(entry, verdict), *entries.fate(verdict)],

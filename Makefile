@@ -1,0 +1,42 @@
+PYTHON ?= python3
+BIN := .venv/bin
+READY := .venv/.ready
+
+.PHONY: demo test stress bench packages screenshots translations docs
+
+demo: $(READY)
+	$(BIN)/memdeck demo
+
+test: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/mypy --platform win32
+	$(BIN)/lint-imports
+	$(BIN)/pytest -n auto
+
+# The fault tests at full size.
+stress: $(READY)
+	MEMDECK_STRESS=1 $(BIN)/pytest -s tests/faults
+
+bench: $(READY)
+	$(BIN)/python -m bench.proposals
+	$(BIN)/python -m bench.detectors
+	$(BIN)/python -m bench.speed
+
+packages: $(READY)
+	$(BIN)/python scripts/packages.py
+
+screenshots: $(READY)
+	$(BIN)/python scripts/screenshots.py
+
+translations: $(READY)
+	$(BIN)/python scripts/translations.py
+
+docs: $(READY)
+	$(BIN)/python scripts/key_table.py
+
+$(READY): pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[dev]'
+	touch $@

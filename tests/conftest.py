@@ -1,0 +1,31 @@
+import os
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from memdeck.text.i18n import use_language
+from sandbox import STRESS, Sandbox
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=2000 if STRESS else 100,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def box(tmp_path, monkeypatch):
+    """Every test runs in a throwaway home, with the agents' own path variables unset."""
+    sandbox = Sandbox(tmp_path)
+    env = sandbox.env
+    for name in set(os.environ) - set(env):
+        monkeypatch.delenv(name)
+    for name, value in env.items():
+        monkeypatch.setenv(name, value)
+    monkeypatch.chdir(sandbox.project)
+    yield sandbox
+    use_language("en")

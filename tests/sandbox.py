@@ -1,0 +1,149 @@
+"""A throwaway home and project, and ways to run memdeck in them."""
+
+import json
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+from urllib.parse import quote
+
+from fake_secrets import fill
+from memdeck import Deck
+
+PROGRAM = [sys.executable, "-m", "memdeck"]
+STRESS = bool(os.environ.get("MEMDECK_STRESS"))
+OUTSIDE = re.compile(
+    r"ATOMCODE_|CLAUDE_|COPILOT_|HERMES_|MEMDECK_|XDG_|GIT_|LC_|LANGUAGE|NO_COLOR|VISUAL|EDITOR"
+    r"|PYTHONDONTWRITEBYTECODE"
+)
+
+
+def secret(kind, seed=1):
+    return fill(f"{{{kind}}}", seed)
+
+
+def bullets(*texts):
+    return "".join(f"- {text}\n" for text in texts)
+
+
+def filler(count, length=100, name="entry"):
+    return bullets(*(f"{name} {n:03} ".ljust(length, "x") for n in range(count)))
+
+
+def metadata(**keys):
+    return f" <!-- atomcode-memory:v1 {json.dumps(keys, separators=(',', ':'))} -->"
+
+
+def jsonl(*rows):
+    return "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows)
+
+
+class Sandbox:
+    def __init__(self, root):
+        self.root = Path(root).resolve()
+        self.home, self.project = self.root / "home", self.root / "shop"
+        self.home.mkdir()
+        self.project.mkdir()
+        self.own = self.home / "memdeck"
+        self.state = self.own / "state/state.db"
+        self.globals = self.home / ".atomcode/memory.md"
+        self.memory = self.project / ".atomcode/memory.md"
+        self.local = self.project / ".atomcode/local/memory.md"
+        self.user = self.own / "memories"
+        self.repo = self.project / ".memories/repo"
+        self.session = self.project / ".memories/session"
+        self.hermes = self.home / ".hermes/memories/MEMORY.md"
+        self.claude = (
+            self.home / ".claude/projects" / re.sub(r"[^a-zA-Z0-9]", "-", str(self.project))
+        )
+        code = "Library/Application Support" if sys.platform == "darwin" else ".config"
+        self.code = self.home / code / "Code/User"
+        self.copilot = self.code / "globalStorage/github.copilot-chat/memory-tool/memories"
+
+    @property
+    def env(self):
+        kept = {name: value for name, value in os.environ.items() if not OUTSIDE.match(name)}
+        homes = dict.fromkeys(("HOME", "USERPROFILE", "APPDATA", "LOCALAPPDATA"), str(self.home))
+        return kept | homes | {"MEMDECK_HOME": str(self.own), "LANG": "C.UTF-8"}
+
+    def write(self, path, content):
+        path = self.project / path
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return path
+
+    def append(self, path, text):
+        with open(path, "ab") as file:
+            file.write(text.encode())
+
+    def settings(self, text):
+        self.write(self.own / "settings.toml", text)
+
+    def copilot_workspace(self):
+        storage = self.code / "workspaceStorage/3fa2"
+        self.write(
+            storage / "workspace.json", json.dumps({"folder": f"file://{quote(str(self.project))}"})
+        )
+        return storage / "GitHub.copilot-chat"
+
+    def git(self, *arguments):
+        identity = ["-c", "user.name=Test", "-c", "user.email=test@example.com"]
+        run = subprocess.run(
+            ["git", *identity, *arguments],
+            cwd=self.project,
+            env=self.env,
+            capture_output=True,
+            check=True,
+        )
+        return run.stdout.decode()
+
+    def deck(self, rules="5.2"):
+        return Deck(self.project, atomcode_rules=rules)
+
+    def run(self, *arguments, stdin="", code=0, env=None, cwd=None, **options):
+        result = subprocess.run(
+            [*PROGRAM, *map(str, arguments)],
+            cwd=cwd or self.project,
+            env=self.env | (env or {}),
+            input=stdin if isinstance(stdin, bytes) else stdin.encode(),
+            capture_output=True,
+            timeout=120,
+            **options,
+        )
+        result.out, result.err = result.stdout.decode(errors="replace"), result.stderr.decode()
+        assert "Traceback" not in result.err, result.err
+        assert code is None or result.returncode == code, result.out + result.err
+        return result
+
+    def json(self, *arguments, **options):
+        return json.loads(self.run(*arguments, "--json", **options).out)
+
+    def hook(self, event, agent="claude", session="s1", **fields):
+        """The context that the hook adds."""
+        payload = {
+            "hook_event_name": event,
+            "session_id": session,
+            "cwd": str(self.project),
+            **fields,
+        }
+        out = self.run("hook", agent, stdin=json.dumps(payload)).out
+        return json.loads(out)["hookSpecificOutput"]["additionalContext"] if out else ""
+
+    def files(self, folder=None):
+        paths = (folder or self.root).rglob("*")
+        return {path: path.read_bytes() for path in paths if path.is_file()}
+
+
+def texts(entries):
+    return [entry.text for entry in entries]
+
+
+def fates(deck):
+    view = deck.refresh()
+    return {entry.text: view.verdict(entry).fate for entry in view.entries}
+
+
+def one(deck, text):
+    (entry,) = (entry for entry in deck.entries() if entry.text == text)
+    return entry

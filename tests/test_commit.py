@@ -1,0 +1,166 @@
+import stat
+
+import pytest
+
+from memdeck import Add, ConflictError, EncodingError, MemdeckError, SecretError
+from memdeck.store.plan import Convert
+from sandbox import bullets, one, secret, texts
+
+ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "gb18030"]
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+@pytest.mark.parametrize("encoding", ENCODINGS)
+def test_encoding_bom_and_line_ends_are_kept(box, encoding, newline):
+    def saved(*items):
+        return ("# 标题\n" + bullets(*items)).replace("\n", newline).encode(encoding)
+
+    box.write(box.memory, saved("中文回复", "keep"))
+    deck = box.deck()
+    deck.edit(one(deck, "中文回复"), "英文回复")
+    deck.remember("新条目")
+    assert box.memory.read_bytes() == saved("英文回复", "keep", "新条目")
+
+
+def test_one_foreign_line_does_not_garble_the_rest(box):
+    raw = "- 中文回复\n".encode() + "- 先跑测试\n".encode("gbk")
+    box.write(box.memory, raw)
+    deck = box.deck()
+    deck.remember("more")
+    assert box.memory.read_bytes() == raw + b"- more\n"
+    deck.commit(deck.plan("convert", [Convert(deck.target("project"))]))
+    assert box.memory.read_text() == bullets("中文回复", "先跑测试", "more")
+
+
+def test_text_that_the_encoding_cannot_hold_is_refused(box):
+    box.write(box.memory, "- café au lait\n".encode("cp1252"))
+    with pytest.raises(EncodingError, match="cp1252"):
+        box.deck().remember("中文")
+    assert "memdeck convert" in box.run("remember", "中文", code=1).err
+    box.run("convert", "project")
+    box.run("remember", "中文")
+    assert box.memory.read_text() == bullets("café au lait", "中文")
+
+
+def test_mode_and_link_are_kept(box):
+    real = box.write(box.home / "dotfiles/memory.md", "- a\n")
+    real.chmod(0o640)
+    box.globals.parent.mkdir()
+    box.globals.symlink_to(real)
+    box.deck().remember("b", scope="global")
+    assert box.globals.is_symlink()
+    assert (real.read_text(), stat.S_IMODE(real.stat().st_mode)) == ("- a\n- b\n", 0o640)
+    assert (real.parent / ".memory-locks/memory.md.lock").exists()
+
+
+def test_looking_and_refusals_write_nothing(box):
+    deck = box.deck()
+    deck.check()
+    deck.remember("rehearsed", dry_run=True)
+    with pytest.raises(MemdeckError):
+        deck.remember("  ")
+    assert box.files() == {}
+    assert list(box.project.iterdir()) == []
+
+
+def test_ids_survive_other_edits_and_tell_repeats_apart(box):
+    box.write(box.memory, bullets("a", "same", "same"))
+    box.write(box.globals, bullets("same"))
+    deck = box.deck()
+    before = [entry.id for entry in deck.entries() if entry.text == "same"]
+    deck.forget([one(deck, "a")])
+    assert [entry.id for entry in deck.entries()] == before
+    assert len(set(before)) == 3
+
+
+def test_undo_and_redo_give_exact_bytes_after_a_restart(box):
+    original = b"# T\r\n\r\n- a\r\n\r\nprose\n- b"
+    box.write(box.memory, original)
+    deck = box.deck()
+    deck.remember("c")
+    deck.move(one(deck, "a"), "global")
+    changed = box.memory.read_bytes()
+    box.deck().undo()
+    box.deck().undo()
+    assert (box.memory.read_bytes(), box.globals.exists()) == (original, False)
+    box.deck().redo()
+    box.deck().redo()
+    assert (box.memory.read_bytes(), box.globals.read_text()) == (changed, "- a\n")
+
+
+def test_undo_keeps_other_writers_lines_and_puts_an_entry_back_in_its_place(box):
+    box.write(box.memory, "# A\n- a\n\n# B\n- b\n")
+    deck = box.deck()
+    deck.forget([one(deck, "a")])
+    box.write(box.memory, "- top\n" + box.memory.read_text() + "- end\n")
+    deck.undo()
+    assert box.memory.read_text() == "- top\n# A\n- a\n\n# B\n- b\n- end\n"
+
+
+def test_undo_steps_over_a_change_that_another_writer_rewrote(box):
+    deck = box.deck()
+    deck.remember("first")
+    deck.remember("second")
+    box.write(box.memory, bullets("first", "second, improved"))
+    with pytest.raises(ConflictError, match="Undo again"):
+        deck.undo()
+    deck.undo()
+    assert box.memory.read_text() == bullets("second, improved")
+
+
+def test_a_new_change_ends_redo(box):
+    deck = box.deck()
+    deck.remember("a")
+    deck.undo()
+    deck.remember("b")
+    with pytest.raises(MemdeckError, match="Nothing to redo"):
+        deck.redo()
+
+
+def test_history_belongs_to_one_project(box):
+    box.run("remember", "--global", "mine")
+    assert "Nothing to undo" in box.run("undo", cwd=box.root, code=1).err
+
+
+@pytest.mark.parametrize("kind", ["github", "openai", "aws", "slack", "jwt"])
+def test_a_known_key_is_refused_even_with_the_override(box, kind):
+    deck = box.deck()
+    with pytest.raises(SecretError) as refusal:
+        deck.commit(
+            deck.plan("add", [Add(deck.target("repo"), f"use {secret(kind)}")]), allow_secret=True
+        )
+    assert secret(kind) not in str(refusal.value)
+    assert box.files() == {}
+
+
+def test_an_entry_that_already_holds_a_secret_can_be_edited_and_restored_but_not_spread(box):
+    text = f"the staging password is {secret('password')}"
+    box.write(box.memory, bullets(text))
+    deck = box.deck()
+    deck.edit(one(deck, text), f"{text} for now")
+    with pytest.raises(SecretError):
+        deck.move(deck.entries()[0], "repo")
+    deck.forget(deck.entries())
+    deck.undo()
+    assert texts(deck.entries()) == [f"{text} for now"]
+
+
+def test_purge_leaves_no_trace_and_spares_the_rest_of_history(box):
+    password = secret("password")
+    box.write(box.memory, bullets("keep", f"db password is {password}", "innocent"))
+    deck = box.deck()
+    deck.forget(deck.entries()[1:])
+    deck.remember(f"the password is {password}", allow_secret=True)
+    assert password.encode() in box.state.read_bytes()
+    deck.forget(deck.find(password), purge=True)
+    assert not any(password.encode() in raw for raw in box.files().values())
+    deck.undo()
+    assert box.memory.read_text() == bullets("keep", "innocent")
+
+
+def test_moving_private_text_into_a_file_that_git_tracks_warns(box):
+    box.git("init")
+    box.write(box.globals, "- private\n")
+    deck = box.deck()
+    assert "git tracks" in deck.move(one(deck, "private"), "project", dry_run=True).warnings[0]
+    assert deck.move(one(deck, "private"), "local", dry_run=True).warnings == []

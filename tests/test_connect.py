@@ -1,0 +1,159 @@
+import json
+import os
+import subprocess
+import sys
+
+import pytest
+from mcp import Client, StdioServerParameters
+
+import chats
+from chats import RULES
+
+AGENTS = ["atomcode", "claude", "copilot"]
+HOOKS = {
+    "atomcode": ".hooks.json",
+    "claude": ".claude/settings.local.json",
+    "copilot": ".github/hooks/memdeck.json",
+}
+SERVERS = {"atomcode": ".mcp.json", "claude": ".mcp.json", "copilot": ".vscode/mcp.json"}
+COMMENTED = (
+    '// mine\r\n{\r\n\t"mcpServers": {\r\n\t\t"db": {"command": "db"}, /* keep */ // too'
+    '\r\n\t},\r\n\t"x": 1\r\n}'
+)
+
+
+def commands(box, agent):
+    hooks = json.loads((box.project / HOOKS[agent]).read_text())["hooks"]
+    if agent == "atomcode":
+        return {hook["event"]: hook["command"] for hook in hooks.values()}
+    return {event: items[-1].get("hooks", items)[-1]["command"] for event, items in hooks.items()}
+
+
+def deliver(box, agent, event, session, **fields):
+    """Run what `connect` wrote as the agent would: by a shell, without memdeck on the PATH."""
+    payload = {"session_id": session, "hook_event_name": event, "cwd": str(box.project)}
+    if agent == "copilot":
+        payload = {
+            "sessionId": session,
+            "hookEventName": event,
+            "timestamp": "2026-10-21T01:00:00Z",
+        }
+    run = subprocess.run(
+        commands(box, agent)[event],
+        shell=True,
+        cwd=box.project,
+        env=box.env | {"PATH": os.defpath},
+        input=json.dumps(payload | fields).encode(),
+        capture_output=True,
+        check=True,
+    )
+    return json.loads(run.stdout)["hookSpecificOutput"]["additionalContext"] if run.stdout else ""
+
+
+@pytest.mark.parametrize(
+    ("agent", "shape"),
+    list(zip(AGENTS, [chats.atomcode_52, chats.claude, chats.copilot], strict=True)),
+)
+async def test_an_approved_proposal_and_the_summary_reach_the_next_session(box, agent, shape):
+    box.run("connect", agent, "--yes")
+    assert "memdeck session: one" in deliver(box, agent, "SessionStart", "one", source="startup")
+    for prompt in RULES:
+        deliver(box, agent, "UserPromptSubmit", "one", prompt=prompt)
+    (servers,) = json.loads((box.project / SERVERS[agent]).read_text()).values()
+    server = {key: servers["memdeck"][key] for key in ("command", "args")}
+    async with Client(StdioServerParameters(**server, cwd=box.project, env=box.env)) as client:
+        await client.call_tool(
+            "sync", {"kind": "progress", "text": "The cart is done", "session": "one"}
+        )
+    transcript = str(shape(box, "one", RULES))
+    if agent == "copilot":
+        deliver(box, agent, "Stop", "one", transcript_path=transcript)
+        deliver(box, agent, "UserPromptSubmit", "one", prompt="done for today")
+    else:
+        deliver(
+            box,
+            agent,
+            "SessionEnd",
+            "one",
+            **({"transcript_path": transcript} if agent == "claude" else {}),
+        )
+
+    proposals = box.json("review")["proposals"]
+    assert len(proposals) == 3
+    assert "中文" not in deliver(box, agent, "SessionStart", "early")
+    box.run("review", "--accept", next(p["id"] for p in proposals if "中文" in p["text"]), "--yes")
+    context = deliver(box, agent, "SessionStart", "two")
+    assert "中文" in context
+    assert "The cart is done" in context
+    assert "hook" in [meter["name"] for meter in box.json("budget")["meters"]]
+    assert box.deck().check() == []
+
+
+@pytest.mark.parametrize("level", [[], ["--user"]])
+@pytest.mark.parametrize("agent", AGENTS)
+def test_connecting_twice_changes_nothing_and_disconnecting_removes_it_all(box, agent, level):
+    assert len(box.json("connect", agent, *level, "--yes")["files"]) == 2
+    assert box.json("connect", agent, *level)["files"] == []
+    box.run("disconnect", agent, *level, "--yes")
+    assert [path for path in box.files() if box.own not in path.parents] == []
+
+
+def test_other_settings_and_comments_keep_their_bytes(box):
+    theirs = {
+        "permissions": {},
+        "hooks": {
+            "SessionStart": [{"hooks": [{"type": "command", "command": "x"}]}],
+            "PreCompact": [],
+        },
+    }
+    box.write(HOOKS["claude"], json.dumps(theirs, indent=4))
+    servers = box.write(".mcp.json", COMMENTED)
+    before = box.files(box.project)
+    box.run("connect", "claude", "--yes")
+    assert b'/* keep */ // too\r\n\t\t"memdeck": {' in servers.read_bytes()
+    assert len(commands(box, "claude")) == 4
+    box.run("disconnect", "claude", "--yes")
+    assert box.files(box.project) == before
+
+
+def test_the_diff_comes_first_and_nothing_is_written_without_a_yes(box):
+    box.git("init")
+    shown = box.run("connect", "claude", code=1).out
+    assert "+ " in shown
+    assert "git tracks .mcp.json" in shown
+    assert not (box.project / ".mcp.json").exists()
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '{\n"mcpServers": {oops}}',
+        '{\n"mcpServers": []}',
+        '{"mcpServers": {\n"memdeck": {"command": "x"}}}',
+    ],
+)
+def test_settings_that_cannot_be_understood_are_left_alone(box, text):
+    box.write(".mcp.json", text)
+    before = box.files(box.project)
+    assert ".mcp.json, line 2" in box.run("connect", "claude", "--yes", code=1).err
+    assert box.files(box.project) == before
+
+
+def test_a_shared_server_stays_until_both_agents_disconnect(box):
+    for command in ("connect atomcode", "connect claude", "disconnect atomcode"):
+        box.run(*command.split(), "--yes")
+    assert "memdeck" in (box.project / ".mcp.json").read_text()
+    box.run("disconnect", "claude", "--yes")
+    assert not (box.project / ".mcp.json").exists()
+
+
+def test_the_command_survives_spaces_and_a_project_that_shadows_modules(box):
+    moved = box.root / "my tools $HOME's"
+    moved.symlink_to(sys.prefix)
+    box.run("connect", "claude", "--yes")
+    python = moved / os.path.relpath(sys.executable, sys.prefix)
+    subprocess.run([python, "-m", "memdeck", "connect", "claude", "--yes"], env=box.env, check=True)
+    box.write("json.py", "raise SystemExit(2)")
+    assert "my tools" in commands(box, "claude")["SessionStart"]
+    assert (box.project / HOOKS["claude"]).read_text().count("hook claude") == 4
+    assert "memdeck session" in deliver(box, "claude", "SessionStart", "one")
