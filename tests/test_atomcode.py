@@ -12,6 +12,7 @@ from memdeck.store.plan import Mark
 from sandbox import bullets, fates, filler, metadata, one
 
 DATA = Path(__file__).parent / "data/atomcode.jsonl"
+NOW = datetime(2026, 10, 21, tzinfo=UTC)
 CASES = [json.loads(line) for line in DATA.read_text("utf-8").split("\n") if line]
 
 
@@ -95,7 +96,7 @@ def test_pinning_adopts_the_legacy_id_and_retiring_quotes_the_line(box):
     box.write(box.memory, "- fact\n")
     deck = box.deck()
     marks = Marks(True, True, datetime(2999, 1, 1, tzinfo=UTC))
-    deck.commit(deck.plan("mark", [Mark(one(deck, "fact"), marks)]))
+    deck.commit(deck.plan("mark", [Mark(one(deck, "fact"), marks, NOW)]))
     line = box.memory.read_text()
     keys = json.loads(line.removeprefix("> - fact <!-- atomcode-memory:v1 ").removesuffix(" -->\n"))
     assert list(keys) == ["id", "updated_at", "expires_at", "status", "pinned"]
@@ -109,7 +110,7 @@ def test_an_id_is_never_used_twice(box):
         bullets("twin", "twin", "reworded" + metadata(id="legacy-" + sha256(b"first").hexdigest())),
     )
     deck = box.deck()
-    deck.commit(deck.plan("mark", [Mark(deck.entries()[0], Marks(pinned=True))]))
+    deck.commit(deck.plan("mark", [Mark(deck.entries()[0], Marks(pinned=True), NOW)]))
     deck.remember("first")
     assert set(fates(deck).values()) == {"loaded"}
     assert len(deck.entries()) == 4

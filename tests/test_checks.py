@@ -98,7 +98,7 @@ def test_stale_references(box, text, is_stale):
 def test_a_file_from_another_project_is_one_problem(box):
     box.write(box.memory, bullets("Routes: a/b.py", "Styles are in c/d.css", "Read e/f.md first"))
     (problem,) = box.deck().check()
-    assert "another project" in problem.message
+    assert "is in this project" in problem.message
 
 
 @pytest.mark.parametrize(

@@ -32,7 +32,7 @@ async def test_four_panes_and_five_meters_fit_80_by_24(box, memory):
         assert "1 Global" in lines[4]
         assert all(
             name in screen.text
-            for name in ("2 Project", "3 Repo", "4 Session", "Press a to start", "? Help")
+            for name in ("2 Project", "3 Repo", "4 Session", "Press a to", "? Help")
         )
         await screen.pilot.resize_terminal(60, 20)
         await screen.press("2")

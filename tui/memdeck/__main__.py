@@ -1,5 +1,7 @@
 """The entry point. `hook` bypasses click, whose usage errors exit 2 and whose import is slow."""
 
+import gc
+import os
 import sys
 
 _OPTIONS = {
@@ -13,9 +15,12 @@ _OPTIONS = {
 def main() -> None:
     words, options = _split(sys.argv[1:])
     if words[:1] == ["hook"] and "--help" not in sys.argv:
+        gc.disable()
         from memdeck.connect.hook import run
 
         run(words[1:], options)
+        # Everything is flushed and closed, and the agent is waiting: skip Python's tear-down.
+        os._exit(0)
     else:
         from memdeck.cli import main as run_command
 

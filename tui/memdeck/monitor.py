@@ -10,6 +10,7 @@ from memdeck.agents.load import Meter
 from memdeck.errors import MemdeckError
 from memdeck.store.document import Entry
 from memdeck.store.state import State
+from memdeck.text.pacing import paced
 from memdeck.view import View
 
 _READINGS = 60
@@ -39,7 +40,7 @@ class Monitor:
         return None if packed is None else set(array("I", b64decode(packed)))
 
     def mark_seen(self, entries: Iterable[Entry]) -> None:
-        packed = b64encode(array("I", map(fingerprint, entries))).decode()
+        packed = b64encode(array("I", map(fingerprint, paced(entries)))).decode()
         with suppress(MemdeckError):
             self._state.put("seen", {"": packed})
 

@@ -3,8 +3,8 @@
 import os
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
 from pathlib import Path
+from types import MappingProxyType
 from typing import Any, NamedTuple, Self
 
 from memdeck.errors import MemdeckError
@@ -36,8 +36,7 @@ class Folders(NamedTuple):
         return self.config / "settings.toml"
 
 
-@dataclass(frozen=True)
-class Settings:
+class Settings(NamedTuple):
     path: Path
     text: str = ""
     default_agent: str | None = None
@@ -49,7 +48,7 @@ class Settings:
     review_all: bool = False
     language: str = "auto"
     theme: str | None = None
-    keys: Mapping[str, str] = field(default_factory=dict)
+    keys: Mapping[str, str] = MappingProxyType({})
 
     def budget_for(self, agent: str) -> int | None:
         """The token budget that the person set for this agent, if any."""

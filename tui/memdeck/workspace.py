@@ -1,11 +1,13 @@
-"""One project's agents, files and state, assembled. The stages and checks work on this."""
+"""One project's agents, files and state, assembled. The stages and checks work on this.
+
+A prompt hook only reads the lifecycle tree, so views and writing are imported when first used.
+"""
 
 from __future__ import annotations
 
 import os
 import threading
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import replace
 from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path
@@ -16,8 +18,6 @@ from memdeck.agents.base import Agent, Site
 from memdeck.errors import MemdeckError
 from memdeck.settings import ATOMCODE_RULES, Folders, load_settings
 from memdeck.store.document import Source
-from memdeck.store.history import History
-from memdeck.store.plan import Intent, Plan, Revision, apply
 from memdeck.store.reading import read, real_path
 from memdeck.store.snapshot import Reader, Snapshot
 from memdeck.store.state import State
@@ -26,6 +26,8 @@ from memdeck.text.i18n import _
 if TYPE_CHECKING:
     from memdeck.agents.memories import Memories
     from memdeck.store.commit import Committer
+    from memdeck.store.history import History
+    from memdeck.store.plan import Intent, Plan, Revision
     from memdeck.view import Preview, View
 
 
@@ -44,8 +46,7 @@ def open_site(
     for key, name in [("default_agent", settings.default_agent), *((n, n) for n in budgets)]:
         if name and name not in agents.NAMES:
             raise settings.mistake(key, _unknown_agent(name))
-    settings = replace(
-        settings,
+    settings = settings._replace(
         memories=real_path(Path(memories)) if memories else settings.memories,
         atomcode_rules=atomcode_rules or settings.atomcode_rules,
     )
@@ -58,7 +59,6 @@ class Workspace:
     def __init__(self, site: Site, *, confined: bool = False) -> None:
         self.site, self.confined = site, confined
         self.state = State(site.folders.state, site.project)
-        self.history = History(self.state)
         self._agents: dict[str, Agent] = {}
         self._reader, self._tree_reader = Reader(confined=confined), Reader(confined=True)
         self._view: View | None = None
@@ -82,6 +82,12 @@ class Workspace:
     @cached_property
     def connected(self) -> list[Agent]:
         return [agent for agent in self.agents if agent.is_connected()]
+
+    @cached_property
+    def history(self) -> History:
+        from memdeck.store.history import History
+
+        return History(self.state)
 
     def committer(self, *, confined: bool = False) -> Committer:
         from memdeck.store.commit import Committer
@@ -147,12 +153,16 @@ class Workspace:
         purge: Sequence[str] = (),
         accepts: Sequence[str] = (),
     ) -> Plan:
+        from memdeck.store.plan import Plan
+
         complete: Sequence[Intent] = list(intents)
         for agent in self.agents:
             complete = agent.follow_up(self.view.snapshot, complete)
         return Plan(action, tuple(complete), tuple(purge), tuple(accepts))
 
     def preview(self, plan: Plan, view: View | None = None) -> Preview:
+        from memdeck.store.plan import apply
+
         view = view or self.view
         documents = view.snapshot.documents
         revisions = apply(plan, lambda s: documents.get(s.path) or read(s, confined=self.confined))

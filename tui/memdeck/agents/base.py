@@ -8,16 +8,18 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import islice
 from pathlib import Path
-from typing import Any, ClassVar, NamedTuple
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 from memdeck import limits
 from memdeck.agents.load import Load
 from memdeck.settings import Folders, Settings
 from memdeck.store.document import Format, Scope, Source
 from memdeck.store.markdown import MARKDOWN
-from memdeck.store.plan import Intent
 from memdeck.store.reading import read_text
 from memdeck.store.snapshot import Snapshot
+
+if TYPE_CHECKING:
+    from memdeck.store.plan import Intent
 
 HOOK_COMMAND = re.compile(r"\bmemdeck\b.*\bhook (\w+)")
 

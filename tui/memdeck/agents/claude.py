@@ -96,13 +96,13 @@ class Claude(Agent):
         left_out = count_left_out(verdicts[index.source.path])
         by_size = len(kept) < min(LINES, len(lines))
         units = ends[-1] - 1 if ends else 0
-        lined = Meter(self.name, "MEMORY.md", len(lines), LINES, "lines", text, [index])
-        sized = Meter(self.name, "MEMORY.md size", units, UNITS, "chars", text, [index])
+        whole = "\n\n".join(filter(None, (instructions, text)))
+        lined = Meter(self.name, "MEMORY.md", len(lines), LINES, "lines", whole, [index])
+        sized = Meter(self.name, "size", units, UNITS, "chars", whole, [index])
         meters = [
             lined._replace(left_out=0 if by_size else left_out),
             sized._replace(left_out=left_out if by_size else 0, note=_("unverified")),
         ]
-        whole = "\n\n".join(filter(None, (instructions, text)))
         return Load(self.title, whole, meters, verdicts, faults)
 
     def follow_up(self, snapshot: Snapshot, intents: Sequence[Intent]) -> Sequence[Intent]:

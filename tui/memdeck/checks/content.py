@@ -11,6 +11,7 @@ from memdeck.store.screening import secret_values
 from memdeck.text.digest import digest
 from memdeck.text.display import excerpt, hides
 from memdeck.text.i18n import _
+from memdeck.text.pacing import paced
 from memdeck.text.secrets import mask
 from memdeck.view import View
 from memdeck.workspace import Workspace
@@ -40,7 +41,7 @@ _WARNING = re.compile(r"(?:never|not|n't|不要|不得|不能|不可|禁止|别)
 
 def check(workspace: Workspace, view: View) -> Iterator[Problem]:
     for document in view.snapshot:
-        for entry in document.entries:
+        for entry in paced(document.entries):
             yield from _in_entry(entry)
         yield from _between_entries(document)
 

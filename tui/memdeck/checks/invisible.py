@@ -9,12 +9,13 @@ from memdeck.store.document import Document, Entry
 from memdeck.store.plan import Convert, Edit, Intent, Remove
 from memdeck.text.encoding import is_utf8
 from memdeck.text.i18n import _
+from memdeck.text.pacing import paced
 from memdeck.view import View
 from memdeck.workspace import Workspace
 
 
 def check(workspace: Workspace, view: View) -> Iterator[Problem]:
-    for document in view.snapshot:
+    for document in paced(view.snapshot):
         source = document.source
         if fault := view.fault(document):
             message = _("Nothing is read from {file}: {cause}", file=source.name, cause=fault)

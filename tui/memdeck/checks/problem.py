@@ -7,7 +7,7 @@ from typing import NamedTuple
 from memdeck.store.document import Entry, Source
 from memdeck.store.plan import Intent, Remove
 from memdeck.text.digest import digest
-from memdeck.text.i18n import _
+from memdeck.text.i18n import ngettext
 from memdeck.text.secrets import mask
 
 KINDS = (
@@ -64,7 +64,9 @@ class Problem:
 
 
 def forgetting(*entries: Entry, label: str | None = None) -> Fix:
-    return Fix(label or _("Forget it"), tuple(map(Remove, entries)))
+    return Fix(
+        label or ngettext("Forget it", "Forget all {n}", len(entries)), tuple(map(Remove, entries))
+    )
 
 
 def cost(*entries: Entry) -> int:

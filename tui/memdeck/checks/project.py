@@ -7,6 +7,7 @@ from functools import cached_property
 from pathlib import Path
 
 from memdeck.store.reading import escape, first_json, read_text
+from memdeck.text.pacing import paced
 
 _TOOLING = (".git", ".venv", "venv", "node_modules", "__pycache__", ".next", ".cache")
 GENERATED = frozenset((*_TOOLING, "dist", "build", "target", "out", "coverage", "tmp"))
@@ -57,7 +58,7 @@ class Project:
     def _by_name(self) -> dict[str, list[str]]:
         found: dict[str, list[str]] = defaultdict(list)
         seen = 0
-        for folder, folders, files in os.walk(self.root):
+        for folder, folders, files in paced(os.walk(self.root)):
             inside = folder[len(str(self.root)) :].replace(os.sep, "/")
             for name in (*folders, *files):
                 found[name].append(f"{inside}/{name}")

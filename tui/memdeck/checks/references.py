@@ -11,6 +11,7 @@ from memdeck.store.document import Document, Entry, Scope
 from memdeck.store.markdown import links
 from memdeck.store.plan import Move
 from memdeck.text.i18n import _
+from memdeck.text.pacing import paced
 from memdeck.view import View
 from memdeck.workspace import Workspace
 
@@ -41,12 +42,13 @@ _EVERYWHERE = re.compile(
     r"|\.github/workflows/?|.*memory\.md)"
 )
 _FOREIGN_FILE = 3
+_LISTED_SINGLY = 6
 
 
 def check(workspace: Workspace, view: View) -> Iterator[Problem]:
     project = Project(workspace.site.project)
     at_home = project.root == Path.home()
-    for document in view.snapshot:
+    for document in paced(view.snapshot):
         if document.source.is_archive:
             continue
         yield from _expired(workspace, document)
@@ -69,25 +71,22 @@ def _expired(workspace: Workspace, document: Document) -> Iterator[Problem]:
 
 
 def _stale(project: Project, document: Document) -> Iterator[Problem]:
-    stale = {entry: gone for entry in document.entries if (gone := _missing(project, entry))}
+    """A file with many is one problem, or it would bury all the others."""
+    stale = {entry: gone for entry in paced(document.entries) if (gone := _missing(project, entry))}
     named = (path for entry in document.entries for path in _paths(entry.text))
-    if (
-        len(stale) >= _FOREIGN_FILE
-        and not any(map(project.has, named))
-        and not any(
-            _link_exists(entry, link) for entry in document.entries for link in links(entry.text)
-        )
-    ):
-        message = _(
-            "Nothing that {file} names exists here. Is it from another project?",
-            file=document.source.name,
-        )
-        fix = forgetting(*stale, label=_("Forget these entries"))
-        yield Problem("stale", message, tuple(stale), (fix,), cost(*stale))
-        return
-    for entry, gone in stale.items():
-        message = _("No longer exists: {names}", names=", ".join(gone[:4]))
-        yield Problem("stale", message, (entry,), (forgetting(entry),), cost(entry))
+    if len(stale) >= _FOREIGN_FILE and not any(map(project.has, named)):
+        message = _("No file that {file} names is in this project.", file=document.source.name)
+        groups = [(message, tuple(stale))]
+    elif len(stale) > _LISTED_SINGLY:
+        groups = [(_gone([name for gone in stale.values() for name in gone]), tuple(stale))]
+    else:
+        groups = [(_gone(gone), (entry,)) for entry, gone in stale.items()]
+    for message, entries in groups:
+        yield Problem("stale", message, entries, (forgetting(*entries),), cost(*entries))
+
+
+def _gone(names: list[str]) -> str:
+    return _("No longer exists: {names}", names=", ".join(names[:4]) + " …" * (len(names) > 4))
 
 
 def _missing(project: Project, entry: Entry) -> list[str]:

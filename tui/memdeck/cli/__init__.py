@@ -1,11 +1,14 @@
 """The commands. Each builds on `Deck`, and prints lines or JSON."""
 
 import io
+import os
 import sys
 from contextlib import suppress
 
+from memdeck.cli.screen import has_terminal, open_screen
 from memdeck.errors import MemdeckError
 from memdeck.settings import Folders, load_settings
+from memdeck.text.display import visible
 from memdeck.text.i18n import use_language
 
 
@@ -20,6 +23,12 @@ def main() -> None:
     use_language("auto")
     with suppress(MemdeckError):  # The command reports it, once click is there to do so.
         use_language(load_settings(Folders.find().settings).language)
-    from memdeck.cli.root import memdeck
+    if len(sys.argv) == 1 and has_terminal() and "_MEMDECK_COMPLETE" not in os.environ:
+        try:
+            open_screen()
+        except MemdeckError as error:
+            sys.exit(visible(str(error)))
+    else:
+        from memdeck.cli.root import memdeck
 
-    memdeck(prog_name="memdeck")
+        memdeck(prog_name="memdeck")

@@ -2,7 +2,6 @@
 
 import sys
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 
 import click
 
@@ -101,7 +100,7 @@ def forget(
         plan = deck.plan("forget", [Rewrite(document, None)], purge=plan.purge)
     elif purge and keyword:
         # What was forgotten earlier is still in history.
-        plan = replace(plan, purge=(*plan.purge, keyword))
+        plan = plan._replace(purge=(*plan.purge, keyword))
     if purge and not dry_run and not yes:
         show(([(f"  - {mask(entry.text)}", "")] for entry in found), sys.stderr)
         confirm(_("Erase this from memory and from history? It cannot be undone."), yes)

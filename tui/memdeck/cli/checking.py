@@ -21,8 +21,6 @@ if TYPE_CHECKING:
     from memdeck.checks.problem import Problem
     from memdeck.lifecycle.proposals import Proposal
 
-_EVIDENCE_CHARS = 100
-
 
 @click.command(help=_("List what deserves pruning. Exits 1 on a secret or an unreadable file."))
 @click.option("--fix", metavar="ID", help=_("Apply a problem's usual fix."))
@@ -81,7 +79,7 @@ def _problem(problem: Problem) -> Iterator[Line]:
         findings.saving(problem),
     ]
     yield [*joined(heading), (f"  [{problem.id}]", "dim")]
-    yield from findings.evidence(problem, _EVIDENCE_CHARS)
+    yield from findings.evidence(problem, most=4, length=80)
     yield []
 
 

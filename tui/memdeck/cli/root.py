@@ -5,11 +5,11 @@ import sys
 
 import click
 
-from memdeck import __version__, system
+from memdeck import __version__
 from memdeck.cli import agents, changing, checking, looking, stages
 from memdeck.cli.context import Invocation
 from memdeck.cli.output import show, warn
-from memdeck.deck import Deck
+from memdeck.cli.screen import has_terminal, open_screen
 from memdeck.errors import EncodingError, MemdeckError, SecretError
 from memdeck.settings import ATOMCODE_RULES
 from memdeck.text.i18n import _
@@ -83,17 +83,10 @@ def demo(ctx: click.Context) -> None:
 
 
 def _open(invocation: Invocation) -> None:
-    if not (sys.stdin.isatty() and sys.stdout.isatty()):
+    if has_terminal():
+        open_screen(invocation.project, invocation.memories, invocation.atomcode_rules)
+    else:
         click.get_current_context().invoke(looking.memory, as_json=False)
-        return
-    system.prepare_terminal()
-    from memdeck.ui.app import run
-
-    deck = Deck(
-        invocation.project, memories=invocation.memories, atomcode_rules=invocation.atomcode_rules
-    )
-    while other := run(deck):
-        deck = Deck(other, atomcode_rules=invocation.atomcode_rules)
 
 
 @memdeck.command(help=_("Print a script that completes memdeck's commands in your shell."))

@@ -124,7 +124,7 @@ def _record(
         queue.save(proposals)
         current = all_sessions(state)
         for name in read | touched.keys():
-            seen = touched.get(name) or current.get(name) or Session(name, open=False)
+            seen = touched.get(name) or current.get(name) or Session(name, {"open": False})
             session = current.setdefault(name, seen)
             session.agent, session.transcript_read = seen.agent, seen.transcript_read
             session.stage, session.extracted = "EXTRACT", True

@@ -1,10 +1,9 @@
 """Session files grouped by chat, with how far each chat has come."""
 
 from collections import Counter
+from collections.abc import Mapping
 from typing import NamedTuple
 
-from memdeck.lifecycle import remarks
-from memdeck.lifecycle.findings import candidates, novel
 from memdeck.lifecycle.notes import session_of
 from memdeck.lifecycle.sessions import Session, all_sessions
 from memdeck.store.document import Document, Scope
@@ -30,8 +29,7 @@ def overview(workspace: Workspace, *, count: bool) -> list[SessionStatus]:
     authors = {
         name: session.id for session in reversed(sessions.values()) for name in session.files
     }
-    found = candidates(workspace, remarks.stored(workspace.state), sessions) if count else []
-    findings = Counter(proposal.session for proposal in novel(workspace, found))
+    findings = _findings(workspace, sessions) if count else Counter()
     newest_open = [session.id for session in sessions.values() if session.open][:2]
     groups: dict[str, list[Document]] = {name: [] for name in (*newest_open, *findings) if name}
     for document in workspace.view.snapshot:
@@ -43,3 +41,12 @@ def overview(workspace: Workspace, *, count: bool) -> list[SessionStatus]:
         for name, documents in groups.items()
     )
     return sorted(statuses, key=lambda status: (not status.id, -status.last_active))
+
+
+def _findings(workspace: Workspace, sessions: Mapping[str, Session]) -> Counter[str]:
+    # Imported here, since the screen's first frame goes without the count.
+    from memdeck.lifecycle import remarks
+    from memdeck.lifecycle.findings import candidates, novel
+
+    found = candidates(workspace, remarks.stored(workspace.state), sessions)
+    return Counter(proposal.session for proposal in novel(workspace, found))

@@ -2,15 +2,13 @@
 
 import os
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from memdeck.agents.memories import safe_name
-from memdeck.store.history import PERSON
 from memdeck.store.screening import screen
-from memdeck.store.state import State
+from memdeck.store.state import PERSON, State
 
 APPENDS = 10
 FINDINGS = 3
@@ -36,29 +34,30 @@ class Finding(NamedTuple):
     topic: str | None = None
 
 
-@dataclass
 class Session:
-    id: str
-    agent: str | None = None
-    connected: bool = False
-    """Whether it reached memdeck itself, and so can be given the lifecycle tree."""
-    stage: str = "INITIALIZE"
-    open: bool = True
-    extracted: bool = False
-    at: float = 0.0
-    appends: dict[str, int] = field(default_factory=dict)
-    prefetched: list[str] = field(default_factory=list)
-    files: list[str] = field(default_factory=list)
-    """The summaries and metrics that it wrote, whose names do not name it."""
-    summarised: list[str] = field(default_factory=list)
-    last_prompt: str = ""
-    logged: str = ""
-    transcript_read: int = 0
+    def __init__(self, name: str, stored: Mapping[str, object] | None = None) -> None:
+        self.id = name
+        self.agent: str | None = None
+        self.connected = False
+        """Whether it reached memdeck itself, and so can be given the lifecycle tree."""
+        self.stage = "INITIALIZE"
+        self.open = True
+        self.extracted = False
+        self.at = 0.0
+        self.appends: dict[str, int] = {}
+        self.prefetched: list[str] = []
+        self.files: list[str] = []
+        """The summaries and metrics that it wrote, whose names do not name it."""
+        self.summarised: list[str] = []
+        self.last_prompt = ""
+        self.logged = ""
+        self.transcript_read = 0
+        vars(self).update(stored or {})
 
 
 def all_sessions(state: State) -> dict[str, Session]:
     """Newest first."""
-    sessions = (Session(**body) for body in state.all("session").values())
+    sessions = (Session(name, body) for name, body in state.all("session").items())
     return {session.id: session for session in sorted(sessions, key=lambda s: -s.at)}
 
 
@@ -66,8 +65,7 @@ def find_session(state: State, name: str | None, caller: Caller) -> Session:
     """The named session, else the latest open one, else a new one. Nothing is saved."""
     if name:
         screen(name, allow_secret=True)
-        body = state.get("session", safe_name(name))
-        session = Session(**body) if body else Session(safe_name(name))
+        session = Session(safe_name(name), state.get("session", safe_name(name)))
     else:
         session = next((s for s in all_sessions(state).values() if s.open), Session(new_id()))
     session.agent = session.agent or caller.agent

@@ -9,8 +9,9 @@ from memdeck.agents.load import Fate, unit_name
 from memdeck.present import entries, meters
 from memdeck.present.lines import Line, joined
 from memdeck.store.document import split_lines
-from memdeck.store.history import PERSON, Change, Status
+from memdeck.store.history import Change, Status
 from memdeck.store.patch import Splice
+from memdeck.store.state import PERSON
 from memdeck.text.display import excerpt
 from memdeck.text.i18n import _, later, ngettext
 from memdeck.text.secrets import mask

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from memdeck.errors import MemdeckError
 from memdeck.present import changes
 from memdeck.present.lines import Line, joined
+from memdeck.text.display import excerpt
 from memdeck.text.i18n import _, later
 from memdeck.text.secrets import mask
 
@@ -45,7 +46,6 @@ _ACTIONS = {
     "forget": later("Forget"),
     "move": later("Move"),
 }
-_ENTRIES_SHOWN = 8
 
 
 def problem_kind(kind: str) -> tuple[str, str]:
@@ -57,12 +57,11 @@ def saving(problem: Problem) -> Line:
     return [(_("saves {count} chars", count=f"{problem.saves:,}"), "good")] if problem.saves else []
 
 
-def evidence(problem: Problem, length: int | None = None) -> Iterator[Line]:
-    for number, entry in enumerate(problem.entries[:_ENTRIES_SHOWN], 1):
-        text = mask(entry.text)
-        text = text if length is None or len(text) <= length else text[:length] + "…"
+def evidence(problem: Problem, most: int, length: int) -> Iterator[Line]:
+    for number, entry in enumerate(problem.entries[:most], 1):
+        text = excerpt(mask(entry.text), length)
         yield [(f"  #{number} ", "key"), (text, ""), (f"  {entry.place} [{entry.id}]", "dim")]
-    if (more := len(problem.entries) - _ENTRIES_SHOWN) > 0:
+    if (more := len(problem.entries) - most) > 0:
         yield [(_("  … and {count} more", count=f"{more:,}"), "dim")]
 
 

@@ -26,8 +26,11 @@ ANSI_STYLES = {
     "added": "green",
     "removed": "red",
 }
-# A word with its spaces, or one wide character with the punctuation that may not start a line.
-_UNIT = re.compile(r"[!-\u024f]+ *|.[，。；：、！？）」”]* *")
+_UNIT = re.compile(
+    r"[!-\u024f]{1,24}+(?![!-\u024f]) *"  # a word with its spaces
+    r"|[!-\u024f]{1,40}?[,./(_-] *|[!-\u024f]+ *"  # a piece of a path or of a long name
+    r"|.[，。；：、！？）」”]* *"  # a wide character, with what may not start a line
+)
 
 
 @lru_cache(maxsize=4096)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from memdeck.agents.load import Load, Meter, unit_name
 from memdeck.monitor import meter_key
-from memdeck.present.lines import Line, cells, crop, joined, padded, width
+from memdeck.present.lines import Line, crop, joined, padded, plain, width
 from memdeck.settings import DEFAULT_TOKEN_BUDGET, Settings
 from memdeck.text.i18n import _
 from memdeck.text.tokens import Tokenizer
@@ -68,7 +68,8 @@ class Dashboard:
         """A row for each meter; failing that for each agent; failing that two agents to a row."""
         meters = [meter for meter in self.view.meters if not meter.on_demand]
         if len(meters) > height:
-            meters = list(filter(None, map(fullest, self.view.loads.values())))
+            loads = self.view.loads.values()
+            meters = [top._replace(text=load.text) for load in loads if (top := fullest(load))]
         if len(meters) <= height or room < 70:
             return self.table(meters[:height], room, roomy=room >= 110)
         half = room // 2
@@ -95,6 +96,8 @@ class Dashboard:
             count, budget = self._tokens(meter)
             measured = [*meter_bar(meter, main_bar), (" ", ""), *used]
             counted = [*bar(count, budget, token_bar), (" ", ""), *tokens]
+            while rest and not plain(rest[-1]).strip():
+                rest.pop()
             rows.append(crop(joined([name, measured, counted, *rest], "  "), room))
         return rows
 
@@ -117,11 +120,11 @@ class Dashboard:
         count, budget = self._tokens(meter)
         return [
             (padded(name, 10), "strong"),
-            *meter_bar(meter, 4 if meter.left_out or cells(figure(meter)) > 9 else 6),
+            *meter_bar(meter, 4),
             (f" {figure(meter)}", ""),
             (f" ✕{meter.left_out}" if meter.left_out else "", "bad"),
             (f" {self.tokenizer.figure(meter.text)}", "bad" if count > budget else "dim"),
-            (_(" tok"), "dim"),
+            ("t", "dim"),
         ]
 
     def _tokens(self, meter: Meter) -> tuple[int, int]:

@@ -22,7 +22,7 @@ from memdeck.store.history import Change, History
 from memdeck.store.patch import Patch
 from memdeck.store.plan import Plan, Replay, Revision, apply
 from memdeck.store.reading import read, real_path
-from memdeck.store.screening import screen_patch
+from memdeck.store.screening import screen_change
 from memdeck.store.state import State
 from memdeck.text.i18n import _
 
@@ -68,7 +68,9 @@ class Committer:
                 name = after.source.name
                 raise MemdeckError(_("{file} would grow past memdeck's limit.", file=name))
             if not restores:
-                screen_patch(patch, allow_secret=allow_secret)
+                old = "".join(line for splice in patch.splices for line in splice.old)
+                new = "".join(line for splice in patch.splices for line in splice.new)
+                screen_change(old, new, allow_secret=allow_secret)
         # Adding first means that a crash can leave an entry in two files, but never in none.
         return sorted(steps, key=lambda step: (bool(step[1].old.entries), not step[1].new.entries))
 

@@ -5,12 +5,11 @@ from __future__ import annotations
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from enum import StrEnum
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
+from typing import Final, NamedTuple
 
 from memdeck import limits
 from memdeck.errors import EncodingError, MemdeckError
@@ -26,24 +25,23 @@ class Scope(StrEnum):
     SESSION = "session"
 
 
-@dataclass(frozen=True)
-class Source:
+class Source(NamedTuple):
     """A memory file that may not exist yet, and how its agent treats it."""
 
     path: Path
-    name: str = field(compare=False)
+    name: str
     """The path as people read it: relative to the project, or starting with `~`."""
-    agent: str = field(compare=False)
-    scope: Scope = field(compare=False)
-    role: str = field(compare=False)
+    agent: str
+    scope: Scope
+    role: str
     """The agent's own word for this file, such as `local` or `index`."""
-    format: Format = field(compare=False, repr=False)
-    private: bool = field(default=True, compare=False)
-    boundary: Path | None = field(default=None, compare=False, repr=False)
+    format: Format
+    private: bool = True
+    boundary: Path | None = None
     """For a file that a cloned project controls: the folder it is expected to stay in."""
-    lock: Callable[[Path], Path] | None = field(default=None, compare=False, repr=False)
+    lock: Callable[[Path], Path] | None = None
     """The agent's lock file, given the file's real path."""
-    git_ignored: bool = field(default=False, compare=False, repr=False)
+    git_ignored: bool = False
 
     @property
     def is_archive(self) -> bool:
@@ -166,19 +164,36 @@ class Format(ABC):
         return text.find("\n", entry.end) + 1 or len(text)
 
 
-@dataclass(frozen=True, eq=False)
 class Document:
-    source: Source
-    raw: bytes | None = None
-    """The file's bytes; `None` if it does not exist or could not be read."""
-    text: str = ""
-    codec: Codec = UTF8
-    error: str | None = None
-    """Why memdeck could not read it."""
-    read_only: bool = False
-    outside: Path | None = None
-    """Where a link takes it, if that is outside its boundary."""
-    modified: float = 0.0
+    """Never changed once made, and compared by identity.
+
+    Like the other classes that a prompt hook needs, it is no dataclass: importing that module
+    alone would take a tenth of the hook's time.
+    """
+
+    def __init__(
+        self,
+        source: Source,
+        raw: bytes | None = None,
+        text: str = "",
+        codec: Codec = UTF8,
+        *,
+        error: str | None = None,
+        read_only: bool = False,
+        outside: Path | None = None,
+        modified: float = 0.0,
+    ) -> None:
+        self.source: Final = source
+        self.raw: Final = raw
+        """The file's bytes; `None` if it does not exist or could not be read."""
+        self.text: Final = text
+        self.codec: Final = codec
+        self.error: Final = error
+        """Why memdeck could not read it."""
+        self.read_only: Final = read_only
+        self.outside: Final = outside
+        """Where a link takes it, if that is outside its boundary."""
+        self.modified: Final = modified
 
     @property
     def exists(self) -> bool:
@@ -212,10 +227,10 @@ class Document:
     def holding(self, text: str | None, codec: Codec | None = None) -> Document:
         """This file with another text, or deleted."""
         if text is None:
-            return replace(self, raw=None, text="", codec=UTF8)
+            return Document(self.source, outside=self.outside)
         codec = codec or self.codec
         try:
-            return replace(self, raw=codec.encode(text), text=text, codec=codec)
+            raw = codec.encode(text)
         except UnicodeEncodeError as error:
             raise EncodingError(
                 _(
@@ -225,6 +240,7 @@ class Document:
                     char=error.object[error.start],
                 )
             ) from None
+        return Document(self.source, raw, text, codec, outside=self.outside, modified=self.modified)
 
 
 def split_lines(text: str) -> list[str]:

@@ -7,9 +7,8 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from memdeck.store.patch import Patch
-from memdeck.store.state import State
+from memdeck.store.state import PERSON, State
 
-PERSON = "person"
 _KEPT_PER_ACTOR = 2000
 
 

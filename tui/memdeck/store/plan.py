@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
-from datetime import UTC, datetime
+from datetime import datetime
 from typing import TYPE_CHECKING, NamedTuple
 
 from memdeck.errors import ConflictError, MemdeckError
@@ -47,6 +46,8 @@ class Swap(NamedTuple):
 class Mark(NamedTuple):
     entry: Entry
     marks: Marks
+    at: datetime
+    """Fixed in the plan, so that the preview is what gets written."""
 
 
 class Convert(NamedTuple):
@@ -72,8 +73,7 @@ class Replay(NamedTuple):
 Intent = Add | Edit | Remove | Move | Swap | Mark | Convert | Rewrite | Replay
 
 
-@dataclass(frozen=True)
-class Plan:
+class Plan(NamedTuple):
     action: str
     """What history calls it."""
     intents: tuple[Intent, ...]
@@ -83,7 +83,6 @@ class Plan:
     """The proposals that it carries out."""
     settles: int | None = None
     """For an undo or a redo: the change that it is about."""
-    at: datetime = field(default_factory=lambda: datetime.now(UTC))
 
     @property
     def sources(self) -> list[Source]:
@@ -116,9 +115,9 @@ def apply(plan: Plan, current: Callable[[Source], Document]) -> list[Revision]:
             case Swap(entry=entry, other=other):
                 draft.put(entry, draft.locate(other).raw)
                 draft.put(other, draft.locate(entry).raw)
-            case Mark(entry=entry, marks=marks):
+            case Mark(entry=entry, marks=marks, at=at):
                 found = draft.locate(entry)
-                draft.put(entry, draft.format.mark(draft.base, found, marks, plan.at))
+                draft.put(entry, draft.format.mark(draft.base, found, marks, at))
             case Convert():
                 draft.convert()
             case Rewrite(seen=seen, text=text):

@@ -4,7 +4,6 @@ import errno
 import json
 import os
 import stat
-from dataclasses import replace
 from pathlib import Path
 from typing import BinaryIO
 
@@ -73,23 +72,29 @@ def read(source: Source, *, confined: bool = False) -> Document:
     A person's session follows a link out of the project to another Markdown file, and says so.
     A `confined` one, run by an agent, follows none.
     """
-    blank = Document(source, outside=escape(source.path, source.boundary))
-    if blank.outside and (confined or blank.outside.suffix.lower() != ".md"):
-        return replace(blank, error=_("it links outside the project, so it is not followed"))
+    outside = escape(source.path, source.boundary)
+
+    def unread(error: str | None) -> Document:
+        return Document(source, error=error, outside=outside)
+
+    if outside and (confined or outside.suffix.lower() != ".md"):
+        return unread(_("it links outside the project, so it is not followed"))
     try:
         status = source.path.stat()
         raw = read_bytes(source.path)
         text, codec = decode(raw)
     except FileNotFoundError:
-        return blank
+        return unread(None)
     except OSError as error:
-        return replace(blank, error=error.strerror or str(error))
+        return unread(error.strerror or str(error))
     except ValueError:
-        return replace(blank, error=_("not a text file"))
+        return unread(_("not a text file"))
     if text.count("\n") > limits.FILE_LINES:
-        return replace(blank, error=_("more than {limit} lines", limit=f"{limits.FILE_LINES:,}"))
+        return unread(_("more than {limit} lines", limit=f"{limits.FILE_LINES:,}"))
     read_only = not is_writable(source.path, status)
-    return Document(source, raw, text, codec, None, read_only, blank.outside, status.st_mtime)
+    return Document(
+        source, raw, text, codec, read_only=read_only, outside=outside, modified=status.st_mtime
+    )
 
 
 def is_writable(path: Path, status: os.stat_result) -> bool:

@@ -3,7 +3,6 @@
 from collections.abc import Collection
 
 from memdeck.errors import SecretError
-from memdeck.store.patch import Patch
 from memdeck.text.i18n import _
 from memdeck.text.secrets import find_secrets
 
@@ -25,10 +24,8 @@ def screen(text: str, *, allow_secret: bool = False, already: Collection[str] = 
         )
 
 
-def screen_patch(patch: Patch, *, allow_secret: bool = False) -> None:
+def screen_change(old: str, new: str, *, allow_secret: bool = False) -> None:
     """A secret that the replaced lines held too is not new: such an entry can still be edited."""
-    old = "".join(line for splice in patch.splices for line in splice.old)
-    new = "".join(line for splice in patch.splices for line in splice.new)
     screen(new, allow_secret=allow_secret, already=secret_values(old))
 
 

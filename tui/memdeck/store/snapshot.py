@@ -2,9 +2,9 @@
 
 import os
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import Final
 
 from memdeck import limits
 from memdeck.store.document import Document, Entry, Source
@@ -12,9 +12,9 @@ from memdeck.store.reading import read
 from memdeck.text.i18n import _
 
 
-@dataclass(frozen=True, eq=False)
 class Snapshot:
-    documents: Mapping[Path, Document]
+    def __init__(self, documents: Mapping[Path, Document]) -> None:
+        self.documents: Final = documents
 
     def __iter__(self) -> Iterator[Document]:
         return iter(self.documents.values())

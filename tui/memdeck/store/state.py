@@ -14,6 +14,8 @@ from memdeck.errors import MemdeckError
 from memdeck.store import locks
 from memdeck.text.i18n import _
 
+PERSON = "person"
+"""The actor of whatever no agent did."""
 VERSION = 1
 _SCHEMA = f"""
 BEGIN IMMEDIATE;

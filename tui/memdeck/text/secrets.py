@@ -6,14 +6,13 @@ the weaker the context, the more it has to look like a secret.
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cache
+from typing import NamedTuple
 
 MASK = "••••••"
 
 
-@dataclass(frozen=True, slots=True)
-class Secret:
+class Secret(NamedTuple):
     """Where a secret value lies. `kind` is "key", "url" or "password"."""
 
     start: int

@@ -13,6 +13,7 @@ from textual import events
 from textual.app import App
 
 from memdeck.deck import Deck
+from memdeck.text import pacing
 from memdeck.text.i18n import _
 from memdeck.ui.background import Background, Learned
 from memdeck.ui.board import Board
@@ -58,6 +59,9 @@ class Memdeck(App[Path], inherit_bindings=False):
         return MainPage()
 
     def on_ready(self) -> None:
+        if not gc.isenabled():
+            gc.freeze()  # What start-up built stays, and need never be scanned.
+            gc.enable()
         self.background.start()
 
     def on_unmount(self) -> None:
@@ -75,6 +79,7 @@ class Memdeck(App[Path], inherit_bindings=False):
         if isinstance(event, events.Key) and event.key == "ctrl+q":
             self.exit()
         elif isinstance(event, events.Key | events.Paste):
+            pacing.hold_back()
             await self.pages[-1].take(event)
         else:
             await super().on_event(event)
@@ -95,15 +100,10 @@ class Memdeck(App[Path], inherit_bindings=False):
 
 
 def run(deck: Deck) -> Path | None:
-    # Collecting while thousands of entries are being built only slows the first frame.
-    gc.disable()
-    app = Memdeck(deck)
-    app.call_after_refresh(_settle)
     # The background threads must hand the interpreter back well within one keystroke.
-    sys.setswitchinterval(0.0002)
-    return app.run()
-
-
-def _settle() -> None:
-    gc.freeze()
-    gc.enable()
+    sys.setswitchinterval(0.0005)
+    app = Memdeck(deck)
+    other = app.run()
+    if app.return_code:
+        sys.exit(app.return_code)
+    return other

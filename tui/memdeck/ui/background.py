@@ -16,6 +16,7 @@ from textual.message import Message
 from memdeck.agents.base import modified
 from memdeck.errors import MemdeckError
 from memdeck.monitor import Monitor, fingerprint
+from memdeck.text import pacing
 from memdeck.ui.board import Board
 from memdeck.view import View
 
@@ -64,6 +65,8 @@ class Background:
 
     def _look(self, dirty: set[Path]) -> None:
         workspace = self._deck.workspace
+        if dirty:
+            pacing.hold_back()
         now = workspace.refresh(dirty), modified(workspace.state.path)
         if now != self._last:
             self._last = now

@@ -12,6 +12,7 @@ from memdeck.errors import MemdeckError
 from memdeck.monitor import fingerprint
 from memdeck.store.document import Document, Entry
 from memdeck.store.plan import Edit, Plan, Remove
+from memdeck.text.pacing import paced
 from memdeck.text.tokens import estimate
 from memdeck.ui.query import Query
 from memdeck.view import Preview, View
@@ -91,7 +92,7 @@ class Board:
 
     def count(self, document: Document) -> int:
         count = self.deck.tokenizer.count
-        total = self.tokens[document] = sum(count(entry.text) for entry in document.entries)
+        total = self.tokens[document] = sum(count(entry.text) for entry in paced(document.entries))
         return total
 
     def matches(self, document: Document) -> Sequence[Entry]:

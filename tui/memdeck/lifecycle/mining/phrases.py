@@ -16,7 +16,7 @@ Case and apostrophes are ignored. English matches whole words; Chinese matches a
 
 import re
 from collections.abc import Iterable
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import product
 
 EDGE = " | "
@@ -57,9 +57,14 @@ def _spaced(word: str) -> str:
     return f" {word.replace('_', '  ')} " if word and word.isascii() else word
 
 
+@cache
+def _choices(slot: str) -> list[str]:
+    return [_spaced(word) for word in slot.split("/")]
+
+
 def _spellings(phrase: str) -> Iterable[str]:
-    slots = [map(_spaced, slot.split("/")) for slot in phrase.split()]
-    return map("".join, product(*slots))
+    slots = phrase.split()
+    return _choices(phrase) if slots == [phrase] else map("".join, product(*map(_choices, slots)))
 
 
 def entries(listing: str) -> list[str]:

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from memdeck.lifecycle.mining.phrases import Phrases, entries, key_of
 
-_MEMORY_MARKERS = ("=== MEMORY ===", "Prefetched Memory:", "<memdeck-memory")
+_MEMORY_MARKERS = ("=== MEMORY", "Prefetched Memory:", "<memdeck-memory")
 
 # People write at the start or the end of a long paste, never in its middle.
 _LINES_AT_EACH_END = 20

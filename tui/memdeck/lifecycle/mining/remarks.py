@@ -1,10 +1,9 @@
 """What mining yields."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 
-@dataclass(frozen=True, slots=True)
-class Remark:
+class Remark(NamedTuple):
     """Something a person said that may be worth keeping."""
 
     kind: str  # "preference", "pattern", "pitfall" or "correction"
@@ -13,8 +12,7 @@ class Remark:
     chat: str  # the conversation it came from
 
 
-@dataclass(frozen=True, slots=True)
-class Finding:
+class Finding(NamedTuple):
     """Something worth proposing, with the remarks that are its evidence."""
 
     kind: str

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from memdeck.lifecycle.mining.phrases import Phrases, is_han, key_of
 
@@ -43,9 +43,7 @@ _ASKS_A_FAVOUR = Phrases(
 )
 
 
-# Every generated method costs import time, so this has only its `__init__`.
-@dataclass(slots=True, eq=False, repr=False)
-class Clause:
+class Clause(NamedTuple):
     text: str
     end: str  # the punctuation and space that follow it
     key: str  # for matching phrases, without anything in quotation marks

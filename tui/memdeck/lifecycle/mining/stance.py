@@ -1,12 +1,11 @@
 """What a statement asks for and against."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from memdeck.lifecycle.mining.terms import MARKERS, REJECTS_WHAT_PRECEDES, is_term, stem, words_of
 
 
-@dataclass(frozen=True, slots=True)
-class Stance:
+class Stance(NamedTuple):
     """The terms of a statement, and those among them that it favours or rules out."""
 
     terms: frozenset[str]

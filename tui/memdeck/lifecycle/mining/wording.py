@@ -1,6 +1,5 @@
 """Turn chat into a memory entry: drop the filler, keep the rule and its reason."""
 
-from dataclasses import replace
 
 from memdeck.lifecycle.mining.cues import ASKED_TO_REMEMBER
 from memdeck.lifecycle.mining.phrases import entries, has_han, is_han
@@ -69,7 +68,7 @@ def tidy(clause: Clause) -> Clause | None:
         return None
     if _only_asks_to_remember(clause.key):
         return None
-    return replace(clause, text=_as_order(text))
+    return clause._replace(text=_as_order(text))
 
 
 def _only_asks_to_remember(key: str) -> bool:

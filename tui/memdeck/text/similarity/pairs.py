@@ -9,6 +9,7 @@ from hashlib import blake2b
 from itertools import chain
 from zlib import crc32
 
+from memdeck.text.pacing import paced
 from memdeck.text.similarity.lexicon import FAMILIES
 from memdeck.text.similarity.profile import Profile, analyse
 from memdeck.text.similarity.relation import Relation, compare
@@ -30,7 +31,7 @@ def related_pairs(texts: Sequence[str]) -> Iterator[tuple[int, int, Relation]]:
     """
     sketches: dict[int, array[int]] = {}
     firsts: dict[bytes, int] = {}
-    for index, text in enumerate(texts):
+    for index, text in enumerate(paced(texts)):
         analysed = analyse(text)
         digest = blake2b(_encode(analysed.normal), digest_size=16).digest()
         first = firsts.setdefault(digest, index)
@@ -44,7 +45,7 @@ def related_pairs(texts: Sequence[str]) -> Iterator[tuple[int, int, Relation]]:
     def profile_at(index: int) -> Profile:
         return analyse(texts[index])
 
-    for later, candidates in _candidates(sketches):
+    for later, candidates in paced(_candidates(sketches)):
         for earlier in candidates:
             relation = compare(profile_at(later), profile_at(earlier))
             if relation is not Relation.UNRELATED:
@@ -87,7 +88,7 @@ def _all_earlier(sketches: "dict[int, array[int]]") -> Iterator[tuple[int, list[
 
 def _sharing_rare_units(sketches: "dict[int, array[int]]") -> Iterator[tuple[int, list[int]]]:
     counts = [0] * _SLOTS
-    for sketch in sketches.values():
+    for sketch in paced(sketches.values()):
         for unit in sketch:
             counts[unit % _SLOTS] += 1
     holders: dict[int, tuple[int, ...]] = {}

@@ -67,7 +67,11 @@ class ChecksPage(Browser[Problem]):
     def describe(self, item: Problem, room: int) -> Sequence[Line]:
         self.details.title = joined([[findings.problem_kind(item.kind)], findings.saving(item)])
         is_pair = item.kind in _COMPARED and len(item.entries) == 2
-        shown = _side_by_side(item, room) if is_pair else list(findings.evidence(item))
+        shown = (
+            _side_by_side(item, room)
+            if is_pair
+            else list(findings.evidence(item, most=30, length=1000))
+        )
         place = [[(item.source.name, "dim")]] if item.source and not item.entries else []
         return [
             [(item.message, "strong")],

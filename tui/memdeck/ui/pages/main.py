@@ -31,6 +31,7 @@ _DELEGATED = {
     "menus": ("palette", "theme", "switch_project"),
 }
 _FOUR_PANES = (80, 24)
+_TALL = 34
 
 
 class MainPage(Page):
@@ -65,6 +66,7 @@ class MainPage(Page):
         )
         self.pane.active = True
         self._grid = Grid(*self.panes.values(), id="panes")
+        self._strip = Banner(self._notes, id="notes")
         self._zoomed = False
         self._filter = ""
         self._anchor: tuple[Entry, dict[str, Entry]] | None = None
@@ -79,7 +81,7 @@ class MainPage(Page):
             id="header",
         )
         yield self._grid
-        yield Banner(self._notes, id="notes")
+        yield self._strip
         yield self.footer
 
     def on_mount(self) -> None:
@@ -171,6 +173,8 @@ class MainPage(Page):
             first, last = sorted(self.pane.cursor if end is None else end for end in ends)
             spanned = (row for row in self.pane.rows[first : last + 1] if isinstance(row, Entry))
             self._set_marks(others | {entry.id: entry for entry in spanned})
+        else:
+            self._only = (self.pane, self._strip, self.footer)
 
     def action_next_pane(self, step: int = 1) -> None:
         panes = list(self.panes.values())
@@ -194,7 +198,8 @@ class MainPage(Page):
 
     def action_mark_range(self) -> None:
         self._anchor = None if self._anchor else (self.entry, self.board.marks)
-        self.moved()
+        if self._anchor:
+            self.moved()
 
     def action_copy(self) -> None:
         text = "\n".join(entry.text for entry in self.selection)
@@ -257,6 +262,9 @@ class MainPage(Page):
         size = self.app.size
         single = self._zoomed or size.width < _FOUR_PANES[0] or size.height < _FOUR_PANES[1]
         self._grid.set_class(single, "single")
+        # On a short screen, the row in use gets most of what there is.
+        is_low = self.pane.scope in (Scope.REPO, Scope.SESSION)
+        self._grid.set_class(is_low and size.height < _TALL, "low")
         for pane in self.panes.values():
             pane.display = pane is self.pane or not single
             if pane.wraps != self._zoomed:
@@ -266,11 +274,11 @@ class MainPage(Page):
     def _notes(self, room: int) -> list[Line]:
         """The strip grows for a long entry, and then stays, so that the panes do not jump about."""
         height, board = self.app.size.height, self.board
-        least = 1 if height < 16 else 3 if height < 34 else 4
+        least = 1 if height < 16 else 3 if height < _TALL else 4
         if self.question:
             lines = summary.indented(self.feedback, room, least + 2)
             return [*[[]] * (least - 1 - len(lines)), *lines]
-        most = least if self._zoomed else max(least, height // 2)
+        most = least if self._zoomed else max(least, height // 2 - 3)
         lines = summary.marked(board) if board.marks else []
         if entry := self.pane.entry:
             lines = summary.detail(board, entry, room - 2, most - len(lines)) + lines

@@ -63,6 +63,8 @@ class Page(Screen[None], inherit_bindings=False):
         self._message: Line = []
         self._field: Field | None = None
         self._opening_text = ""
+        self._only: Sequence[Canvas] = ()
+        """Set by an action that changes nothing but these."""
         self._keys = self.memdeck.keymap.lookup(self.GROUPS)
 
     @property
@@ -107,7 +109,7 @@ class Page(Screen[None], inherit_bindings=False):
     # Keys
 
     async def take(self, event: events.Key | events.Paste) -> None:
-        self._message = []
+        self._message, self._only = [], ()
         try:
             if self.question and self._field:
                 await self._answer(self.question, self._field, event)
@@ -115,8 +117,8 @@ class Page(Screen[None], inherit_bindings=False):
                 await self.press(key_of(event))
         except MemdeckError as error:
             self.memdeck.pages[-1].say(str(error), "bad")
-        for page in self.memdeck.pages:
-            page.redraw()
+        for drawing in self._only or self.memdeck.pages:
+            drawing.redraw()
 
     async def press(self, key: str) -> None:
         if action := self._keys.get(key) or ("quit" if key == "ctrl+c" else None):

@@ -144,7 +144,9 @@ async def action_pin(page: MainPage) -> None:
         raise MemdeckError(_("Only AtomCode under rules 5.2 has pins, expiry and retirement."))
 
     def option(label: str, change: Callable[[Marks], Marks]) -> Option:
-        plan = Plan("mark", tuple(Mark(entry, change(entry.marks)) for entry in entries))
+        plan = Plan(
+            "mark", tuple(Mark(entry, change(entry.marks), datetime.now(UTC)) for entry in entries)
+        )
         return Option([(label, "")], partial(saving.confirm, page, label, plan))
 
     def expiring(days: int) -> Option:

@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from functools import partial
 
 from memdeck.errors import EncodingError, SecretError
@@ -93,7 +92,7 @@ def _report(page: Page, preview: Preview) -> tuple[str, str]:
 
 
 def _converting(plan: Plan) -> Plan:
-    return replace(plan, intents=(*map(Convert, plan.sources), *plan.intents))
+    return plan._replace(intents=(*map(Convert, plan.sources), *plan.intents))
 
 
 async def _offer_conversion(page: Page, error: EncodingError, retry: Callable[[], Outcome]) -> None:

@@ -43,6 +43,7 @@ class Pane(Rows[Row]):
         self.active = self.wraps = False
         self.matches = 0
         self._documents: list[Document] = []
+        self._figures: list[str] = []
         self._cache: dict[tuple[int, int], list[Line]] = {}
 
     @property
@@ -65,12 +66,20 @@ class Pane(Rows[Row]):
     def restyle(self) -> None:
         """The rows are the same, but marks, fates or counts may have changed."""
         self._cache.clear()
-        self.title = self._title()
+        self._figures = self._count()
 
     def select(self, entry: Entry) -> bool:
         index = self.index_of(entry, self.rows)
         self.go_to(self.cursor if index is None else index)
         return index is not None
+
+    def heading(self, room: int) -> Line:
+        name: Line = [(f"{self._key} ", "key"), (_(NAMES[self.scope]), "strong")]
+        if not self._documents:
+            return name
+        roomy = [*name, (" " + " · ".join(self._figures), "dim")]
+        tight = " ".join(figure.replace(" ", "") for figure in self._figures)
+        return roomy if width(roomy) <= room else [*name, (f" {tight}", "dim")]
 
     def footer(self) -> Line:
         """How many rows are out of sight."""
@@ -88,20 +97,18 @@ class Pane(Rows[Row]):
             next((index for index, row in enumerate(rows) if row is twin), None) if twin else None
         )
 
-    def _title(self) -> Line:
+    def _count(self) -> list[str]:
         board = self.board
         shown = board.draft.after.snapshot if board.draft else board.view.snapshot
         documents = [shown[document.source] for document in self._documents]
         sizes = [board.size(document) for document in documents]
         count = f"{sum(len(document.entries) for document in documents):,}"
         about = "" if all(exact for _chars, _tokens, exact in sizes) else "≈"
-        figures = [
+        return [
             count if board.query.is_empty else f"{self.matches:,}/{count}",
             _("{count} ch", count=f"{sum(size[0] for size in sizes):,}"),
             _("{count} tok", count=f"{about}{sum(size[1] for size in sizes):,}"),
         ]
-        name: Line = [(f"{self._key} ", "key"), (_(NAMES[self.scope]), "strong")]
-        return [*name, (" " + " · ".join(figures), "dim")] if documents else name
 
     def _lines(self, row: Row, room: int) -> list[Line]:
         key = id(row), room

@@ -65,6 +65,9 @@ class Rows(Canvas, Generic[Row]):
         found = (at for search in searches for at in search if self._selectable(self.rows[at]))
         self.cursor = next(found, 0)
 
+    def heading(self, room: int) -> Line:
+        return self.title
+
     def footer(self) -> Line:
         return [(f"{self.cursor + 1}/{len(self.rows)}", "dim")] if self.rows else []
 
@@ -83,7 +86,9 @@ class Rows(Canvas, Generic[Row]):
                 ]
                 lines.append([(text, role + CURSOR) for text, role in line] if is_cursor else line)
                 self.in_sight.append(index)
-        return frame(lines, (room, height), self.title, self.footer(), active=self.active)
+        return frame(
+            lines, (room, height), self.heading(room - 6), self.footer(), active=self.active
+        )
 
     def _scroll(self, room: int, tall: int) -> None:
         """Keep the cursor in sight, with the headings above it, and leave no gap at the end."""

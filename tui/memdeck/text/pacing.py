@@ -1,0 +1,27 @@
+"""Long loops in the background stand still while the screen answers a key or shows a write.
+
+Python runs one thread at a time, so they would otherwise double every keystroke's delay.
+"""
+
+import threading
+import time
+from collections.abc import Iterable, Iterator
+from typing import TypeVar
+
+Item = TypeVar("Item")
+
+_SECONDS = 0.08
+_resume_at = 0.0
+
+
+def hold_back() -> None:
+    global _resume_at
+    _resume_at = time.monotonic() + _SECONDS
+
+
+def paced(items: Iterable[Item]) -> Iterator[Item]:
+    in_background = threading.current_thread().daemon
+    for item in items:
+        if in_background and (wait := _resume_at - time.monotonic()) > 0:
+            time.sleep(wait)
+        yield item
