@@ -1,20 +1,29 @@
 """Bring the Chinese catalogue in step with the source, and compile it: `make translations`."""
 
+import ast
 from io import BytesIO
 from pathlib import Path
 
 from babel.messages.catalog import Catalog
-from babel.messages.extract import extract_from_dir
 from babel.messages.mofile import write_mo
 from babel.messages.pofile import read_po, write_po
 
 SOURCE = Path(__file__).parent.parent / "tui/memdeck"
 PO = SOURCE / "locale/zh_CN/LC_MESSAGES/memdeck.po"
-KEYWORDS = {"_": None, "later": None, "ngettext": (1, 2)}
+# How many of each function's first arguments are messages.
+MARKERS = {"_": 1, "later": 1, "ngettext": 2}
 
 
-def marked() -> list[str | tuple[str, str]]:
-    return list(dict.fromkeys(found[2] for found in extract_from_dir(SOURCE, keywords=KEYWORDS)))
+def marked() -> list[str | tuple[str, ...]]:
+    """Read from the syntax tree, since Babel's own scanner misses calls inside f-strings."""
+    found = []
+    for file in sorted(SOURCE.rglob("*.py")):
+        for node in ast.walk(ast.parse(file.read_text("utf-8"))):
+            match node:
+                case ast.Call(ast.Name(name), [ast.Constant(), *_]) if name in MARKERS:
+                    texts = tuple(argument.value for argument in node.args[: MARKERS[name]])
+                    found.append(texts if len(texts) > 1 else texts[0])
+    return list(dict.fromkeys(found))
 
 
 def load() -> Catalog:

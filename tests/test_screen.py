@@ -27,7 +27,7 @@ async def test_four_panes_and_five_meters_fit_80_by_24(box, memory):
         lines = screen.text.split("\n")
         assert all(
             name in "".join(lines[:4])
-            for name in ("AtomCode", "Claude?", "Copilot", "Hermes", "Memories")
+            for name in ("AtomCode", "Claude", "Copilot", "Hermes", "Memories")
         )
         assert "1 Global" in lines[4]
         assert all(
@@ -105,6 +105,7 @@ async def test_an_outside_write_keeps_the_cursor_the_marks_and_the_half_typed_ed
         assert "✓ apples" in screen.text
         await screen.press("escape", "g")
         assert "new since you last looked" in screen.text
+        assert screen.text.count("+ ") == 1
     assert memory.read_text() == bullets(
         "from an agent", "apples are red", "trains run late again", "中文回复"
     )

@@ -34,8 +34,13 @@ def check(workspace: Workspace, view: View) -> Iterator[Problem]:
     for earlier, later, relation in pairs:
         if relation is Relation.DUPLICATE:
             yield _problem("duplicate", _("The same thing in other words."), [earlier, later])
-        elif relation is Relation.CONFLICT and home.get(earlier, -1) != home.get(later, -2):
-            yield _problem("conflict", _("These may contradict each other."), [earlier, later])
+    opposed = [
+        (earlier, later, relation)
+        for earlier, later, relation in pairs
+        if relation is Relation.CONFLICT and home.get(earlier, -1) != home.get(later, -2)
+    ]
+    for group in _groups(opposed, _LARGEST_GROUP):
+        yield _problem("conflict", _("These may contradict each other."), group)
 
 
 def related(entries: Sequence[Entry]) -> Iterator[Pair]:

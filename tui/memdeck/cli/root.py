@@ -12,7 +12,22 @@ from memdeck.cli.output import show, warn
 from memdeck.cli.screen import has_terminal, open_screen
 from memdeck.errors import EncodingError, MemdeckError, SecretError
 from memdeck.settings import ATOMCODE_RULES
-from memdeck.text.i18n import _
+from memdeck.text.i18n import _, later
+
+# click's own words, which it looks up in the default gettext domain.
+_CLICK = (
+    later("Usage:"),
+    later("Options"),
+    later("Commands"),
+    later("Show this message and exit."),
+    later("Show the version and exit."),
+    later("Error: {message}"),
+    later("Try '{command} {option}' for help."),
+    later("Missing argument"),
+    later("Missing option"),
+    later("No such command {name!r}."),
+    later("required"),
+)
 
 
 class Root(click.Group):

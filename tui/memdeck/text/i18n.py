@@ -19,6 +19,8 @@ def use_language(language: str) -> None:
     chosen = _locale() if language == "auto" else language
     if chosen.lower().startswith(("zh", "chinese")):
         _catalog = gettext.translation(DOMAIN, LOCALES, ["zh_CN"], fallback=True)
+        gettext.bindtextdomain(DOMAIN, LOCALES)
+        gettext.textdomain(DOMAIN)  # For click.
     else:
         _catalog = gettext.NullTranslations()
 

@@ -13,8 +13,10 @@ from textual import events
 from textual.app import App
 
 from memdeck.deck import Deck
+from memdeck.store.document import Entry
 from memdeck.text import pacing
-from memdeck.text.i18n import _
+from memdeck.text.display import excerpt
+from memdeck.text.i18n import _, ngettext
 from memdeck.ui.background import Background, Learned
 from memdeck.ui.board import Board
 from memdeck.ui.ink import DARK, LIGHT, Ink
@@ -94,9 +96,22 @@ class Memdeck(App[Path], inherit_bindings=False):
     def sync(self) -> None:
         """Bring every page up to date with the board, and the board with the files."""
         if (view := self.board.deck.workspace.view) is not self.board.view:
-            self.board.see(view)
+            self._announce(self.board.see(view))
         for page in self.pages:
             page.sync()
+
+    def _announce(self, added: list[Entry]) -> None:
+        """An agent appends at the end of a file, which is usually out of sight."""
+        if added and not self.pages[0].question:
+            last = added[-1]
+            message = ngettext(
+                "New in {file}: {text}",
+                "{n} new entries, the last in {file}: {text}",
+                len(added),
+                file=last.source.name,
+                text=excerpt(last.text, 40),
+            )
+            self.pages[0].say(message, "accent")
 
 
 def run(deck: Deck) -> Path | None:

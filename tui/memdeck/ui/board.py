@@ -40,16 +40,22 @@ class Board:
         self.flagged: dict[str, Problem] = {}
         self.readings: dict[str, list[int]] = {}
         self.seen: set[int] | None = None
+        self.own: set[int] = set()
+        """Fingerprints of what the person has written here, which is not news to them."""
         self.tokens: WeakKeyDictionary[Document, int] = WeakKeyDictionary()
         """Exact counts, filled in from the background."""
         self._sizes: WeakKeyDictionary[Document, tuple[int, int]] = WeakKeyDictionary()
         self._folded: WeakKeyDictionary[Document, list[str]] = WeakKeyDictionary()
 
-    def see(self, view: View) -> None:
-        self.view = view
+    def see(self, view: View) -> list[Entry]:
+        """Move on to a newer view. Returns what other programs have added."""
+        old, self.view = self.view.snapshot, view
         kept = (view.snapshot[e.source].find(e.text, e.repeat) for e in self.marks.values())
         self.marks = {entry.id: entry for entry in kept if entry}
         self.try_out(self.draft.plan if self.draft else None)
+        changed = (d for d in view.snapshot if d is not old.documents.get(d.source.path))
+        added = (e for d in changed for e in d.entries if not old[d.source].find(e.text))
+        return [entry for entry in added if fingerprint(entry) not in self.own]
 
     def try_out(self, plan: Plan | None) -> MemdeckError | None:
         """Show a plan on the meters; without one, what forgetting the marked entries frees."""
@@ -77,7 +83,8 @@ class Board:
         return entry, self.view.verdict(entry)
 
     def is_new(self, entry: Entry) -> bool:
-        return self.seen is not None and fingerprint(entry) not in self.seen
+        mark = fingerprint(entry)
+        return self.seen is not None and mark not in self.seen and mark not in self.own
 
     def size(self, document: Document) -> tuple[int, int, bool]:
         """Its entries' characters and tokens, and whether the tokens are exact."""

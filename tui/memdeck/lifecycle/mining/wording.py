@@ -1,6 +1,5 @@
 """Turn chat into a memory entry: drop the filler, keep the rule and its reason."""
 
-
 from memdeck.lifecycle.mining.cues import ASKED_TO_REMEMBER
 from memdeck.lifecycle.mining.phrases import entries, has_han, is_han
 from memdeck.lifecycle.mining.sentences import Clause, Sentence

@@ -58,14 +58,12 @@ async def run(page: Page, write: Callable[[], Preview], then: Then | None = None
     page.redraw()
     try:
         preview = await asyncio.to_thread(write)
+        board.own.update(map(fingerprint, preview.added))
     finally:
         page.say("")
         await asyncio.to_thread(page.deck.refresh)
         board.proposals = page.deck.queue.waiting()
         page.memdeck.background.poke()
-        page.memdeck.sync()
-    if board.seen is not None:
-        board.seen.update(map(fingerprint, preview.added))
         page.memdeck.sync()
     if then:
         await done(then(preview))
