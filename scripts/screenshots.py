@@ -16,7 +16,9 @@ from memdeck.ui.app import Memdeck
 
 HERE = Path(__file__).parent
 SIZE = (140, 45)
-TYPED = {"en": " and run it before every commit", "zh-CN": "；改动这里之前先问财务"}
+# Screens with less on them.
+SMALLER = {"review": (120, 26), "checks": (120, 26)}
+TYPED = {"en": " and run it before every commit", "zh-CN": " 改动这里之前先问财务"}
 
 
 def scenes(language: str) -> dict[str, list[str]]:
@@ -24,9 +26,9 @@ def scenes(language: str) -> dict[str, list[str]]:
     return {
         "main": ["2", "j", "j", "j"],
         "editing": ["2", *["j"] * edited, "e", *TYPED[language]],
-        "review": ["x", "a"],
+        "review": ["x", "a", "r", "a", "l"],
         "checks": ["c", "j", "j"],
-        "prompt": ["v", "G"],
+        "prompt": ["v"],
         "light": ["T", *"light", "enter", "2", "j", "j", "j", "space", "space"],
     }
 
@@ -55,7 +57,8 @@ def main() -> None:
         use_language(language)
         for name, keys in scenes(language).items():
             save(
-                asyncio.run(capture(keys, SIZE)), HERE.parent / f"screenshots/{name}.{language}.png"
+                asyncio.run(capture(keys, SMALLER.get(name, SIZE))),
+                HERE.parent / f"screenshots/{name}.{language}.png",
             )
 
 

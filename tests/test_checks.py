@@ -105,6 +105,7 @@ def test_a_file_from_another_project_is_one_problem(box):
     ("raw", "repaired"),
     [
         ("- 中文回复\n".encode("gbk"), "- 中文回复\n"),
+        (b"# T\r- apples\r- trains\r", "# T\n- apples\n- trains\n"),
         (b"* star\n+ plus\n", "- star\n- plus\n"),
         (b"- a long line\n  that wraps\n- other\n", "- a long line that wraps\n- other\n"),
         (
@@ -120,6 +121,13 @@ def test_what_the_agent_cannot_see_is_repaired(box, raw, repaired):
     assert kinds(deck) == ["invisible"]
     fix_all(deck)
     assert box.memory.read_text() == repaired
+
+
+def test_a_padded_hermes_delimiter_is_repaired(box):
+    box.write(box.hermes, "apples \n§ \ntrains")
+    assert "§ line has spaces" in box.run("memory").out
+    fix_all(box.deck())
+    assert texts(box.deck().entries()) == ["apples", "trains"]
 
 
 def test_an_id_used_twice_is_repaired_and_both_entries_load(box):

@@ -3,6 +3,7 @@ import stat
 import pytest
 
 from memdeck import Add, ConflictError, EncodingError, MemdeckError, SecretError
+from memdeck.store import reading
 from memdeck.store.plan import Convert
 from sandbox import bullets, one, secret, texts
 
@@ -61,6 +62,17 @@ def test_looking_and_refusals_write_nothing(box):
         deck.remember("  ")
     assert box.files() == {}
     assert list(box.project.iterdir()) == []
+
+
+def test_a_refresh_reads_only_the_file_that_changed(box, monkeypatch):
+    for name in "abc":
+        box.write(box.repo / f"{name}.md", "- x\n")
+    deck, opened = box.deck(), []
+    deck.refresh()
+    monkeypatch.setattr(reading, "open_plain", lambda path: opened.append(path) or path.open("rb"))
+    box.append(box.repo / "b.md", "- y\n")
+    assert len(deck.entries()) == 4
+    assert opened == [box.repo / "b.md"]
 
 
 def test_ids_survive_other_edits_and_tell_repeats_apart(box):

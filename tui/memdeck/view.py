@@ -61,9 +61,10 @@ class View:
 
     def troubles(self, document: Document) -> list[str]:
         """Everything that a person should know about a file."""
-        outside = document.outside
+        outside, joined = document.outside, document.source.format.run_together(document.text)
         notes = [
             self.fault(document),
+            joined and joined[0],
             _("read-only") if document.read_only else None,
             _("leads outside the project, to {path}", path=outside) if outside else None,
         ]

@@ -14,6 +14,7 @@ from memdeck.store.snapshot import Snapshot
 from memdeck.text.i18n import _
 
 _DELIMITER = re.compile(r"(?:\r\n|\n|\r)§(?:\r\n|\n|\r)")
+_PADDED_DELIMITER = re.compile(r"(?<=\n)[ \t]*+§[ \t]*+(?=\r?\n)")
 _RULE = "═" * 46
 _TITLES = {"memory": "MEMORY (your personal notes)", "user": "USER PROFILE (who the user is)"}
 _LIMITS = {"memory": 2200, "user": 1375}
@@ -32,7 +33,7 @@ class Sections(Format):
 
     def clean(self, text: str) -> str:
         text = super().clean(text)
-        if "§" in text.split("\n"):
+        if "§" in map(str.strip, text.split("\n")):
             raise MemdeckError(
                 _("Hermes splits entries at a line holding only §. Remove that line.")
             )
@@ -40,6 +41,12 @@ class Sections(Format):
 
     def compose(self, document: Document, text: str, like: Entry | None) -> str:
         return text.replace("\n", document.newline)
+
+    def run_together(self, text: str) -> tuple[str, str] | None:
+        mended = _PADDED_DELIMITER.sub("§", text)
+        return (
+            (_("a § line has spaces, so it parts no entries"), mended) if mended != text else None
+        )
 
     def rewrite(
         self, document: Document, changed: Mapping[int, str | None], added: Sequence[str]

@@ -6,7 +6,7 @@ from itertools import groupby
 from memdeck.agents.load import Fate
 from memdeck.checks.problem import Fix, Problem, forgetting
 from memdeck.store.document import Document, Entry
-from memdeck.store.plan import Convert, Edit, Intent, Remove
+from memdeck.store.plan import Convert, Edit, Intent, Remove, Rewrite
 from memdeck.text.encoding import is_utf8
 from memdeck.text.i18n import _
 from memdeck.text.pacing import paced
@@ -25,6 +25,10 @@ def check(workspace: Workspace, view: View) -> Iterator[Problem]:
                 "invisible", message, broken or document.entries, fixes, 0, source, fails=True
             )
             continue
+        if joined := source.format.run_together(document.text):
+            message = _("The agent does not see this: {cause}", cause=joined[0])
+            fix = Fix(_("Repair the separators"), (Rewrite(document, joined[1]),))
+            yield Problem("invisible", message, fixes=(fix,), source=source)
         if document.outside:
             message = _(
                 "{file} leads outside the project, to {path}.",

@@ -146,6 +146,17 @@ class Format(ABC):
         """The entries for which the agent would discard this whole file."""
         return ()
 
+    def run_together(self, text: str) -> tuple[str, str] | None:
+        """If separators are written so that entries run into one: the cause, and the repair."""
+        if "\r" not in text or "\n" in text.rstrip():
+            return None
+        mended = re.sub("\r\n?", "\n", text)
+        return (
+            (_("lines end in CR alone, so they are read as one"), mended)
+            if "\n" in mended.rstrip()
+            else None
+        )
+
     def rewrite(
         self, document: Document, changed: Mapping[int, str | None], added: Sequence[str]
     ) -> str:

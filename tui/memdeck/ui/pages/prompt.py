@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 from textual.app import ComposeResult
 
-from memdeck.agents.load import Fate
+from memdeck.agents.load import Fate, Verdict
 from memdeck.monitor import meter_key
 from memdeck.present import changes, entries, meters
-from memdeck.present.lines import Line, joined
-from memdeck.text.display import excerpt
+from memdeck.present.lines import Line, crop, joined, spread
+from memdeck.store.document import Entry
 from memdeck.text.i18n import _
 from memdeck.ui.pages.main import MainPage
 from memdeck.ui.pages.page import Page
@@ -30,13 +30,18 @@ class PromptPage(Page):
 
     def __init__(self, agent: str) -> None:
         super().__init__()
-        self._agent, self._reader = agent, Reader()
+        self._agent, self._reader, self._missed = (
+            agent,
+            Reader(),
+            Reader(active=False, classes="beneath"),
+        )
 
     def compose(self) -> ComposeResult:
         yield Banner(
             lambda room: summary.header(self.board, room, self.app.size.height, ""), id="header"
         )
         yield self._reader
+        yield self._missed
         yield self.footer
 
     def on_mount(self) -> None:
@@ -62,7 +67,23 @@ class PromptPage(Page):
         self._reader.title = joined(tabs, "  ")
         self._reader.footer = self._figures()
         self._reader.show(lambda _room: list(self._lines()), rewind=False)
+        missed = self._not_received()
+        self._missed.display = bool(missed)
+        self._missed.title = [
+            (_("Not received, or not whole: {count}", count=f"{len(missed):,}"), "bad")
+        ]
+        self._missed.show(
+            lambda room: changes.limited(_row(*pair, room) for pair in missed), rewind=False
+        )
+        self._missed.refresh(layout=True)
         super().sync()
+
+    def action_down(self) -> None:
+        """Past the end of the text, the keys go on to scroll the list beneath."""
+        (self._missed if self._reader.at_end else self._reader).move(1)
+
+    def action_up(self) -> None:
+        (self._reader if self._missed.at_start else self._missed).move(-1)
 
     def _figures(self) -> Line:
         load, tokenizer = self.board.view.loads[self._agent], self.deck.tokenizer
@@ -84,20 +105,17 @@ class PromptPage(Page):
             )
         if not text:
             yield [(_("The model receives nothing."), "dim")]
+
+    def _not_received(self) -> list[tuple[Entry, Verdict]]:
+        view = self.board.view
         judged = (
             pair for document in view.snapshot.of(self._agent) for pair in view.judged(document)
         )
-        missed = [
+        return [
             pair for pair in judged if pair[1].fate in (Fate.LEFT_OUT, Fate.SHORTENED, Fate.IGNORED)
         ]
-        if missed:
-            yield []
-            yield [(_("Not received, or not whole: {count}", count=f"{len(missed):,}"), "bad")]
-        yield from changes.limited(
-            [
-                entries.glyph(entry, verdict),
-                (excerpt(entry.text, 200), ""),
-                (f"  {entry.place} · {verdict.reason}", "dim"),
-            ]
-            for entry, verdict in missed
-        )
+
+
+def _row(entry: Entry, verdict: Verdict, room: int) -> Line:
+    reason = crop([(verdict.reason, "dim")], room // 2)
+    return spread([entries.glyph(entry, verdict), (entry.text, "")], reason, room)

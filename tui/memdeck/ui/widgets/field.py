@@ -29,6 +29,8 @@ class Field(TextArea, inherit_bindings=False):
             self._type(re.sub(r"\r\n?", "\n", event.text[: 2 * limits.ENTRY_CHARS]))
         elif event.key == "ctrl+j":
             self._type("\n")
+        elif event.key == "ctrl+u":  # The whole line, however it happens to wrap.
+            self.delete((self.cursor_location[0], 0), self.cursor_location)
         elif event.is_printable and event.character:
             self._type(event.character)
         elif event.key in _ACTIONS:

@@ -25,6 +25,14 @@ class Reader(Canvas):
         self._content, self._wrapped = content, (0, [])
         self._top = 0 if rewind else self._top
 
+    @property
+    def at_start(self) -> bool:
+        return self._top == 0
+
+    @property
+    def at_end(self) -> bool:
+        return self._top + self.size.height - 2 >= len(self._wrapped[1])
+
     def move(self, by: int) -> None:
         self._top = max(0, self._top + by)
 
