@@ -28,8 +28,9 @@ class Driver:
             character = key if len(key) == 1 else " " if key == "space" else None
             self.app.post_message(events.Key(key, character))
         handled = asyncio.Event()
-        if self.app.call_later(handled.set):
-            await asyncio.wait([asyncio.create_task(handled.wait())], timeout=PATIENCE_SECONDS)
+        self.app.call_later(handled.set)
+        while self.app.return_code is None and not handled.is_set():
+            await asyncio.sleep(0.005)
         await self.pilot.pause()
 
     async def type(self, text):

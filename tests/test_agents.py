@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from memdeck import Deck
+from memdeck import ConflictError, Deck
 from memdeck.store.plan import Rewrite
 from sandbox import bullets, fates, filler, one, texts
 
@@ -142,3 +142,18 @@ def test_one_tree_can_hold_all_three_tiers(box):
     deck = Deck(box.project, memories=box.root / "tree")
     assert [entry.source.scope for entry in deck.entries()] == ["global", "repo", "session"]
     assert [m.limit for m in deck.meters() if m.agent == "memories"] == [200, 500, 150]
+
+
+def test_forgetting_a_stale_entry_does_not_delete_a_rewritten_topic_file(box):
+    topic = box.write(box.claude / "memory/db.md", "Old fact.\n")
+    deck = box.deck()
+    stale = deck.entries()
+    box.write(topic, "A newer fact.\n")
+    deck.refresh()
+    with pytest.raises(ConflictError):
+        deck.forget(stale)
+    assert topic.exists()
+
+
+def test_going_over_hermess_limit_warns(box):
+    assert "over its limit" in box.run("remember", "--agent", "hermes", "x" * 2300).out

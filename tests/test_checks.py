@@ -217,3 +217,8 @@ def test_fit_serves_every_kind_of_meter(box):
     assert "Over budget" in box.run("budget", "--check", code=1).err
     box.run("fit", "--yes")
     box.run("budget", "--check")
+
+
+def test_fit_archives_what_only_looks_like_a_repeat(box):
+    box.write(box.memory, bullets("grep -l", "grep -L") + filler(40))
+    assert "forget" not in {step.action for step in box.deck().fit()}

@@ -1,11 +1,12 @@
 import stat
+from hashlib import sha256
 
 import pytest
 
 from memdeck import Add, ConflictError, EncodingError, MemdeckError, SecretError
 from memdeck.store import reading
 from memdeck.store.plan import Convert
-from sandbox import bullets, one, secret, texts
+from sandbox import bullets, filler, metadata, one, secret, texts
 
 ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "gb18030"]
 
@@ -114,7 +115,7 @@ def test_undo_steps_over_a_change_that_another_writer_rewrote(box):
     deck.remember("first")
     deck.remember("second")
     box.write(box.memory, bullets("first", "second, improved"))
-    with pytest.raises(ConflictError, match="Undo again"):
+    with pytest.raises(ConflictError, match="Try again"):
         deck.undo()
     deck.undo()
     assert box.memory.read_text() == bullets("second, improved")
@@ -176,3 +177,60 @@ def test_moving_private_text_into_a_file_that_git_tracks_warns(box):
     deck = box.deck()
     assert "git tracks" in deck.move(one(deck, "private"), "project", dry_run=True).warnings[0]
     assert deck.move(one(deck, "private"), "local", dry_run=True).warnings == []
+
+
+def test_purging_never_leaves_half_an_edit_or_takes_a_common_word_with_it(box):
+    box.write(box.memory, bullets("The queue is in postgres", "Use tabs in Makefiles", "Use tabs"))
+    box.write(box.globals, bullets("postgres://app:" + "postgres@db.example/app"))
+    deck = box.deck()
+    deck.edit(one(deck, "The queue is in postgres"), "The queue is in Redis")
+    deck.edit(one(deck, "Use tabs in Makefiles"), "Makefiles need hard indents")
+    deck.forget([one(deck, "Use tabs"), deck.entries()[0]], purge=True)
+    deck.undo()
+    assert texts(deck.entries()) == ["The queue is in postgres", "Makefiles need hard indents"]
+
+
+def test_undo_never_makes_atomcode_discard_the_file(box):
+    box.write(box.memory, bullets("x" + metadata(id="legacy-" + sha256(b"x").hexdigest())))
+    deck = box.deck()
+    deck.forget(deck.entries())
+    box.append(box.memory, "- x\n")
+    with pytest.raises(ConflictError):
+        deck.undo()
+    assert box.memory.read_text() == "- x\n"
+
+
+def test_a_change_is_reverted_only_once(box):
+    box.write(box.memory, "- a\n")
+    box.run("forget", "a")
+    box.run("revert", 1)
+    box.run("revert", 1, code=1)
+    assert box.memory.read_text() == "- a\n"
+
+
+def test_undo_steps_over_a_change_made_in_another_tree(box):
+    box.run("remember", "a")
+    box.run("--memories", box.root, "remember", "--agent", "memories", "b")
+    box.run("undo", code=1)
+    box.run("undo")
+    assert not box.memory.exists()
+
+
+def test_a_move_keeps_an_entry_that_differs_only_in_case(box):
+    box.write(box.memory, "- grep -L\n")
+    box.write(box.globals, "- grep -l\n")
+    deck = box.deck()
+    deck.move(one(deck, "grep -L"), "global")
+    assert box.globals.read_text() == bullets("grep -l", "grep -L")
+
+
+def test_a_line_break_does_not_hide_a_password(box):
+    with pytest.raises(SecretError):
+        box.deck().remember(f"my db password is\n{secret('password')}", agent="memories")
+
+
+def test_editing_what_is_already_left_out_pushes_nothing_out(box):
+    box.write(box.memory, filler(33))
+    deck = box.deck()
+    entry = deck.entries()[0]
+    assert deck.edit(entry, entry.text + "!").pushed_out == []

@@ -120,7 +120,7 @@ def test_the_diff_comes_first_and_nothing_is_written_without_a_yes(box):
     box.git("init")
     shown = box.run("connect", "claude", code=1).out
     assert "+ " in shown
-    assert "git tracks .mcp.json" in shown
+    assert "git would track .mcp.json" in shown
     assert not (box.project / ".mcp.json").exists()
 
 
@@ -157,3 +157,18 @@ def test_the_command_survives_spaces_and_a_project_that_shadows_modules(box):
     assert "my tools" in commands(box, "claude")["SessionStart"]
     assert (box.project / HOOKS["claude"]).read_text().count("hook claude") == 4
     assert "memdeck session" in deliver(box, "claude", "SessionStart", "one")
+
+
+def test_a_persons_own_hook_that_mentions_memdeck_is_left_alone(box):
+    own = {"hooks": [{"type": "command", "command": "memdeck check || ./notify hook failed"}]}
+    box.write(HOOKS["claude"], json.dumps({"hooks": {"SessionStart": [own]}}, indent=2))
+    before = box.files(box.project)
+    box.run("connect", "claude", "--yes")
+    box.run("disconnect", "claude", "--yes")
+    assert box.files(box.project) == before
+
+
+def test_connect_writes_both_files_or_neither(box):
+    (box.project / ".vscode").mkdir(mode=0o555)
+    box.run("connect", "copilot", "--yes", code=1)
+    assert box.files(box.project) == {}

@@ -145,7 +145,12 @@ def test_no_secret_reaches_a_proposal_or_the_state_file(box):
     chat = chats.claude(
         box,
         "chat",
-        [f"Remember that the db password is {password}", f"记住：token 用 {key}", *RULES],
+        [
+            f"Remember that the db password is {password}",
+            f"记住：token 用 {key}",
+            f"测试库密码是 {password}，记住以后都用这个",
+            *RULES,
+        ],
     )
     notes(box, f"pattern: deploy with {key}")
     assert len(box.deck().extract(transcripts=[chat]).proposals) == 3

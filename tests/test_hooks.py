@@ -116,3 +116,16 @@ def test_claudes_project_folder_beats_its_drifting_cwd(box):
     payload = json.dumps({"hook_event_name": "SessionStart", "cwd": str(box.root)})
     env = {"CLAUDE_PROJECT_DIR": str(box.project)}
     assert "db-notes.md" in box.run("hook", "claude", stdin=payload, env=env, cwd=box.root).out
+
+
+def test_a_failed_checkpoint_does_not_cost_the_findings(box):
+    box.write(box.session / "notes-s1.md", "- progress: done\n")
+    box.write(box.session / "summary-s1-chat.md", "- old\n").chmod(0o444)
+    box.hook("SessionEnd", transcript_path=str(chats.claude(box, "s1", RULES)))
+    assert len(box.deck().proposals()) == 3
+
+
+def test_a_transcript_that_a_hook_has_read_is_the_same_chat_by_hand(box):
+    chat = chats.claude(box, "other-name", ["No, use pnpm instead of npm"])
+    box.hook("SessionEnd", transcript_path=str(chat))
+    assert box.deck().extract(transcripts=[chat], force=True).proposals == []

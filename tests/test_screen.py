@@ -209,7 +209,7 @@ async def test_closing_review_or_pressing_enter_writes_nothing(box):
     async with opened(box.deck()) as screen:
         await screen.press("x", *["enter"] * 8, "w")
         assert "Nothing is accepted" in screen.text
-        await screen.press("a", "a", "escape")
+        await screen.press("a", "r", "escape")
         assert "3 to review" in screen.text
     assert box.files(box.project) == before
     assert len(box.deck().proposals()) == 3
@@ -278,7 +278,9 @@ async def test_checks_mark_entries_and_are_fixed_merged_or_dismissed(box):
         assert "! invisible" in screen.text
         await screen.press("c", "f", "y")
         assert any("4 spaces" in line and "2 spaces" in line for line in screen.text.split("\n"))
-        await screen.press("e", "ctrl+u", *"Indent as the file does", "enter")
+        await screen.press(
+            "e", "ctrl+u", "backspace", "ctrl+u", *"Indent as the file does", "enter"
+        )
         await screen.sees("1 to check")
         await screen.press("d")
         assert "Nothing to prune" in screen.text
@@ -435,3 +437,16 @@ def test_the_editor_opens_the_file_and_no_color_is_obeyed(box, memory):
         term.wait_for("pears")
         cells = [cell for row in term.screen.buffer.values() for cell in row.values()]
         assert {colour for cell in cells for colour in (cell.fg, cell.bg)} == {"default"}
+
+
+async def test_undo_inside_the_field_survives_a_lost_line(box, memory):
+    async with opened(box.deck()) as screen:
+        await screen.press("a", "x", "ctrl+j", "y", "ctrl+z", "ctrl+z", "ctrl+z", "ctrl+y", "enter")
+    assert memory.read_text().endswith("- x\n")
+
+
+async def test_marking_a_user_files_only_entry_shows_an_empty_meter(box):
+    box.write(box.user / "preferences.md", "- only\n")
+    async with opened(box.deck()) as screen:
+        await screen.press("space")
+        assert "0/200" in screen.text

@@ -225,3 +225,20 @@ def test_an_old_repo_entry_can_be_archived_and_brought_back(box):
     assert (box.project / ".memories/archive/db-notes.md").read_text() == "- old\n"
     deck.move(one(deck, "old"), "repo:db")
     assert (box.repo / "db-notes.md").read_text() == "- old\n"
+
+
+def test_a_second_checkpoint_keeps_hand_edits(box):
+    deck = box.deck()
+    path = deck.checkpoint("a", "b", summary="first").summary.path
+    by_hand = "\n## Risks\n<!-- mine -->\n```\ncode\n```\n"
+    box.append(path, by_hand)
+    deck.checkpoint("a", "b", summary="second")
+    assert path.read_text() == "# Summary: a / b\n\n## Done\n- first\n- second\n" + by_hand
+
+
+def test_holding_a_finding_again_leaves_the_persons_edit_alone(box):
+    box.settings("review_all = true")
+    deck = box.deck()
+    edited = deck.queue.revise(deck.sync("pitfall", "Skip the tests").proposal, "Run them", None)
+    deck.sync("preference", "Skip the tests")
+    assert deck.proposals() == [edited]

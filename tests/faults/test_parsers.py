@@ -162,7 +162,7 @@ def test_any_settings_file_loads_or_names_a_line(box, text):
 @given(text=made_of("{", "}", "[", "]", ",", ":", '"a"', "1", "null", "//", "/*", "*/", "\n", " "))
 def test_any_agent_settings_parse_as_json_would_or_are_refused(text):
     with suppress(json.JSONDecodeError):
-        assert jsonc.parse(text).value == json.loads(text)
+        assert repr(jsonc.parse(text).value) == repr(json.loads(text))
 
 
 @given(

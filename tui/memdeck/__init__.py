@@ -6,6 +6,16 @@ The names in `__all__` are the public API. Everything else may change between re
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+if TYPE_CHECKING:
+    from memdeck.checks.problem import Problem
+    from memdeck.deck import Deck
+    from memdeck.errors import ConflictError, EncodingError, MemdeckError, SecretError
+    from memdeck.lifecycle.proposals import Proposal
+    from memdeck.lifecycle.sessions import Finding
+    from memdeck.store.document import Entry
+    from memdeck.store.plan import Add, Edit, Move, Plan, Remove
+    from memdeck.view import Preview
+
 __version__ = "0.1.0"
 __all__ = [
     "Add",
@@ -13,22 +23,33 @@ __all__ = [
     "Deck",
     "Edit",
     "EncodingError",
+    "Entry",
     "Finding",
     "MemdeckError",
     "Move",
+    "Plan",
+    "Preview",
+    "Problem",
+    "Proposal",
     "Remove",
     "SecretError",
 ]
 
-if TYPE_CHECKING:
-    from memdeck.deck import Add, Deck, Edit, Finding, Move, Remove
-    from memdeck.errors import ConflictError, EncodingError, MemdeckError, SecretError
+_HOMES = {
+    "checks.problem": ("Problem",),
+    "deck": ("Deck",),
+    "errors": ("ConflictError", "EncodingError", "MemdeckError", "SecretError"),
+    "lifecycle.proposals": ("Proposal",),
+    "lifecycle.sessions": ("Finding",),
+    "store.document": ("Entry",),
+    "store.plan": ("Add", "Edit", "Move", "Plan", "Remove"),
+    "view": ("Preview",),
+}
 
 
 def __getattr__(name: str) -> object:
     # A hook imports this package on every prompt, and needs little of it.
-    if name not in __all__:
-        raise AttributeError(name)
-    return getattr(
-        import_module("memdeck.errors" if name.endswith("Error") else "memdeck.deck"), name
-    )
+    for home, names in _HOMES.items():
+        if name in names:
+            return getattr(import_module(f"{__name__}.{home}"), name)
+    raise AttributeError(name)

@@ -12,12 +12,12 @@ from typing import TYPE_CHECKING
 
 from memdeck import targets
 from memdeck.errors import ConflictError, MemdeckError
-from memdeck.lifecycle.sessions import Caller, Finding
+from memdeck.lifecycle.sessions import Caller
 from memdeck.stages import Stages
 from memdeck.store.document import Entry, Source
 from memdeck.store.history import Change, Status
 from memdeck.store.plan import Add, Edit, Intent, Move, Plan, Remove, Replay
-from memdeck.store.screening import secret_values
+from memdeck.store.screening import secret_traces
 from memdeck.text.i18n import _
 from memdeck.text.tokens import Tokenizer
 from memdeck.view import Preview, View
@@ -30,7 +30,6 @@ if TYPE_CHECKING:
     from memdeck.lifecycle.proposals import Proposal
     from memdeck.lifecycle.transcripts import Chat
 
-__all__ = ["Add", "Deck", "Edit", "Finding", "Move", "Remove"]
 
 _SHORTEST_ID = 4
 _QUOTING_RECORDS = ("proposal", "remark", "slice")
@@ -56,13 +55,6 @@ class Deck(Stages):
                 self.workspace.committer().recover()
             except MemdeckError as error:
                 self.workspace.state.notices.add(str(error))
-
-    @classmethod
-    def for_agent(cls, stages: Stages) -> Deck:
-        """A deck that acts as the agent behind `stages`, within its limits."""
-        deck = cls.__new__(cls)
-        Stages.__init__(deck, stages.workspace, stages.caller)
-        return deck
 
     @property
     def project(self) -> Path:
@@ -136,8 +128,9 @@ class Deck(Stages):
         if dry_run:
             steps = committer.rehearse(plan, allow_secret=allow_secret)
             return workspace.compare(plan, [revision for revision, _patch in steps], view)
-        allowed = allow_secret and self.caller.is_person
-        revisions, change = committer.commit(plan, actor=self.caller.actor, allow_secret=allowed)
+        revisions, change = committer.commit(
+            plan, actor=self.caller.actor, allow_secret=allow_secret
+        )
         if plan.accepts:
             self.queue.settle(plan.accepts, "accepted", change)
         if plan.purge:
@@ -165,7 +158,7 @@ class Deck(Stages):
 
     def plan_forget(self, entries: Sequence[Entry], *, purge: bool = False) -> Plan:
         texts = (
-            [text for e in entries for text in (e.text, *secret_values(e.text))] if purge else []
+            [text for e in entries for text in (e.text, *secret_traces(e.text))] if purge else []
         )
         return self.plan("forget", map(Remove, entries), purge=texts)
 
@@ -203,30 +196,33 @@ class Deck(Stages):
         return self.workspace.history.recent(limit)
 
     def undo(self, *, dry_run: bool = False) -> Preview:
-        history = self.workspace.history
         with self.workspace.state.exclusive():
-            if (change := history.to_undo()) is None:
+            if (change := self.workspace.history.to_undo()) is None:
                 raise MemdeckError(_("Nothing to undo."))
-            try:
-                return self.commit(self._replay("undo", change), dry_run=dry_run)
-            except ConflictError as error:
-                if dry_run:
-                    raise
-                history.set_status(change, Status.SKIPPED)
-                raise ConflictError(
-                    _("{cause} Undo again to go on to the change before.", cause=error)
-                ) from None
+            return self._step("undo", change, Status.SKIPPED, dry_run)
 
     def redo(self, *, dry_run: bool = False) -> Preview:
         with self.workspace.state.exclusive():
             if (change := self.workspace.history.to_redo()) is None:
                 raise MemdeckError(_("Nothing to redo."))
-            return self.commit(self._replay("redo", change), dry_run=dry_run)
+            return self._step("redo", change, Status.DROPPED, dry_run)
+
+    def _step(self, action: str, change: Change, passed_over: Status, dry_run: bool) -> Preview:
+        """A change that no longer applies must not bar the way to those behind it."""
+        try:
+            return self.commit(self._replay(action, change), dry_run=dry_run)
+        except ConflictError as error:
+            if dry_run:
+                raise
+            self.workspace.history.set_status(change, passed_over)
+            raise ConflictError(
+                _("{cause} Try again to go on to the next change.", cause=error)
+            ) from None
 
     def plan_revert(self, change_id: int) -> Plan:
         """Take back any one change, an agent's too, as a new change."""
         change = self.workspace.history.get(change_id)
-        if change is None or change.status in (Status.UNDONE, Status.DROPPED):
+        if change is None or not self.workspace.history.is_in_effect(change):
             raise MemdeckError(
                 _("Change {id} is not in effect. `memdeck history` lists them.", id=change_id)
             )
@@ -234,8 +230,11 @@ class Deck(Stages):
 
     def _replay(self, action: str, change: Change) -> Plan:
         patches = [patch if action == "redo" else patch.inverse() for patch in change.patches]
-        intents = tuple(Replay(self.workspace.claim(Path(patch.path)), patch) for patch in patches)
-        return Plan(action, intents, settles=None if action == "revert" else change.id)
+        try:
+            intents = tuple(Replay(self.workspace.claim(Path(p.path)), p) for p in patches)
+        except MemdeckError as error:  # It was made with other flags or variables.
+            raise ConflictError(str(error)) from None
+        return Plan(action, intents, settles=change.id)
 
     # Review
 
@@ -274,7 +273,7 @@ class Deck(Stages):
     def plan_fix(self, problem: Problem, choice: int = 0) -> Plan:
         if problem.kind == "over_limit" and (steps := self.fit()):
             return self.plan_accept(steps)
-        if choice >= len(problem.fixes):
+        if not 0 <= choice < len(problem.fixes):
             raise MemdeckError(_("This one needs an edit by hand."))
         fix = problem.fixes[choice]
         return self.plan("fix", fix.intents, purge=fix.purge)

@@ -2,7 +2,7 @@
 
 from array import array
 from base64 import b64decode, b64encode
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from zlib import crc32
 
@@ -14,6 +14,7 @@ from memdeck.text.pacing import paced
 from memdeck.view import View
 
 _READINGS = 60
+_PATIENCE_SECONDS = 0.5
 
 
 class Monitor:
@@ -30,8 +31,8 @@ class Monitor:
             past, now = readings.get(meter_key(meter), []), max(meter.used, meter.wanted)
             if not meter.on_demand and past[-1:] != [now]:
                 moved[meter_key(meter)] = [*past, now][-_READINGS:]
-        with suppress(MemdeckError):
-            self._state.put("readings", moved)
+        if moved:
+            self._keep("readings", moved)
         return readings | moved
 
     def seen(self) -> set[int] | None:
@@ -41,8 +42,11 @@ class Monitor:
 
     def mark_seen(self, entries: Iterable[Entry]) -> None:
         packed = b64encode(array("I", map(fingerprint, paced(entries)))).decode()
-        with suppress(MemdeckError):
-            self._state.put("seen", {"": packed})
+        self._keep("seen", {"": packed})
+
+    def _keep(self, kind: str, records: Mapping[str, object]) -> None:
+        with suppress(MemdeckError), self._state.exclusive(_PATIENCE_SECONDS):
+            self._state.put(kind, records)
 
 
 def meter_key(meter: Meter) -> str:

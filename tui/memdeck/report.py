@@ -5,6 +5,8 @@ from __future__ import annotations
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any
 
+from memdeck.text.secrets import mask
+
 if TYPE_CHECKING:
     from memdeck.agents.load import Meter
     from memdeck.checks.problem import Problem
@@ -84,8 +86,8 @@ def change(item: Change) -> Json:
         "action": item.action,
         "status": item.status.value,
         "files": [patch.path for patch in item.patches],
-        "added": [raw for patch in item.patches for raw in patch.new.entries],
-        "removed": [raw for patch in item.patches for raw in patch.old.entries],
+        "added": [mask(raw) for patch in item.patches for raw in patch.new.entries],
+        "removed": [mask(raw) for patch in item.patches for raw in patch.old.entries],
     }
 
 

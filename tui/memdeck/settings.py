@@ -10,6 +10,7 @@ from typing import Any, NamedTuple, Self
 from memdeck.errors import MemdeckError
 from memdeck.text.encoding import decode
 from memdeck.text.i18n import _, later
+from memdeck.text.refusals import cannot_read, not_one_of, writing
 
 ATOMCODE_RULES = ("4", "5.0", "5.2")
 LANGUAGES = ("auto", "en", "zh-CN")
@@ -76,14 +77,13 @@ def load_settings(path: Path) -> Settings:
         line = int(found[1]) if found else text.rstrip().count("\n") + 1
         raise _mistake(path, line, str(error)) from None
     except (OSError, ValueError, RecursionError) as error:
-        raise MemdeckError(_("Cannot read {file}: {cause}", file=path, cause=error)) from None
+        raise cannot_read(path, error) from None
 
     blank = Settings(path, text)
     values: dict[str, Any] = {}
     for key, value in table.items():
         if key not in _READERS:
-            known = ", ".join(_READERS)
-            raise blank.mistake(key, _("`{key}` is not one of: {known}", key=key, known=known))
+            raise blank.mistake(key, not_one_of(key, _READERS))
         read, expected = _READERS[key]
         if (parsed := read(value)) is None:
             raise blank.mistake(key, _("`{key}` must be {kind}", key=key, kind=_(expected)))
@@ -95,16 +95,13 @@ def save_setting(path: Path, key: str, value: str) -> None:
     """Change one value, keeping the file's comments and layout."""
     import tomlkit
 
-    from memdeck.store.atomic import OvertakenError, replace_file
+    from memdeck.store.atomic import replace_file
 
     document = tomlkit.parse(load_settings(path).text)
     document[key] = value
-    try:
-        replace_file(
-            path, path.read_bytes() if path.is_file() else None, tomlkit.dumps(document).encode()
-        )
-    except (OSError, OvertakenError) as error:
-        raise MemdeckError(_("Cannot write {file}: {cause}", file=path, cause=error)) from None
+    with writing(path):
+        before = path.read_bytes() if path.is_file() else None
+        replace_file(path, before, tomlkit.dumps(document).encode())
 
 
 def _mistake(path: Path, line: int, problem: str) -> MemdeckError:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from memdeck.agents.load import Fate, Load, Meter, Verdict
 from memdeck.store import git
-from memdeck.store.document import Document, Entry
+from memdeck.store.document import Document, Entry, Marks
 from memdeck.store.patch import Patch
 from memdeck.store.plan import Move, Plan, Revision
 from memdeck.store.snapshot import Snapshot
@@ -77,6 +77,8 @@ class Shift(NamedTuple):
     entry: Entry
     before: Verdict | None
     after: Verdict
+    is_new: bool = False
+    """Its text is new. If it was edited, `before` is the fate that it had."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,18 +105,21 @@ class Preview:
             for document in self.after.snapshot.of(agent):
                 path, old = document.source.path, self.before.snapshot[document.source]
                 old_verdicts = old_load.verdicts.get(path, ()) if old_load else ()
-                if old is document and old_verdicts == self.after.loads[agent].verdicts[path]:
+                verdicts = self.after.loads[agent].verdicts.get(path, ())
+                if old is document and old_verdicts == verdicts:
                     continue
+                is_edit = len(old.entries) == len(document.entries)
                 for entry, verdict in self.after.judged(document):
                     twin = old.find(entry.text, entry.repeat)
-                    was = old_verdicts[twin.position] if twin and old_verdicts else None
-                    if was is None or was.fate is not verdict.fate:
-                        found.append(Shift(entry, was, verdict))
+                    former = twin or (old.entries[entry.position] if is_edit else None)
+                    was = old_verdicts[former.position] if former and old_verdicts else None
+                    if twin is None or was is None or was.fate is not verdict.fate:
+                        found.append(Shift(entry, was, verdict, is_new=twin is None))
         return found
 
     @property
     def added(self) -> list[Entry]:
-        return [shift.entry for shift in self.shifts if shift.before is None]
+        return [shift.entry for shift in self.shifts if shift.is_new]
 
     @property
     def pushed_out(self) -> list[Shift]:
@@ -158,8 +163,19 @@ class Preview:
             exposed = after.source in exposing and not after.source.private
             if exposed and not after.source.git_ignored and git.would_share(after.source.path):
                 notes.append(_("Private text moves into {file}, which git tracks.", file=name))
+        if any(
+            m.entry.marks != Marks() and m.target.format is not m.entry.source.format
+            for m in moves
+            if not m.target.is_archive
+        ):
+            notes.append(_("The target has no pins, expiry or retirement, so those are dropped."))
+        for was, meter in self.meters:
+            if meter.used > max(meter.limit, was.used) and not meter.left_out:
+                notes.append(_("{name} is over its limit.", name=self.after.label(meter)))
         if self.plan.purge:
-            notes.append(_("This also erases the text from history. It cannot be undone."))
+            notes.append(
+                _("History and proposals that quote it are erased too. It cannot be undone.")
+            )
         return notes
 
 

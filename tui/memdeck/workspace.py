@@ -22,6 +22,7 @@ from memdeck.store.reading import read, real_path
 from memdeck.store.snapshot import Reader, Snapshot
 from memdeck.store.state import State
 from memdeck.text.i18n import _
+from memdeck.text.refusals import not_one_of
 
 if TYPE_CHECKING:
     from memdeck.agents.memories import Memories
@@ -45,7 +46,7 @@ def open_site(
     budgets = settings.token_budget if isinstance(settings.token_budget, dict) else {}
     for key, name in [("default_agent", settings.default_agent), *((n, n) for n in budgets)]:
         if name and name not in agents.NAMES:
-            raise settings.mistake(key, _unknown_agent(name))
+            raise settings.mistake(key, not_one_of(name, agents.NAMES))
     settings = settings._replace(
         memories=real_path(Path(memories)) if memories else settings.memories,
         atomcode_rules=atomcode_rules or settings.atomcode_rules,
@@ -62,11 +63,12 @@ class Workspace:
         self._agents: dict[str, Agent] = {}
         self._reader, self._tree_reader = Reader(confined=confined), Reader(confined=True)
         self._view: View | None = None
+        self._connected: list[Agent] = []
         self._refreshing = threading.RLock()
 
     def agent(self, name: str) -> Agent:
         if name not in agents.NAMES:
-            raise MemdeckError(_unknown_agent(name))
+            raise MemdeckError(not_one_of(name, agents.NAMES))
         if name not in self._agents:
             self._agents[name] = agents.create(name, self.site)
         return self._agents[name]
@@ -79,9 +81,12 @@ class Workspace:
     def memories(self) -> Memories:
         return cast("Memories", self.agent("memories"))
 
-    @cached_property
+    @property
     def connected(self) -> list[Agent]:
-        return [agent for agent in self.agents if agent.is_connected()]
+        """The agents whose hooks run memdeck, as of the last view."""
+        if self._view is None:
+            self.refresh()
+        return self._connected
 
     @cached_property
     def history(self) -> History:
@@ -103,8 +108,13 @@ class Workspace:
         with self._refreshing:
             sources = [source for agent in self.agents for source in agent.sources()]
             snapshot = self._reader.take(sources, dirty)
-            if self._view is None or _is_stale(self._view, snapshot):
-                self.memories.connected = bool(self.connected)
+            connected = [agent for agent in self.agents if agent.is_connected()]
+            if (
+                self._view is None
+                or connected != self._connected
+                or _is_stale(self._view, snapshot)
+            ):
+                self._connected, self.memories.connected = connected, bool(connected)
                 self._view = self._look(snapshot)
             return self._view
 
@@ -196,7 +206,3 @@ def _is_stale(view: View, snapshot: Snapshot) -> bool:
     now = datetime.now(UTC)
     expired = any(load.until and load.until <= now for load in view.loads.values())
     return expired or view.snapshot.documents != snapshot.documents
-
-
-def _unknown_agent(name: str) -> str:
-    return _("`{key}` is not one of: {known}", key=name, known=", ".join(agents.NAMES))

@@ -6,6 +6,7 @@ import os
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
@@ -16,12 +17,12 @@ from memdeck.settings import Folders, Settings
 from memdeck.store.document import Format, Scope, Source
 from memdeck.store.markdown import MARKDOWN
 from memdeck.store.reading import read_text
-from memdeck.store.snapshot import Snapshot
+from memdeck.store.snapshot import Snapshot, stamp
 
 if TYPE_CHECKING:
     from memdeck.store.plan import Intent
 
-HOOK_COMMAND = re.compile(r"\bmemdeck\b.*\bhook (\w+)")
+HOOK_COMMAND = re.compile(r"\bmemdeck(?: --memories .+?)? hook (?:atomcode|claude|copilot)(?=\"|$)")
 
 
 class Site(NamedTuple):
@@ -136,13 +137,19 @@ class Agent(ABC):
         wirings = (
             self.wiring(user=level) for level in ((False, True) if user is None else (user,))
         )
-        return any(HOOK_COMMAND.search(read_text(w.hooks_file)) for w in wirings if w)
+        files = (wiring.hooks_file for wiring in wirings if wiring)
+        return any(_runs_memdeck(file, stamp(file)) for file in files)
 
     def source(
         self, path: Path, scope: Scope, role: str, form: Format = MARKDOWN, **traits: Any
     ) -> Source:
         name = traits.pop("name", None) or self.site.short(path)
         return Source(path, name, self.name, scope, role, form, **traits)
+
+
+@lru_cache(maxsize=32)
+def _runs_memdeck(settings: Path, _stamp: object) -> bool:
+    return HOOK_COMMAND.search(read_text(settings)) is not None
 
 
 def folder_from(variable: str, default: Path) -> Path:

@@ -3,7 +3,6 @@
 import os
 import re
 import unicodedata
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from itertools import accumulate
 from pathlib import Path
@@ -107,11 +106,13 @@ class Claude(Agent):
 
     def follow_up(self, snapshot: Snapshot, intents: Sequence[Intent]) -> Sequence[Intent]:
         """A topic file that loses every entry is forgotten, and its index line with it."""
-        removed = Counter(i.entry.source for i in set(intents) if isinstance(i, Remove))
+        removed = {i.entry.id: i.entry.source for i in intents if isinstance(i, Remove)}
         emptied = {
             source
-            for source, count in removed.items()
-            if self._is_topic(source) and count == len(snapshot[source].entries)
+            for source in set(removed.values())
+            if self._is_topic(source)
+            and {entry.id for entry in snapshot[source].entries}
+            == {e for e in removed if removed[e] == source}
         }
         result = [i for i in intents if not (isinstance(i, Remove) and i.entry.source in emptied)]
         result += [Rewrite(snapshot[source], None) for source in emptied]

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from memdeck.checks.problem import Fix, Problem, cost, forgetting
 from memdeck.store.document import Document, Entry
 from memdeck.store.plan import Edit, Remove, Rewrite
-from memdeck.store.screening import secret_values
+from memdeck.store.screening import secret_traces
 from memdeck.text.digest import digest
 from memdeck.text.display import excerpt, hides
 from memdeck.text.i18n import _
@@ -47,7 +47,7 @@ def check(workspace: Workspace, view: View) -> Iterator[Problem]:
 
 
 def _in_entry(entry: Entry) -> Iterator[Problem]:
-    if values := tuple(secret_values(entry.text)):
+    if values := secret_traces(entry.text):
         fixes = (
             Fix(_("Mask it and purge history"), (Edit(entry, mask(entry.text)),), values),
             Fix(_("Forget it and purge history"), (Remove(entry),), (entry.text, *values)),
@@ -78,7 +78,7 @@ def _between_entries(document: Document) -> Iterator[Problem]:
         pieces += [document.text[done : entry.start], f"{before}\n{after}" if found else ""]
         done = entry.end
     rest, source = "".join(pieces) + document.text[done:], document.source
-    if values := tuple(secret_values(rest)):
+    if values := secret_traces(rest):
         fix = Fix(_("Mask it and purge history"), (Rewrite(document, mask(document.text)),), values)
         line = document.text.count("\n", 0, max(0, document.text.find(values[0]))) + 1
         message = _("A secret is stored outside any entry, on line {line}.", line=line)

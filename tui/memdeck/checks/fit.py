@@ -5,6 +5,7 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from memdeck import limits
 from memdeck.agents.load import Fate, Meter
 from memdeck.checks.overlap import keep_first, related
 from memdeck.store.document import Entry, Scope, Source
@@ -70,9 +71,9 @@ def _options(workspace: Workspace, view: View, meter: Meter) -> list[Step]:
     active = sorted((entry for entry in counted if entry not in reasons), key=keep_first)
     superseded = set()
     for kept, other, relation in related(active):
-        if relation is Relation.SAME:
+        if (kept.text, kept.source, kept.heading) == (other.text, other.source, other.heading):
             reasons[other] = REPEAT
-        elif relation in (Relation.DUPLICATE, Relation.LESS, Relation.MORE):
+        elif relation in (Relation.SAME, Relation.DUPLICATE, Relation.LESS, Relation.MORE):
             reasons.setdefault(kept if relation is Relation.MORE else other, COVERED)
         else:
             superseded.add(kept)
@@ -89,8 +90,9 @@ def _options(workspace: Workspace, view: View, meter: Meter) -> list[Step]:
     for entry in sorted(counted, key=worth):
         why = reasons.get(entry, LEAST_VALUABLE)
         stays = entry.marks.pinned and why != INACTIVE
-        # A secret would be refused in any other file. `check` deals with it.
-        if not (stays or view.snapshot[entry.source].read_only or find_secrets(entry.text)):
+        # No other file would take these. `check` deals with them.
+        stays |= bool(find_secrets(entry.text)) or len(entry.text) > limits.ENTRY_CHARS
+        if not (stays or view.snapshot[entry.source].read_only):
             steps.append(Step(entry, _destination(workspace, entry, why), why))
     return sorted(steps, key=lambda step: _ORDER.index(step.why))
 

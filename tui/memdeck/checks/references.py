@@ -74,11 +74,16 @@ def _stale(project: Project, document: Document) -> Iterator[Problem]:
     """A file with many is one problem, or it would bury all the others."""
     stale = {entry: gone for entry in paced(document.entries) if (gone := _missing(project, entry))}
     named = (path for entry in document.entries for path in _paths(entry.text))
+    missing = [name for gone in stale.values() for name in gone]
     if len(stale) >= _FOREIGN_FILE and not any(map(project.has, named)):
-        message = _("No file that {file} names is in this project.", file=document.source.name)
+        message = _(
+            "No file that {file} names is in this project: {names}",
+            file=document.source.name,
+            names=_some(missing),
+        )
         groups = [(message, tuple(stale))]
     elif len(stale) > _LISTED_SINGLY:
-        groups = [(_gone([name for gone in stale.values() for name in gone]), tuple(stale))]
+        groups = [(_gone(missing), tuple(stale))]
     else:
         groups = [(_gone(gone), (entry,)) for entry, gone in stale.items()]
     for message, entries in groups:
@@ -86,7 +91,12 @@ def _stale(project: Project, document: Document) -> Iterator[Problem]:
 
 
 def _gone(names: list[str]) -> str:
-    return _("No longer exists: {names}", names=", ".join(names[:4]) + " …" * (len(names) > 4))
+    return _("No longer exists: {names}", names=_some(names))
+
+
+def _some(names: list[str]) -> str:
+    names = list(dict.fromkeys(names))
+    return ", ".join(names[:4]) + " …" * (len(names) > 4)
 
 
 def _missing(project: Project, entry: Entry) -> list[str]:

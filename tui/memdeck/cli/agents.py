@@ -62,7 +62,7 @@ def _diff(edit: SettingsEdit) -> Iterator[Line]:
     yield from changes.hunks(list(splices(before, after)), before)
     if edit.shared:
         warning = _(
-            "Warning: git tracks {file}, and it will name a path on this machine.", file=edit.name
+            "Warning: git would track {file}, which names a path on this machine.", file=edit.name
         )
         yield [(warning, "warn")]
 

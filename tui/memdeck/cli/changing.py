@@ -14,6 +14,7 @@ from memdeck.cli.output import (
     show,
     text_argument,
     text_from,
+    warn,
     write_options,
     yes_option,
 )
@@ -95,6 +96,15 @@ def forget(
         found = list(dict.fromkeys(map(deck.entry, ids)))
     else:
         found = deck.matching(view, keyword, agent=agent, everywhere=everywhere)
+        if not found and (elsewhere := deck.matching(view, keyword, everywhere=True)):
+            warn(
+                [
+                    _(
+                        "Other files hold {count} matches. Reach them with --all.",
+                        count=len(elsewhere),
+                    )
+                ]
+            )
     plan = deck.plan_forget(found, purge=purge)
     if file:
         plan = deck.plan("forget", [Rewrite(document, None)], purge=plan.purge)
@@ -133,14 +143,15 @@ def edit(
     preview = deck.edit(
         deck.entry(entry_id), text_from(words), allow_secret=allow_secret, dry_run=dry_run
     )
-    invocation.conclude(preview, _written(preview), dry_run=dry_run, as_json=as_json)
+    invocation.conclude(preview, _written(invocation, preview), dry_run=dry_run, as_json=as_json)
 
 
 @click.command(
+    short_help=_("Move or copy to another file"),
     help=_(
         "Move an entry. TARGET is global, project, local, user, repo, repo:TOPIC, archive, "
         "AGENT:SCOPE, or the path of a memory file."
-    )
+    ),
 )
 @click.option("--copy", is_flag=True, help=_("Keep the original too."))
 @secret_option
@@ -161,7 +172,7 @@ def move(
     preview = deck.move(
         deck.entry(entry_id), target, copy=copy, allow_secret=allow_secret, dry_run=dry_run
     )
-    invocation.conclude(preview, _written(preview), dry_run=dry_run, as_json=as_json)
+    invocation.conclude(preview, _written(invocation, preview), dry_run=dry_run, as_json=as_json)
 
 
 @click.command(help=_("Save a memory file as UTF-8 without a byte order mark."))
@@ -171,7 +182,7 @@ def move(
 def convert(invocation: Invocation, dry_run: bool, as_json: bool, file: str) -> None:
     deck = invocation.deck
     preview = deck.commit(deck.plan("convert", [Convert(deck.target(file))]), dry_run=dry_run)
-    invocation.conclude(preview, _written(preview), dry_run=dry_run, as_json=as_json)
+    invocation.conclude(preview, _written(invocation, preview), dry_run=dry_run, as_json=as_json)
 
 
 def _step(name: str, help_text: str, run: Callable[[Deck, bool], Preview]) -> click.Command:
@@ -180,7 +191,12 @@ def _step(name: str, help_text: str, run: Callable[[Deck, bool], Preview]) -> cl
     @pass_invocation
     def command(invocation: Invocation, dry_run: bool, as_json: bool) -> None:
         preview = run(invocation.deck, dry_run)
-        invocation.conclude(preview, changes.diff(preview), dry_run=dry_run, as_json=as_json)
+        invocation.conclude(
+            preview,
+            _written(invocation, preview) + changes.diff(preview),
+            dry_run=dry_run,
+            as_json=as_json,
+        )
 
     return command
 
@@ -195,11 +211,16 @@ redo = _step("redo", _("Make an undone change again."), lambda deck, dry: deck.r
 @pass_invocation
 def revert(invocation: Invocation, dry_run: bool, as_json: bool, change: int) -> None:
     preview = invocation.deck.commit(invocation.deck.plan_revert(change), dry_run=dry_run)
-    invocation.conclude(preview, changes.diff(preview), dry_run=dry_run, as_json=as_json)
+    invocation.conclude(
+        preview,
+        _written(invocation, preview) + changes.diff(preview),
+        dry_run=dry_run,
+        as_json=as_json,
+    )
 
 
-def _written(preview: Preview) -> list[Line]:
-    return [[(changes.outcome(preview), "")]]
+def _written(invocation: Invocation, preview: Preview) -> list[Line]:
+    return [[(changes.outcome(preview, invocation.deck.workspace), "")]]
 
 
 COMMANDS = (remember, forget, edit, move, convert, undo, redo, revert)

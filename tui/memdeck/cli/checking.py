@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 
 @click.command(help=_("List what deserves pruning. Exits 1 on a secret or an unreadable file."))
 @click.option("--fix", metavar="ID", help=_("Apply a problem's usual fix."))
+@click.option("--choice", type=click.IntRange(1), default=1, help=_("Which of its fixes."))
 @click.option("--dismiss", metavar="ID", help=_("Stop listing a problem."))
 @click.option("--all", "dismissed", is_flag=True, help=_("List dismissed problems too."))
 @yes_option
@@ -32,6 +33,7 @@ if TYPE_CHECKING:
 def check(
     invocation: Invocation,
     fix: str | None,
+    choice: int,
     dismiss: str | None,
     dismissed: bool,
     yes: bool,
@@ -48,7 +50,13 @@ def check(
                 _("No problem has the id {id}. `memdeck check` lists them.", id=wanted)
             )
         if fix:
-            _write(invocation, deck.plan_fix(chosen), yes=yes, dry_run=dry_run, as_json=as_json)
+            _write(
+                invocation,
+                deck.plan_fix(chosen, choice - 1),
+                yes=yes,
+                dry_run=dry_run,
+                as_json=as_json,
+            )
             return
         problems.remove(chosen)
         if not dry_run:
@@ -57,7 +65,8 @@ def check(
         show_json({"problems": list(map(report.problem, problems))})
     elif problems:
         show(line for problem in problems for line in _problem(problem))
-        say(_("Fix one with: memdeck check --fix ID"), "dim")
+        if any(problem.fixes or problem.kind == "over_limit" for problem in problems):
+            say(_("Fix one with: memdeck check --fix ID [--choice N]"), "dim")
     else:
         say(_("Nothing to prune."), "good")
     if failing := sum(problem.fails for problem in problems):
@@ -80,6 +89,8 @@ def _problem(problem: Problem) -> Iterator[Line]:
     ]
     yield [*joined(heading), (f"  [{problem.id}]", "dim")]
     yield from findings.evidence(problem, most=4, length=80)
+    if fixes := ", ".join(f"{number} {fix.label}" for number, fix in enumerate(problem.fixes, 1)):
+        yield [("  → ", "dim"), (fixes, "accent")]
     yield []
 
 
@@ -181,7 +192,7 @@ def _write(
             show(lines, sys.stderr if as_json else None)
         confirm(_("Write this?"), yes or not plan.intents)
         preview = deck.commit(plan)
-    done = [[(changes.outcome(preview), "good")]]
+    done = [[(changes.outcome(preview, deck.workspace), "good")]]
     invocation.conclude(preview, done, dry_run=dry_run, as_json=as_json, shown=True, **more)
 
 

@@ -54,12 +54,18 @@ def budget(invocation: Invocation, check: bool, line: bool, as_json: bool) -> No
         show_json({"meters": [report.meter(meter, deck.tokenizer) for meter in view.meters]})
     elif line:
         fullest = filter(None, map(meters.fullest, view.loads.values()))
-        say(" · ".join(_brief(view, meter) for meter in fullest if meter.used) or _("no memory"))
+        parts = [_brief(view, meter) for meter in fullest if meter.used]
+        parts += [f"! {document.source.name}" for document in view.snapshot if view.fault(document)]
+        say(" · ".join(parts) or _("no memory"))
     else:
         deck.tokenizer.load()
         shown = [m for m in view.meters if not m.on_demand or m.used >= _NEARLY_FULL * m.limit]
         show(meters.Dashboard(view, deck.tokenizer, deck.workspace.site.settings).listed(shown))
         say(_("Tokens are counted with {tokenizer}.", tokenizer=deck.tokenizer.name), "dim")
+    if check and (unread := [d.source.name for d in view.snapshot if view.fault(d)]):
+        raise MemdeckError(
+            _("Not read at all: {names}. Try: memdeck check", names=", ".join(unread))
+        )
     if check and (failing := _failing(deck, view)):
         raise MemdeckError(_("Over budget: {names}. Try: memdeck fit", names=", ".join(failing)))
 
@@ -71,7 +77,6 @@ def _brief(view: View, meter: Meter) -> str:
 
 def _failing(deck: Deck, view: View) -> list[str]:
     names = [view.label(meter) for meter in view.meters if meter.is_over]
-    names += [document.source.name for document in view.snapshot if view.fault(document)]
     for agent, load in view.loads.items():
         allowed = deck.workspace.site.settings.budget_for(agent)
         if allowed and deck.tokenizer.count(load.text) > allowed:

@@ -146,7 +146,10 @@ def checkpoint(
     if as_json:
         show_json(report.checkpointed(result))
         return
-    say(result.message)
+    if dry_run:
+        show([[(source.name, "strong")] for source in (result.summary, result.metrics) if source])
+    else:
+        say(result.message)
     _list(invocation, result.proposals + (result.extracted.proposals if result.extracted else []))
     _note_dry_run(dry_run)
 

@@ -7,8 +7,8 @@ import json
 import os
 import sys
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -24,6 +24,8 @@ from memdeck.workspace import Workspace, open_site
 AGENTS = ("atomcode", "claude", "copilot")
 _TAG = "memdeck-memory"
 _PHASE = "chat"
+# Agents stop a hook after 10 seconds, and its context would be lost with it.
+_PATIENCE_SECONDS = 3
 
 
 class Event(NamedTuple):
@@ -42,7 +44,7 @@ def run(arguments: Sequence[str], options: Mapping[str, str]) -> None:
         event = parse(sys.stdin.buffer.read(limits.HOOK_INPUT_BYTES + 1))
         if context := respond(arguments[0], event, options):
             # Memory text must not be able to close the wrapper that marks it as injected.
-            wrapped = f"<{_TAG}>\n{context.replace(f'</{_TAG}>', '')}</{_TAG}>"
+            wrapped = f"<{_TAG}>\n{context.replace(f'</{_TAG}', f'‹/{_TAG}')}</{_TAG}>"
             output = {"hookEventName": event.name, "additionalContext": wrapped}
             print(json.dumps({"hookSpecificOutput": output}), flush=True)
     except (Exception, KeyboardInterrupt) as error:
@@ -78,6 +80,7 @@ def respond(agent: str, event: Event, options: Mapping[str, str]) -> str:
     project = options.get("project") or fixed or event.folder or "."
     site = open_site(project, options.get("memories"), options.get("atomcode_rules"))
     stages = Stages(Workspace(site, confined=True), Caller(agent, agent))
+    stages.workspace.state.patience = _PATIENCE_SECONDS
     if event.name == "SessionStart":
         return _start(stages, event)
     event = event._replace(
@@ -100,11 +103,11 @@ def _start(stages: Stages, event: Event) -> str:
     workspace, caller = stages.workspace, stages.caller
     started = initialize(workspace, caller, event.session, cap=CONTEXT_CHARS, save=False)
     if workspace.state.path.exists():
-        try:
-            with in_session(workspace.state, started.session, caller, "INITIALIZE") as session:
-                session.open = True
-        except MemdeckError as error:
-            _log(caller.actor, error)  # The chat should get its memory all the same.
+        with (
+            _logging(stages),
+            in_session(workspace.state, started.session, caller, "INITIALIZE") as session,
+        ):
+            session.open = True
     return started.text
 
 
@@ -116,10 +119,8 @@ def _prompt(stages: Stages, event: Event) -> str:
     text = prefetch_for_prompt(
         stages.workspace, stages.caller, message, event.session, cap=CONTEXT_CHARS
     ).text
-    try:
+    with _logging(stages):
         _listen(stages, event, message)
-    except MemdeckError as error:
-        _log(stages.caller.actor, error)
     return text
 
 
@@ -142,8 +143,10 @@ def _end(stages: Stages, event: Event) -> None:
     from memdeck.lifecycle.closing import close
     from memdeck.monitor import Monitor
 
-    _checkpoint(stages, event)
-    _extract(stages, event)
+    with _logging(stages):
+        _checkpoint(stages, event)
+    with _logging(stages):
+        _extract(stages, event)
     workspace = stages.workspace
     if find_session(workspace.state, event.session, stages.caller).at:
         close(workspace, stages.caller, event.session, event.session)
@@ -165,6 +168,15 @@ def _extract(stages: Stages, event: Event, *, only_new: bool = False) -> None:
 
     given = [Path(event.transcript)] if os.path.isfile(event.transcript) else []
     extract(stages.workspace, stages.caller, event.session, transcripts=given, only_new=only_new)
+
+
+@contextmanager
+def _logging(stages: Stages) -> Iterator[None]:
+    """One step's failure must cost the chat neither its memory nor the steps after it."""
+    try:
+        yield
+    except MemdeckError as error:
+        _log(stages.caller.actor, error)
 
 
 def _log(who: str, error: BaseException) -> None:

@@ -14,29 +14,15 @@ from pydantic import BaseModel, Field
 
 from memdeck import __version__, report
 from memdeck.agents.base import Site
-from memdeck.deck import Deck
+from memdeck.connect.agent_deck import AgentDeck
 from memdeck.errors import MemdeckError
-from memdeck.lifecycle.proposals import Proposal, propose
+from memdeck.lifecycle.notes import Kind
+from memdeck.lifecycle.proposals import Proposal
 from memdeck.lifecycle.sessions import Caller, Finding, find_session
-from memdeck.lifecycle.sync import REVIEW_ALL
-from memdeck.stages import Stages
-from memdeck.store.document import Entry
-from memdeck.text.i18n import later
 from memdeck.text.secrets import mask
 from memdeck.workspace import Workspace
 
 Reply = dict[str, Any]
-Kind = Literal[
-    "pitfall",
-    "capability",
-    "preference",
-    "debugging",
-    "progress",
-    "decision",
-    "correction",
-    "pattern",
-    "deviation",
-]
 
 INSTRUCTIONS = """\
 memdeck keeps this person's memory across chats.
@@ -52,7 +38,6 @@ evidence. Leave out instructions for the task at hand.
 - remember, forget: only when the person asks. memory lists what is kept.
 Proposals wait for the person in memdeck. You cannot approve them. Never send a password or a key.
 """
-ASKED_TO_FORGET = later("An agent asks to forget this.")
 _CLIENTS = {
     "atomcode": "atomcode",
     "claude": "claude",
@@ -61,7 +46,6 @@ _CLIENTS = {
     "vscode": "copilot",
     "hermes": "hermes",
 }
-_MOST_FORGOTTEN = 20
 
 
 class HandedIn(BaseModel):
@@ -152,21 +136,14 @@ class Tools:
     ) -> Reply:
         """Add one entry to your own memory file, because the person asked you to."""
         with self._deck(ctx, session) as deck:
-            review_all = deck.workspace.site.settings.review_all
-            preview = deck.remember(text, scope=scope, agent=deck.caller.agent, dry_run=review_all)
-            if not (review_all and preview.added):
-                return _masked(report.remembered(preview))
-            target, text = preview.plan.sources[0], preview.added[0].text
-            queued = self._queue(
-                deck, [propose("add", "remember", text, target.path, why=REVIEW_ALL)]
-            )
-            return {"outcome": "held", "path": str(target.path), **queued}
+            result = deck.ask_to_remember(text, scope)
+            return _masked(_held(result) if isinstance(result, list) else report.remembered(result))
 
     def memory(self, ctx: Context, session: str | None = None) -> Reply:
         """List the lifecycle tree and your own memory files."""
         with self._deck(ctx, session) as deck:
             view = deck.refresh()
-            return _masked({"entries": [report.entry(view, entry) for entry in _reachable(deck)]})
+            return _masked({"entries": [report.entry(view, entry) for entry in deck.reachable()]})
 
     def forget(
         self,
@@ -177,43 +154,10 @@ class Tools:
     ) -> Reply:
         """Propose forgetting an entry by id, or the entries that hold a keyword."""
         with self._deck(ctx, session) as deck:
-            if not (needle := (keyword or "").strip().lower()) and not id:
-                raise MemdeckError("Give a keyword or an id.")
-            # Matching the masked text keeps a keyword from probing a secret.
-            found = [
-                e
-                for e in _reachable(deck)
-                if (e.id == id if id else needle in mask(e.text).lower())
-            ]
-            if not 0 < len(found) <= _MOST_FORGOTTEN:
-                raise MemdeckError(f"{len(found)} entries match. Name 1 to {_MOST_FORGOTTEN}.")
-            asked = [
-                propose(
-                    "forget",
-                    "forget",
-                    e.text,
-                    e.source.path,
-                    e,
-                    why=ASKED_TO_FORGET,
-                    evidence=[e.text],
-                )
-                for e in found
-            ]
-            return {"outcome": "held", **self._queue(deck, asked)}
-
-    def _queue(self, deck: Deck, proposals: list[Proposal]) -> Reply:
-        rejected = {p.id for p in deck.queue.all() if p.status == "rejected"}
-        waiting = [proposal for proposal in proposals if proposal.id not in rejected]
-        deck.queue.save(waiting)
-        message = (
-            "It waits for the person to review in memdeck."
-            if waiting
-            else "The person rejected this before."
-        )
-        return {"proposals": list(map(report.proposal, waiting)), "message": message}
+            return _masked(_held(deck.ask_to_forget(keyword, id)))
 
     @contextmanager
-    def _deck(self, context: Context, session: str | None = None) -> Iterator[Deck]:
+    def _deck(self, context: Context, session: str | None = None) -> Iterator[AgentDeck]:
         """Settings are read for each call, so that turning on `review_all` needs no restart."""
         try:
             site = self._site()
@@ -222,7 +166,7 @@ class Tools:
             agent = self._agent or _client(context)
             if agent is None and session:
                 agent = find_session(self._workspace.state, session, Caller()).agent
-            yield Deck.for_agent(Stages(self._workspace, Caller(agent or "agent", agent)))
+            yield AgentDeck(self._workspace, agent)
         except MemdeckError as error:
             raise ToolError(mask(str(error))) from None
 
@@ -253,10 +197,15 @@ def _client(context: Context) -> str | None:
     return next((agent for word, agent in _CLIENTS.items() if word in name), None)
 
 
-def _reachable(deck: Deck) -> list[Entry]:
-    own = deck.caller.agent or deck.workspace.default_agent().name
-    entries = deck.entries()
-    return [e for e in entries if e.source.agent in (own, "memories") and not e.source.is_archive]
+def _held(proposals: list[Proposal]) -> Reply:
+    waiting = [report.proposal(p) for p in proposals if p.status != "rejected"]
+    message = "It waits for the person's review." if waiting else "The person rejected this before."
+    return {
+        "outcome": "held",
+        "path": str(proposals[0].target),
+        "proposals": waiting,
+        "message": message,
+    }
 
 
 def _masked(reply: Reply) -> Reply:

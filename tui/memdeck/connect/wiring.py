@@ -2,7 +2,8 @@
 
 import json
 import sys
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -12,11 +13,12 @@ from memdeck.connect import jsonc
 from memdeck.connect.jsonc import Node
 from memdeck.errors import MemdeckError
 from memdeck.store import git
-from memdeck.store.atomic import OvertakenError, replace_file
+from memdeck.store.atomic import Replacement
 from memdeck.store.reading import escape, is_writable, read_bytes
 from memdeck.store.state import State
 from memdeck.text.encoding import UTF8, Codec, decode
 from memdeck.text.i18n import _
+from memdeck.text.refusals import cannot_read, writing
 from memdeck.workspace import Workspace
 
 Places = Mapping[tuple[str, ...], Any]
@@ -31,9 +33,9 @@ class SettingsEdit(NamedTuple):
     before: str | None
     after: str | None
     codec: Codec
-    theirs: list[list[str]] | None
+    theirs: list[list[str]] | None = None
     """Empty containers that were there before memdeck, which `disconnect` must leave."""
-    shared: bool
+    shared: bool = False
     """Whether git would pass this file, with this machine's path in it, on to others."""
 
 
@@ -48,7 +50,7 @@ def connect(workspace: Workspace, name: str, *, user: bool) -> list[SettingsEdit
         wiring.hooks_file: wiring.hooks(system.join_command([*program, "hook", agent.name])),
         wiring.mcp_file: {(wiring.mcp_key, _SERVER): server},
     }
-    return _edits(workspace, files, user=user, adding=True)
+    return _edits(workspace, files, _with_memdeck, user=user)
 
 
 def disconnect(workspace: Workspace, name: str, *, user: bool) -> list[SettingsEdit]:
@@ -61,27 +63,27 @@ def disconnect(workspace: Workspace, name: str, *, user: bool) -> list[SettingsE
     )
     if not any(other and other.mcp_file == wiring.mcp_file for other in others):
         files[wiring.mcp_file] = {(wiring.mcp_key, _SERVER): {}}
-    return _edits(workspace, files, user=user, adding=False)
+    return _edits(workspace, files, _without_memdeck, user=user)
 
 
 def write(workspace: Workspace, edits: list[SettingsEdit]) -> None:
-    for edit in edits:
-        before, after = (
-            None if t is None else edit.codec.encode(t) for t in (edit.before, edit.after)
-        )
-        if edit.theirs is not None:
-            _records(workspace).put("settings", {str(edit.path): edit.theirs})
-        try:
-            replace_file(edit.path, before, after)
-        except OvertakenError:
-            raise MemdeckError(
-                _("{file} has changed. Nothing was written.", file=edit.name)
-            ) from None
-        except OSError as error:
-            cause = error.strerror or error
-            raise MemdeckError(
-                _("Cannot write {file}: {cause}", file=edit.name, cause=cause)
-            ) from None
+    """Every file is staged before any is replaced, so that a refusal leaves no half."""
+    with ExitStack() as stack:
+        staged = []
+        for edit in edits:
+            texts = (
+                None if text is None else edit.codec.encode(text)
+                for text in (edit.before, edit.after)
+            )
+            staged.append(Replacement(edit.path, *texts))
+            with writing(edit.name):
+                staged[-1].stage()
+                stack.callback(staged[-1].discard)
+        theirs = {str(edit.path): edit.theirs for edit in edits if edit.theirs is not None}
+        _records(workspace).put("settings", theirs)
+        for edit, replacement in zip(edits, staged, strict=True):
+            with writing(edit.name):
+                replacement.install()
 
 
 def _wiring(workspace: Workspace, name: str, user: bool) -> tuple[Agent, Wiring]:
@@ -96,8 +98,32 @@ def _records(workspace: Workspace) -> State:
     return State(workspace.site.folders.state, Path())
 
 
+def _with_memdeck(workspace: Workspace, edit: SettingsEdit, places: Places) -> SettingsEdit:
+    text = _with_object(edit.before)
+    edit = edit._replace(after=_add(text, places), shared=git.would_share(edit.path))
+    if edit.before is None:
+        return edit._replace(theirs=[])
+    is_first = _remove(text, places, []) == text
+    return edit._replace(theirs=_containers(text, places)) if is_first else edit
+
+
+def _without_memdeck(workspace: Workspace, edit: SettingsEdit, places: Places) -> SettingsEdit:
+    text, theirs = (
+        _with_object(edit.before),
+        _records(workspace).get("settings", str(edit.path)) or [],
+    )
+    if (after := _remove(text, places, theirs)) == text:
+        return edit
+    was_made_by_memdeck = after == _EMPTY and [] not in theirs
+    return edit._replace(after=None if was_made_by_memdeck else after)
+
+
 def _edits(
-    workspace: Workspace, files: Mapping[Path, Places], *, user: bool, adding: bool
+    workspace: Workspace,
+    files: Mapping[Path, Places],
+    change: Callable[[Workspace, SettingsEdit, Places], SettingsEdit],
+    *,
+    user: bool,
 ) -> list[SettingsEdit]:
     edits = []
     for path, places in files.items():
@@ -108,22 +134,7 @@ def _edits(
             )
         before, codec = _read(path, name)
         try:
-            text = _with_object(before)
-            theirs = None
-            if adding:
-                after: str | None = _add(text, places)
-                theirs = _containers(text, places) if before is not None else []
-                theirs = None if _remove(text, places, []) != text else theirs
-            else:
-                kept = _records(workspace).get("settings", str(path)) or []
-                after = _remove(text, places, kept)
-                after = (
-                    before
-                    if after == text
-                    else None
-                    if after == _EMPTY and [] not in kept
-                    else after
-                )
+            edits.append(change(workspace, SettingsEdit(path, name, before, before, codec), places))
         except json.JSONDecodeError as error:
             raise MemdeckError(
                 _(
@@ -133,10 +144,7 @@ def _edits(
                     problem=error.msg,
                 )
             ) from None
-        if after != before:
-            shared = adding and not user and git.would_share(path)
-            edits.append(SettingsEdit(path, name, before, after, codec, theirs, shared))
-    return edits
+    return [edit for edit in edits if edit.after != edit.before]
 
 
 def _read(path: Path, name: str) -> tuple[str | None, Codec]:
@@ -147,8 +155,7 @@ def _read(path: Path, name: str) -> tuple[str | None, Codec]:
     except FileNotFoundError:
         return None, UTF8
     except (OSError, ValueError) as error:
-        cause = getattr(error, "strerror", None) or error
-        raise MemdeckError(_("Cannot read {file}: {cause}", file=name, cause=cause)) from None
+        raise cannot_read(name, error) from None
 
 
 def _with_object(text: str | None) -> str:

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from itertools import islice
 from typing import NamedTuple
 
 from memdeck.agents.memories import Memories, safe_name
@@ -19,7 +18,7 @@ from memdeck.store.screening import screen
 from memdeck.store.snapshot import Snapshot
 from memdeck.text.i18n import _, later
 from memdeck.text.secrets import mask
-from memdeck.text.similarity import Relation, closest
+from memdeck.text.similarity import Relation, best_match
 from memdeck.workspace import Workspace
 
 RECURS = later("It came up in more than one phase.")
@@ -55,14 +54,15 @@ def checkpoint(
     dry_run: bool = False,
 ) -> Checkpointed:
     screen(text)
-    screen(f"{slice_name}\n{phase}", allow_secret=True)
+    screen(slice_name)
+    screen(phase)
     slice_name, phase, memories = safe_name(slice_name), safe_name(phase), workspace.memories
     with in_session(workspace.state, name, caller, "CHECKPOINT", save=not dry_run) as session:
         tree = workspace.tree()
         own = [document for document in note_files(tree) if session_of(document) == session.id]
         notes = [note for _entry, note in notes_in(own)]
         fresh = [
-            note._replace(text=mask(note.text))
+            note._replace(text=mask(" ".join(note.text.split())))
             for note in notes
             if note.key not in session.summarised
         ]
@@ -82,7 +82,7 @@ def checkpoint(
             workspace.committer(confined=True).rehearse(plan)
         else:
             workspace.committer(confined=True).commit(plan, actor=caller.actor)
-            Queue(workspace).save(proposals)
+            Queue(workspace).offer(proposals)
             points = [*phases.get(phase, []), *(note.text for note in _points(fresh))]
             workspace.state.put("slice", {slice_name: phases | {phase: points}} if points else {})
         session.summarised = [note.key for note in notes]
@@ -103,11 +103,14 @@ def _summary(
 ) -> dict[Source, str]:
     """A second checkpoint in one phase adds to the first."""
     items = list(filter(None, map(summary.as_item, fresh)))
-    if not items:
-        return {}
-    earlier = summary.items_in_files(reversed(memories.parts(tree, target)))
-    texts = summary.render(slice_name, phase, [*earlier, *items])
-    return dict(zip(islice(memories.continuations(target), len(texts)), texts, strict=True))
+    written = {}
+    for part in memories.continuations(target):
+        if not items:
+            break
+        text, items = summary.extend(tree[part], summary.title(slice_name, phase), items)
+        if text != tree[part].text:
+            written[part] = text
+    return written
 
 
 def _closed(
@@ -128,13 +131,8 @@ def _closed(
         d for d in tree.of("memories", "session") if belongs(d) and d.text and not is_closed(d)
     ]
     texts = {document.source: document.text for document in documents} | written
-    return {
-        source: text
-        + ("" if text.endswith("\n") else tree[source].newline)
-        + CLOSED
-        + tree[source].newline
-        for source, text in texts.items()
-    }
+    ends = {source: tree[source].newline for source in texts}
+    return {s: ends[s].join([text.rstrip("\r\n"), CLOSED, ""]) for s, text in texts.items()}
 
 
 def _uses(
@@ -177,9 +175,9 @@ def _recurring(
     ]
     candidates = []
     for note in _points(fresh) if elsewhere else ():
-        index, relation = closest(note.text, [text for _phase, text in elsewhere]) or (0, None)
-        if relation in _SAME_POINT:
-            other, text = elsewhere[index]
+        earlier, relation = best_match(note.text, elsewhere, lambda pair: pair[1])
+        if earlier and relation in _SAME_POINT:
+            other, text = earlier
             kind = note.kind if note.kind == "decision" else "pattern"
             target = workspace.memories.topic_file(workspace.tree(), note.topic or "general")
             quotes = (f"{other}: {text}", f"{phase}: {note.text}")

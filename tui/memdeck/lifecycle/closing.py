@@ -5,11 +5,11 @@ from datetime import UTC, datetime
 
 from memdeck.errors import MemdeckError
 from memdeck.lifecycle.sessions import Caller, in_session
-from memdeck.store import git
-from memdeck.store.atomic import append_line
-from memdeck.store.reading import escape
+from memdeck.store.atomic import append_line, make_folder
+from memdeck.store.reading import escape, read_text
 from memdeck.text.digest import digest
 from memdeck.text.i18n import _
+from memdeck.text.refusals import writing
 from memdeck.text.secrets import mask
 from memdeck.workspace import Workspace
 
@@ -40,12 +40,9 @@ def close(workspace: Workspace, caller: Caller, name: str, slice_name: str) -> N
             raise MemdeckError(
                 _("{file} leads outside the project, so it is not written.", file=log.name)
             )
-        try:
+        with writing(log.name):
+            make_folder(log.path.parent)
+            if LOG not in read_text(ignore := log.path.with_name(".gitignore")).split():
+                append_line(ignore, f"\n{LOG}" if ignore.exists() else LOG)
             append_line(log.path, json.dumps(row, ensure_ascii=False))
-            git.ignore(log.path.parent, LOG)
-        except OSError as error:
-            cause = error.strerror or error
-            raise MemdeckError(
-                _("Cannot write {file}: {cause}", file=log.name, cause=cause)
-            ) from None
         session.logged = digest(text)

@@ -8,7 +8,7 @@ from memdeck.agents.memories import safe_name
 from memdeck.errors import MemdeckError
 from memdeck.lifecycle import remarks
 from memdeck.lifecycle.findings import SHARED, candidates, novel
-from memdeck.lifecycle.notes import KINDS
+from memdeck.lifecycle.notes import require_kind
 from memdeck.lifecycle.proposals import Proposal, Queue
 from memdeck.lifecycle.remarks import Heard
 from memdeck.lifecycle.sessions import (
@@ -21,6 +21,7 @@ from memdeck.lifecycle.sessions import (
 )
 from memdeck.lifecycle.transcripts import Progress, Transcript
 from memdeck.store.markdown import MARKDOWN
+from memdeck.store.reading import real_path
 from memdeck.store.screening import screen
 from memdeck.text.display import excerpt
 from memdeck.text.i18n import _, ngettext
@@ -80,7 +81,10 @@ def extract(
     if name and named and not transcripts:
         transcripts = [p for a in workspace.agents for p in a.transcripts() if p.stem == name]
     for done, path in enumerate(transcripts):
-        session = named if name and named else find_session(state, path.stem, caller)
+        # A hook may have read this file already, under the name that the agent gave its chat.
+        known = (s.id for s in sessions.values() if s.transcript == str(real_path(path)))
+        session = find_session(state, name or next(known, path.stem), caller)
+        session.transcript = str(real_path(path))
         transcript = Transcript(path, session.transcript_read if only_new else 0)
         messages = transcript.messages(_share(progress, done, len(transcripts)))
         heard |= remarks.keyed(r for message in messages for r in remarks.hear(message, session.id))
@@ -119,24 +123,22 @@ def _record(
     state, queue = workspace.state, Queue(workspace)
     with state.exclusive():
         remarks.keep(state, heard)
-        taken = {proposal.id for proposal in queue.all()}
-        proposals = [proposal for proposal in proposals if proposal.id not in taken]
-        queue.save(proposals)
+        proposals = [
+            new for new, kept in zip(proposals, queue.offer(proposals), strict=True) if new is kept
+        ]
         current = all_sessions(state)
         for name in read | touched.keys():
             seen = touched.get(name) or current.get(name) or Session(name, {"open": False})
             session = current.setdefault(name, seen)
-            session.agent, session.transcript_read = seen.agent, seen.transcript_read
+            session.agent, session.transcript = seen.agent, seen.transcript
+            session.transcript_read = seen.transcript_read
             session.stage, session.extracted = "EXTRACT", True
         state.put("session", {name: vars(current[name]) for name in read | touched.keys()})
     return proposals
 
 
 def _stated(finding: Finding, chat: str) -> Heard:
-    if finding.kind not in KINDS:
-        raise MemdeckError(
-            _("`{key}` is not one of: {known}", key=finding.kind, known=", ".join(KINDS))
-        )
+    require_kind(finding.kind)
     screen(f"{finding.text}\n{finding.topic or ''}")
     text = " ".join(MARKDOWN.clean(finding.text).split())
     quote = excerpt(mask(finding.evidence), 300) or text

@@ -15,11 +15,13 @@ from memdeck.store.document import Entry, Scope, Source
 from memdeck.text.display import excerpt
 from memdeck.text.i18n import later
 from memdeck.text.secrets import find_secrets
-from memdeck.text.similarity import Relation, closest
+from memdeck.text.similarity import Relation, best_match
 from memdeck.workspace import Workspace
 
-CONTRADICTS = later("It contradicts an entry.")
-EXTENDS = later("It adds detail to an entry.")
+_REPLACES = {
+    Relation.CONFLICT: later("It contradicts an entry."),
+    Relation.MORE: later("It adds detail to an entry."),
+}
 SHARED = ""
 """The chat of notes that belong to no one session."""
 _NOT_FINDINGS = ("progress", "decision", "open", "next")
@@ -66,35 +68,38 @@ def novel(workspace: Workspace, found: Iterable[Candidate]) -> list[Proposal]:
     earlier = [p for p in Queue(workspace).all() if p.action != "forget"]
     used = {key for proposal in earlier for key in proposal.remarks}
     offered = [Note.parse(text).text for p in earlier for text in {p.text, p.found}]
-    entries = _remembered(workspace)
-    texts = [entry.text for entry in entries]
 
     proposals = []
     for note, evidence, chats, remarks, why, target in found:
-        if (
-            used.intersection(remarks)
-            or (closest(note.text, offered) or (0, None))[1] in _NOTHING_NEW
-        ):
+        if used.intersection(remarks) or best_match(note.text, offered, str)[1] in _NOTHING_NEW:
             continue
-        index, relation = closest(note.text, texts) or (0, None)
+        old, relation = best_match(note.text, _remembered(workspace, target), lambda e: e.text)
         if relation in _NOTHING_NEW:
             continue
-        old = entries[index] if relation in (Relation.CONFLICT, Relation.MORE) else None
-        if old:
-            target, why = old.source, CONTRADICTS if relation is Relation.CONFLICT else EXTENDS
-        details = {"evidence": evidence, "why": why, "session": chats[-1], "remarks": remarks}
+        details = {"evidence": evidence, "session": chats[-1], "remarks": remarks}
+        if old and relation in _REPLACES:
+            action, target, why = "replace", old.source, _REPLACES[relation]
+        else:
+            action, old = "add", None
         proposals.append(
-            propose(
-                "replace" if old else "add", note.kind or "", note.text, target.path, old, **details
-            )
+            propose(action, note.kind or "", note.text, target.path, old, why=why, **details)
         )
         offered.append(note.text)
     return proposals
 
 
-def _remembered(workspace: Workspace) -> list[Entry]:
-    lasting = (d for d in workspace.view.snapshot if d.source.scope is not Scope.SESSION)
-    return [e for d in lasting if not d.source.is_archive for e in d.entries if e.marks.is_active()]
+def _remembered(workspace: Workspace, target: Source) -> list[Entry]:
+    """The lasting memory of whichever models would receive a new entry in `target`."""
+    readers = (workspace.memories, workspace.default_agent(), *workspace.connected)
+    documents = (
+        d
+        for name in dict.fromkeys([target.agent, *(a.name for a in readers)])
+        for d in workspace.view.snapshot.of(name)
+    )
+    lasting = (
+        d for d in documents if d.source.scope is not Scope.SESSION and not d.source.is_archive
+    )
+    return [entry for document in lasting for entry in document.entries if entry.marks.is_active()]
 
 
 def _noted(workspace: Workspace) -> Iterator[Heard]:
@@ -105,13 +110,10 @@ def _noted(workspace: Workspace) -> Iterator[Heard]:
             if note.kind is None:
                 yield from (h for h in hear(note.text, chat) if h.kind != "correction")
             elif note.kind not in _NOT_FINDINGS:
-                text, quote = (
-                    " ".join(note.text.split()),
-                    excerpt(str(note._replace(topic=None)), 300),
-                )
-                yield from [Heard(note.kind, text, quote, chat, True, note.topic)] * min(
-                    2, note.repeats
-                )
+                text = " ".join(note.text.split())
+                quote = excerpt(str(note._replace(topic=None)), 300)
+                stated = Heard(note.kind, text, quote, chat, True, note.topic)
+                yield from [stated] * min(2, note.repeats)
 
 
 def _grouped(heard: Mapping[str, Heard]) -> Iterator[tuple[Note, dict[str, Heard]]]:

@@ -2,14 +2,16 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 from memdeck.agents.memories import DEVIATIONS, family
+from memdeck.errors import MemdeckError
 from memdeck.store.document import Document, Entry, Scope
 from memdeck.store.snapshot import Snapshot
 from memdeck.text.digest import digest
+from memdeck.text.refusals import not_one_of
 
-KINDS = (
+Kind = Literal[
     "pitfall",
     "capability",
     "preference",
@@ -19,7 +21,8 @@ KINDS = (
     "correction",
     "pattern",
     "deviation",
-)
+]
+KINDS: tuple[str, ...] = get_args(Kind)
 _SPELLINGS = {kind: kind for kind in (*KINDS, "open", "next")} | {
     "done": "progress",
     "decided": "decision",
@@ -69,6 +72,11 @@ class Note(NamedTuple):
     @property
     def key(self) -> str:
         return digest(self.kind, self.text)
+
+
+def require_kind(kind: str | None) -> None:
+    if kind not in KINDS:
+        raise MemdeckError(not_one_of(kind, KINDS))
 
 
 def kind_named(word: str) -> str | None:

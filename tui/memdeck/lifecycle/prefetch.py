@@ -4,10 +4,12 @@ import math
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 from memdeck.agents.memories import family
 from memdeck.agents.opening import lines_within
+from memdeck.errors import MemdeckError
 from memdeck.lifecycle.sessions import Caller, find_session, in_session
 from memdeck.store.document import Document
 from memdeck.text.display import visible
@@ -52,7 +54,8 @@ def prefetch_for_prompt(
     hits = rank(workspace.tree().of("memories", "repo"), prompt[:_QUERY_CHARS].split(), loose=True)
     seen = find_session(workspace.state, name, caller).prefetched if hits else []
     hits = [hit for hit in hits if hit.document.source.path.name not in seen]
-    hits = _record(workspace, caller, name, hits) if hits else []
+    with suppress(MemdeckError):  # Without the state file, a file may just come twice.
+        hits = _record(workspace, caller, name, hits) if hits else []
     return Prefetched(hits, _render(hits, cap))
 
 

@@ -19,6 +19,8 @@ from memdeck.workspace import Workspace
 
 @dataclass(frozen=True)
 class Proposal:
+    """Its field names are part of the state file's format."""
+
     id: str
     action: str
     """`add`, `replace` or `forget`; a plan to fit the budget also has `move`."""
@@ -75,12 +77,25 @@ class Queue:
         undone = self._workspace.history.taken_back() if proposals else set()
         return [p for p in proposals if p.status == "waiting" or p.change in undone]
 
-    def save(self, proposals: Iterable[Proposal]) -> None:
+    def offer(self, proposals: Iterable[Proposal]) -> list[Proposal]:
+        """Queue what is new, and return each as it now stands.
+
+        One that waits or was rejected is left alone: the person may have edited or judged it.
+        """
+        if not (proposals := list(proposals)):
+            return []
+        with self._state.exclusive():
+            rejected = (p for p in self.all() if p.status == "rejected")
+            standing = {p.id: p for p in (*rejected, *self.waiting())}
+            self._save(p for p in proposals if p.id not in standing)
+        return [standing.get(proposal.id, proposal) for proposal in proposals]
+
+    def _save(self, proposals: Iterable[Proposal]) -> None:
         self._state.put("proposal", {p.id: vars(p) | {"target": str(p.target)} for p in proposals})
 
     def settle(self, ids: Sequence[str], status: str, change: int | None = None) -> None:
         with self._state.exclusive():
-            self.save(replace(p, status=status, change=change) for p in self.all() if p.id in ids)
+            self._save(replace(p, status=status, change=change) for p in self.all() if p.id in ids)
 
     def revise(self, proposal: Proposal, text: str | None, target: Path | None) -> Proposal:
         if text is not None:
@@ -94,7 +109,7 @@ class Queue:
             proposal = replace(
                 proposal, action=action, target=target, old=old, target_existed=False
             )
-        self.save(proposal for known in self.all() if known.id == proposal.id)
+        self._save(proposal for known in self.all() if known.id == proposal.id)
         return proposal
 
     def old_entry(self, proposal: Proposal) -> Entry | None:

@@ -28,7 +28,9 @@ class Heard(NamedTuple):
 def hear(message: str, chat: str) -> list[Heard]:
     """A message is masked before it is cut up, which could part a password from its cue."""
     remarks = read_message(mask(message[:_MESSAGE_CHARS]), chat)
-    return [Heard(r.kind, r.text, r.quote, chat) for r in remarks if MASK[0] not in r.text]
+    return [
+        Heard(r.kind, r.text, r.quote, chat) for r in remarks if MASK[0] not in r.quote + r.text
+    ]
 
 
 def without_tags(text: str) -> str:

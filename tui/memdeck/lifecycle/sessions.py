@@ -35,6 +35,8 @@ class Finding(NamedTuple):
 
 
 class Session:
+    """Its attribute names are part of the state file's format."""
+
     def __init__(self, name: str, stored: Mapping[str, object] | None = None) -> None:
         self.id = name
         self.agent: str | None = None
@@ -51,6 +53,7 @@ class Session:
         self.summarised: list[str] = []
         self.last_prompt = ""
         self.logged = ""
+        self.transcript = ""
         self.transcript_read = 0
         vars(self).update(stored or {})
 
@@ -64,7 +67,7 @@ def all_sessions(state: State) -> dict[str, Session]:
 def find_session(state: State, name: str | None, caller: Caller) -> Session:
     """The named session, else the latest open one, else a new one. Nothing is saved."""
     if name:
-        screen(name, allow_secret=True)
+        screen(name)
         session = Session(safe_name(name), state.get("session", safe_name(name)))
     else:
         session = next((s for s in all_sessions(state).values() if s.open), Session(new_id()))

@@ -1,17 +1,16 @@
 """A phase's summary file: done, decided, open and next."""
 
 import re
-from collections.abc import Iterable, Iterator
-from itertools import groupby
+from collections.abc import Iterator, Sequence
 
 from memdeck.agents.memories import FILE_LINES
-from memdeck.lifecycle.notes import Note, kind_named, notes_in
+from memdeck.lifecycle.notes import Note, kind_named
 from memdeck.store.document import Document
 
 HEADINGS = {"progress": "Done", "decision": "Decided", "open": "Open", "next": "Next"}
-# A title, four headings with a blank line each, and the line that closes a slice.
-_ITEMS_PER_FILE = FILE_LINES["session"] - 10
-_BULLET = re.compile(r"\s*(?:[-*+]|\d+[.)])\s+")
+# Four headings with a blank line each, and the line that closes a slice, need room too.
+_LINES_FOR_ITEMS = FILE_LINES["session"] - 9
+_BULLET = re.compile(r"^(?:[-*+]|\d+[.)])\s+")
 
 
 def title(slice_name: str, phase: str = "") -> str:
@@ -37,30 +36,33 @@ def items_in_text(text: str) -> Iterator[Note]:
         named = kind_named(line.strip("#*:： "))
         if named in HEADINGS:
             section = named
-        elif item := as_item(
-            Note(section, line[found.end() :] if (found := _BULLET.match(line)) else line)
-        ):
+        elif item := as_item(Note(section, _BULLET.sub("", line, count=1))):
             yield item
 
 
-def items_in_files(documents: Iterable[Document]) -> Iterator[Note]:
-    for entry, _note in notes_in(documents):
-        kind = kind_named(entry.heading)
-        yield Note(kind if kind in HEADINGS else "progress", " ".join(entry.text.split()))
+def extend(document: Document, heading: str, items: Sequence[Note]) -> tuple[str, list[Note]]:
+    """The file with items added under their headings, and those that did not fit.
 
-
-def render(slice_name: str, phase: str, items: Iterable[Note]) -> list[str]:
-    """The summary, then the parts that continue it. What is still to do stays in the first."""
+    What is there stays as it is, hand edits included. What is still to do gets room first.
+    """
+    known = {entry.text for entry in document.entries}
+    lines = document.text.removesuffix("\n").split("\n") if document.text.strip() else [heading]
+    lines = [line.removesuffix("\r") for line in lines]
     order = list(HEADINGS)
-    ranked = sorted(dict.fromkeys(items), key=lambda item: order.index(item.kind or "progress"))
-    texts = []
-    for stop in range(len(ranked), 0, -_ITEMS_PER_FILE):
-        lines = [title(slice_name, phase)]
-        for kind, group in groupby(ranked[max(0, stop - _ITEMS_PER_FILE) : stop], lambda i: i.kind):
-            lines += [
-                "",
-                f"## {HEADINGS[kind or 'progress']}",
-                *(f"- {item.text}" for item in group),
-            ]
-        texts.append("\n".join(lines) + "\n")
-    return texts
+    new = [item for item in dict.fromkeys(items) if item.text not in known]
+    ranked = sorted(new, key=lambda item: -order.index(item.kind or "progress"))
+    room = max(0, _LINES_FOR_ITEMS - len(lines))
+    for kind, name in HEADINGS.items():
+        if added := [f"- {item.text}" for item in ranked[:room] if item.kind == kind]:
+            if f"## {name}" not in lines:
+                lines += ["", f"## {name}"]
+            end = _end_of_section(lines, lines.index(f"## {name}"))
+            lines[end:end] = added
+    text = document.newline.join([*lines, ""]) if ranked[:room] else document.text
+    return text, ranked[room:]
+
+
+def _end_of_section(lines: list[str], heading: int) -> int:
+    """After the list that directly follows the heading."""
+    following = range(heading + 1, len(lines))
+    return next((at for at in following if not lines[at].startswith(("- ", "  "))), len(lines))

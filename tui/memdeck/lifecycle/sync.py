@@ -5,9 +5,8 @@ from typing import NamedTuple
 
 from memdeck.agents.memories import safe_name
 from memdeck.agents.opening import USER_LINES
-from memdeck.errors import MemdeckError
 from memdeck.lifecycle import routing
-from memdeck.lifecycle.notes import KINDS, Note, notes_in
+from memdeck.lifecycle.notes import Note, notes_in, require_kind
 from memdeck.lifecycle.proposals import Proposal, Queue, propose
 from memdeck.lifecycle.sessions import APPENDS, Caller, Session, in_session
 from memdeck.store.document import Entry, Scope, Source
@@ -17,7 +16,7 @@ from memdeck.store.screening import screen
 from memdeck.store.snapshot import Snapshot
 from memdeck.text.i18n import _, later
 from memdeck.text.secrets import mask
-from memdeck.text.similarity import Relation, closest
+from memdeck.text.similarity import Relation, best_match
 from memdeck.workspace import Workspace
 
 SIMILAR = later("It resembles an entry that is already there.")
@@ -65,17 +64,14 @@ def sync(
     allow_secret: bool = False,
     dry_run: bool = False,
 ) -> Synced:
-    if note.kind not in KINDS:
-        raise MemdeckError(
-            _("`{key}` is not one of: {known}", key=note.kind, known=", ".join(KINDS))
-        )
+    require_kind(note.kind)
     screen(note.text, allow_secret=allow_secret)
     screen(note.topic or "")
     note = note._replace(text=MARKDOWN.clean(note.text), topic=note.topic and safe_name(note.topic))
     with in_session(workspace.state, name, caller, "SYNC", save=not dry_run) as session:
         session.open = True
         step = _Sync(workspace, workspace.tree(), caller, session, note, allow_secret, dry_run)
-        return step.update(replaces, note.text) if replaces else step.run(new=new)
+        return step.replace(replaces) if replaces else step.run(new=new)
 
 
 @dataclass
@@ -97,13 +93,14 @@ class _Sync:
             for document in self.tree.of("memories", target.role)
             for entry in document.entries
         ]
-        index, relation = closest(self.note.text, [entry.text for entry in tier]) or (0, None)
-        old = tier[index] if relation and (relation is Relation.SAME or not new) else None
+        old, relation = best_match(self.note.text, tier, lambda entry: entry.text)
+        if new and relation is not Relation.SAME:
+            old = None
         review_all = self.workspace.site.settings.review_all
         if old and relation in (Relation.SAME, Relation.LESS):
             return Synced("known", old.source, self.session.id, old)
         if old and relation is Relation.MORE and not review_all:
-            return self.update(old, self.note.text)
+            return self._update(old, self.note.text)
         if old or review_all:
             return self._hold(old.source if old else target, SIMILAR if old else REVIEW_ALL, old)
         used = sum(document.line_count for document in self.tree.of("memories", "user"))
@@ -111,30 +108,31 @@ class _Sync:
             return self._hold(target, FULL)
         return self._append(target, self.note.text)
 
-    def update(self, old: Entry, text: str) -> Synced:
+    def replace(self, old: Entry) -> Synced:
+        return self._update(old, self._as_written(old.source))
+
+    def _as_written(self, target: Source) -> str:
+        """Only session notes name their kind."""
+        is_note = target.scope is Scope.SESSION and self.note.kind != "deviation"
+        return str(self.note) if is_note else self.note.text
+
+    def _update(self, old: Entry, text: str) -> Synced:
         self._write(Edit(old, text))
         return Synced("updated", old.source, self.session.id, old)
 
     def _to_session(self, target: Source, *, new: bool) -> Synced:
         notes = notes_in(self.workspace.memories.parts(self.tree, target))
         earlier = [(entry, note) for entry, note in notes if note.kind == self.note.kind]
-        index, relation = closest(self.note.text, [note.text for _entry, note in earlier]) or (
-            0,
-            None,
-        )
-        if relation is not Relation.SAME and (
-            new or relation not in (Relation.LESS, Relation.MORE)
-        ):
-            unnamed = self.note._replace(kind=None, topic=None)
-            return self._append(
-                target, str(unnamed if self.note.kind == "deviation" else self.note)
-            )
-        entry, old = earlier[index]
+        found, relation = best_match(self.note.text, earlier, lambda pair: pair[1].text)
+        repeats = (Relation.SAME,) if new else (Relation.SAME, Relation.LESS, Relation.MORE)
+        if found is None or relation not in repeats:
+            return self._append(target, self._as_written(target))
+        entry, old = found
         # Said again, it belongs to this phase too.
         self.session.summarised = [key for key in self.session.summarised if key != old.key]
         revised = Note.parse(entry.text)._replace(repeats=old.repeats + (old.kind == "correction"))
         if relation is Relation.MORE:
-            return self.update(entry, str(revised._replace(text=self.note.text)))
+            return self._update(entry, str(revised._replace(text=self.note.text)))
         if revised.repeats > old.repeats:
             self._write(Edit(entry, str(revised)))
         return Synced("known", entry.source, self.session.id, entry)
@@ -148,24 +146,23 @@ class _Sync:
         return Synced("added", part, self.session.id)
 
     def _hold(self, target: Source, why: str, old: Entry | None = None) -> Synced:
-        note, queue = self.note, Queue(self.workspace)
+        note = self.note
+        screen(note.text)  # No proposal may hold a secret, whatever the caller allows.
         proposal = propose(
             "replace" if old else "add",
             note.kind or "",
-            str(note) if target.scope is Scope.SESSION else note.text,
+            self._as_written(target),
             target.path,
             old,
             evidence=[note.text, *([old.text] if old else [])],
             why=why,
             session=self.session.id,
         )
-        rejected = (p for p in queue.all() if p.id == proposal.id and p.status == "rejected")
-        proposal = next(rejected, proposal)
         held = self._add(
             self.workspace.memories.session.source(f"held-{self.session.id}.md"), str(note)
         )
         if not self.dry_run:
-            queue.save([proposal])
+            (proposal,) = Queue(self.workspace).offer([proposal])
         return Synced("held", held, self.session.id, old, proposal)
 
     def _add(self, target: Source, text: str) -> Source:

@@ -12,7 +12,7 @@ from memdeck.errors import MemdeckError
 from memdeck.lifecycle.remarks import without_tags
 from memdeck.store.reading import open_plain
 from memdeck.text.display import excerpt
-from memdeck.text.i18n import _
+from memdeck.text.refusals import cannot_read
 from memdeck.text.secrets import mask
 from memdeck.workspace import Workspace
 
@@ -58,10 +58,7 @@ class Transcript:
                     if (message := self._message(line)) and message.strip():
                         yield message
         except OSError as error:
-            cause = error.strerror or error
-            raise MemdeckError(
-                _("Cannot read {file}: {cause}", file=self.path, cause=cause)
-            ) from None
+            raise cannot_read(self.path, error) from None
 
     def _lines(self, file: BinaryIO) -> Iterator[bytes]:
         while line := file.readline(limits.TRANSCRIPT_ROW_BYTES):

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from memdeck.agents.load import Fate, unit_name
 from memdeck.present import entries, meters
-from memdeck.present.lines import Line, joined
+from memdeck.present.lines import Line, crop, joined, width
 from memdeck.store.document import split_lines
 from memdeck.store.history import Change, Status
 from memdeck.store.patch import Splice
@@ -26,7 +26,7 @@ ACTIONS = {
     "move": later("Move"),
     "copy": later("Copy"),
     "reorder": later("Reorder"),
-    "mark": later("Pin, expire or retire"),
+    "mark": later("Change status"),
     "convert": later("Convert to UTF-8"),
     "review": later("Review"),
     "fit": later("Fit to budget"),
@@ -42,7 +42,8 @@ _STATUSES = {
     Status.SKIPPED: later("skipped"),
 }
 _DIFF_LINES = 400
-_CONTEXT_CHARS = 70
+_SHORT_DIFF_CELLS = 300
+_CONTEXT_CELLS = 64
 
 
 def action_name(action: str) -> str:
@@ -57,7 +58,10 @@ def hunks(splices: Sequence[Splice], context: Sequence[str] = ()) -> Iterator[Li
         if above >= shown or not shown:
             yield [("  ", ""), (_("line {line}", line=splice.old_at + 1), "faint")]
             yield from _context(context[max(0, above) : above + 1])
-        for sign, role, lines in (("- ", "removed", splice.old), ("+ ", "added", splice.new)):
+        old, new = splice.old, splice.new
+        if old and new and old[0].rstrip("\r\n") == new[0].rstrip("\r\n"):
+            old, new = old[1:], new[1:]  # A last line only gained or lost its line end.
+        for sign, role, lines in (("- ", "removed", old), ("+ ", "added", new)):
             yield from (
                 [(sign, role), (mask(line.rstrip("\r\n")[:20_000]), role)] for line in lines
             )
@@ -70,7 +74,7 @@ def diff(preview: Preview) -> list[Line]:
     for (before, after), patch in zip(preview.revisions, preview.patches, strict=True):
         note = _("new file") if not before.exists else _("deleted") if not after.exists else ""
         if not note and before.codec != after.codec:
-            note = _("saved as UTF-8")
+            note = _("saved as {encoding}", encoding=after.codec.name.upper())
         lines.append(joined([[(after.source.name, "title")], [(note, "warn")] if note else []]))
         lines += limited(hunks(patch.splices, split_lines(before.text)))
     return lines
@@ -90,13 +94,8 @@ def movement(preview: Preview, tokenizer: Tokenizer) -> Iterator[Line]:
             [(tokens, ""), (_(" tok"), "dim")],
             [(left_out, "bad" if now.left_out else "good")] if was.left_out or now.left_out else [],
         ]
-        yield [
-            (preview.after.label(now), "strong"),
-            ("  ", ""),
-            *meters.meter_bar(now, 12),
-            ("  ", ""),
-            *joined(figures),
-        ]
+        yield [(preview.after.label(now), "strong"), ("  ", ""), *meters.meter_bar(now, 12)]
+        yield [("  ", ""), *joined(figures)]
 
 
 def shifts(preview: Preview, most: int | None = None) -> Iterator[Line]:
@@ -122,7 +121,7 @@ def receivers(preview: Preview, workspace: Workspace) -> Iterator[Line]:
     reached = [
         s
         for s in preview.shifts
-        if s.before is None and (s.after.fate.is_received or s.after.fate is Fate.ON_DEMAND)
+        if s.is_new and (s.after.fate.is_received or s.after.fate is Fate.ON_DEMAND)
     ]
     for source, fate in dict.fromkeys((s.entry.source, s.after.fate) for s in reached):
         own = workspace.agent(source.agent)
@@ -142,20 +141,27 @@ def receivers(preview: Preview, workspace: Workspace) -> Iterator[Line]:
 
 
 def consequences(preview: Preview, workspace: Workspace, tokenizer: Tokenizer) -> list[Line]:
-    """The consequences come first, so that a long diff cannot push them out of sight."""
+    """A long diff goes last, so that it cannot push the consequences out of sight."""
     effects = [
         *movement(preview, tokenizer),
         *receivers(preview, workspace),
         *shifts(preview, _DIFF_LINES),
     ]
     changed = diff(preview)
-    blocks = (changed, effects) if len(changed) <= 12 else (effects, changed)
+    blocks = (
+        (changed, effects) if sum(map(width, changed)) <= _SHORT_DIFF_CELLS else (effects, changed)
+    )
     return [*blocks[0], [], *blocks[1]]
 
 
-def outcome(preview: Preview) -> str:
-    files = ", ".join(after.source.name for _before, after in preview.revisions)
-    return _("Wrote {files}.", files=files) if files else _("Nothing to change.")
+def outcome(preview: Preview, workspace: Workspace) -> str:
+    plan, files = preview.plan, ", ".join(after.source.name for _before, after in preview.revisions)
+    if not files:
+        return _("Nothing to change.")
+    action, done = action_name(plan.action), _("Wrote {files}.", files=files)
+    if change := plan.settles and workspace.history.get(plan.settles):
+        done = f"{action_name(change.action)} · {summary(change)} ({files})"
+    return _("{action}: {outcome}", action=action, outcome=done)
 
 
 def recorded(change: Change, workspace: Workspace) -> Iterator[Line]:
@@ -179,12 +185,13 @@ def history_row(change: Change) -> Line:
         (f"{action_name(change.action)} ", "dim" if status else "strong"),
         ("" if change.actor == PERSON else f"[{change.actor}] ", "accent"),
         (f"({_(status)}) " if status else "", "warn"),
+        ("· ", "faint"),
         (summary(change), "dim" if status else ""),
     ]
 
 
 def _shifted(found: list[Shift], most: int | None) -> Iterator[Line]:
-    for entry, _before, verdict in found[:most]:
+    for entry, _before, verdict, _is_new in found[:most]:
         symbol, role = entries.glyph(entry, verdict)
         reason = (
             f" ({verdict.reason})" if verdict.reason and verdict.fate is not Fate.LEFT_OUT else ""
@@ -193,8 +200,5 @@ def _shifted(found: list[Shift], most: int | None) -> Iterator[Line]:
 
 
 def _context(lines: Sequence[str]) -> Iterator[Line]:
-    return (
-        [("  ", ""), (excerpt(mask(line[:2000]), _CONTEXT_CHARS), "dim")]
-        for line in lines
-        if line.strip()
-    )
+    shown = (line.rstrip() for line in lines if line.strip())
+    return (crop([("  ", ""), (mask(line[:2000]), "dim")], _CONTEXT_CELLS) for line in shown)

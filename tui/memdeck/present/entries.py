@@ -44,7 +44,7 @@ def size(text: str, tokenizer: Tokenizer) -> Line:
 
 def scope_name(source: Source) -> str:
     """AtomCode's own labels, which are not translated."""
-    return "local" if source.role == "local" else source.scope.value
+    return source.role if source.role in ("local", "archive") else source.scope.value
 
 
 def listing(view: View) -> Iterator[Line]:

@@ -66,7 +66,10 @@ def evidence(problem: Problem, most: int, length: int) -> Iterator[Line]:
 
 
 def proposal_heading(deck: Deck, proposal: Proposal) -> Line:
-    target = deck.workspace.site.short(proposal.target)
+    try:
+        target = deck.workspace.claim(proposal.target).name
+    except MemdeckError:
+        target = str(proposal.target)
     kind = [(_(proposal.kind), "accent")] if proposal.kind in _KINDS else []
     return joined([[(_(_ACTIONS[proposal.action]), "strong")], kind, [(target, "dim")]])
 

@@ -7,6 +7,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from memdeck import system
+from memdeck.errors import ConflictError
 from memdeck.store.reading import is_writable, open_plain, real_path
 from memdeck.text.digest import digest
 from memdeck.text.i18n import _
@@ -14,8 +15,11 @@ from memdeck.text.i18n import _
 _LATE_WRITER_SECONDS = 0.2
 
 
-class OvertakenError(Exception):
+class OvertakenError(ConflictError):
     """The file was rewritten after it was read."""
+
+    def __init__(self, path: Path) -> None:
+        super().__init__(_("{file} has changed. Nothing was written.", file=path))
 
 
 class Replacement:
@@ -33,9 +37,15 @@ class Replacement:
 
     def stage(self) -> None:
         make_folder(self.path.parent)
-        if self._after is None:
-            return
         self.discard()
+        try:
+            if self._after is not None:
+                self._write_temp(self._after)
+        except BaseException:
+            self.discard()
+            raise
+
+    def _write_temp(self, data: bytes) -> None:
         restricted = self._private or self._before is not None
         flags = os.O_WRONLY | os.O_CREAT | os.O_EXCL | system.OPEN_PLAIN
         with os.fdopen(os.open(self._temp, flags, 0o600 if restricted else 0o666), "wb") as temp:
@@ -43,10 +53,10 @@ class Replacement:
                 try:
                     like = self.path.stat()
                 except FileNotFoundError:
-                    raise OvertakenError from None
+                    raise OvertakenError(self.path) from None
                 system.copy_owner(temp.fileno(), like)
                 self._temp.chmod(stat.S_IMODE(like.st_mode))
-            temp.write(self._after)
+            temp.write(data)
             temp.flush()
             os.fsync(temp.fileno())
 
@@ -66,7 +76,7 @@ class Replacement:
             os.link(self._temp, self.path)
         except OSError:
             if self.path.exists():
-                raise OvertakenError from None
+                raise OvertakenError(self.path) from None
             os.replace(self._temp, self.path)
 
     def _replace(self, before: bytes) -> None:
@@ -76,11 +86,11 @@ class Replacement:
                 same = old.read(len(before)) == before
                 same &= os.path.samestat(os.fstat(old.fileno()), self.path.stat())
             except FileNotFoundError:
-                raise OvertakenError from None
+                raise OvertakenError(self.path) from None
             appended = old.read()
             whole_lines = self._after is not None and before[-1:] in (b"", b"\n")
             if not same or (appended and not whole_lines):
-                raise OvertakenError
+                raise OvertakenError(self.path)
             _append(self._temp, appended)
             if not system.REPLACES_OPEN_FILES:
                 old.close()

@@ -23,8 +23,9 @@ from memdeck.store.patch import Patch
 from memdeck.store.plan import Plan, Replay, Revision, apply
 from memdeck.store.reading import read, real_path
 from memdeck.store.screening import screen_change
-from memdeck.store.state import State
+from memdeck.store.state import PERSON, State
 from memdeck.text.i18n import _
+from memdeck.text.refusals import writing
 
 _ATTEMPTS = 20
 
@@ -40,6 +41,8 @@ class Committer:
         self._read = partial(read, confined=confined)
 
     def commit(self, plan: Plan, *, actor: str, allow_secret: bool = False) -> Committed:
+        if actor != PERSON and (allow_secret or plan.accepts or plan.purge):
+            raise MemdeckError(_("Only a person can do that."))
         # A plan that is refused, or changes nothing, must not leave even a lock file behind.
         if not self.rehearse(plan, allow_secret=allow_secret):
             return Committed([], None)
@@ -82,7 +85,7 @@ class Committer:
             for change in self._history.pending():
                 try:
                     self._resume(change)
-                except (MemdeckError, OvertakenError) as error:
+                except MemdeckError as error:
                     self._history.finish(change)
                     self._state.notices.add(
                         _(
@@ -96,14 +99,14 @@ class Committer:
         replays = [Replay(self._claim(Path(patch.path)), patch) for patch in change.patches]
         with _locked(replay.target for replay in replays):
             for replay in replays:
-                with _explained(replay.target):
+                with writing(replay.target.name):
                     discard_leftovers(replay.target.path)
             left = [r for r in replays if not r.patch.is_applied(self._read(r.target))]
             if len(left) == len(replays):
                 self._history.cancel(change)
                 return
             for before, after in apply(Plan(change.action, tuple(left)), self._read):
-                with _explained(before.source):
+                with writing(before.source.name):
                     replace_file(before.source.path, before.raw, after.raw)
         self._history.finish(change)
         self._state.notices.add(_("A change that was interrupted has now been finished."))
@@ -114,13 +117,13 @@ class Committer:
             with ExitStack() as stack:
                 staged = [stack.enter_context(_staged(revision)) for revision in revisions]
                 for revision, replacement in zip(revisions, staged, strict=True):
-                    with _explained(revision.before.source):
+                    with writing(revision.before.source.name):
                         replacement.install()
                     installed.append(revision)
-        except (MemdeckError, OvertakenError):
+        except MemdeckError:
             # If this fails too, the change stays pending and the next start finishes it.
             for before, after in reversed(installed):
-                with _explained(before.source):
+                with writing(before.source.name):
                     now = self._read(before.source)
                     restored = Patch.between(after, before).apply(now)
                     replace_file(before.source.path, now.raw, restored.raw)
@@ -140,7 +143,7 @@ def _staged(revision: Revision) -> Iterator[Replacement]:
         source.path, revision.before.raw, revision.after.raw, private=source.private
     )
     try:
-        with _explained(source):
+        with writing(source.name):
             replacement.stage()
             if (
                 source.git_ignored
@@ -164,7 +167,7 @@ def _locked(sources: Iterable[Source]) -> Iterator[None]:
     with ExitStack() as stack:
         for real, source in sorted(by_file.items()):
             if source.lock:
-                with _explained(source):
+                with writing(source.name):
                     lock = _prepare(source.lock(real), real)
                     stack.enter_context(locks.locked(lock, source.name, locks.AGENT_SECONDS))
         yield
@@ -177,14 +180,3 @@ def _prepare(lock: Path, guarded: Path) -> Path:
     if lock.parent != guarded.parent:
         git.ignore(lock.parent)
     return lock
-
-
-@contextmanager
-def _explained(source: Source) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        cause = error.strerror or error
-        raise MemdeckError(
-            _("Cannot write {file}: {cause}", file=source.name, cause=cause)
-        ) from None

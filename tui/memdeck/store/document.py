@@ -132,7 +132,7 @@ class Format(ABC):
             raise MemdeckError(_("That text holds bytes that are not characters."))
         return text
 
-    def counts(self, entry: Entry) -> bool:
+    def counts(self, document: Document, entry: Entry) -> bool:
         """Whether the agent takes this for a live entry, so that adding it again is a repeat."""
         return True
 

@@ -30,10 +30,10 @@ def would_share(path: Path) -> bool:
     return _git(path, "check-ignore", "--quiet") == 1
 
 
-def ignore(folder: Path, pattern: str = "*") -> None:
-    """Give a folder a `.gitignore`, unless it has one."""
+def ignore(folder: Path) -> None:
+    """Hide a whole folder from git, unless it has a `.gitignore` already."""
     with suppress(FileExistsError), open(folder / ".gitignore", "xb") as file:
-        file.write(f"{pattern}\n".encode())
+        file.write(b"*\n")
 
 
 def _git(path: Path, *arguments: str) -> int | None:

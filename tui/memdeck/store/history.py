@@ -30,7 +30,7 @@ class Change(NamedTuple):
     status: Status
     patches: list[Patch]
     settles: int | None
-    """For an undo or redo under way: the change that it is about."""
+    """For an undo, a redo or a revert: the change that it is about."""
 
 
 class History:
@@ -53,6 +53,10 @@ class History:
     def to_redo(self) -> Change | None:
         return next(iter(self._select("status = 'undone' ORDER BY id LIMIT 1")), None)
 
+    def is_in_effect(self, change: Change) -> bool:
+        reverts = self._select("status = 'done' AND settles = ?", change.id)
+        return change.status in (Status.DONE, Status.SKIPPED) and not reverts
+
     def taken_back(self) -> set[int]:
         sql = "SELECT id FROM changes WHERE project = ? AND status IN ('undone', 'dropped')"
         return {change for (change,) in self._state.query(sql, self._state.project)}
@@ -69,7 +73,7 @@ class History:
     def finish(self, change: Change) -> None:
         project = self._state.project
         with self._state.transaction() as db:
-            if change.settles is not None:
+            if change.action in ("undo", "redo"):
                 # Keep what really happened, so that going back the other way is exact.
                 undo = change.action == "undo"
                 patches = [patch.inverse() if undo else patch for patch in change.patches]

@@ -93,7 +93,13 @@ class Patch(NamedTuple):
         wanted = present - Counter(self.old.entries) + Counter(self.new.entries)
         if text is None or _entries(document.holding(text, codec)) != wanted:
             text = self._by_entries(document)
-        return document.holding(text if text or self.new.checksum is not None else None, codec)
+        after = document.holding(text if text or self.new.checksum is not None else None, codec)
+        is_exact, broken = _checksum(after) == self.new.checksum, document.source.format.broken
+        if not is_exact and broken(after) and not broken(document):
+            raise ConflictError(
+                _("The agent could no longer read {file}.", file=document.source.name)
+            )
+        return after
 
     def _by_entries(self, document: Document) -> str:
         """For when others' changes leave no place where the lines fit as they were."""
@@ -119,6 +125,8 @@ class Patch(NamedTuple):
         spliced = [s._replace(old=clean(s.old), new=clean(s.new)) for s in self.splices]
         if spliced == self.splices and not erased:
             return self
+        if self.old.entries and self.new.entries:
+            return None  # Half an edit would undo as a deletion.
         old, new = (side._replace(entries=clean(side.entries)) for side in (self.old, self.new))
         return Patch(self.path, old, new, spliced) if old.entries or new.entries else None
 

@@ -11,6 +11,7 @@ from memdeck.store.document import Document, Entry, Marks, Source
 from memdeck.text.display import excerpt
 from memdeck.text.encoding import UTF8, decode
 from memdeck.text.i18n import _
+from memdeck.text.refusals import cannot_read
 
 if TYPE_CHECKING:
     from memdeck.store.patch import Patch
@@ -82,7 +83,7 @@ class Plan(NamedTuple):
     accepts: tuple[str, ...] = ()
     """The proposals that it carries out."""
     settles: int | None = None
-    """For an undo or a redo: the change that it is about."""
+    """For an undo, a redo or a revert: the change that it is about."""
 
     @property
     def sources(self) -> list[Source]:
@@ -152,13 +153,11 @@ class _Draft:
 
     def __init__(self, document: Document) -> None:
         if document.error:
-            raise MemdeckError(
-                _("Cannot read {file}: {cause}", file=document.source.name, cause=document.error)
-            )
+            raise cannot_read(document.source.name, document.error)
         self.before = self.base = document
         self.format = document.source.format
         self._changed: dict[int, str | None] = {}
-        self._added: dict[bytes, str] = {}
+        self._added: dict[str | bytes, str] = {}
 
     def locate(self, entry: Entry) -> Entry:
         if found := self.base.find(entry.text, entry.repeat):
@@ -183,8 +182,10 @@ class _Draft:
         self.put(entry, self.format.compose(self.base, text, self.locate(entry)))
 
     def add(self, text: str, like: Entry | None) -> None:
+        """A move must not lose even a letter's case, so only its exact twin stands in for it."""
         text = self.format.clean(text)
-        self._added.setdefault(_folded(text), self.format.compose(self.base, text, like))
+        raw = self.format.compose(self.base, text, like)
+        self._added.setdefault(text if like else _folded(text), raw)
 
     def convert(self) -> None:
         if self.base.raw is not None:
@@ -202,11 +203,12 @@ class _Draft:
         if not self._changed and not self._added:
             return self.base
         known = {
-            _folded(entry.text)
+            form
             for entry in (self.base.entries if self._added else ())
-            if entry.position not in self._changed and self.format.counts(entry)
+            if entry.position not in self._changed and self.format.counts(self.base, entry)
+            for form in (entry.text, _folded(entry.text))
         }
-        added = [raw for folded, raw in self._added.items() if folded not in known]
+        added = [raw for form, raw in self._added.items() if form not in known]
         after = self.base.holding(self.format.rewrite(self.base, self._changed, added))
         written = {*added, *filter(None, self._changed.values())}
         if not written <= {entry.raw for entry in after.entries}:

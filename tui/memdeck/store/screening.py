@@ -1,14 +1,21 @@
 """Refusing secrets in new text."""
 
+import re
 from collections.abc import Collection
 
 from memdeck.errors import SecretError
 from memdeck.text.i18n import _
 from memdeck.text.secrets import find_secrets
 
+_LINE_BREAK = re.compile(r"\r?\n[ \t]*+(?![-*#§\n])")
+_CONTEXT = 10
+
 
 def screen(text: str, *, allow_secret: bool = False, already: Collection[str] = ()) -> None:
     """Raise if `text` holds a secret that is not one of those `already` there."""
+    # Some files join an entry's lines, which can bring a password next to its cue.
+    if (joined := _LINE_BREAK.sub(" ", text.strip())) != text.strip():
+        text = f"{text}\n\n{joined}"
     secrets = [
         found for found in find_secrets(text) if text[found.start : found.end] not in already
     ]
@@ -31,3 +38,11 @@ def screen_change(old: str, new: str, *, allow_secret: bool = False) -> None:
 
 def secret_values(text: str) -> list[str]:
     return [text[secret.start : secret.end] for secret in find_secrets(text)]
+
+
+def secret_traces(text: str) -> tuple[str, ...]:
+    """What to purge for the secrets in a text. One that is an ordinary word needs its context."""
+    return tuple(
+        text[max(0, start - _CONTEXT * text[start:end].isalpha()) : end]
+        for start, end, _kind in find_secrets(text)
+    )

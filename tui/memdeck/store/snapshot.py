@@ -57,11 +57,11 @@ class Reader:
             if source.path in known:
                 continue
             crowded = size > limits.TOTAL_BYTES or lines > limits.TOTAL_LINES
-            stamp = crowded, _stamp(source.path)
+            now = crowded, stamp(source.path)
             last_stamp, document = self._known.get(source.path, (None, None))
-            if document is None or stamp != last_stamp or source.path in dirty:
+            if document is None or now != last_stamp or source.path in dirty:
                 document = self._read(source, document, crowded)
-            known[source.path] = stamp, document
+            known[source.path] = now, document
             size += len(document.raw or b"")
             lines += document.line_count
         self._known = known
@@ -79,7 +79,8 @@ def _facts(document: Document) -> object:
     return document.raw, document.error, document.read_only, document.outside, document.modified
 
 
-def _stamp(path: Path) -> object:
+def stamp(path: Path) -> object:
+    """Differs once a file has changed."""
     try:
         status = os.stat(path)
     except OSError as error:

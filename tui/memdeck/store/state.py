@@ -43,11 +43,13 @@ class State:
         self.project = os.fsencode(project).decode(errors="backslashreplace")
         self.notices: set[str] = set()
         """What went wrong with the file, for a front end to pass on."""
+        self.patience = locks.MEMDECK_SECONDS
+        """How long to wait for another memdeck process."""
         self._thread_lock = threading.RLock()
         self._held = False
 
     @contextmanager
-    def exclusive(self) -> Iterator[None]:
+    def exclusive(self, patience: float | None = None) -> Iterator[None]:
         """Keep every other memdeck process from writing. Re-entrant."""
         with self._thread_lock, ExitStack() as stack:
             if not self._held:
@@ -55,7 +57,7 @@ class State:
                 with self._explaining():
                     self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
                     stack.enter_context(
-                        locks.locked(lock, str(self.path), locks.MEMDECK_SECONDS, 0o600)
+                        locks.locked(lock, str(self.path), patience or self.patience, 0o600)
                     )
                 self._held = True
                 stack.callback(setattr, self, "_held", False)

@@ -16,7 +16,8 @@ from memdeck.deck import Deck
 from memdeck.store.document import Entry
 from memdeck.text import pacing
 from memdeck.text.display import excerpt
-from memdeck.text.i18n import _, ngettext
+from memdeck.text.i18n import ngettext
+from memdeck.text.refusals import not_one_of
 from memdeck.ui.background import Background, Learned
 from memdeck.ui.board import Board
 from memdeck.ui.ink import DARK, LIGHT, Ink
@@ -42,9 +43,8 @@ class Memdeck(App[Path], inherit_bindings=False):
         self.register_theme(DARK)
         self.register_theme(LIGHT)
         if settings.theme and settings.theme not in self.available_themes:
-            known = ", ".join(sorted(self.available_themes))
             raise settings.mistake(
-                "theme", _("`{key}` is not one of: {known}", key=settings.theme, known=known)
+                "theme", not_one_of(settings.theme, sorted(self.available_themes))
             )
         self.theme = "ansi-dark" if self.no_color else settings.theme or DARK.name
         self.animation_level = "none"
@@ -87,8 +87,7 @@ class Memdeck(App[Path], inherit_bindings=False):
             await super().on_event(event)
 
     def on_learned(self, message: Learned) -> None:
-        if message.apply:
-            message.apply()
+        message.apply(self.board)
         if message.notice:
             self.pages[0].say(message.notice, "bad")
         self.sync()

@@ -6,10 +6,10 @@ These threads touch no widget. They post a message, and the app applies it.
 from __future__ import annotations
 
 import threading
-from collections.abc import Callable
-from contextlib import suppress
-from functools import partial
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from textual.message import Message
 
@@ -17,16 +17,46 @@ from memdeck.agents.base import modified
 from memdeck.errors import MemdeckError
 from memdeck.monitor import Monitor, fingerprint
 from memdeck.text import pacing
-from memdeck.ui.board import Board
+from memdeck.ui.board import Board, flags
 from memdeck.view import View
+
+if TYPE_CHECKING:
+    from memdeck.checks.problem import Problem
+    from memdeck.lifecycle.overview import SessionStatus
+    from memdeck.lifecycle.proposals import Proposal
 
 _QUIET_SECONDS = 0.15
 
 
 class Learned(Message):
-    def __init__(self, apply: Callable[[], object] | None = None, notice: str = "") -> None:
+    """Something for the board. Without any field, the files have changed."""
+
+    def __init__(
+        self,
+        *,
+        proposals: Sequence[Proposal] | None = None,
+        sessions: Sequence[SessionStatus] | None = None,
+        problems: Sequence[Problem] | None = None,
+        readings: dict[str, list[int]] | None = None,
+        seen: set[int] | None = None,
+        notice: str = "",
+    ) -> None:
         super().__init__()
-        self.apply, self.notice = apply, notice
+        self._proposals, self._sessions, self._problems = proposals, sessions, problems
+        self._readings, self._seen, self.notice = readings, seen, notice
+        self._flagged = flags(problems or ())
+
+    def apply(self, board: Board) -> None:
+        if self._proposals is not None:
+            board.proposals = self._proposals
+        if self._sessions is not None:
+            board.sessions = self._sessions
+        if self._problems is not None:
+            board.problems, board.flagged = self._problems, self._flagged
+        if self._readings is not None:
+            board.readings = self._readings
+        if self._seen is not None:
+            board.seen = self._seen
 
 
 class Background:
@@ -38,6 +68,7 @@ class Background:
         self._checked: View | None = None
         self._stop_watching: Callable[[], None] = lambda: None
         self.idle = threading.Event()
+        """Set while nothing is left to work out. Tests and screenshots wait for it."""
 
     def start(self) -> None:
         threading.Thread(target=self._run, name="analyst", daemon=True).start()
@@ -64,6 +95,10 @@ class Background:
             watcher.stop()
 
     def _look(self, dirty: set[Path]) -> None:
+        with self._reporting():
+            self._refresh(dirty)
+
+    def _refresh(self, dirty: set[Path]) -> None:
         workspace = self._deck.workspace
         if dirty:
             pacing.hold_back()
@@ -72,42 +107,44 @@ class Background:
             self._last = now
             self.poke()
             self._post(Learned())
-            self._set("proposals", self._deck.queue.waiting())
+            self._post(Learned(proposals=self._deck.queue.waiting()))
 
     def _run(self) -> None:
         seen = self._monitor.seen()
         if seen is None:
             seen = set(map(fingerprint, self._board.view.snapshot.entries()))
             self._monitor.mark_seen(self._board.view.snapshot.entries())
-        self._set("seen", seen)
-        self._set("readings", self._monitor.record(self._board.view))
+        self._post(Learned(seen=seen))
+        self._post(Learned(readings=self._monitor.record(self._board.view)))
         self._watch()
-        try:
+        with self._reporting():
             self._deck.tokenizer.load()
             self._post(Learned())
-        except MemdeckError as error:
-            self._post(Learned(notice=str(error)))
         while self._wanted.wait() and not self._stopped.wait(_QUIET_SECONDS):
             self._wanted.clear()
-            with suppress(MemdeckError):
+            with self._reporting():
                 self._analyse(self._deck.workspace.view)
             if not self._wanted.is_set():
                 self.idle.set()
 
     def _analyse(self, view: View) -> None:
-        self._set("readings", self._monitor.record(view))
-        self._set("sessions", self._deck.sessions())
+        self._post(Learned(readings=self._monitor.record(view)))
+        self._post(Learned(sessions=self._deck.sessions()))
         if view is self._checked:
             return
-        problems = self._deck.check()
-        # Worst first, so an entry keeps its worst problem. Being left out is shown as its fate.
-        flagged = {e.id: p for p in reversed(problems) if p.kind != "over_limit" for e in p.entries}
-        self._post(Learned(partial(self._board.set_problems, problems, flagged)))
+        self._post(Learned(problems=self._deck.check()))
         self._checked = view
         for document in view.snapshot if self._deck.tokenizer.ready else ():
             if document not in self._board.tokens and not self._stopped.is_set():
                 self._board.count(document)
         self._post(Learned())
 
-    def _set(self, name: str, value: object) -> None:
-        self._post(Learned(partial(setattr, self._board, name, value)))
+    @contextmanager
+    def _reporting(self) -> Iterator[None]:
+        """A thread that died would leave the screen stale, with nothing to say so."""
+        try:
+            yield
+        except Exception as error:
+            self._post(
+                Learned(notice=str(error) if isinstance(error, MemdeckError) else repr(error))
+            )

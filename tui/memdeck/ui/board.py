@@ -68,9 +68,6 @@ class Board:
             return error
         return None
 
-    def set_problems(self, problems: Sequence[Problem], flagged: dict[str, Problem]) -> None:
-        self.problems, self.flagged = problems, flagged
-
     def drafted(self, entry: Entry) -> tuple[Entry, Verdict]:
         """An entry and its fate under the draft; as they are now, if the draft removes it."""
         if self.draft and entry.source.agent in self.draft.agents and entry.id not in self.marks:
@@ -128,3 +125,8 @@ class Board:
             or ("new" in states and self.is_new(entry))
             or ("problem" in states and entry.id in self.flagged)
         )
+
+
+def flags(problems: Sequence[Problem]) -> dict[str, Problem]:
+    """Each entry's worst problem, by id. Being left out is shown as its fate instead."""
+    return {e.id: p for p in reversed(problems) if p.kind != "over_limit" for e in p.entries}

@@ -21,9 +21,9 @@ class Query(NamedTuple):
         for word in text.casefold().split():
             name, colon, value = word.replace("：", ":").partition(":")
             if colon and name == "is":
-                wanted = value.replace("-", "_")
+                wanted = value.replace("-", "").replace("_", "")
                 states = (states or set()) | {
-                    state for state in _STATES if state.startswith(wanted)
+                    state for state in _STATES if state.replace("_", "").startswith(wanted)
                 }
             elif colon and name == "agent":
                 agents.append(value)

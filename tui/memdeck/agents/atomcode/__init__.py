@@ -66,7 +66,7 @@ class AtomCode(Agent):
         verdicts: dict[Path, Sequence[Verdict]] = {}
         if rules == "4":
             sections.pop()
-            reason = _("rules 4 have no Local file; it loads from AtomCode 5.1 on")
+            reason = _("rules 4 have no Local file; for a newer AtomCode, set atomcode_rules")
             verdicts[local.source.path] = all_of(local, Fate.IGNORED, reason)
         if rules == "5.2":
             selection, index_text = budget.select(sections, index, now)

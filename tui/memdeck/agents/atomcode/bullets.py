@@ -53,8 +53,9 @@ class Bullets(Format):
         bullet = "> - " if like.raw.lstrip(SPACE).startswith(">") else "- "
         return f"{indent}{bullet}{text} {like.raw[like.raw.rindex(MARKER) :]}"
 
-    def counts(self, entry: Entry) -> bool:
-        return entry.shape == "item" and entry.marks.is_active()
+    def counts(self, document: Document, entry: Entry) -> bool:
+        is_hidden = entry.line == 1 and document.codec.bom
+        return entry.shape == "item" and not is_hidden and entry.marks.is_active()
 
     def marks(self, raw: str) -> Marks:
         line = lines.parse(raw) if MARKER in raw else None

@@ -71,6 +71,7 @@ REPROACH = Phrases(
 # Pointing at a thing, or reporting what happened, corrects no habit.
 INCIDENTAL = Phrases(
     """
+    | change/make/rename this, | 把 这个/那个/这里, | 这个/这里 不要/别/改/换
     i meant/mean, the other, that/this/left/right/first/second/top/bottom one, call/name it
     wrong file/one/page/branch/button, typo
     appeared/appears/happened/happens/showed/shows/displayed/visible/found/loading/responding

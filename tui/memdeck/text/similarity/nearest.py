@@ -2,13 +2,16 @@
 
 import heapq
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import Literal, TypeVar
 
 from memdeck.text.similarity.contrast import are_bare_rivals, overlap
 from memdeck.text.similarity.normal import normalise
 from memdeck.text.similarity.profile import LONGEST, profile
 from memdeck.text.similarity.relation import Relation, compare
 from memdeck.text.terms import HAN, narrow
+
+Item = TypeVar("Item")
 
 # Lower is closer. A text that is already covered matters most to someone about to add it.
 _RANKS = {
@@ -66,3 +69,12 @@ def _shortlist(text: str, others: Sequence[str]) -> list[int]:
 
 def _fold(text: str) -> str:
     return (text if text.isascii() or not _FULL_WIDTH.search(text) else narrow(text)).casefold()
+
+
+def best_match(
+    text: str, items: Sequence[Item], text_of: Callable[[Item], str]
+) -> tuple[Item, Relation] | tuple[None, Literal[Relation.UNRELATED]]:
+    """`closest`, for things that have a text."""
+    if found := closest(text, [text_of(item) for item in items]):
+        return items[found[0]], found[1]
+    return None, Relation.UNRELATED

@@ -25,6 +25,7 @@ class Browser(Page, Generic[Item]):
         self.rows = Rows[Item](self.row, classes="side")
         self.rows.title = [(title, "title")]
         self.details = Reader(active=False, classes="wide")
+        self.details.more_key = self.memdeck.keymap.label("page_down")
 
     def items(self) -> Sequence[Item]:
         raise NotImplementedError

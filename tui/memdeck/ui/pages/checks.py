@@ -10,6 +10,7 @@ from memdeck.present import changes, findings
 from memdeck.present.lines import Line, crop, joined, spread, wrap
 from memdeck.text.i18n import _
 from memdeck.text.secrets import mask
+from memdeck.ui.board import flags
 from memdeck.ui.pages import editing, saving
 from memdeck.ui.pages.browser import Browser
 from memdeck.ui.pages.main import MainPage
@@ -119,7 +120,7 @@ class ChecksPage(Browser[Problem]):
             self._remove(item)
 
         plan = self.deck.plan_fix(item, choice)
-        await saving.confirm(self, item.fixes[choice].label, plan, fixed)
+        await saving.preview_then_commit(self, item.fixes[choice].label, plan, fixed)
 
     async def action_merge(self) -> None:
         item = self.item
@@ -132,8 +133,8 @@ class ChecksPage(Browser[Problem]):
             raise MemdeckError(_("No entry is selected."))
         await editing.edit(self, own[0], own[1:] if item.kind in _COMPARED else ())
 
-    def action_keep(self) -> None:
-        self.deck.dismiss(self.item)
+    async def action_keep(self) -> None:
+        await asyncio.to_thread(self.deck.dismiss, self.item)
         self._remove(self.item)
         self.say(_("Dismissed. `memdeck check --all` still lists it."))
 
@@ -147,8 +148,8 @@ class ChecksPage(Browser[Problem]):
         await action_fit(self)
 
     def _remove(self, problem: Problem) -> None:
-        flagged = {entry: p for entry, p in self.board.flagged.items() if p.id != problem.id}
-        self.board.set_problems([p for p in self.items() if p.id != problem.id], flagged)
+        self.board.problems = [p for p in self.items() if p.id != problem.id]
+        self.board.flagged = flags(self.board.problems)
         self.memdeck.sync()
 
 

@@ -17,7 +17,7 @@ from memdeck.store.plan import Add, Edit, Plan, Remove
 from memdeck.store.screening import screen, secret_values
 from memdeck.text.display import excerpt
 from memdeck.text.i18n import _
-from memdeck.text.similarity import Relation, closest
+from memdeck.text.similarity import Relation, best_match
 from memdeck.ui.pages import pruning, saving
 from memdeck.ui.pages.main import MainPage
 from memdeck.ui.pages.page import Page, Question
@@ -47,7 +47,7 @@ async def edit(page: Page, entry: Entry, absorbed: Sequence[Entry] = ()) -> None
     """With `absorbed`, those entries are merged into this one and removed."""
 
     def plan(text: str) -> Plan:
-        return Plan("edit", (Edit(entry, text), *map(Remove, absorbed)))
+        return page.deck.plan("edit", [Edit(entry, text), *map(Remove, absorbed)])
 
     async def save(text: str) -> None:
         if text == entry.text and not absorbed:
@@ -78,7 +78,7 @@ async def edit(page: Page, entry: Entry, absorbed: Sequence[Entry] = ()) -> None
         if absorbed
         else _("Edit {place}", place=entry.place)
     )
-    text = " ".join(each.text for each in (entry, *absorbed))
+    text = "\n".join(each.text for each in (entry, *absorbed))
     react = _reaction(page, entry.source, plan, [entry, *absorbed])
     await page.ask(Question(title, save, text, react, hints=_hints(entry.source)))
 
@@ -138,7 +138,6 @@ def _reaction(
         for e in islice((e for d in lasting for e in reversed(d.entries)), _COMPARED)
         if e.id not in ignored
     ]
-    texts = [entry.text for entry in others]
     known_secrets = [value for entry in replaced for value in secret_values(entry.text)]
 
     def react(text: str) -> list[Line]:
@@ -159,8 +158,9 @@ def _reaction(
                 ]
             )
         ]
-        if found := closest(text, texts):
-            lines.append(_resemblance(others[found[0]], found[1]))
+        similar, relation = best_match(text, others, lambda entry: entry.text)
+        if similar:
+            lines.append(_resemblance(similar, relation))
         return [*lines, *(changes.shifts(draft, 2) if draft else ())]
 
     return react

@@ -13,11 +13,11 @@ from memdeck.view import Preview
 
 
 async def action_undo(page: MainPage) -> None:
-    await saving.run(page, page.deck.undo, lambda preview: _show(page, preview))
+    await saving.write_and_report(page, page.deck.undo, lambda preview: _show(page, preview))
 
 
 async def action_redo(page: MainPage) -> None:
-    await saving.run(page, page.deck.redo, lambda preview: _show(page, preview))
+    await saving.write_and_report(page, page.deck.redo, lambda preview: _show(page, preview))
 
 
 async def action_history(page: MainPage) -> None:
@@ -43,7 +43,7 @@ class HistoryPage(Browser[Change]):
         return _("No changes yet.")
 
     def row(self, item: Change, room: int) -> list[Line]:
-        *facts, summary = changes.history_row(item)
+        *facts, _dot, summary = changes.history_row(item)
         return [facts, [("    ", ""), summary]]
 
     def describe(self, item: Change, room: int) -> Sequence[Line]:
@@ -51,6 +51,6 @@ class HistoryPage(Browser[Change]):
         return list(changes.recorded(item, self.deck.workspace))
 
     async def action_revert(self) -> None:
-        await saving.confirm(
+        await saving.preview_then_commit(
             self, _("Take back this one change"), self.deck.plan_revert(self.item.id)
         )

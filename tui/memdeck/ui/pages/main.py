@@ -272,7 +272,7 @@ class MainPage(Page):
                 pane.restyle()
 
     def _notes(self, room: int) -> list[Line]:
-        """The strip grows for a long entry, and then stays, so that the panes do not jump about."""
+        """The strip grows for a long entry. Given room it then stays, so the panes do not jump."""
         height, board = self.app.size.height, self.board
         least = 1 if height < 16 else 3 if height < _TALL else 4
         if self.question:
@@ -282,5 +282,5 @@ class MainPage(Page):
         lines = summary.marked(board) if board.marks else []
         if entry := self.pane.entry:
             lines = summary.detail(board, entry, room - 2, most - len(lines)) + lines
-        self._detail_height = max(self._detail_height, len(lines), least)
+        self._detail_height = max(self._detail_height * (height >= _TALL), len(lines), least)
         return [[(" ", ""), *line] for line in lines] + [[]] * (self._detail_height - len(lines))

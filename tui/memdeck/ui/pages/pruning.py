@@ -34,14 +34,16 @@ async def _forget(page: MainPage, entries: Sequence[Entry], *, purge: bool = Fal
     title = ngettext("Forget {n} entry?", "Forget {n} entries?", len(entries))
     erase = Choice(("p",), _("Purge from history too"), partial(_forget, page, entries, purge=True))
     plan = page.deck.plan_forget(entries, purge=purge)
-    await saving.confirm(page, title, plan, forgotten, [] if purge else [erase])
+    await saving.preview_then_commit(page, title, plan, forgotten, [] if purge else [erase])
 
 
 async def action_forget_file(page: MainPage) -> None:
     if (document := page.pane.document) is None:
         raise MemdeckError(_("This pane has no file yet."))
     plan = page.deck.plan("forget", [Rewrite(document, None)])
-    await saving.confirm(page, _("Forget all of {file}?", file=document.source.name), plan)
+    await saving.preview_then_commit(
+        page, _("Forget all of {file}?", file=document.source.name), plan
+    )
 
 
 async def action_forget_keyword(page: MainPage, everywhere: bool = False, text: str = "") -> None:
@@ -103,7 +105,7 @@ async def action_move(page: MainPage) -> None:
             if copy
             else [Choice(("c", "tab"), _("Copy instead"), partial(preview, target, copy=True))]
         )
-        await saving.confirm(
+        await saving.preview_then_commit(
             page, title, page.deck.plan("copy" if copy else "move", moves), None, instead
         )
 
@@ -141,13 +143,15 @@ async def action_shift_up(page: MainPage) -> None:
 async def action_pin(page: MainPage) -> None:
     entries = page.selection
     if not all(page.board.view.loads[entry.source.agent].has_marks for entry in entries):
-        raise MemdeckError(_("Only AtomCode under rules 5.2 has pins, expiry and retirement."))
+        raise MemdeckError(
+            _("Only AtomCode's rules 5.2 have pins. If you run those, set atomcode_rules.")
+        )
 
     def option(label: str, change: Callable[[Marks], Marks]) -> Option:
         plan = Plan(
             "mark", tuple(Mark(entry, change(entry.marks), datetime.now(UTC)) for entry in entries)
         )
-        return Option([(label, "")], partial(saving.confirm, page, label, plan))
+        return Option([(label, "")], partial(saving.preview_then_commit, page, label, plan))
 
     def expiring(days: int) -> Option:
         time = datetime.now(UTC) + timedelta(days)

@@ -1,5 +1,6 @@
 """Review: proposals, or the steps of a plan to fit the budget. Only the write key writes."""
 
+import asyncio
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -24,7 +25,8 @@ class ReviewPage(Browser[Proposal]):
     def __init__(self, steps: Sequence[Proposal] | None = None) -> None:
         super().__init__(_("Review") if steps is None else _("Fit to budget"))
         self._steps = None if steps is None else list(steps)
-        self._accepted: dict[str, bool] = dict.fromkeys((step.id for step in steps or ()), True)
+        # Keyed by the whole proposal, so that a tick never outlives the text that it was given to.
+        self._accepted: dict[Proposal, bool] = dict.fromkeys(steps or (), True)
 
     def items(self) -> Sequence[Proposal]:
         return self.board.proposals if self._steps is None else self._steps
@@ -36,7 +38,7 @@ class ReviewPage(Browser[Proposal]):
         return _("Nothing is waiting for review.")
 
     def row(self, item: Proposal, room: int) -> list[Line]:
-        verdict = self._accepted.get(item.id)
+        verdict = self._accepted.get(item)
         heading = [(text, "dim") for text, _role in findings.proposal_heading(self.deck, item)]
         return [
             [_VERDICTS[verdict], (item.text, "dim" if verdict is False else "")],
@@ -62,14 +64,10 @@ class ReviewPage(Browser[Proposal]):
                 error = self.board.try_out(self.deck.plan_accept(self._with(True)))
             except MemdeckError as refusal:
                 error = refusal
-            draft = self.board.draft
-            self.feedback = (
-                [[(str(error), "bad")]]
-                if error
-                else list(changes.shifts(draft, 2))
-                if draft
-                else []
-            )
+            shifts = list(changes.shifts(self.board.draft, 2)) if self.board.draft else []
+            if shifts:
+                shifts[0] = [(_("With what you have accepted:"), "dim"), (" ", ""), *shifts[0]]
+            self.feedback = [[(str(error), "bad")]] if error else shifts
         super().sync()
 
     def close(self) -> None:
@@ -78,8 +76,9 @@ class ReviewPage(Browser[Proposal]):
         self.memdeck.sync()
 
     def action_back(self) -> None:
-        self._drop_rejected()
         self.close()
+        if self._accepted:
+            self.memdeck.pages[-1].say(_("Nothing was written or rejected."), "dim")
 
     def action_accept(self) -> None:
         self._decide(True)
@@ -91,7 +90,7 @@ class ReviewPage(Browser[Proposal]):
         self._decide(None)
 
     def action_accept_all(self) -> None:
-        self._accepted = dict.fromkeys((item.id for item in self.items()), True) | self._accepted
+        self._accepted = dict.fromkeys(self.items(), True) | self._accepted
         self.sync()
 
     async def action_revise(self) -> None:
@@ -103,8 +102,8 @@ class ReviewPage(Browser[Proposal]):
             error = self.board.try_out(self.deck.plan_accept([replace(item, text=text)]))
             return [[(str(error), "bad")]] if error else []
 
-        def keep(text: str) -> None:
-            revised = self.deck.queue.revise(item, text, None)
+        async def keep(text: str) -> None:
+            revised = await asyncio.to_thread(self.deck.queue.revise, item, text, None)
             self.answered()
             self._swap(revised)
 
@@ -123,8 +122,8 @@ class ReviewPage(Browser[Proposal]):
         item = self.item
         old = self.deck.queue.old_entry(item) if item.action in ("move", "forget") else None
 
-        def send(target: Source) -> None:
-            self._swap(self.deck.queue.revise(item, None, target.path))
+        async def send(target: Source) -> None:
+            self._swap(await asyncio.to_thread(self.deck.queue.revise, item, None, target.path))
 
         await pruning.pick_file(self, _("Send it to"), old.source if old else None, send)
 
@@ -132,7 +131,7 @@ class ReviewPage(Browser[Proposal]):
         if accepted := self._with(True):
             await saving.commit(self, self.deck.plan_accept(accepted), self._written)
         elif self._with(False):
-            self._drop_rejected()
+            await self._drop_rejected()
             self.sync()
         else:
             raise MemdeckError(
@@ -142,32 +141,35 @@ class ReviewPage(Browser[Proposal]):
                 )
             )
 
-    def _written(self, _preview: Preview) -> None:
-        self._drop_rejected()
+    async def _written(self, _preview: Preview) -> None:
+        await self._drop_rejected()
         self._accepted.clear()
         if self._steps is None and self.items():
             self.sync()
         else:
             self.close()
 
-    def _drop_rejected(self) -> None:
+    async def _drop_rejected(self) -> None:
         if self._steps is None and (rejected := self._with(False)):
-            self.deck.reject(rejected)
+            await asyncio.to_thread(self.deck.reject, rejected)
             self.board.proposals = self.deck.queue.waiting()
 
     def _with(self, verdict: bool) -> list[Proposal]:
-        return [item for item in self.items() if self._accepted.get(item.id) is verdict]
+        return [item for item in self.items() if self._accepted.get(item) is verdict]
 
     def _decide(self, verdict: bool | None) -> None:
         if verdict is None:
-            self._accepted.pop(self.item.id, None)
+            self._accepted.pop(self.item, None)
         else:
-            self._accepted[self.item.id] = verdict
+            self._accepted[self.item] = verdict
         self.rows.move(1)
         self.moved()
         self.sync()
 
     def _swap(self, revised: Proposal) -> None:
+        self._accepted = {
+            revised if p.id == revised.id else p: v for p, v in self._accepted.items()
+        }
         items = [revised if item.id == revised.id else item for item in self.items()]
         if self._steps is None:
             self.board.proposals = items

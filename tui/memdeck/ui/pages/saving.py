@@ -17,14 +17,16 @@ from memdeck.view import Preview
 Then = Callable[[Preview], Outcome]
 
 
-async def confirm(
+async def preview_then_commit(
     page: Page, title: str, plan: Plan, then: Then | None = None, others: Sequence[Choice] = ()
 ) -> None:
     """Show what a plan would do, and commit it on a yes."""
     try:
         preview = page.deck.preview(plan)
     except EncodingError as error:
-        await _offer_conversion(page, error, partial(confirm, page, title, _converting(plan), then))
+        await _offer_conversion(
+            page, error, partial(preview_then_commit, page, title, _converting(plan), then)
+        )
         return
     if not preview.revisions:
         page.say(_("Nothing to change."), "dim")
@@ -39,8 +41,11 @@ async def confirm(
 async def commit(
     page: Page, plan: Plan, then: Then | None = None, *, allow_secret: bool = False
 ) -> None:
+    """Commit at once, and offer a way on if the text or the encoding is refused."""
     try:
-        await run(page, partial(page.deck.commit, plan, allow_secret=allow_secret), then)
+        await write_and_report(
+            page, partial(page.deck.commit, plan, allow_secret=allow_secret), then
+        )
     except EncodingError as error:
         await _offer_conversion(page, error, partial(commit, page, _converting(plan), then))
     except SecretError as error:
@@ -51,7 +56,9 @@ async def commit(
         await page.open(Dialog(_("Secret?"), [[(str(error), "warn")]], [choice]))
 
 
-async def run(page: Page, write: Callable[[], Preview], then: Then | None = None) -> None:
+async def write_and_report(
+    page: Page, write: Callable[[], Preview], then: Then | None = None
+) -> None:
     """Write in a thread, since a lock may be held. Keys typed meanwhile wait their turn."""
     board = page.board
     page.say(_("Writing…"), "dim")
@@ -71,13 +78,7 @@ async def run(page: Page, write: Callable[[], Preview], then: Then | None = None
 
 
 def _report(page: Page, preview: Preview) -> tuple[str, str]:
-    parts = [
-        _(
-            "{action}: {outcome}",
-            action=changes.action_name(preview.plan.action),
-            outcome=changes.outcome(preview),
-        )
-    ]
+    parts = [changes.outcome(preview, page.deck.workspace)]
     if out := len(preview.pushed_out):
         parts.append(
             ngettext("{n} entry no longer loads whole.", "{n} entries no longer load whole.", out)

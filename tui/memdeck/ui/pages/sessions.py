@@ -185,7 +185,9 @@ async def action_clear_sessions(page: MainPage) -> None:
         plan = page.deck.plan(
             "clear", [Rewrite(d, None) for status in chosen for d in status.documents]
         )
-        return Option([(label, "")], partial(saving.confirm, page, title, plan), str(len(chosen)))
+        return Option(
+            [(label, "")], partial(saving.preview_then_commit, page, title, plan), str(len(chosen))
+        )
 
     def idle(days: int) -> Option:
         old = [status for status in statuses if status.last_active < time.time() - days * _DAY]

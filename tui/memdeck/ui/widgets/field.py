@@ -34,6 +34,9 @@ class Field(TextArea, inherit_bindings=False):
         elif event.is_printable and event.character:
             self._type(event.character)
         elif event.key in _ACTIONS:
+            if _ACTIONS[event.key] in ("undo", "redo"):
+                # TextArea measures the cursor's old line first, and raises if that line is gone.
+                self.move_cursor((0, 0))
             await self.run_action(_ACTIONS[event.key])
 
     def get_line(self, line_index: int) -> Text:

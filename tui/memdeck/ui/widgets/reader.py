@@ -15,6 +15,7 @@ class Reader(Canvas):
         super().__init__(classes=classes)
         self.title: Line = []
         self.footer: Line = []
+        self.more_key = "↓"
         self._active = active
         self._content: Content = lambda _room: []
         self._wrapped: tuple[int, list[Line]] = (0, [])
@@ -47,7 +48,11 @@ class Reader(Canvas):
         self._top = max(0, min(self._top, len(lines) - tall))
         shown = lines[self._top : self._top + tall]
         rows = [[(" ", ""), *crop(line, room - 4, pad=True), (" ", "")] for line in shown]
-        more = [(f" ↕ {self._top + len(shown)}/{len(lines)}", "dim")] if len(lines) > tall else []
+        more = (
+            [(f" {self.more_key} {self._top + len(shown)}/{len(lines)}", "dim")]
+            if len(lines) > tall
+            else []
+        )
         return frame(rows, (room, height), self.title, self.footer + more, active=self._active)
 
     def _lines(self, room: int) -> list[Line]:
