@@ -10,9 +10,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from fake_secrets import fill
 from memdeck.text.secrets import find_secrets
 from memdeck.text.similarity import Relation, relate
-from tests.fake_secrets import fill
 
 DATA = Path(__file__).parent.parent / "tests" / "data"
 FILLS = 10  # each line is tried with this many made-up values

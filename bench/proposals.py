@@ -1,4 +1,4 @@
-"""Precision and recall of what is mined from conversations.
+"""Precision and recall of what EXTRACT proposes for conversations.
 
     python -m bench.proposals [-v] [FILE...]
 
@@ -8,11 +8,15 @@ conversations are invented and model-labelled.
 
 import argparse
 import json
+import os
+import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, Literal
+from unittest import mock
 
-from memdeck.lifecycle.mining import consolidate, read_message
+from memdeck import Proposal
+from sandbox import Sandbox, jsonl
 
 DATA = Path(__file__).resolve().parent.parent / "tests" / "data"
 
@@ -32,11 +36,19 @@ def _judge_file(path: Path | str) -> Iterator[tuple[Verdict, str]]:
             yield from _judge(json.loads(line))
 
 
+def _extract(messages: list[str]) -> list[Proposal]:
+    """The whole of EXTRACT, from a transcript, in an empty project."""
+    with tempfile.TemporaryDirectory() as folder:
+        box = Sandbox(folder)
+        chat = box.write("chat.jsonl", jsonl(*({"turn_id": 1, "user": text} for text in messages)))
+        with mock.patch.dict(os.environ, box.env, clear=True):
+            return box.deck().extract(transcripts=[chat], force=True, dry_run=True).proposals
+
+
 def _judge(conversation: dict[str, Any]) -> Iterator[tuple[Verdict, str]]:
     chat, messages = conversation["id"], conversation["messages"]
     unmatched = {name: fact["terms"] for name, fact in conversation["facts"].items()}
-    remarks = [remark for message in messages for remark in read_message(message["text"], chat)]
-    for finding in consolidate(remarks):
+    for finding in _extract([message["text"] for message in messages]):
         text = finding.text.casefold()
         for name, terms in unmatched.items():
             if all(term.casefold() in text for term in terms):

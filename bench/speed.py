@@ -13,8 +13,6 @@ from pathlib import Path
 from statistics import median
 
 from bench.stores import fill
-
-sys.path.append(str(Path(__file__).parent.parent / "tests"))
 from sandbox import PROGRAM, Sandbox
 from terminal import Terminal
 

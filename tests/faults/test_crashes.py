@@ -99,6 +99,13 @@ def test_a_corrupt_state_file_is_set_aside_and_explained(box, kept):
     assert len(list(box.state.parent.glob("state.damaged-*"))) == 1
 
 
+def test_damage_inside_a_record_is_explained_too(box):
+    box.run("remember", "first")
+    box.state.write_bytes(box.state.read_bytes().replace(b'["- first"]', b"\xa5" * 11))
+    assert "damaged" in box.run("undo", code=1).err
+    box.run("remember", "second")
+
+
 def test_a_state_file_deleted_while_open_is_made_again(box):
     deck = box.deck()
     deck.remember("first")

@@ -80,7 +80,8 @@ def respond(agent: str, event: Event, options: Mapping[str, str]) -> str:
     project = options.get("project") or fixed or event.folder or "."
     site = open_site(project, options.get("memories"), options.get("atomcode_rules"))
     stages = Stages(Workspace(site, confined=True), Caller(agent, agent))
-    stages.workspace.state.patience = _PATIENCE_SECONDS
+    if event.name in ("SessionStart", "UserPromptSubmit"):
+        stages.workspace.state.patience = _PATIENCE_SECONDS
     if event.name == "SessionStart":
         return _start(stages, event)
     event = event._replace(

@@ -59,7 +59,7 @@ class History:
 
     def taken_back(self) -> set[int]:
         sql = "SELECT id FROM changes WHERE project = ? AND status IN ('undone', 'dropped')"
-        return {change for (change,) in self._state.query(sql, self._state.project)}
+        return set(self._state.query(int, sql, self._state.project))
 
     def begin(self, actor: str, action: str, patches: list[Patch], settles: int | None) -> Change:
         at = time.time()
@@ -117,11 +117,13 @@ class History:
     def _select(self, condition: str, *values: object) -> list[Change]:
         columns = "id, at, actor, action, status, patches, settles"
         sql = f"SELECT {columns} FROM changes WHERE project = ? AND {condition}"
-        rows = self._state.query(sql, self._state.project, *values)
-        return [
-            Change(change, at, actor, action, Status(status), _patches(patches), settles)
-            for change, at, actor, action, status, patches, settles in rows
-        ]
+        return self._state.query(_change, sql, self._state.project, *values)
+
+
+def _change(
+    change: int, at: float, actor: str, action: str, status: str, patches: str, settles: int | None
+) -> Change:
+    return Change(change, at, actor, action, Status(status), _patches(patches), settles)
 
 
 def _patches(stored: str) -> list[Patch]:

@@ -5,14 +5,16 @@ import os
 import sqlite3
 import threading
 import time
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from memdeck.errors import MemdeckError
 from memdeck.store import locks
 from memdeck.text.i18n import _
+
+Item = TypeVar("Item")
 
 PERSON = "person"
 """The actor of whatever no agent did."""
@@ -63,13 +65,20 @@ class State:
                 stack.callback(setattr, self, "_held", False)
             yield
 
-    def query(self, sql: str, *values: object) -> list[Any]:
-        """Never raises and never creates the file: memory can be looked at without it."""
+    def query(self, read: Callable[..., Item], sql: str, *values: object) -> list[Item]:
+        """Each row as `read` makes it of its columns.
+
+        Never raises and never creates the file: memory can be looked at without it.
+        """
         try:
             with self._explaining():
-                if self.path.exists():
-                    with closing(self._connect()) as db:
-                        return db.execute(sql, values).fetchall()
+                if not self.path.exists():
+                    return []
+                with closing(self._connect()) as db:
+                    db.text_factory = bytes.decode
+                    return [read(*row) for row in db.execute(sql, values).fetchall()]
+        except (ValueError, TypeError):  # Damage that SQLite cannot see.
+            self.notices.add(str(self._set_aside()))
         except MemdeckError as error:
             self.notices.add(str(error))
         return []
@@ -77,7 +86,7 @@ class State:
     @contextmanager
     def transaction(self) -> Iterator[sqlite3.Connection]:
         with self.exclusive():
-            self.query("SELECT 1 FROM changes LIMIT 1")  # Sets a damaged file aside.
+            self.query(int, "SELECT 1 FROM changes LIMIT 1")  # Sets a damaged file aside.
             with self._explaining():
                 self.path.touch(mode=0o600)
                 with closing(self._connect()) as db, db:
@@ -85,14 +94,12 @@ class State:
 
     def get(self, kind: str, key: str = "") -> Any:
         sql = "SELECT body FROM records WHERE project = ? AND kind = ? AND key = ?"
-        return next(
-            (json.loads(body) for (body,) in self.query(sql, self.project, kind, key)), None
-        )
+        return next(iter(self.query(json.loads, sql, self.project, kind, key)), None)
 
     def all(self, kind: str) -> dict[str, Any]:
         """This project's records of one kind, oldest first."""
         sql = "SELECT key, body FROM records WHERE project = ? AND kind = ? ORDER BY rowid"
-        return {key: json.loads(body) for key, body in self.query(sql, self.project, kind)}
+        return dict(self.query(lambda key, body: (key, json.loads(body)), sql, self.project, kind))
 
     def put(self, kind: str, records: Mapping[str, object], *, most: int | None = None) -> None:
         """Add or replace records, keeping only the newest `most` of their kind."""
@@ -119,7 +126,7 @@ class State:
 
     def projects(self) -> list[Path]:
         sql = "SELECT project FROM records UNION SELECT project FROM changes"
-        return [Path(project) for (project,) in self.query(sql)]
+        return self.query(Path, sql)
 
     def erase(self, texts: Sequence[str], kinds: Sequence[str]) -> None:
         """Drop every project's records that quote `texts`, then every stale copy of a page."""

@@ -28,13 +28,13 @@ _DAY = 86_400
 async def action_review(page: MainPage) -> None:
     chats = await asyncio.to_thread(page.deck.chats)
     if not chats:
-        await _extract(page, [])
+        await _extract(page)
         return
     waiting = len(page.board.proposals)
     options = [
         Option(
             [(_("Review session notes and what is waiting"), "strong")],
-            partial(_extract, page, []),
+            partial(_extract, page),
             str(waiting or ""),
         ),
         Option(
@@ -84,31 +84,30 @@ async def _read(page: MainPage, transcripts: Sequence[Path]) -> None:
             dialog.share = share
             page.app.post_message(Learned())
 
-    async def finish(failure: MemdeckError | None, result: Extracted | None) -> None:
-        if not dialog.stopped:
-            dialog.close()
-            if result:
-                await _conclude(page, result)
-            else:
-                page.say(str(failure), "bad")
-            page.memdeck.sync()
+    async def finish(outcome: Extracted | MemdeckError) -> None:
+        if dialog.stopped:
+            return
+        dialog.close()
+        if isinstance(outcome, MemdeckError):
+            page.say(str(outcome), "bad")
+        else:
+            await _conclude(page, outcome)
+        page.memdeck.sync()
 
     def work() -> None:
         try:
-            outcome = None, page.deck.extract(transcripts=transcripts, progress=progress)
+            page.app.call_later(
+                finish, page.deck.extract(transcripts=transcripts, progress=progress)
+            )
         except MemdeckError as error:
-            page.app.call_later(finish, error, None)
-        else:
-            page.app.call_later(finish, *outcome)
+            page.app.call_later(finish, error)
 
     await page.open(dialog)
     page.run_worker(work, thread=True)
 
 
-async def _extract(page: MainPage, transcripts: Sequence[Path], *, force: bool = False) -> None:
-    await _conclude(
-        page, await asyncio.to_thread(page.deck.extract, transcripts=transcripts, force=force)
-    )
+async def _extract(page: MainPage, *, force: bool = False) -> None:
+    await _conclude(page, await asyncio.to_thread(page.deck.extract, force=force))
 
 
 async def _conclude(page: MainPage, result: Extracted) -> None:
@@ -120,7 +119,7 @@ async def _conclude(page: MainPage, result: Extracted) -> None:
             review.say(result.message, "dim")
     elif 0 < result.findings < FINDINGS:
         force = Choice(
-            ("f", "insert"), _("Propose them anyway"), partial(_extract, page, [], force=True)
+            ("f", "insert"), _("Propose them anyway"), partial(_extract, page, force=True)
         )
         await page.open(Dialog("EXTRACT", [[(result.message, "")]], [force]))
     else:

@@ -32,7 +32,9 @@ NAMES = {
     Scope.REPO: later("Repo"),
     Scope.SESSION: later("Session"),
 }
+_UNSEEN = (Fate.INACTIVE, Fate.LEFT_OUT, Fate.IGNORED)
 _WRAPPED_CHARS = 6000
+_ROOM_FOR_AGENT = 50
 _ROOM_FOR_TOKENS = 60
 
 
@@ -83,19 +85,16 @@ class Pane(Rows[Row]):
 
     def footer(self) -> Line:
         """How many rows are out of sight."""
-        above, below = (
-            (self.in_sight[0], len(self.rows) - 1 - self.in_sight[-1]) if self.in_sight else (0, 0)
-        )
-        hidden = " ".join(
-            f"{arrow}{count:,}" for arrow, count in (("↑", above), ("↓", below)) if count
-        )
-        return [(hidden, "dim")] if hidden else []
+        if not self.in_sight:
+            return []
+        hidden = {"↑": self.in_sight[0], "↓": len(self.rows) - 1 - self.in_sight[-1]}
+        return joined(([(f"{arrow}{n:,}", "dim")] for arrow, n in hidden.items() if n), " ")
 
     def index_of(self, entry: Entry, rows: Sequence[Row]) -> int | None:
         twin = self.board.view.snapshot[entry.source].find(entry.text, entry.repeat)
-        return (
-            next((index for index, row in enumerate(rows) if row is twin), None) if twin else None
-        )
+        if twin is None:
+            return None
+        return next((index for index, row in enumerate(rows) if row is twin), None)
 
     def _count(self) -> list[str]:
         board = self.board
@@ -132,15 +131,9 @@ class Pane(Rows[Row]):
         board, identity = self.board, entry.id
         is_new = board.is_new(entry)
         entry, verdict = board.drafted(entry)
-        marked = identity in board.marks
-        role = (
-            "accent"
-            if marked
-            else "dim"
-            if verdict.fate in (Fate.INACTIVE, Fate.LEFT_OUT, Fate.IGNORED)
-            else ""
-        )
-        start = ("✓ ", "accent") if marked else entries.glyph(entry, verdict)
+        start, role = entries.glyph(entry, verdict), "dim" if verdict.fate in _UNSEEN else ""
+        if identity in board.marks:
+            start, role = ("✓ ", "accent"), "accent"
         end: Line = [
             ("+" if is_new else "", "good"),
             ("!" if identity in board.flagged else "", "warn"),
@@ -155,11 +148,11 @@ class Pane(Rows[Row]):
 
     def _file(self, document: Document, room: int) -> Line:
         source, gauge = document.source, self.board.view.gauge(document)
-        name = source.path.name if gauge else source.name
-        end: Line = (
-            [*meters.meter_bar(gauge, 5), (f" {meters.figure(gauge)}", "dim")] if gauge else []
-        )
-        if not gauge and room > 50:
+        name, end = source.name, Line()
+        if gauge:
+            name = source.path.name
+            end = [*meters.meter_bar(gauge, 5), (f" {meters.figure(gauge)}", "dim")]
+        elif room > _ROOM_FOR_AGENT:
             end = [(self.board.view.loads[source.agent].title, "faint")]
         return spread([(_tail(name, room - width(end) - 1), "title")], end, room)
 
@@ -175,25 +168,14 @@ def _tail(name: str, room: int) -> str:
 
 
 def _session(status: SessionStatus, room: int) -> list[Line]:
-    session = status.session
-    stage = session.stage if session and session.open else _("ended") if session else ""
-    findings = _("findings {count}/{needed}", count=status.findings, needed=FINDINGS)
-    appends = (
-        _("appends {count}/{most}", count=max(session.appends.values(), default=0), most=APPENDS)
-        if session
-        else ""
-    )
-    facts = joined(
-        [
-            [(findings, "dim")] if status.findings is not None else [],
-            [(appends, "dim")] if appends else [],
-        ]
-    )
-    lines = [spread([("▸ ", "accent"), (status.id, "strong")], [(stage, "accent")], room)]
-    if facts:
-        lines.append([("  ", ""), *facts])
-    if session and session.prefetched:
-        lines.append(
-            [("  ", ""), (_("prefetched {files}", files=", ".join(session.prefetched)), "dim")]
-        )
-    return lines
+    stage, counts, prefetched = "", [], ""
+    if status.findings is not None:
+        counts.append(_("findings {count}/{needed}", count=status.findings, needed=FINDINGS))
+    if session := status.session:
+        stage = session.stage if session.open else _("ended")
+        appends = max(session.appends.values(), default=0)
+        counts.append(_("appends {count}/{most}", count=appends, most=APPENDS))
+        if session.prefetched:
+            prefetched = _("prefetched {files}", files=", ".join(session.prefetched))
+    title = spread([("▸ ", "accent"), (status.id, "strong")], [(stage, "accent")], room)
+    return [title, *([(f"  {text}", "dim")] for text in (" · ".join(counts), prefetched) if text)]
