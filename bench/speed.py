@@ -40,8 +40,6 @@ def latencies(term: Terminal, key: str, marker: Callable[[int], str]) -> list[fl
 
 
 def baselines(box: Sandbox, samples: Samples) -> None:
-    with terminal(box, BARE) as term:
-        samples["bare first frame"].append(term.wait_for("ready") - term.started)
     with terminal(box, [*BARE, "keys"]) as term:
         term.wait_for("ready")
         term.settle()
@@ -68,7 +66,7 @@ def keys(term: Terminal, samples: Samples, when: str) -> None:
 def screen(box: Sandbox, samples: Samples, *, idle: bool) -> None:
     original = box.memory.read_bytes()
     with terminal(box, PROGRAM) as term:
-        samples["first frame"].append(term.wait_for("E0x0") - term.started)
+        term.wait_for("E0x0")
         keys(term, samples, "busy")
         wait_until_quiet(term)
         keys(term, samples, "quiet")
@@ -110,6 +108,9 @@ def processes(box: Sandbox, samples: Samples) -> None:
         samples[name].append(time.perf_counter() - started)
 
     for _ in range(5):
+        for name, command, marker in (("bare ", BARE, "ready"), ("", PROGRAM, "E0x0")):
+            with terminal(box, command) as term:
+                samples[f"{name}first frame"].append(term.wait_for(marker) - term.started)
         prompt = "No, use the replica for the refund report instead of the cache"
         event = {
             "hook_event_name": "UserPromptSubmit",

@@ -10,6 +10,8 @@ from itertools import accumulate
 from memdeck.store.document import Block, Document, Entry, Format
 
 _ITEM = re.compile(r"[ \t]*(?:[-*+]|\d{1,9}[.)])[ \t]+(?=\S)")
+# A one-line item before another. Most of any large file, so it skips the general rules.
+_PLAIN_ITEM = re.compile(r"- [^\s-].*+\n- \S")
 _HEADING = re.compile(r" {0,3}#{1,6}(?:[ \t]+(.*)|$)")
 _RULE = re.compile(r" {0,3}(?:(?:-[ \t]*+){3,}+|(?:\*[ \t]*+){3,}+|_{3,}|={3,}|[-*+])$")
 _FENCE = re.compile(r"[ \t]*(`{3,}+(?!.*`)|~{3,})")
@@ -65,12 +67,16 @@ def blocks(text: str) -> Iterator[Block]:
     heading, index = "", frontmatter_lines(text)
     while index < len(raw_lines):
         line = lines.all[index]
-        if title := _HEADING.match(line):
-            heading = (title[1] or "").rstrip("# ")
-        if title or not line or _RULE.match(line):
+        if _PLAIN_ITEM.match(text, starts[index]):
+            shape, stop, body = "item", index + 1, line[2:]
+        elif title := _HEADING.match(line):
+            heading, index = (title[1] or "").rstrip("# "), index + 1
+            continue
+        elif not line or _RULE.match(line):
             index += 1
             continue
-        shape, stop, body = lines.block_at(index)
+        else:
+            shape, stop, body = lines.block_at(index)
         end = starts[stop - 1] + len(raw_lines[stop - 1].removesuffix("\r"))
         yield Block(body, starts[index], end, index + 1, heading, shape)
         index = stop
