@@ -10,6 +10,8 @@ from watchdog import events
 from watchdog.observers import Observer
 from watchdog.observers.api import ObservedWatch
 
+from memdeck.text import pacing
+
 SWEEP_SECONDS = 2.0
 _SETTLE_SECONDS = 0.01
 # Opening and closing are left out: a reload would otherwise trigger the next.
@@ -46,6 +48,7 @@ class Watcher(events.FileSystemEventHandler):
 
     def on_any_event(self, event: events.FileSystemEvent) -> None:
         self._dirty += [os.fsdecode(path) for path in (event.src_path, event.dest_path) if path]
+        pacing.hold_back()
         self._wake.set()
 
     def _run(self) -> None:

@@ -16,7 +16,6 @@ from textual.message import Message
 from memdeck.agents.base import modified
 from memdeck.errors import MemdeckError
 from memdeck.monitor import Monitor, fingerprint
-from memdeck.text import pacing
 from memdeck.ui.board import Board, flags
 from memdeck.view import View
 
@@ -100,8 +99,6 @@ class Background:
 
     def _refresh(self, dirty: set[Path]) -> None:
         workspace = self._deck.workspace
-        if dirty:
-            pacing.hold_back()
         now = workspace.refresh(dirty), modified(workspace.state.path)
         if now != self._last:
             self._last = now
