@@ -18,11 +18,11 @@ HERE = Path(__file__).parent
 SIZE = (140, 45)
 # Screens with less on them.
 SMALLER = {"review": (120, 26), "checks": (120, 26)}
-TYPED = {"en": " and run it before every commit", "zh-CN": " 改动这里之前先问财务"}
+TYPED = {"en": " and again after every migration", "zh-CN": " 改动这里之前先问财务"}
 
 
 def scenes(language: str) -> dict[str, list[str]]:
-    edited = {"en": 0, "zh-CN": 3}[language]
+    edited = {"en": 7, "zh-CN": 3}[language]
     return {
         "main": ["2", "j", "j", "j"],
         "editing": ["2", *["j"] * edited, "e", *TYPED[language]],

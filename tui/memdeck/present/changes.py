@@ -94,7 +94,8 @@ def movement(preview: Preview, tokenizer: Tokenizer) -> Iterator[Line]:
             [(tokens, ""), (_(" tok"), "dim")],
             [(left_out, "bad" if now.left_out else "good")] if was.left_out or now.left_out else [],
         ]
-        yield [(preview.after.label(now), "strong"), ("  ", ""), *meters.meter_bar(now, 12)]
+        label = now.covers[0].source.path.name if now.on_demand else preview.after.label(now)
+        yield [(label, "strong"), ("  ", ""), *meters.meter_bar(now, 12)]
         yield [("  ", ""), *joined(figures)]
 
 
