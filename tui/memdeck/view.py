@@ -34,11 +34,13 @@ class View:
     def verdict(self, entry: Entry) -> Verdict:
         return self.loads[entry.source.agent].verdicts[entry.source.path][entry.position]
 
+    def verdicts(self, document: Document) -> Sequence[Verdict]:
+        load = self.loads.get(document.source.agent)
+        return load.verdicts.get(document.source.path, ()) if load else ()
+
     def judged(self, document: Document) -> Iterator[tuple[Entry, Verdict]]:
         """Each entry of a file with its verdict."""
-        load = self.loads.get(document.source.agent)
-        verdicts = load.verdicts.get(document.source.path, ()) if load else ()
-        return zip(document.entries, verdicts, strict=False)
+        return zip(document.entries, self.verdicts(document), strict=False)
 
     def label(self, meter: Meter) -> str:
         """A meter's name for people: the agent's, unless it has several."""
@@ -101,12 +103,10 @@ class Preview:
     def shifts(self) -> list[Shift]:
         found = []
         for agent in self.agents:
-            old_load = self.before.loads.get(agent)
             for document in self.after.snapshot.of(agent):
-                path, old = document.source.path, self.before.snapshot[document.source]
-                old_verdicts = old_load.verdicts.get(path, ()) if old_load else ()
-                verdicts = self.after.loads[agent].verdicts.get(path, ())
-                if old is document and old_verdicts == verdicts:
+                old = self.before.snapshot[document.source]
+                old_verdicts = self.before.verdicts(old)
+                if old is document and old_verdicts == self.after.verdicts(document):
                     continue
                 is_edit = len(old.entries) == len(document.entries)
                 for entry, verdict in self.after.judged(document):

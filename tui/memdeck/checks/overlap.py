@@ -65,20 +65,12 @@ def keep_first(entry: Entry) -> tuple[bool, bool, bool]:
 
 def _audiences(workspace: Workspace, view: View) -> Iterator[list[Entry]]:
     """The entries that each model can receive together."""
-
-    def lasting(agent: Agent) -> list[Entry]:
-        documents = view.snapshot.of(agent.name)
-        kept = (
-            d for d in documents if d.source.scope is not Scope.SESSION and not d.source.is_archive
-        )
-        return [entry for document in kept for entry in document.entries if entry.marks.is_active()]
-
-    tree = lasting(workspace.memories)
+    tree = view.snapshot.lasting(workspace.memories.name)
     for agent in workspace.agents:
         shares = tree if agent in workspace.connected else []
         if agent is workspace.memories and workspace.connected:
             continue
-        if entries := lasting(agent) + shares:
+        if entries := view.snapshot.lasting(agent.name) + shares:
             yield [*_instructions(workspace, agent), *entries]
     for document in view.snapshot:
         if document.source.scope is Scope.SESSION:

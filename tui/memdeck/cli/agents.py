@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import click
 
 from memdeck.cli.context import Invocation, pass_invocation
-from memdeck.cli.output import confirm, say, show, show_json, write_options, yes_option
+from memdeck.cli.output import confirm, say, say_dry_run, show, show_json, write_options, yes_option
 from memdeck.present import changes
 from memdeck.present.lines import Line
 from memdeck.store.document import split_lines
@@ -46,7 +46,7 @@ def _wiring_command(name: str, help_text: str) -> click.Command:
         elif not edits:
             say(_("Nothing to change."))
         elif dry_run:
-            say(_("Dry run: nothing was written."), "dim")
+            say_dry_run()
         elif adding:
             where = workspace.agent(agent).wiring(user=user)
             say(f"{_('Connected. Start a new chat.')} {where.next_step if where else ''}", "good")

@@ -7,7 +7,7 @@ from functools import cached_property
 import click
 
 from memdeck import report
-from memdeck.cli.output import say, show, show_json, warn
+from memdeck.cli.output import say_dry_run, show, show_json, warn
 from memdeck.deck import Deck
 from memdeck.monitor import Monitor
 from memdeck.nearby import parent_with_memory
@@ -68,7 +68,7 @@ class Invocation:
             show_json({**report.changed(preview), **more, "dry_run": dry_run})
         elif dry_run and preview.revisions:
             self.show_consequences(preview)
-            say(_("Dry run: nothing was written."), "dim")
+            say_dry_run()
         else:
             show([*done, *(() if shown else changes.shifts(preview))])
 

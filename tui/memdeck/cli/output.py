@@ -37,6 +37,10 @@ def say(message: str, role: str = "") -> None:
     show([[(message, role)]])
 
 
+def say_dry_run() -> None:
+    say(_("Dry run: nothing was written."), "dim")
+
+
 def warn(messages: Iterable[str]) -> None:
     show(([(message, "warn")] for message in messages), sys.stderr)
 

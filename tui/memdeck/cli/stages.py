@@ -12,6 +12,7 @@ from memdeck import report
 from memdeck.cli.context import Invocation, pass_invocation
 from memdeck.cli.output import (
     say,
+    say_dry_run,
     secret_option,
     session_option,
     show,
@@ -205,7 +206,7 @@ def _mention_unread(invocation: Invocation) -> None:
 
 def _note_dry_run(dry_run: bool) -> None:
     if dry_run:
-        say(_("Dry run: nothing was written."), "dim")
+        say_dry_run()
 
 
 COMMANDS = (initialize, prefetch, sync, checkpoint, extract)

@@ -18,7 +18,7 @@ from memdeck.store.reading import escape, is_writable, read_bytes
 from memdeck.store.state import State
 from memdeck.text.encoding import UTF8, Codec, decode
 from memdeck.text.i18n import _
-from memdeck.text.refusals import cannot_read, writing
+from memdeck.text.refusals import cannot_read, leads_outside, read_only, writing
 from memdeck.workspace import Workspace
 
 Places = Mapping[tuple[str, ...], Any]
@@ -129,9 +129,7 @@ def _edits(
     for path, places in files.items():
         name = workspace.site.short(path)
         if not user and escape(path, workspace.site.project):
-            raise MemdeckError(
-                _("{file} leads outside the project, so it is not written.", file=name)
-            )
+            raise leads_outside(name)
         before, codec = _read(path, name)
         try:
             edits.append(change(workspace, SettingsEdit(path, name, before, before, codec), places))
@@ -150,7 +148,7 @@ def _edits(
 def _read(path: Path, name: str) -> tuple[str | None, Codec]:
     try:
         if not is_writable(path, path.stat()):
-            raise MemdeckError(_("{file} is read-only. Make it writable first.", file=name))
+            raise read_only(name)
         return decode(read_bytes(path))
     except FileNotFoundError:
         return None, UTF8

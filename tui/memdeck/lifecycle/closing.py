@@ -3,13 +3,11 @@
 import json
 from datetime import UTC, datetime
 
-from memdeck.errors import MemdeckError
 from memdeck.lifecycle.sessions import Caller, in_session
 from memdeck.store.atomic import append_line, make_folder
 from memdeck.store.reading import escape, read_text
 from memdeck.text.digest import digest
-from memdeck.text.i18n import _
-from memdeck.text.refusals import writing
+from memdeck.text.refusals import leads_outside, writing
 from memdeck.text.secrets import mask
 from memdeck.workspace import Workspace
 
@@ -37,9 +35,7 @@ def close(workspace: Workspace, caller: Caller, name: str, slice_name: str) -> N
         }
         log = workspace.memories.archive.source(LOG)
         if escape(log.path, log.boundary):
-            raise MemdeckError(
-                _("{file} leads outside the project, so it is not written.", file=log.name)
-            )
+            raise leads_outside(log.name)
         with writing(log.name):
             make_folder(log.path.parent)
             if LOG not in read_text(ignore := log.path.with_name(".gitignore")).split():

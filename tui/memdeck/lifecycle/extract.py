@@ -81,20 +81,19 @@ def extract(
     if name and named and not transcripts:
         transcripts = [p for a in workspace.agents for p in a.transcripts() if p.stem == name]
     for done, path in enumerate(transcripts):
+        real = str(real_path(path))
         # A hook may have read this file already, under the name that the agent gave its chat.
-        known = (s.id for s in sessions.values() if s.transcript == str(real_path(path)))
+        known = (s.id for s in sessions.values() if s.transcript == real)
         session = find_session(state, name or next(known, path.stem), caller)
-        session.transcript = str(real_path(path))
+        session.transcript = real
         transcript = Transcript(path, session.transcript_read if only_new else 0)
         messages = transcript.messages(_share(progress, done, len(transcripts)))
         heard |= remarks.keyed(r for message in messages for r in remarks.hear(message, session.id))
         if transcript.skipped and not transcript.agent and caller.is_person:
             raise MemdeckError(_("{file} is not a transcript of a known agent.", file=path))
         skipped += transcript.skipped
-        session.agent, session.transcript_read = (
-            session.agent or transcript.agent,
-            transcript.position,
-        )
+        session.agent = session.agent or transcript.agent
+        session.transcript_read = transcript.position
         session.open &= bool(session.at) or not caller.is_person
         touched[session.id] = session
 

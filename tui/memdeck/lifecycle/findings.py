@@ -11,7 +11,7 @@ from memdeck.lifecycle.notes import Note, note_files, notes_in, session_of
 from memdeck.lifecycle.proposals import Proposal, Queue, propose
 from memdeck.lifecycle.remarks import Heard, hear, keyed
 from memdeck.lifecycle.sessions import Session
-from memdeck.store.document import Entry, Scope, Source
+from memdeck.store.document import Entry, Source
 from memdeck.text.display import excerpt
 from memdeck.text.i18n import later
 from memdeck.text.secrets import find_secrets
@@ -91,15 +91,8 @@ def novel(workspace: Workspace, found: Iterable[Candidate]) -> list[Proposal]:
 def _remembered(workspace: Workspace, target: Source) -> list[Entry]:
     """The lasting memory of whichever models would receive a new entry in `target`."""
     readers = (workspace.memories, workspace.default_agent(), *workspace.connected)
-    documents = (
-        d
-        for name in dict.fromkeys([target.agent, *(a.name for a in readers)])
-        for d in workspace.view.snapshot.of(name)
-    )
-    lasting = (
-        d for d in documents if d.source.scope is not Scope.SESSION and not d.source.is_archive
-    )
-    return [entry for document in lasting for entry in document.entries if entry.marks.is_active()]
+    names = dict.fromkeys([target.agent, *(agent.name for agent in readers)])
+    return [entry for name in names for entry in workspace.view.snapshot.lasting(name)]
 
 
 def _noted(workspace: Workspace) -> Iterator[Heard]:

@@ -104,10 +104,8 @@ class Replacement:
                 _append(self.path, old.read())
 
 
-def replace_file(
-    path: Path, before: bytes | None, after: bytes | None, *, private: bool = False
-) -> None:
-    replacement = Replacement(path, before, after, private=private)
+def replace_file(path: Path, before: bytes | None, after: bytes | None) -> None:
+    replacement = Replacement(path, before, after)
     try:
         replacement.stage()
         replacement.install()

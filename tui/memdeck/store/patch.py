@@ -13,9 +13,9 @@ from zlib import crc32
 
 from memdeck.errors import ConflictError
 from memdeck.store.document import Document, split_lines
-from memdeck.text.display import excerpt
 from memdeck.text.encoding import Codec
 from memdeck.text.i18n import _
+from memdeck.text.refusals import entry_changed
 
 _EDGE = -1
 _CANDIDATES = 200
@@ -81,13 +81,7 @@ class Patch(NamedTuple):
         """Exact if nobody wrote since. Otherwise their lines are kept."""
         present = _entries(document)
         if missing := Counter(self.old.entries) - present:
-            raise ConflictError(
-                _(
-                    "“{text}” has changed or gone in {file}. Nothing was written.",
-                    text=excerpt(next(iter(missing))),
-                    file=document.source.name,
-                )
-            )
+            raise entry_changed(next(iter(missing)), document.source.name)
         codec = self.new.codec if self.new.codec != self.old.codec else document.codec
         text = _splice(document, self.splices)
         wanted = present - Counter(self.old.entries) + Counter(self.new.entries)

@@ -11,7 +11,7 @@ from memdeck.store.document import Document, Entry, Marks, Source
 from memdeck.text.display import excerpt
 from memdeck.text.encoding import UTF8, decode
 from memdeck.text.i18n import _
-from memdeck.text.refusals import cannot_read
+from memdeck.text.refusals import cannot_read, entry_changed, read_only
 
 if TYPE_CHECKING:
     from memdeck.store.patch import Patch
@@ -143,8 +143,7 @@ def _sources(intent: Intent) -> tuple[Source, ...]:
 
 def _checked(revision: Revision) -> Revision:
     if revision.before.read_only:
-        name = revision.before.source.name
-        raise MemdeckError(_("{file} is read-only. Make it writable first.", file=name))
+        raise read_only(revision.before.source.name)
     return revision
 
 
@@ -162,13 +161,7 @@ class _Draft:
     def locate(self, entry: Entry) -> Entry:
         if found := self.base.find(entry.text, entry.repeat):
             return found
-        raise ConflictError(
-            _(
-                "“{text}” has changed or gone in {file}. Nothing was written.",
-                text=excerpt(entry.text),
-                file=entry.source.name,
-            )
-        )
+        raise entry_changed(entry.text, entry.source.name)
 
     def put(self, entry: Entry, raw: str | None) -> None:
         position = self.locate(entry).position

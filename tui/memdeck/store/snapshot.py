@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Final
 
 from memdeck import limits
-from memdeck.store.document import Document, Entry, Source
+from memdeck.store.document import Document, Entry, Scope, Source
 from memdeck.store.reading import read
 from memdeck.text.i18n import _
 
@@ -37,6 +37,12 @@ class Snapshot:
 
     def entries(self) -> Iterator[Entry]:
         return (entry for document in self for entry in document.entries)
+
+    def lasting(self, agent: str) -> list[Entry]:
+        """One agent's live entries, without its session notes and archives."""
+        kept = (d for d in self.of(agent) if d.source.scope is not Scope.SESSION)
+        entries = (entry for d in kept if not d.source.is_archive for entry in d.entries)
+        return [entry for entry in entries if entry.marks.is_active()]
 
     def replacing(self, documents: Iterable[Document]) -> "Snapshot":
         return Snapshot({**self.documents, **{doc.source.path: doc for doc in documents}})

@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
-from memdeck.errors import MemdeckError
+from memdeck.errors import ConflictError, MemdeckError
+from memdeck.text.display import excerpt
 from memdeck.text.i18n import _
 
 
@@ -19,6 +20,23 @@ def writing(file: object) -> Iterator[None]:
     except OSError as error:
         cause = error.strerror or error
         raise MemdeckError(_("Cannot write {file}: {cause}", file=file, cause=cause)) from None
+
+
+def read_only(file: str) -> MemdeckError:
+    return MemdeckError(_("{file} is read-only. Make it writable first.", file=file))
+
+
+def leads_outside(file: str) -> MemdeckError:
+    return MemdeckError(_("{file} leads outside the project, so it is not written.", file=file))
+
+
+def entry_changed(text: str, file: str) -> ConflictError:
+    message = _(
+        "“{text}” has changed or gone in {file}. Nothing was written.",
+        text=excerpt(text),
+        file=file,
+    )
+    return ConflictError(message)
 
 
 def not_one_of(given: object, known: Iterable[str]) -> str:
