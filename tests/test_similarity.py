@@ -54,16 +54,38 @@ def test_symbols_and_english_spaces_count(a, b):
     ("short", "long"),
     [
         ("Do not run the emulator.", "Do not run the emulator. I start it myself."),
-        ("Use pnpm", "Use pnpm, not npm"),
-        ("Run the tests", "Run the tests with coverage"),
         ("The build needs Node 20", "The build needs Node 20 because it uses fetch"),
-        ("Logs are kept for 30 days", "Backups run nightly. Logs are kept for 30 days."),
-        ("不要主动 git push", "不要主动 git push，让我手动确认"),
+        ("Pin the lock file", "Pin the lock file, since installs drift"),
+        ("不要主动 git push", "不要主动 git push，因为我想手动确认"),
+        ("不要主动 git push", "不要主动 git push。让我手动确认"),
     ],
 )
 def test_a_part_is_less_and_the_whole_is_more(short, long):
     assert relate(short, long) is Relation.LESS
     assert relate(long, short) is Relation.MORE
+
+
+def test_a_later_sentence_is_known_but_does_not_update():
+    short, long = "Logs are kept for 30 days", "Backups run nightly. Logs are kept for 30 days."
+    assert (relate(short, long), relate(long, short)) == (Relation.LESS, Relation.SIMILAR)
+
+
+@pytest.mark.parametrize(
+    ("broad", "narrow"),
+    [
+        ("Never push to main", "Never push to main on Fridays"),
+        ("Never push to main", "Never push to main, on Fridays"),
+        ("Never push to main", "Never push to main (Fridays)"),
+        ("Never push to main", "Never push to main. On Fridays, that is."),
+        ("Never push to main", "Never force push to main"),
+        ("Never push to main", "Never push to main while the nightly release job still runs"),
+        ("Run the tests", "Run the tests with coverage"),
+        ("不要主动 git push", "不要主动 git push 到主分支"),
+        ("提交前跑测试", "改了接口的话，提交前跑测试"),
+    ],
+)
+def test_words_added_within_a_sentence_are_for_a_person_to_judge(broad, narrow):
+    assert {relate(broad, narrow), relate(narrow, broad)} <= {Relation.SIMILAR, Relation.CONFLICT}
 
 
 @pytest.mark.parametrize(

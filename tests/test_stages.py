@@ -98,13 +98,23 @@ def test_sync_knows_updates_and_holds(box):
     )
     deck = box.deck()
     assert deck.sync("preference", "write  plugins in c++.").outcome == "known"
-    assert deck.sync("preference", "Write plugins in C++, with CMake").outcome == "updated"
+    assert deck.sync("preference", "Write plugins in C++. Build with CMake").outcome == "updated"
     held = deck.sync("preference", "Indent with 2 spaces", session="s")
     assert held.outcome == "held"
     assert "Indent with 4 spaces" in held.message
     assert "Indent with 2 spaces" in (box.session / "held-s.md").read_text()
-    assert file.read_text() == bullets("Write plugins in C++, with CMake", "Indent with 4 spaces")
+    assert file.read_text() == bullets(
+        "Write plugins in C++. Build with CMake", "Indent with 4 spaces"
+    )
     assert [(p.action, p.text) for p in deck.proposals()] == [("replace", "Indent with 2 spaces")]
+
+
+@pytest.mark.parametrize("step", [1, -1])
+def test_sync_neither_narrows_nor_widens_a_rule_unasked(box, step):
+    old, new = ["Never push to main", "Never push to main on Fridays"][::step]
+    file = box.write(box.user / "preferences.md", bullets(old))
+    assert box.deck().sync("preference", new).outcome == "held"
+    assert file.read_text() == bullets(old)
 
 
 @pytest.mark.parametrize(("answer", "kept"), [("new", 2), ("replace", 1)])

@@ -4,7 +4,7 @@ from enum import StrEnum
 
 from memdeck.text.similarity.contrast import Contrast, are_bare_rivals, overlap
 from memdeck.text.similarity.profile import Profile, profile
-from memdeck.text.similarity.wording import is_part, is_rewording
+from memdeck.text.similarity.wording import is_continued, is_part, is_rewording, is_within
 
 _LEAST_OVERLAP = 0.25  # below this, nothing further is worth working out
 _ALIKE = 0.5
@@ -19,8 +19,8 @@ class Relation(StrEnum):
     """How a new text stands to an old one."""
 
     SAME = "same"  # equal but for case, width, spacing and end punctuation
-    LESS = "less"  # says only part of what the old one says
-    MORE = "more"  # says all of it, with more detail
+    LESS = "less"  # whole sentences of the old one
+    MORE = "more"  # the old one word for word, then a further sentence or a reason
     DUPLICATE = "duplicate"  # a rewording: either can be dropped
     SIMILAR = "similar"  # worth seeing side by side
     CONFLICT = "conflict"  # the same subject with another number, polarity, order or choice
@@ -42,11 +42,15 @@ def compare(new: Profile, old: Profile) -> Relation:
         return Relation.DUPLICATE
     if is_part(new, old):
         return Relation.LESS
-    if is_part(old, new):
+    if is_continued(old, new):
         return Relation.MORE
-    if overlap(new, old) < _LEAST_OVERLAP:
-        return Relation.UNRELATED
-    return _suggest(Contrast(new, old))
+    is_close = overlap(new, old) >= _LEAST_OVERLAP
+    relation = _suggest(Contrast(new, old)) if is_close else Relation.UNRELATED
+    if relation is Relation.UNRELATED and (
+        is_within(new, old) or is_within(old, new) or is_part(old, new)
+    ):
+        return Relation.SIMILAR
+    return relation
 
 
 def _suggest(pair: Contrast) -> Relation:

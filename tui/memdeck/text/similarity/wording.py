@@ -36,49 +36,90 @@ _SEQUENCE = word_set(
     "then first next finally before after so because it 先 再 然后 前 后 所以 因为"
 )
 _POINTERS = word_set("that this that's 这 那 这个 那个")
-_MAGNITUDES = word_set("hundred thousand million k 十 百 千 万 半")
-_SCOPES = word_set("on in for with without under during at before after 在 对 前 后 里 中 下 上")
+_PLACES = word_set("on in for with without under during at before after 在 对")
+_SCOPES = _PLACES | word_set("前 后 里 中 下 上")
+_SENTENCE_ENDS = frozenset(".!;。")
+# Written without their spaces. "since" also starts a time, so it needs its comma.
+_REASONS = word_set("because ,since sothat 因为 因為 以免 免得 原因是")
+_LEAST_RULE = 2
 
 
 def is_rewording(a: Profile, b: Profile) -> bool:
     """Whether the texts differ only in articles, emphasis and the order of independent clauses."""
     if a.units.keys() != b.units.keys() or _is_cut(a) or _is_cut(b):
         return False
-    first, second = _clauses(a), _clauses(b)
+    first, second = _clauses(a.words), _clauses(b.words)
     if first == second:
         return ("?" in a.words) == ("?" in b.words)
     return sorted(first) == sorted(second) and _is_list_of_rules(a) and _is_list_of_rules(b)
 
 
 def is_part(part: Profile, whole: Profile) -> bool:
-    """Whether `whole` says all of `part`, then adds to it without limiting or withdrawing it."""
-    if not part.units or not part.units.keys() <= whole.units.keys() or _is_cut(whole):
+    """Whether `whole` holds `part` as whole sentences, and neither limits nor withdraws it."""
+    return _sentences_before(part, whole) is not None
+
+
+def is_continued(start: Profile, whole: Profile) -> bool:
+    """Whether `whole` is `start` word for word, and then a further sentence or a reason."""
+    return _sentences_before(start, whole) == 0
+
+
+def is_within(part: Profile, whole: Profile) -> bool:
+    """Whether one sentence of `whole` is `part` with words added, which may narrow a rule."""
+    if part.weight < _LEAST_RULE or not part.units.keys() <= whole.units.keys():
         return False
-    if part.denied != whole.denied & part.units.keys():
-        return False
-    short, long = _clauses(part), _clauses(whole)
-    if not short or short == long:
-        return False
-    *body, last = short
-    for start in range(len(long) - len(body)):
-        end = start + len(body)
-        if long[start:end] == body and long[end][: len(last)] == last:
-            before, tail, after = long[:start], long[end][len(last) :], long[end + 1 :]
-            if before and (":" in whole.words or any(map(_sets_scope, before))):
-                return False
-            return _is_detail(tail) and all(
-                _adds(clause, part) for clause in [*before, tail, *after]
-            )
+    wanted = [word for clause in _clauses(part.words) for word in clause]
+    for sentence in _sentences(whole):
+        rest = (word for clause in _clauses(sentence) for word in clause)
+        if all(word in rest for word in wanted):
+            return True
     return False
+
+
+def _sentences_before(part: Profile, whole: Profile) -> int | None:
+    if not part.units or not part.units.keys() <= whole.units.keys() or _is_cut(whole):
+        return None
+    if part.denied != whole.denied & part.units.keys():
+        return None
+    short, long = _sentences(part), _sentences(whole)
+    for start in range(len(long) - len(short) + 1) if len(short) < len(long) else ():
+        end = start + len(short)
+        if long[start:end] == short:
+            before = [clause for sentence in long[:start] for clause in _clauses(sentence)]
+            if before and (":" in whole.words or any(map(_sets_scope, before))):
+                return None
+            after = [_clauses(sentence) for sentence in long[end:]]
+            if any(clauses and clauses[0][0] in _PLACES for clauses in after):
+                return None
+            added = [*before, *(clause for clauses in after for clause in clauses)]
+            return start if all(_adds(clause, part) for clause in added) else None
+    return None
+
+
+def _sentences(text: Profile) -> list[Clause]:
+    """A reason counts as a sentence of its own."""
+    sentences: list[list[str]] = [[]]
+    for at, word in enumerate(text.words):
+        if word in _SENTENCE_ENDS or _opens_reason(text.words[at : at + 3]):
+            while sentences[-1] and sentences[-1][-1] in BREAKS:
+                sentences[-1].pop()
+            sentences.append([])
+        if word not in _SENTENCE_ENDS:
+            sentences[-1].append(word)
+    return [tuple(sentence) for sentence in sentences if sentence]
+
+
+def _opens_reason(words: Clause) -> bool:
+    return any("".join(words[:count]) in _REASONS for count in range(1, len(words) + 1))
 
 
 def _is_cut(text: Profile) -> bool:
     return len(text.normal) > LONGEST
 
 
-def _clauses(text: Profile) -> list[Clause]:
+def _clauses(words: Clause) -> list[Clause]:
     clauses: list[list[str]] = [[]]
-    for word, following in zip(text.words, [*text.words[1:], "."], strict=False):
+    for word, following in zip(words, [*words[1:], "."], strict=False):
         clause = clauses[-1]
         if word in BREAKS and word not in "!?":
             clauses.append([])
@@ -92,7 +133,7 @@ def _clauses(text: Profile) -> list[Clause]:
 
 def _is_list_of_rules(text: Profile) -> bool:
     """Whether the order of the clauses is free. Two things to do may be steps; bans are not."""
-    clauses = _clauses(text)
+    clauses = _clauses(text.words)
     return (
         {":", "(", *_CONDITIONS, *_SEQUENCE}.isdisjoint(text.words)
         and not any(map(_sets_scope, clauses))
@@ -103,15 +144,6 @@ def _is_list_of_rules(text: Profile) -> bool:
 def _sets_scope(clause: Clause) -> bool:
     """Whether a clause says where or when the next applies: `On Windows, ...`."""
     return clause[0] in _SCOPES or clause[-1] in _SCOPES or len(clause) < 3
-
-
-def _is_detail(tail: Clause) -> bool:
-    """Whether words that continue a clause leave its number and its polarity as they were."""
-    if not tail:
-        return True
-    if not tail[0][0].isalpha() or tail[0] in _MAGNITUDES:
-        return False
-    return not is_negated(tail)
 
 
 def _adds(clause: Clause, part: Profile) -> bool:
