@@ -154,7 +154,8 @@ _UUID = r"(?:\w-)?[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}"
 def find_secrets(text: str) -> list[Secret]:
     """The secrets in `text`, in order and not overlapping."""
     merged: list[Secret] = []
-    for secret in sorted(_candidates(text), key=lambda found: found.start):
+    cued = list(_candidates(text))
+    for secret in sorted([*cued, *_siblings(text, cued)], key=lambda found: found.start):
         if merged and secret.start < merged[-1].end:
             last = merged.pop()
             kind = min(last.kind, secret.kind, key=("key", "url", "password").index)
@@ -184,6 +185,35 @@ def _candidates(text: str) -> Iterator[Secret]:
         for found in _in_lines(text[start:end]):
             yield Secret(start + found.start, start + found.end, found.kind)
         start = end
+
+
+def _siblings(text: str, found: list[Secret]) -> Iterator[Secret]:
+    """Passwords come in lists under one cue, so search the paragraph of each, masked or not."""
+    masks = (match.span() for match in _regex(MASK).finditer(text)) if MASK in text else ()
+    seen = 0
+    for start, end in sorted([*((s.start, s.end) for s in found if not s.certain), *masks]):
+        if start < seen:
+            continue
+        first = max(seen, text.rfind("\n", seen, start) + 1)
+        stop = _regex(r"\n[ \t\r]*\n|\n#|\n§|<!--").search(text, end)
+        seen = stop.start() if stop else len(text)
+        is_paired = _lead(text, start) == "/"
+        for token in _regex(f"{_CHAR}+").finditer(text, first, seen):
+            whole = _trim(token[0])
+            value = whole.rpartition("/")[2].rpartition("=")[2]
+            at = token.start() + len(whole) - len(value)
+            lead, shape = _lead(text, at), _shape(value) if len(value) >= 6 else _HARMLESS
+            if _regex(_NAMES_SOMETHING_ELSE).search(text[max(0, at - 20) : at]):
+                continue
+            is_set_off = lead in ("/", ":", "|", "=", "：") or _regex(_ODD).search(value)
+            is_alike = is_paired and lead == "/" and whole.count("/") <= 1 and "." not in value
+            if (shape == _STRONG and is_set_off) or (shape >= _WEAK and is_alike):
+                yield Secret(at, at + len(value), "password")
+
+
+def _lead(text: str, at: int) -> str:
+    """The mark that introduces the value at this place."""
+    return text[max(0, at - 8) : at].rstrip("`'\"* ")[-1:]
 
 
 def _in_lines(text: str) -> Iterator[Secret]:
