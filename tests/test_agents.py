@@ -157,3 +157,21 @@ def test_forgetting_a_stale_entry_does_not_delete_a_rewritten_topic_file(box):
 
 def test_going_over_hermess_limit_warns(box):
     assert "over its limit" in box.run("remember", "--agent", "hermes", "x" * 2300).out
+
+
+@pytest.mark.parametrize(
+    ("line", "left"),
+    [
+        ("[Push](push.md) · [CI](ci.md) · [Locks](locks.md)", "[CI](ci.md) · [Locks](locks.md)"),
+        ("Git: [CI](ci.md), [Push](./push.md) — never force", "Git: [CI](ci.md)"),
+        ("Git: **[Push](push.md)** — ask | [CI](ci.md) — slow", "Git: [CI](ci.md) — slow"),
+        ("Read [Push](push.md) before [CI](ci.md)", "Read Push before [CI](ci.md)"),
+        ("[Push](push.md) — see https://example.com", "Push — see https://example.com"),
+    ],
+)
+def test_a_shared_index_line_loses_only_the_dead_link(box, line, left):
+    index = box.write(box.claude / "memory/MEMORY.md", bullets(line))
+    box.write(box.claude / "memory/push.md", "About pushing\n")
+    deck = box.deck()
+    deck.forget([one(deck, "About pushing")])
+    assert index.read_text() == bullets(left)

@@ -224,3 +224,11 @@ def test_a_models_own_tokenizer_is_used_and_named(box):
         "tiny/tokenizer.json",
         len(box.run("prompt").out.split()),
     )
+
+
+@pytest.mark.parametrize("command", [["memory"], ["remember", "a"], ["--memories", ".", "check"]])
+def test_a_deleted_folder_or_a_missing_home_is_a_plain_error(box, command):
+    assert "Set HOME" in box.run(*command, env={"HOME": "~"}, code=1).err
+    gone = box.root / "gone"
+    gone.mkdir()
+    assert "no longer exists" in box.run(*command, cwd=gone, preexec_fn=gone.rmdir, code=1).err

@@ -3,7 +3,8 @@ from hashlib import sha256
 
 import pytest
 
-from memdeck import Add, ConflictError, EncodingError, MemdeckError, SecretError
+from memdeck import Add, ConflictError, EncodingError, Finding, MemdeckError, Remove, SecretError
+from memdeck.connect.agent_deck import AgentDeck
 from memdeck.store import reading
 from memdeck.store.plan import Convert
 from sandbox import bullets, filler, metadata, one, secret, texts
@@ -234,3 +235,123 @@ def test_editing_what_is_already_left_out_pushes_nothing_out(box):
     deck = box.deck()
     entry = deck.entries()[0]
     assert deck.edit(entry, entry.text + "!").pushed_out == []
+
+
+@pytest.mark.parametrize("encoding", ["gbk", "utf-16", "utf-8-sig"])
+@pytest.mark.parametrize("whole_file", [False, True])
+def test_undo_restores_the_encoding_and_the_mode(box, encoding, whole_file):
+    before = bullets("use pnpm", "总是用中文回答").encode(encoding)
+    file = box.write(box.repo / "a.md", before)
+    file.chmod(0o640)
+    box.run("forget", *(["--file", file] if whole_file else ["--all", "中文"]))
+    box.deck().undo()
+    assert (file.read_bytes(), stat.S_IMODE(file.stat().st_mode)) == (before, 0o640)
+
+
+@pytest.mark.parametrize("since", ["", "- four\n"])
+@pytest.mark.parametrize("change", ["forget", "edit", "move"])
+def test_undo_adds_no_twin_of_what_is_back_already(box, change, since):
+    original = bullets("one", "two", "three")
+    box.write(box.memory, original)
+    deck = box.deck()
+    deck.remember("earlier", scope="local")
+    entry = one(deck, "two")
+    arguments = {"forget": [[entry]], "edit": [entry, "2"], "move": [entry, "global"]}
+    getattr(deck, change)(*arguments[change])
+    box.write(box.memory, original + since)
+    deck.undo()
+    assert (box.memory.read_text(), box.globals.exists()) == (original + since, False)
+    deck.undo()
+    assert not box.local.exists()
+
+
+def test_undo_does_bring_back_one_of_two_identical_lines(box):
+    box.write(box.memory, bullets("same", "other", "same"))
+    deck = box.deck()
+    deck.forget(deck.entries()[:1])
+    box.append(box.memory, "- outside\n")
+    deck.undo()
+    assert box.memory.read_text() == bullets("same", "other", "same", "outside")
+
+
+@pytest.mark.parametrize("position", [0, 1, 2])
+def test_a_forgotten_lines_id_passes_to_none_of_its_twins(box, position):
+    box.write(box.memory, bullets("same", "same", "same"))
+    deck = box.deck()
+    before = deck.entries()
+    deck.forget([before[position]])
+    assert not {entry.id for entry in before} & {entry.id for entry in deck.entries()}
+    with pytest.raises(ConflictError):
+        deck.forget([before[position]])
+
+
+def test_a_preview_pairs_entries_by_intent_and_not_by_count(box):
+    box.write(box.memory, filler(45))
+    deck = box.deck("4")
+    last = deck.entries()[-1]
+    plan = deck.plan("review", [Remove(last), Add(last.source, "a correction")])
+    assert [shift.entry.text for shift in deck.preview(plan).pushed_out] == ["a correction"]
+    deck.edit(last, "reworded")
+    assert deck.undo().pushed_out == []
+
+
+@pytest.mark.parametrize(
+    "plan",
+    [
+        lambda deck: deck.plan_accept(deck.proposals()),
+        lambda deck: deck.plan_forget(deck.entries(), purge=True),
+    ],
+)
+def test_only_a_person_approves_purges_or_overrides(box, plan):
+    box.write(box.memory, "- a\n")
+    box.deck().extract(findings=[Finding("pattern", "Use cents")], force=True)
+    before, agent = box.files(), AgentDeck(box.deck().workspace, "claude")
+    with pytest.raises(MemdeckError, match="Only a person"):
+        agent.commit(plan(agent))
+    with pytest.raises(MemdeckError, match="Only a person"):
+        agent.remember(f"the password is {secret('password')}", allow_secret=True)
+    assert box.files() == before
+
+
+CONFLICT = "- first\n<<<<<<< HEAD\n- ours\n||||||| base\n- old\n=======\ntheirs\n>>>>>>> topic\n"
+
+
+def test_merge_markers_outlive_every_entry_around_them(box):
+    file = box.write(box.repo / "a.md", CONFLICT)
+    deck = box.deck()
+    assert texts(deck.entries()) == ["first", "ours", "old", "theirs"]
+    deck.forget(deck.entries())
+    assert file.read_text() == "<<<<<<< HEAD\n||||||| base\n=======\n>>>>>>> topic\n"
+
+
+def test_an_entry_that_holds_a_merge_marker_is_not_removed(box):
+    box.write(box.hermes, "a\n§\n<<<<<<< HEAD\nb\n=======\nc\n>>>>>>> topic")
+    deck = box.deck()
+    with pytest.raises(MemdeckError, match="Finish the merge"):
+        deck.forget(deck.entries()[1:])
+
+
+@pytest.mark.parametrize(
+    ("choice", "kept"), [(0, "- ours\ntheirs\n"), (1, "- ours\n"), (2, "theirs\n")]
+)
+def test_a_merge_conflict_is_reported_and_its_first_fix_keeps_both_sides(box, choice, kept):
+    file = box.write(box.repo / "a.md", CONFLICT)
+    box.write(box.repo / "example.md", f"Title\n=======\n\n```\n{CONFLICT}```\n")
+    deck = box.deck()
+    (problem,) = (problem for problem in deck.check() if problem.kind == "merge_conflict")
+    deck.commit(deck.plan_fix(problem, choice))
+    assert file.read_text() == f"- first\n{kept}"
+
+
+def test_every_way_of_adding_respects_the_line_limit(box):
+    full = box.write(box.repo / "general-notes.md", filler(499, 12))
+    box.write(box.memory, bullets("moved", "copied"))
+    deck = box.deck()
+    deck.commit(deck.plan("add", [Add(deck.target("repo"), text) for text in ("last", "planned")]))
+    deck.move(one(deck, "moved"), "repo")
+    deck.move(one(deck, "copied"), "repo:general", copy=True)
+    deck.remember("remembered", agent="memories")
+    assert deck.remember("last", agent="memories").added == []
+    assert full.read_text().count("\n") == 500
+    second = box.repo / "general-notes-part2.md"
+    assert second.read_text() == bullets("planned", "moved", "copied", "remembered")

@@ -172,3 +172,19 @@ def test_connect_writes_both_files_or_neither(box):
     (box.project / ".vscode").mkdir(mode=0o555)
     box.run("connect", "copilot", "--yes", code=1)
     assert box.files(box.project) == {}
+
+
+@pytest.mark.parametrize("only_memdeck", [False, True])
+def test_a_removed_installation_is_reported_and_is_not_connected(box, only_memdeck):
+    python = box.root / "old env/bin/python"
+    if only_memdeck:
+        box.write(python, "")
+        box.write(python.parents[1] / "pyvenv.cfg", "include-system-site-packages = false\n")
+    hook = {"type": "command", "command": f"'{python}' -P -m memdeck hook claude"}
+    box.write(HOOKS["claude"], json.dumps({"hooks": {"SessionStart": [{"hooks": [hook]}]}}))
+    deck = box.deck()
+    (problem,) = deck.check()
+    assert (problem.kind, problem.message[-22:]) == ("hook_error", "memdeck connect claude")
+    assert "hook" not in [meter.name for meter in deck.meters()]
+    box.run("connect", "claude", "--yes")
+    assert deck.check() == []

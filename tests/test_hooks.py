@@ -1,4 +1,5 @@
 import json
+import os
 import subprocess
 import sys
 
@@ -129,3 +130,34 @@ def test_a_transcript_that_a_hook_has_read_is_the_same_chat_by_hand(box):
     chat = chats.claude(box, "other-name", ["No, use pnpm instead of npm"])
     box.hook("SessionEnd", transcript_path=str(chat))
     assert box.deck().extract(transcripts=[chat], force=True).proposals == []
+
+
+def old_chats(box, count):
+    for number in range(count):
+        for name in (f"notes-c{number:04}.md", f"summary-c{number:04}-chat.md"):
+            file = box.write(box.session / name, f"- progress: work {number}\n")
+            os.utime(file, (1e9 + number, 1e9 + number))
+
+
+def test_the_last_summary_is_found_among_thousands(box):
+    old_chats(box, 1100)
+    box.run("sync", "--kind", "progress", "--session", "zz", "Wired the refund endpoint")
+    box.hook("PreCompact", session="zz")
+    assert "refund endpoint" in box.hook("SessionStart", session="next")
+
+
+def test_old_sessions_fold_into_the_log_and_keep_their_findings(box):
+    old_chats(box, 32)
+    first = box.write(box.session / "notes-c0000.md", "- pattern: Fonts load late\n")
+    by_hand = box.write(box.session / "ideas.md", "- mine\n")
+    for file in (first, by_hand):
+        os.utime(file, (1, 1))
+    box.run("sync", "--kind", "progress", "--session", "zz", "Wired the refund endpoint")
+    box.hook("SessionEnd", session="zz")
+    assert (len(list(box.session.glob("notes-*"))), by_hand.exists()) == (30, True)
+    log = (box.project / ".memories/archive/agent-log.jsonl").read_text().splitlines()
+    assert json.loads(log[1])["files"] == {
+        "notes-c0000.md": "- pattern: Fonts load late\n",
+        "summary-c0000-chat.md": "- progress: work 0\n",
+    }
+    assert texts(box.deck().extract(force=True).proposals) == ["Fonts load late"]

@@ -450,3 +450,36 @@ async def test_marking_a_user_files_only_entry_shows_an_empty_meter(box):
     async with opened(box.deck()) as screen:
         await screen.press("space")
         assert "0/200" in screen.text
+
+
+async def test_the_cursor_and_marks_outlast_an_editors_rename_style_save(box, memory):
+    async with opened(box.deck()) as screen:
+        await screen.press("space", "j")
+        backup = memory.rename(memory.with_name("memory.md~"))
+        await screen.sees("start .atomcode/memory.md")
+        box.write(memory, "- on top\n" + backup.read_text())
+        await screen.sees("New in .atomcode/memory.md: on top")
+        assert "中文回复" in screen.cursor
+        assert "✓ apples" in screen.text
+
+
+async def test_a_purge_lists_its_copies_and_a_renamed_project_is_offered_its_past(box):
+    box.deck().remember("The client is Zebulon")
+    async with opened(Deck(box.project.rename(box.root / "store"))) as screen:
+        await screen.sees("Press R to carry over")
+        await screen.press("R", "y", "d", "p")
+        assert "1 copy is erased too" in screen.text
+
+
+@pty
+def test_sigterm_gives_the_terminal_back(box, memory):
+    with terminal(box) as term:
+        term.wait_for("apples")
+        term.send("j")
+        term.wait_for("memory.md:2")
+        assert term.screen.cursor.hidden
+        term.process.terminate()
+        assert term.process.wait(30) == 143
+        with pytest.raises(EOFError):
+            term.wait_for("never")
+        assert not term.screen.cursor.hidden

@@ -1,12 +1,8 @@
 import resource
 import signal
-import sqlite3
-import stat
 import subprocess
 import sys
-from contextlib import closing
 from itertools import count
-from pathlib import Path
 
 import pytest
 
@@ -30,6 +26,22 @@ def audit(event, arguments):
 
 sys.addaudithook(audit)
 deck.move(entry, "global")
+"""
+FAILED_MOVE = """
+import errno, sys
+from memdeck import Deck
+deck = Deck()
+first, second = deck.target("global").path, deck.target("project").path
+
+def audit(event, arguments):
+    if event == "os.rename" and str(arguments[1]) == str(second):
+        print(first.read_text(), end="")
+        with first.open("a") as file:
+            file.write("- outside\\n")
+        raise OSError(errno.EIO, "Input/output error")
+
+sys.addaudithook(audit)
+deck.move(deck.find("moving")[0], "global")
 """
 
 
@@ -88,60 +100,12 @@ def test_a_read_only_file_or_folder_changes_neither_file(box, locked):
     box.repo.chmod(0o755)
 
 
-@pytest.mark.parametrize("kept", [0, 100, 5000])
-def test_a_corrupt_state_file_is_set_aside_and_explained(box, kept):
-    box.run("remember", "first")
-    raw = box.state.read_bytes()
-    box.state.write_bytes(raw[:kept] + b"\xa5" * (len(raw) - kept))
-    assert "damaged" in box.run("remember", "second").err
-    box.run("undo")
-    assert box.memory.read_text() == "- first\n"
-    assert len(list(box.state.parent.glob("state.damaged-*"))) == 1
-
-
-def test_damage_inside_a_record_is_explained_too(box):
-    box.run("remember", "first")
-    box.state.write_bytes(box.state.read_bytes().replace(b'["- first"]', b"\xa5" * 11))
-    assert "damaged" in box.run("undo", code=1).err
-    box.run("remember", "second")
-
-
-def test_a_state_file_deleted_while_open_is_made_again(box):
-    deck = box.deck()
-    deck.remember("first")
-    box.state.unlink()
-    deck.remember("second")
-    assert (len(deck.history()), box.memory.read_text()) == (1, bullets("first", "second"))
-
-
-def test_a_newer_state_file_is_left_alone_and_memory_can_still_be_read(box):
-    box.run("remember", "first")
-    with closing(sqlite3.connect(box.state)) as db:
-        db.execute("PRAGMA user_version = 99")
-    before = box.files()
-    refusal = box.run("remember", "second", code=1).err
-    assert refusal.count("newer memdeck") == 1
-    assert "first" in box.run("memory").out
-    assert "memdeck session" in box.hook("SessionStart")
-    assert all(box.files()[path] == raw for path, raw in before.items())
-
-
-def test_state_files_are_private(box):
-    box.run("remember", "first")
-    box.run("hook")
-    paths = [box.state.parent, *box.state.parent.iterdir()]
-    assert len(paths) == 4
-    assert all(stat.S_IMODE(path.stat().st_mode) & 0o077 == 0 for path in paths)
-
-
-def test_a_version_1_state_file_opens_whole(box):
-    dump = (Path(__file__).parent.parent / "data/state-v1.sql").read_text("utf-8")
-    box.state.parent.mkdir(parents=True)
-    with closing(sqlite3.connect(box.state)) as db:
-        db.executescript(dump.replace("{project}", str(box.project)))
-    box.write(box.memory, "- edited\n")
-    deck = box.deck()
-    assert texts(deck.proposals()) == ["Use cents"]
-    assert [status.id for status in deck.sessions()] == ["chat"]
-    deck.undo()
-    assert box.memory.read_text() == "- original\n"
+def test_a_failure_in_mid_commit_takes_back_the_files_already_written(box):
+    box.write(box.memory, bullets("moving", "staying"))
+    box.write(box.globals, bullets("global"))
+    run = subprocess.run([sys.executable, "-c", FAILED_MOVE], env=box.env, capture_output=True)
+    assert b"Cannot write .atomcode/memory.md" in run.stderr
+    assert run.stdout.decode() == bullets("global", "moving")
+    assert box.memory.read_text() == bullets("moving", "staying")
+    assert box.globals.read_text() == bullets("global", "outside")
+    assert (box.deck().history(), list(box.root.rglob("*.tmp"))) == ([], [])

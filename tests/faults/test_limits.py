@@ -66,7 +66,7 @@ def test_too_many_files_are_reported(box):
         box.write(box.repo / f"{number}.md", "- a\n")
     result = box.run("memory", "--json", **capped())
     assert len(json.loads(result.out)["entries"]) == limits.FILES_PER_FOLDER
-    assert "first 2,000 files" in result.err
+    assert "newest 2,000 files" in result.err
 
 
 def test_too_long_an_entry_is_refused(box):

@@ -81,3 +81,8 @@ def test_an_instruction_file_is_not_read_through_a_link(box, outside):
     link(box.project / "AGENTS.md", outside)
     box.write(box.memory, "- private words\n")
     assert box.deck().check() == []
+
+
+def test_extract_follows_no_link_out(box, outside):
+    link(box.session / "notes-a.md", box.write(outside, "- pattern: Use cents\n"))
+    assert box.json("extract", "--force")["proposals"] == []

@@ -14,10 +14,12 @@ from memdeck import targets
 from memdeck.errors import ConflictError, MemdeckError
 from memdeck.lifecycle.sessions import Caller
 from memdeck.stages import Stages
-from memdeck.store.document import Entry, Source
+from memdeck.store.document import Document, Entry, Source
 from memdeck.store.history import Change, Status
-from memdeck.store.plan import Add, Edit, Intent, Move, Plan, Remove, Replay
+from memdeck.store.plan import Add, Edit, Intent, Move, Plan, Remove, Replay, Rewrite
+from memdeck.store.purge import Purge
 from memdeck.store.screening import secret_traces
+from memdeck.store.state import Records
 from memdeck.text.i18n import _
 from memdeck.text.tokens import Tokenizer
 from memdeck.view import Preview, View
@@ -26,13 +28,14 @@ from memdeck.workspace import Workspace, open_site
 if TYPE_CHECKING:
     from memdeck.agents.load import Meter
     from memdeck.checks.problem import Problem
+    from memdeck.lifecycle.erasing import Copy
     from memdeck.lifecycle.overview import SessionStatus
     from memdeck.lifecycle.proposals import Proposal
     from memdeck.lifecycle.transcripts import Chat
 
 
 _SHORTEST_ID = 4
-_QUOTING_RECORDS = ("proposal", "remark", "slice")
+_DISMISSED = Records("dismissed", 5000, str)
 
 
 class Deck(Stages):
@@ -54,7 +57,7 @@ class Deck(Stages):
             try:
                 self.workspace.committer().recover()
             except MemdeckError as error:
-                self.workspace.state.notices.add(str(error))
+                self.workspace.state.database.notices.add(str(error))
 
     @property
     def project(self) -> Path:
@@ -116,27 +119,30 @@ class Deck(Stages):
     # Changing
 
     def plan(self, action: str, intents: Iterable[Intent], *, purge: Sequence[str] = ()) -> Plan:
-        return self.workspace.plan(action, intents, purge)
+        return Plan(action, tuple(intents), Purge((), tuple(purge)) if purge else None)
 
     def preview(self, plan: Plan) -> Preview:
         return self.workspace.preview(plan)
 
     def commit(self, plan: Plan, *, allow_secret: bool = False, dry_run: bool = False) -> Preview:
         """Apply a plan to the files as they are now, which may differ from its preview."""
-        workspace, committer = self.workspace, self.workspace.committer()
         view = self.refresh()
-        if dry_run:
-            steps = committer.rehearse(plan, allow_secret=allow_secret)
-            return workspace.compare(plan, [revision for revision, _patch in steps], view)
-        revisions, change = committer.commit(
-            plan, actor=self.caller.actor, allow_secret=allow_secret
+        plan, revisions, change = self.workspace.committer().commit(
+            plan, actor=self.caller.actor, allow_secret=allow_secret, dry_run=dry_run
         )
-        if plan.accepts:
+        if plan.accepts and not dry_run:
             self.queue.settle(plan.accepts, "accepted", change)
-        if plan.purge:
-            workspace.history.purge(plan.purge, change)
-            workspace.state.erase(plan.purge, _QUOTING_RECORDS)
-        return workspace.compare(plan, revisions, view)
+        if plan.purge and not dry_run:
+            from memdeck.lifecycle.erasing import erase
+
+            erase(self.workspace, plan, change)
+        return self.workspace.compare(plan, revisions, view)
+
+    def copies(self, plan: Plan) -> list[Copy]:
+        """What a plan that purges would erase besides its own entries."""
+        from memdeck.lifecycle.erasing import copies
+
+        return copies(self.workspace, plan)
 
     def remember(
         self,
@@ -149,18 +155,23 @@ class Deck(Stages):
     ) -> Preview:
         """Add one entry. The preview has no revisions if it was already there."""
         target = targets.in_agent(self.workspace, agent, scope)
-        target = self.workspace.memories.with_room(
-            self.refresh().snapshot, target, text.count("\n") + 1
-        )
         return self.commit(
             self.plan("add", [Add(target, text)]), allow_secret=allow_secret, dry_run=dry_run
         )
 
-    def plan_forget(self, entries: Sequence[Entry], *, purge: bool = False) -> Plan:
-        texts = (
-            [text for e in entries for text in (e.text, *secret_traces(e.text))] if purge else []
-        )
-        return self.plan("forget", map(Remove, entries), purge=texts)
+    def plan_forget(
+        self, entries: Sequence[Entry], *, purge: bool = False, keyword: str = ""
+    ) -> Plan:
+        """A purge also reaches what held the `keyword` and was forgotten earlier."""
+        texts = tuple(entry.text for entry in entries)
+        secrets = (trace for text in texts if purge for trace in secret_traces(text))
+        erased = Purge(texts, (*secrets, *filter(None, [keyword])))
+        return Plan("forget", tuple(map(Remove, entries)), erased if purge else None)
+
+    def plan_forget_file(self, document: Document, *, purge: bool = False) -> Plan:
+        texts = tuple(entry.text for entry in document.entries)
+        erased = Purge(texts, secret_traces(document.text), (str(document.source.path),))
+        return Plan("forget", (Rewrite(document, None),), erased if purge else None)
 
     def forget(
         self, entries: Sequence[Entry], *, purge: bool = False, dry_run: bool = False
@@ -210,7 +221,7 @@ class Deck(Stages):
     def _step(self, action: str, change: Change, passed_over: Status, dry_run: bool) -> Preview:
         """A change that no longer applies must not bar the way to those behind it."""
         try:
-            return self.commit(self._replay(action, change), dry_run=dry_run)
+            preview = self.commit(self._replay(action, change), dry_run=dry_run)
         except ConflictError as error:
             if dry_run:
                 raise
@@ -218,6 +229,11 @@ class Deck(Stages):
             raise ConflictError(
                 _("{cause} Try again to go on to the next change.", cause=error)
             ) from None
+        if not preview.revisions and not dry_run:  # Another program has done it already.
+            self.workspace.history.set_status(
+                change, Status.UNDONE if action == "undo" else Status.DONE
+            )
+        return preview
 
     def plan_revert(self, change_id: int) -> Plan:
         """Take back any one change, an agent's too, as a new change."""
@@ -235,6 +251,18 @@ class Deck(Stages):
         except MemdeckError as error:  # It was made with other flags or variables.
             raise ConflictError(str(error)) from None
         return Plan(action, intents, settles=change.id)
+
+    def former_folder(self) -> Path | None:
+        """Where this project seems to have been, before it was renamed."""
+        from memdeck.lifecycle.renaming import former_folder
+
+        return former_folder(self.workspace)
+
+    def attach(self, folder: Path, *, dry_run: bool = False) -> None:
+        """Carry over the history, proposals and archive of a project whose folder has gone."""
+        from memdeck.lifecycle import renaming
+
+        (renaming.require_gone if dry_run else renaming.attach)(self.workspace, folder)
 
     # Review
 
@@ -267,7 +295,7 @@ class Deck(Stages):
         """What deserves pruning, worst first."""
         from memdeck.checks import check
 
-        hidden = {} if dismissed else self.workspace.state.all("dismissed")
+        hidden = {} if dismissed else self.workspace.state.all(_DISMISSED)
         return [p for p in check(self.workspace, self.refresh()) if p.id not in hidden]
 
     def plan_fix(self, problem: Problem, choice: int = 0) -> Plan:
@@ -276,10 +304,10 @@ class Deck(Stages):
         if not 0 <= choice < len(problem.fixes):
             raise MemdeckError(_("This one needs an edit by hand."))
         fix = problem.fixes[choice]
-        return self.plan("fix", fix.intents, purge=fix.purge)
+        return Plan("fix", fix.intents, fix.purge)
 
     def dismiss(self, problem: Problem) -> None:
-        self.workspace.state.put("dismissed", {problem.id: problem.kind})
+        self.workspace.state.put(_DISMISSED, {problem.id: problem.kind})
 
     def fit(self) -> list[Proposal]:
         """The gentlest steps under which nothing is left out, for `plan_accept`."""

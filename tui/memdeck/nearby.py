@@ -26,6 +26,9 @@ def parent_with_memory(workspace: Workspace) -> Path | None:
 
 
 def known_projects(workspace: Workspace) -> list[Path]:
-    known = [*filter(None, [parent_with_memory(workspace)]), *workspace.state.projects()]
+    known = [
+        *filter(None, [parent_with_memory(workspace)]),
+        *(p.path for p in workspace.state.projects()),
+    ]
     others = (path for path in dict.fromkeys(known) if path != workspace.site.project)
-    return [path for path in others if path.is_absolute() and os.path.isdir(path)]
+    return [path for path in others if os.path.isdir(path)]

@@ -24,8 +24,10 @@ class Folders(NamedTuple):
 
     @classmethod
     def find(cls) -> Self:
+        if not os.path.isabs(os.path.expanduser("~")):
+            raise MemdeckError(_("There is no home folder. Set HOME."))
         if home := os.environ.get("MEMDECK_HOME"):
-            root = Path(home).expanduser().absolute()
+            root = absolute(os.path.expanduser(home))
             return cls(root, root, root / "state")
         from platformdirs import PlatformDirs
 
@@ -64,8 +66,16 @@ class Settings(NamedTuple):
         return _mistake(self.path, line, problem)
 
 
+def absolute(path: Path | str) -> Path:
+    """Made absolute, which for a relative one fails in a folder that has been deleted."""
+    try:
+        return Path(path).absolute()
+    except OSError:
+        raise MemdeckError(_("The current folder no longer exists.")) from None
+
+
 def load_settings(path: Path) -> Settings:
-    if not path.is_file():
+    if not os.path.isfile(path):
         return Settings(path)
     import tomllib
 

@@ -4,7 +4,7 @@ import contextlib
 import os
 import sys
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 if sys.platform == "win32":
@@ -93,6 +93,15 @@ def wait_for_writers(fd: int, seconds: float) -> None:
             except OSError:
                 break
     time.sleep(0.002)
+
+
+def on_termination(leave: Callable[[int], object]) -> None:
+    """Have the running event loop call `leave` on SIGTERM, which would kill us outright."""
+    if sys.platform != "win32":
+        import asyncio
+        import signal
+
+        asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, leave, signal.SIGTERM)
 
 
 def prepare_terminal() -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict, deque
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,7 +13,7 @@ from memdeck.agents.load import Fate, Load, Meter, Verdict
 from memdeck.store import git
 from memdeck.store.document import Document, Entry, Marks
 from memdeck.store.patch import Patch
-from memdeck.store.plan import Move, Plan, Revision
+from memdeck.store.plan import Edit, Move, Plan, Revision
 from memdeck.store.snapshot import Snapshot
 from memdeck.text.i18n import _
 
@@ -108,13 +109,14 @@ class Preview:
                 old_verdicts = self.before.verdicts(old)
                 if old is document and old_verdicts == self.after.verdicts(document):
                     continue
-                is_edit = len(old.entries) == len(document.entries)
-                for entry, verdict in self.after.judged(document):
-                    twin = old.find(entry.text, entry.repeat)
-                    former = twin or (old.entries[entry.position] if is_edit else None)
+                origins = _origins(self.plan, old, document)
+                for (entry, verdict), former in zip(
+                    self.after.judged(document), origins, strict=False
+                ):
                     was = old_verdicts[former.position] if former and old_verdicts else None
-                    if twin is None or was is None or was.fate is not verdict.fate:
-                        found.append(Shift(entry, was, verdict, is_new=twin is None))
+                    is_new = former is None or former.text != entry.text
+                    if is_new or was is None or was.fate is not verdict.fate:
+                        found.append(Shift(entry, was, verdict, is_new))
         return found
 
     @property
@@ -173,10 +175,28 @@ class Preview:
             if meter.used > max(meter.limit, was.used) and not meter.left_out:
                 notes.append(_("{name} is over its limit.", name=self.after.label(meter)))
         if self.plan.purge:
-            notes.append(
-                _("History and proposals that quote it are erased too. It cannot be undone.")
-            )
+            notes.append(_("memdeck's own copies of it are erased too. It cannot be undone."))
         return notes
+
+
+def _origins(plan: Plan, old: Document, new: Document) -> Sequence[Entry | None]:
+    """For each entry of `new`, the one of `old` that it was, going by the plan's intents."""
+    if old is new:
+        return old.entries
+    taken = {(entry.text, entry.repeat) for entry in plan.taken_from(old.source)}
+    edited = {
+        (intent.entry.text, intent.entry.repeat): old.source.format.clean(intent.text)
+        for intent in plan.intents
+        if isinstance(intent, Edit) and intent.entry.source == old.source
+    }
+    # An undo knows which texts it rewords, but not which of several identical lines.
+    replayed = dict(plan.rewordings(old.source))
+    becoming: dict[str, deque[Entry]] = defaultdict(deque)
+    for entry in old.entries:
+        if (key := (entry.text, entry.repeat)) not in taken:
+            text = entry.text if new.find(*key) else replayed.get(entry.text, entry.text)
+            becoming[edited.get(key, text)].append(entry)
+    return [queue.popleft() if (queue := becoming.get(e.text)) else None for e in new.entries]
 
 
 def _rank(shift: Shift) -> int:

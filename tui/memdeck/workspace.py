@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import os
 import threading
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path
@@ -16,8 +16,9 @@ from typing import TYPE_CHECKING, cast
 from memdeck import agents, limits
 from memdeck.agents.base import Agent, Site
 from memdeck.errors import MemdeckError
-from memdeck.settings import ATOMCODE_RULES, Folders, load_settings
-from memdeck.store.document import Source
+from memdeck.settings import ATOMCODE_RULES, Folders, absolute, load_settings
+from memdeck.store.database import Database
+from memdeck.store.document import Document, Source
 from memdeck.store.reading import read, real_path
 from memdeck.store.snapshot import Reader, Snapshot
 from memdeck.store.state import State
@@ -37,7 +38,7 @@ def open_site(
 ) -> Site:
     """The settings file, overridden by what the caller gives."""
     for folder in (project, memories):
-        if folder is not None and not os.path.isdir(folder):
+        if folder is not None and not os.path.isdir(absolute(folder)):
             raise MemdeckError(_("{path} is not a folder.", path=folder))
     if atomcode_rules not in (None, *ATOMCODE_RULES):
         raise MemdeckError(_("AtomCode's rules are 4, 5.0 or 5.2."))
@@ -57,14 +58,21 @@ def open_site(
 class Workspace:
     """A `confined` workspace acts for an agent, and follows no link out of the project."""
 
-    def __init__(self, site: Site, *, confined: bool = False) -> None:
+    def __init__(
+        self, site: Site, *, confined: bool = False, database: Database | None = None
+    ) -> None:
         self.site, self.confined = site, confined
-        self.state = State(site.folders.state, site.project)
+        self.state = State(database or Database(site.folders.state), site.project)
         self._agents: dict[str, Agent] = {}
         self._reader, self._tree_reader = Reader(confined=confined), Reader(confined=True)
         self._view: View | None = None
         self._connected: list[Agent] = []
         self._refreshing = threading.RLock()
+
+    def at(self, project: Path) -> Workspace:
+        """Another project, under the same settings and state file."""
+        site = self.site._replace(project=project)
+        return Workspace(site, confined=self.confined, database=self.state.database)
 
     def agent(self, name: str) -> Agent:
         if name not in agents.NAMES:
@@ -97,7 +105,7 @@ class Workspace:
     def committer(self, *, confined: bool = False) -> Committer:
         from memdeck.store.commit import Committer
 
-        return Committer(self.state, self.claim, confined=confined or self.confined)
+        return Committer(self.state, self.claim, self.complete, confined=confined or self.confined)
 
     @property
     def view(self) -> View:
@@ -118,10 +126,13 @@ class Workspace:
                 self._view = self._look(snapshot)
             return self._view
 
-    def tree(self) -> Snapshot:
+    def tree(self, *, archives: bool = False) -> Snapshot:
         """The lifecycle tree alone, as an agent may see it. Far cheaper than a view."""
         with self._refreshing:
-            shelves = (self.memories.user, self.memories.repo, self.memories.session)
+            memories = self.memories
+            shelves = (
+                memories.shelves if archives else (memories.user, memories.repo, memories.session)
+            )
             return self._tree_reader.take(source for shelf in shelves for source in shelf.scan())
 
     def default_agent(self, snapshot: Snapshot | None = None) -> Agent:
@@ -151,32 +162,29 @@ class Workspace:
             shelf for agent in self._agents.values() for shelf in agent.shelves if shelf.overflows
         ]
         limit = f"{limits.FILES_PER_FOLDER:,}"
-        return sorted(self.state.notices) + [
-            _("Only the first {limit} files of {path} are read.", limit=limit, path=shelf.folder)
+        return sorted(self.state.database.notices) + [
+            _("Only the newest {limit} files of {path} are read.", limit=limit, path=shelf.folder)
             for shelf in full
         ]
 
-    def plan(
-        self,
-        action: str,
-        intents: Iterable[Intent],
-        purge: Sequence[str] = (),
-        accepts: Sequence[str] = (),
-    ) -> Plan:
-        from memdeck.store.plan import Plan
-
-        complete: Sequence[Intent] = list(intents)
-        for agent in self.agents:
-            complete = agent.follow_up(self.view.snapshot, complete)
-        return Plan(action, tuple(complete), tuple(purge), tuple(accepts))
+    def complete(self, plan: Plan, current: Callable[[Source], Document]) -> Plan:
+        """The plan with whatever must change along with it. Every preview and commit asks."""
+        intents: Sequence[Intent] = plan.intents
+        for name in dict.fromkeys(source.agent for source in plan.sources):
+            intents = self.agent(name).follow_up(current, intents)
+        return plan._replace(intents=tuple(intents))
 
     def preview(self, plan: Plan, view: View | None = None) -> Preview:
         from memdeck.store.plan import apply
 
         view = view or self.view
         documents = view.snapshot.documents
-        revisions = apply(plan, lambda s: documents.get(s.path) or read(s, confined=self.confined))
-        return self.compare(plan, revisions, view)
+
+        def current(source: Source) -> Document:
+            return documents.get(source.path) or read(source, confined=self.confined)
+
+        plan = self.complete(plan, current)
+        return self.compare(plan, apply(plan, current), view)
 
     def compare(self, plan: Plan, revisions: Sequence[Revision], view: View) -> Preview:
         """The views on either side of some revisions."""

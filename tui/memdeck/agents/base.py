@@ -3,26 +3,21 @@
 from __future__ import annotations
 
 import os
-import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import lru_cache
-from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 from memdeck import limits
+from memdeck.agents.installation import is_installed, programs_in
 from memdeck.agents.load import Load
-from memdeck.settings import Folders, Settings
-from memdeck.store.document import Format, Scope, Source
+from memdeck.settings import Folders, Settings, absolute
+from memdeck.store.document import Document, Format, Scope, Source
 from memdeck.store.markdown import MARKDOWN
-from memdeck.store.reading import read_text
 from memdeck.store.snapshot import Snapshot, stamp
 
 if TYPE_CHECKING:
     from memdeck.store.plan import Intent
-
-HOOK_COMMAND = re.compile(r"\bmemdeck(?: --memories .+?)? hook (?:atomcode|claude|copilot)(?=\"|$)")
 
 
 class Site(NamedTuple):
@@ -55,11 +50,13 @@ class Shelf:
         self.overflows = False
 
     def scan(self) -> list[Source]:
-        paths = list(islice(self._walk(str(self.folder), 0), limits.FILES_PER_FOLDER + 1))
-        self.overflows = len(paths) > limits.FILES_PER_FOLDER
+        items = list(self._walk(str(self.folder), 0))
+        self.overflows = len(items) > limits.FILES_PER_FOLDER
+        if self.overflows:
+            newest = set(sorted(items, key=modified)[-limits.FILES_PER_FOLDER :])
+            items = [item for item in items if item in newest]
         self._sources = {
-            path: self._sources.get(path) or self._describe(Path(path))
-            for path in paths[: limits.FILES_PER_FOLDER]
+            item.path: self._sources.get(item.path) or self._describe(Path(item)) for item in items
         }
         return list(self._sources.values())
 
@@ -72,7 +69,7 @@ class Shelf:
         hidden = any(part.startswith(".") for part in parts)
         return self._describe(path) if fits and not hidden else None
 
-    def _walk(self, folder: str, depth: int) -> Iterator[str]:
+    def _walk(self, folder: str, depth: int) -> Iterator[os.DirEntry[str]]:
         for item in listing(folder):
             if item.name.startswith("."):
                 continue
@@ -80,7 +77,7 @@ class Shelf:
                 if depth < self._depth:
                     yield from self._walk(item.path, depth + 1)
             elif item.name.lower().endswith(self._suffix):
-                yield item.path
+                yield item
 
 
 class Wiring(NamedTuple):
@@ -121,7 +118,9 @@ class Agent(ABC):
     def is_found(self, snapshot: Snapshot) -> bool:
         return bool(snapshot.of(self.name))
 
-    def follow_up(self, snapshot: Snapshot, intents: Sequence[Intent]) -> Sequence[Intent]:
+    def follow_up(
+        self, current: Callable[[Source], Document], intents: Sequence[Intent]
+    ) -> Sequence[Intent]:
         """The intents, and whatever else must change along with them."""
         return intents
 
@@ -132,13 +131,15 @@ class Agent(ABC):
     def wiring(self, *, user: bool) -> Wiring | None:
         return None
 
+    def programs(self, *, user: bool | None = None) -> dict[str, Path]:
+        """The installations of memdeck that its hooks run, each with the file that says so."""
+        levels = (False, True) if user is None else (user,)
+        files = (wiring.hooks_file for level in levels if (wiring := self.wiring(user=level)))
+        return {program: file for file in files for program in programs_in(file, stamp(file))}
+
     def is_connected(self, *, user: bool | None = None) -> bool:
         """Whether its settings run memdeck's hooks, at one level or at either."""
-        wirings = (
-            self.wiring(user=level) for level in ((False, True) if user is None else (user,))
-        )
-        files = (wiring.hooks_file for wiring in wirings if wiring)
-        return any(_runs_memdeck(file, stamp(file)) for file in files)
+        return any(map(is_installed, self.programs(user=user)))
 
     def source(
         self, path: Path, scope: Scope, role: str, form: Format = MARKDOWN, **traits: Any
@@ -147,14 +148,9 @@ class Agent(ABC):
         return Source(path, name, self.name, scope, role, form, **traits)
 
 
-@lru_cache(maxsize=32)
-def _runs_memdeck(settings: Path, _stamp: object) -> bool:
-    return HOOK_COMMAND.search(read_text(settings)) is not None
-
-
 def folder_from(variable: str, default: Path) -> Path:
     value = os.environ.get(variable)
-    return Path(os.path.expanduser(value)).absolute() if value else default
+    return absolute(os.path.expanduser(value)) if value else default
 
 
 def listing(folder: Path | str) -> list[os.DirEntry[str]]:

@@ -3,7 +3,7 @@
 import os
 import re
 import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from itertools import accumulate
 from pathlib import Path
 from typing import Any
@@ -23,7 +23,8 @@ from memdeck.agents.load import (
 )
 from memdeck.store import git
 from memdeck.store.document import Document, Scope, Source
-from memdeck.store.markdown import blocks, frontmatter_lines, links
+from memdeck.store.links import without_links
+from memdeck.store.markdown import blocks, frontmatter_lines
 from memdeck.store.plan import Edit, Intent, Remove, Rewrite
 from memdeck.store.reading import first_json
 from memdeck.store.snapshot import Snapshot
@@ -104,27 +105,26 @@ class Claude(Agent):
         ]
         return Load(self.title, whole, meters, verdicts, faults)
 
-    def follow_up(self, snapshot: Snapshot, intents: Sequence[Intent]) -> Sequence[Intent]:
+    def follow_up(
+        self, current: Callable[[Source], Document], intents: Sequence[Intent]
+    ) -> Sequence[Intent]:
         """A topic file that loses every entry is forgotten, and its index line with it."""
         removed = {i.entry.id: i.entry.source for i in intents if isinstance(i, Remove)}
         emptied = {
             source
             for source in set(removed.values())
             if self._is_topic(source)
-            and {entry.id for entry in snapshot[source].entries}
+            and {entry.id for entry in current(source).entries}
             == {e for e in removed if removed[e] == source}
         }
         result = [i for i in intents if not (isinstance(i, Remove) and i.entry.source in emptied)]
-        result += [Rewrite(snapshot[source], None) for source in emptied]
+        result += [Rewrite(current(source), None) for source in emptied]
         deleted = {i.seen.source for i in result if isinstance(i, Rewrite) and i.text is None}
         folder = self._index.path.parent
         gone = {source.path for source in deleted if self._is_topic(source)}
-        for entry in snapshot[self._index].entries if gone else ():
-            lines = entry.text.split("\n")
-            targets = [{folder / link for link in links(line)} for line in lines]
-            kept = [line for line, to in zip(lines, targets, strict=True) if not to or to - gone]
-            if kept != lines and Remove(entry) not in result:
-                text = "\n".join(kept)
+        for entry in current(self._index).entries if gone else ():
+            text = without_links(entry.text, lambda link: folder / link in gone)
+            if text != entry.text and entry.id not in removed:
                 result.append(Edit(entry, text) if text.strip() else Remove(entry))
         return result
 

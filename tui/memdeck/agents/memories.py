@@ -1,12 +1,15 @@
 """memdeck's own lifecycle tree: user, repo and session files, and their archives."""
 
+from __future__ import annotations
+
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from itertools import count
+from itertools import count, takewhile
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from memdeck.agents.base import Agent, Shelf, Site
 from memdeck.agents.load import Fate, Load, Meter, all_of, count_left_out
@@ -16,6 +19,9 @@ from memdeck.store.document import Document, Scope, Source
 from memdeck.store.snapshot import Snapshot
 from memdeck.text.digest import digest
 from memdeck.text.i18n import _
+
+if TYPE_CHECKING:
+    from memdeck.store.plan import Intent
 
 FILE_LINES = {"repo": 500, "session": 150}
 DEVIATIONS = "skill-deviations"
@@ -42,14 +48,14 @@ class Memories(Agent):
         )
         self.archive = self._shelf(tree / "archive", Scope.REPO, "archive", **here)
         self._global_archive = self._shelf(private, Scope.GLOBAL, "archive")
-        self._project_archive = self._shelf(private / digest(site.project), Scope.REPO, "archive")
+        self.private_archive = self._shelf(private / digest(site.project), Scope.REPO, "archive")
         self.shelves = [
             self.user,
             self.repo,
             self.session,
             self.archive,
             self._global_archive,
-            self._project_archive,
+            self.private_archive,
         ]
         preferences, notes = (
             self.user.source("preferences.md"),
@@ -95,7 +101,7 @@ class Memories(Agent):
         """Private text never goes to the project's archive, which git may track."""
         if not source.private and not source.git_ignored:
             return self.archive.source(f"{family(source)}.md")
-        shelf = self._global_archive if source.scope is Scope.GLOBAL else self._project_archive
+        shelf = self._global_archive if source.scope is Scope.GLOBAL else self.private_archive
         return shelf.source(f"{source.agent}-{safe_name(source.path.stem)}.md")
 
     def topic_file(self, snapshot: Snapshot, topic: str) -> Source:
@@ -109,16 +115,40 @@ class Memories(Agent):
         found = next((names[n] for n in (wanted, f"{wanted}-notes", *longer) if n in names), None)
         return self.repo.source(f"{found or topic.removesuffix('-notes') + '-notes'}.md")
 
-    def with_room(self, snapshot: Snapshot, source: Source, lines: int) -> Source:
-        """This repo or session file, or the part that continues it once it is full."""
-        if source.agent != self.name or source.role not in FILE_LINES:
-            return source
-        limit = FILE_LINES[source.role]
-        return next(
-            part
-            for part in self.continuations(source)
-            if not snapshot[part].line_count or snapshot[part].line_count + lines <= limit
-        )
+    def follow_up(
+        self, current: Callable[[Source], Document], intents: Sequence[Intent]
+    ) -> Sequence[Intent]:
+        """What is added to a full repo or session file goes to the part that continues it."""
+        from memdeck.store.plan import Add, Move
+
+        added: Counter[Source] = Counter()
+
+        def with_room(target: Source, text: str, origin: Source | None) -> Source:
+            if target.agent != self.name or target.role not in FILE_LINES:
+                return target
+            text, limit = target.format.clean(text), FILE_LINES[target.role]
+            existing = takewhile(
+                lambda part: current(part).raw is not None, self.continuations(target)
+            )
+            if holder := next((p for p in existing if p != origin and current(p).find(text)), None):
+                return holder
+            lines = text.count("\n") + 1
+            part = next(
+                part
+                for part in self.continuations(target)
+                if not (used := current(part).line_count + added[part]) or used + lines <= limit
+            )
+            added[part] += lines
+            return part
+
+        def placed(intent: Intent) -> Intent:
+            if isinstance(intent, Add):
+                return intent._replace(target=with_room(intent.target, intent.text, None))
+            if isinstance(intent, Move) and intent.target != (entry := intent.entry).source:
+                return intent._replace(target=with_room(intent.target, entry.text, entry.source))
+            return intent
+
+        return list(map(placed, intents))
 
     def parts(self, snapshot: Snapshot, source: Source) -> list[Document]:
         """The existing parts of one file, in order."""

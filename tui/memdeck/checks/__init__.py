@@ -1,11 +1,11 @@
 """What deserves pruning, and the plan that would fix it."""
 
-from memdeck.checks import content, hooks, invisible, overlap, references, size
+from memdeck.checks import content, hooks, invisible, merges, overlap, references, size
 from memdeck.checks.problem import KINDS, Problem
 from memdeck.view import View
 from memdeck.workspace import Workspace
 
-_CHECKS = (content, invisible, hooks, size, overlap, references)
+_CHECKS = (content, merges, invisible, hooks, size, overlap, references)
 
 
 def check(workspace: Workspace, view: View) -> list[Problem]:

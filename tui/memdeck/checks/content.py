@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from memdeck.checks.problem import Fix, Problem, cost, forgetting
 from memdeck.store.document import Document, Entry
 from memdeck.store.plan import Edit, Remove, Rewrite
+from memdeck.store.purge import Purge
 from memdeck.store.screening import secret_traces
 from memdeck.text.digest import digest
 from memdeck.text.display import excerpt, hides
@@ -49,8 +50,10 @@ def check(workspace: Workspace, view: View) -> Iterator[Problem]:
 def _in_entry(entry: Entry) -> Iterator[Problem]:
     if values := secret_traces(entry.text):
         fixes = (
-            Fix(_("Mask it and purge history"), (Edit(entry, mask(entry.text)),), values),
-            Fix(_("Forget it and purge history"), (Remove(entry),), (entry.text, *values)),
+            Fix(
+                _("Mask it and purge history"), (Edit(entry, mask(entry.text)),), Purge((), values)
+            ),
+            Fix(_("Forget it and purge history"), (Remove(entry),), Purge((entry.text,), values)),
         )
         message = _("A secret is stored here. Change it too, if a model has seen it.")
         yield Problem("secret", message, (entry,), fixes, fails=True)
@@ -79,7 +82,11 @@ def _between_entries(document: Document) -> Iterator[Problem]:
         done = entry.end
     rest, source = "".join(pieces) + document.text[done:], document.source
     if values := secret_traces(rest):
-        fix = Fix(_("Mask it and purge history"), (Rewrite(document, mask(document.text)),), values)
+        fix = Fix(
+            _("Mask it and purge history"),
+            (Rewrite(document, mask(document.text)),),
+            Purge((), values),
+        )
         line = document.text.count("\n", 0, max(0, document.text.find(values[0]))) + 1
         message = _("A secret is stored outside any entry, on line {line}.", line=line)
         yield Problem("secret", message, (), (fix,), 0, source, digest(*values), fails=True)

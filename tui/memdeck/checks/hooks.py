@@ -1,15 +1,27 @@
-"""Hooks that failed in the last week."""
+"""Hooks that failed in the last week, or can no longer run."""
 
 from collections.abc import Iterator
 
 from memdeck import hooklog
+from memdeck.agents.installation import is_installed
 from memdeck.checks.problem import Problem
-from memdeck.text.i18n import ngettext
+from memdeck.text.i18n import _, ngettext
 from memdeck.view import View
 from memdeck.workspace import Workspace
 
 
 def check(workspace: Workspace, view: View) -> Iterator[Problem]:
+    for agent in workspace.agents:
+        for program, file in agent.programs().items():
+            if not is_installed(program):
+                message = _(
+                    "{file} runs memdeck from {program}, which is gone. Run: {command}",
+                    file=workspace.site.short(file),
+                    program=program,
+                    command=f"memdeck connect {agent.name}"
+                    + " --user" * (program in agent.programs(user=True)),
+                )
+                yield Problem("hook_error", message, about=f"{file} {program}")
     if failures := hooklog.recent(workspace.site.folders):
         message = ngettext(
             "A hook failed: {last} (see {file})",

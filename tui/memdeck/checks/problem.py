@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from memdeck.store.document import Entry, Source
 from memdeck.store.plan import Intent, Remove
+from memdeck.store.purge import Purge
 from memdeck.text.digest import digest
 from memdeck.text.i18n import ngettext
 from memdeck.text.secrets import mask
@@ -13,6 +14,7 @@ from memdeck.text.secrets import mask
 KINDS = (
     "secret",
     "suspicious",
+    "merge_conflict",
     "invisible",
     "hook_error",
     "over_limit",
@@ -28,7 +30,7 @@ KINDS = (
 class Fix(NamedTuple):
     label: str
     intents: tuple[Intent, ...]
-    purge: tuple[str, ...] = ()
+    purge: Purge | None = None
 
 
 @dataclass(frozen=True, eq=False)

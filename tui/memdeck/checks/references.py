@@ -8,7 +8,7 @@ from pathlib import Path
 from memdeck.checks.problem import Fix, Problem, cost, forgetting
 from memdeck.checks.project import Project
 from memdeck.store.document import Document, Entry, Scope
-from memdeck.store.markdown import links
+from memdeck.store.links import links
 from memdeck.store.plan import Move
 from memdeck.text.i18n import _
 from memdeck.text.pacing import paced

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable, Sequence
+from pathlib import Path
 
 import click
 
@@ -10,8 +11,11 @@ from memdeck.cli.context import Invocation, pass_invocation
 from memdeck.cli.output import (
     agent_option,
     confirm,
+    say,
+    say_dry_run,
     secret_option,
     show,
+    show_json,
     text_argument,
     text_from,
     warn,
@@ -19,9 +23,12 @@ from memdeck.cli.output import (
     yes_option,
 )
 from memdeck.deck import Deck
+from memdeck.errors import MemdeckError
 from memdeck.present import changes, entries
 from memdeck.present.lines import Line
-from memdeck.store.plan import Convert, Rewrite
+from memdeck.store.plan import Convert
+from memdeck.store.reading import real_path
+from memdeck.text.display import visible
 from memdeck.text.i18n import _
 from memdeck.text.secrets import mask
 from memdeck.view import Preview
@@ -105,14 +112,18 @@ def forget(
                     )
                 ]
             )
-    plan = deck.plan_forget(found, purge=purge)
     if file:
-        plan = deck.plan("forget", [Rewrite(document, None)], purge=plan.purge)
-    elif purge and keyword:
-        # What was forgotten earlier is still in history.
-        plan = plan._replace(purge=(*plan.purge, keyword))
+        plan = deck.plan_forget_file(document, purge=purge)
+    else:
+        plan = deck.plan_forget(found, purge=purge, keyword=keyword)
+    copies = deck.copies(plan)
     if purge and not dry_run and not yes:
-        show(([(f"  - {mask(entry.text)}", "")] for entry in found), sys.stderr)
+        going = [file] if file else []
+        going += (mask(entry.text) for entry in found)
+        show(([(f"  - {text}", "")] for text in going), sys.stderr)
+    if not (as_json and (yes or dry_run)):
+        show(changes.erased(copies), sys.stderr)
+    if purge and not dry_run:
         confirm(_("Erase this from memory and from history? It cannot be undone."), yes)
     preview = deck.commit(plan, dry_run=dry_run)
     shown = [entry._replace(text=mask(entry.text)) for entry in found] if purge else found
@@ -121,7 +132,12 @@ def forget(
         for entry, like in zip(found, shown, strict=True)
     ]
     invocation.conclude(
-        preview, entries.forgotten(shown), dry_run=dry_run, as_json=as_json, removed=removed
+        preview,
+        entries.forgotten(shown),
+        dry_run=dry_run,
+        as_json=as_json,
+        removed=removed,
+        erased=[copy._asdict() for copy in copies],
     )
 
 
@@ -219,8 +235,38 @@ def revert(invocation: Invocation, dry_run: bool, as_json: bool, change: int) ->
     )
 
 
+@click.command(
+    short_help=_("Carry over a renamed project's history"),
+    help=_("Carry over the history, proposals and archive of FOLDER, this project's old path."),
+)
+@yes_option
+@write_options
+@click.argument("folder", required=False)
+@pass_invocation
+def attach(
+    invocation: Invocation, yes: bool, dry_run: bool, as_json: bool, folder: str | None
+) -> None:
+    deck = invocation.deck
+    old = real_path(Path(folder)) if folder else deck.former_folder()
+    if old is None:
+        raise MemdeckError(_("No project that has gone looks like this one. Name its FOLDER."))
+    deck.attach(old, dry_run=True)
+    if not dry_run:
+        confirm(
+            _("Carry over the history, proposals and archive of {path}?", path=visible(str(old))),
+            yes,
+        )
+        deck.attach(old)
+    if as_json:
+        show_json({"from": str(old), "dry_run": dry_run})
+    elif dry_run:
+        say_dry_run()
+    else:
+        say(_("Carried over from {path}.", path=old), "good")
+
+
 def _written(invocation: Invocation, preview: Preview) -> list[Line]:
     return [[(changes.outcome(preview, invocation.deck.workspace), "")]]
 
 
-COMMANDS = (remember, forget, edit, move, convert, undo, redo, revert)
+COMMANDS = (remember, forget, edit, move, convert, undo, redo, revert, attach)

@@ -186,6 +186,7 @@ def _write(
     """Show the plan, and commit it after a yes."""
     deck = invocation.deck
     preview = deck.commit(plan, dry_run=True)
+    show(changes.erased(deck.copies(plan)), sys.stderr)
     if not dry_run:
         if preview.revisions and not (yes and as_json):
             lines = changes.consequences(preview, deck.workspace, deck.tokenizer)

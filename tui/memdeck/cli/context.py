@@ -29,7 +29,18 @@ class Invocation:
 
     def notices(self) -> list[str]:
         """What the state file or a full folder gave cause to mention, if the deck was opened."""
-        return self.deck.workspace.notices() if "deck" in vars(self) else []
+        if "deck" not in vars(self):
+            return []
+        notices = self.deck.workspace.notices()
+        if old := self.deck.former_folder():
+            notices.append(
+                _(
+                    "This project seems to have been {path}. Carry over its history, proposals and "
+                    "archive with: memdeck attach",
+                    path=old,
+                )
+            )
+        return notices
 
     def look(self, *, files: bool = True) -> View:
         """The current view. What stands in the way of reading it whole goes to stderr."""

@@ -6,6 +6,7 @@ This runs on every prompt, so each event imports only the stages that it needs.
 import json
 import os
 import sys
+import time
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
@@ -15,7 +16,7 @@ from typing import Any, NamedTuple
 from memdeck import limits
 from memdeck.agents.opening import CONTEXT_CHARS
 from memdeck.errors import MemdeckError
-from memdeck.lifecycle.sessions import Caller, find_session, in_session
+from memdeck.lifecycle.sessions import CHAT_PHASE, Caller, find_session, in_session
 from memdeck.settings import Folders
 from memdeck.stages import Stages
 from memdeck.text.digest import digest
@@ -23,9 +24,9 @@ from memdeck.workspace import Workspace, open_site
 
 AGENTS = ("atomcode", "claude", "copilot")
 _TAG = "memdeck-memory"
-_PHASE = "chat"
-# Agents stop a hook after 10 seconds, and its context would be lost with it.
-_PATIENCE_SECONDS = 3
+# Agents stop a hook after 10 seconds. While the person waits for it, it gives up sooner.
+_PATIENCE_SECONDS = 8
+_WAITING_PERSON_SECONDS = 3
 
 
 class Event(NamedTuple):
@@ -80,8 +81,17 @@ def respond(agent: str, event: Event, options: Mapping[str, str]) -> str:
     project = options.get("project") or fixed or event.folder or "."
     site = open_site(project, options.get("memories"), options.get("atomcode_rules"))
     stages = Stages(Workspace(site, confined=True), Caller(agent, agent))
-    if event.name in ("SessionStart", "UserPromptSubmit"):
-        stages.workspace.state.patience = _PATIENCE_SECONDS
+    database = stages.workspace.state.database
+    is_awaited = event.name in ("SessionStart", "UserPromptSubmit")
+    patience = _WAITING_PERSON_SECONDS if is_awaited else _PATIENCE_SECONDS
+    database.deadline = time.monotonic() + patience
+    context = _handle(stages, event)
+    for notice in database.notices:
+        _log(agent, MemdeckError(notice))
+    return context
+
+
+def _handle(stages: Stages, event: Event) -> str:
     if event.name == "SessionStart":
         return _start(stages, event)
     event = event._replace(
@@ -103,7 +113,7 @@ def _start(stages: Stages, event: Event) -> str:
 
     workspace, caller = stages.workspace, stages.caller
     started = initialize(workspace, caller, event.session, cap=CONTEXT_CHARS, save=False)
-    if workspace.state.path.exists():
+    if workspace.state.database.path.exists():
         with (
             _logging(stages),
             in_session(workspace.state, started.session, caller, "INITIALIZE") as session,
@@ -156,9 +166,9 @@ def _end(stages: Stages, event: Event) -> None:
 
 def _checkpoint(stages: Stages, event: Event, *, compacting: bool = False) -> None:
     state = stages.workspace.state
-    if not state.path.exists() and not stages.workspace.tree().of("memories", "session"):
+    if not state.database.path.exists() and not stages.workspace.tree().of("memories", "session"):
         return
-    stages.checkpoint(event.session, _PHASE, session=event.session)
+    stages.checkpoint(event.session, CHAT_PHASE, session=event.session)
     if compacting:
         with in_session(state, event.session, stages.caller, None) as session:
             session.prefetched = []  # Compaction drops them from the model's context.

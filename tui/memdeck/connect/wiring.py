@@ -8,14 +8,15 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from memdeck import system
-from memdeck.agents.base import HOOK_COMMAND, Agent, Wiring
+from memdeck.agents.base import Agent, Wiring
+from memdeck.agents.installation import HOOK_COMMAND
 from memdeck.connect import jsonc
 from memdeck.connect.jsonc import Node
 from memdeck.errors import MemdeckError
 from memdeck.store import git
 from memdeck.store.atomic import Replacement
 from memdeck.store.reading import escape, is_writable, read_bytes
-from memdeck.store.state import State
+from memdeck.store.state import Records, State, expect_all
 from memdeck.text.encoding import UTF8, Codec, decode
 from memdeck.text.i18n import _
 from memdeck.text.refusals import cannot_read, leads_outside, read_only, writing
@@ -25,6 +26,7 @@ Places = Mapping[tuple[str, ...], Any]
 
 _SERVER = "memdeck"
 _EMPTY = "{}\n"
+_CONTAINERS = Records("settings", 2000, lambda body: [expect_all(keys, str) for keys in body])
 
 
 class SettingsEdit(NamedTuple):
@@ -71,16 +73,16 @@ def write(workspace: Workspace, edits: list[SettingsEdit]) -> None:
     with ExitStack() as stack:
         staged = []
         for edit in edits:
-            texts = (
+            before, after = (
                 None if text is None else edit.codec.encode(text)
                 for text in (edit.before, edit.after)
             )
-            staged.append(Replacement(edit.path, *texts))
+            staged.append(Replacement(edit.path, before, after))
             with writing(edit.name):
                 staged[-1].stage()
                 stack.callback(staged[-1].discard)
         theirs = {str(edit.path): edit.theirs for edit in edits if edit.theirs is not None}
-        _records(workspace).put("settings", theirs)
+        _records(workspace).put(_CONTAINERS, theirs)
         for edit, replacement in zip(edits, staged, strict=True):
             with writing(edit.name):
                 replacement.install()
@@ -95,7 +97,7 @@ def _wiring(workspace: Workspace, name: str, user: bool) -> tuple[Agent, Wiring]
 
 def _records(workspace: Workspace) -> State:
     """A user's settings may be connected from one project and disconnected from another."""
-    return State(workspace.site.folders.state, Path())
+    return workspace.state.of(Path())
 
 
 def _with_memdeck(workspace: Workspace, edit: SettingsEdit, places: Places) -> SettingsEdit:
@@ -110,7 +112,7 @@ def _with_memdeck(workspace: Workspace, edit: SettingsEdit, places: Places) -> S
 def _without_memdeck(workspace: Workspace, edit: SettingsEdit, places: Places) -> SettingsEdit:
     text, theirs = (
         _with_object(edit.before),
-        _records(workspace).get("settings", str(edit.path)) or [],
+        _records(workspace).get(_CONTAINERS, str(edit.path)) or [],
     )
     if (after := _remove(text, places, theirs)) == text:
         return edit

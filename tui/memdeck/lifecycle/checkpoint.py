@@ -16,12 +16,18 @@ from memdeck.store.document import Document, Source
 from memdeck.store.plan import Add, Edit, Intent, Plan, Rewrite, apply
 from memdeck.store.screening import screen
 from memdeck.store.snapshot import Snapshot
+from memdeck.store.state import Records, expect_all
 from memdeck.text.i18n import _, later
 from memdeck.text.secrets import mask
 from memdeck.text.similarity import Relation, best_match
 from memdeck.workspace import Workspace
 
 RECURS = later("It came up in more than one phase.")
+SLICES = Records(
+    "slice", 200, lambda body: {phase: expect_all(points, str) for phase, points in body.items()}
+)
+"""The points made in each phase of a slice."""
+_PHASES, _POINTS = 50, 200
 _SAME_POINT = (Relation.SAME, Relation.LESS, Relation.MORE, Relation.DUPLICATE)
 
 
@@ -72,19 +78,19 @@ def checkpoint(
         written = _summary(memories, tree, target, slice_name, phase, fresh)
         uses = memories.session.source(f"skill-metrics-{slice_name}.md")
         counted = Plan("checkpoint", _uses(memories, tree, uses, phase, metrics))
+        counted = workspace.complete(counted, tree.__getitem__)
         written |= {after.source: after.text for _old, after in apply(counted, tree.__getitem__)}
         if close:
             written = _closed(tree, written, slice_name, session)
         plan = Plan("checkpoint", tuple(Rewrite(tree[file], new) for file, new in written.items()))
-        phases = workspace.state.get("slice", slice_name) or {}
+        phases = workspace.state.get(SLICES, slice_name) or {}
         proposals = _recurring(workspace, session, phases, phase, fresh)
-        if dry_run:
-            workspace.committer(confined=True).rehearse(plan)
-        else:
-            workspace.committer(confined=True).commit(plan, actor=caller.actor)
+        workspace.committer(confined=True).commit(plan, actor=caller.actor, dry_run=dry_run)
+        if not dry_run:
             Queue(workspace).offer(proposals)
             points = [*phases.get(phase, []), *(note.text for note in _points(fresh))]
-            workspace.state.put("slice", {slice_name: phases | {phase: points}} if points else {})
+            kept = dict([*phases.items(), (phase, points[-_POINTS:])][-_PHASES:])
+            workspace.state.put(SLICES, {slice_name: kept} if points else {})
         session.summarised = [note.key for note in notes]
         session.files = list(dict.fromkeys(session.files + [s.path.name for s in plan.sources]))
     has_summary = any(map(summary.as_item, fresh))
@@ -152,9 +158,7 @@ def _uses(
             entry, note = known[text]
             intents.append(Edit(entry, str(note._replace(repeats=note.repeats + count))))
         else:
-            intents.append(
-                Add(memories.with_room(tree, target, len(counts) + 1), str(Note(None, text, count)))
-            )
+            intents.append(Add(target, str(Note(None, text, count))))
     return tuple(intents)
 
 

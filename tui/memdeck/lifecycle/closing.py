@@ -1,17 +1,24 @@
-"""Closing a session: its summary goes to the agent log as one JSON line."""
+"""Closing a session: its summary goes to the agent log, and so do the files of old ones."""
 
-import json
-from datetime import UTC, datetime
+import time
+from collections import defaultdict
 
-from memdeck.lifecycle.sessions import Caller, in_session
-from memdeck.store.atomic import append_line, make_folder
-from memdeck.store.reading import escape, read_text
+from memdeck.agents.memories import family
+from memdeck.agents.opening import opening
+from memdeck.lifecycle import agent_log, remarks
+from memdeck.lifecycle.findings import noted
+from memdeck.lifecycle.notes import note_files, session_of
+from memdeck.lifecycle.sessions import CHAT_PHASE, Caller, all_sessions, in_session
+from memdeck.store.document import Document
+from memdeck.store.plan import Plan, Rewrite
 from memdeck.text.digest import digest
-from memdeck.text.refusals import leads_outside, writing
 from memdeck.text.secrets import mask
 from memdeck.workspace import Workspace
 
-LOG = "agent-log.jsonl"
+_SESSIONS_KEPT = 30
+_ABANDONED_SECONDS = 30 * 86_400
+# A backlog is worked off over several sessions, since a hook has only seconds.
+_FOLDED_AT_ONCE = 100
 
 
 def close(workspace: Workspace, caller: Caller, name: str, slice_name: str) -> None:
@@ -24,21 +31,50 @@ def close(workspace: Workspace, caller: Caller, name: str, slice_name: str) -> N
         )
         summaries = [d for d in own if d.source.path.name.startswith("summary-")]
         text = mask("\n".join(d.text for d in sorted(summaries, key=lambda d: d.modified)))
-        if not text or digest(text) == session.logged:
-            return
-        row = {
-            "at": datetime.now(UTC).isoformat(timespec="seconds"),
-            "session": session.id,
-            "agent": session.agent,
-            "slice": slice_name,
-            "summary": text,
-        }
-        log = workspace.memories.archive.source(LOG)
-        if escape(log.path, log.boundary):
-            raise leads_outside(log.name)
-        with writing(log.name):
-            make_folder(log.path.parent)
-            if LOG not in read_text(ignore := log.path.with_name(".gitignore")).split():
-                append_line(ignore, f"\n{LOG}" if ignore.exists() else LOG)
-            append_line(log.path, json.dumps(row, ensure_ascii=False))
-        session.logged = digest(text)
+        if text and digest(text) != session.logged:
+            row = {"session": session.id, "agent": session.agent, "slice": slice_name}
+            agent_log.append(workspace, row | {"summary": text})
+            session.logged = digest(text)
+    _fold_old_sessions(workspace, caller)
+
+
+def _fold_old_sessions(workspace: Workspace, caller: Caller) -> None:
+    """Their text is in the log, and their findings are in the state file, before any file goes."""
+    with workspace.state.exclusive():
+        old = _old_sessions(workspace)
+        documents = [document for files in old.values() for document in files]
+        for name, files in old.items():
+            texts = {document.source.path.name: mask(document.text) for document in files}
+            agent_log.append(workspace, {"session": name, "files": texts})
+        findings = remarks.keyed(noted(note_files(documents)))
+        remarks.keep(workspace.state, {k: r for k, r in findings.items() if mask(r.text) == r.text})
+        plan = Plan("archive", tuple(Rewrite(document, None) for document in documents))
+        workspace.committer(confined=True).commit(plan, actor=caller.agent or "memdeck")
+
+
+def _old_sessions(workspace: Workspace) -> dict[str, list[Document]]:
+    tree, sessions = workspace.tree(), all_sessions(workspace.state)
+    authors = {name: s.id for s in reversed(sessions.values()) for name in s.files}
+    files: dict[str, list[Document]] = defaultdict(list)
+    for document in tree.of("memories", "session"):
+        name = session_of(document) or authors.get(document.source.path.name) or _chat_of(document)
+        if name and document.raw is not None and not document.read_only:
+            files[name].append(document)
+
+    def last_active(name: str) -> float:
+        return max(document.modified for document in files[name])
+
+    def is_over(name: str) -> bool:
+        is_closed = name in sessions and not sessions[name].open
+        return is_closed or last_active(name) < time.time() - _ABANDONED_SECONDS
+
+    older = list(filter(is_over, sorted(files, key=last_active)[:-_SESSIONS_KEPT]))
+    next_chats = opening(tree, None).summary if older else None
+    return {name: files[name] for name in older[:_FOLDED_AT_ONCE] if next_chats not in files[name]}
+
+
+def _chat_of(summary: Document) -> str | None:
+    """A hook names a summary after its session, which tells even once the record is gone."""
+    name, ending = family(summary.source), f"-{CHAT_PHASE}"
+    is_hooks = name.startswith("summary-") and name.endswith(ending)
+    return name.removeprefix("summary-").removesuffix(ending) if is_hooks else None

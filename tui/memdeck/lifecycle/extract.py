@@ -13,6 +13,7 @@ from memdeck.lifecycle.proposals import Proposal, Queue
 from memdeck.lifecycle.remarks import Heard
 from memdeck.lifecycle.sessions import (
     FINDINGS,
+    SESSIONS,
     Caller,
     Finding,
     Session,
@@ -132,7 +133,7 @@ def _record(
             session.agent, session.transcript = seen.agent, seen.transcript
             session.transcript_read = seen.transcript_read
             session.stage, session.extracted = "EXTRACT", True
-        state.put("session", {name: vars(current[name]) for name in read | touched.keys()})
+        state.put(SESSIONS, {name: vars(current[name]) for name in read | touched.keys()})
     return proposals
 
 

@@ -11,7 +11,7 @@ from memdeck.lifecycle.notes import Note, note_files, notes_in, session_of
 from memdeck.lifecycle.proposals import Proposal, Queue, propose
 from memdeck.lifecycle.remarks import Heard, hear, keyed
 from memdeck.lifecycle.sessions import Session
-from memdeck.store.document import Entry, Source
+from memdeck.store.document import Document, Entry, Source
 from memdeck.text.display import excerpt
 from memdeck.text.i18n import later
 from memdeck.text.secrets import find_secrets
@@ -49,7 +49,7 @@ def candidates(
             owners[session_of(document) or SHARED] = document.source.agent
 
     found = []
-    for note, group in _grouped({**keyed(_noted(workspace)), **heard}):
+    for note, group in _grouped({**keyed(noted(note_files(snapshot))), **heard}):
         target = routing.lasting(workspace.memories, snapshot, note)
         chats = tuple(dict.fromkeys(remark.chat for remark in group.values()))
         owner = owners.get(chats[-1])
@@ -92,11 +92,13 @@ def _remembered(workspace: Workspace, target: Source) -> list[Entry]:
     """The lasting memory of whichever models would receive a new entry in `target`."""
     readers = (workspace.memories, workspace.default_agent(), *workspace.connected)
     names = dict.fromkeys([target.agent, *(agent.name for agent in readers)])
-    return [entry for name in names for entry in workspace.view.snapshot.lasting(name)]
+    snapshot = workspace.view.snapshot
+    entries = (entry for name in names for entry in snapshot.lasting(name))
+    return [entry for entry in entries if not snapshot[entry.source].outside]
 
 
-def _noted(workspace: Workspace) -> Iterator[Heard]:
-    for document in note_files(workspace.view.snapshot):
+def noted(documents: Iterable[Document]) -> Iterator[Heard]:
+    for document in documents:
         name = family(document.source)
         chat = session_of(document) or (SHARED if name in (DEVIATIONS, "notes") else name)
         for _entry, note in notes_in([document]):

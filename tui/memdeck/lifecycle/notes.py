@@ -7,7 +7,6 @@ from typing import Literal, NamedTuple, get_args
 from memdeck.agents.memories import DEVIATIONS, family
 from memdeck.errors import MemdeckError
 from memdeck.store.document import Document, Entry, Scope
-from memdeck.store.snapshot import Snapshot
 from memdeck.text.digest import digest
 from memdeck.text.refusals import not_one_of
 
@@ -99,11 +98,12 @@ def notes_in(documents: Iterable[Document]) -> Iterator[tuple[Entry, Note]]:
             yield entry, note._replace(kind=note.kind or unnamed)
 
 
-def note_files(snapshot: Snapshot) -> list[Document]:
-    """Every agent's session files, less those that CHECKPOINT derives from them."""
+def note_files(documents: Iterable[Document]) -> list[Document]:
+    """Every agent's session files, less links out of the project and what CHECKPOINT derives."""
     return [
         document
-        for document in snapshot
+        for document in documents
         if document.source.scope is Scope.SESSION
+        and not document.outside
         and not document.source.path.name.startswith(("summary-", "skill-metrics-"))
     ]

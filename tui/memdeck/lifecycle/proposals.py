@@ -1,15 +1,16 @@
 """Changes that wait for a person."""
 
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from memdeck import limits
 from memdeck.errors import ConflictError, MemdeckError
 from memdeck.store.document import Entry
 from memdeck.store.plan import Add, Edit, Intent, Move, Plan, Remove
 from memdeck.store.screening import screen
+from memdeck.store.state import Records, expect_all
 from memdeck.text.digest import digest
 from memdeck.text.display import excerpt
 from memdeck.text.i18n import _
@@ -69,7 +70,7 @@ class Queue:
         self._workspace, self._state = workspace, workspace.state
 
     def all(self) -> list[Proposal]:
-        return [_from_record(body) for body in self._state.all("proposal").values()]
+        return list(self._state.all(PROPOSALS).values())
 
     def waiting(self) -> list[Proposal]:
         """Undoing a review puts its proposals back."""
@@ -86,16 +87,21 @@ class Queue:
             return []
         with self._state.exclusive():
             rejected = (p for p in self.all() if p.status == "rejected")
-            standing = {p.id: p for p in (*rejected, *self.waiting())}
-            self._save(p for p in proposals if p.id not in standing)
+            waiting = self.waiting()
+            standing = {p.id: p for p in (*rejected, *waiting)}
+            new = [p for p in proposals if p.id not in standing]
+            if new and len(waiting) >= limits.WAITING_PROPOSALS:
+                count = f"{len(waiting):,}"
+                raise MemdeckError(_("{count} proposals wait already. Review some.", count=count))
+            self.save(new)
         return [standing.get(proposal.id, proposal) for proposal in proposals]
 
-    def _save(self, proposals: Iterable[Proposal]) -> None:
-        self._state.put("proposal", {p.id: vars(p) | {"target": str(p.target)} for p in proposals})
+    def save(self, proposals: Iterable[Proposal]) -> None:
+        self._state.put(PROPOSALS, {p.id: vars(p) | {"target": str(p.target)} for p in proposals})
 
     def settle(self, ids: Sequence[str], status: str, change: int | None = None) -> None:
         with self._state.exclusive():
-            self._save(replace(p, status=status, change=change) for p in self.all() if p.id in ids)
+            self.save(replace(p, status=status, change=change) for p in self.all() if p.id in ids)
 
     def revise(self, proposal: Proposal, text: str | None, target: Path | None) -> Proposal:
         if text is not None:
@@ -109,7 +115,7 @@ class Queue:
             proposal = replace(
                 proposal, action=action, target=target, old=old, target_existed=False
             )
-        self._save(proposal for known in self.all() if known.id == proposal.id)
+        self.save(proposal for known in self.all() if known.id == proposal.id)
         return proposal
 
     def old_entry(self, proposal: Proposal) -> Entry | None:
@@ -117,12 +123,11 @@ class Queue:
             return None
         document = self._workspace.view.snapshot.documents.get(Path(proposal.old[0]))
         entries = document.entries if document else ()
-        return next((entry for entry in entries if entry.id == proposal.old[1]), None)
+        return next((e for e in entries if proposal.old[1] in ids_of(e, e.source.path)), None)
 
     def plan(self, proposals: Sequence[Proposal], action: str = "review") -> Plan:
         workspace = self._workspace
         intents: list[Intent] = []
-        lines: Counter[Path] = Counter()
         for proposal in proposals:
             old = self.old_entry(proposal)
             if proposal.old and old is None:
@@ -138,12 +143,8 @@ class Queue:
                 )
                 continue
             target = workspace.claim(proposal.target)
-            lines[target.path] += proposal.text.count("\n") + 1
-            target = workspace.memories.with_room(
-                workspace.view.snapshot, target, lines[target.path]
-            )
             intents.append(Move(old, target) if old else Add(target, proposal.text))
-        return workspace.plan(action, intents, accepts=[proposal.id for proposal in proposals])
+        return Plan(action, tuple(intents), accepts=tuple(proposal.id for proposal in proposals))
 
     def trouble(self, proposal: Proposal) -> str | None:
         """What has happened to its target since it was proposed."""
@@ -163,4 +164,18 @@ def _from_record(body: dict[str, Any]) -> Proposal:
         key: tuple(value) if isinstance(value, list) else value for key, value in body.items()
     }
     fields["target"] = Path(body["target"])
-    return Proposal(**fields)
+    proposal = Proposal(**fields)
+    texts = [proposal.id, proposal.kind, proposal.text, proposal.why, proposal.found]
+    expect_all([*texts, *proposal.evidence, *proposal.remarks, *(proposal.old or ())], str)
+    if proposal.action not in ("add", "replace", "forget", "move"):
+        raise ValueError(proposal.action)
+    return proposal
+
+
+PROPOSALS = Records("proposal", 5000, _from_record, lambda proposal: proposal.status == "waiting")
+
+
+def ids_of(entry: Entry, path: Path) -> tuple[str, str]:
+    """Its id if its file were at `path`: as it is now, and as it was before it had a twin."""
+    moved = entry._replace(source=entry.source._replace(path=path))
+    return moved.id, moved._replace(twins=0).id

@@ -3,10 +3,10 @@
 import re
 from collections import Counter, deque
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from memdeck.lifecycle.mining import read_message
-from memdeck.store.state import State
+from memdeck.store.state import Records, State, expect_all
 from memdeck.text.digest import digest
 from memdeck.text.secrets import MASK, mask
 
@@ -56,10 +56,17 @@ def keyed(heard: Iterable[Heard], seen: Counter[Heard] | None = None) -> dict[st
     return dict(records)
 
 
+def _read_remark(body: Any) -> Heard:
+    expect_all(body[:4], str)
+    return Heard(*body)
+
+
+REMARKS = Records("remark", _KEPT, _read_remark)
+
+
 def stored(state: State) -> dict[str, Heard]:
-    return {key: Heard(*body) for key, body in state.all("remark").items()}
+    return state.all(REMARKS)
 
 
 def keep(state: State, records: dict[str, Heard]) -> None:
-    if records:
-        state.put("remark", records, most=_KEPT)
+    state.put(REMARKS, records)

@@ -4,14 +4,16 @@ import os
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from memdeck.agents.memories import safe_name
 from memdeck.store.screening import screen
-from memdeck.store.state import PERSON, State
+from memdeck.store.state import PERSON, Records, State, expect
 
 APPENDS = 10
 FINDINGS = 3
+CHAT_PHASE = "chat"
+"""For a hook, the slice is the session, and this is its one phase."""
 
 
 class Caller(NamedTuple):
@@ -58,9 +60,20 @@ class Session:
         vars(self).update(stored or {})
 
 
+def _read_session(body: Any) -> Session:
+    session = Session(body["id"], body)
+    for name, default in vars(Session("")).items():
+        if default is not None:
+            expect(getattr(session, name), type(default))
+    return session
+
+
+SESSIONS = Records("session", 500, _read_session)
+
+
 def all_sessions(state: State) -> dict[str, Session]:
     """Newest first."""
-    sessions = (Session(name, body) for name, body in state.all("session").items())
+    sessions = state.all(SESSIONS).values()
     return {session.id: session for session in sorted(sessions, key=lambda s: -s.at)}
 
 
@@ -68,7 +81,7 @@ def find_session(state: State, name: str | None, caller: Caller) -> Session:
     """The named session, else the latest open one, else a new one. Nothing is saved."""
     if name:
         screen(name)
-        session = Session(safe_name(name), state.get("session", safe_name(name)))
+        session = state.get(SESSIONS, safe_name(name)) or Session(safe_name(name))
     else:
         session = next((s for s in all_sessions(state).values() if s.open), Session(new_id()))
     session.agent = session.agent or caller.agent
@@ -88,7 +101,7 @@ def in_session(
         session = find_session(state, name, caller)
         session.stage, session.at = stage or session.stage, time.time()
         yield session
-        state.put("session", {session.id: vars(session)})
+        state.put(SESSIONS, {session.id: vars(session)})
 
 
 def new_id() -> str:

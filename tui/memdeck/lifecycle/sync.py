@@ -166,17 +166,19 @@ class _Sync:
         return Synced("held", held, self.session.id, old, proposal)
 
     def _add(self, target: Source, text: str) -> Source:
-        part = self.workspace.memories.with_room(self.tree, target, text.count("\n") + 1)
-        self._write(Add(part, text))
-        return part
+        return self._write(Add(target, text))
 
-    def _write(self, intent: Intent) -> None:
-        plan, committer = Plan("sync", (intent,)), self.workspace.committer(confined=True)
-        if self.dry_run:
-            committer.rehearse(plan, allow_secret=self.allow_secret)
-            return
-        committer.commit(plan, actor=self.caller.actor, allow_secret=self.allow_secret)
-        if plan.sources[0].scope is not Scope.SESSION:
+    def _write(self, intent: Intent) -> Source:
+        """Returns the file that was written, which may be a later part."""
+        done = self.workspace.committer(confined=True).commit(
+            Plan("sync", (intent,)),
+            actor=self.caller.actor,
+            allow_secret=self.allow_secret,
+            dry_run=self.dry_run,
+        )
+        source = done.plan.sources[0]
+        if source.scope is not Scope.SESSION and not self.dry_run:
             # This answers the proposal under which the same finding was held.
             queue = Queue(self.workspace)
             queue.settle([p.id for p in queue.waiting() if p.found == self.note.text], "accepted")
+        return source

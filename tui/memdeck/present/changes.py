@@ -1,9 +1,12 @@
 """A change and its consequences: the diff, the meters on either side, what goes and what comes."""
 
+from __future__ import annotations
+
 import time
 from collections.abc import Iterator, Sequence
 from itertools import islice
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from memdeck.agents.load import Fate, unit_name
 from memdeck.present import entries, meters
@@ -19,6 +22,9 @@ from memdeck.text.tokens import Tokenizer
 from memdeck.view import Preview, Shift
 from memdeck.workspace import Workspace
 
+if TYPE_CHECKING:
+    from memdeck.lifecycle.erasing import Copy
+
 ACTIONS = {
     "add": later("Add"),
     "edit": later("Edit"),
@@ -32,6 +38,7 @@ ACTIONS = {
     "fit": later("Fit to budget"),
     "fix": later("Fix"),
     "clear": later("Clear old sessions"),
+    "archive": later("Archive old sessions"),
     "revert": later("Revert"),
     "undo": later("Undo"),
     "redo": later("Redo"),
@@ -153,6 +160,15 @@ def consequences(preview: Preview, workspace: Workspace, tokenizer: Tokenizer) -
         (changed, effects) if sum(map(width, changed)) <= _SHORT_DIFF_CELLS else (effects, changed)
     )
     return [*blocks[0], [], *blocks[1]]
+
+
+def erased(copies: Sequence[Copy]) -> Iterator[Line]:
+    if copies:
+        yield [
+            (ngettext("{n} copy is erased too:", "{n} copies are erased too:", len(copies)), "bad")
+        ]
+    for copy in copies:
+        yield [("  - ", "removed"), (excerpt(copy.text, 70), ""), (f"  {copy.place}", "dim")]
 
 
 def outcome(preview: Preview, workspace: Workspace) -> str:

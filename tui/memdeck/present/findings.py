@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 _PROBLEMS = {
     "secret": (later("secret"), "bad"),
     "suspicious": (later("suspicious"), "bad"),
+    "merge_conflict": (later("merge conflict"), "bad"),
     "invisible": (later("invisible"), "warn"),
     "hook_error": (later("hook error"), "warn"),
     "over_limit": (later("over limit"), "warn"),

@@ -25,14 +25,15 @@ class OvertakenError(ConflictError):
 class Replacement:
     """Staged first and installed later, so that a full disk stops a plan before any file changes.
 
-    `before` and `after` are `None` for no file. Links are followed, and stay links.
+    `before` and `after` are `None` for no file. Links are followed, and stay links. An existing
+    file keeps its mode, and a new one gets `mode` if that is given.
     """
 
     def __init__(
-        self, path: Path, before: bytes | None, after: bytes | None, *, private: bool = False
+        self, path: Path, before: bytes | None, after: bytes | None, mode: int | None = None
     ) -> None:
         self.path = real_path(path)
-        self._before, self._after, self._private = before, after, private
+        self._before, self._after, self._mode = before, after, mode
         self._temp = self.path.with_name(f"{_temp_prefix(self.path)}{os.getpid()}.tmp")
 
     def stage(self) -> None:
@@ -46,7 +47,7 @@ class Replacement:
             raise
 
     def _write_temp(self, data: bytes) -> None:
-        restricted = self._private or self._before is not None
+        restricted = self._mode is not None or self._before is not None
         flags = os.O_WRONLY | os.O_CREAT | os.O_EXCL | system.OPEN_PLAIN
         with os.fdopen(os.open(self._temp, flags, 0o600 if restricted else 0o666), "wb") as temp:
             if self._before is not None:
@@ -56,6 +57,8 @@ class Replacement:
                     raise OvertakenError(self.path) from None
                 system.copy_owner(temp.fileno(), like)
                 self._temp.chmod(stat.S_IMODE(like.st_mode))
+            elif self._mode is not None:
+                self._temp.chmod(self._mode)
             temp.write(data)
             temp.flush()
             os.fsync(temp.fileno())
@@ -104,8 +107,10 @@ class Replacement:
                 _append(self.path, old.read())
 
 
-def replace_file(path: Path, before: bytes | None, after: bytes | None) -> None:
-    replacement = Replacement(path, before, after)
+def replace_file(
+    path: Path, before: bytes | None, after: bytes | None, mode: int | None = None
+) -> None:
+    replacement = Replacement(path, before, after, mode)
     try:
         replacement.stage()
         replacement.install()

@@ -3,7 +3,7 @@
 import errno
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,7 +17,7 @@ from memdeck.store.atomic import (
     make_folder,
     replace_file,
 )
-from memdeck.store.document import Source
+from memdeck.store.document import Document, Source
 from memdeck.store.history import Change, History
 from memdeck.store.patch import Patch
 from memdeck.store.plan import Plan, Replay, Revision, apply
@@ -31,40 +31,58 @@ _ATTEMPTS = 20
 
 
 class Committed(NamedTuple):
+    plan: Plan
+    """With the follow-ups that the files called for."""
     revisions: list[Revision]
-    change: int | None
+    change: int | None = None
 
 
 class Committer:
-    def __init__(self, state: State, claim: Callable[[Path], Source], *, confined: bool) -> None:
-        self._state, self._history, self._claim = state, History(state), claim
+    def __init__(
+        self,
+        state: State,
+        claim: Callable[[Path], Source],
+        complete: Callable[[Plan, Callable[[Source], Document]], Plan],
+        *,
+        confined: bool,
+    ) -> None:
+        self._state, self._history = state, History(state)
+        self._claim, self._complete = claim, complete
         self._read = partial(read, confined=confined)
 
-    def commit(self, plan: Plan, *, actor: str, allow_secret: bool = False) -> Committed:
-        if actor != PERSON and (allow_secret or plan.accepts or plan.purge):
+    def commit(
+        self, asked: Plan, *, actor: str, allow_secret: bool = False, dry_run: bool = False
+    ) -> Committed:
+        if actor != PERSON and (allow_secret or asked.accepts or asked.purge):
             raise MemdeckError(_("Only a person can do that."))
         # A plan that is refused, or changes nothing, must not leave even a lock file behind.
-        if not self.rehearse(plan, allow_secret=allow_secret):
-            return Committed([], None)
+        plan = self._complete(asked, cache(self._read))
+        steps = self._rehearse(plan, allow_secret)
+        if dry_run or not steps:
+            return Committed(plan, [revision for revision, _patch in steps])
         with self._state.exclusive():
             self.recover()
+            plan = self._complete(asked, cache(self._read))
             with _locked(plan.sources):
                 for _attempt in range(_ATTEMPTS):
-                    steps = self.rehearse(plan, allow_secret=allow_secret)
+                    steps = self._rehearse(plan, allow_secret)
                     revisions = [revision for revision, _patch in steps]
                     if not steps:
-                        return Committed([], None)
+                        return Committed(plan, [])
                     patches = [patch for _revision, patch in steps]
                     change = self._history.begin(actor, plan.action, patches, plan.settles)
                     with suppress(OvertakenError):
                         self._write(change, revisions)
-                        return Committed(revisions, change.id)
+                        return Committed(plan, revisions, change.id)
         name = plan.sources[0].name
         raise ConflictError(_("{file} keeps changing. Nothing was written.", file=name))
 
-    def rehearse(self, plan: Plan, *, allow_secret: bool = False) -> list[tuple[Revision, Patch]]:
+    def _rehearse(self, plan: Plan, allow_secret: bool) -> list[tuple[Revision, Patch]]:
         """What a commit would write now, in order, after every check but the file system's."""
-        steps = [(revision, Patch.between(*revision)) for revision in apply(plan, self._read)]
+        steps = [
+            (revision, Patch.between(*revision, plan.rewordings(revision.before.source)))
+            for revision in apply(plan, self._read)
+        ]
         restores = all(isinstance(intent, Replay) for intent in plan.intents)
         for (_before, after), patch in steps:
             if len(after.raw or b"") > limits.FILE_BYTES or after.line_count > limits.FILE_LINES:
@@ -87,7 +105,7 @@ class Committer:
                     self._resume(change)
                 except MemdeckError as error:
                     self._history.finish(change)
-                    self._state.notices.add(
+                    self._state.database.notices.add(
                         _(
                             "An interrupted change could not be finished, so an entry may be in "
                             "two files. See `memdeck history`. {cause}",
@@ -107,9 +125,9 @@ class Committer:
                 return
             for before, after in apply(Plan(change.action, tuple(left)), self._read):
                 with writing(before.source.name):
-                    replace_file(before.source.path, before.raw, after.raw)
+                    replace_file(before.source.path, before.raw, after.raw, _mode(after))
         self._history.finish(change)
-        self._state.notices.add(_("A change that was interrupted has now been finished."))
+        self._state.database.notices.add(_("A change that was interrupted has now been finished."))
 
     def _write(self, change: Change, revisions: list[Revision]) -> None:
         installed: list[Revision] = []
@@ -126,21 +144,26 @@ class Committer:
                 with writing(before.source.name):
                     now = self._read(before.source)
                     restored = Patch.between(after, before).apply(now)
-                    replace_file(before.source.path, now.raw, restored.raw)
+                    replace_file(before.source.path, now.raw, restored.raw, _mode(restored))
             self._history.cancel(change)
             raise
         try:
             self._history.finish(change)
         except MemdeckError as error:
             # The files are written, so this is no refusal. The next start completes the record.
-            self._state.notices.add(str(error))
+            self._state.database.notices.add(str(error))
+
+
+def _mode(document: Document) -> int | None:
+    """For a file that is created: the mode that it had, if it is being restored."""
+    return 0o600 if document.mode is None and document.source.private else document.mode
 
 
 @contextmanager
 def _staged(revision: Revision) -> Iterator[Replacement]:
     source = revision.before.source
     replacement = Replacement(
-        source.path, revision.before.raw, revision.after.raw, private=source.private
+        source.path, revision.before.raw, revision.after.raw, _mode(revision.after)
     )
     try:
         with writing(source.name):

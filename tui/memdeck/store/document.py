@@ -78,6 +78,8 @@ class Entry(NamedTuple):
     position: int
     repeat: int
     """How many earlier entries of this file have the same text."""
+    twins: int
+    """How many others have, earlier or later."""
     raw: str
     text: str
     start: int
@@ -88,7 +90,8 @@ class Entry(NamedTuple):
 
     @property
     def id(self) -> str:
-        return digest(self.source.path, self.repeat, self.text)
+        """Identical lines all get new ids when one goes, so that none inherits another's."""
+        return digest(self.source.path, self.repeat, self.text, *[self.twins] * bool(self.twins))
 
     @property
     def last_line(self) -> int:
@@ -193,6 +196,7 @@ class Document:
         read_only: bool = False,
         outside: Path | None = None,
         modified: float = 0.0,
+        mode: int | None = None,
     ) -> None:
         self.source: Final = source
         self.raw: Final = raw
@@ -205,6 +209,8 @@ class Document:
         self.outside: Final = outside
         """Where a link takes it, if that is outside its boundary."""
         self.modified: Final = modified
+        self.mode: Final = mode
+        """Its permission bits, if it exists or is being restored."""
 
     @property
     def exists(self) -> bool:
@@ -217,7 +223,11 @@ class Document:
         for position, block in enumerate(self.source.format.scan(self.text)):
             repeat = repeats[block.text] = repeats.get(block.text, -1) + 1
             raw = self.text[block.start : block.end]
-            entries.append(Entry(self.source, position, repeat, raw, *block))
+            entries.append(Entry(self.source, position, repeat, 0, raw, *block))
+        if len(repeats) < len(entries):
+            for position, entry in enumerate(entries):
+                if twins := repeats[entry.text]:
+                    entries[position] = entry._replace(twins=twins)
         return tuple(entries)
 
     @cached_property
@@ -235,7 +245,9 @@ class Document:
     def _by_text(self) -> dict[tuple[str, int], Entry]:
         return {(entry.text, entry.repeat): entry for entry in self.entries}
 
-    def holding(self, text: str | None, codec: Codec | None = None) -> Document:
+    def holding(
+        self, text: str | None, codec: Codec | None = None, mode: int | None = None
+    ) -> Document:
         """This file with another text, or deleted."""
         if text is None:
             return Document(self.source, outside=self.outside)
@@ -251,7 +263,10 @@ class Document:
                     char=error.object[error.start],
                 )
             ) from None
-        return Document(self.source, raw, text, codec, outside=self.outside, modified=self.modified)
+        mode = self.mode if self.exists else mode
+        return Document(
+            self.source, raw, text, codec, outside=self.outside, modified=self.modified, mode=mode
+        )
 
 
 def split_lines(text: str) -> list[str]:

@@ -2,14 +2,13 @@
 
 import json
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
+from memdeck import limits
 from memdeck.store.patch import Patch
 from memdeck.store.state import PERSON, State
-
-_KEPT_PER_ACTOR = 2000
 
 
 class Status(StrEnum):
@@ -37,21 +36,20 @@ class History:
     def __init__(self, state: State) -> None:
         self._state = state
 
-    def recent(self, limit: int) -> list[Change]:
-        return self._select("status != 'pending' ORDER BY id DESC LIMIT ?", limit)
+    def recent(self, limit: int | None = None) -> list[Change]:
+        return self._select("status != 'pending' ORDER BY id DESC", most=limit)
 
     def get(self, change: int) -> Change | None:
-        return next(iter(self._select("status != 'pending' AND id = ?", change)), None)
+        return self._first("status != 'pending' AND id = ?", change)
 
     def pending(self) -> list[Change]:
         return self._select("status = 'pending' ORDER BY id")
 
     def to_undo(self) -> Change | None:
-        found = self._select("status = 'done' AND actor = ? ORDER BY id DESC LIMIT 1", PERSON)
-        return next(iter(found), None)
+        return self._first("status = 'done' AND actor = ? ORDER BY id DESC", PERSON)
 
     def to_redo(self) -> Change | None:
-        return next(iter(self._select("status = 'undone' ORDER BY id LIMIT 1")), None)
+        return self._first("status = 'undone' ORDER BY id")
 
     def is_in_effect(self, change: Change) -> bool:
         reverts = self._select("status = 'done' AND settles = ?", change.id)
@@ -59,7 +57,7 @@ class History:
 
     def taken_back(self) -> set[int]:
         sql = "SELECT id FROM changes WHERE project = ? AND status IN ('undone', 'dropped')"
-        return set(self._state.query(int, sql, self._state.project))
+        return set(self._state.database.query(int, sql, self._state.project))
 
     def begin(self, actor: str, action: str, patches: list[Patch], settles: int | None) -> Change:
         at = time.time()
@@ -89,42 +87,38 @@ class History:
             db.execute("UPDATE changes SET status = 'done' WHERE id = ?", (change.id,))
             db.execute(
                 "DELETE FROM changes WHERE id IN (SELECT id FROM changes WHERE project = ?"
-                " AND status = 'done' AND actor = ? ORDER BY id DESC LIMIT -1 OFFSET ?)",
-                (project, change.actor, _KEPT_PER_ACTOR),
+                " AND status != 'pending' AND actor = ? ORDER BY id DESC LIMIT -1 OFFSET ?)",
+                (project, change.actor, limits.CHANGES_PER_ACTOR),
             )
-
-    def cancel(self, change: Change) -> None:
-        with self._state.transaction() as db:
-            db.execute("DELETE FROM changes WHERE id = ?", (change.id,))
 
     def set_status(self, change: Change, status: Status) -> None:
         with self._state.transaction() as db:
             db.execute("UPDATE changes SET status = ? WHERE id = ?", (status, change.id))
 
-    def purge(self, texts: Sequence[str], by: int | None) -> None:
-        """Erase a change, and its texts from every project's history: Global files are shared."""
-        texts = [" ".join(text.lower().split()) for text in texts]
-        with self._state.transaction() as db:
-            for change, stored in db.execute("SELECT id, patches FROM changes").fetchall():
-                patches = _patches(stored)
-                clean = [kept for patch in patches if (kept := patch.without(texts))]
-                if not clean or change == by:
-                    db.execute("DELETE FROM changes WHERE id = ?", (change,))
-                elif clean != patches:
-                    row = (json.dumps(clean), change)
-                    db.execute("UPDATE changes SET patches = ? WHERE id = ?", row)
+    def cancel(self, change: Change) -> None:
+        self.rewrite({change.id: []})
 
-    def _select(self, condition: str, *values: object) -> list[Change]:
+    def rewrite(self, patches: Mapping[int, Sequence[Patch]]) -> None:
+        """Give some changes other patches. One that is left without any is deleted."""
+        with self._state.transaction() as db:
+            for change, kept in patches.items():
+                if kept:
+                    row = (json.dumps(kept), change)
+                    db.execute("UPDATE changes SET patches = ? WHERE id = ?", row)
+                else:
+                    db.execute("DELETE FROM changes WHERE id = ?", (change,))
+
+    def _first(self, condition: str, *values: object) -> Change | None:
+        return next(iter(self._select(condition, *values, most=1)), None)
+
+    def _select(self, condition: str, *values: object, most: int | None = None) -> list[Change]:
         columns = "id, at, actor, action, status, patches, settles"
         sql = f"SELECT {columns} FROM changes WHERE project = ? AND {condition}"
-        return self._state.query(_change, sql, self._state.project, *values)
+        return self._state.database.query(_change, sql, self._state.project, *values, most=most)
 
 
 def _change(
-    change: int, at: float, actor: str, action: str, status: str, patches: str, settles: int | None
+    change: int, at: float, actor: str, action: str, status: str, stored: str, settles: int | None
 ) -> Change:
-    return Change(change, at, actor, action, Status(status), _patches(patches), settles)
-
-
-def _patches(stored: str) -> list[Patch]:
-    return [Patch.from_json(patch) for patch in json.loads(stored)]
+    patches = [Patch.from_json(patch) for patch in json.loads(stored)]
+    return Change(change, float(at), actor, action, Status(status), patches, settles)

@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -20,17 +20,22 @@ def locked(lock: Path, guards: str, seconds: float, mode: int = 0o666) -> Iterat
     flags = os.O_RDWR | os.O_CREAT | system.OPEN_PLAIN | system.OPEN_NO_FOLLOW
     fd = os.open(lock, flags, mode)
     try:
-        deadline = time.monotonic() + seconds
-        while not system.try_lock(fd):
-            if time.monotonic() > deadline:
-                raise MemdeckError(
-                    _(
-                        "{file} is locked by another program ({lock}). Try again in a moment.",
-                        file=guards,
-                        lock=lock,
-                    )
-                )
-            time.sleep(0.002)
+        wait(lambda: system.try_lock(fd), lock, guards, seconds)
         yield
     finally:
         os.close(fd)
+
+
+def wait(take: Callable[[], bool], lock: Path, guards: str, seconds: float) -> None:
+    """Try to take a lock until it works, or the time is up."""
+    deadline = time.monotonic() + seconds
+    while not take():
+        if time.monotonic() > deadline:
+            raise MemdeckError(
+                _(
+                    "{file} is locked by another program ({lock}). Try again in a moment.",
+                    file=guards,
+                    lock=lock,
+                )
+            )
+        time.sleep(0.002)

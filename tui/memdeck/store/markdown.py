@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator
 from itertools import accumulate
 
+from memdeck.store.conflicts import MARKER
 from memdeck.store.document import Block, Document, Entry, Format
 
 _ITEM = re.compile(r"[ \t]*(?:[-*+]|\d{1,9}[.)])[ \t]+(?=\S)")
@@ -51,14 +52,6 @@ def frontmatter_lines(text: str) -> int:
     return found[0].rstrip().count("\n") + 1 if found else 0
 
 
-def links(text: str) -> list[str]:
-    """The files that a text links to, without web addresses and anchors."""
-    from urllib.parse import unquote
-
-    targets = re.findall(r"\]\(<?([^()<>#\n]{1,300}?)(?:#[^()\s]*)?>?(?: \"[^\"]*\")?\)", text)
-    return [unquote(target) for target in targets if ":" not in target]
-
-
 def blocks(text: str) -> Iterator[Block]:
     """Every entry, and every block HTML comment."""
     raw_lines = text.split("\n")
@@ -72,7 +65,7 @@ def blocks(text: str) -> Iterator[Block]:
         elif title := _HEADING.match(line):
             heading, index = (title[1] or "").rstrip("# "), index + 1
             continue
-        elif not line or _RULE.match(line):
+        elif not line or _RULE.match(line) or MARKER.match(line):
             index += 1
             continue
         else:
@@ -130,7 +123,9 @@ class _Lines:
         table = self.all[index].lstrip().startswith("|")
         stop = index + 1
         while stop < len(self.all) and (line := self.all[stop]):
-            if not line.lstrip().startswith("|") if table else _starts_block(line):
+            if MARKER.match(line) or (
+                not line.lstrip().startswith("|") if table else _starts_block(line)
+            ):
                 break
             stop += 1
         return ("table" if table else "paragraph"), stop
@@ -142,6 +137,7 @@ def _starts_block(line: str) -> bool:
         or _HEADING.match(line)
         or _RULE.match(line)
         or _FENCE.match(line)
+        or MARKER.match(line)
         or line.lstrip().startswith(("|", "<!--"))
     )
 

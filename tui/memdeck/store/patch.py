@@ -6,6 +6,7 @@ and copies no text that was not touched.
 
 from __future__ import annotations
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
@@ -13,9 +14,14 @@ from zlib import crc32
 
 from memdeck.errors import ConflictError
 from memdeck.store.document import Document, split_lines
-from memdeck.text.encoding import Codec
+from memdeck.store.purge import Purge
+from memdeck.store.state import expect, expect_all
+from memdeck.text.encoding import UTF8, Codec
 from memdeck.text.i18n import _
 from memdeck.text.refusals import entry_changed
+
+Rewording = tuple[str, str]
+"""An entry's text before and after an edit."""
 
 _EDGE = -1
 _CANDIDATES = 200
@@ -41,32 +47,55 @@ class Side(NamedTuple):
     codec: Codec
     entries: list[str]
     """The entries, as written, that the other side lacks."""
+    mode: int | None = None
 
 
 class Patch(NamedTuple):
+    """Its fields, in this order, are part of the state file's format."""
+
     path: str
     old: Side
     new: Side
     splices: list[Splice]
+    rewordings: Sequence[Rewording] = ()
+    twins: Sequence[int] = ()
+    """The checksum of each untouched entry that is identical to one that came or went."""
 
     @classmethod
-    def between(cls, before: Document, after: Document) -> Patch:
+    def between(
+        cls, before: Document, after: Document, reworded: Sequence[Rewording] = ()
+    ) -> Patch:
         had, has = _entries(before), _entries(after)
+        gone, come = had - has, has - had
         return cls(
             str(before.source.path),
-            Side(_checksum(before), before.codec, list((had - has).elements())),
-            Side(_checksum(after), after.codec, list((has - had).elements())),
+            Side(_checksum(before), before.codec, list(gone.elements()), before.mode),
+            Side(_checksum(after), after.codec, list(come.elements()), after.mode),
             list(splices(split_lines(before.text), split_lines(after.text))),
+            reworded,
+            [_sum(raw) for raw in gone | come for _twin in range(min(had[raw], has[raw]))],
         )
 
     @classmethod
     def from_json(cls, data: Any) -> Patch:
-        path, old, new, spliced = data
-        old, new = (Side(checksum, Codec(*codec), raws) for checksum, codec, raws in (old, new))
-        return cls(path, old, new, [Splice(*splice) for splice in spliced])
+        path, old, new, spliced, *more = data
+        old, new = (
+            Side(checksum, Codec(*codec), expect_all(raws, str), *mode)
+            for checksum, codec, raws, *mode in (old, new)
+        )
+        reworded, twins = more or (_lone_rewording(old, new), [])
+        spliced = [Splice(*splice) for splice in spliced]
+        for splice in spliced:
+            expect_all(splice.old + splice.new, str)
+        return cls(expect(path, str), old, new, spliced, [(a, b) for a, b in reworded], twins)
 
     def inverse(self) -> Patch:
-        return Patch(self.path, self.new, self.old, [splice.inverse() for splice in self.splices])
+        return self._replace(
+            old=self.new,
+            new=self.old,
+            splices=[splice.inverse() for splice in self.splices],
+            rewordings=[(new, old) for old, new in self.rewordings],
+        )
 
     def is_applied(self, document: Document) -> bool:
         """Whether an interrupted commit got as far as this file."""
@@ -78,16 +107,23 @@ class Patch(NamedTuple):
         return not any(raw in present for raw in self.old.entries)
 
     def apply(self, document: Document) -> Document:
-        """Exact if nobody wrote since. Otherwise their lines are kept."""
+        """Exact if nobody wrote since. Otherwise their lines are kept, and none is doubled."""
+        is_untouched = _checksum(document) == self.old.checksum
         present = _entries(document)
-        if missing := Counter(self.old.entries) - present:
+        adding = self.new.entries if is_untouched else self._not_yet_in(present)
+        missing = Counter(self.old.entries) - present
+        is_done = bool(self.new.entries) and not adding and missing == Counter(self.old.entries)
+        if not is_untouched and (is_done or _checksum(document) == self.new.checksum):
+            return document
+        if missing:
             raise entry_changed(next(iter(missing)), document.source.name)
-        codec = self.new.codec if self.new.codec != self.old.codec else document.codec
+        codec = self._codec_for(document)
         text = _splice(document, self.splices)
-        wanted = present - Counter(self.old.entries) + Counter(self.new.entries)
+        wanted = present - Counter(self.old.entries) + Counter(adding)
         if text is None or _entries(document.holding(text, codec)) != wanted:
-            text = self._by_entries(document)
-        after = document.holding(text if text or self.new.checksum is not None else None, codec)
+            text = self._by_entries(document, adding)
+        exists = text or self.new.checksum is not None
+        after = document.holding(text if exists else None, codec, self.new.mode)
         is_exact, broken = _checksum(after) == self.new.checksum, document.source.format.broken
         if not is_exact and broken(after) and not broken(document):
             raise ConflictError(
@@ -95,34 +131,53 @@ class Patch(NamedTuple):
             )
         return after
 
-    def _by_entries(self, document: Document) -> str:
+    def _not_yet_in(self, present: Counter[str]) -> list[str]:
+        """The new entries, less those that something else, such as git, has put back already."""
+        twins = Counter(self.twins)
+        back = Counter({raw: present[raw] - twins[_sum(raw)] for raw in self.new.entries})
+        return list((Counter(self.new.entries) - +back).elements())
+
+    def _codec_for(self, document: Document) -> Codec:
+        """A file that is down to ASCII no longer shows its encoding, so the record decides."""
+        is_plain = (document.raw or b"").isascii() and document.codec == UTF8
+        is_ambiguous = is_plain and self.old.codec.encode("- ") == b"- "
+        recoded = self.new.codec != self.old.codec
+        return self.new.codec if recoded or is_ambiguous or not document.exists else document.codec
+
+    def _by_entries(self, document: Document, adding: list[str]) -> str:
         """For when others' changes leave no place where the lines fit as they were."""
         positions = defaultdict(list)
         for entry in document.entries:
             positions[_plain(entry.raw)].append(entry.position)
-        new = (raw.replace("\n", document.newline) for raw in self.new.entries)
+        new = (raw.replace("\n", document.newline) for raw in adding)
         changed = {positions[raw].pop(): next(new, None) for raw in self.old.entries}
         return document.source.format.rewrite(document, changed, list(new))
 
-    def without(self, texts: Sequence[str]) -> Patch | None:
-        """This patch with every trace of `texts` gone, or `None` if nothing is left of it."""
-
-        def tainted(piece: str) -> bool:
-            return any(text in " ".join(piece.lower().split()) for text in texts)
-
-        erased = [raw for raw in self.old.entries + self.new.entries if tainted(raw)]
+    def without(self, purge: Purge) -> Patch | None:
+        """This patch with every trace of a purge's texts gone, or `None` if nothing is left."""
+        if self.path in purge.paths:
+            return None
+        erased = [raw for raw in self.old.entries + self.new.entries if purge.is_in(raw)]
         lines = {line.strip() for raw in erased for line in raw.split("\n")} - {""}
 
         def clean(pieces: list[str]) -> list[str]:
-            return [piece for piece in pieces if piece.strip() not in lines and not tainted(piece)]
+            return [p for p in pieces if p.strip() not in lines and not purge.is_in(p)]
 
         spliced = [s._replace(old=clean(s.old), new=clean(s.new)) for s in self.splices]
-        if spliced == self.splices and not erased:
+        is_reworded = any(purge.is_in(*pair) for pair in self.rewordings)
+        if spliced == self.splices and not erased and not is_reworded:
             return self
-        if self.old.entries and self.new.entries:
+        if is_reworded or (self.old.entries and self.new.entries):
             return None  # Half an edit would undo as a deletion.
         old, new = (side._replace(entries=clean(side.entries)) for side in (self.old, self.new))
-        return Patch(self.path, old, new, spliced) if old.entries or new.entries else None
+        patch = self._replace(old=old, new=new, splices=spliced)
+        return patch if old.entries or new.entries else None
+
+
+def _lone_rewording(old: Side, new: Side) -> list[Rewording]:
+    """Format 1 did not record edits. One entry out and one in is taken for one."""
+    texts = [re.sub(r"^\s*[-*+] +| <!--.*-->$", "", raw) for raw in old.entries + new.entries]
+    return [(texts[0], texts[1])] if len(old.entries) == len(new.entries) == 1 else []
 
 
 def splices(old: list[str], new: list[str]) -> Iterator[Splice]:

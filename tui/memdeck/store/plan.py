@@ -7,6 +7,7 @@ from datetime import datetime
 from typing import TYPE_CHECKING, NamedTuple
 
 from memdeck.errors import ConflictError, MemdeckError
+from memdeck.store import conflicts
 from memdeck.store.document import Document, Entry, Marks, Source
 from memdeck.text.display import excerpt
 from memdeck.text.encoding import UTF8, decode
@@ -14,7 +15,8 @@ from memdeck.text.i18n import _
 from memdeck.text.refusals import cannot_read, entry_changed, read_only
 
 if TYPE_CHECKING:
-    from memdeck.store.patch import Patch
+    from memdeck.store.patch import Patch, Rewording
+    from memdeck.store.purge import Purge
 
 
 class Add(NamedTuple):
@@ -78,8 +80,8 @@ class Plan(NamedTuple):
     action: str
     """What history calls it."""
     intents: tuple[Intent, ...]
-    purge: tuple[str, ...] = ()
-    """Texts to erase from history afterwards. Such a plan cannot be undone."""
+    purge: Purge | None = None
+    """What to erase from memdeck's own copies afterwards. Such a plan cannot be undone."""
     accepts: tuple[str, ...] = ()
     """The proposals that it carries out."""
     settles: int | None = None
@@ -88,6 +90,25 @@ class Plan(NamedTuple):
     @property
     def sources(self) -> list[Source]:
         return list(dict.fromkeys(s for intent in self.intents for s in _sources(intent)))
+
+    def rewordings(self, source: Source) -> list[Rewording]:
+        """The old and the new text of each entry that it edits in one file."""
+        found: list[Rewording] = []
+        for intent in self.intents:
+            if isinstance(intent, Edit) and intent.entry.source == source:
+                found.append((intent.entry.text, source.format.clean(intent.text)))
+            elif isinstance(intent, Replay) and intent.target == source:
+                found += intent.patch.rewordings
+        return found
+
+    def taken_from(self, source: Source) -> list[Entry]:
+        """The entries that it removes from one file, or moves out of it."""
+        leaving = (
+            intent.entry
+            for intent in self.intents
+            if isinstance(intent, Remove) or (isinstance(intent, Move) and not intent.copy)
+        )
+        return [entry for entry in leaving if entry.source == source]
 
 
 class Revision(NamedTuple):
@@ -159,12 +180,18 @@ class _Draft:
         self._added: dict[str | bytes, str] = {}
 
     def locate(self, entry: Entry) -> Entry:
-        if found := self.base.find(entry.text, entry.repeat):
+        # Once one of several identical lines has gone, nothing tells which is which.
+        if (found := self.base.find(entry.text, entry.repeat)) and found.twins >= entry.twins:
             return found
         raise entry_changed(entry.text, entry.source.name)
 
     def put(self, entry: Entry, raw: str | None) -> None:
         position = self.locate(entry).position
+        if raw is None and entry.shape != "fence" and conflicts.markers(entry.raw):
+            name = entry.source.name
+            raise MemdeckError(
+                _("That entry holds a merge marker. Finish the merge in {file}.", file=name)
+            )
         if self._changed.setdefault(position, raw) != raw:
             raise MemdeckError(
                 _("Two changes ask different things of “{text}”.", text=excerpt(entry.text))

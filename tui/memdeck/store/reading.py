@@ -93,7 +93,14 @@ def read(source: Source, *, confined: bool = False) -> Document:
         return unread(_("more than {limit} lines", limit=f"{limits.FILE_LINES:,}"))
     read_only = not is_writable(source.path, status)
     return Document(
-        source, raw, text, codec, read_only=read_only, outside=outside, modified=status.st_mtime
+        source,
+        raw,
+        text,
+        codec,
+        read_only=read_only,
+        outside=outside,
+        modified=status.st_mtime,
+        mode=stat.S_IMODE(status.st_mode),
     )
 
 

@@ -82,7 +82,8 @@ class Reader:
 
 
 def _facts(document: Document) -> object:
-    return document.raw, document.error, document.read_only, document.outside, document.modified
+    status = document.read_only, document.outside, document.modified, document.mode
+    return document.raw, document.error, status
 
 
 def stamp(path: Path) -> object:

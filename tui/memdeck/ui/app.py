@@ -12,6 +12,7 @@ from typing import cast
 from textual import events
 from textual.app import App
 
+from memdeck import system
 from memdeck.deck import Deck
 from memdeck.store.document import Entry
 from memdeck.text import pacing
@@ -65,6 +66,8 @@ class Memdeck(App[Path], inherit_bindings=False):
             gc.freeze()  # What start-up built stays, and need never be scanned.
             gc.enable()
         self.background.start()
+        if not self.is_headless:
+            system.on_termination(lambda number: self.exit(return_code=128 + number))
 
     def on_unmount(self) -> None:
         self.background.stop()

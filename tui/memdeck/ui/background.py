@@ -87,7 +87,9 @@ class Background:
         from memdeck.store.watch import Watcher
 
         workspace = self._deck.workspace
-        watcher = Watcher(lambda: {*workspace.folders(), workspace.state.path.parent}, self._look)
+        watcher = Watcher(
+            lambda: {*workspace.folders(), workspace.state.database.path.parent}, self._look
+        )
         self._stop_watching = watcher.stop
         watcher.start()
         if self._stopped.is_set():
@@ -99,7 +101,7 @@ class Background:
 
     def _refresh(self, dirty: set[Path]) -> None:
         workspace = self._deck.workspace
-        now = workspace.refresh(dirty), modified(workspace.state.path)
+        now = workspace.refresh(dirty), modified(workspace.state.database.path)
         if now != self._last:
             self._last = now
             self.poke()

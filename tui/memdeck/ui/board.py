@@ -44,18 +44,33 @@ class Board:
         """Fingerprints of what the person has written here, which is not news to them."""
         self.tokens: WeakKeyDictionary[Document, int] = WeakKeyDictionary()
         """Exact counts, filled in from the background."""
+        self._vanished: list[Document] = []
+        """Files that have gone or are empty, perhaps only while an editor saves them."""
+        self._vanished_marks: list[Entry] = []
         self._sizes: WeakKeyDictionary[Document, tuple[int, int]] = WeakKeyDictionary()
         self._folded: WeakKeyDictionary[Document, list[str]] = WeakKeyDictionary()
 
     def see(self, view: View) -> list[Entry]:
         """Move on to a newer view. Returns what other programs have added."""
-        old, self.view = self.view.snapshot, view
-        kept = (view.snapshot[e.source].find(e.text, e.repeat) for e in self.marks.values())
-        self.marks = {entry.id: entry for entry in kept if entry}
+        old, self.view = self.view.snapshot.replacing(self._vanished), view
+        self._vanished = [d for d in old if d.entries and not view.snapshot[d.source].text]
+        marked = [*self.marks.values(), *self._vanished_marks]
+        self._vanished_marks = [e for e in marked if not view.snapshot[e.source].text]
+        kept = ((e, view.snapshot[e.source].find(e.text, e.repeat)) for e in marked)
+        self.marks = {now.id: now for was, now in kept if now and now.twins >= was.twins}
         self.try_out(self.draft.plan if self.draft else None)
         changed = (d for d in view.snapshot if d is not old.documents.get(d.source.path))
         added = (e for d in changed for e in d.entries if not old[d.source].find(e.text))
         return [entry for entry in added if fingerprint(entry) not in self.own]
+
+    def wrote(self, preview: Preview) -> None:
+        """What the person does here is not news to them, and uses up the marks on what went."""
+        self.own.update(map(fingerprint, preview.added))
+        for source in preview.plan.sources:
+            for entry in preview.plan.taken_from(source):
+                self.marks.pop(entry.id, None)
+        deleted = {after.source for _before, after in preview.revisions if not after.text}
+        self.marks = {key: e for key, e in self.marks.items() if e.source not in deleted}
 
     def try_out(self, plan: Plan | None) -> MemdeckError | None:
         """Show a plan on the meters; without one, what forgetting the marked entries frees."""

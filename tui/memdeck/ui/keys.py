@@ -100,6 +100,7 @@ GROUPS: dict[str, tuple[str, tuple[Action, ...]]] = {
             _action("checkpoint", "C", later("Take a checkpoint")),
             _action("clear_sessions", "X", later("Clear old sessions")),
             _action("switch_project", "P", later("Switch project")),
+            _action("attach", "R", later("Carry over a renamed project's history")),
             _action("theme", "T", later("Choose a theme")),
             _action("palette", "ctrl+p", later("Command palette")),
         ),

@@ -87,8 +87,7 @@ async def _add(page: MainPage, target: Source, text: str) -> None:
     workspace = page.deck.workspace
 
     def plan(text: str) -> Plan:
-        part = workspace.memories.with_room(page.board.view.snapshot, target, text.count("\n") + 1)
-        return Plan("add", (Add(part, text),))
+        return Plan("add", (Add(target, text),))
 
     async def next_file() -> None:
         files = [

@@ -28,7 +28,7 @@ _DELEGATED = {
     "sessions": ("review", "prefetch", "checkpoint", "clear_sessions"),
     "checks": ("checks", "fit"),
     "prompt": ("prompt",),
-    "menus": ("palette", "theme", "switch_project"),
+    "menus": ("palette", "theme", "switch_project", "attach"),
 }
 _FOUR_PANES = (80, 24)
 _TALL = 34
@@ -96,6 +96,14 @@ class MainPage(Page):
                 ),
                 "warn",
             )
+        elif old := self.deck.former_folder():
+            key = self.memdeck.keymap.label("attach")
+            message = _(
+                "This project seems to have been {path}. Press {key} to carry over its history.",
+                path=old,
+                key=key,
+            )
+            self.say(message, "warn")
 
     def on_resize(self) -> None:
         self._detail_height = 0

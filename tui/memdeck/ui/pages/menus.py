@@ -1,5 +1,6 @@
 """The command palette, and the menus of themes and projects."""
 
+import asyncio
 from functools import partial
 
 from memdeck.errors import MemdeckError
@@ -8,7 +9,7 @@ from memdeck.settings import save_setting
 from memdeck.text.i18n import _
 from memdeck.ui.keys import GROUPS
 from memdeck.ui.pages.main import MainPage
-from memdeck.ui.pages.popups import Option, Picker
+from memdeck.ui.pages.popups import YES, Choice, Dialog, Option, Picker
 
 _NEED_AN_ENTRY = (
     "edit",
@@ -48,6 +49,19 @@ async def action_switch_project(page: MainPage) -> None:
     if not (options := _projects(page)):
         raise MemdeckError(_("No other project is known yet. Run memdeck in it once."))
     await page.open(Picker(_("Switch project"), options))
+
+
+async def action_attach(page: MainPage) -> None:
+    if (old := page.deck.former_folder()) is None:
+        raise MemdeckError(_("No project that has gone looks like this one."))
+
+    async def carry() -> None:
+        await asyncio.to_thread(page.deck.attach, old)
+        page.say(_("Carried over from {path}.", path=old))
+
+    question = _("Carry over the history, proposals and archive of {path}?", path=old)
+    choice = Choice(YES, _("Carry over"), carry)
+    await page.open(Dialog(_("Renamed project"), [[(question, "")]], [choice]))
 
 
 def _projects(page: MainPage) -> list[Option]:

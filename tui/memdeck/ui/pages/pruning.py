@@ -9,7 +9,7 @@ from memdeck.errors import MemdeckError
 from memdeck.present.entries import scope_name
 from memdeck.present.lines import Line
 from memdeck.store.document import Entry, Marks, Source
-from memdeck.store.plan import Mark, Move, Plan, Remove, Rewrite, Swap
+from memdeck.store.plan import Mark, Move, Plan, Remove, Swap
 from memdeck.text.display import excerpt
 from memdeck.text.i18n import _, ngettext
 from memdeck.ui.pages import saving
@@ -40,9 +40,13 @@ async def _forget(page: MainPage, entries: Sequence[Entry], *, purge: bool = Fal
 async def action_forget_file(page: MainPage) -> None:
     if (document := page.pane.document) is None:
         raise MemdeckError(_("This pane has no file yet."))
-    plan = page.deck.plan("forget", [Rewrite(document, None)])
+    title = _("Forget all of {file}?", file=document.source.name)
+    purging = partial(
+        saving.preview_then_commit, page, title, page.deck.plan_forget_file(document, purge=True)
+    )
+    erase = Choice(("p",), _("Purge from history too"), purging)
     await saving.preview_then_commit(
-        page, _("Forget all of {file}?", file=document.source.name), plan
+        page, title, page.deck.plan_forget_file(document), None, [erase]
     )
 
 
@@ -94,11 +98,11 @@ async def action_move(page: MainPage) -> None:
     entries = page.selection
 
     async def preview(target: Source, *, copy: bool = False) -> None:
-        lines = sum(entry.text.count("\n") + 1 for entry in entries)
-        part = page.deck.workspace.memories.with_room(page.board.view.snapshot, target, lines)
-        moves = [Move(entry, part, copy) for entry in entries if entry.source != target]
+        moves = [Move(entry, target, copy) for entry in entries if entry.source != target]
         title = (
-            _("Copy to {file}?", file=part.name) if copy else _("Move to {file}?", file=part.name)
+            _("Copy to {file}?", file=target.name)
+            if copy
+            else _("Move to {file}?", file=target.name)
         )
         instead = (
             []

@@ -5,7 +5,6 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from memdeck.errors import EncodingError, SecretError
-from memdeck.monitor import fingerprint
 from memdeck.present import changes
 from memdeck.present.lines import Line
 from memdeck.store.plan import Convert, Plan
@@ -35,6 +34,8 @@ async def preview_then_commit(
     keys = ("y",) if plan.purge else YES
     yes = Choice(keys, changes.action_name(plan.action), partial(commit, page, plan, then))
     lines = changes.consequences(preview, page.deck.workspace, page.deck.tokenizer)
+    if plan.purge:
+        lines += changes.erased(await asyncio.to_thread(page.deck.copies, plan))
     await page.open(Dialog(title, lines, [yes, *others]))
 
 
@@ -65,7 +66,7 @@ async def write_and_report(
     page.redraw()
     try:
         preview = await asyncio.to_thread(write)
-        board.own.update(map(fingerprint, preview.added))
+        board.wrote(preview)
     finally:
         page.say("")
         await asyncio.to_thread(page.deck.refresh)

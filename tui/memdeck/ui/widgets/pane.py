@@ -46,6 +46,8 @@ class Pane(Rows[Row]):
         self.matches = 0
         self._documents: list[Document] = []
         self._figures: list[str] = []
+        self._lost: tuple[Entry, int] | None = None
+        """An editor's save removes a file for a moment: the entry to return to, and from where."""
         self._cache: dict[tuple[int, int], list[Line]] = {}
 
     @property
@@ -60,9 +62,20 @@ class Pane(Rows[Row]):
 
     def rebuild(self) -> None:
         """Follow the board. The cursor stays on its entry, or failing that at its place."""
-        was = self.entry
+        lost, stand_in = self._lost or (None, None)
+        was = lost if lost and stand_in == self.cursor else self.entry
         rows, self._documents, self.matches = contents(self.board, self.scope, self._add_key)
-        self.show(rows, self.index_of(was, rows) if was else None)
+        index = self.index_of(was, rows) if was else None
+        if index is None and was and was is lost:  # Its file is back, but it was reworded.
+            entries = self.board.view.snapshot[was.source].entries
+            index = (
+                self.index_of(entries[min(was.position, len(entries) - 1)], rows)
+                if entries
+                else None
+            )
+        self.show(rows, index)
+        is_missing = was and not self.board.view.snapshot[was.source].entries
+        self._lost = (was, self.cursor) if was and is_missing else None
         self.restyle()
 
     def restyle(self) -> None:

@@ -1,0 +1,112 @@
+import json
+
+import pytest
+
+from memdeck import Deck, Finding
+from sandbox import bullets, one, secret, texts
+
+
+def holding(box, text):
+    forms = (text.encode(), json.dumps(text)[1:-1].encode())
+    return [path.name for path, raw in box.files().items() if any(form in raw for form in forms)]
+
+
+def propose(deck, *found):
+    return deck.extract(findings=[Finding("pattern", text) for text in found], force=True).proposals
+
+
+@pytest.fixture
+def other(box):
+    (box.root / "other").mkdir()
+    return Deck(box.root / "other")
+
+
+@pytest.mark.parametrize("keyword", ["target", "other", "waiting", "pattern"])
+def test_a_keyword_is_not_looked_for_in_keys_or_paths(box, other, keyword):
+    propose(other, "Use cents")
+    other.remember("Maps bill by tile")
+    box.write(box.memory, f"- The {keyword} is prod-eu-7\n")
+    box.run("forget", "--purge", "--yes", keyword)
+    assert (texts(other.proposals()), len(other.history())) == (["Use cents"], 1)
+
+
+def test_a_short_entry_is_not_found_inside_other_words(box):
+    deck = box.deck()
+    deck.sync("progress", "The network is up")
+    deck.remember("two")
+    deck.forget([one(deck, "two")], purge=True)
+    assert (texts(deck.entries()), len(deck.history())) == (["progress: The network is up"], 1)
+
+
+def test_purge_reaches_summaries_the_log_and_what_was_noted_of_phases(box):
+    box.run("sync", "--kind", "decision", "--session", "s1", "Zebulon is the client's code name")
+    box.run("sync", "--kind", "progress", "--session", "s1", "The cart is done")
+    box.hook("SessionEnd")
+    box.run("forget", "--purge", "--yes", "zebulon")
+    assert holding(box, "Zebulon") == []
+    assert {"agent-log.jsonl", "summary-s1-chat.md"} < set(holding(box, "The cart is done"))
+
+
+def test_purge_reaches_every_earlier_wording(box):
+    deck = box.deck()
+    deck.remember("The client is Zebulon")
+    deck.remember("Unrelated")
+    deck.edit(one(deck, "The client is Zebulon"), "Client: Zebulon, Berlin")
+    deck.edit(one(deck, "Client: Zebulon, Berlin"), "The client is in Berlin")
+    deck.forget([one(deck, "The client is in Berlin")], purge=True)
+    assert holding(box, "Zebulon") == holding(box, "Berlin") == []
+    assert len(deck.history()) == 1
+
+
+def test_a_global_entry_is_purged_from_the_project_that_proposed_it(box, other):
+    other.sync("correction", "Sign as Zebulon")
+    other.sync("correction", "Sign as Zebulon")
+    other.commit(other.plan_accept(other.extract(force=True).proposals))
+    deck = box.deck()
+    deck.forget([one(deck, "Sign as Zebulon")], purge=True)
+    assert holding(box, "Zebulon") == []
+
+
+def test_case_does_not_count_in_any_script(box):
+    propose(box.deck(), "Der Kunde heißt ÄRZTE Müller")
+    box.run("forget", "--purge", "--yes", "ärzte")
+    assert holding(box, "ÄRZTE") == []
+
+
+def test_a_file_without_entries_is_purged_too(box):
+    file = box.write(box.repo / "a.md", "# Zebulon\n")
+    box.run("forget", "--file", file)
+    box.run("undo")
+    box.run("forget", "--file", file, "--purge", "--yes")
+    assert holding(box, "Zebulon") == []
+
+
+def test_what_will_go_is_listed_before_the_question(box, other):
+    propose(other, "Invoice Zebulon monthly")
+    box.run("remember", "The client is Zebulon")
+    before = box.files()
+    listed, question, _rest = box.run("forget", "--purge", "Zebulon", code=1).err.partition("Erase")
+    assert question
+    assert f"Invoice Zebulon monthly  Proposal ({other.project})" in listed
+    assert "- The client is Zebulon  Change 1" in listed
+    assert box.files() == before
+
+
+@pytest.mark.parametrize(
+    "layout",
+    [
+        "Test users (created via admin API): `desk-test`/`{0}` (Desk), `boss-test`/`{1}` (Boss)",
+        "The password is {0} on staging, where the nightly job also runs. Production: {1}",
+        "Passwords\n  - staging password: {0}\n  - the big box behind the gateway: {1}",
+        "密码：张三 {0}，李四 {1}",
+        "Test users: `desk`/`••••••` (Desk), `boss`/`{1}` (Boss)",
+    ],
+)
+def test_every_password_of_an_entry_is_masked(box, layout):
+    first, second = secret("password", 1), secret("password", 2)
+    file = box.write(box.repo / "users.md", bullets(layout.format(first, second)))
+    deck = box.deck()
+    (problem,) = deck.check()
+    deck.commit(deck.plan_fix(problem))
+    assert file.read_text() == bullets(layout.format("••••••", "••••••"))
+    assert holding(box, first) == holding(box, second) == []

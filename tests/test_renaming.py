@@ -1,0 +1,52 @@
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+from memdeck import Deck, Finding
+from sandbox import bullets, one, texts
+
+
+@pytest.fixture
+def renamed(box):
+    box.write(box.memory, "- The dev server listens on port 3000\n")
+    box.write(box.local, "- private\n")
+    deck = box.deck()
+    deck.move(one(deck, "private"), "archive")
+    deck.remember("Use cents")
+    deck.extract(findings=[Finding("pitfall", "The dev server listens on port 8080")], force=True)
+    return box.project.rename(box.root / "store")
+
+
+@pytest.mark.parametrize("landmarks", [True, False])
+def test_a_renamed_project_is_recognised_and_gets_its_past_back(box, renamed, landmarks):
+    if not landmarks:
+        with closing(sqlite3.connect(box.state)) as db, db:
+            db.execute("UPDATE projects SET landmarks = ''")
+    assert f"seems to have been {box.project}" in box.run("history", cwd=renamed).err
+    box.run("attach", "--yes", cwd=renamed)
+    assert box.run("history", cwd=renamed).err == ""
+
+    deck = Deck(renamed, atomcode_rules="5.2")
+    assert one(deck, "private").source.is_archive
+    deck.commit(deck.plan_accept(deck.proposals()))
+    assert "8080" in deck.prompt()
+    for _ in range(3):
+        deck.undo()
+    assert texts(deck.entries()) == ["The dev server listens on port 3000", "private"]
+    assert (renamed / ".atomcode/local/memory.md").read_text() == bullets("private")
+
+
+def test_another_project_is_not_taken_for_it_but_can_be_named(box, renamed):
+    other = box.write(box.root / "other/.atomcode/memory.md", "- mine\n").parents[1]
+    assert box.run("history", cwd=other).err == ""
+    assert "Name its FOLDER" in box.run("attach", "--yes", cwd=other, code=1).err
+    box.run("attach", box.project, cwd=other, code=1)
+    assert Deck(other).history() == []
+    box.run("attach", box.project, "--yes", cwd=other)
+    assert len(Deck(other).history()) == 2
+
+
+def test_a_project_that_is_still_there_keeps_its_history(box):
+    box.run("remember", "a")
+    assert "still there" in box.run("attach", box.project, "--yes", cwd=box.root, code=1).err

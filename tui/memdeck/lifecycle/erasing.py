@@ -1,0 +1,132 @@
+"""Purging: finding every copy that memdeck made of a text, in any project, and erasing it."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from memdeck import hooklog
+from memdeck.lifecycle import agent_log
+from memdeck.lifecycle.checkpoint import SLICES
+from memdeck.lifecycle.proposals import PROPOSALS
+from memdeck.lifecycle.remarks import REMARKS
+from memdeck.store.document import Scope
+from memdeck.store.history import Change, History
+from memdeck.store.patch import Patch
+from memdeck.store.plan import Edit, Plan, Remove, Rewrite
+from memdeck.store.purge import Purge, folded
+from memdeck.store.state import PERSON, State
+from memdeck.text.i18n import _
+from memdeck.text.secrets import mask
+from memdeck.workspace import Workspace
+
+
+class Copy(NamedTuple):
+    place: str
+    text: str
+    """With its secrets masked."""
+
+
+def copies(workspace: Workspace, plan: Plan) -> list[Copy]:
+    """What committing the plan would erase, apart from what its own intents remove."""
+    if not plan.purge:
+        return []
+    purge, found = _with_earlier_wordings(workspace.state, plan.purge), []
+    for project, reach in _projects(workspace, purge):
+        short, state = workspace.site.short, project.state
+        suffix = "" if project is workspace else f" ({short(state.folder)})"
+        for entry in (intent.entry for intent in _in_files(project, reach, plan)):
+            found.append(Copy(short(entry.source.path), entry.text))
+        log = short(agent_log.source(project).path)
+        found += (Copy(log, line) for line in agent_log.quoting(project, reach))
+        for change, _kept in _in_history(state, purge):
+            lines = (raw for p in change.patches for raw in p.old.entries + p.new.entries)
+            text = next(filter(purge.is_in, lines), Path(change.patches[0].path).name)
+            found.append(Copy(_("Change {id}", id=change.id) + suffix, text))
+        found += (Copy(_("Proposal") + suffix, text) for text in _proposals(state, purge).values())
+        points = (
+            text for phases in state.all(SLICES).values() for p in phases.values() for text in p
+        )
+        for text in (*_remarks(state, purge).values(), *filter(purge.is_in, points)):
+            found.append(Copy(_("Finding") + suffix, text))
+    folders = workspace.site.folders
+    log = workspace.site.short(hooklog.path(folders))
+    found += (Copy(log, line) for line in hooklog.lines(folders) if purge.is_in(line))
+    whole = _("an old copy of the state file, whole")
+    found += (Copy(workspace.site.short(path), whole) for path in workspace.state.database.copies())
+    return [copy._replace(text=mask(copy.text)) for copy in found]
+
+
+def erase(workspace: Workspace, plan: Plan, change: int | None) -> None:
+    """Call once the plan is committed, as `change`."""
+    if not plan.purge:
+        return
+    with workspace.state.exclusive():
+        purge = _with_earlier_wordings(workspace.state, plan.purge)
+        own = [change]
+        for project, reach in _projects(workspace, purge):
+            state = project.state
+            removals = Plan("forget", tuple(_in_files(project, reach, Plan("forget", ()))))
+            own.append(project.committer(confined=True).commit(removals, actor=PERSON).change)
+            agent_log.erase(project, reach)
+            History(state).rewrite({change.id: kept for change, kept in _in_history(state, purge)})
+            state.delete(PROPOSALS, _proposals(state, purge))
+            state.delete(REMARKS, _remarks(state, purge))
+            slices = {
+                name: {
+                    phase: [t for t in points if not purge.is_in(t)] for phase, points in p.items()
+                }
+                for name, p in state.all(SLICES).items()
+                if any(purge.is_in(*points) for points in p.values())
+            }
+            state.put(SLICES, slices)
+        workspace.history.rewrite({made: [] for made in own if made})
+        hooklog.erase(workspace.site.folders, purge.is_in)
+        workspace.state.database.scrub(purge.is_in)
+
+
+def _projects(workspace: Workspace, purge: Purge) -> Iterator[tuple[Workspace, Purge]]:
+    """Each with what counts in its files: in another project, a mere keyword does not."""
+    yield workspace, purge
+    for known in workspace.state.projects():
+        if known.path != workspace.site.project:
+            yield workspace.at(known.path), purge._replace(fragments=())
+
+
+def _with_earlier_wordings(state: State, purge: Purge) -> Purge:
+    """A Global entry may have been edited from any project."""
+    changes = [c for known in state.projects() for c in History(state.of(known.path)).recent()]
+    wordings = {folded(text) for text in purge.texts}
+    for change in sorted(changes, key=lambda change: -change.id):
+        for old, new in (pair for patch in change.patches for pair in patch.rewordings):
+            if folded(new) in wordings:
+                wordings.add(folded(old))
+    return purge.with_texts(sorted(wordings))
+
+
+def _in_files(workspace: Workspace, purge: Purge, plan: Plan) -> Iterator[Edit | Remove]:
+    """In the session files and archives, which memdeck writes."""
+    handled = {intent.entry.id for intent in plan.intents if isinstance(intent, Edit | Remove)}
+    deleted = {intent.seen.source for intent in plan.intents if isinstance(intent, Rewrite)}
+    for document in workspace.tree(archives=True):
+        source = document.source
+        is_copy = source.scope is Scope.SESSION or source.is_archive
+        for entry in document.entries if is_copy and source not in deleted else ():
+            if purge.is_in(entry.text) and entry.id not in handled:
+                masked = mask(entry.text)
+                yield Remove(entry) if purge.is_in(masked) else Edit(entry, masked)
+
+
+def _in_history(state: State, purge: Purge) -> Iterator[tuple[Change, list[Patch]]]:
+    for change in History(state).recent():
+        kept = [clean for patch in change.patches if (clean := patch.without(purge))]
+        if kept != change.patches:
+            yield change, kept
+
+
+def _proposals(state: State, purge: Purge) -> dict[str, str]:
+    proposals = state.all(PROPOSALS).items()
+    return {key: p.text for key, p in proposals if purge.is_in(p.text, p.found, *p.evidence)}
+
+
+def _remarks(state: State, purge: Purge) -> dict[str, str]:
+    return {key: r.text for key, r in state.all(REMARKS).items() if purge.is_in(r.text, r.quote)}
