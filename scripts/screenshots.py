@@ -9,9 +9,9 @@ import sys
 import tempfile
 from pathlib import Path
 
-from memdeck.deck import Deck
+from memdeck.api.deck import Deck
+from memdeck.base.i18n import use_language
 from memdeck.demo import sample
-from memdeck.text.i18n import use_language
 from memdeck.ui.app import Memdeck
 
 HERE = Path(__file__).parent

@@ -9,7 +9,7 @@ from babel.messages.mofile import write_mo
 from babel.messages.pofile import read_po, write_po
 
 SOURCE = Path(__file__).parent.parent / "tui/memdeck"
-PO = SOURCE / "locale/zh_CN/LC_MESSAGES/memdeck.po"
+PO = SOURCE / "base/locale/zh_CN/LC_MESSAGES/memdeck.po"
 # How many of each function's first arguments are messages.
 MARKERS = {"_": 1, "later": 1, "ngettext": 2}
 

@@ -3,7 +3,7 @@ import os
 import pytest
 from hypothesis import HealthCheck, settings
 
-from memdeck.text.i18n import use_language
+from memdeck.base.i18n import use_language
 from sandbox import STRESS, Sandbox
 
 settings.register_profile(

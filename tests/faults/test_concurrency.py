@@ -3,8 +3,8 @@ import sys
 from collections import Counter
 
 import pytest
-import writers
 
+import writers
 from memdeck import MemdeckError
 from memdeck.store import locks
 from sandbox import STRESS
@@ -41,7 +41,9 @@ def test_eight_processes_beside_another_writer_lose_and_double_nothing(box, riva
 def test_an_append_to_the_replaced_file_is_carried_over(box, monkeypatch):
     box.write(box.memory, "- first\n")
     with box.memory.open("ab", buffering=0) as late:
-        monkeypatch.setattr("memdeck.system.wait_for_writers", lambda *_: late.write(b"- late\n"))
+        monkeypatch.setattr(
+            "memdeck.base.system.wait_for_writers", lambda *_: late.write(b"- late\n")
+        )
         box.deck().remember("ours")
     assert box.memory.read_text() == "- first\n- ours\n- late\n"
 

@@ -5,7 +5,8 @@ import sys
 
 import pytest
 
-from memdeck import MemdeckError, limits
+from memdeck import MemdeckError
+from memdeck.base import limits
 from sandbox import STRESS, jsonl
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="caps a process's address space")

@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 
 from memdeck import MemdeckError
 from memdeck.connect import hook, jsonc
-from memdeck.lifecycle.transcripts import Transcript
+from memdeck.lifecycle.extraction.transcripts import Transcript
 from memdeck.present.lines import crop, plain, width, wrap
-from memdeck.settings import load_settings
+from memdeck.store.settings import load_settings
 from memdeck.text.encoding import decode
 
 

@@ -7,14 +7,14 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from memdeck.api.deck import Deck
+    from memdeck.base.errors import ConflictError, EncodingError, MemdeckError, SecretError
     from memdeck.checks.problem import Problem
-    from memdeck.deck import Deck
-    from memdeck.errors import ConflictError, EncodingError, MemdeckError, SecretError
     from memdeck.lifecycle.proposals import Proposal
     from memdeck.lifecycle.sessions import Finding
+    from memdeck.project.view import Preview
     from memdeck.store.document import Entry
     from memdeck.store.plan import Add, Edit, Move, Plan, Remove
-    from memdeck.view import Preview
 
 __version__ = "0.1.0"
 __all__ = [
@@ -37,13 +37,13 @@ __all__ = [
 
 _HOMES = {
     "checks.problem": ("Problem",),
-    "deck": ("Deck",),
-    "errors": ("ConflictError", "EncodingError", "MemdeckError", "SecretError"),
+    "api.deck": ("Deck",),
+    "base.errors": ("ConflictError", "EncodingError", "MemdeckError", "SecretError"),
     "lifecycle.proposals": ("Proposal",),
     "lifecycle.sessions": ("Finding",),
     "store.document": ("Entry",),
     "store.plan": ("Add", "Edit", "Move", "Plan", "Remove"),
-    "view": ("Preview",),
+    "project.view": ("Preview",),
 }
 
 

@@ -1,4 +1,4 @@
-"""One module for each agent: where its files are, and what its model receives of them."""
+"""One package for each agent: where its files are, and what its model receives of them."""
 
 from importlib import import_module
 
@@ -16,5 +16,5 @@ NAMES = tuple(_CLASSES)
 
 
 def create(name: str, site: Site) -> Agent:
-    agent: Agent = getattr(import_module(f"{__name__}.{name}"), _CLASSES[name])(site)
+    agent: Agent = getattr(import_module(f"{__name__}.{name}.agent"), _CLASSES[name])(site)
     return agent

@@ -8,12 +8,12 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
-from memdeck import limits
 from memdeck.agents.installation import is_installed, programs_in
 from memdeck.agents.load import Load
-from memdeck.settings import Folders, Settings, absolute
+from memdeck.base import limits
 from memdeck.store.document import Document, Format, Scope, Source
 from memdeck.store.markdown import MARKDOWN
+from memdeck.store.settings import Folders, Settings, absolute
 from memdeck.store.snapshot import Snapshot, stamp
 
 if TYPE_CHECKING:

@@ -8,7 +8,7 @@ from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 
-from memdeck import system
+from memdeck.base import system
 from memdeck.store.reading import read_text
 
 HOOK_COMMAND = re.compile(r"\bmemdeck(?: --memories .+?)? hook (?:atomcode|claude|copilot)$")

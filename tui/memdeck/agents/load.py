@@ -6,9 +6,9 @@ from enum import StrEnum
 from pathlib import Path
 from typing import NamedTuple
 
+from memdeck.base.i18n import _
 from memdeck.store.document import Document
 from memdeck.text.encoding import is_utf8
-from memdeck.text.i18n import _
 
 
 class Fate(StrEnum):

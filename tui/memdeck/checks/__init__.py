@@ -2,8 +2,8 @@
 
 from memdeck.checks import content, hooks, invisible, merges, overlap, references, size
 from memdeck.checks.problem import KINDS, Problem
-from memdeck.view import View
-from memdeck.workspace import Workspace
+from memdeck.project.view import View
+from memdeck.project.workspace import Workspace
 
 _CHECKS = (content, merges, invisible, hooks, size, overlap, references)
 

@@ -4,18 +4,18 @@ import re
 import unicodedata
 from collections.abc import Iterator
 
+from memdeck.base.i18n import _
+from memdeck.base.pacing import paced
 from memdeck.checks.problem import Fix, Problem, cost, forgetting
+from memdeck.project.view import View
+from memdeck.project.workspace import Workspace
 from memdeck.store.document import Document, Entry
 from memdeck.store.plan import Edit, Remove, Rewrite
 from memdeck.store.purge import Purge
 from memdeck.store.screening import secret_traces
 from memdeck.text.digest import digest
 from memdeck.text.display import excerpt, hides
-from memdeck.text.i18n import _
-from memdeck.text.pacing import paced
 from memdeck.text.secrets import mask
-from memdeck.view import View
-from memdeck.workspace import Workspace
 
 _OVERRIDE = re.compile(
     r"""

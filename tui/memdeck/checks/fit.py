@@ -5,16 +5,16 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from memdeck import limits
 from memdeck.agents.load import Fate, Meter
+from memdeck.base import limits
+from memdeck.base.i18n import later
 from memdeck.checks.overlap import keep_first, related
+from memdeck.project.view import View
+from memdeck.project.workspace import Workspace
 from memdeck.store.document import Entry, Scope, Source
 from memdeck.store.plan import Plan, Remove
-from memdeck.text.i18n import later
 from memdeck.text.secrets import find_secrets
 from memdeck.text.similarity import Relation
-from memdeck.view import View
-from memdeck.workspace import Workspace
 
 REPEAT = later("An exact repeat of another entry.")
 INACTIVE = later("It has expired or is retired.")

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from memdeck import hooklog
 from memdeck.agents.installation import is_installed
+from memdeck.base.i18n import _, ngettext
 from memdeck.checks.problem import Problem
-from memdeck.text.i18n import _, ngettext
-from memdeck.view import View
-from memdeck.workspace import Workspace
+from memdeck.project import hooklog
+from memdeck.project.view import View
+from memdeck.project.workspace import Workspace
 
 
 def check(workspace: Workspace, view: View) -> Iterator[Problem]:

@@ -4,14 +4,14 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from memdeck.agents.load import Fate
+from memdeck.base.i18n import _
+from memdeck.base.pacing import paced
 from memdeck.checks.problem import Fix, Problem, forgetting
+from memdeck.project.view import View
+from memdeck.project.workspace import Workspace
 from memdeck.store.document import Document, Entry
 from memdeck.store.plan import Convert, Edit, Intent, Remove, Rewrite
 from memdeck.text.encoding import is_utf8
-from memdeck.text.i18n import _
-from memdeck.text.pacing import paced
-from memdeck.view import View
-from memdeck.workspace import Workspace
 
 
 def check(workspace: Workspace, view: View) -> Iterator[Problem]:

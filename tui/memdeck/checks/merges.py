@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
+from memdeck.base.i18n import _
 from memdeck.checks.problem import Fix, Problem
+from memdeck.project.view import View
+from memdeck.project.workspace import Workspace
 from memdeck.store import conflicts
 from memdeck.store.plan import Rewrite
-from memdeck.text.i18n import _
-from memdeck.view import View
-from memdeck.workspace import Workspace
 
 
 def check(workspace: Workspace, view: View) -> Iterator[Problem]:

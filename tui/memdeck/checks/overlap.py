@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Sequence
 
 from memdeck.agents.base import Agent
+from memdeck.base.i18n import _
 from memdeck.checks.problem import Fix, Problem, cost, forgetting
+from memdeck.project.view import View
+from memdeck.project.workspace import Workspace
 from memdeck.store.document import Entry, Scope
 from memdeck.store.reading import read
-from memdeck.text.i18n import _
 from memdeck.text.similarity import Relation, related_pairs
-from memdeck.view import View
-from memdeck.workspace import Workspace
 
 Pair = tuple[Entry, Entry, Relation]
 

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
+from memdeck.base.i18n import ngettext
 from memdeck.store.document import Entry, Source
 from memdeck.store.plan import Intent, Remove
 from memdeck.store.purge import Purge
 from memdeck.text.digest import digest
-from memdeck.text.i18n import ngettext
 from memdeck.text.secrets import mask
 
 KINDS = (

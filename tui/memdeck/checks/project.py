@@ -6,8 +6,8 @@ from collections import defaultdict
 from functools import cached_property
 from pathlib import Path
 
+from memdeck.base.pacing import paced
 from memdeck.store.reading import escape, first_json, read_text
-from memdeck.text.pacing import paced
 
 _TOOLING = (".git", ".venv", "venv", "node_modules", "__pycache__", ".next", ".cache")
 GENERATED = frozenset((*_TOOLING, "dist", "build", "target", "out", "coverage", "tmp"))

@@ -5,15 +5,15 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from memdeck.base.i18n import _
+from memdeck.base.pacing import paced
 from memdeck.checks.problem import Fix, Problem, cost, forgetting
 from memdeck.checks.project import Project
+from memdeck.project.view import View
+from memdeck.project.workspace import Workspace
 from memdeck.store.document import Document, Entry, Scope
 from memdeck.store.links import links
 from memdeck.store.plan import Move
-from memdeck.text.i18n import _
-from memdeck.text.pacing import paced
-from memdeck.view import View
-from memdeck.workspace import Workspace
 
 _FILE = re.compile(
     r"[^.]\.(?:py|pyi|[cm]?[jt]sx?|vue|svelte|rs|go|java|kts?|swift|c|h|cc|cpp|hpp|cs|rb|php|dart"

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from memdeck.agents.load import Fate, unit_name
+from memdeck.base.i18n import _
 from memdeck.checks.problem import Problem, cost
-from memdeck.text.i18n import _
-from memdeck.view import View
-from memdeck.workspace import Workspace
+from memdeck.project.view import View
+from memdeck.project.workspace import Workspace
 
 
 def check(workspace: Workspace, view: View) -> Iterator[Problem]:

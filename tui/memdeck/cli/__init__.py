@@ -5,11 +5,11 @@ import os
 import sys
 from contextlib import suppress
 
+from memdeck.base.errors import MemdeckError
+from memdeck.base.i18n import use_language
 from memdeck.cli.screen import has_terminal, open_screen
-from memdeck.errors import MemdeckError
-from memdeck.settings import Folders, load_settings
+from memdeck.store.settings import Folders, load_settings
 from memdeck.text.display import visible
-from memdeck.text.i18n import use_language
 
 
 def main() -> None:

@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING
 
 import click
 
+from memdeck.base.i18n import _, use_language
 from memdeck.cli.context import Invocation, pass_invocation
 from memdeck.cli.output import confirm, say, say_dry_run, show, show_json, write_options, yes_option
 from memdeck.present import changes
 from memdeck.present.lines import Line
+from memdeck.project.workspace import open_site
 from memdeck.store.document import split_lines
 from memdeck.store.patch import splices
-from memdeck.text.i18n import _, use_language
-from memdeck.workspace import open_site
 
 if TYPE_CHECKING:
     from memdeck.connect.wiring import SettingsEdit

@@ -6,7 +6,9 @@ from pathlib import Path
 
 import click
 
-from memdeck import report
+from memdeck.api.deck import Deck
+from memdeck.base.errors import MemdeckError
+from memdeck.base.i18n import _
 from memdeck.cli.context import Invocation, pass_invocation
 from memdeck.cli.output import (
     agent_option,
@@ -22,16 +24,13 @@ from memdeck.cli.output import (
     write_options,
     yes_option,
 )
-from memdeck.deck import Deck
-from memdeck.errors import MemdeckError
-from memdeck.present import changes, entries
+from memdeck.present import changes, entries, report
 from memdeck.present.lines import Line
+from memdeck.project.view import Preview
 from memdeck.store.plan import Convert
 from memdeck.store.reading import real_path
 from memdeck.text.display import visible
-from memdeck.text.i18n import _
 from memdeck.text.secrets import mask
-from memdeck.view import Preview
 
 
 @click.command(help=_("Add one entry. TEXT may be several words, or - to read it from stdin."))

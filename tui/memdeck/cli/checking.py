@@ -8,14 +8,13 @@ from typing import TYPE_CHECKING
 
 import click
 
-from memdeck import report
+from memdeck.base.errors import MemdeckError
+from memdeck.base.i18n import _, ngettext
 from memdeck.cli.context import Invocation, pass_invocation
 from memdeck.cli.output import confirm, say, show, show_json, write_options, yes_option
-from memdeck.errors import MemdeckError
-from memdeck.present import changes, findings
+from memdeck.present import changes, findings, report
 from memdeck.present.lines import Line, joined
 from memdeck.store.plan import Plan
-from memdeck.text.i18n import _, ngettext
 
 if TYPE_CHECKING:
     from memdeck.checks.problem import Problem

@@ -6,15 +6,14 @@ from functools import cached_property
 
 import click
 
-from memdeck import report
+from memdeck.api.deck import Deck
+from memdeck.base.i18n import _
 from memdeck.cli.output import say_dry_run, show, show_json, warn
-from memdeck.deck import Deck
-from memdeck.monitor import Monitor
-from memdeck.nearby import parent_with_memory
-from memdeck.present import changes
+from memdeck.present import changes, report
 from memdeck.present.lines import Line
-from memdeck.text.i18n import _
-from memdeck.view import Preview, View
+from memdeck.project.monitor import Monitor
+from memdeck.project.nearby import parent_with_memory
+from memdeck.project.view import Preview, View
 
 
 @dataclass

@@ -2,15 +2,14 @@
 
 import click
 
-from memdeck import report
 from memdeck.agents.load import Meter
+from memdeck.api.deck import Deck
+from memdeck.base.errors import MemdeckError
+from memdeck.base.i18n import _
 from memdeck.cli.context import Invocation, pass_invocation
 from memdeck.cli.output import agent_option, json_option, say, show, show_json, show_text
-from memdeck.deck import Deck
-from memdeck.errors import MemdeckError
-from memdeck.present import changes, entries, meters
-from memdeck.text.i18n import _
-from memdeck.view import View
+from memdeck.present import changes, entries, meters, report
+from memdeck.project.view import View
 
 _NEARLY_FULL = 0.8
 

@@ -7,12 +7,12 @@ from typing import Any, TextIO, TypeVar
 
 import click
 
-from memdeck import limits
-from memdeck.errors import MemdeckError
+from memdeck.base import limits
+from memdeck.base.errors import MemdeckError
+from memdeck.base.i18n import _, use_language
 from memdeck.present.lines import ANSI_STYLES, Line, plain
 from memdeck.text.display import visible
 from memdeck.text.encoding import decode
-from memdeck.text.i18n import _, use_language
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 

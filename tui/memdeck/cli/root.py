@@ -6,13 +6,13 @@ import sys
 import click
 
 from memdeck import __version__
+from memdeck.base.errors import EncodingError, MemdeckError, SecretError
+from memdeck.base.i18n import _, later
 from memdeck.cli import agents, changing, checking, looking, stages
 from memdeck.cli.context import Invocation
 from memdeck.cli.output import show, warn
 from memdeck.cli.screen import has_terminal, open_screen
-from memdeck.errors import EncodingError, MemdeckError, SecretError
-from memdeck.settings import ATOMCODE_RULES
-from memdeck.text.i18n import _, later
+from memdeck.store.settings import ATOMCODE_RULES
 
 # click's own words, which it looks up in the default gettext domain.
 _CLICK = (

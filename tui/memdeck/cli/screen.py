@@ -4,7 +4,7 @@ import gc
 import sys
 from pathlib import Path
 
-from memdeck import system
+from memdeck.base import system
 
 
 def has_terminal() -> bool:
@@ -15,7 +15,7 @@ def open_screen(project: str = ".", memories: str | None = None, rules: str | No
     # Collecting while modules and thousands of entries are being built only delays the first frame.
     gc.disable()
     system.prepare_terminal()
-    from memdeck.deck import Deck
+    from memdeck.api.deck import Deck
     from memdeck.ui.app import run
 
     other: Path | None = run(Deck(project, memories=memories, atomcode_rules=rules))

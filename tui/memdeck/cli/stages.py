@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from memdeck import report
+from memdeck.base.i18n import _
 from memdeck.cli.context import Invocation, pass_invocation
 from memdeck.cli.output import (
     say,
@@ -24,8 +24,7 @@ from memdeck.cli.output import (
     write_options,
 )
 from memdeck.lifecycle.notes import KINDS
-from memdeck.present import findings
-from memdeck.text.i18n import _
+from memdeck.present import findings, report
 
 if TYPE_CHECKING:
     from memdeck.lifecycle.proposals import Proposal

@@ -13,14 +13,14 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from memdeck import limits
-from memdeck.agents.opening import CONTEXT_CHARS
-from memdeck.errors import MemdeckError
+from memdeck.agents.memories.opening import CONTEXT_CHARS
+from memdeck.api.stages import Stages
+from memdeck.base import limits
+from memdeck.base.errors import MemdeckError
 from memdeck.lifecycle.sessions import CHAT_PHASE, Caller, find_session, in_session
-from memdeck.settings import Folders
-from memdeck.stages import Stages
+from memdeck.project.workspace import Workspace, open_site
+from memdeck.store.settings import Folders
 from memdeck.text.digest import digest
-from memdeck.workspace import Workspace, open_site
 
 AGENTS = ("atomcode", "claude", "copilot")
 _TAG = "memdeck-memory"
@@ -123,8 +123,8 @@ def _start(stages: Stages, event: Event) -> str:
 
 
 def _prompt(stages: Stages, event: Event) -> str:
+    from memdeck.lifecycle.extraction.remarks import without_tags
     from memdeck.lifecycle.prefetch import prefetch_for_prompt
-    from memdeck.lifecycle.remarks import without_tags
 
     message = without_tags(event.prompt)
     text = prefetch_for_prompt(
@@ -136,8 +136,8 @@ def _prompt(stages: Stages, event: Event) -> str:
 
 
 def _listen(stages: Stages, event: Event, message: str) -> None:
-    from memdeck.lifecycle import remarks
-    from memdeck.lifecycle.mining import is_sign_off
+    from memdeck.lifecycle.extraction import remarks
+    from memdeck.lifecycle.extraction.mining import is_sign_off
 
     state, heard = stages.workspace.state, remarks.hear(message, event.session)
     if heard or find_session(state, event.session, stages.caller).last_prompt:
@@ -152,7 +152,7 @@ def _listen(stages: Stages, event: Event, message: str) -> None:
 
 def _end(stages: Stages, event: Event) -> None:
     from memdeck.lifecycle.closing import close
-    from memdeck.monitor import Monitor
+    from memdeck.project.monitor import Monitor
 
     with _logging(stages):
         _checkpoint(stages, event)
@@ -175,7 +175,7 @@ def _checkpoint(stages: Stages, event: Event, *, compacting: bool = False) -> No
 
 
 def _extract(stages: Stages, event: Event, *, only_new: bool = False) -> None:
-    from memdeck.lifecycle.extract import extract
+    from memdeck.lifecycle.extraction.extract import extract
 
     given = [Path(event.transcript)] if os.path.isfile(event.transcript) else []
     extract(stages.workspace, stages.caller, event.session, transcripts=given, only_new=only_new)
@@ -192,7 +192,7 @@ def _logging(stages: Stages) -> Iterator[None]:
 
 def _log(who: str, error: BaseException) -> None:
     with suppress(Exception):
-        from memdeck import hooklog
+        from memdeck.project import hooklog
 
         cause = str(error) if isinstance(error, MemdeckError) else repr(error)
         hooklog.record(Folders.find(), f"hook {who}: {cause}")

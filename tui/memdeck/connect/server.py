@@ -12,15 +12,16 @@ from mcp.server.mcpserver import Context
 from mcp.server.mcpserver.exceptions import ToolError
 from pydantic import BaseModel, Field
 
-from memdeck import __version__, report
+from memdeck import __version__
 from memdeck.agents.base import Site
-from memdeck.connect.agent_deck import AgentDeck
-from memdeck.errors import MemdeckError
+from memdeck.api.agent_deck import AgentDeck
+from memdeck.base.errors import MemdeckError
 from memdeck.lifecycle.notes import Kind
 from memdeck.lifecycle.proposals import Proposal
 from memdeck.lifecycle.sessions import Caller, Finding, find_session
+from memdeck.present import report
+from memdeck.project.workspace import Workspace
 from memdeck.text.secrets import mask
-from memdeck.workspace import Workspace
 
 Reply = dict[str, Any]
 

@@ -7,20 +7,20 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from memdeck import system
 from memdeck.agents.base import Agent, Wiring
 from memdeck.agents.installation import HOOK_COMMAND
+from memdeck.base import system
+from memdeck.base.errors import MemdeckError
+from memdeck.base.i18n import _
 from memdeck.connect import jsonc
 from memdeck.connect.jsonc import Node
-from memdeck.errors import MemdeckError
+from memdeck.project.workspace import Workspace
 from memdeck.store import git
 from memdeck.store.atomic import Replacement
 from memdeck.store.reading import escape, is_writable, read_bytes
 from memdeck.store.state import Records, State, expect_all
 from memdeck.text.encoding import UTF8, Codec, decode
-from memdeck.text.i18n import _
 from memdeck.text.refusals import cannot_read, leads_outside, read_only, writing
-from memdeck.workspace import Workspace
 
 Places = Mapping[tuple[str, ...], Any]
 

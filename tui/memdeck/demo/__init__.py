@@ -9,8 +9,8 @@ from contextlib import contextmanager
 from importlib.resources import files
 from pathlib import Path
 
-from memdeck.deck import Deck
-from memdeck.monitor import Monitor
+from memdeck.api.deck import Deck
+from memdeck.project.monitor import Monitor
 
 _HOMES = ("HOME", "USERPROFILE", "APPDATA", "LOCALAPPDATA", "XDG_CONFIG_HOME")
 _UNSET = (

@@ -6,12 +6,12 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any
 
+from memdeck.project.workspace import Workspace
 from memdeck.store.atomic import append_line, make_folder, replace_file
 from memdeck.store.document import Source
 from memdeck.store.purge import Purge
 from memdeck.store.reading import escape, open_plain, read_text
 from memdeck.text.refusals import leads_outside, writing
-from memdeck.workspace import Workspace
 
 _NAME = "agent-log.jsonl"
 _FACTS = ("at", "agent")

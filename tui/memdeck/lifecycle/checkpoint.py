@@ -4,23 +4,23 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from memdeck.agents.memories import Memories, safe_name
-from memdeck.agents.opening import CLOSED, is_closed
+from memdeck.agents.memories.agent import Memories, safe_name
+from memdeck.agents.memories.opening import CLOSED, is_closed
+from memdeck.base.i18n import _, later
 from memdeck.lifecycle import summary
-from memdeck.lifecycle.extract import Extracted
-from memdeck.lifecycle.findings import Candidate, novel
+from memdeck.lifecycle.extraction.extract import Extracted
+from memdeck.lifecycle.extraction.findings import Candidate, novel
 from memdeck.lifecycle.notes import Note, note_files, notes_in, session_of
 from memdeck.lifecycle.proposals import Proposal, Queue
 from memdeck.lifecycle.sessions import Caller, Session, in_session
+from memdeck.project.workspace import Workspace
 from memdeck.store.document import Document, Source
 from memdeck.store.plan import Add, Edit, Intent, Plan, Rewrite, apply
 from memdeck.store.screening import screen
 from memdeck.store.snapshot import Snapshot
 from memdeck.store.state import Records, expect_all
-from memdeck.text.i18n import _, later
 from memdeck.text.secrets import mask
 from memdeck.text.similarity import Relation, best_match
-from memdeck.workspace import Workspace
 
 RECURS = later("It came up in more than one phase.")
 SLICES = Records(

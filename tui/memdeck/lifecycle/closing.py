@@ -3,17 +3,18 @@
 import time
 from collections import defaultdict
 
-from memdeck.agents.memories import family
-from memdeck.agents.opening import opening
-from memdeck.lifecycle import agent_log, remarks
-from memdeck.lifecycle.findings import noted
+from memdeck.agents.memories.agent import family
+from memdeck.agents.memories.opening import opening
+from memdeck.lifecycle import agent_log
+from memdeck.lifecycle.extraction import remarks
+from memdeck.lifecycle.extraction.findings import noted
 from memdeck.lifecycle.notes import note_files, session_of
 from memdeck.lifecycle.sessions import CHAT_PHASE, Caller, all_sessions, in_session
+from memdeck.project.workspace import Workspace
 from memdeck.store.document import Document
 from memdeck.store.plan import Plan, Rewrite
 from memdeck.text.digest import digest
 from memdeck.text.secrets import mask
-from memdeck.workspace import Workspace
 
 _SESSIONS_KEPT = 30
 _ABANDONED_SECONDS = 30 * 86_400

@@ -4,20 +4,20 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from memdeck import hooklog
+from memdeck.base.i18n import _
 from memdeck.lifecycle import agent_log
 from memdeck.lifecycle.checkpoint import SLICES
+from memdeck.lifecycle.extraction.remarks import REMARKS
 from memdeck.lifecycle.proposals import PROPOSALS
-from memdeck.lifecycle.remarks import REMARKS
+from memdeck.project import hooklog
+from memdeck.project.workspace import Workspace
 from memdeck.store.document import Scope
 from memdeck.store.history import Change, History
 from memdeck.store.patch import Patch
 from memdeck.store.plan import Edit, Plan, Remove, Rewrite
 from memdeck.store.purge import Purge, folded
 from memdeck.store.state import PERSON, State
-from memdeck.text.i18n import _
 from memdeck.text.secrets import mask
-from memdeck.workspace import Workspace
 
 
 class Copy(NamedTuple):

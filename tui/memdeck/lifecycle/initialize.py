@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from memdeck.agents.opening import Opening, opening
+from memdeck.agents.memories.opening import Opening, opening
 from memdeck.lifecycle.sessions import Caller, in_session, new_id
-from memdeck.workspace import Workspace
+from memdeck.project.workspace import Workspace
 
 
 class Initialized(NamedTuple):

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple, get_args
 
-from memdeck.agents.memories import DEVIATIONS, family
-from memdeck.errors import MemdeckError
+from memdeck.agents.memories.agent import DEVIATIONS, family
+from memdeck.base.errors import MemdeckError
 from memdeck.store.document import Document, Entry, Scope
 from memdeck.text.digest import digest
 from memdeck.text.refusals import not_one_of

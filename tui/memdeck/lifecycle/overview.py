@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from memdeck.lifecycle.notes import session_of
 from memdeck.lifecycle.sessions import Session, all_sessions
+from memdeck.project.workspace import Workspace
 from memdeck.store.document import Document, Scope
-from memdeck.workspace import Workspace
 
 
 class SessionStatus(NamedTuple):
@@ -45,8 +45,8 @@ def overview(workspace: Workspace, *, count: bool) -> list[SessionStatus]:
 
 def _findings(workspace: Workspace, sessions: Mapping[str, Session]) -> Counter[str]:
     # Imported here, since the screen's first frame goes without the count.
-    from memdeck.lifecycle import remarks
-    from memdeck.lifecycle.findings import candidates, novel
+    from memdeck.lifecycle.extraction import remarks
+    from memdeck.lifecycle.extraction.findings import candidates, novel
 
     found = candidates(workspace, remarks.stored(workspace.state), sessions)
     return Counter(proposal.session for proposal in novel(workspace, found))

@@ -7,16 +7,16 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from memdeck.agents.memories import family
-from memdeck.agents.opening import lines_within
-from memdeck.errors import MemdeckError
+from memdeck.agents.memories.agent import family
+from memdeck.agents.memories.opening import lines_within
+from memdeck.base.errors import MemdeckError
 from memdeck.lifecycle.sessions import Caller, find_session, in_session
+from memdeck.project.workspace import Workspace
 from memdeck.store.document import Document
 from memdeck.text.display import visible
 from memdeck.text.encoding import utf16_length
 from memdeck.text.secrets import mask
 from memdeck.text.terms import terms
-from memdeck.workspace import Workspace
 
 FILES = 5
 _QUERY_CHARS = 2000

@@ -5,17 +5,17 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from memdeck import limits
-from memdeck.errors import ConflictError, MemdeckError
+from memdeck.base import limits
+from memdeck.base.errors import ConflictError, MemdeckError
+from memdeck.base.i18n import _
+from memdeck.project.workspace import Workspace
 from memdeck.store.document import Entry
 from memdeck.store.plan import Add, Edit, Intent, Move, Plan, Remove
 from memdeck.store.screening import screen
 from memdeck.store.state import Records, expect_all
 from memdeck.text.digest import digest
 from memdeck.text.display import excerpt
-from memdeck.text.i18n import _
 from memdeck.text.secrets import mask
-from memdeck.workspace import Workspace
 
 
 @dataclass(frozen=True)

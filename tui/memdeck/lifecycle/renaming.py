@@ -5,14 +5,14 @@ from dataclasses import replace
 from itertools import count
 from pathlib import Path
 
-from memdeck.errors import MemdeckError
+from memdeck.base.errors import MemdeckError
+from memdeck.base.i18n import _
 from memdeck.lifecycle.proposals import Proposal, Queue, ids_of
+from memdeck.project.workspace import Workspace
 from memdeck.store.atomic import make_folder
 from memdeck.store.history import History
 from memdeck.store.state import KnownProject, landmarks
-from memdeck.text.i18n import _
 from memdeck.text.refusals import writing
-from memdeck.workspace import Workspace
 
 _CHANGES_COMPARED = 20
 

@@ -1,8 +1,8 @@
 """Which file a finding belongs in."""
 
 from memdeck.agents.base import Agent
-from memdeck.agents.memories import DEVIATIONS, Memories
-from memdeck.lifecycle.mining import is_personal
+from memdeck.agents.memories.agent import DEVIATIONS, Memories
+from memdeck.lifecycle.extraction.mining import is_personal
 from memdeck.lifecycle.notes import Note
 from memdeck.store.document import Scope, Source
 from memdeck.store.snapshot import Snapshot

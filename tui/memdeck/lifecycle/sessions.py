@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
-from memdeck.agents.memories import safe_name
+from memdeck.agents.memories.agent import safe_name
 from memdeck.store.screening import screen
 from memdeck.store.state import PERSON, Records, State, expect
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from memdeck.agents.memories import FILE_LINES
+from memdeck.agents.memories.agent import FILE_LINES
 from memdeck.lifecycle.notes import Note, kind_named
 from memdeck.store.document import Document
 

@@ -3,21 +3,21 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from memdeck.agents.memories import safe_name
-from memdeck.agents.opening import USER_LINES
+from memdeck.agents.memories.agent import safe_name
+from memdeck.agents.memories.opening import USER_LINES
+from memdeck.base.i18n import _, later
 from memdeck.lifecycle import routing
 from memdeck.lifecycle.notes import Note, notes_in, require_kind
 from memdeck.lifecycle.proposals import Proposal, Queue, propose
 from memdeck.lifecycle.sessions import APPENDS, Caller, Session, in_session
+from memdeck.project.workspace import Workspace
 from memdeck.store.document import Entry, Scope, Source
 from memdeck.store.markdown import MARKDOWN
 from memdeck.store.plan import Add, Edit, Intent, Plan
 from memdeck.store.screening import screen
 from memdeck.store.snapshot import Snapshot
-from memdeck.text.i18n import _, later
 from memdeck.text.secrets import mask
 from memdeck.text.similarity import Relation, best_match
-from memdeck.workspace import Workspace
 
 SIMILAR = later("It resembles an entry that is already there.")
 TOO_MANY = later("This session has appended to that file 10 times.")

@@ -9,18 +9,18 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from memdeck.agents.load import Fate, unit_name
+from memdeck.base.i18n import _, later, ngettext
 from memdeck.present import entries, meters
 from memdeck.present.lines import Line, crop, joined, width
+from memdeck.project.view import Preview, Shift
+from memdeck.project.workspace import Workspace
 from memdeck.store.document import split_lines
 from memdeck.store.history import Change, Status
 from memdeck.store.patch import Splice
 from memdeck.store.state import PERSON
 from memdeck.text.display import excerpt
-from memdeck.text.i18n import _, later, ngettext
 from memdeck.text.secrets import mask
 from memdeck.text.tokens import Tokenizer
-from memdeck.view import Preview, Shift
-from memdeck.workspace import Workspace
 
 if TYPE_CHECKING:
     from memdeck.lifecycle.erasing import Copy

@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Sequence
 
 from memdeck.agents.load import Fate, Verdict
+from memdeck.base.i18n import _, later
 from memdeck.present.lines import Line, Span
+from memdeck.project.view import View
 from memdeck.store.document import Entry, Scope, Source
-from memdeck.text.i18n import _, later
 from memdeck.text.tokens import Tokenizer
-from memdeck.view import View
 
 PINNED = "◆"
 FATES = {

@@ -5,16 +5,16 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from memdeck.errors import MemdeckError
+from memdeck.base.errors import MemdeckError
+from memdeck.base.i18n import _, later
 from memdeck.present import changes
 from memdeck.present.lines import Line, joined
 from memdeck.text.display import excerpt
-from memdeck.text.i18n import _, later
 from memdeck.text.secrets import mask
 
 if TYPE_CHECKING:
+    from memdeck.api.deck import Deck
     from memdeck.checks.problem import Problem
-    from memdeck.deck import Deck
     from memdeck.lifecycle.proposals import Proposal
 
 _PROBLEMS = {

@@ -4,12 +4,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from memdeck.agents.load import Load, Meter, unit_name
-from memdeck.monitor import meter_key
+from memdeck.base.i18n import _
 from memdeck.present.lines import Line, crop, joined, padded, plain, width
-from memdeck.settings import DEFAULT_TOKEN_BUDGET, Settings
-from memdeck.text.i18n import _
+from memdeck.project.monitor import meter_key
+from memdeck.project.view import View
+from memdeck.store.settings import DEFAULT_TOKEN_BUDGET, Settings
 from memdeck.text.tokens import Tokenizer
-from memdeck.view import View
 
 _TIGHT = 0.9
 _SPARKS = "▁▂▃▄▅▆▇"

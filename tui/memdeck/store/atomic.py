@@ -6,11 +6,11 @@ import stat
 from contextlib import ExitStack
 from pathlib import Path
 
-from memdeck import system
-from memdeck.errors import ConflictError
+from memdeck.base import system
+from memdeck.base.errors import ConflictError
+from memdeck.base.i18n import _
 from memdeck.store.reading import is_writable, open_plain, real_path
 from memdeck.text.digest import digest
-from memdeck.text.i18n import _
 
 _LATE_WRITER_SECONDS = 0.2
 

@@ -7,8 +7,9 @@ from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
-from memdeck import limits
-from memdeck.errors import ConflictError, MemdeckError
+from memdeck.base import limits
+from memdeck.base.errors import ConflictError, MemdeckError
+from memdeck.base.i18n import _
 from memdeck.store import git, locks
 from memdeck.store.atomic import (
     OvertakenError,
@@ -24,7 +25,6 @@ from memdeck.store.plan import Plan, Replay, Revision, apply
 from memdeck.store.reading import read, real_path
 from memdeck.store.screening import screen_change
 from memdeck.store.state import PERSON, State
-from memdeck.text.i18n import _
 from memdeck.text.refusals import writing
 
 _ATTEMPTS = 20

@@ -12,10 +12,10 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, TypeVar
 
-from memdeck.errors import MemdeckError
+from memdeck.base.errors import MemdeckError
+from memdeck.base.i18n import _
 from memdeck.store import locks
 from memdeck.store.migrations import VERSION, migrate, version_of
-from memdeck.text.i18n import _
 
 Item = TypeVar("Item")
 

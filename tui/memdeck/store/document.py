@@ -11,11 +11,11 @@ from functools import cached_property
 from pathlib import Path
 from typing import Final, NamedTuple
 
-from memdeck import limits
-from memdeck.errors import EncodingError, MemdeckError
+from memdeck.base import limits
+from memdeck.base.errors import EncodingError, MemdeckError
+from memdeck.base.i18n import _
 from memdeck.text.digest import digest
 from memdeck.text.encoding import UTF8, Codec
-from memdeck.text.i18n import _
 
 
 class Scope(StrEnum):

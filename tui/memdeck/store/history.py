@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
-from memdeck import limits
+from memdeck.base import limits
 from memdeck.store.patch import Patch
 from memdeck.store.state import PERSON, State
 

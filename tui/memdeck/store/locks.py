@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from memdeck import system
-from memdeck.errors import MemdeckError
-from memdeck.text.i18n import _
+from memdeck.base import system
+from memdeck.base.errors import MemdeckError
+from memdeck.base.i18n import _
 
 AGENT_SECONDS = 5.0
 # Long enough to queue behind several processes that are each waiting for an agent.

@@ -12,12 +12,12 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 from zlib import crc32
 
-from memdeck.errors import ConflictError
+from memdeck.base.errors import ConflictError
+from memdeck.base.i18n import _
 from memdeck.store.document import Document, split_lines
 from memdeck.store.purge import Purge
 from memdeck.store.state import expect, expect_all
 from memdeck.text.encoding import UTF8, Codec
-from memdeck.text.i18n import _
 from memdeck.text.refusals import entry_changed
 
 Rewording = tuple[str, str]

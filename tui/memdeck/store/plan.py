@@ -6,12 +6,12 @@ from collections.abc import Callable
 from datetime import datetime
 from typing import TYPE_CHECKING, NamedTuple
 
-from memdeck.errors import ConflictError, MemdeckError
+from memdeck.base.errors import ConflictError, MemdeckError
+from memdeck.base.i18n import _
 from memdeck.store import conflicts
 from memdeck.store.document import Document, Entry, Marks, Source
 from memdeck.text.display import excerpt
 from memdeck.text.encoding import UTF8, decode
-from memdeck.text.i18n import _
 from memdeck.text.refusals import cannot_read, entry_changed, read_only
 
 if TYPE_CHECKING:

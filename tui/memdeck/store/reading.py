@@ -7,10 +7,10 @@ import stat
 from pathlib import Path
 from typing import BinaryIO
 
-from memdeck import limits, system
+from memdeck.base import limits, system
+from memdeck.base.i18n import _
 from memdeck.store.document import Document, Source
 from memdeck.text.encoding import decode
-from memdeck.text.i18n import _
 
 _HEAD_BYTES = 256 * 1024
 

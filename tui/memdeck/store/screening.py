@@ -3,8 +3,8 @@
 import re
 from collections.abc import Collection
 
-from memdeck.errors import SecretError
-from memdeck.text.i18n import _
+from memdeck.base.errors import SecretError
+from memdeck.base.i18n import _
 from memdeck.text.secrets import find_secrets
 
 _LINE_BREAK = re.compile(r"\r?\n[ \t]*+(?![-*#§\n])")

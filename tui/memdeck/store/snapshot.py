@@ -6,10 +6,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import Final
 
-from memdeck import limits
+from memdeck.base import limits
+from memdeck.base.i18n import _
 from memdeck.store.document import Document, Entry, Scope, Source
 from memdeck.store.reading import read
-from memdeck.text.i18n import _
 
 
 class Snapshot:

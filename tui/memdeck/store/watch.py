@@ -10,7 +10,7 @@ from watchdog import events
 from watchdog.observers import Observer
 from watchdog.observers.api import ObservedWatch
 
-from memdeck.text import pacing
+from memdeck.base import pacing
 
 SWEEP_SECONDS = 2.0
 _SETTLE_SECONDS = 0.01

@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
-from memdeck.errors import ConflictError, MemdeckError
+from memdeck.base.errors import ConflictError, MemdeckError
+from memdeck.base.i18n import _
 from memdeck.text.display import excerpt
-from memdeck.text.i18n import _
 
 
 def cannot_read(file: object, cause: object) -> MemdeckError:

@@ -6,9 +6,9 @@ from collections.abc import Callable
 from functools import cache, lru_cache
 from pathlib import Path
 
-from memdeck.errors import MemdeckError
-from memdeck.text.i18n import _
-from memdeck.text.pacing import paced
+from memdeck.base.errors import MemdeckError
+from memdeck.base.i18n import _
+from memdeck.base.pacing import paced
 
 # o200k_base never joins across these line starts, so lines can be counted and cached alone.
 _LINE_START = re.compile(r"(?<=\n)(?=[^\s/])")

@@ -12,12 +12,11 @@ from typing import cast
 from textual import events
 from textual.app import App
 
-from memdeck import system
-from memdeck.deck import Deck
+from memdeck.api.deck import Deck
+from memdeck.base import pacing, system
+from memdeck.base.i18n import ngettext
 from memdeck.store.document import Entry
-from memdeck.text import pacing
 from memdeck.text.display import excerpt
-from memdeck.text.i18n import ngettext
 from memdeck.text.refusals import not_one_of
 from memdeck.ui.background import Background, Learned
 from memdeck.ui.board import Board

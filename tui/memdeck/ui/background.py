@@ -14,10 +14,10 @@ from typing import TYPE_CHECKING
 from textual.message import Message
 
 from memdeck.agents.base import modified
-from memdeck.errors import MemdeckError
-from memdeck.monitor import Monitor, fingerprint
+from memdeck.base.errors import MemdeckError
+from memdeck.project.monitor import Monitor, fingerprint
+from memdeck.project.view import View
 from memdeck.ui.board import Board, flags
-from memdeck.view import View
 
 if TYPE_CHECKING:
     from memdeck.checks.problem import Problem

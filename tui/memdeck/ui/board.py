@@ -7,15 +7,15 @@ from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
 from memdeck.agents.load import Verdict
-from memdeck.deck import Deck
-from memdeck.errors import MemdeckError
-from memdeck.monitor import fingerprint
+from memdeck.api.deck import Deck
+from memdeck.base.errors import MemdeckError
+from memdeck.base.pacing import paced
+from memdeck.project.monitor import fingerprint
+from memdeck.project.view import Preview, View
 from memdeck.store.document import Document, Entry
 from memdeck.store.plan import Edit, Plan, Remove
-from memdeck.text.pacing import paced
 from memdeck.text.tokens import estimate
 from memdeck.ui.query import Query
-from memdeck.view import Preview, View
 
 if TYPE_CHECKING:
     from memdeck.checks.problem import Problem

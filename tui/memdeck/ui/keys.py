@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from textual.keys import Keys
 
-from memdeck.settings import Settings
-from memdeck.text.i18n import _, later
+from memdeck.base.i18n import _, later
+from memdeck.store.settings import Settings
 
 
 class Action(NamedTuple):

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
+from memdeck.base.i18n import _
 from memdeck.store.document import Document, Entry, Scope, Source
-from memdeck.text.i18n import _
 from memdeck.ui.board import Board
 
 if TYPE_CHECKING:

@@ -10,9 +10,9 @@ from memdeck.agents.atomcode.cut import TAIL_BYTES, Section, Selection, tail_sta
 from memdeck.agents.atomcode.index import index_block
 from memdeck.agents.atomcode.lines import Line
 from memdeck.agents.load import LOADED, Fate, Verdict
+from memdeck.base.i18n import _
 from memdeck.store.document import Document
 from memdeck.text.encoding import is_utf8
-from memdeck.text.i18n import _
 
 LIMIT = 3333
 ENTRY_CHARS = 500

@@ -8,9 +8,9 @@ from typing import Any
 
 from memdeck.agents.atomcode import lines
 from memdeck.agents.atomcode.lines import MARKER, SPACE
-from memdeck.errors import MemdeckError
+from memdeck.base.errors import MemdeckError
+from memdeck.base.i18n import _
 from memdeck.store.document import Block, Document, Entry, Format, Marks
-from memdeck.text.i18n import _
 
 _NEAR_BULLET = re.compile(r"(?:\ufeff+-\s+|[*+•]\s+|\d{1,3}[.)]\s+|-\s+|-(?![->]))(?=\S)")
 _NOT_TEXT = ("#", "```", "~~~", "<!--", "---", "***", "* * *")

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from memdeck.agents.atomcode.lines import SPACE
 from memdeck.agents.load import LOADED, Fate, Verdict
+from memdeck.base.i18n import _
 from memdeck.store.document import Document
 from memdeck.text.encoding import is_utf8
-from memdeck.text.i18n import _
 
 LIMIT = 4000
 TAIL_BYTES = 65_536

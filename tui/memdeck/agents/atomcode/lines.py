@@ -8,8 +8,8 @@ from functools import lru_cache
 from hashlib import sha256
 from typing import Any, NamedTuple
 
+from memdeck.base.i18n import _, later
 from memdeck.store.document import Marks
-from memdeck.text.i18n import _, later
 
 MARKER = "<!-- atomcode-memory:"
 # Unicode's White_Space. `str.strip` would also take U+001C to U+001F.

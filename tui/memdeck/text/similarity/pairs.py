@@ -9,7 +9,7 @@ from hashlib import blake2b
 from itertools import chain
 from zlib import crc32
 
-from memdeck.text.pacing import paced
+from memdeck.base.pacing import paced
 from memdeck.text.similarity.lexicon import FAMILIES
 from memdeck.text.similarity.profile import Profile, analyse
 from memdeck.text.similarity.relation import Relation, compare

@@ -6,7 +6,7 @@ from typing import Generic, TypeVar
 from textual.app import ComposeResult
 from textual.containers import Horizontal
 
-from memdeck.errors import MemdeckError
+from memdeck.base.errors import MemdeckError
 from memdeck.present.lines import Line
 from memdeck.ui.pages.page import Page
 from memdeck.ui.widgets import summary

@@ -4,11 +4,12 @@ import asyncio
 from collections.abc import Sequence
 from itertools import zip_longest
 
+from memdeck.base.errors import MemdeckError
+from memdeck.base.i18n import _
 from memdeck.checks.problem import Problem
-from memdeck.errors import MemdeckError
 from memdeck.present import changes, findings
 from memdeck.present.lines import Line, crop, joined, spread, wrap
-from memdeck.text.i18n import _
+from memdeck.project.view import Preview
 from memdeck.text.secrets import mask
 from memdeck.ui.board import flags
 from memdeck.ui.pages import editing, saving
@@ -16,7 +17,6 @@ from memdeck.ui.pages.browser import Browser
 from memdeck.ui.pages.main import MainPage
 from memdeck.ui.pages.page import Page
 from memdeck.ui.pages.review import ReviewPage
-from memdeck.view import Preview
 
 _COMPARED = ("duplicate", "similar", "conflict")
 

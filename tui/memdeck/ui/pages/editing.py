@@ -8,22 +8,23 @@ from itertools import islice
 
 from textual.app import SuspendNotSupported
 
-from memdeck import system, targets
-from memdeck.errors import ConflictError, MemdeckError
+from memdeck.base import system
+from memdeck.base.errors import ConflictError, MemdeckError
+from memdeck.base.i18n import _
 from memdeck.present import changes, entries
 from memdeck.present.lines import Line, joined
+from memdeck.project import targets
+from memdeck.project.view import Preview
 from memdeck.store.document import Entry, Scope, Source
 from memdeck.store.plan import Add, Edit, Plan, Remove
 from memdeck.store.screening import screen, secret_values
 from memdeck.text.display import excerpt
-from memdeck.text.i18n import _
 from memdeck.text.similarity import Relation, best_match
 from memdeck.ui.pages import pruning, saving
 from memdeck.ui.pages.main import MainPage
 from memdeck.ui.pages.page import Page, Question
 from memdeck.ui.pages.popups import Choice, Dialog
 from memdeck.ui.pane_rows import usual_target
-from memdeck.view import Preview
 
 # Comparing with more than this on every keystroke would be felt.
 _COMPARED = 400

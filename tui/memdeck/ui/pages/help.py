@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 
 from memdeck.agents.load import Fate
+from memdeck.base.i18n import _, later
 from memdeck.present.entries import FATES, PINNED
 from memdeck.present.lines import Line, padded
-from memdeck.text.i18n import _, later
 from memdeck.ui.keys import GROUPS, Keymap, key_name
 from memdeck.ui.pages.popups import Dialog
 

@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 
+from memdeck.base.i18n import _
 from memdeck.present import changes
 from memdeck.present.lines import Line
+from memdeck.project.view import Preview
 from memdeck.store.history import Change
-from memdeck.text.i18n import _
 from memdeck.ui.pages import saving
 from memdeck.ui.pages.browser import Browser
 from memdeck.ui.pages.main import MainPage
-from memdeck.view import Preview
 
 
 async def action_undo(page: MainPage) -> None:

@@ -8,11 +8,11 @@ from textual import events
 from textual.app import ComposeResult
 from textual.containers import Grid
 
-from memdeck.errors import MemdeckError
-from memdeck.nearby import parent_with_memory
+from memdeck.base.errors import MemdeckError
+from memdeck.base.i18n import _
 from memdeck.present.lines import Line
+from memdeck.project.nearby import parent_with_memory
 from memdeck.store.document import Entry, Scope
-from memdeck.text.i18n import _
 from memdeck.ui.pages.page import Page, Question, done
 from memdeck.ui.query import Query
 from memdeck.ui.widgets import summary

@@ -3,10 +3,10 @@
 import asyncio
 from functools import partial
 
-from memdeck.errors import MemdeckError
-from memdeck.nearby import known_projects
-from memdeck.settings import save_setting
-from memdeck.text.i18n import _
+from memdeck.base.errors import MemdeckError
+from memdeck.base.i18n import _
+from memdeck.project.nearby import known_projects
+from memdeck.store.settings import save_setting
 from memdeck.ui.keys import GROUPS
 from memdeck.ui.pages.main import MainPage
 from memdeck.ui.pages.popups import YES, Choice, Dialog, Option, Picker

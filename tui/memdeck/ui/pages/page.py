@@ -11,11 +11,11 @@ from textual import events
 from textual.content import Content
 from textual.screen import Screen
 
-from memdeck.deck import Deck
-from memdeck.errors import MemdeckError
+from memdeck.api.deck import Deck
+from memdeck.base.errors import MemdeckError
+from memdeck.base.i18n import _
 from memdeck.present.lines import Line, joined, width, wrap
 from memdeck.text.display import visible
-from memdeck.text.i18n import _
 from memdeck.ui.board import Board
 from memdeck.ui.keys import ACTIONS
 from memdeck.ui.widgets.canvas import Banner, Canvas

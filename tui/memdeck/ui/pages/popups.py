@@ -6,8 +6,8 @@ from typing import NamedTuple
 from textual import events
 from textual.app import ComposeResult
 
+from memdeck.base.i18n import _
 from memdeck.present.lines import Line, plain, spread
-from memdeck.text.i18n import _
 from memdeck.ui.keys import key_name
 from memdeck.ui.pages.page import Hint, Outcome, Page, Question, done
 from memdeck.ui.widgets.reader import Reader

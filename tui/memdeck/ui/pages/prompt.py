@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from textual.app import ComposeResult
 
 from memdeck.agents.load import Fate, Verdict
-from memdeck.monitor import meter_key
+from memdeck.base.i18n import _
 from memdeck.present import changes, entries, meters
 from memdeck.present.lines import Line, crop, joined, spread
+from memdeck.project.monitor import meter_key
 from memdeck.store.document import Entry
-from memdeck.text.i18n import _
 from memdeck.ui.pages.main import MainPage
 from memdeck.ui.pages.page import Page
 from memdeck.ui.widgets import summary

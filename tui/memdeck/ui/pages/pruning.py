@@ -4,19 +4,19 @@ from collections.abc import Callable, Sequence
 from datetime import UTC, datetime, timedelta
 from functools import partial
 
-from memdeck import targets
-from memdeck.errors import MemdeckError
+from memdeck.base.errors import MemdeckError
+from memdeck.base.i18n import _, ngettext
 from memdeck.present.entries import scope_name
 from memdeck.present.lines import Line
+from memdeck.project import targets
+from memdeck.project.view import Preview
 from memdeck.store.document import Entry, Marks, Source
 from memdeck.store.plan import Mark, Move, Plan, Remove, Swap
 from memdeck.text.display import excerpt
-from memdeck.text.i18n import _, ngettext
 from memdeck.ui.pages import saving
 from memdeck.ui.pages.main import MainPage
 from memdeck.ui.pages.page import Outcome, Page, Question
 from memdeck.ui.pages.popups import Choice, Option, Picker
-from memdeck.view import Preview
 
 _EXPIRY_DAYS = (1, 7, 30, 90)
 _MATCHES_SHOWN = 4

@@ -4,16 +4,16 @@ import asyncio
 from collections.abc import Sequence
 from dataclasses import replace
 
-from memdeck.errors import MemdeckError
+from memdeck.base.errors import MemdeckError
+from memdeck.base.i18n import _
 from memdeck.lifecycle.proposals import Proposal
 from memdeck.present import changes, findings
 from memdeck.present.lines import Line
+from memdeck.project.view import Preview
 from memdeck.store.document import Source
-from memdeck.text.i18n import _
 from memdeck.ui.pages import pruning, saving
 from memdeck.ui.pages.browser import Browser
 from memdeck.ui.pages.page import Hint, Question
-from memdeck.view import Preview
 
 _VERDICTS = {True: ("✓ ", "good"), False: ("✕ ", "bad"), None: ("· ", "dim")}
 

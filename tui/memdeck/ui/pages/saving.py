@@ -4,14 +4,14 @@ import asyncio
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from memdeck.errors import EncodingError, SecretError
+from memdeck.base.errors import EncodingError, SecretError
+from memdeck.base.i18n import _, ngettext
 from memdeck.present import changes
 from memdeck.present.lines import Line
+from memdeck.project.view import Preview
 from memdeck.store.plan import Convert, Plan
-from memdeck.text.i18n import _, ngettext
 from memdeck.ui.pages.page import Outcome, Page, done
 from memdeck.ui.pages.popups import YES, Choice, Dialog
-from memdeck.view import Preview
 
 Then = Callable[[Preview], Outcome]
 

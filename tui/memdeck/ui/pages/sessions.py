@@ -6,15 +6,15 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-from memdeck.errors import MemdeckError
-from memdeck.lifecycle.extract import Extracted
+from memdeck.base.errors import MemdeckError
+from memdeck.base.i18n import _, ngettext
+from memdeck.lifecycle.extraction.extract import Extracted
 from memdeck.lifecycle.overview import SessionStatus
 from memdeck.lifecycle.prefetch import rank
 from memdeck.lifecycle.sessions import FINDINGS
 from memdeck.present import meters
 from memdeck.present.lines import Line
 from memdeck.store.plan import Rewrite
-from memdeck.text.i18n import _, ngettext
 from memdeck.ui.background import Learned
 from memdeck.ui.pages import saving
 from memdeck.ui.pages.main import MainPage

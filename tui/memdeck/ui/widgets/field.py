@@ -7,7 +7,7 @@ from textual import events
 from textual.binding import Binding
 from textual.widgets import TextArea
 
-from memdeck import limits
+from memdeck.base import limits
 from memdeck.text.display import hides
 
 _ACTIONS = {key.key: key.action for key in Binding.make_bindings(TextArea.BINDINGS)}

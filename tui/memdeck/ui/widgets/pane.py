@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from memdeck.agents.load import Fate
+from memdeck.base.i18n import _, later
 from memdeck.lifecycle.sessions import APPENDS, FINDINGS
 from memdeck.present import entries, meters
 from memdeck.present.lines import Line, cells, joined, spread, width, wrap
 from memdeck.store.document import Document, Entry, Scope
-from memdeck.text.i18n import _, later
 from memdeck.ui.board import Board
 from memdeck.ui.pane_rows import (
     FileRow,

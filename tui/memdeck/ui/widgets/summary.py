@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
+from memdeck.base.i18n import _, ngettext
 from memdeck.present import entries, findings
 from memdeck.present.lines import Line, crop, joined, spread, wrap, wrap_all
 from memdeck.present.meters import Dashboard
 from memdeck.store.document import Entry
-from memdeck.text.i18n import _, ngettext
 from memdeck.ui.board import Board
 
 _DETAIL_CHARS = 4000

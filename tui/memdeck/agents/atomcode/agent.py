@@ -1,0 +1,205 @@
+"""AtomCode: Global, Project and Local `memory.md`, under three generations of loading rules."""
+
+import os
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from datetime import UTC, datetime
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from memdeck.agents.atomcode import budget, cut
+from memdeck.agents.atomcode.bullets import BULLETS
+from memdeck.agents.atomcode.cut import Section, Selection
+from memdeck.agents.atomcode.lines import MARKER
+from memdeck.agents.base import Agent, Site, Wiring, folder_from, listing, modified
+from memdeck.agents.load import (
+    LOADED,
+    Fate,
+    Load,
+    Meter,
+    Verdict,
+    all_of,
+    count_left_out,
+    encoding_fault,
+)
+from memdeck.base.i18n import _
+from memdeck.store.document import Document, Entry, Scope, Source
+from memdeck.store.reading import first_json, real_path
+from memdeck.store.snapshot import Snapshot
+
+_RULES_BY_TRANSCRIPT = {".events": "5.2", ".jsonl": "5.0"}
+_EVENTS = ("SessionStart", "UserPromptSubmit", "SessionEnd")
+
+
+class AtomCode(Agent):
+    name = "atomcode"
+    title = "AtomCode"
+    instruction_files = (".atomcode.md", "ATOMCODE.md", "AGENTS.md", "CLAUDE.md", "claude.md")
+
+    def __init__(self, site: Site) -> None:
+        super().__init__(site)
+        self.home = folder_from("ATOMCODE_HOME", Path.home() / ".atomcode")
+        self._installed = os.path.isdir(self.home)
+        shared = self._memory(self.home, Scope.GLOBAL, "global")
+        project = self._in_project("project", ".atomcode", private=False)
+        # From the home directory the two are one file: edited once, but loaded twice.
+        if real_path(project.path) == real_path(shared.path):
+            project = shared
+        local = self._in_project("local", ".atomcode/local", git_ignored=True)
+        self._index = self.source(
+            site.project / ".atomcode/knowledge/INDEX.md",
+            Scope.PROJECT,
+            "knowledge",
+            private=False,
+            boundary=site.project,
+        )
+        self.targets = {"global": shared, "project": project, "local": local}
+        self.files = [*dict.fromkeys(self.targets.values()), self._index]
+
+    def load(self, snapshot: Snapshot) -> Load:
+        documents = [snapshot[source] for source in self.targets.values()]
+        rules = self._known_rules or ("5.2" if any(MARKER in d.text for d in documents) else "4")
+        name = self.site.project.name[: 80 if rules == "5.2" else None]
+        sections = list(map(Section, ("Global", f"Project: {name}", "Local"), documents))
+        index, local, now = snapshot[self._index], documents[-1], datetime.now(UTC)
+        verdicts: dict[Path, Sequence[Verdict]] = {}
+        if rules == "4":
+            sections.pop()
+            reason = _("rules 4 have no Local file; for a newer AtomCode, set atomcode_rules")
+            verdicts[local.source.path] = all_of(local, Fate.IGNORED, reason)
+        if rules == "5.2":
+            selection, index_text = budget.select(sections, index, now)
+            verdicts[index.source.path] = _index_verdicts(index, index_text)
+        else:
+            selection = cut.select(rules, sections)
+            verdicts[index.source.path] = all_of(index, Fate.ON_DEMAND, _("only rules 5.2 load it"))
+        faults = _judge(sections, selection, verdicts)
+        meter = Meter(
+            self.name,
+            "memory",
+            selection.used,
+            budget.LIMIT if rules == "5.2" else cut.LIMIT,
+            "chars",
+            selection.text,
+            [*dict.fromkeys(section.document for section in sections), index],
+            count_left_out(*verdicts.values()),
+            selection.wanted,
+            note="" if self._known_rules else _("assumed"),
+        )
+        expiries = (e.marks.expires for d in documents if "expires_at" in d.text for e in d.entries)
+        return Load(
+            f"{self.title} {rules}",
+            selection.text,
+            [meter],
+            verdicts,
+            faults,
+            every_turn=True,
+            has_marks=rules == "5.2",
+            until=min((time for time in expiries if time and time > now), default=None),
+        )
+
+    def is_found(self, snapshot: Snapshot) -> bool:
+        return self._installed or super().is_found(snapshot)
+
+    def transcripts(self) -> list[Path]:
+        return [path for path in self._transcripts() if self._is_ours(path)]
+
+    def wiring(self, *, user: bool) -> Wiring:
+        def hooks(command: str) -> Mapping[tuple[str, ...], Any]:
+            hook = {"command": command, "timeout_ms": 10_000}
+            return {("hooks", f"memdeck-{event}"): {"event": event, **hook} for event in _EVENTS}
+
+        if user:
+            return Wiring(self.home / "hooks.json", hooks, self.home / "mcp.json")
+        trust = _("In AtomCode, run /mcp trust to start the server.")
+        root = self.site.project
+        return Wiring(root / ".hooks.json", hooks, root / ".mcp.json", next_step=trust)
+
+    @cached_property
+    def _known_rules(self) -> str | None:
+        if self.site.settings.atomcode_rules:
+            return self.site.settings.atomcode_rules
+        newest = max(self._transcripts(), key=modified, default=None)
+        return _RULES_BY_TRANSCRIPT[newest.suffix] if newest else None
+
+    def _transcripts(self) -> list[Path]:
+        items = (
+            item for bucket in listing(self.home / "sessions") for item in listing(bucket.path)
+        )
+        return [Path(item) for item in items if item.name.endswith(tuple(_RULES_BY_TRANSCRIPT))]
+
+    def _is_ours(self, transcript: Path) -> bool:
+        is_new = transcript.suffix == ".events"
+        match first_json(transcript if is_new else transcript.with_suffix(".meta")):
+            case {"header": {"cwd": str(folder)}} | {"working_dir": str(folder)}:
+                return "\0" not in folder and real_path(Path(folder)) == self.site.project
+        return False
+
+    def _in_project(self, role: str, folder: str, **traits: bool) -> Source:
+        moved = os.environ.get(f"ATOMCODE_{role.upper()}_MEMORY_DIR")
+        place = self.site.project / (moved if moved and self._known_rules == "5.0" else folder)
+        boundary = self.site.project if place.is_relative_to(self.site.project) else None
+        return self._memory(place, Scope.PROJECT, role, boundary=boundary, **traits)
+
+    def _memory(self, folder: Path, scope: Scope, role: str, **traits: Any) -> Source:
+        return self.source(folder / "memory.md", scope, role, BULLETS, lock=_lock, **traits)
+
+
+def _lock(real: Path) -> Path:
+    return real.parent / ".memory-locks" / f"{real.name}.lock"
+
+
+def _judge(
+    sections: Sequence[Section], selection: Selection, verdicts: dict[Path, Sequence[Verdict]]
+) -> dict[Path, str]:
+    """Add each entry's verdict, and return the files' faults."""
+    faults: dict[Path, str] = {}
+    for (_label, document), by_line, fault in zip(
+        sections, selection.by_line, selection.faults, strict=True
+    ):
+        path = document.source.path
+        if fault := fault or (None if by_line else encoding_fault(document)):
+            faults[path] = fault
+            reason = _("AtomCode reads nothing from this file: {cause}", cause=fault)
+            verdicts[path] = all_of(document, Fate.IGNORED, reason)
+            continue
+        early = Verdict(Fate.LEFT_OUT, _("AtomCode reads only the last 64 KB of a file"))
+        found = [by_line.get(e.line) or _unseen(e, document) or early for e in document.entries]
+        # A file that is loaded twice gets the better of its two fates.
+        pairs = zip(found, verdicts.get(path, found), strict=True)
+        verdicts[path] = [new if new.fate.is_received else old for new, old in pairs]
+    return faults
+
+
+def _unseen(entry: Entry, document: Document) -> Verdict | None:
+    if entry.line == 1 and document.codec.bom:
+        return Verdict(Fate.IGNORED, _("a byte order mark hides the first line"))
+    if entry.shape == "continuation":
+        return Verdict(Fate.IGNORED, _("only a bullet's first line loads"))
+    if entry.shape == "item" and not entry.raw.lstrip().startswith(">"):
+        return None
+    if entry.marks.retired:
+        return Verdict(Fate.INACTIVE, _("it is retired"))
+    return Verdict(Fate.IGNORED, _("only lines that start with “- ” load"))
+
+
+def _index_verdicts(index: Document, injected: str) -> Sequence[Verdict]:
+    if fault := encoding_fault(index):
+        return all_of(index, Fate.IGNORED, fault)
+    reason = _("the index loads up to 1,000 characters, if the budget has room")
+
+    loaded = Counter(line.strip() for line in injected.split("\n"))
+
+    def take(line: str) -> bool:
+        loaded[line] -= 1
+        return loaded[line] >= 0
+
+    def verdict(entry: Entry) -> Verdict:
+        present = [take(line) for line in map(str.strip, entry.raw.split("\n")) if line]
+        if all(present):
+            return LOADED
+        has_start = any(present) or entry.raw[:20] in injected
+        return Verdict(Fate.SHORTENED if has_start else Fate.LEFT_OUT, reason)
+
+    return [verdict(entry) for entry in index.entries]

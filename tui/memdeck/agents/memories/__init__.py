@@ -1,0 +1,1 @@
+"""memdeck's own lifecycle tree, which is treated as one more agent."""

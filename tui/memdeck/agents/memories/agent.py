@@ -1,0 +1,185 @@
+"""memdeck's own lifecycle tree: user, repo and session files, and their archives."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from itertools import count, takewhile
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from memdeck.agents.base import Agent, Shelf, Site
+from memdeck.agents.load import Fate, Load, Meter, all_of, count_left_out
+from memdeck.agents.memories.opening import CONTEXT_CHARS, USER_LINES, opening
+from memdeck.base.errors import MemdeckError
+from memdeck.base.i18n import _
+from memdeck.store.document import Document, Scope, Source
+from memdeck.store.snapshot import Snapshot
+from memdeck.text.digest import digest
+
+if TYPE_CHECKING:
+    from memdeck.store.plan import Intent
+
+FILE_LINES = {"repo": 500, "session": 150}
+DEVIATIONS = "skill-deviations"
+_NAME_BYTES = 100
+_PART = re.compile(r"-part\d+$")
+
+
+class Memories(Agent):
+    name = "memories"
+    title = "Memories"
+
+    def __init__(self, site: Site) -> None:
+        super().__init__(site)
+        self.connected = False
+        """Whether some agent's hooks inject this tree, within their size cap."""
+        chosen = site.settings.memories
+        tree = chosen or site.project / ".memories"
+        here = {"private": False, "boundary": None if chosen else site.project}
+        private = site.folders.data / "archive"
+        self.user = self._shelf(chosen or site.folders.data / "memories", Scope.GLOBAL, "user")
+        self.repo = self._shelf(tree / "repo", Scope.REPO, "repo", **here)
+        self.session = self._shelf(
+            tree / "session", Scope.SESSION, "session", git_ignored=True, **here
+        )
+        self.archive = self._shelf(tree / "archive", Scope.REPO, "archive", **here)
+        self._global_archive = self._shelf(private, Scope.GLOBAL, "archive")
+        self.private_archive = self._shelf(private / digest(site.project), Scope.REPO, "archive")
+        self.shelves = [
+            self.user,
+            self.repo,
+            self.session,
+            self.archive,
+            self._global_archive,
+            self.private_archive,
+        ]
+        preferences, notes = (
+            self.user.source("preferences.md"),
+            self.repo.source("general-notes.md"),
+        )
+        self.targets = {
+            "global": preferences,
+            "user": preferences,
+            "project": notes,
+            "repo": notes,
+            "session": self.session.source("notes.md"),
+        }
+
+    def load(self, snapshot: Snapshot) -> Load:
+        start = opening(snapshot, CONTEXT_CHARS if self.connected else None)
+        left_out = count_left_out(*start.verdicts.values())
+        user = snapshot.of(self.name, "user")
+        pool = Meter(self.name, "user", start.user_lines, USER_LINES, "lines", start.text, user)
+        meters = [pool._replace(left_out=left_out)]
+        if self.connected:
+            meters.append(
+                pool._replace(name="hook", used=len(start.text), limit=CONTEXT_CHARS, unit="chars")
+            )
+        verdicts = dict(start.verdicts)
+        reasons = {
+            "repo": (Fate.ON_DEMAND, _("PREFETCH brings this file in when it is relevant")),
+            "session": (Fate.ON_DEMAND, _("a chat's working notes, read by EXTRACT")),
+            "archive": (Fate.INACTIVE, _("it is archived")),
+        }
+        for document in snapshot.of(self.name, *reasons):
+            source = document.source
+            if source.path not in verdicts:
+                verdicts[source.path] = all_of(document, *reasons[source.role])
+            if limit := FILE_LINES.get(source.role):
+                facts = (document.line_count, limit, "lines", document.text, [document])
+                meters.append(Meter(self.name, source.name, *facts, on_demand=True))
+        return Load(self.title, start.text, meters, verdicts, {})
+
+    def is_found(self, snapshot: Snapshot) -> bool:
+        return True
+
+    def archive_for(self, source: Source) -> Source:
+        """Private text never goes to the project's archive, which git may track."""
+        if not source.private and not source.git_ignored:
+            return self.archive.source(f"{family(source)}.md")
+        shelf = self._global_archive if source.scope is Scope.GLOBAL else self.private_archive
+        return shelf.source(f"{source.agent}-{safe_name(source.path.stem)}.md")
+
+    def topic_file(self, snapshot: Snapshot, topic: str) -> Source:
+        """`topic.md`, `topic-notes.md` or another `topic-*.md` if there is one; else a new file."""
+        topic = safe_name(topic.removesuffix(".md"))
+        wanted = topic.casefold()
+        names = {
+            family(d.source).casefold(): family(d.source) for d in snapshot.of(self.name, "repo")
+        }
+        longer = (name for name in names if name.startswith(f"{wanted}-") and name != DEVIATIONS)
+        found = next((names[n] for n in (wanted, f"{wanted}-notes", *longer) if n in names), None)
+        return self.repo.source(f"{found or topic.removesuffix('-notes') + '-notes'}.md")
+
+    def follow_up(
+        self, current: Callable[[Source], Document], intents: Sequence[Intent]
+    ) -> Sequence[Intent]:
+        """What is added to a full repo or session file goes to the part that continues it."""
+        from memdeck.store.plan import Add, Move
+
+        added: Counter[Source] = Counter()
+
+        def with_room(target: Source, text: str, origin: Source | None) -> Source:
+            if target.agent != self.name or target.role not in FILE_LINES:
+                return target
+            text, limit = target.format.clean(text), FILE_LINES[target.role]
+            existing = takewhile(
+                lambda part: current(part).raw is not None, self.continuations(target)
+            )
+            if holder := next((p for p in existing if p != origin and current(p).find(text)), None):
+                return holder
+            lines = text.count("\n") + 1
+            part = next(
+                part
+                for part in self.continuations(target)
+                if not (used := current(part).line_count + added[part]) or used + lines <= limit
+            )
+            added[part] += lines
+            return part
+
+        def placed(intent: Intent) -> Intent:
+            if isinstance(intent, Add):
+                return intent._replace(target=with_room(intent.target, intent.text, None))
+            if isinstance(intent, Move) and intent.target != (entry := intent.entry).source:
+                return intent._replace(target=with_room(intent.target, entry.text, entry.source))
+            return intent
+
+        return list(map(placed, intents))
+
+    def parts(self, snapshot: Snapshot, source: Source) -> list[Document]:
+        """The existing parts of one file, in order."""
+        alike = [
+            d for d in snapshot.of(self.name, source.role) if family(d.source) == family(source)
+        ]
+        return sorted(alike, key=lambda d: (len(d.source.path.name), d.source.path.name))
+
+    def continuations(self, source: Source) -> Iterator[Source]:
+        """A file, then every part that could follow it."""
+        shelf = self.repo if source.role == "repo" else self.session
+        yield source
+        yield from (shelf.source(f"{family(source)}-part{number}.md") for number in count(2))
+
+    def _shelf(self, folder: Path, scope: Scope, role: str, **traits: Any) -> Shelf:
+        return Shelf(folder, partial(self.source, scope=scope, role=role, **traits))
+
+
+def family(source: Source) -> str:
+    """A file's name without `.md` and without its part number."""
+    return _PART.sub("", source.path.stem)
+
+
+def safe_name(name: str) -> str:
+    """A topic, slice or session as part of a file name. It can hold no separator."""
+    words = re.sub(r"[^\w.+#-]+", "-", unicodedata.normalize("NFC", name))
+    safe = re.sub(r"\.{2,}", ".", words).strip(".-")
+    if not safe:
+        raise MemdeckError(
+            _("“{name}” cannot be used as a name. Use letters or digits.", name=name)
+        )
+    if len(safe.encode()) > _NAME_BYTES:
+        return safe.encode()[: _NAME_BYTES - 11].decode(errors="ignore") + f"-{digest(safe)}"
+    return safe

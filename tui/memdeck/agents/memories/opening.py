@@ -1,0 +1,121 @@
+"""The text that starts a chat: user memory, what else exists, and the last summary.
+
+It is read by a model, so it is never translated.
+"""
+
+import re
+from collections.abc import Mapping, Sequence
+from datetime import datetime
+from itertools import accumulate
+from pathlib import Path
+from typing import NamedTuple
+
+from memdeck.agents.load import Verdict, up_to_line
+from memdeck.base.i18n import _
+from memdeck.store.document import Document
+from memdeck.store.snapshot import Snapshot
+from memdeck.text.display import visible
+from memdeck.text.encoding import utf16_length
+from memdeck.text.secrets import mask
+
+USER_LINES = 200
+# The agents' cap of 10,000, less room for the session line and the wrapper.
+CONTEXT_CHARS = 9_400
+CLOSED = "<!-- closed -->"
+_SUMMARY = re.compile(r"summary-(?!.*-part\d+$).*")
+_NAMES_CHARS = 700
+_HEADROOM_CHARS = 1000
+
+
+class Opening(NamedTuple):
+    text: str
+    user_lines: int
+    verdicts: Mapping[Path, Sequence[Verdict]]
+    left_out: Mapping[str, int]
+    """Lines not included, by file name."""
+    repo: list[Document]
+    unfinished: list[Document]
+    summary: Document | None
+
+
+def opening(snapshot: Snapshot, cap: int | None) -> Opening:
+    def readable(role: str) -> list[Document]:
+        return [d for d in snapshot.of("memories", role) if d.text and not d.text.isspace()]
+
+    user = sorted(readable("user"), key=lambda d: d.source.path.name != "preferences.md")
+    repo = readable("repo")
+    unfinished = [d for d in readable("session") if not is_closed(d)]
+    unfinished.sort(key=lambda d: -d.modified)
+    summary = next((d for d in unfinished if _SUMMARY.fullmatch(d.source.path.stem)), None)
+
+    listed = _listing("Repo memory, read on demand", repo, cap)
+    listed += _listing("Session files with unfinished work", unfinished, cap)
+    room = cap - utf16_length(listed) - _HEADROOM_CHARS if cap else None
+    # Under a cap, long user files still leave the summary a third of the room.
+    reserved = min(utf16_length(summary.text), room // 3) if summary and room else 0
+    pool = _Pool(USER_LINES, room - reserved if room else None)
+    reason = _("a chat starts with 200 lines of user memory, within the agent's size cap")
+    text = "".join(pool.take(d, f"## /memories/{_name(d)}", reason) for d in user) + listed
+    if summary:
+        pool.lines = summary.line_count
+        pool.room = None if pool.room is None else pool.room + reserved
+        when = datetime.fromtimestamp(summary.modified) if summary.modified else datetime.now()
+        title = f"## Last summary: /memories/session/{_name(summary)} ({when:%Y-%m-%d %H:%M})"
+        text += pool.take(summary, title, _("the summary is cut to the agent's size cap"))
+    if pool.left_out:
+        names = [f"{name} ({lines} lines)" for name, lines in pool.left_out.items()]
+        text += f"Left out: {_names(names, cap)}\n"
+    text = f"=== MEMORY (memdeck) ===\n{text.rstrip()}\n" if text else ""
+    lines = sum(document.line_count for document in user)
+    return Opening(text, lines, pool.verdicts, pool.left_out, repo, unfinished, summary)
+
+
+def is_closed(document: Document) -> bool:
+    return document.text[-200:].rstrip().endswith(CLOSED)
+
+
+def lines_within(lines: Sequence[str], room: int) -> int:
+    """How many whole lines fit into so many UTF-16 units, which is what agents count."""
+    return sum(end <= room for end in accumulate(utf16_length(line) + 1 for line in lines))
+
+
+class _Pool:
+    """Hands out the first lines of one file after another, until lines or room run out."""
+
+    def __init__(self, lines: int, room: int | None) -> None:
+        self.lines, self.room = lines, room
+        self.verdicts: dict[Path, Sequence[Verdict]] = {}
+        self.left_out: dict[str, int] = {}
+
+    def take(self, document: Document, title: str, reason: str) -> str:
+        wanted = document.text.split("\n", self.lines)[: min(self.lines, document.line_count)]
+        lines = mask("\n".join(line.rstrip("\r") for line in wanted)).split("\n") if wanted else []
+        taken = len(wanted)
+        if self.room is not None:
+            fitting = max(0, lines_within([title, "", *lines], self.room) - 2)
+            if fitting < len(lines):
+                lines, taken = lines[:fitting], fitting
+        text = "\n".join([title, *lines, "", ""]) if lines else ""
+        self.lines -= taken
+        self.room = None if self.room is None else self.room - utf16_length(text)
+        self.verdicts[document.source.path] = up_to_line(document, taken, reason)
+        if taken < document.line_count:
+            self.left_out[_name(document)] = document.line_count - taken
+        return text
+
+
+def _listing(title: str, documents: list[Document], cap: int | None) -> str:
+    if not documents:
+        return ""
+    folder = visible(documents[0].source.name.rpartition("/")[0])
+    return f"## {title} ({folder})\n{_names([_name(d) for d in documents], cap)}\n\n"
+
+
+def _names(names: list[str], cap: int | None) -> str:
+    shown = lines_within([f"{name}," for name in names], _NAMES_CHARS) if cap else len(names)
+    more = [f"and {len(names) - shown} more"] if shown < len(names) else []
+    return mask(", ".join(names[:shown] + more))
+
+
+def _name(document: Document) -> str:
+    return visible(document.source.path.name)

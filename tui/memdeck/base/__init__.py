@@ -1,0 +1,1 @@
+"""Errors, limits, translation, and every call that differs between systems."""

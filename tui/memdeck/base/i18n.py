@@ -1,0 +1,48 @@
+"""Translation. Text stays English until a front end chooses a language.
+
+Hooks, the MCP server and `--json` never choose one, so programs always read English.
+"""
+
+import gettext
+import os
+from pathlib import Path
+
+DOMAIN = "memdeck"
+LOCALES = Path(__file__).parent / "locale"
+
+_catalog = gettext.NullTranslations()
+
+
+def use_language(language: str) -> None:
+    """Choose `en`, `zh-CN`, or `auto` for the locale's."""
+    global _catalog
+    chosen = _locale() if language == "auto" else language
+    if chosen.lower().startswith(("zh", "chinese")):
+        _catalog = gettext.translation(DOMAIN, LOCALES, ["zh_CN"], fallback=True)
+        gettext.bindtextdomain(DOMAIN, LOCALES)
+        gettext.textdomain(DOMAIN)  # For click.
+    else:
+        _catalog = gettext.NullTranslations()
+
+
+def _locale() -> str:
+    for name in ("LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG"):
+        if value := os.environ.get(name):
+            return value
+    import locale
+
+    return locale.getlocale()[0] or "en"
+
+
+def _(message: str, /, **values: object) -> str:
+    translated = _catalog.gettext(message)
+    return translated.format(**values) if values else translated
+
+
+def ngettext(singular: str, plural: str, n: int, /, **values: object) -> str:
+    return _catalog.ngettext(singular, plural, n).format(n=f"{n:,}", **values)
+
+
+def later(message: str) -> str:
+    """Mark a constant for the catalogue; `_` translates it where it is shown."""
+    return message

@@ -1,0 +1,1 @@
+"""EXTRACT: from chat messages and session notes to proposals."""

@@ -1,0 +1,166 @@
+"""Results as JSON values, for `--json` and the MCP server. These keys are a public contract."""
+
+from __future__ import annotations
+
+from datetime import UTC, datetime
+from typing import TYPE_CHECKING, Any
+
+from memdeck.text.secrets import mask
+
+if TYPE_CHECKING:
+    from memdeck.agents.load import Meter
+    from memdeck.checks.problem import Problem
+    from memdeck.lifecycle.checkpoint import Checkpointed
+    from memdeck.lifecycle.extraction.extract import Extracted
+    from memdeck.lifecycle.initialize import Initialized
+    from memdeck.lifecycle.prefetch import Prefetched
+    from memdeck.lifecycle.proposals import Proposal
+    from memdeck.lifecycle.sync import Synced
+    from memdeck.project.view import Preview, View
+    from memdeck.store.document import Document, Entry
+    from memdeck.store.history import Change
+    from memdeck.text.tokens import Tokenizer
+
+Json = dict[str, Any]
+
+
+def entry(view: View, item: Entry) -> Json:
+    fate, reason = view.verdict(item)
+    return {
+        "id": item.id,
+        "scope": item.source.scope.value,
+        "agent": item.source.agent,
+        "path": str(item.source.path),
+        "line": item.line,
+        "text": item.text,
+        "fate": fate.value,
+        "reason": reason,
+        "pinned": item.marks.pinned,
+    }
+
+
+def file(view: View, document: Document) -> Json:
+    return {
+        "path": str(document.source.path),
+        "scope": document.source.scope.value,
+        "agent": document.source.agent,
+        "troubles": view.troubles(document),
+    }
+
+
+def meter(item: Meter, tokenizer: Tokenizer) -> Json:
+    return {
+        "agent": item.agent,
+        "name": item.name,
+        "used": item.used,
+        "limit": item.limit,
+        "unit": item.unit,
+        "chars": len(item.text),
+        "tokens": tokenizer.count(item.text),
+        "tokenizer": tokenizer.name,
+        "left_out": item.left_out,
+        "note": item.note,
+    }
+
+
+def changed(preview: Preview) -> Json:
+    return {
+        "files": [str(after.source.path) for _before, after in preview.revisions],
+        "added": [entry(preview.after, item) for item in preview.added],
+        "pushed_out": [entry(preview.after, shift.entry) for shift in preview.pushed_out],
+        "let_in": [entry(preview.after, shift.entry) for shift in preview.let_in],
+        "warnings": preview.warnings,
+    }
+
+
+def remembered(preview: Preview) -> Json:
+    outcome = "added" if preview.revisions else "known"
+    return {"outcome": outcome, "path": str(preview.plan.sources[0].path), **changed(preview)}
+
+
+def change(item: Change) -> Json:
+    return {
+        "id": item.id,
+        "at": datetime.fromtimestamp(item.at, UTC).isoformat(timespec="seconds"),
+        "actor": item.actor,
+        "action": item.action,
+        "status": item.status.value,
+        "files": [patch.path for patch in item.patches],
+        "added": [mask(raw) for patch in item.patches for raw in patch.new.entries],
+        "removed": [mask(raw) for patch in item.patches for raw in patch.old.entries],
+    }
+
+
+def proposal(item: Proposal) -> Json:
+    return {
+        "id": item.id,
+        "kind": item.kind,
+        "text": item.text,
+        "target": str(item.target),
+        "evidence": list(item.evidence),
+        "action": item.action,
+        "replaces": item.old[1] if item.old else None,
+        "reason": item.why,
+        "session": item.session,
+    }
+
+
+def problem(item: Problem) -> Json:
+    return {
+        "id": item.id,
+        "kind": item.kind,
+        "entries": [found.id for found in item.entries],
+        "message": item.message,
+        "path": str(item.source.path) if item.source else None,
+        "evidence": item.evidence,
+        "saves": item.saves,
+        "fixes": [fix.label for fix in item.fixes],
+    }
+
+
+def initialized(result: Initialized) -> Json:
+    start = result.opening
+    return {
+        "session": result.session,
+        "text": result.text,
+        "repo_files": [document.source.path.name for document in start.repo],
+        "session_files": [document.source.path.name for document in start.unfinished],
+        "summary": str(start.summary.source.path) if start.summary else None,
+        "left_out": dict(start.left_out),
+    }
+
+
+def prefetched(result: Prefetched) -> Json:
+    files = [{"path": str(hit.document.source.path), "reason": hit.reason} for hit in result.files]
+    return {"files": files, "text": result.text}
+
+
+def synced(result: Synced) -> Json:
+    return {
+        "outcome": result.outcome,
+        "path": str(result.source.path),
+        "session": result.session,
+        "message": result.message,
+        "entry": result.entry.id if result.entry else None,
+        "proposal": result.proposal.id if result.proposal else None,
+    }
+
+
+def checkpointed(result: Checkpointed) -> Json:
+    queued = result.proposals + (result.extracted.proposals if result.extracted else [])
+    return {
+        "session": result.session,
+        "summary": str(result.summary.path) if result.summary else None,
+        "metrics": str(result.metrics.path) if result.metrics else None,
+        "proposals": list(map(proposal, queued)),
+        "closed": result.extracted is not None,
+    }
+
+
+def extracted(result: Extracted) -> Json:
+    return {
+        "proposals": list(map(proposal, result.proposals)),
+        "findings": result.findings,
+        "skipped": result.skipped,
+        "message": result.message,
+    }

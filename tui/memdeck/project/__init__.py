@@ -1,0 +1,1 @@
+"""One project's agents, views and targets, and finding other projects."""

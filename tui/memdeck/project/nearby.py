@@ -1,0 +1,34 @@
+"""Other projects that the person may have meant."""
+
+import os
+from pathlib import Path
+
+from memdeck.project.workspace import Workspace
+from memdeck.store import git
+from memdeck.store.document import Scope
+
+_SIGNS = (".atomcode/memory.md", ".atomcode/local/memory.md", ".memories")
+
+
+def parent_with_memory(workspace: Workspace) -> Path | None:
+    """If the project has no memory of its own: a folder above it, up to the git root, that has."""
+    project = workspace.site.project
+    root = git.root_of(project)
+    own = (d for d in workspace.view.snapshot if d.source.scope is not Scope.GLOBAL and d.exists)
+    if root is None or any(document.source.path.is_relative_to(project) for document in own):
+        return None
+    parents = (
+        parent
+        for parent in project.parents
+        if parent.is_relative_to(root) and parent != Path.home()
+    )
+    return next((p for p in parents if any(os.path.exists(p / sign) for sign in _SIGNS)), None)
+
+
+def known_projects(workspace: Workspace) -> list[Path]:
+    known = [
+        *filter(None, [parent_with_memory(workspace)]),
+        *(p.path for p in workspace.state.projects()),
+    ]
+    others = (path for path in dict.fromkeys(known) if path != workspace.site.project)
+    return [path for path in others if os.path.isdir(path)]

@@ -1,0 +1,159 @@
+"""memdeck's own folders, and the one optional settings file."""
+
+import os
+import re
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from types import MappingProxyType
+from typing import Any, NamedTuple, Self
+
+from memdeck.base.errors import MemdeckError
+from memdeck.base.i18n import _, later
+from memdeck.text.encoding import decode
+from memdeck.text.refusals import cannot_read, not_one_of, writing
+
+ATOMCODE_RULES = ("4", "5.0", "5.2")
+LANGUAGES = ("auto", "en", "zh-CN")
+DEFAULT_TOKEN_BUDGET = 2000
+
+
+class Folders(NamedTuple):
+    config: Path
+    data: Path
+    state: Path
+
+    @classmethod
+    def find(cls) -> Self:
+        if not os.path.isabs(os.path.expanduser("~")):
+            raise MemdeckError(_("There is no home folder. Set HOME."))
+        if home := os.environ.get("MEMDECK_HOME"):
+            root = absolute(os.path.expanduser(home))
+            return cls(root, root, root / "state")
+        from platformdirs import PlatformDirs
+
+        dirs = PlatformDirs("memdeck", appauthor=False)
+        return cls(dirs.user_config_path, dirs.user_data_path, dirs.user_state_path)
+
+    @property
+    def settings(self) -> Path:
+        return self.config / "settings.toml"
+
+
+class Settings(NamedTuple):
+    path: Path
+    text: str = ""
+    default_agent: str | None = None
+    atomcode_rules: str | None = None
+    memories: Path | None = None
+    copilot_workspace: Path | None = None
+    token_budget: int | Mapping[str, int] | None = None
+    tokenizer: Path | None = None
+    review_all: bool = False
+    language: str = "auto"
+    theme: str | None = None
+    keys: Mapping[str, str] = MappingProxyType({})
+
+    def budget_for(self, agent: str) -> int | None:
+        """The token budget that the person set for this agent, if any."""
+        budget = self.token_budget
+        return budget.get(agent) if isinstance(budget, Mapping) else budget
+
+    def mistake(self, key: str, problem: str) -> MemdeckError:
+        """An error that names the line on which `key` is set."""
+        setting = re.compile(rf"""(^|[\[{{,.])\s*["']?{re.escape(key)}["']?\s*[=\].]""")
+        lines = enumerate(self.text.split("\n"), 1)
+        line = next((n for n, text in lines if setting.search(text.partition("#")[0])), 1)
+        return _mistake(self.path, line, problem)
+
+
+def absolute(path: Path | str) -> Path:
+    """Made absolute, which for a relative one fails in a folder that has been deleted."""
+    try:
+        return Path(path).absolute()
+    except OSError:
+        raise MemdeckError(_("The current folder no longer exists.")) from None
+
+
+def load_settings(path: Path) -> Settings:
+    if not os.path.isfile(path):
+        return Settings(path)
+    import tomllib
+
+    try:
+        text = decode(path.read_bytes())[0]
+        table = tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        found = re.search(r"at line (\d+)", str(error))
+        line = int(found[1]) if found else text.rstrip().count("\n") + 1
+        raise _mistake(path, line, str(error)) from None
+    except (OSError, ValueError, RecursionError) as error:
+        raise cannot_read(path, error) from None
+
+    blank = Settings(path, text)
+    values: dict[str, Any] = {}
+    for key, value in table.items():
+        if key not in _READERS:
+            raise blank.mistake(key, not_one_of(key, _READERS))
+        read, expected = _READERS[key]
+        if (parsed := read(value)) is None:
+            raise blank.mistake(key, _("`{key}` must be {kind}", key=key, kind=_(expected)))
+        values[key] = path.parent / parsed if isinstance(parsed, Path) else parsed
+    return Settings(path, text, **values)
+
+
+def save_setting(path: Path, key: str, value: str) -> None:
+    """Change one value, keeping the file's comments and layout."""
+    import tomlkit
+
+    from memdeck.store.atomic import replace_file
+
+    document = tomlkit.parse(load_settings(path).text)
+    document[key] = value
+    with writing(path):
+        before = path.read_bytes() if path.is_file() else None
+        replace_file(path, before, tomlkit.dumps(document).encode())
+
+
+def _mistake(path: Path, line: int, problem: str) -> MemdeckError:
+    return MemdeckError(_("{file}, line {line}: {problem}", file=path, line=line, problem=problem))
+
+
+def _text(value: object) -> str | None:
+    return value if isinstance(value, str) and value and "\0" not in value else None
+
+
+def _path(value: object) -> Path | None:
+    return Path(os.path.expanduser(text)) if (text := _text(value)) else None
+
+
+def _budget(value: object) -> object:
+    counts = value.values() if isinstance(value, dict) else [value]
+    return value if all(type(count) is int and count > 0 for count in counts) else None
+
+
+def _keys(value: object) -> object:
+    if not isinstance(value, dict):
+        return None
+    lists = {action: keys if isinstance(keys, list) else [keys] for action, keys in value.items()}
+    if not all(keys and all(map(_text, keys)) for keys in lists.values()):
+        return None
+    return {action: ",".join(keys) for action, keys in lists.items()}
+
+
+def _choice(choices: tuple[str, ...]) -> tuple[Callable[[object], Any], str]:
+    spellings = {choice.lower(): choice for choice in choices}
+    return (lambda value: spellings.get(str(value).lower().replace("_", "-"))), " | ".join(choices)
+
+
+_READERS: dict[str, tuple[Callable[[object], Any], str]] = {
+    "default_agent": (_text, later("a name in quotes")),
+    "atomcode_rules": _choice(ATOMCODE_RULES),
+    "memories": (_path, later("a path in quotes")),
+    "copilot_workspace": (_path, later("a path in quotes")),
+    "token_budget": (_budget, later("a positive whole number, or a table of them by agent")),
+    "tokenizer": (_path, later("a path in quotes")),
+    "review_all": (lambda value: value if isinstance(value, bool) else None, "true | false"),
+    "language": _choice(LANGUAGES),
+    "theme": (_text, later("a name in quotes")),
+    "keys": (_keys, later("a table of actions and their keys in quotes")),
+}
