@@ -101,7 +101,7 @@ def test_forgetting_a_topic_file_removes_its_index_line(box, whole_file):
     topic = box.write(box.claude / "memory/build.md", "---\nname: build\n---\nUse make.\n")
     before, deck = box.files(box.claude), box.deck()
     if whole_file:
-        deck.commit(deck.plan("forget", [Rewrite(deck.refresh().snapshot.documents[topic], None)]))
+        deck.commit(deck.plan("forget", [Rewrite(deck.refresh().snapshot.by_path[topic], None)]))
     else:
         deck.forget([one(deck, "Use make.")])
     assert box.files(box.claude) == {index: "- [Db](db.md) — where\n".encode()}

@@ -7,8 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from memdeck import MemdeckError
+from memdeck.agents import registry
+from memdeck.agents.transcripts import Rows
 from memdeck.connect import hook, jsonc
-from memdeck.lifecycle.extraction.transcripts import Transcript
 from memdeck.present.lines import crop, plain, width, wrap
 from memdeck.store.settings import load_settings
 from memdeck.text.encoding import decode
@@ -113,9 +114,11 @@ def test_any_file_opens_for_every_agent_and_every_entry_has_a_fate(box, raw, rul
 @given(rows=st.lists(JSON.map(json.dumps).map(str.encode) | st.binary(max_size=20), max_size=6))
 def test_any_transcript_is_read_to_its_end(box, rows):
     raw = b"".join(row + b"\n" for row in rows)
-    transcript = Transcript(box.write("chat.jsonl", raw))
-    assert all(message.encode() for message in transcript.messages())
-    assert transcript.position == len(raw)
+    deck, rows = box.deck(), Rows(box.write("chat.jsonl", raw))
+    for reader in filter(None, (deck.agent(name).transcripts() for name in registry.REGISTRY)):
+        assert all(isinstance(reader.recognises(row), bool) for row in rows)
+        assert all(isinstance(message.text, str) for message in reader.messages(rows))
+    assert rows.position == len(raw)
 
 
 @given(
@@ -126,7 +129,7 @@ def test_any_transcript_is_read_to_its_end(box, rows):
 )
 def test_any_hook_event_is_answered_or_refused(box, name, fields):
     with suppress(MemdeckError):
-        event = hook.parse(json.dumps({"hook_event_name": name, **fields}).encode())
+        event = json.dumps({"hook_event_name": name, **fields}).encode()
         assert len(hook.respond("claude", event, {})) < 10_000
 
 
@@ -153,7 +156,7 @@ def test_any_hook_event_is_answered_or_refused(box, name, fields):
 def test_any_settings_file_loads_or_names_a_line(box, text):
     path = box.write("settings.toml", text)
     try:
-        outcome = str(load_settings(path).path)
+        outcome = str(load_settings(path, registry.options()).path)
     except MemdeckError as error:
         outcome = str(error)
     assert str(path) in outcome

@@ -305,7 +305,7 @@ def test_a_preview_pairs_entries_by_intent_and_not_by_count(box):
 def test_only_a_person_approves_purges_or_overrides(box, plan):
     box.write(box.memory, "- a\n")
     box.deck().extract(findings=[Finding("pattern", "Use cents")], force=True)
-    before, agent = box.files(), AgentDeck(box.deck().workspace, "claude")
+    before, agent = box.files(), AgentDeck(box.project).acting_for("claude")
     with pytest.raises(MemdeckError, match="Only a person"):
         agent.commit(plan(agent))
     with pytest.raises(MemdeckError, match="Only a person"):

@@ -10,9 +10,9 @@ if TYPE_CHECKING:
     from memdeck.api.deck import Deck
     from memdeck.base.errors import ConflictError, EncodingError, MemdeckError, SecretError
     from memdeck.checks.problem import Problem
+    from memdeck.lifecycle.findings import Finding
     from memdeck.lifecycle.proposals import Proposal
-    from memdeck.lifecycle.sessions import Finding
-    from memdeck.project.view import Preview
+    from memdeck.project.preview import Preview
     from memdeck.store.document import Entry
     from memdeck.store.plan import Add, Edit, Move, Plan, Remove
 
@@ -40,10 +40,10 @@ _HOMES = {
     "api.deck": ("Deck",),
     "base.errors": ("ConflictError", "EncodingError", "MemdeckError", "SecretError"),
     "lifecycle.proposals": ("Proposal",),
-    "lifecycle.sessions": ("Finding",),
+    "lifecycle.findings": ("Finding",),
     "store.document": ("Entry",),
     "store.plan": ("Add", "Edit", "Move", "Plan", "Remove"),
-    "project.view": ("Preview",),
+    "project.preview": ("Preview",),
 }
 
 

@@ -128,11 +128,11 @@ def test_a_correction_in_each_of_two_chats_counts_twice_but_a_fork_or_a_rereadin
     assert proposal.target == box.globals
 
 
-def test_cut_off_and_unknown_rows_are_skipped_and_counted(box):
+def test_a_cut_off_row_is_counted_as_skipped_and_an_unknown_one_is_ordinary(box):
     chat = chats.claude(box, "chat", RULES)
     box.append(chat, '{"type": "from-the-future"}\n{"type": "user", "mess')
     result = box.deck().extract(transcripts=[chat])
-    assert (len(result.proposals), result.skipped) == (3, 2)
+    assert (len(result.proposals), result.skipped) == (3, 1)
 
 
 def test_a_file_that_is_no_transcript_is_refused(box):

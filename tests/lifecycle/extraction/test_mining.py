@@ -1,4 +1,5 @@
 import time
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import given
@@ -6,26 +7,31 @@ from hypothesis import strategies as st
 
 from bench.proposals import DATA, score
 from memdeck.lifecycle.extraction.mining import (
-    Remark,
     consolidate,
     is_personal,
     is_sign_off,
     read_message,
 )
+from memdeck.lifecycle.findings import Sighting
+
+
+def merged(sightings):
+    groups = consolidate(sightings)
+    return [SimpleNamespace(kind=g[0].kind, text=g[0].text, remarks=g) for g in groups]
 
 
 def findings(*messages):
     """The findings of one chat."""
-    return consolidate([remark for text in messages for remark in read_message(text, "chat")])
+    return merged([remark for text in messages for remark in read_message(text, "chat")])
 
 
 def findings_across(*messages):
     """The findings when each message is in a chat of its own."""
-    return consolidate([remark for text in messages for remark in read_message(text, text)])
+    return merged([remark for text in messages for remark in read_message(text, text)])
 
 
 def correction(text, chat="chat"):
-    return Remark("correction", text, text, chat)
+    return Sighting("correction", text, text, chat)
 
 
 @pytest.mark.parametrize(
@@ -59,7 +65,7 @@ def test_committed_conversations_stay_above_their_floor(name, precision, recall)
     ],
 )
 def test_a_remark_is_the_statement_without_its_filler(message, kind, text):
-    assert read_message(message, "c") == [Remark(kind, text, message, "c")]
+    assert read_message(message, "c") == [Sighting(kind, text, message, "c")]
 
 
 def test_a_list_of_rules_gives_a_remark_each():
@@ -171,8 +177,8 @@ def test_a_comment_on_a_rule_keeps_the_rule(message, subject):
 @pytest.mark.parametrize("message", ["No, use pnpm instead of npm", "不对，用 pnpm，不要用 npm"])
 def test_a_correction_is_a_finding_only_once_it_recurs(message):
     monday, tuesday = (read_message(message, chat) for chat in ("monday", "tuesday"))
-    assert consolidate(monday) == []
-    assert len(consolidate(monday + tuesday)) == 1
+    assert merged(monday) == []
+    assert len(merged(monday + tuesday)) == 1
 
 
 @pytest.mark.parametrize("gather", [findings, findings_across])
@@ -197,7 +203,7 @@ def test_a_correction_seen_twice_is_one_finding(gather, again):
 )
 def test_evidence_is_the_very_remarks_passed_in(first, second):
     remarks = [correction(first, "monday"), correction(second, "tuesday")]
-    (finding,) = consolidate(remarks)
+    (finding,) = merged(remarks)
     assert [id(remark) for remark in finding.remarks] == [id(remark) for remark in remarks]
 
 
@@ -213,7 +219,7 @@ def test_evidence_is_the_very_remarks_passed_in(first, second):
     ],
 )
 def test_corrections_that_differ_do_not_pair(first, second, chat):
-    assert consolidate([correction(first), correction(second, chat)]) == []
+    assert merged([correction(first), correction(second, chat)]) == []
 
 
 def test_a_loose_repeat_pairs_only_within_a_chat():
@@ -245,7 +251,7 @@ def test_different_rules_in_one_chat_stay_apart():
 
 
 def test_a_correction_that_is_a_lasting_rule_needs_no_repeat():
-    assert len(consolidate([correction("Never use npm")])) == 1
+    assert len(merged([correction("Never use npm")])) == 1
 
 
 def test_a_rule_absorbs_the_correction_that_led_to_it():
@@ -260,7 +266,7 @@ def test_opposite_rules_stay_apart():
 def test_a_thousand_leftovers_are_quick_and_do_not_pair():
     remarks = [correction(f"Use lib{n} in the form, not old{n}", f"c{n % 40}") for n in range(1000)]
     started = time.process_time()
-    assert consolidate(remarks) == []
+    assert merged(remarks) == []
     assert time.process_time() - started < 3
 
 
@@ -324,14 +330,14 @@ def test_a_megabyte_of_junk_is_quick(unit, width):
     read_message(message, "c")
     is_sign_off(message)
     is_personal(message)
-    consolidate([correction(message)] * 2)
+    merged([correction(message)] * 2)
     assert time.process_time() - started < 1
 
 
 @given(st.lists(st.sampled_from(["never ", "记住", "用", "use ", ", ", ". ", "\n"]) | st.text()))
 def test_any_text_gives_well_formed_remarks(parts):
     remarks = read_message("".join(parts), "c")
-    consolidate(remarks)
+    merged(remarks)
     for remark in remarks:
         assert len(remark.text.splitlines()) == len(remark.quote.splitlines()) == 1
         assert len(remark.quote) <= 300

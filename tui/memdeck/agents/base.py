@@ -4,19 +4,23 @@ from __future__ import annotations
 
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
-from memdeck.agents.installation import is_installed, programs_in
 from memdeck.agents.load import Load
-from memdeck.base import limits
-from memdeck.store.document import Document, Format, Scope, Source
+from memdeck.agents.patches import Launcher, SettingsPatch, is_installed, programs_in
+from memdeck.agents.registry import REGISTRY
+from memdeck.store.document import Document, Format, Role, Scope, Source
 from memdeck.store.markdown import MARKDOWN
+from memdeck.store.reading import stamp
 from memdeck.store.settings import Folders, Settings, absolute
-from memdeck.store.snapshot import Snapshot, stamp
+from memdeck.store.shelf import Shelf
+from memdeck.store.snapshot import Files, Snapshot
 
 if TYPE_CHECKING:
+    from memdeck.agents.transcripts import Transcripts
     from memdeck.store.plan import Intent
 
 
@@ -34,89 +38,48 @@ class Site(NamedTuple):
         return f"~/{path.relative_to(home).as_posix()}" if path.is_relative_to(home) else str(path)
 
 
-class Shelf:
-    """A folder in which every file is a memory file."""
-
-    def __init__(
-        self,
-        folder: Path,
-        describe: Callable[[Path], Source],
-        *,
-        suffix: str = ".md",
-        depth: int = 0,
-    ) -> None:
-        self.folder, self._describe, self._suffix, self._depth = folder, describe, suffix, depth
-        self._sources: dict[str, Source] = {}
-        self.overflows = False
-
-    def scan(self) -> list[Source]:
-        items = list(self._walk(str(self.folder), 0))
-        self.overflows = len(items) > limits.FILES_PER_FOLDER
-        if self.overflows:
-            newest = set(sorted(items, key=modified)[-limits.FILES_PER_FOLDER :])
-            items = [item for item in items if item in newest]
-        self._sources = {
-            item.path: self._sources.get(item.path) or self._describe(Path(item)) for item in items
-        }
-        return list(self._sources.values())
-
-    def source(self, name: str) -> Source:
-        return self._describe(self.folder / name)
-
-    def claim(self, path: Path) -> Source | None:
-        parts = path.relative_to(self.folder).parts if path.is_relative_to(self.folder) else ()
-        fits = 0 < len(parts) <= self._depth + 1 and path.name.lower().endswith(self._suffix)
-        hidden = any(part.startswith(".") for part in parts)
-        return self._describe(path) if fits and not hidden else None
-
-    def _walk(self, folder: str, depth: int) -> Iterator[os.DirEntry[str]]:
-        for item in listing(folder):
-            if item.name.startswith("."):
-                continue
-            if item.is_dir(follow_symlinks=False):
-                if depth < self._depth:
-                    yield from self._walk(item.path, depth + 1)
-            elif item.name.lower().endswith(self._suffix):
-                yield item
-
-
-class Wiring(NamedTuple):
-    """Where an agent's settings take hooks and MCP servers, and in what shape."""
-
-    hooks_file: Path
-    hooks: Callable[[str], Mapping[tuple[str, ...], Any]]
-    """Given the command: the value for each place. A list is merged into the list there."""
-    mcp_file: Path
-    mcp_key: str = "mcpServers"
-    next_step: str = ""
-
-
 class Agent(ABC):
+    """It reads its settings when it is made, and is made again when they change."""
+
     name: ClassVar[str]
-    title: ClassVar[str]
+    """Its key in the registry."""
     instruction_files: ClassVar[tuple[str, ...]] = ()
     """The first of these in the project also reaches the model."""
 
     def __init__(self, site: Site) -> None:
-        self.site = site
+        self.site, self.title = site, REGISTRY[self.name].title
         self.files: list[Source] = []
         self.shelves: list[Shelf] = []
         self.targets: dict[str, Source] = {}
         """Where a new entry goes, by the word that a person uses: `global`, `project`, ..."""
+        self.settings_files: dict[Path, object] = {}
+        """What decided the above, each with its stamp at that time."""
+
+    # Files
+
+    def sources(self, files: Files) -> Iterator[Source]:
+        """Every file that it reads or would read. Some may depend on others, as imports do."""
+        yield from self.files
+        named = {source.path for source in self.files}
+        for shelf in self.shelves:
+            yield from (source for source in files.on(shelf) if source.path not in named)
 
     @abstractmethod
     def load(self, snapshot: Snapshot) -> Load:
         """What the model receives. Reads nothing but the snapshot and the clock."""
 
-    def sources(self) -> list[Source]:
-        return self.files + [source for shelf in self.shelves for source in shelf.scan()]
+    def has_memory(self, existing: Sequence[Source]) -> bool:
+        """Whether it can be the default agent, given those of its own files that exist."""
+        return not all(source.is_instructions for source in existing)
+
+    def is_in_use(self, existing: Sequence[Source]) -> bool:
+        """Whether it gets a meter, and counts as a reader of files that it shares."""
+        return bool(existing) or self.has_memory(existing)
 
     def claim(self, path: Path) -> Source | None:
+        """Its source for a path, which need not exist."""
         known = next((source for source in self.files if source.path == path), None)
         return known or next(filter(None, (shelf.claim(path) for shelf in self.shelves)), None)
-
-    def is_found(self, snapshot: Snapshot) -> bool:
-        return bool(snapshot.of(self.name))
 
     def follow_up(
         self, current: Callable[[Source], Document], intents: Sequence[Intent]
@@ -124,46 +87,58 @@ class Agent(ABC):
         """The intents, and whatever else must change along with them."""
         return intents
 
-    def transcripts(self) -> list[Path]:
-        """This project's chats."""
-        return []
+    def source(
+        self, path: Path, scope: Scope, role: Role, form: Format = MARKDOWN, **traits: Any
+    ) -> Source:
+        name = traits.pop("name", None) or self.site.short(path)
+        return Source(path, name, self.name, scope, role, form, **traits)
 
-    def wiring(self, *, user: bool) -> Wiring | None:
-        return None
+    # Settings
+
+    def depends_on(self, path: Path) -> Path:
+        """Call before reading a settings file or looking for a folder."""
+        self.settings_files[path] = stamp(path)
+        return path
+
+    def is_outdated(self) -> bool:
+        return any(stamp(path) != seen for path, seen in self.settings_files.items())
+
+    def patches(self, launcher: Launcher, *, user: bool) -> Sequence[SettingsPatch]:
+        """What connects it, for this project or for all."""
+        return ()
+
+    def after_connecting(self, *, user: bool) -> str:
+        """What the person has still to do."""
+        return ""
+
+    @cached_property
+    def launcher(self) -> Launcher:
+        return Launcher(self.name, self.site.settings.memories)
 
     def programs(self, *, user: bool | None = None) -> dict[str, Path]:
         """The installations of memdeck that its hooks run, each with the file that says so."""
-        levels = (False, True) if user is None else (user,)
-        files = (wiring.hooks_file for level in levels if (wiring := self.wiring(user=level)))
+        files = (file for file, level in self._hook_files.items() if user in (None, level))
         return {program: file for file in files for program in programs_in(file, stamp(file))}
 
     def is_connected(self, *, user: bool | None = None) -> bool:
         """Whether its settings run memdeck's hooks, at one level or at either."""
         return any(map(is_installed, self.programs(user=user)))
 
-    def source(
-        self, path: Path, scope: Scope, role: str, form: Format = MARKDOWN, **traits: Any
-    ) -> Source:
-        name = traits.pop("name", None) or self.site.short(path)
-        return Source(path, name, self.name, scope, role, form, **traits)
+    @cached_property
+    def _hook_files(self) -> dict[Path, bool]:
+        return {
+            patch.file: user
+            for user in (False, True)
+            for patch in self.patches(self.launcher, user=user)
+            if not patch.is_server
+        }
+
+    # Chats
+
+    def transcripts(self) -> Transcripts | None:
+        return None
 
 
 def folder_from(variable: str, default: Path) -> Path:
     value = os.environ.get(variable)
     return absolute(os.path.expanduser(value)) if value else default
-
-
-def listing(folder: Path | str) -> list[os.DirEntry[str]]:
-    """A folder's items by name, or none if it cannot be listed."""
-    try:
-        with os.scandir(folder) as items:
-            return sorted(items, key=lambda item: item.name)
-    except OSError:
-        return []
-
-
-def modified(path: Path | os.DirEntry[str]) -> float:
-    try:
-        return path.stat().st_mtime
-    except OSError:
-        return 0.0

@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 from datetime import datetime
 from enum import StrEnum
-from pathlib import Path
 from typing import NamedTuple
 
 from memdeck.base.i18n import _
@@ -24,12 +23,18 @@ class Fate(StrEnum):
         return self in (Fate.LOADED, Fate.SHORTENED)
 
 
+class Unit(StrEnum):
+    CHARS = "chars"
+    LINES = "lines"
+
+
 class Verdict(NamedTuple):
     fate: Fate
     reason: str = ""
 
 
 LOADED = Verdict(Fate.LOADED)
+Verdicts = dict[Document, Sequence[Verdict]]
 
 
 class Meter(NamedTuple):
@@ -37,7 +42,7 @@ class Meter(NamedTuple):
     name: str
     used: int
     limit: int
-    unit: str
+    unit: Unit
     text: str
     """What is being measured, for counting its characters and tokens."""
     covers: Sequence[Document]
@@ -50,6 +55,10 @@ class Meter(NamedTuple):
     """Says when the rule is assumed or unverified."""
 
     @property
+    def key(self) -> str:
+        return f"{self.agent}/{self.name}"
+
+    @property
     def is_over(self) -> bool:
         return self.used > self.limit or self.left_out > 0
 
@@ -58,9 +67,9 @@ class Load(NamedTuple):
     title: str
     text: str
     meters: Sequence[Meter]
-    verdicts: Mapping[Path, Sequence[Verdict]]
+    verdicts: Mapping[Document, Sequence[Verdict]]
     """For each file, one verdict for each entry."""
-    faults: Mapping[Path, str]
+    faults: Mapping[Document, str]
     """Why the agent reads nothing from a file."""
     every_turn: bool = False
     has_marks: bool = False
@@ -68,8 +77,8 @@ class Load(NamedTuple):
     """When an entry expires, and this stops being true with no file changed."""
 
 
-def unit_name(unit: str) -> str:
-    return _("lines") if unit == "lines" else _("chars")
+def unit_name(unit: Unit) -> str:
+    return _("lines") if unit is Unit.LINES else _("chars")
 
 
 def all_of(document: Document, fate: Fate, reason: str) -> Sequence[Verdict]:
@@ -101,7 +110,7 @@ def as_utf8(document: Document) -> str:
     return (document.raw or b"").decode("utf-8-sig", errors="replace")
 
 
-def garbled(documents: Sequence[Document]) -> dict[Path, str]:
+def garbled(documents: Sequence[Document]) -> dict[Document, str]:
     """The files that such a reader turns into nonsense."""
     foreign = (document for document in documents if document.codec.name != "utf-8")
-    return {document.source.path: encoding_fault(document) or "" for document in foreign}
+    return {document: encoding_fault(document) or "" for document in foreign}

@@ -1,15 +1,18 @@
 """The deck as an agent may use it."""
 
+from copy import copy
+from typing import Self
+
+from memdeck.agents.registry import TREE
 from memdeck.api.deck import Deck
-from memdeck.api.stages import Stages
 from memdeck.base.errors import MemdeckError
 from memdeck.base.i18n import later
-from memdeck.lifecycle.proposals import Proposal, propose
-from memdeck.lifecycle.sessions import Caller
+from memdeck.lifecycle.proposals import Proposal, Step, propose
+from memdeck.lifecycle.sessions import Caller, find_session
 from memdeck.lifecycle.sync import REVIEW_ALL
-from memdeck.project.view import Preview
-from memdeck.project.workspace import Workspace
+from memdeck.project.preview import Preview
 from memdeck.store.document import Entry
+from memdeck.store.reading import read_text
 from memdeck.text.secrets import mask
 
 ASKED_TO_FORGET = later("An agent asks to forget this.")
@@ -19,23 +22,35 @@ _MOST_FORGOTTEN = 20
 class AgentDeck(Deck):
     """The commit holds it to an agent's limits: no approving, and no overriding a secret."""
 
-    def __init__(self, workspace: Workspace, agent: str | None) -> None:
-        Stages.__init__(self, workspace, Caller(agent or "agent", agent))
+    _CONFINED = True
+    _ACTOR = "agent"
+
+    def acting_for(self, agent: str | None, session: str | None = None) -> Self:
+        """The same files, for one call. An agent that gave no name is told from its session."""
+        if agent is None and session:
+            agent = find_session(self._workspace.state, session, Caller()).agent
+        deck = copy(self)
+        deck._caller = Caller(agent or self._caller.actor, agent)
+        return deck
+
+    def is_outdated(self) -> bool:
+        """Whether memdeck's settings have changed, so that a new deck is due."""
+        return read_text(self.settings.path) != self.settings.text
 
     def reachable(self) -> list[Entry]:
         """The lifecycle tree, and the agent's own files."""
-        owners = (self.caller.agent or self.workspace.default_agent().name, "memories")
-        return [e for e in self.entries() if e.source.agent in owners and not e.source.is_archive]
+        entries, owners = self.entries(), (self.agent(self._caller.agent).name, TREE)
+        return [e for e in entries if e.source.agent in owners and not e.source.is_archive]
 
     def ask_to_remember(self, text: str, scope: str | None) -> Preview | list[Proposal]:
         """Written at once, unless `review_all` holds it."""
-        review_all = self.workspace.site.settings.review_all
-        preview = self.remember(text, scope=scope, agent=self.caller.agent, dry_run=review_all)
+        review_all = self.settings.review_all
+        preview = self.remember(text, scope=scope, agent=self._caller.agent, dry_run=review_all)
         if not (review_all and preview.added):
             return preview
         entry = preview.added[0]
-        held = propose("add", "remember", entry.text, entry.source.path, why=REVIEW_ALL)
-        return self.queue.offer([held])
+        held = propose(Step.ADD, "remember", entry.text, entry.source.path, why=REVIEW_ALL)
+        return self._queue.offer([held])
 
     def ask_to_forget(self, keyword: str | None, entry_id: str | None) -> list[Proposal]:
         if entry_id:
@@ -47,7 +62,7 @@ class AgentDeck(Deck):
             raise MemdeckError("Give a keyword or an id.")
         if not 0 < len(found) <= _MOST_FORGOTTEN:
             raise MemdeckError(f"{len(found)} entries match. Name 1 to {_MOST_FORGOTTEN}.")
-        return self.queue.offer(
-            propose("forget", "forget", e.text, e.source.path, e, why=ASKED_TO_FORGET)
+        return self._queue.offer(
+            propose(Step.FORGET, "forget", e.text, e.source.path, e, why=ASKED_TO_FORGET)
             for e in found
         )

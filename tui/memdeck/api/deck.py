@@ -5,40 +5,37 @@ The stages and checks are imported where they are used, to keep start-up short.
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
-from functools import cached_property
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from memdeck.api.queries import Queries
 from memdeck.api.stages import Stages
 from memdeck.base.errors import ConflictError, MemdeckError
 from memdeck.base.i18n import _
-from memdeck.lifecycle.sessions import Caller
-from memdeck.project import targets
-from memdeck.project.view import Preview, View
-from memdeck.project.workspace import Workspace, open_site
-from memdeck.store.document import Document, Entry, Source
+from memdeck.checks.problem import Problem, ProblemKind
+from memdeck.lifecycle.proposals import Decision, Proposal, Step, propose
+from memdeck.project.preview import Preview, compare, preview
+from memdeck.project.view import View
+from memdeck.store.document import Document, Entry
 from memdeck.store.history import Change, Status
-from memdeck.store.plan import Add, Edit, Intent, Move, Plan, Remove, Replay, Rewrite
+from memdeck.store.plan import Action, Add, Edit, Intent, Move, Plan, Remove, Replay, Rewrite
 from memdeck.store.purge import Purge
 from memdeck.store.screening import secret_traces
-from memdeck.store.state import Records
-from memdeck.text.tokens import Tokenizer
+from memdeck.store.settings import save_setting
+from memdeck.store.state import Records, expect_all
 
 if TYPE_CHECKING:
-    from memdeck.agents.load import Meter
-    from memdeck.checks.problem import Problem
     from memdeck.lifecycle.erasing import Copy
-    from memdeck.lifecycle.extraction.transcripts import Chat
-    from memdeck.lifecycle.overview import SessionStatus
-    from memdeck.lifecycle.proposals import Proposal
 
 
-_SHORTEST_ID = 4
+# A user's settings may be connected from one project and disconnected from another.
+_EVERY_PROJECT = Path()
+_CONTAINERS = Records("settings", 2000, lambda body: [expect_all(keys, str) for keys in body])
 _DISMISSED = Records("dismissed", 5000, str)
 
 
-class Deck(Stages):
+class Deck(Queries, Stages):
     """Opening a deck writes nothing, except to finish a change that a crash interrupted.
 
     Methods that read call `refresh` first. Every method that changes memory takes `dry_run`,
@@ -52,97 +49,40 @@ class Deck(Stages):
         memories: Path | str | None = None,
         atomcode_rules: str | None = None,
     ) -> None:
-        super().__init__(Workspace(open_site(project, memories, atomcode_rules)), Caller())
-        if self.workspace.history.pending():
+        super().__init__(project, memories=memories, atomcode_rules=atomcode_rules)
+        if self._workspace.history.pending():
             try:
-                self.workspace.committer().recover()
+                self._workspace.committer().recover()
             except MemdeckError as error:
-                self.workspace.state.database.notices.add(str(error))
-
-    @property
-    def project(self) -> Path:
-        return self.workspace.site.project
-
-    @cached_property
-    def tokenizer(self) -> Tokenizer:
-        return Tokenizer(self.workspace.site.settings.tokenizer)
-
-    # Looking
-
-    def refresh(self) -> View:
-        """The files as they are now, with each entry's fate."""
-        return self.workspace.refresh()
-
-    def entries(self) -> list[Entry]:
-        return self.refresh().entries
-
-    def meters(self) -> list[Meter]:
-        return self.refresh().meters
-
-    def prompt(self, agent: str | None = None) -> str:
-        """The exact text that an agent's model receives."""
-        view = self.refresh()
-        chosen = self.workspace.agent(agent) if agent else self.workspace.default_agent()
-        return chosen.load(view.snapshot).text
-
-    def entry(self, entry_id: str) -> Entry:
-        """By its id, or the first four or more characters of it."""
-        usable = len(entry_id) >= _SHORTEST_ID
-        found = [entry for entry in self.entries() if usable and entry.id.startswith(entry_id)]
-        if len(found) != 1:
-            raise MemdeckError(
-                _("No single entry has the id {id}. `memdeck memory` lists them.", id=entry_id)
-            )
-        return found[0]
-
-    def find(
-        self, keyword: str, *, agent: str | None = None, everywhere: bool = False
-    ) -> list[Entry]:
-        """Entries whose text holds a keyword, in any case."""
-        return self.matching(self.refresh(), keyword, agent=agent, everywhere=everywhere)
-
-    def matching(
-        self, view: View, keyword: str, *, agent: str | None = None, everywhere: bool = False
-    ) -> list[Entry]:
-        if not (needle := keyword.strip().lower()):
-            raise MemdeckError(_("A keyword cannot be empty."))
-        owner = self.workspace.agent(agent) if agent else self.workspace.default_agent()
-        documents = view.snapshot if everywhere else view.snapshot.of(owner.name)
-        # AtomCode's own /forget leaves its knowledge index alone.
-        searched = (d for d in documents if everywhere or d.source.role != "knowledge")
-        return [entry for d in searched for entry in d.entries if needle in entry.text.lower()]
-
-    def target(self, name: str, origin: Source | None = None) -> Source:
-        """A file by scope (`global`), agent and scope (`claude:project`), `repo:TOPIC` or path."""
-        return targets.resolve(self.workspace, name, origin)
+                self._workspace.state.database.notices.add(str(error))
 
     # Changing
 
     def plan(self, action: str, intents: Iterable[Intent], *, purge: Sequence[str] = ()) -> Plan:
         return Plan(action, tuple(intents), Purge((), tuple(purge)) if purge else None)
 
-    def preview(self, plan: Plan) -> Preview:
-        return self.workspace.preview(plan)
+    def preview(self, plan: Plan, view: View | None = None) -> Preview:
+        return preview(self._workspace, plan, view or self.view)
 
     def commit(self, plan: Plan, *, allow_secret: bool = False, dry_run: bool = False) -> Preview:
         """Apply a plan to the files as they are now, which may differ from its preview."""
-        view = self.refresh()
-        plan, revisions, change = self.workspace.committer().commit(
-            plan, actor=self.caller.actor, allow_secret=allow_secret, dry_run=dry_run
+        committer, view = self._workspace.committer(), self.view
+        plan, revisions, change = committer.commit(
+            plan, actor=self._caller.actor, allow_secret=allow_secret, dry_run=dry_run
         )
         if plan.accepts and not dry_run:
-            self.queue.settle(plan.accepts, "accepted", change)
+            self._queue.settle(plan.accepts, Decision.ACCEPTED, change)
         if plan.purge and not dry_run:
             from memdeck.lifecycle.erasing import erase
 
-            erase(self.workspace, plan, change)
-        return self.workspace.compare(plan, revisions, view)
+            erase(self._workspace, plan, change)
+        return compare(self._workspace, plan, revisions, view)
 
     def copies(self, plan: Plan) -> list[Copy]:
         """What a plan that purges would erase besides its own entries."""
         from memdeck.lifecycle.erasing import copies
 
-        return copies(self.workspace, plan)
+        return copies(self._workspace, plan)
 
     def remember(
         self,
@@ -154,9 +94,9 @@ class Deck(Stages):
         dry_run: bool = False,
     ) -> Preview:
         """Add one entry. The preview has no revisions if it was already there."""
-        target = targets.in_agent(self.workspace, agent, scope)
+        target = self.target_in(agent, scope)
         return self.commit(
-            self.plan("add", [Add(target, text)]), allow_secret=allow_secret, dry_run=dry_run
+            self.plan(Action.ADD, [Add(target, text)]), allow_secret=allow_secret, dry_run=dry_run
         )
 
     def plan_forget(
@@ -166,12 +106,12 @@ class Deck(Stages):
         texts = tuple(entry.text for entry in entries)
         secrets = (trace for text in texts if purge for trace in secret_traces(text))
         erased = Purge(texts, (*secrets, *filter(None, [keyword])))
-        return Plan("forget", tuple(map(Remove, entries)), erased if purge else None)
+        return Plan(Action.FORGET, tuple(map(Remove, entries)), erased if purge else None)
 
     def plan_forget_file(self, document: Document, *, purge: bool = False) -> Plan:
         texts = tuple(entry.text for entry in document.entries)
         erased = Purge(texts, secret_traces(document.text), (str(document.source.path),))
-        return Plan("forget", (Rewrite(document, None),), erased if purge else None)
+        return Plan(Action.FORGET, (Rewrite(document, None),), erased if purge else None)
 
     def forget(
         self, entries: Sequence[Entry], *, purge: bool = False, dry_run: bool = False
@@ -183,7 +123,7 @@ class Deck(Stages):
         self, entry: Entry, text: str, *, allow_secret: bool = False, dry_run: bool = False
     ) -> Preview:
         return self.commit(
-            self.plan("edit", [Edit(entry, text)]), allow_secret=allow_secret, dry_run=dry_run
+            self.plan(Action.EDIT, [Edit(entry, text)]), allow_secret=allow_secret, dry_run=dry_run
         )
 
     def move(
@@ -196,7 +136,7 @@ class Deck(Stages):
         dry_run: bool = False,
     ) -> Preview:
         plan = self.plan(
-            "copy" if copy else "move", [Move(entry, self.target(target, entry.source), copy)]
+            Action.COPY if copy else "move", [Move(entry, self.target(target, entry.source), copy)]
         )
         return self.commit(plan, allow_secret=allow_secret, dry_run=dry_run)
 
@@ -204,124 +144,134 @@ class Deck(Stages):
 
     def history(self, limit: int = 200) -> list[Change]:
         """Changes made from this project, newest first."""
-        return self.workspace.history.recent(limit)
+        return self._workspace.history.recent(limit)
+
+    def change(self, change_id: int) -> Change | None:
+        return self._workspace.history.get(change_id)
 
     def undo(self, *, dry_run: bool = False) -> Preview:
-        with self.workspace.state.exclusive():
-            if (change := self.workspace.history.to_undo()) is None:
+        with self._workspace.state.exclusive():
+            if (change := self._workspace.history.to_undo()) is None:
                 raise MemdeckError(_("Nothing to undo."))
-            return self._step("undo", change, Status.SKIPPED, dry_run)
+            return self._step(Action.UNDO, change, Status.SKIPPED, dry_run)
 
     def redo(self, *, dry_run: bool = False) -> Preview:
-        with self.workspace.state.exclusive():
-            if (change := self.workspace.history.to_redo()) is None:
+        with self._workspace.state.exclusive():
+            if (change := self._workspace.history.to_redo()) is None:
                 raise MemdeckError(_("Nothing to redo."))
-            return self._step("redo", change, Status.DROPPED, dry_run)
+            return self._step(Action.REDO, change, Status.DROPPED, dry_run)
 
-    def _step(self, action: str, change: Change, passed_over: Status, dry_run: bool) -> Preview:
+    def _step(self, action: Action, change: Change, passed_over: Status, dry_run: bool) -> Preview:
         """A change that no longer applies must not bar the way to those behind it."""
         try:
-            preview = self.commit(self._replay(action, change), dry_run=dry_run)
+            done = self.commit(self._replay(action, change), dry_run=dry_run)
         except ConflictError as error:
             if dry_run:
                 raise
-            self.workspace.history.set_status(change, passed_over)
+            self._workspace.history.set_status(change, passed_over)
             raise ConflictError(
                 _("{cause} Try again to go on to the next change.", cause=error)
             ) from None
-        if not preview.revisions and not dry_run:  # Another program has done it already.
-            self.workspace.history.set_status(
-                change, Status.UNDONE if action == "undo" else Status.DONE
+        if not done.revisions and not dry_run:  # Another program has done it already.
+            self._workspace.history.set_status(
+                change, Status.UNDONE if action == Action.UNDO else Status.DONE
             )
-        return preview
+        return done
 
     def plan_revert(self, change_id: int) -> Plan:
         """Take back any one change, an agent's too, as a new change."""
-        change = self.workspace.history.get(change_id)
-        if change is None or not self.workspace.history.is_in_effect(change):
+        change = self._workspace.history.get(change_id)
+        if change is None or not self._workspace.history.is_in_effect(change):
             raise MemdeckError(
                 _("Change {id} is not in effect. `memdeck history` lists them.", id=change_id)
             )
-        return self._replay("revert", change)
+        return self._replay(Action.REVERT, change)
 
-    def _replay(self, action: str, change: Change) -> Plan:
-        patches = [patch if action == "redo" else patch.inverse() for patch in change.patches]
+    def _replay(self, action: Action, change: Change) -> Plan:
+        patches = [patch if action == Action.REDO else patch.inverse() for patch in change.patches]
         try:
-            intents = tuple(Replay(self.workspace.claim(Path(p.path)), p) for p in patches)
+            intents = tuple(Replay(self._workspace.claim(Path(p.path)), p) for p in patches)
         except MemdeckError as error:  # It was made with other flags or variables.
             raise ConflictError(str(error)) from None
         return Plan(action, intents, settles=change.id)
-
-    def former_folder(self) -> Path | None:
-        """Where this project seems to have been, before it was renamed."""
-        from memdeck.lifecycle.renaming import former_folder
-
-        return former_folder(self.workspace)
 
     def attach(self, folder: Path, *, dry_run: bool = False) -> None:
         """Carry over the history, proposals and archive of a project whose folder has gone."""
         from memdeck.lifecycle import renaming
 
-        (renaming.require_gone if dry_run else renaming.attach)(self.workspace, folder)
+        (renaming.require_gone if dry_run else renaming.attach)(self._workspace, folder)
 
     # Review
 
-    def chats(self, most: int = 20) -> list[Chat]:
-        """This project's recent chats with agents that are not connected, for `extract`."""
-        from memdeck.lifecycle.extraction.transcripts import recent_chats
-
-        return recent_chats(self.workspace, most)
-
-    def sessions(self, *, count: bool = True) -> list[SessionStatus]:
-        from memdeck.lifecycle.overview import overview
-
-        return overview(self.workspace, count=count)
-
     def proposals(self) -> list[Proposal]:
         self.refresh()
-        return self.queue.waiting()
+        return self._queue.waiting()
 
     def plan_accept(self, proposals: Sequence[Proposal]) -> Plan:
         """Committing this plan is the only way that a proposal reaches memory."""
-        is_fit = any(proposal.kind == "fit" for proposal in proposals)
-        return self.queue.plan(proposals, "fit" if is_fit else "review")
+        is_fit = any(proposal.kind == Action.FIT for proposal in proposals)
+        return self._queue.plan(proposals, Action.FIT if is_fit else Action.REVIEW)
 
     def reject(self, proposals: Sequence[Proposal]) -> None:
-        self.queue.settle([proposal.id for proposal in proposals], "rejected")
+        self._queue.settle([proposal.id for proposal in proposals], Decision.REJECTED)
+
+    def revise(
+        self, proposal: Proposal, *, text: str | None = None, target: Path | None = None
+    ) -> Proposal:
+        return self._queue.revise(proposal, text, target)
+
+    def entry_behind(self, proposal: Proposal) -> Entry | None:
+        """The one that it would replace, forget or move."""
+        return self._queue.old_entry(proposal)
+
+    def trouble(self, proposal: Proposal) -> str | None:
+        return self._queue.trouble(proposal)
+
+    # Settings
+
+    def save_setting(self, key: str, value: object) -> None:
+        save_setting(self.settings, key, value)
+
+    def their_containers(self, file: Path) -> list[list[str]]:
+        """What an agent's settings held before `connect`, and so must keep even when empty."""
+        return self._workspace.state.of(_EVERY_PROJECT).get(_CONTAINERS, str(file)) or []
+
+    def note_containers(self, containers: Mapping[Path, list[list[str]]]) -> None:
+        records = {str(file): places for file, places in containers.items()}
+        self._workspace.state.of(_EVERY_PROJECT).put(_CONTAINERS, records)
 
     # Checks
 
     def check(self, *, dismissed: bool = False) -> list[Problem]:
         """What deserves pruning, worst first."""
-        from memdeck.checks import check
+        from memdeck.checks.all import check
 
-        hidden = {} if dismissed else self.workspace.state.all(_DISMISSED)
-        return [p for p in check(self.workspace, self.refresh()) if p.id not in hidden]
+        hidden = {} if dismissed else self._workspace.state.all(_DISMISSED)
+        return [p for p in check(self._workspace, self.refresh()) if p.id not in hidden]
 
     def plan_fix(self, problem: Problem, choice: int = 0) -> Plan:
-        if problem.kind == "over_limit" and (steps := self.fit()):
+        if problem.kind == ProblemKind.OVER_LIMIT and (steps := self.fit()):
             return self.plan_accept(steps)
         if not 0 <= choice < len(problem.fixes):
             raise MemdeckError(_("This one needs an edit by hand."))
         fix = problem.fixes[choice]
-        return Plan("fix", fix.intents, fix.purge)
+        return Plan(Action.FIX, fix.intents, fix.purge)
 
     def dismiss(self, problem: Problem) -> None:
-        self.workspace.state.put(_DISMISSED, {problem.id: problem.kind})
+        self._workspace.state.put(_DISMISSED, {problem.id: problem.kind})
 
     def fit(self) -> list[Proposal]:
         """The gentlest steps under which nothing is left out, for `plan_accept`."""
         from memdeck.checks.fit import fit
-        from memdeck.lifecycle.proposals import propose
 
         return [
             propose(
-                "move" if to else "forget",
-                "fit",
+                Step.MOVE if to else Step.FORGET,
+                Action.FIT,
                 entry.text,
                 (to or entry.source).path,
                 entry,
                 why=why,
             )
-            for entry, to, why in fit(self.workspace, self.refresh())
+            for entry, to, why in fit(self._workspace, self.refresh())
         ]

@@ -1,43 +1,32 @@
-"""The five stages, for a person or an agent. `Deck` builds on this; a hook needs no more."""
+"""The five stages, for a person or an agent. Each is imported on use, to keep start-up short."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from memdeck.lifecycle.sessions import Caller, Finding
-from memdeck.project.workspace import Workspace
+from memdeck.api.base import BaseDeck
+from memdeck.lifecycle.findings import Finding
 
 if TYPE_CHECKING:
+    from memdeck.agents.transcripts import Progress
     from memdeck.lifecycle.checkpoint import Checkpointed
     from memdeck.lifecycle.extraction.extract import Extracted
-    from memdeck.lifecycle.extraction.transcripts import Progress
     from memdeck.lifecycle.initialize import Initialized
     from memdeck.lifecycle.prefetch import Prefetched
-    from memdeck.lifecycle.proposals import Queue
     from memdeck.lifecycle.sync import Synced
     from memdeck.store.document import Entry
 
 
-class Stages:
+class Stages(BaseDeck):
     """Without a `session`, a stage continues the latest open one."""
-
-    def __init__(self, workspace: Workspace, caller: Caller) -> None:
-        self.workspace, self.caller = workspace, caller
-
-    @cached_property
-    def queue(self) -> Queue:
-        from memdeck.lifecycle.proposals import Queue
-
-        return Queue(self.workspace)
 
     def initialize(self, *, session: str | None = None, dry_run: bool = False) -> Initialized:
         """Open a session, and return what it starts with."""
         from memdeck.lifecycle.initialize import initialize
 
-        return initialize(self.workspace, self.caller, session, cap=None, save=not dry_run)
+        return initialize(self._workspace, self._caller, session, cap=None, save=not dry_run)
 
     def prefetch(
         self, words: Sequence[str], *, session: str | None = None, dry_run: bool = False
@@ -45,7 +34,7 @@ class Stages:
         """At most five repo files that bear on a slice's name and keywords."""
         from memdeck.lifecycle.prefetch import prefetch
 
-        return prefetch(self.workspace, self.caller, words, session, save=not dry_run)
+        return prefetch(self._workspace, self._caller, words, session, save=not dry_run)
 
     def sync(
         self,
@@ -60,13 +49,12 @@ class Stages:
         dry_run: bool = False,
     ) -> Synced:
         """Record a finding: `new` keeps it beside a similar entry, `replace` in one's place."""
-        from memdeck.lifecycle.notes import Note
         from memdeck.lifecycle.sync import sync
 
         return sync(
-            self.workspace,
-            self.caller,
-            Note(kind, text, topic=topic),
+            self._workspace,
+            self._caller,
+            Finding(kind, text, topic=topic),
             session,
             new=new,
             replaces=replace,
@@ -90,8 +78,8 @@ class Stages:
         from memdeck.lifecycle.checkpoint import checkpoint
 
         done = checkpoint(
-            self.workspace,
-            self.caller,
+            self._workspace,
+            self._caller,
             slice,
             phase,
             session,
@@ -103,7 +91,7 @@ class Stages:
         if close:
             done = done._replace(extracted=self.extract(session=done.session, dry_run=dry_run))
             if not dry_run:
-                closing.close(self.workspace, self.caller, done.session, slice)
+                closing.close(self._workspace, self._caller, done.session, slice)
         return done
 
     def extract(
@@ -117,15 +105,9 @@ class Stages:
         progress: Progress | None = None,
     ) -> Extracted:
         """Queue proposals, if there are three findings or `force`. Without a session, read all."""
-        from memdeck.lifecycle.extraction.extract import extract
+        from memdeck.lifecycle.extraction.extract import Extraction
 
-        return extract(
-            self.workspace,
-            self.caller,
-            session,
-            transcripts=[Path(path) for path in transcripts],
-            findings=findings,
-            force=force,
-            dry_run=dry_run,
-            progress=progress,
-        )
+        run = Extraction(self._workspace, self._caller, session)
+        run.take(findings)
+        run.read([Path(path) for path in transcripts], progress)
+        return run.conclude(force=force, dry_run=dry_run)

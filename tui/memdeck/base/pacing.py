@@ -8,6 +8,8 @@ import time
 from collections.abc import Iterable, Iterator
 from typing import TypeVar
 
+from memdeck.base import jobs
+
 Item = TypeVar("Item")
 
 _SECONDS = 0.08
@@ -22,6 +24,7 @@ def hold_back() -> None:
 def paced(items: Iterable[Item]) -> Iterator[Item]:
     in_background = threading.current_thread().daemon
     for item in items:
+        jobs.check()
         if in_background and (wait := _resume_at - time.monotonic()) > 0:
             time.sleep(wait)
         yield item

@@ -1,14 +1,1 @@
 """What deserves pruning, and the plan that would fix it."""
-
-from memdeck.checks import content, hooks, invisible, merges, overlap, references, size
-from memdeck.checks.problem import KINDS, Problem
-from memdeck.project.view import View
-from memdeck.project.workspace import Workspace
-
-_CHECKS = (content, merges, invisible, hooks, size, overlap, references)
-
-
-def check(workspace: Workspace, view: View) -> list[Problem]:
-    """Worst first, and within a kind the one that saves most."""
-    problems = {problem.id: problem for kind in _CHECKS for problem in kind.check(workspace, view)}
-    return sorted(problems.values(), key=lambda p: (KINDS.index(p.kind), not p.fails, -p.saves))

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from memdeck.base.i18n import _
 from memdeck.base.pacing import paced
-from memdeck.checks.problem import Fix, Problem, cost, forgetting
+from memdeck.checks.problem import Fix, Problem, ProblemKind, cost, forgetting
 from memdeck.project.view import View
 from memdeck.project.workspace import Workspace
 from memdeck.store.document import Document, Entry
@@ -56,16 +56,16 @@ def _in_entry(entry: Entry) -> Iterator[Problem]:
             Fix(_("Forget it and purge history"), (Remove(entry),), Purge((entry.text,), values)),
         )
         message = _("A secret is stored here. Change it too, if a model has seen it.")
-        yield Problem("secret", message, (entry,), fixes, fails=True)
+        yield Problem(ProblemKind.SECRET, message, (entry,), fixes, fails=True)
     plain = _without_hidden(entry.text)
     if phrase := _override_in(plain):
         message = _("It tells the model to ignore its instructions: “{text}”", text=phrase)
-        yield Problem("suspicious", message, (entry,), (forgetting(entry),), cost(entry))
+        yield Problem(ProblemKind.SUSPICIOUS, message, (entry,), (forgetting(entry),), cost(entry))
     elif plain != entry.text:
         stripped = Fix(_("Remove the hidden characters"), (Edit(entry, plain),))
         choices = (stripped, forgetting(entry)) if plain.strip() else (forgetting(entry),)
         yield Problem(
-            "suspicious",
+            ProblemKind.SUSPICIOUS,
             _hidden(entry.text, plain),
             (entry,),
             choices,
@@ -89,16 +89,18 @@ def _between_entries(document: Document) -> Iterator[Problem]:
         )
         line = document.text.count("\n", 0, max(0, document.text.find(values[0]))) + 1
         message = _("A secret is stored outside any entry, on line {line}.", line=line)
-        yield Problem("secret", message, (), (fix,), 0, source, digest(*values), fails=True)
+        yield Problem(
+            ProblemKind.SECRET, message, (), (fix,), 0, source, digest(*values), fails=True
+        )
     plain = _without_hidden(rest)
     if phrase := _override_in(plain):
         message = _("It tells the model to ignore its instructions: “{text}”", text=phrase)
-        yield Problem("suspicious", message, source=source, about=phrase)
+        yield Problem(ProblemKind.SUSPICIOUS, message, source=source, about=phrase)
     elif plain != rest:
         fix = Fix(
             _("Remove the hidden characters"), (Rewrite(document, _without_hidden(document.text)),)
         )
-        yield Problem("suspicious", _hidden(rest, plain), (), (fix,), source=source)
+        yield Problem(ProblemKind.SUSPICIOUS, _hidden(rest, plain), (), (fix,), source=source)
 
 
 def _without_hidden(text: str) -> str:

@@ -5,14 +5,15 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from memdeck.agents.load import Fate, Meter
+from memdeck.agents.load import Fate, Meter, Unit
 from memdeck.base import limits
 from memdeck.base.i18n import later
 from memdeck.checks.overlap import keep_first, related
+from memdeck.project.preview import preview
 from memdeck.project.view import View
 from memdeck.project.workspace import Workspace
 from memdeck.store.document import Entry, Scope, Source
-from memdeck.store.plan import Plan, Remove
+from memdeck.store.plan import Action, Plan, Remove
 from memdeck.text.secrets import find_secrets
 from memdeck.text.similarity import Relation
 
@@ -27,25 +28,25 @@ _RULE = re.compile(
 _SECOND_LOOKS = 60
 
 
-class Step(NamedTuple):
+class Relief(NamedTuple):
     entry: Entry
     target: Source | None
     """`None` drops it."""
     why: str
 
 
-def fit(workspace: Workspace, view: View) -> list[Step]:
-    steps: list[Step] = []
+def fit(workspace: Workspace, view: View) -> list[Relief]:
+    steps: list[Relief] = []
     for meter in view.meters:
         if meter.is_over:
             steps += _relieve(workspace, view, meter, steps)
     return steps
 
 
-def _relieve(workspace: Workspace, view: View, meter: Meter, earlier: list[Step]) -> list[Step]:
-    def strain(steps: Sequence[Step]) -> tuple[int, int]:
-        plan = Plan("fit", tuple(Remove(step.entry) for step in (*earlier, *steps)))
-        meters = workspace.preview(plan, view).after.loads[meter.agent].meters
+def _relieve(workspace: Workspace, view: View, meter: Meter, earlier: list[Relief]) -> list[Relief]:
+    def strain(steps: Sequence[Relief]) -> tuple[int, int]:
+        plan = Plan(Action.FIT, tuple(Remove(step.entry) for step in (*earlier, *steps)))
+        meters = preview(workspace, plan, view).after.loads[meter.agent].meters
         now = next((m for m in meters if m.name == meter.name), None)
         return (now.left_out, max(0, now.used - now.limit)) if now else (0, 0)
 
@@ -63,9 +64,9 @@ def _relieve(workspace: Workspace, view: View, meter: Meter, earlier: list[Step]
     return chosen + free if chosen else []
 
 
-def _options(workspace: Workspace, view: View, meter: Meter) -> list[Step]:
+def _options(workspace: Workspace, view: View, meter: Meter) -> list[Relief]:
     """Every entry that may go, gentlest first."""
-    judged = [pair for document in meter.covers for pair in view.judged(document)]
+    judged = [pair for document in meter.covers for pair in view.judged(document, meter.agent)]
     counted = [entry for entry, verdict in judged if verdict.fate is not Fate.IGNORED]
     reasons = {entry: INACTIVE for entry in counted if not entry.marks.is_active()}
     active = sorted((entry for entry in counted if entry not in reasons), key=keep_first)
@@ -84,7 +85,7 @@ def _options(workspace: Workspace, view: View, meter: Meter) -> list[Step]:
         value *= 2 if _RULE.search(entry.text) else 1
         value *= 1.5 if entry.source.scope is Scope.GLOBAL else 1
         value *= 0.5 if entry in superseded else 1
-        return value if meter.unit == "lines" else value / (len(entry.text) + 3)
+        return value if meter.unit is Unit.LINES else value / (len(entry.text) + 3)
 
     steps = []
     for entry in sorted(counted, key=worth):
@@ -93,7 +94,7 @@ def _options(workspace: Workspace, view: View, meter: Meter) -> list[Step]:
         # No other file would take these. `check` deals with them.
         stays |= bool(find_secrets(entry.text)) or len(entry.text) > limits.ENTRY_CHARS
         if not (stays or view.snapshot[entry.source].read_only):
-            steps.append(Step(entry, _destination(workspace, entry, why), why))
+            steps.append(Relief(entry, _destination(workspace, entry, why), why))
     return sorted(steps, key=lambda step: _ORDER.index(step.why))
 
 

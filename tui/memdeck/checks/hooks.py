@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from memdeck.agents.installation import is_installed
+from memdeck.agents.patches import is_installed
 from memdeck.base.i18n import _, ngettext
-from memdeck.checks.problem import Problem
+from memdeck.checks.problem import Problem, ProblemKind
 from memdeck.project import hooklog
 from memdeck.project.view import View
 from memdeck.project.workspace import Workspace
@@ -21,7 +21,7 @@ def check(workspace: Workspace, view: View) -> Iterator[Problem]:
                     command=f"memdeck connect {agent.name}"
                     + " --user" * (program in agent.programs(user=True)),
                 )
-                yield Problem("hook_error", message, about=f"{file} {program}")
+                yield Problem(ProblemKind.HOOK_ERROR, message, about=f"{file} {program}")
     if failures := hooklog.recent(workspace.site.folders):
         message = ngettext(
             "A hook failed: {last} (see {file})",
@@ -30,4 +30,4 @@ def check(workspace: Workspace, view: View) -> Iterator[Problem]:
             last=failures[-1],
             file=workspace.site.short(hooklog.path(workspace.site.folders)),
         )
-        yield Problem("hook_error", message, about=failures[-1])
+        yield Problem(ProblemKind.HOOK_ERROR, message, about=failures[-1])

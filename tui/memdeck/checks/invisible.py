@@ -6,10 +6,10 @@ from itertools import groupby
 from memdeck.agents.load import Fate
 from memdeck.base.i18n import _
 from memdeck.base.pacing import paced
-from memdeck.checks.problem import Fix, Problem, forgetting
+from memdeck.checks.problem import Fix, Problem, ProblemKind, forgetting
 from memdeck.project.view import View
 from memdeck.project.workspace import Workspace
-from memdeck.store.document import Document, Entry
+from memdeck.store.document import Document, Entry, Shape
 from memdeck.store.plan import Convert, Edit, Intent, Remove, Rewrite
 from memdeck.text.encoding import is_utf8
 
@@ -22,32 +22,40 @@ def check(workspace: Workspace, view: View) -> Iterator[Problem]:
             broken = document.source.format.broken(document)
             fixes = _file_repair(document, broken)
             yield Problem(
-                "invisible", message, broken or document.entries, fixes, 0, source, fails=True
+                ProblemKind.INVISIBLE,
+                message,
+                broken or document.entries,
+                fixes,
+                0,
+                source,
+                fails=True,
             )
             continue
         if joined := source.format.run_together(document.text):
             message = _("The agent does not see this: {cause}", cause=joined[0])
             fix = Fix(_("Repair the separators"), (Rewrite(document, joined[1]),))
-            yield Problem("invisible", message, fixes=(fix,), source=source)
+            yield Problem(ProblemKind.INVISIBLE, message, fixes=(fix,), source=source)
         if document.outside:
             message = _(
                 "{file} leads outside the project, to {path}.",
                 file=source.name,
                 path=document.outside,
             )
-            yield Problem("suspicious", message, source=source, about=str(document.outside))
+            yield Problem(
+                ProblemKind.SUSPICIOUS, message, source=source, about=str(document.outside)
+            )
         # A repeat that the agent drops is reported as the duplicate that it is.
         ignored = [
             (verdict.reason, entry)
             for entry, verdict in view.judged(document)
-            if verdict.fate is Fate.IGNORED and not (entry.repeat and entry.shape == "item")
+            if verdict.fate is Fate.IGNORED and not (entry.repeat and entry.shape is Shape.ITEM)
         ]
         for reason, group in groupby(
             sorted(ignored, key=lambda pair: pair[0]), lambda pair: pair[0]
         ):
             entries = tuple(entry for _reason, entry in group)
             message = _("The agent does not see this: {cause}", cause=reason)
-            yield Problem("invisible", message, entries, _entry_repair(document, entries))
+            yield Problem(ProblemKind.INVISIBLE, message, entries, _entry_repair(document, entries))
 
 
 def _file_repair(document: Document, broken: tuple[Entry, ...]) -> tuple[Fix, ...]:
@@ -64,9 +72,9 @@ def _entry_repair(document: Document, entries: tuple[Entry, ...]) -> tuple[Fix, 
     first = entries[0]
     if first.line == 1 and document.codec.bom:
         return (Fix(_("Remove the byte order mark"), (Convert(document.source),)),)
-    if first.shape == "continuation":
+    if first.shape is Shape.CONTINUATION:
         return Fix(_("Join it to its bullet"), _joined(document, entries)), forgetting(*entries)
-    if first.shape == "near bullet":
+    if first.shape is Shape.NEAR_BULLET:
         rewritten = tuple(
             Edit(entry, entry.text) for entry in entries if entry.shape == first.shape
         )
@@ -78,7 +86,7 @@ def _joined(document: Document, continuations: tuple[Entry, ...]) -> tuple[Inten
     texts: dict[Entry, str] = {}
     bullet = document.entries[0]
     for entry in document.entries:
-        if entry.shape == "continuation":
+        if entry.shape is Shape.CONTINUATION:
             texts[bullet] = f"{texts.get(bullet, bullet.text)} {entry.text}"
         else:
             bullet = entry

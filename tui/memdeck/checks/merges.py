@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 
 from memdeck.base.i18n import _
-from memdeck.checks.problem import Fix, Problem
+from memdeck.checks.problem import Fix, Problem, ProblemKind
 from memdeck.project.view import View
 from memdeck.project.workspace import Workspace
 from memdeck.store import conflicts
+from memdeck.store.document import Shape
 from memdeck.store.plan import Rewrite
 
 
@@ -15,7 +16,7 @@ def check(workspace: Workspace, view: View) -> Iterator[Problem]:
         text = document.text
         found = [at for at in conflicts.markers(text) if text[at] in "<>"]
         # A fenced block may be showing what a conflict looks like.
-        fences = [e for e in document.entries if e.shape == "fence"] if found else []
+        fences = [e for e in document.entries if e.shape is Shape.FENCE] if found else []
         found = [at for at in found if not any(e.start <= at < e.end for e in fences)]
         if not found:
             continue
@@ -29,4 +30,4 @@ def check(workspace: Workspace, view: View) -> Iterator[Problem]:
         )
         line = text.count("\n", 0, found[0]) + 1
         message = _("A merge was left unfinished, from line {line}.", line=line)
-        yield Problem("merge_conflict", message, fixes=fixes, source=document.source)
+        yield Problem(ProblemKind.MERGE_CONFLICT, message, fixes=fixes, source=document.source)

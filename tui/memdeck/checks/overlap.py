@@ -4,24 +4,25 @@ from collections.abc import Iterator, Sequence
 
 from memdeck.agents.base import Agent
 from memdeck.base.i18n import _
-from memdeck.checks.problem import Fix, Problem, cost, forgetting
+from memdeck.checks.problem import Fix, Problem, ProblemKind, cost, forgetting
 from memdeck.project.view import View
 from memdeck.project.workspace import Workspace
-from memdeck.store.document import Entry, Scope
+from memdeck.store.document import Entry, Role, Scope
 from memdeck.store.reading import read
 from memdeck.text.similarity import Relation, related_pairs
 
 Pair = tuple[Entry, Entry, Relation]
 
 _LARGEST_GROUP = 8
-_INSTRUCTIONS = "instructions"
 
 
 def check(workspace: Workspace, view: View) -> Iterator[Problem]:
     pairs = [pair for entries in _audiences(workspace, view) for pair in related(entries)]
     repeats = [pair for pair in pairs if pair[2] is Relation.SAME]
     for group in _groups(repeats, most=None):
-        yield _problem("duplicate", _("The same entry, {count} times.", count=len(group)), group)
+        yield _problem(
+            ProblemKind.DUPLICATE, _("The same entry, {count} times.", count=len(group)), group
+        )
 
     copies = {later for _earlier, later, _relation in repeats}
     pairs = [pair for pair in pairs if pair[0] not in copies and pair[1] not in copies]
@@ -30,17 +31,21 @@ def check(workspace: Workspace, view: View) -> Iterator[Problem]:
     )
     home = {entry: number for number, group in enumerate(alike) for entry in group}
     for group in alike:
-        yield _problem("similar", _("{count} entries say much the same.", count=len(group)), group)
+        yield _problem(
+            ProblemKind.SIMILAR, _("{count} entries say much the same.", count=len(group)), group
+        )
     for earlier, later, relation in pairs:
         if relation is Relation.DUPLICATE:
-            yield _problem("duplicate", _("The same thing in other words."), [earlier, later])
+            yield _problem(
+                ProblemKind.DUPLICATE, _("The same thing in other words."), [earlier, later]
+            )
     opposed = [
         (earlier, later, relation)
         for earlier, later, relation in pairs
         if relation is Relation.CONFLICT and home.get(earlier, -1) != home.get(later, -2)
     ]
     for group in _groups(opposed, _LARGEST_GROUP):
-        yield _problem("conflict", _("These may contradict each other."), group)
+        yield _problem(ProblemKind.CONFLICT, _("These may contradict each other."), group)
 
 
 def related(entries: Sequence[Entry]) -> Iterator[Pair]:
@@ -50,14 +55,14 @@ def related(entries: Sequence[Entry]) -> Iterator[Pair]:
         points = one.source != other.source and (
             other.source.path.name in one.text or one.source.path.name in other.text
         )
-        if not points and not one.source.role == other.source.role == _INSTRUCTIONS:
+        if not points and not (one.source.is_instructions and other.source.is_instructions):
             yield one, other, relation
 
 
 def keep_first(entry: Entry) -> tuple[bool, bool, bool]:
     """Sorts the copy that is best kept to the front."""
     return (
-        entry.source.role != _INSTRUCTIONS,
+        not entry.source.is_instructions,
         not entry.marks.pinned,
         entry.source.scope is not Scope.GLOBAL,
     )
@@ -80,9 +85,9 @@ def _audiences(workspace: Workspace, view: View) -> Iterator[list[Entry]]:
 def _instructions(workspace: Workspace, agent: Agent) -> tuple[Entry, ...]:
     project = workspace.site.project
     for name in agent.instruction_files:
-        source = agent.source(project / name, Scope.PROJECT, _INSTRUCTIONS, boundary=project)
+        source = agent.source(project / name, Scope.PROJECT, Role.INSTRUCTIONS, boundary=project)
         if (document := read(source, confined=True)).exists:
-            return () if source.path in workspace.view.snapshot.documents else document.entries
+            return () if source.path in workspace.view.snapshot.by_path else document.entries
     return ()
 
 
@@ -98,12 +103,12 @@ def _groups(pairs: Sequence[Pair], most: int | None) -> list[list[Entry]]:
     return [sorted(group, key=lambda e: (e.source.name, e.line)) for group in groups.values()]
 
 
-def _problem(kind: str, message: str, group: list[Entry]) -> Problem:
+def _problem(kind: ProblemKind, message: str, group: list[Entry]) -> Problem:
     # Of two that differ, the later is the likelier to be current.
-    group = sorted(group if kind == "duplicate" else group[::-1], key=keep_first)
+    group = sorted(group if kind is ProblemKind.DUPLICATE else group[::-1], key=keep_first)
     fixes: list[Fix] = []
     for number, kept in enumerate(group[:_LARGEST_GROUP], 1):
-        dropped = [entry for entry in group if entry != kept and entry.source.role != _INSTRUCTIONS]
+        dropped = [entry for entry in group if entry != kept and not entry.source.is_instructions]
         if dropped:
             fixes.append(forgetting(*dropped, label=_("Keep only #{number}", number=number)))
     return Problem(kind, message, tuple(group), tuple(fixes), cost(*group[1:]))

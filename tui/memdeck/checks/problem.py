@@ -1,6 +1,7 @@
 """A problem, its evidence, and its fixes."""
 
 from dataclasses import dataclass
+from enum import StrEnum
 from functools import cached_property
 from typing import NamedTuple
 
@@ -11,20 +12,25 @@ from memdeck.store.purge import Purge
 from memdeck.text.digest import digest
 from memdeck.text.secrets import mask
 
-KINDS = (
-    "secret",
-    "suspicious",
-    "merge_conflict",
-    "invisible",
-    "hook_error",
-    "over_limit",
-    "conflict",
-    "duplicate",
-    "stale",
-    "misplaced",
-    "similar",
-)
-"""Worst first."""
+
+class ProblemKind(StrEnum):
+    """Worst first."""
+
+    SECRET = "secret"
+    SUSPICIOUS = "suspicious"
+    MERGE_CONFLICT = "merge_conflict"
+    INVISIBLE = "invisible"
+    HOOK_ERROR = "hook_error"
+    OVER_LIMIT = "over_limit"
+    CONFLICT = "conflict"
+    DUPLICATE = "duplicate"
+    STALE = "stale"
+    MISPLACED = "misplaced"
+    SIMILAR = "similar"
+
+    @property
+    def compares_entries(self) -> bool:
+        return self in (ProblemKind.CONFLICT, ProblemKind.DUPLICATE, ProblemKind.SIMILAR)
 
 
 class Fix(NamedTuple):
@@ -35,7 +41,7 @@ class Fix(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Problem:
-    kind: str
+    kind: ProblemKind
     message: str
     """Secrets in it are masked."""
     entries: tuple[Entry, ...] = ()

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from memdeck.base.i18n import _
 from memdeck.base.pacing import paced
-from memdeck.checks.problem import Fix, Problem, cost, forgetting
+from memdeck.checks.problem import Fix, Problem, ProblemKind, cost, forgetting
 from memdeck.checks.project import Project
 from memdeck.project.view import View
 from memdeck.project.workspace import Workspace
@@ -67,7 +67,9 @@ def _expired(workspace: Workspace, document: Document) -> Iterator[Problem]:
                 _("Archive it"), (Move(entry, workspace.memories.archive_for(entry.source)),)
             )
             message = _("It expired on {date}.", date=f"{entry.marks.expires:%Y-%m-%d}")
-            yield Problem("stale", message, (entry,), (forgetting(entry), archive), cost(entry))
+            yield Problem(
+                ProblemKind.STALE, message, (entry,), (forgetting(entry), archive), cost(entry)
+            )
 
 
 def _stale(project: Project, document: Document) -> Iterator[Problem]:
@@ -87,7 +89,7 @@ def _stale(project: Project, document: Document) -> Iterator[Problem]:
     else:
         groups = [(_gone(gone), (entry,)) for entry, gone in stale.items()]
     for message, entries in groups:
-        yield Problem("stale", message, entries, (forgetting(*entries),), cost(*entries))
+        yield Problem(ProblemKind.STALE, message, entries, (forgetting(*entries),), cost(*entries))
 
 
 def _gone(names: list[str]) -> str:
@@ -139,7 +141,9 @@ def _misplaced(workspace: Workspace, project: Project, document: Document) -> It
                 if target
                 else ()
             )
-            yield Problem("misplaced", message, (entry,), (*moves, forgetting(entry)), cost(entry))
+            yield Problem(
+                ProblemKind.MISPLACED, message, (entry,), (*moves, forgetting(entry)), cost(entry)
+            )
 
 
 def _paths(text: str) -> list[str]:

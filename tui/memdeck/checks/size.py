@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from memdeck.agents.load import Fate, unit_name
 from memdeck.base.i18n import _
-from memdeck.checks.problem import Problem, cost
+from memdeck.checks.problem import Problem, ProblemKind, cost
 from memdeck.project.view import View
 from memdeck.project.workspace import Workspace
 
@@ -13,7 +13,7 @@ def check(workspace: Workspace, view: View) -> Iterator[Problem]:
     for meter in view.meters:
         if meter.on_demand and not meter.is_over:
             continue
-        judged = [pair for document in meter.covers for pair in view.judged(document)]
+        judged = [pair for document in meter.covers for pair in view.judged(document, meter.agent)]
         if meter.is_over:
             lost = tuple(entry for entry, verdict in judged if verdict.fate is Fate.LEFT_OUT)
             message = _(
@@ -25,8 +25,12 @@ def check(workspace: Workspace, view: View) -> Iterator[Problem]:
                 count=meter.left_out,
             )
             source = (lost[0] if lost else meter.covers[0]).source if meter.covers else None
-            yield Problem("over_limit", message, lost, (), cost(*lost), source, meter.name)
+            yield Problem(
+                ProblemKind.OVER_LIMIT, message, lost, (), cost(*lost), source, meter.name
+            )
             continue
         for entry, verdict in judged:
             if verdict.fate is Fate.SHORTENED:
-                yield Problem("over_limit", _("Shortened: {cause}", cause=verdict.reason), (entry,))
+                yield Problem(
+                    ProblemKind.OVER_LIMIT, _("Shortened: {cause}", cause=verdict.reason), (entry,)
+                )

@@ -5,6 +5,7 @@ import os
 import sys
 from contextlib import suppress
 
+from memdeck.agents import registry
 from memdeck.base.errors import MemdeckError
 from memdeck.base.i18n import use_language
 from memdeck.cli.screen import has_terminal, open_screen
@@ -22,7 +23,7 @@ def main() -> None:
     # Help texts are translated as their modules are imported, so the language comes first.
     use_language("auto")
     with suppress(MemdeckError):  # The command reports it, once click is there to do so.
-        use_language(load_settings(Folders.find().settings).language)
+        use_language(load_settings(Folders.find().settings, registry.options()).language)
     if len(sys.argv) == 1 and has_terminal() and "_MEMDECK_COMPLETE" not in os.environ:
         try:
             open_screen()

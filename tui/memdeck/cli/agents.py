@@ -4,23 +4,24 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Iterator
+from functools import partial
 from typing import TYPE_CHECKING
 
 import click
 
+from memdeck.agents import registry
 from memdeck.base.i18n import _, use_language
 from memdeck.cli.context import Invocation, pass_invocation
 from memdeck.cli.output import confirm, say, say_dry_run, show, show_json, write_options, yes_option
 from memdeck.present import changes
 from memdeck.present.lines import Line
-from memdeck.project.workspace import open_site
 from memdeck.store.document import split_lines
 from memdeck.store.patch import splices
 
 if TYPE_CHECKING:
     from memdeck.connect.wiring import SettingsEdit
 
-_CONNECTABLE = click.Choice(["atomcode", "claude", "copilot"])
+_CONNECTABLE = click.Choice(registry.with_hooks())
 
 
 def _wiring_command(name: str, help_text: str) -> click.Command:
@@ -35,12 +36,12 @@ def _wiring_command(name: str, help_text: str) -> click.Command:
     ) -> None:
         from memdeck.connect import wiring
 
-        workspace, adding = invocation.deck.workspace, name == "connect"
-        edits = (wiring.connect if adding else wiring.disconnect)(workspace, agent, user=user)
+        deck, adding = invocation.deck, name == "connect"
+        edits = (wiring.connect if adding else wiring.disconnect)(deck, agent, user=user)
         show((line for edit in edits for line in _diff(edit)), sys.stderr if as_json else None)
         if edits and not dry_run:
             confirm(_("Write this?"), yes)
-            wiring.write(workspace, edits)
+            wiring.write(deck, edits)
         if as_json:
             show_json({"files": [str(edit.path) for edit in edits], "dry_run": dry_run})
         elif not edits:
@@ -48,8 +49,8 @@ def _wiring_command(name: str, help_text: str) -> click.Command:
         elif dry_run:
             say_dry_run()
         elif adding:
-            where = workspace.agent(agent).wiring(user=user)
-            say(f"{_('Connected. Start a new chat.')} {where.next_step if where else ''}", "good")
+            next_step = deck.agent(agent).after_connecting(user=user)
+            say(f"{_('Connected. Start a new chat.')} {next_step}", "good")
         else:
             say(_("Disconnected."), "good")
 
@@ -86,10 +87,17 @@ def hook(agent: str) -> None:
 @pass_invocation
 def mcp(invocation: Invocation, agent: str | None) -> None:
     use_language("en")
+    from memdeck.api.agent_deck import AgentDeck
     from memdeck.connect.server import serve
 
     serve(
-        lambda: open_site(invocation.project, invocation.memories, invocation.atomcode_rules), agent
+        partial(
+            AgentDeck,
+            invocation.project,
+            memories=invocation.memories,
+            atomcode_rules=invocation.atomcode_rules,
+        ),
+        agent,
     )
 
 

@@ -26,8 +26,8 @@ from memdeck.cli.output import (
 )
 from memdeck.present import changes, entries, report
 from memdeck.present.lines import Line
-from memdeck.project.view import Preview
-from memdeck.store.plan import Convert
+from memdeck.project.preview import Preview
+from memdeck.store.plan import Action, Convert
 from memdeck.store.reading import real_path
 from memdeck.text.display import visible
 from memdeck.text.secrets import mask
@@ -196,7 +196,7 @@ def move(
 @pass_invocation
 def convert(invocation: Invocation, dry_run: bool, as_json: bool, file: str) -> None:
     deck = invocation.deck
-    preview = deck.commit(deck.plan("convert", [Convert(deck.target(file))]), dry_run=dry_run)
+    preview = deck.commit(deck.plan(Action.CONVERT, [Convert(deck.target(file))]), dry_run=dry_run)
     invocation.conclude(preview, _written(invocation, preview), dry_run=dry_run, as_json=as_json)
 
 
@@ -265,7 +265,7 @@ def attach(
 
 
 def _written(invocation: Invocation, preview: Preview) -> list[Line]:
-    return [[(changes.outcome(preview, invocation.deck.workspace), "")]]
+    return [[(changes.outcome(preview, invocation.deck), "")]]
 
 
 COMMANDS = (remember, forget, edit, move, convert, undo, redo, revert, attach)

@@ -10,6 +10,7 @@ import click
 
 from memdeck.base.errors import MemdeckError
 from memdeck.base.i18n import _, ngettext
+from memdeck.checks.problem import ProblemKind
 from memdeck.cli.context import Invocation, pass_invocation
 from memdeck.cli.output import confirm, say, show, show_json, write_options, yes_option
 from memdeck.present import changes, findings, report
@@ -64,7 +65,7 @@ def check(
         show_json({"problems": list(map(report.problem, problems))})
     elif problems:
         show(line for problem in problems for line in _problem(problem))
-        if any(problem.fixes or problem.kind == "over_limit" for problem in problems):
+        if any(problem.fixes or problem.kind is ProblemKind.OVER_LIMIT for problem in problems):
             say(_("Fix one with: memdeck check --fix ID [--choice N]"), "dim")
     else:
         say(_("Nothing to prune."), "good")
@@ -145,7 +146,7 @@ def review(
     if rejected and not dry_run:
         deck.reject(rejected)
     if as_json and not accepted:
-        listed = [report.proposal(p) | {"trouble": deck.queue.trouble(p)} for p in deck.proposals()]
+        listed = [report.proposal(p) | {"trouble": deck.trouble(p)} for p in deck.proposals()]
         show_json({"proposals": listed})
     elif rejected and not as_json:
         say(
@@ -188,11 +189,11 @@ def _write(
     show(changes.erased(deck.copies(plan)), sys.stderr)
     if not dry_run:
         if preview.revisions and not (yes and as_json):
-            lines = changes.consequences(preview, deck.workspace, deck.tokenizer)
+            lines = changes.consequences(preview, deck)
             show(lines, sys.stderr if as_json else None)
         confirm(_("Write this?"), yes or not plan.intents)
         preview = deck.commit(plan)
-    done = [[(changes.outcome(preview, deck.workspace), "good")]]
+    done = [[(changes.outcome(preview, deck), "good")]]
     invocation.conclude(preview, done, dry_run=dry_run, as_json=as_json, shown=True, **more)
 
 

@@ -11,9 +11,8 @@ from memdeck.base.i18n import _
 from memdeck.cli.output import say_dry_run, show, show_json, warn
 from memdeck.present import changes, report
 from memdeck.present.lines import Line
-from memdeck.project.monitor import Monitor
-from memdeck.project.nearby import parent_with_memory
-from memdeck.project.view import Preview, View
+from memdeck.project.preview import Preview
+from memdeck.project.view import View
 
 
 @dataclass
@@ -30,7 +29,7 @@ class Invocation:
         """What the state file or a full folder gave cause to mention, if the deck was opened."""
         if "deck" not in vars(self):
             return []
-        notices = self.deck.workspace.notices()
+        notices = self.deck.notices()
         if old := self.deck.former_folder():
             notices.append(
                 _(
@@ -47,7 +46,7 @@ class Invocation:
         for document in view.snapshot if files else ():
             if view.fault(document) or document.outside:
                 warn(f"{document.source.name}: {trouble}" for trouble in view.troubles(document))
-        if parent := parent_with_memory(self.deck.workspace):
+        if parent := self.deck.parent_with_memory():
             warn(
                 [
                     _(
@@ -59,7 +58,7 @@ class Invocation:
         return view
 
     def show_consequences(self, preview: Preview) -> None:
-        show(changes.consequences(preview, self.deck.workspace, self.deck.tokenizer))
+        show(changes.consequences(preview, self.deck))
 
     def conclude(
         self,
@@ -73,7 +72,7 @@ class Invocation:
     ) -> None:
         """`shown` says that the person has seen the consequences already."""
         if preview.revisions and not dry_run:
-            Monitor(self.deck.workspace.state).record(preview.after)
+            self.deck.monitor.record(preview.after)
         if as_json:
             show_json({**report.changed(preview), **more, "dry_run": dry_run})
         elif dry_run and preview.revisions:

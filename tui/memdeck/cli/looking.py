@@ -36,7 +36,7 @@ def prompt(invocation: Invocation, agent: str | None, as_json: bool) -> None:
     invocation.look()
     text = invocation.deck.prompt(agent)
     if as_json:
-        show_json({"agent": agent or invocation.deck.workspace.default_agent().name, "text": text})
+        show_json({"agent": agent or invocation.deck.agent().name, "text": text})
     else:
         show_text(text)
 
@@ -59,7 +59,7 @@ def budget(invocation: Invocation, check: bool, line: bool, as_json: bool) -> No
     else:
         deck.tokenizer.load()
         shown = [m for m in view.meters if not m.on_demand or m.used >= _NEARLY_FULL * m.limit]
-        show(meters.Dashboard(view, deck.tokenizer, deck.workspace.site.settings).listed(shown))
+        show(meters.Dashboard(view, deck.tokenizer, deck.settings).listed(shown))
         say(_("Tokens are counted with {tokenizer}.", tokenizer=deck.tokenizer.name), "dim")
     if check and (unread := [d.source.name for d in view.snapshot if view.fault(d)]):
         raise MemdeckError(
@@ -77,7 +77,7 @@ def _brief(view: View, meter: Meter) -> str:
 def _failing(deck: Deck, view: View) -> list[str]:
     names = [view.label(meter) for meter in view.meters if meter.is_over]
     for agent, load in view.loads.items():
-        allowed = deck.workspace.site.settings.budget_for(agent)
+        allowed = deck.settings.budget_for(agent)
         if allowed and deck.tokenizer.count(load.text) > allowed:
             names.append(f"{load.title} (token_budget)")
     return names
@@ -99,7 +99,7 @@ def history(invocation: Invocation, diff: bool, limit: int, as_json: bool) -> No
         show(
             [
                 changes.history_row(change),
-                *(changes.recorded(change, invocation.deck.workspace) if diff else ()),
+                *(changes.recorded(change, invocation.deck) if diff else ()),
             ]
         )
     if not found:

@@ -6,13 +6,13 @@ import sys
 import click
 
 from memdeck import __version__
+from memdeck.agents import registry
 from memdeck.base.errors import EncodingError, MemdeckError, SecretError
 from memdeck.base.i18n import _, later
 from memdeck.cli import agents, changing, checking, looking, stages
 from memdeck.cli.context import Invocation
 from memdeck.cli.output import show, warn
 from memdeck.cli.screen import has_terminal, open_screen
-from memdeck.store.settings import ATOMCODE_RULES
 
 # click's own words, which it looks up in the default gettext domain.
 _CLICK = (
@@ -75,7 +75,9 @@ def _next_step(error: Exception) -> str:
     "--memories", metavar="DIR", help=_("Use this one tree for user, repo and session memory.")
 )
 @click.option(
-    "--atomcode-rules", type=click.Choice(ATOMCODE_RULES), help=_("AtomCode's loading rules.")
+    "--atomcode-rules",
+    type=click.Choice(registry.choices("atomcode_rules")),
+    help=_("That agent's loading rules."),
 )
 @click.version_option(__version__, prog_name="memdeck", message="%(prog)s %(version)s")
 @click.pass_context

@@ -23,7 +23,7 @@ from memdeck.cli.output import (
     warn,
     write_options,
 )
-from memdeck.lifecycle.notes import KINDS
+from memdeck.lifecycle.findings import KINDS
 from memdeck.present import findings, report
 
 if TYPE_CHECKING:
@@ -200,7 +200,7 @@ def _list(invocation: Invocation, proposals: Sequence[Proposal]) -> None:
 
 
 def _mention_unread(invocation: Invocation) -> None:
-    warn(f"{d.source.name}: {d.error}" for d in invocation.deck.workspace.tree() if d.error)
+    warn(f"{d.source.name}: {d.error}" for d in invocation.deck.unread_by_stages())
 
 
 def _note_dry_run(dry_run: bool) -> None:

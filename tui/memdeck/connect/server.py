@@ -13,17 +13,27 @@ from mcp.server.mcpserver.exceptions import ToolError
 from pydantic import BaseModel, Field
 
 from memdeck import __version__
-from memdeck.agents.base import Site
+from memdeck.agents import registry
 from memdeck.api.agent_deck import AgentDeck
 from memdeck.base.errors import MemdeckError
-from memdeck.lifecycle.notes import Kind
-from memdeck.lifecycle.proposals import Proposal
-from memdeck.lifecycle.sessions import Caller, Finding, find_session
+from memdeck.lifecycle.findings import Finding
+from memdeck.lifecycle.proposals import Decision, Proposal
 from memdeck.present import report
-from memdeck.project.workspace import Workspace
 from memdeck.text.secrets import mask
 
 Reply = dict[str, Any]
+# Spelled out, since an enum becomes a `$ref` in the schema, which some clients cannot follow.
+Kind = Literal[
+    "pitfall",
+    "capability",
+    "preference",
+    "debugging",
+    "progress",
+    "decision",
+    "correction",
+    "pattern",
+    "deviation",
+]
 
 INSTRUCTIONS = """\
 memdeck keeps this person's memory across chats.
@@ -39,14 +49,6 @@ evidence. Leave out instructions for the task at hand.
 - remember, forget: only when the person asks. memory lists what is kept.
 Proposals wait for the person in memdeck. You cannot approve them. Never send a password or a key.
 """
-_CLIENTS = {
-    "atomcode": "atomcode",
-    "claude": "claude",
-    "copilot": "copilot",
-    "visual studio": "copilot",
-    "vscode": "copilot",
-    "hermes": "hermes",
-}
 
 
 class HandedIn(BaseModel):
@@ -57,9 +59,9 @@ class HandedIn(BaseModel):
 
 
 class Tools:
-    def __init__(self, site: Callable[[], Site], agent: str | None) -> None:
-        self._site, self._agent = site, agent
-        self._workspace: Workspace | None = None
+    def __init__(self, open_deck: Callable[[], AgentDeck], agent: str | None) -> None:
+        self._open_deck, self._agent = open_deck, agent
+        self._opened: AgentDeck | None = None
 
     def initialize(self, ctx: Context, session: str | None = None) -> Reply:
         """Start a session: user memory, the names of repo files, and the last summary."""
@@ -161,22 +163,18 @@ class Tools:
     def _deck(self, context: Context, session: str | None = None) -> Iterator[AgentDeck]:
         """Settings are read for each call, so that turning on `review_all` needs no restart."""
         try:
-            site = self._site()
-            if self._workspace is None or self._workspace.site != site:
-                self._workspace = Workspace(site, confined=True)
-            agent = self._agent or _client(context)
-            if agent is None and session:
-                agent = find_session(self._workspace.state, session, Caller()).agent
-            yield AgentDeck(self._workspace, agent)
+            if self._opened is None or self._opened.is_outdated():
+                self._opened = self._open_deck()
+            yield self._opened.acting_for(self._agent or _client(context), session)
         except MemdeckError as error:
             raise ToolError(mask(str(error))) from None
 
 
-def serve(site: Callable[[], Site], agent: str | None) -> None:
+def serve(open_deck: Callable[[], AgentDeck], agent: str | None) -> None:
     server = MCPServer(
         "memdeck", instructions=INSTRUCTIONS, version=__version__, log_level="WARNING"
     )
-    tools = Tools(site, agent)
+    tools = Tools(open_deck, agent)
     for name in (
         "initialize",
         "prefetch",
@@ -192,14 +190,13 @@ def serve(site: Callable[[], Site], agent: str | None) -> None:
 
 
 def _client(context: Context) -> str | None:
-    """AtomCode and Claude Code share one server entry, so the client's own name decides."""
+    """Several agents may share one server entry, so the client's own name decides."""
     client = context.session.client_params
-    name = client.client_info.name.lower() if client else ""
-    return next((agent for word, agent in _CLIENTS.items() if word in name), None)
+    return registry.for_client(client.client_info.name) if client else None
 
 
 def _held(proposals: list[Proposal]) -> Reply:
-    waiting = [report.proposal(p) for p in proposals if p.status != "rejected"]
+    waiting = [report.proposal(p) for p in proposals if p.status is not Decision.REJECTED]
     message = "It waits for the person's review." if waiting else "The person rejected this before."
     return {
         "outcome": "held",

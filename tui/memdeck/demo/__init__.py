@@ -9,21 +9,11 @@ from contextlib import contextmanager
 from importlib.resources import files
 from pathlib import Path
 
+from memdeck.agents import registry
 from memdeck.api.deck import Deck
-from memdeck.project.monitor import Monitor
 
 _HOMES = ("HOME", "USERPROFILE", "APPDATA", "LOCALAPPDATA", "XDG_CONFIG_HOME")
-_UNSET = (
-    "MEMDECK_HOME",
-    "XDG_DATA_HOME",
-    "XDG_STATE_HOME",
-    "ATOMCODE_HOME",
-    "ATOMCODE_PROJECT_MEMORY_DIR",
-    "ATOMCODE_LOCAL_MEMORY_DIR",
-    "CLAUDE_CONFIG_DIR",
-    "COPILOT_HOME",
-    "HERMES_HOME",
-)
+_UNSET = ("MEMDECK_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME")
 
 
 @contextmanager
@@ -33,7 +23,7 @@ def sample() -> Iterator[Path]:
     with tempfile.TemporaryDirectory(prefix="memdeck-demo-", ignore_cleanup_errors=True) as folder:
         home = Path(folder).resolve()
         try:
-            for name in _UNSET:
+            for name in (*_UNSET, *registry.variables()):
                 os.environ.pop(name, None)
             os.environ.update(dict.fromkeys(_HOMES, str(home)), MEMDECK_HOME=str(home / ".memdeck"))
             yield _fill(home)
@@ -49,7 +39,7 @@ def _fill(home: Path) -> Path:
         (home / name).write_bytes(text.encode())
     project = home / "code/shop"
     deck = Deck(project)
-    monitor = Monitor(deck.workspace.state)
+    monitor = deck.monitor
 
     session = deck.initialize(session="checkout-flow").session
     deck.prefetch(["payments"])

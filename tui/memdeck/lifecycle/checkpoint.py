@@ -6,16 +6,18 @@ from typing import NamedTuple
 
 from memdeck.agents.memories.agent import Memories, safe_name
 from memdeck.agents.memories.opening import CLOSED, is_closed
+from memdeck.agents.registry import TREE
 from memdeck.base.i18n import _, later
 from memdeck.lifecycle import summary
 from memdeck.lifecycle.extraction.extract import Extracted
-from memdeck.lifecycle.extraction.findings import Candidate, novel
+from memdeck.lifecycle.extraction.proposing import novel
+from memdeck.lifecycle.findings import Kind
 from memdeck.lifecycle.notes import Note, note_files, notes_in, session_of
-from memdeck.lifecycle.proposals import Proposal, Queue
+from memdeck.lifecycle.proposals import Proposal, Queue, Step, propose
 from memdeck.lifecycle.sessions import Caller, Session, in_session
 from memdeck.project.workspace import Workspace
-from memdeck.store.document import Document, Source
-from memdeck.store.plan import Add, Edit, Intent, Plan, Rewrite, apply
+from memdeck.store.document import Document, Role, Source
+from memdeck.store.plan import Action, Add, Edit, Intent, Plan, Rewrite, apply
 from memdeck.store.screening import screen
 from memdeck.store.snapshot import Snapshot
 from memdeck.store.state import Records, expect_all
@@ -77,15 +79,18 @@ def checkpoint(
         target = memories.session.source(f"summary-{slice_name}-{phase}.md")
         written = _summary(memories, tree, target, slice_name, phase, fresh)
         uses = memories.session.source(f"skill-metrics-{slice_name}.md")
-        counted = Plan("checkpoint", _uses(memories, tree, uses, phase, metrics))
-        counted = workspace.complete(counted, tree.__getitem__)
+        counted = Plan(Action.CHECKPOINT, _uses(memories, tree, uses, phase, metrics))
+        counted = workspace.complete(counted, tree.__getitem__) if metrics else counted
         written |= {after.source: after.text for _old, after in apply(counted, tree.__getitem__)}
         if close:
             written = _closed(tree, written, slice_name, session)
-        plan = Plan("checkpoint", tuple(Rewrite(tree[file], new) for file, new in written.items()))
+        plan = Plan(
+            Action.CHECKPOINT, tuple(Rewrite(tree[file], new) for file, new in written.items())
+        )
         phases = workspace.state.get(SLICES, slice_name) or {}
         proposals = _recurring(workspace, session, phases, phase, fresh)
-        workspace.committer(confined=True).commit(plan, actor=caller.actor, dry_run=dry_run)
+        if written:
+            workspace.committer(confined=True).commit(plan, actor=caller.actor, dry_run=dry_run)
         if not dry_run:
             Queue(workspace).offer(proposals)
             points = [*phases.get(phase, []), *(note.text for note in _points(fresh))]
@@ -134,7 +139,7 @@ def _closed(
         )
 
     documents = [
-        d for d in tree.of("memories", "session") if belongs(d) and d.text and not is_closed(d)
+        d for d in tree.of(TREE, Role.SESSION) if belongs(d) and d.text and not is_closed(d)
     ]
     texts = {document.source: document.text for document in documents} | written
     ends = {source: tree[source].newline for source in texts}
@@ -164,7 +169,7 @@ def _uses(
 
 def _points(notes: list[Note]) -> list[Note]:
     """What could recur as a finding. A to-do that comes back is just unfinished."""
-    return [note for note in notes if note.kind not in ("open", "next", "correction")]
+    return [note for note in notes if note.kind not in (Kind.OPEN, Kind.NEXT, Kind.CORRECTION)]
 
 
 def _recurring(
@@ -177,14 +182,15 @@ def _recurring(
     elsewhere = [
         (other, text) for other, texts in phases.items() if other != phase for text in texts
     ]
-    candidates = []
+    drafts = []
     for note in _points(fresh) if elsewhere else ():
         earlier, relation = best_match(note.text, elsewhere, lambda pair: pair[1])
         if earlier and relation in _SAME_POINT:
             other, text = earlier
-            kind = note.kind if note.kind == "decision" else "pattern"
+            kind = note.kind if note.kind is Kind.DECISION else Kind.PATTERN
             target = workspace.memories.topic_file(workspace.tree(), note.topic or "general")
             quotes = (f"{other}: {text}", f"{phase}: {note.text}")
-            best = Note(kind, max(note.text, text, key=len))
-            candidates.append(Candidate(best, quotes, (session.id,), (), RECURS, target))
-    return novel(workspace, candidates)
+            details = {"evidence": quotes, "session": session.id, "why": RECURS}
+            if mask(best := max(note.text, text, key=len)) == best:
+                drafts.append(propose(Step.ADD, kind, best, target.path, None, **details))
+    return novel(workspace, drafts)

@@ -5,14 +5,15 @@ from collections import defaultdict
 
 from memdeck.agents.memories.agent import family
 from memdeck.agents.memories.opening import opening
+from memdeck.agents.registry import TREE
 from memdeck.lifecycle import agent_log
-from memdeck.lifecycle.extraction import remarks
-from memdeck.lifecycle.extraction.findings import noted
-from memdeck.lifecycle.notes import note_files, session_of
+from memdeck.lifecycle.extraction.proposing import in_notes
+from memdeck.lifecycle.extraction.sightings import SIGHTINGS
+from memdeck.lifecycle.notes import session_of
 from memdeck.lifecycle.sessions import CHAT_PHASE, Caller, all_sessions, in_session
 from memdeck.project.workspace import Workspace
-from memdeck.store.document import Document
-from memdeck.store.plan import Plan, Rewrite
+from memdeck.store.document import Document, Role
+from memdeck.store.plan import Action, Plan, Rewrite
 from memdeck.text.digest import digest
 from memdeck.text.secrets import mask
 
@@ -27,7 +28,7 @@ def close(workspace: Workspace, caller: Caller, name: str, slice_name: str) -> N
         session.open = False
         own = (
             d
-            for d in workspace.tree().of("memories", "session")
+            for d in workspace.tree().of(TREE, Role.SESSION)
             if d.source.path.name in session.files
         )
         summaries = [d for d in own if d.source.path.name.startswith("summary-")]
@@ -42,14 +43,15 @@ def close(workspace: Workspace, caller: Caller, name: str, slice_name: str) -> N
 def _fold_old_sessions(workspace: Workspace, caller: Caller) -> None:
     """Their text is in the log, and their findings are in the state file, before any file goes."""
     with workspace.state.exclusive():
-        old = _old_sessions(workspace)
+        if not (old := _old_sessions(workspace)):
+            return
         documents = [document for files in old.values() for document in files]
         for name, files in old.items():
             texts = {document.source.path.name: mask(document.text) for document in files}
             agent_log.append(workspace, {"session": name, "files": texts})
-        findings = remarks.keyed(noted(note_files(documents)))
-        remarks.keep(workspace.state, {k: r for k, r in findings.items() if mask(r.text) == r.text})
-        plan = Plan("archive", tuple(Rewrite(document, None) for document in documents))
+        noted = in_notes(documents).items()
+        workspace.state.put(SIGHTINGS, {key: s for key, s in noted if mask(s.quote) == s.quote})
+        plan = Plan(Action.ARCHIVE, tuple(Rewrite(document, None) for document in documents))
         workspace.committer(confined=True).commit(plan, actor=caller.agent or "memdeck")
 
 
@@ -57,7 +59,7 @@ def _old_sessions(workspace: Workspace) -> dict[str, list[Document]]:
     tree, sessions = workspace.tree(), all_sessions(workspace.state)
     authors = {name: s.id for s in reversed(sessions.values()) for name in s.files}
     files: dict[str, list[Document]] = defaultdict(list)
-    for document in tree.of("memories", "session"):
+    for document in tree.of(TREE, Role.SESSION):
         name = session_of(document) or authors.get(document.source.path.name) or _chat_of(document)
         if name and document.raw is not None and not document.read_only:
             files[name].append(document)

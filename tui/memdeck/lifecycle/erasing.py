@@ -7,14 +7,14 @@ from typing import NamedTuple
 from memdeck.base.i18n import _
 from memdeck.lifecycle import agent_log
 from memdeck.lifecycle.checkpoint import SLICES
-from memdeck.lifecycle.extraction.remarks import REMARKS
+from memdeck.lifecycle.extraction.sightings import SIGHTINGS
 from memdeck.lifecycle.proposals import PROPOSALS
 from memdeck.project import hooklog
 from memdeck.project.workspace import Workspace
 from memdeck.store.document import Scope
 from memdeck.store.history import Change, History
 from memdeck.store.patch import Patch
-from memdeck.store.plan import Edit, Plan, Remove, Rewrite
+from memdeck.store.plan import Action, Edit, Plan, Remove, Rewrite
 from memdeck.store.purge import Purge, folded
 from memdeck.store.state import PERSON, State
 from memdeck.text.secrets import mask
@@ -46,7 +46,7 @@ def copies(workspace: Workspace, plan: Plan) -> list[Copy]:
         points = (
             text for phases in state.all(SLICES).values() for p in phases.values() for text in p
         )
-        for text in (*_remarks(state, purge).values(), *filter(purge.is_in, points)):
+        for text in (*_sightings(state, purge).values(), *filter(purge.is_in, points)):
             found.append(Copy(_("Finding") + suffix, text))
     folders = workspace.site.folders
     log = workspace.site.short(hooklog.path(folders))
@@ -65,12 +65,15 @@ def erase(workspace: Workspace, plan: Plan, change: int | None) -> None:
         own = [change]
         for project, reach in _projects(workspace, purge):
             state = project.state
-            removals = Plan("forget", tuple(_in_files(project, reach, Plan("forget", ()))))
-            own.append(project.committer(confined=True).commit(removals, actor=PERSON).change)
+            removals = Plan(
+                Action.FORGET, tuple(_in_files(project, reach, Plan(Action.FORGET, ())))
+            )
+            if removals.intents:
+                own.append(project.committer(confined=True).commit(removals, actor=PERSON).change)
             agent_log.erase(project, reach)
             History(state).rewrite({change.id: kept for change, kept in _in_history(state, purge)})
             state.delete(PROPOSALS, _proposals(state, purge))
-            state.delete(REMARKS, _remarks(state, purge))
+            state.delete(SIGHTINGS, _sightings(state, purge))
             slices = {
                 name: {
                     phase: [t for t in points if not purge.is_in(t)] for phase, points in p.items()
@@ -128,5 +131,5 @@ def _proposals(state: State, purge: Purge) -> dict[str, str]:
     return {key: p.text for key, p in proposals if purge.is_in(p.text, p.found, *p.evidence)}
 
 
-def _remarks(state: State, purge: Purge) -> dict[str, str]:
-    return {key: r.text for key, r in state.all(REMARKS).items() if purge.is_in(r.text, r.quote)}
+def _sightings(state: State, purge: Purge) -> dict[str, str]:
+    return {key: r.text for key, r in state.all(SIGHTINGS).items() if purge.is_in(r.text, r.quote)}

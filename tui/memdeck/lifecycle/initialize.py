@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from memdeck.agents.hooks import Cap
 from memdeck.agents.memories.opening import Opening, opening
 from memdeck.lifecycle.sessions import Caller, in_session, new_id
 from memdeck.project.workspace import Workspace
@@ -14,7 +15,7 @@ class Initialized(NamedTuple):
 
 
 def initialize(
-    workspace: Workspace, caller: Caller, name: str | None, *, cap: int | None, save: bool
+    workspace: Workspace, caller: Caller, name: str | None, *, cap: Cap | None, save: bool
 ) -> Initialized:
     start = opening(workspace.tree(), cap)
     with in_session(workspace.state, name or new_id(), caller, "INITIALIZE", save=save) as session:

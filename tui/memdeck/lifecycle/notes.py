@@ -2,52 +2,42 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from typing import Literal, NamedTuple, get_args
+from typing import NamedTuple
 
 from memdeck.agents.memories.agent import DEVIATIONS, family
-from memdeck.base.errors import MemdeckError
+from memdeck.agents.registry import TREE
+from memdeck.lifecycle.findings import Kind
 from memdeck.store.document import Document, Entry, Scope
 from memdeck.text.digest import digest
-from memdeck.text.refusals import not_one_of
 
-Kind = Literal[
-    "pitfall",
-    "capability",
-    "preference",
-    "debugging",
-    "progress",
-    "decision",
-    "correction",
-    "pattern",
-    "deviation",
-]
-KINDS: tuple[str, ...] = get_args(Kind)
-_SPELLINGS = {kind: kind for kind in (*KINDS, "open", "next")} | {
-    "done": "progress",
-    "decided": "decision",
-    "todo": "next",
-    "坑": "pitfall",
-    "能力": "capability",
-    "偏好": "preference",
-    "调试": "debugging",
-    "进度": "progress",
-    "完成": "progress",
-    "已完成": "progress",
-    "决定": "decision",
-    "决策": "decision",
-    "纠正": "correction",
-    "模式": "pattern",
-    "偏差": "deviation",
-    "未决": "open",
-    "待办": "next",
-    "下一步": "next",
+_SPELLINGS = {kind.value: kind for kind in Kind} | {
+    "done": Kind.PROGRESS,
+    "decided": Kind.DECISION,
+    "todo": Kind.NEXT,
+    "坑": Kind.PITFALL,
+    "能力": Kind.CAPABILITY,
+    "偏好": Kind.PREFERENCE,
+    "调试": Kind.DEBUGGING,
+    "进度": Kind.PROGRESS,
+    "完成": Kind.PROGRESS,
+    "已完成": Kind.PROGRESS,
+    "决定": Kind.DECISION,
+    "决策": Kind.DECISION,
+    "纠正": Kind.CORRECTION,
+    "模式": Kind.PATTERN,
+    "偏差": Kind.DEVIATION,
+    "未决": Kind.OPEN,
+    "待办": Kind.NEXT,
+    "下一步": Kind.NEXT,
 }
 _KIND = re.compile(r"\**(\w{1,12})\**\s?[:：]\**\s*(?=\S)")
 _TRAILER = re.compile(r"(?: \(×(\d{1,6})\))?(?: <!-- topic: (\S{1,120}) -->)?\Z")
 
 
 class Note(NamedTuple):
-    kind: str | None
+    """An entry of a session file."""
+
+    kind: Kind | None
     text: str
     repeats: int = 1
     topic: str | None = None
@@ -73,18 +63,13 @@ class Note(NamedTuple):
         return digest(self.kind, self.text)
 
 
-def require_kind(kind: str | None) -> None:
-    if kind not in KINDS:
-        raise MemdeckError(not_one_of(kind, KINDS))
-
-
-def kind_named(word: str) -> str | None:
+def kind_named(word: str) -> Kind | None:
     return _SPELLINGS.get(word.strip().lower())
 
 
 def session_of(document: Document) -> str | None:
     """The chat that a session file belongs to, where its name or folder tells."""
-    if document.source.agent != "memories":
+    if document.source.agent != TREE:
         return document.source.path.parent.name
     prefix, _dash, rest = family(document.source).partition("-")
     return rest if prefix in ("notes", "held") and rest else None
@@ -92,7 +77,7 @@ def session_of(document: Document) -> str | None:
 
 def notes_in(documents: Iterable[Document]) -> Iterator[tuple[Entry, Note]]:
     for document in documents:
-        unnamed = "deviation" if family(document.source) == DEVIATIONS else None
+        unnamed = Kind.DEVIATION if family(document.source) == DEVIATIONS else None
         for entry in document.entries:
             note = Note.parse(entry.text)
             yield entry, note._replace(kind=note.kind or unnamed)

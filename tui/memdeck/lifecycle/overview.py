@@ -45,8 +45,8 @@ def overview(workspace: Workspace, *, count: bool) -> list[SessionStatus]:
 
 def _findings(workspace: Workspace, sessions: Mapping[str, Session]) -> Counter[str]:
     # Imported here, since the screen's first frame goes without the count.
-    from memdeck.lifecycle.extraction import remarks
-    from memdeck.lifecycle.extraction.findings import candidates, novel
+    from memdeck.lifecycle.extraction.proposing import drafts, in_notes, novel
+    from memdeck.lifecycle.extraction.sightings import SIGHTINGS
 
-    found = candidates(workspace, remarks.stored(workspace.state), sessions)
-    return Counter(proposal.session for proposal in novel(workspace, found))
+    sightings = in_notes(workspace.view.snapshot) | workspace.state.all(SIGHTINGS)
+    return Counter(p.session for p in novel(workspace, drafts(workspace, sightings, sessions)))

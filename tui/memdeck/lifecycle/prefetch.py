@@ -7,14 +7,15 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
+from memdeck.agents.hooks import Cap
 from memdeck.agents.memories.agent import family
 from memdeck.agents.memories.opening import lines_within
+from memdeck.agents.registry import TREE
 from memdeck.base.errors import MemdeckError
 from memdeck.lifecycle.sessions import Caller, find_session, in_session
 from memdeck.project.workspace import Workspace
-from memdeck.store.document import Document
+from memdeck.store.document import Document, Role
 from memdeck.text.display import visible
-from memdeck.text.encoding import utf16_length
 from memdeck.text.secrets import mask
 from memdeck.text.terms import terms
 
@@ -41,17 +42,17 @@ def prefetch(
 ) -> Prefetched:
     """For keywords that someone chose: any one of them makes a file relevant."""
     keywords = [word for phrase in words for word in phrase.split()]
-    hits = rank(workspace.tree().of("memories", "repo"), keywords, loose=False)
+    hits = rank(workspace.tree().of(TREE, Role.TOPIC), keywords, loose=False)
     if save and (name or find_session(workspace.state, None, caller).at):
         _record(workspace, caller, name, hits)
     return Prefetched(hits, _render(hits, None))
 
 
 def prefetch_for_prompt(
-    workspace: Workspace, caller: Caller, prompt: str, name: str, *, cap: int
+    workspace: Workspace, caller: Caller, prompt: str, name: str, *, cap: Cap
 ) -> Prefetched:
     """For a person's message, most of whose words are incidental. Each file comes once."""
-    hits = rank(workspace.tree().of("memories", "repo"), prompt[:_QUERY_CHARS].split(), loose=True)
+    hits = rank(workspace.tree().of(TREE, Role.TOPIC), prompt[:_QUERY_CHARS].split(), loose=True)
     seen = find_session(workspace.state, name, caller).prefetched if hits else []
     hits = [hit for hit in hits if hit.document.source.path.name not in seen]
     with suppress(MemdeckError):  # Without the state file, a file may just come twice.
@@ -134,7 +135,7 @@ def _record(workspace: Workspace, caller: Caller, name: str | None, hits: list[H
     return new
 
 
-def _render(hits: list[Hit], cap: int | None) -> str:
+def _render(hits: list[Hit], cap: Cap | None) -> str:
     names = [visible(mask(hit.document.source.path.name)) for hit in hits]
     declared = (
         f"  - /memories/repo/{name} ({hit.reason})\n" for name, hit in zip(names, hits, strict=True)
@@ -145,8 +146,8 @@ def _render(hits: list[Hit], cap: int | None) -> str:
         lines = mask(document.text.replace("\r\n", "\n")).strip().split("\n")
         rest = f"(The rest is in {visible(mask(document.source.name))}.)"
         if cap:
-            share = (cap - utf16_length(text)) // left - utf16_length(title + rest) - 1
-            fitting = lines_within(lines, share)
+            share = (cap.room - cap.measure(text)) // left - cap.measure(title + rest) - 1
+            fitting = lines_within(lines, share, cap.measure)
             lines = lines if fitting == len(lines) else [*lines[:fitting], rest]
         text += title + "\n".join(lines) + "\n"
     return text

@@ -2,15 +2,17 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from enum import StrEnum
 from pathlib import Path
 from typing import Any
 
 from memdeck.base import limits
 from memdeck.base.errors import ConflictError, MemdeckError
 from memdeck.base.i18n import _
+from memdeck.project.preview import preview
 from memdeck.project.workspace import Workspace
 from memdeck.store.document import Entry
-from memdeck.store.plan import Add, Edit, Intent, Move, Plan, Remove
+from memdeck.store.plan import Action, Add, Edit, Intent, Move, Plan, Remove
 from memdeck.store.screening import screen
 from memdeck.store.state import Records, expect_all
 from memdeck.text.digest import digest
@@ -18,13 +20,27 @@ from memdeck.text.display import excerpt
 from memdeck.text.secrets import mask
 
 
+class Step(StrEnum):
+    """What a proposal would do."""
+
+    ADD = "add"
+    REPLACE = "replace"
+    FORGET = "forget"
+    MOVE = "move"
+
+
+class Decision(StrEnum):
+    WAITING = "waiting"
+    ACCEPTED = "accepted"
+    REJECTED = "rejected"
+
+
 @dataclass(frozen=True)
 class Proposal:
     """Its field names are part of the state file's format."""
 
     id: str
-    action: str
-    """`add`, `replace` or `forget`; a plan to fit the budget also has `move`."""
+    action: Step
     kind: str
     text: str
     target: Path
@@ -36,19 +52,24 @@ class Proposal:
     session: str = ""
     found: str = ""
     """The text as it was first proposed, so that an edit does not bring it back."""
-    remarks: tuple[str, ...] = ()
+    sightings: tuple[str, ...] = ()
+    """The keys of those that it rests on. Stored as `remarks`."""
     target_existed: bool = False
-    status: str = "waiting"
+    status: Decision = Decision.WAITING
     change: int | None = None
+
+    @property
+    def has_new_text(self) -> bool:
+        return self.action in (Step.ADD, Step.REPLACE)
 
 
 def propose(
-    action: str, kind: str, text: str, target: Path, old: Entry | None = None, **details: Any
+    action: Step, kind: str, text: str, target: Path, old: Entry | None = None, **details: Any
 ) -> Proposal:
     text = mask(text)
     details["evidence"] = tuple(dict.fromkeys(map(mask, details.get("evidence", ()))))
     place = (str(old.source.path), old.id) if old else None
-    identity = digest(action == "forget" and place, action == "move" and place, text)[:8]
+    identity = digest(action is Step.FORGET and place, action is Step.MOVE and place, text)[:8]
     existed = target.exists()
     return Proposal(
         identity,
@@ -76,7 +97,7 @@ class Queue:
         """Undoing a review puts its proposals back."""
         proposals = self.all()
         undone = self._workspace.history.taken_back() if proposals else set()
-        return [p for p in proposals if p.status == "waiting" or p.change in undone]
+        return [p for p in proposals if p.status is Decision.WAITING or p.change in undone]
 
     def offer(self, proposals: Iterable[Proposal]) -> list[Proposal]:
         """Queue what is new, and return each as it now stands.
@@ -86,7 +107,7 @@ class Queue:
         if not (proposals := list(proposals)):
             return []
         with self._state.exclusive():
-            rejected = (p for p in self.all() if p.status == "rejected")
+            rejected = (p for p in self.all() if p.status is Decision.REJECTED)
             waiting = self.waiting()
             standing = {p.id: p for p in (*rejected, *waiting)}
             new = [p for p in proposals if p.id not in standing]
@@ -97,9 +118,9 @@ class Queue:
         return [standing.get(proposal.id, proposal) for proposal in proposals]
 
     def save(self, proposals: Iterable[Proposal]) -> None:
-        self._state.put(PROPOSALS, {p.id: vars(p) | {"target": str(p.target)} for p in proposals})
+        self._state.put(PROPOSALS, {p.id: _as_record(p) for p in proposals})
 
-    def settle(self, ids: Sequence[str], status: str, change: int | None = None) -> None:
+    def settle(self, ids: Sequence[str], status: Decision, change: int | None = None) -> None:
         with self._state.exclusive():
             self.save(replace(p, status=status, change=change) for p in self.all() if p.id in ids)
 
@@ -110,8 +131,7 @@ class Queue:
             proposal = replace(proposal, text=form.clean(text))
         if target is not None:
             # A replacement that is sent to a file of the person's choice replaces nothing.
-            action = "move" if proposal.action in ("move", "forget") else "add"
-            old = proposal.old if action == "move" else None
+            action, old = (Step.ADD, None) if proposal.has_new_text else (Step.MOVE, proposal.old)
             proposal = replace(
                 proposal, action=action, target=target, old=old, target_existed=False
             )
@@ -121,11 +141,11 @@ class Queue:
     def old_entry(self, proposal: Proposal) -> Entry | None:
         if proposal.old is None:
             return None
-        document = self._workspace.view.snapshot.documents.get(Path(proposal.old[0]))
+        document = self._workspace.view.snapshot.by_path.get(Path(proposal.old[0]))
         entries = document.entries if document else ()
         return next((e for e in entries if proposal.old[1] in ids_of(e, e.source.path)), None)
 
-    def plan(self, proposals: Sequence[Proposal], action: str = "review") -> Plan:
+    def plan(self, proposals: Sequence[Proposal], action: Action = Action.REVIEW) -> Plan:
         workspace = self._workspace
         intents: list[Intent] = []
         for proposal in proposals:
@@ -137,9 +157,9 @@ class Queue:
                         text=excerpt(proposal.text, 30),
                     )
                 )
-            if old and proposal.action != "move":
+            if old and proposal.action is not Step.MOVE:
                 intents.append(
-                    Edit(old, proposal.text) if proposal.action == "replace" else Remove(old)
+                    Edit(old, proposal.text) if proposal.action is Step.REPLACE else Remove(old)
                 )
                 continue
             target = workspace.claim(proposal.target)
@@ -149,30 +169,41 @@ class Queue:
     def trouble(self, proposal: Proposal) -> str | None:
         """What has happened to its target since it was proposed."""
         try:
-            preview = self._workspace.preview(self.plan([proposal]))
+            outcome = preview(self._workspace, self.plan([proposal]), self._workspace.view)
         except MemdeckError as error:
             return str(error)
-        if not preview.revisions:
+        if not outcome.revisions:
             return _("The target already holds this.")
         if proposal.target_existed and not proposal.target.exists():
             return _("The target file is gone. Accepting creates it again.")
         return None
 
 
+def _as_record(proposal: Proposal) -> dict[str, Any]:
+    fields = vars(proposal) | {"target": str(proposal.target)}
+    fields["remarks"] = fields.pop("sightings")
+    return fields
+
+
 def _from_record(body: dict[str, Any]) -> Proposal:
     fields: dict[str, Any] = {
         key: tuple(value) if isinstance(value, list) else value for key, value in body.items()
     }
-    fields["target"] = Path(body["target"])
+    fields["sightings"] = fields.pop("remarks")
+    fields |= {
+        "target": Path(body["target"]),
+        "action": Step(body["action"]),
+        "status": Decision(body["status"]),
+    }
     proposal = Proposal(**fields)
     texts = [proposal.id, proposal.kind, proposal.text, proposal.why, proposal.found]
-    expect_all([*texts, *proposal.evidence, *proposal.remarks, *(proposal.old or ())], str)
-    if proposal.action not in ("add", "replace", "forget", "move"):
-        raise ValueError(proposal.action)
+    expect_all([*texts, *proposal.evidence, *proposal.sightings, *(proposal.old or ())], str)
     return proposal
 
 
-PROPOSALS = Records("proposal", 5000, _from_record, lambda proposal: proposal.status == "waiting")
+PROPOSALS = Records(
+    "proposal", 5000, _from_record, lambda proposal: proposal.status is Decision.WAITING
+)
 
 
 def ids_of(entry: Entry, path: Path) -> tuple[str, str]:

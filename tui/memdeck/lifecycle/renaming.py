@@ -53,7 +53,7 @@ def attach(workspace: Workspace, folder: Path) -> None:
                 place = next(((str(path), entry.id) for entry in found), place)
             return replace(proposal, target=now_at(proposal.target), old=place)
 
-        documents = workspace.refresh().snapshot.documents
+        documents = workspace.refresh().snapshot.by_path
         old.history.rewrite(
             {
                 change.id: [p._replace(path=str(now_at(Path(p.path)))) for p in change.patches]
@@ -75,7 +75,7 @@ def _wrote_a_file_here(workspace: Workspace, known: KnownProject) -> bool:
     """For a project last used by a release that noted no landmarks."""
     if known.landmarks:
         return False
-    documents, project = workspace.view.snapshot.documents, workspace.site.project
+    documents, project = workspace.view.snapshot.by_path, workspace.site.project
     return any(
         (path := Path(patch.path)).is_relative_to(known.path)
         and (document := documents.get(project / path.relative_to(known.path)))

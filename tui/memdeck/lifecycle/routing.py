@@ -3,35 +3,35 @@
 from memdeck.agents.base import Agent
 from memdeck.agents.memories.agent import DEVIATIONS, Memories
 from memdeck.lifecycle.extraction.mining import is_personal
-from memdeck.lifecycle.notes import Note
+from memdeck.lifecycle.findings import Finding, Kind
 from memdeck.store.document import Scope, Source
 from memdeck.store.snapshot import Snapshot
 
-_USER_FILES = {
-    "preference": "preferences.md",
-    "correction": "preferences.md",
-    "debugging": "debugging.md",
+_USER_FILES: dict[str, str] = {
+    Kind.PREFERENCE: "preferences.md",
+    Kind.CORRECTION: "preferences.md",
+    Kind.DEBUGGING: "debugging.md",
 }
 
 
-def at_once(memories: Memories, snapshot: Snapshot, note: Note, session: str) -> Source:
+def for_sync(memories: Memories, snapshot: Snapshot, finding: Finding, session: str) -> Source:
     """Where SYNC writes."""
-    if note.kind in ("pitfall", "capability", "preference", "debugging"):
-        return lasting(memories, snapshot, note)
+    if finding.kind in (Kind.PITFALL, Kind.CAPABILITY, Kind.PREFERENCE, Kind.DEBUGGING):
+        return for_extract(memories, snapshot, finding)
     return memories.session.source(
-        f"{DEVIATIONS}.md" if note.kind == "deviation" else f"notes-{session}.md"
+        f"{DEVIATIONS}.md" if finding.kind == Kind.DEVIATION else f"notes-{session}.md"
     )
 
 
-def lasting(memories: Memories, snapshot: Snapshot, note: Note) -> Source:
+def for_extract(memories: Memories, snapshot: Snapshot, finding: Finding) -> Source:
     """Where EXTRACT proposes to keep it."""
-    if note.kind in _USER_FILES:
-        return memories.user.source(_USER_FILES[note.kind])
-    if note.kind == "deviation":
+    if finding.kind in _USER_FILES:
+        return memories.user.source(_USER_FILES[finding.kind])
+    if finding.kind == Kind.DEVIATION:
         return memories.repo.source(f"{DEVIATIONS}.md")
-    if note.kind == "pattern" and not note.topic and is_personal(note.text):
+    if finding.kind == Kind.PATTERN and not finding.topic and is_personal(finding.text):
         return memories.user.source("patterns.md")
-    return memories.topic_file(snapshot, note.topic or "general")
+    return memories.topic_file(snapshot, finding.topic or "general")
 
 
 def own_file(agent: Agent, instead_of: Source) -> Source:

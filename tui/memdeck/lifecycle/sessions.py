@@ -27,15 +27,6 @@ class Caller(NamedTuple):
         return self.actor == PERSON
 
 
-class Finding(NamedTuple):
-    """Something that an agent found worth keeping."""
-
-    kind: str
-    text: str
-    evidence: str = ""
-    topic: str | None = None
-
-
 class Session:
     """Its attribute names are part of the state file's format."""
 

@@ -3,13 +3,14 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from memdeck.agents.memories.agent import FILE_LINES
+from memdeck.agents.memories.agent import SESSION_LINES
+from memdeck.lifecycle.findings import Kind
 from memdeck.lifecycle.notes import Note, kind_named
 from memdeck.store.document import Document
 
-HEADINGS = {"progress": "Done", "decision": "Decided", "open": "Open", "next": "Next"}
+HEADINGS = {Kind.PROGRESS: "Done", Kind.DECISION: "Decided", Kind.OPEN: "Open", Kind.NEXT: "Next"}
 # Four headings with a blank line each, and the line that closes a slice, need room too.
-_LINES_FOR_ITEMS = FILE_LINES["session"] - 9
+_LINES_FOR_ITEMS = SESSION_LINES - 9
 _BULLET = re.compile(r"^(?:[-*+]|\d+[.)])\s+")
 
 
@@ -23,10 +24,10 @@ def as_item(note: Note) -> Note | None:
         return None
     inner = Note.parse(" ".join(note.text.split()))
     if inner.text.startswith("[ ] "):
-        return Note("open", inner.text[4:])
+        return Note(Kind.OPEN, inner.text[4:])
     if inner.kind in HEADINGS:
         return Note(inner.kind, inner.text)
-    return Note(note.kind or "progress", " ".join(note.text.split()))
+    return Note(note.kind or Kind.PROGRESS, " ".join(note.text.split()))
 
 
 def items_in_text(text: str) -> Iterator[Note]:
@@ -50,7 +51,7 @@ def extend(document: Document, heading: str, items: Sequence[Note]) -> tuple[str
     lines = [line.removesuffix("\r") for line in lines]
     order = list(HEADINGS)
     new = [item for item in dict.fromkeys(items) if item.text not in known]
-    ranked = sorted(new, key=lambda item: -order.index(item.kind or "progress"))
+    ranked = sorted(new, key=lambda item: -order.index(item.kind or Kind.PROGRESS))
     room = max(0, _LINES_FOR_ITEMS - len(lines))
     for kind, name in HEADINGS.items():
         if added := [f"- {item.text}" for item in ranked[:room] if item.kind == kind]:

@@ -5,15 +5,17 @@ from typing import NamedTuple
 
 from memdeck.agents.memories.agent import safe_name
 from memdeck.agents.memories.opening import USER_LINES
+from memdeck.agents.registry import TREE
 from memdeck.base.i18n import _, later
 from memdeck.lifecycle import routing
-from memdeck.lifecycle.notes import Note, notes_in, require_kind
-from memdeck.lifecycle.proposals import Proposal, Queue, propose
+from memdeck.lifecycle.findings import Finding, Kind, require_kind
+from memdeck.lifecycle.notes import Note, notes_in
+from memdeck.lifecycle.proposals import Decision, Proposal, Queue, Step, propose
 from memdeck.lifecycle.sessions import APPENDS, Caller, Session, in_session
 from memdeck.project.workspace import Workspace
-from memdeck.store.document import Entry, Scope, Source
+from memdeck.store.document import Entry, Role, Scope, Source
 from memdeck.store.markdown import MARKDOWN
-from memdeck.store.plan import Add, Edit, Intent, Plan
+from memdeck.store.plan import Action, Add, Edit, Intent, Plan
 from memdeck.store.screening import screen
 from memdeck.store.snapshot import Snapshot
 from memdeck.text.secrets import mask
@@ -44,7 +46,7 @@ class Synced(NamedTuple):
                 "known": _("Already in {file}: “{text}”", file=file, text=old),
                 "updated": _("Updated in {file}. It was: “{text}”", file=file, text=old),
             }[self.outcome]
-        if self.proposal.status == "rejected":
+        if self.proposal.status is Decision.REJECTED:
             return _("Not kept: this was rejected in review before.")
         held = _("Held for review: {why}", why=_(self.proposal.why))
         if self.entry is None:
@@ -56,7 +58,7 @@ class Synced(NamedTuple):
 def sync(
     workspace: Workspace,
     caller: Caller,
-    note: Note,
+    finding: Finding,
     name: str | None,
     *,
     new: bool = False,
@@ -64,10 +66,10 @@ def sync(
     allow_secret: bool = False,
     dry_run: bool = False,
 ) -> Synced:
-    require_kind(note.kind)
-    screen(note.text, allow_secret=allow_secret)
-    screen(note.topic or "")
-    note = note._replace(text=MARKDOWN.clean(note.text), topic=note.topic and safe_name(note.topic))
+    kind, topic = require_kind(finding.kind), finding.topic
+    screen(finding.text, allow_secret=allow_secret)
+    screen(topic or "")
+    note = Note(kind, MARKDOWN.clean(finding.text), topic=topic and safe_name(topic))
     with in_session(workspace.state, name, caller, "SYNC", save=not dry_run) as session:
         session.open = True
         step = _Sync(workspace, workspace.tree(), caller, session, note, allow_secret, dry_run)
@@ -85,14 +87,11 @@ class _Sync:
     dry_run: bool
 
     def run(self, *, new: bool) -> Synced:
-        target = routing.at_once(self.workspace.memories, self.tree, self.note, self.session.id)
+        finding = Finding(self.note.kind or "", self.note.text, topic=self.note.topic)
+        target = routing.for_sync(self.workspace.memories, self.tree, finding, self.session.id)
         if target.scope is Scope.SESSION:
             return self._to_session(target, new=new)
-        tier = [
-            entry
-            for document in self.tree.of("memories", target.role)
-            for entry in document.entries
-        ]
+        tier = [entry for document in self.tree.of(TREE, target.role) for entry in document.entries]
         old, relation = best_match(self.note.text, tier, lambda entry: entry.text)
         if new and relation is not Relation.SAME:
             old = None
@@ -103,7 +102,7 @@ class _Sync:
             return self._update(old, self.note.text)
         if old or review_all:
             return self._hold(old.source if old else target, SIMILAR if old else REVIEW_ALL, old)
-        used = sum(document.line_count for document in self.tree.of("memories", "user"))
+        used = sum(document.line_count for document in self.tree.of(TREE, Role.MEMORY))
         if target.scope is Scope.GLOBAL and used + self.note.text.count("\n") >= USER_LINES:
             return self._hold(target, FULL)
         return self._append(target, self.note.text)
@@ -113,7 +112,7 @@ class _Sync:
 
     def _as_written(self, target: Source) -> str:
         """Only session notes name their kind."""
-        is_note = target.scope is Scope.SESSION and self.note.kind != "deviation"
+        is_note = target.scope is Scope.SESSION and self.note.kind is not Kind.DEVIATION
         return str(self.note) if is_note else self.note.text
 
     def _update(self, old: Entry, text: str) -> Synced:
@@ -130,7 +129,9 @@ class _Sync:
         entry, old = found
         # Said again, it belongs to this phase too.
         self.session.summarised = [key for key in self.session.summarised if key != old.key]
-        revised = Note.parse(entry.text)._replace(repeats=old.repeats + (old.kind == "correction"))
+        revised = Note.parse(entry.text)._replace(
+            repeats=old.repeats + (old.kind is Kind.CORRECTION)
+        )
         if relation is Relation.MORE:
             return self._update(entry, str(revised._replace(text=self.note.text)))
         if revised.repeats > old.repeats:
@@ -149,7 +150,7 @@ class _Sync:
         note = self.note
         screen(note.text)  # No proposal may hold a secret, whatever the caller allows.
         proposal = propose(
-            "replace" if old else "add",
+            Step.REPLACE if old else Step.ADD,
             note.kind or "",
             self._as_written(target),
             target.path,
@@ -171,7 +172,7 @@ class _Sync:
     def _write(self, intent: Intent) -> Source:
         """Returns the file that was written, which may be a later part."""
         done = self.workspace.committer(confined=True).commit(
-            Plan("sync", (intent,)),
+            Plan(Action.SYNC, (intent,)),
             actor=self.caller.actor,
             allow_secret=self.allow_secret,
             dry_run=self.dry_run,
@@ -180,5 +181,7 @@ class _Sync:
         if source.scope is not Scope.SESSION and not self.dry_run:
             # This answers the proposal under which the same finding was held.
             queue = Queue(self.workspace)
-            queue.settle([p.id for p in queue.waiting() if p.found == self.note.text], "accepted")
+            queue.settle(
+                [p.id for p in queue.waiting() if p.found == self.note.text], Decision.ACCEPTED
+            )
         return source

@@ -9,39 +9,40 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from memdeck.agents.load import Fate, unit_name
+from memdeck.agents.registry import REGISTRY, TREE
 from memdeck.base.i18n import _, later, ngettext
 from memdeck.present import entries, meters
 from memdeck.present.lines import Line, crop, joined, width
-from memdeck.project.view import Preview, Shift
-from memdeck.project.workspace import Workspace
-from memdeck.store.document import split_lines
+from memdeck.project.preview import Preview, Shift
+from memdeck.store.document import Source, split_lines
 from memdeck.store.history import Change, Status
 from memdeck.store.patch import Splice
-from memdeck.store.state import PERSON
+from memdeck.store.plan import Action
 from memdeck.text.display import excerpt
 from memdeck.text.secrets import mask
 from memdeck.text.tokens import Tokenizer
 
 if TYPE_CHECKING:
+    from memdeck.api.deck import Deck
     from memdeck.lifecycle.erasing import Copy
 
-ACTIONS = {
-    "add": later("Add"),
-    "edit": later("Edit"),
-    "forget": later("Forget"),
-    "move": later("Move"),
-    "copy": later("Copy"),
-    "reorder": later("Reorder"),
-    "mark": later("Change status"),
-    "convert": later("Convert to UTF-8"),
-    "review": later("Review"),
-    "fit": later("Fit to budget"),
-    "fix": later("Fix"),
-    "clear": later("Clear old sessions"),
-    "archive": later("Archive old sessions"),
-    "revert": later("Revert"),
-    "undo": later("Undo"),
-    "redo": later("Redo"),
+ACTIONS: dict[str, str] = {
+    Action.ADD: later("Add"),
+    Action.EDIT: later("Edit"),
+    Action.FORGET: later("Forget"),
+    Action.MOVE: later("Move"),
+    Action.COPY: later("Copy"),
+    Action.REORDER: later("Reorder"),
+    Action.MARK: later("Change status"),
+    Action.CONVERT: later("Convert to UTF-8"),
+    Action.REVIEW: later("Review"),
+    Action.FIT: later("Fit to budget"),
+    Action.FIX: later("Fix"),
+    Action.CLEAR: later("Clear old sessions"),
+    Action.ARCHIVE: later("Archive old sessions"),
+    Action.REVERT: later("Revert"),
+    Action.UNDO: later("Undo"),
+    Action.REDO: later("Redo"),
 }
 _STATUSES = {
     Status.UNDONE: later("undone"),
@@ -124,17 +125,17 @@ def shifts(preview: Preview, most: int | None = None) -> Iterator[Line]:
         yield from _shifted(back, most)
 
 
-def receivers(preview: Preview, workspace: Workspace) -> Iterator[Line]:
+def receivers(preview: Preview) -> Iterator[Line]:
     """Which agents will be given the new text."""
-    reached = [
-        s
-        for s in preview.shifts
-        if s.is_new and (s.after.fate.is_received or s.after.fate is Fate.ON_DEMAND)
-    ]
-    for source, fate in dict.fromkeys((s.entry.source, s.after.fate) for s in reached):
-        own = workspace.agent(source.agent)
-        agents = workspace.connected if own is workspace.memories else [own]
-        names = ", ".join(agent.title for agent in agents)
+    after = preview.after
+    reached: dict[tuple[Source, Fate], dict[str, None]] = {}
+    for entry in preview.added:
+        for agent, (fate, _reason) in after.readers(entry).items():
+            if fate.is_received or fate is Fate.ON_DEMAND:
+                names = after.connected if agent == TREE else [agent]
+                reached.setdefault((entry.source, fate), {}).update(dict.fromkeys(names))
+    for (source, fate), agents in reached.items():
+        titles = ", ".join(REGISTRY[name].title for name in agents)
         if not agents:
             yield [
                 (
@@ -143,16 +144,16 @@ def receivers(preview: Preview, workspace: Workspace) -> Iterator[Line]:
                 )
             ]
         elif fate is Fate.ON_DEMAND:
-            yield [(_("Received on demand by {agents}.", agents=names), "dim")]
+            yield [(_("Received on demand by {agents}.", agents=titles), "dim")]
         else:
-            yield [(_("Received by {agents}.", agents=names), "dim")]
+            yield [(_("Received by {agents}.", agents=titles), "dim")]
 
 
-def consequences(preview: Preview, workspace: Workspace, tokenizer: Tokenizer) -> list[Line]:
+def consequences(preview: Preview, deck: Deck) -> list[Line]:
     """A long diff goes last, so that it cannot push the consequences out of sight."""
     effects = [
-        *movement(preview, tokenizer),
-        *receivers(preview, workspace),
+        *movement(preview, deck.tokenizer),
+        *receivers(preview),
         *shifts(preview, _DIFF_LINES),
     ]
     changed = diff(preview)
@@ -171,19 +172,19 @@ def erased(copies: Sequence[Copy]) -> Iterator[Line]:
         yield [("  - ", "removed"), (excerpt(copy.text, 70), ""), (f"  {copy.place}", "dim")]
 
 
-def outcome(preview: Preview, workspace: Workspace) -> str:
+def outcome(preview: Preview, deck: Deck) -> str:
     plan, files = preview.plan, ", ".join(after.source.name for _before, after in preview.revisions)
     if not files:
         return _("Nothing to change.")
     action, done = action_name(plan.action), _("Wrote {files}.", files=files)
-    if change := plan.settles and workspace.history.get(plan.settles):
+    if change := plan.settles and deck.change(plan.settles):
         done = f"{action_name(change.action)} · {summary(change)} ({files})"
     return _("{action}: {outcome}", action=action, outcome=done)
 
 
-def recorded(change: Change, workspace: Workspace) -> Iterator[Line]:
+def recorded(change: Change, deck: Deck) -> Iterator[Line]:
     for patch in change.patches:
-        yield [(workspace.site.short(Path(patch.path)), "title")]
+        yield [(deck.name_of(Path(patch.path)), "title")]
         yield from limited(hunks(patch.splices))
 
 
@@ -200,7 +201,7 @@ def history_row(change: Change) -> Line:
     return [
         (f"{change.id:>3} {time.strftime('%m-%d %H:%M', time.localtime(change.at))} ", "dim"),
         (f"{action_name(change.action)} ", "dim" if status else "strong"),
-        ("" if change.actor == PERSON else f"[{change.actor}] ", "accent"),
+        ("" if change.is_persons else f"[{change.actor}] ", "accent"),
         (f"({_(status)}) " if status else "", "warn"),
         ("· ", "faint"),
         (summary(change), "dim" if status else ""),

@@ -1,8 +1,9 @@
-"""Entries, their fates, and the listings that AtomCode's own commands print."""
+"""Entries, their fates, and the listings in the words of the fallback agent's own commands."""
 
 from collections.abc import Iterator, Sequence
 
 from memdeck.agents.load import Fate, Verdict
+from memdeck.agents.registry import FALLBACK
 from memdeck.base.i18n import _, later
 from memdeck.present.lines import Line, Span
 from memdeck.project.view import View
@@ -43,8 +44,8 @@ def size(text: str, tokenizer: Tokenizer) -> Line:
 
 
 def scope_name(source: Source) -> str:
-    """AtomCode's own labels, which are not translated."""
-    return source.role if source.role in ("local", "archive") else source.scope.value
+    """Not translated, since programs read it."""
+    return source.role.value if source.is_archive else source.label or source.scope.value
 
 
 def listing(view: View) -> Iterator[Line]:
@@ -53,7 +54,7 @@ def listing(view: View) -> Iterator[Line]:
     )
     for document in documents:
         source = document.source
-        owner = "" if source.agent == "atomcode" else f" {source.agent}"
+        owner = "" if source.agent == FALLBACK else f" {source.agent}"
         yield [
             (f"  [{scope_name(source).title()}]", "title"),
             (f" ({source.path})", ""),

@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING
 
 from memdeck.base.errors import MemdeckError
 from memdeck.base.i18n import _, later
+from memdeck.checks.problem import ProblemKind
+from memdeck.lifecycle.proposals import Step
 from memdeck.present import changes
 from memdeck.present.lines import Line, joined
 from memdeck.text.display import excerpt
@@ -18,17 +20,17 @@ if TYPE_CHECKING:
     from memdeck.lifecycle.proposals import Proposal
 
 _PROBLEMS = {
-    "secret": (later("secret"), "bad"),
-    "suspicious": (later("suspicious"), "bad"),
-    "merge_conflict": (later("merge conflict"), "bad"),
-    "invisible": (later("invisible"), "warn"),
-    "hook_error": (later("hook error"), "warn"),
-    "over_limit": (later("over limit"), "warn"),
-    "conflict": (later("conflict"), "warn"),
-    "duplicate": (later("duplicate"), "accent"),
-    "stale": (later("stale"), "accent"),
-    "misplaced": (later("misplaced"), "accent"),
-    "similar": (later("similar"), "dim"),
+    ProblemKind.SECRET: (later("secret"), "bad"),
+    ProblemKind.SUSPICIOUS: (later("suspicious"), "bad"),
+    ProblemKind.MERGE_CONFLICT: (later("merge conflict"), "bad"),
+    ProblemKind.INVISIBLE: (later("invisible"), "warn"),
+    ProblemKind.HOOK_ERROR: (later("hook error"), "warn"),
+    ProblemKind.OVER_LIMIT: (later("over limit"), "warn"),
+    ProblemKind.CONFLICT: (later("conflict"), "warn"),
+    ProblemKind.DUPLICATE: (later("duplicate"), "accent"),
+    ProblemKind.STALE: (later("stale"), "accent"),
+    ProblemKind.MISPLACED: (later("misplaced"), "accent"),
+    ProblemKind.SIMILAR: (later("similar"), "dim"),
 }
 _KINDS = (
     later("pitfall"),
@@ -42,14 +44,14 @@ _KINDS = (
     later("deviation"),
 )
 _ACTIONS = {
-    "add": later("Add"),
-    "replace": later("Replace"),
-    "forget": later("Forget"),
-    "move": later("Move"),
+    Step.ADD: later("Add"),
+    Step.REPLACE: later("Replace"),
+    Step.FORGET: later("Forget"),
+    Step.MOVE: later("Move"),
 }
 
 
-def problem_kind(kind: str) -> tuple[str, str]:
+def problem_kind(kind: ProblemKind) -> tuple[str, str]:
     name, role = _PROBLEMS[kind]
     return _(name), role
 
@@ -67,16 +69,13 @@ def evidence(problem: Problem, most: int, length: int) -> Iterator[Line]:
 
 
 def proposal_heading(deck: Deck, proposal: Proposal) -> Line:
-    try:
-        target = deck.workspace.claim(proposal.target).name
-    except MemdeckError:
-        target = str(proposal.target)
+    target = deck.name_of(proposal.target)
     kind = [(_(proposal.kind), "accent")] if proposal.kind in _KINDS else []
     return joined([[(_(_ACTIONS[proposal.action]), "strong")], kind, [(target, "dim")]])
 
 
 def proposal_details(deck: Deck, proposal: Proposal) -> Iterator[Line]:
-    if trouble := deck.queue.trouble(proposal):
+    if trouble := deck.trouble(proposal):
         yield from ([("! ", "warn"), (trouble, "warn")], [])
     if proposal.why:
         yield from ([(_(proposal.why), "")], [])
@@ -89,4 +88,4 @@ def proposal_details(deck: Deck, proposal: Proposal) -> Iterator[Line]:
     except MemdeckError:
         yield [("+ ", "added"), (proposal.text, "added")]
     else:
-        yield from changes.consequences(preview, deck.workspace, deck.tokenizer)
+        yield from changes.consequences(preview, deck)

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from memdeck.agents.load import Load, Meter, unit_name
 from memdeck.base.i18n import _
 from memdeck.present.lines import Line, crop, joined, padded, plain, width
-from memdeck.project.monitor import meter_key
 from memdeck.project.view import View
 from memdeck.store.settings import DEFAULT_TOKEN_BUDGET, Settings
 from memdeck.text.tokens import Tokenizer
@@ -111,7 +110,7 @@ class Dashboard:
             [(label, "strong"), (note if meter.note else "", "dim")],
             [(figure(meter), ""), (f" {unit_name(meter.unit)}", "dim")],
             [(tokens, "bad" if count > budget else ""), (f" {rate if roomy else _('tok')}", "dim")],
-            [(trend(self.readings.get(meter_key(meter), ()), 12), "accent")] if roomy else [],
+            [(trend(self.readings.get(meter.key, ()), 12), "accent")] if roomy else [],
             joined([self._change(meter), verdict(meter)], " "),
         ]
 
@@ -133,6 +132,6 @@ class Dashboard:
 
     def _change(self, meter: Meter) -> Line:
         meters = self.before.meters if self.before else ()
-        was = next((m for m in meters if meter_key(m) == meter_key(meter)), meter)
+        was = next((m for m in meters if m.key == meter.key), meter)
         change = max(meter.used, meter.wanted) - max(was.used, was.wanted)
         return [(f"{change:+,}", "accent")] if change else []

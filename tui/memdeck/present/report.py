@@ -16,7 +16,8 @@ if TYPE_CHECKING:
     from memdeck.lifecycle.prefetch import Prefetched
     from memdeck.lifecycle.proposals import Proposal
     from memdeck.lifecycle.sync import Synced
-    from memdeck.project.view import Preview, View
+    from memdeck.project.preview import Preview
+    from memdeck.project.view import View
     from memdeck.store.document import Document, Entry
     from memdeck.store.history import Change
     from memdeck.text.tokens import Tokenizer

@@ -5,9 +5,7 @@ from base64 import b64decode, b64encode
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from typing import Any
-from zlib import crc32
 
-from memdeck.agents.load import Meter
 from memdeck.base.errors import MemdeckError
 from memdeck.base.pacing import paced
 from memdeck.project.view import View
@@ -15,7 +13,8 @@ from memdeck.store.document import Entry
 from memdeck.store.state import Records, State, expect_all
 
 _READINGS = 60
-_PATIENCE_SECONDS = 0.5
+# Quitting waits for this.
+_PATIENCE_SECONDS = 0.2
 _METERS = Records("readings", 100, lambda body: expect_all(body, int))
 _SEEN = Records("seen", 1, lambda packed: set(array("I", b64decode(packed))))
 
@@ -31,9 +30,9 @@ class Monitor:
         readings = self._state.all(_METERS)
         moved = {}
         for meter in view.meters:
-            past, now = readings.get(meter_key(meter), []), max(meter.used, meter.wanted)
+            past, now = readings.get(meter.key, []), max(meter.used, meter.wanted)
             if not meter.on_demand and past[-1:] != [now]:
-                moved[meter_key(meter)] = [*past, now][-_READINGS:]
+                moved[meter.key] = [*past, now][-_READINGS:]
         if moved:
             self._keep(_METERS, moved)
         return readings | moved
@@ -43,17 +42,9 @@ class Monitor:
         return self._state.get(_SEEN)
 
     def mark_seen(self, entries: Iterable[Entry]) -> None:
-        packed = b64encode(array("I", map(fingerprint, paced(entries)))).decode()
+        packed = b64encode(array("I", (entry.fingerprint for entry in paced(entries)))).decode()
         self._keep(_SEEN, {"": packed})
 
     def _keep(self, kind: Records[Any], records: Mapping[str, object]) -> None:
         with suppress(MemdeckError), self._state.exclusive(_PATIENCE_SECONDS):
             self._state.put(kind, records)
-
-
-def meter_key(meter: Meter) -> str:
-    return f"{meter.agent}/{meter.name}"
-
-
-def fingerprint(entry: Entry) -> int:
-    return crc32(f"{entry.source.name}\0{entry.text}".encode(errors="surrogatepass"))

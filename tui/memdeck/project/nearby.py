@@ -3,11 +3,10 @@
 import os
 from pathlib import Path
 
+from memdeck.agents.registry import REGISTRY
 from memdeck.project.workspace import Workspace
 from memdeck.store import git
 from memdeck.store.document import Scope
-
-_SIGNS = (".atomcode/memory.md", ".atomcode/local/memory.md", ".memories")
 
 
 def parent_with_memory(workspace: Workspace) -> Path | None:
@@ -22,7 +21,8 @@ def parent_with_memory(workspace: Workspace) -> Path | None:
         for parent in project.parents
         if parent.is_relative_to(root) and parent != Path.home()
     )
-    return next((p for p in parents if any(os.path.exists(p / sign) for sign in _SIGNS)), None)
+    signs = [sign for row in REGISTRY.values() for sign in row.signs]
+    return next((p for p in parents if any(os.path.exists(p / sign) for sign in signs)), None)
 
 
 def known_projects(workspace: Workspace) -> list[Path]:

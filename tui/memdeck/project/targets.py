@@ -3,18 +3,18 @@
 import os
 from pathlib import Path
 
-from memdeck import agents
+from memdeck.agents.registry import REGISTRY
 from memdeck.base.errors import MemdeckError
 from memdeck.base.i18n import _
 from memdeck.project.workspace import Workspace
-from memdeck.store.document import Source
+from memdeck.store.document import Scope, Source
 
 
 def resolve(workspace: Workspace, name: str, origin: Source | None = None) -> Source:
     """`SCOPE`, `AGENT`, `AGENT:SCOPE`, `repo:TOPIC`, `archive`, or a memory file's path or name."""
     memories, snapshot = workspace.memories, workspace.view.snapshot
     head, _colon, tail = name.partition(":")
-    if head.lower() in agents.NAMES and "/" not in tail:
+    if head.lower() in REGISTRY and "/" not in tail:
         return in_agent(workspace, head.lower(), tail.lower() or None)
     if head == "repo" and tail:
         return memories.topic_file(snapshot, tail)
@@ -62,3 +62,13 @@ def offered(workspace: Workspace, origin: Source | None) -> list[Source]:
     existing = [document.source for document in view.snapshot if document.raw is not None]
     archive = [workspace.memories.archive_for(origin)] if origin and not origin.is_archive else []
     return [source for source in dict.fromkeys(usual + archive + existing) if source != origin]
+
+
+def usual(workspace: Workspace, scope: Scope, session: str | None) -> Source:
+    """Where a pane's first entry goes. In the home folder, Project may be a Global file."""
+    memories = workspace.memories
+    if scope is Scope.SESSION:
+        return memories.session.source(f"notes-{session}.md" if session else "notes.md")
+    agents = (memories,) if scope is Scope.REPO else (workspace.default_agent(), *workspace.agents)
+    targets = (agent.targets.get(scope.value) for agent in agents)
+    return next(t for t in targets if t and t.scope in (scope, Scope.GLOBAL))

@@ -7,53 +7,31 @@ from __future__ import annotations
 
 import os
 import threading
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
-from memdeck import agents
 from memdeck.agents.base import Agent, Site
+from memdeck.agents.registry import FALLBACK, REGISTRY, TREE, registration
 from memdeck.base import limits
 from memdeck.base.errors import MemdeckError
 from memdeck.base.i18n import _
 from memdeck.store.database import Database
 from memdeck.store.document import Document, Source
-from memdeck.store.reading import read, real_path
-from memdeck.store.settings import ATOMCODE_RULES, Folders, absolute, load_settings
-from memdeck.store.snapshot import Reader, Snapshot
+from memdeck.store.reading import real_path
+from memdeck.store.scanning import DiskScan, RevisedScan
+from memdeck.store.snapshot import Snapshot
 from memdeck.store.state import State
-from memdeck.text.refusals import not_one_of
 
 if TYPE_CHECKING:
+    from memdeck.agents.load import Load
     from memdeck.agents.memories.agent import Memories
-    from memdeck.project.view import Preview, View
+    from memdeck.project.view import View
     from memdeck.store.commit import Committer
     from memdeck.store.history import History
-    from memdeck.store.plan import Intent, Plan, Revision
-
-
-def open_site(
-    project: Path | str, memories: Path | str | None = None, atomcode_rules: str | None = None
-) -> Site:
-    """The settings file, overridden by what the caller gives."""
-    for folder in (project, memories):
-        if folder is not None and not os.path.isdir(absolute(folder)):
-            raise MemdeckError(_("{path} is not a folder.", path=folder))
-    if atomcode_rules not in (None, *ATOMCODE_RULES):
-        raise MemdeckError(_("AtomCode's rules are 4, 5.0 or 5.2."))
-    folders = Folders.find()
-    settings = load_settings(folders.settings)
-    budgets = settings.token_budget if isinstance(settings.token_budget, dict) else {}
-    for key, name in [("default_agent", settings.default_agent), *((n, n) for n in budgets)]:
-        if name and name not in agents.NAMES:
-            raise settings.mistake(key, not_one_of(name, agents.NAMES))
-    settings = settings._replace(
-        memories=real_path(Path(memories)) if memories else settings.memories,
-        atomcode_rules=atomcode_rules or settings.atomcode_rules,
-    )
-    return Site(real_path(Path(project)), settings, folders)
+    from memdeck.store.plan import Intent, Plan
 
 
 class Workspace:
@@ -65,9 +43,9 @@ class Workspace:
         self.site, self.confined = site, confined
         self.state = State(database or Database(site.folders.state), site.project)
         self._agents: dict[str, Agent] = {}
-        self._reader, self._tree_reader = Reader(confined=confined), Reader(confined=True)
+        self._scan: DiskScan | None = None
+        self._tree_scan: DiskScan | None = None
         self._view: View | None = None
-        self._connected: list[Agent] = []
         self._refreshing = threading.RLock()
 
     def at(self, project: Path) -> Workspace:
@@ -75,38 +53,36 @@ class Workspace:
         site = self.site._replace(project=project)
         return Workspace(site, confined=self.confined, database=self.state.database)
 
-    def agent(self, name: str) -> Agent:
-        if name not in agents.NAMES:
-            raise MemdeckError(not_one_of(name, agents.NAMES))
-        if name not in self._agents:
-            self._agents[name] = agents.create(name, self.site)
-        return self._agents[name]
-
-    @property
-    def agents(self) -> list[Agent]:
-        return [self.agent(name) for name in agents.NAMES]
-
-    @property
-    def memories(self) -> Memories:
-        return cast("Memories", self.agent("memories"))
-
-    @property
-    def connected(self) -> list[Agent]:
-        """The agents whose hooks run memdeck, as of the last view."""
-        if self._view is None:
-            self.refresh()
-        return self._connected
-
     @cached_property
     def history(self) -> History:
         from memdeck.store.history import History
 
         return History(self.state)
 
-    def committer(self, *, confined: bool = False) -> Committer:
-        from memdeck.store.commit import Committer
+    # Agents
 
-        return Committer(self.state, self.claim, self.complete, confined=confined or self.confined)
+    def agent(self, name: str) -> Agent:
+        if name not in self._agents:
+            self._agents[name] = registration(name).create(self.site)
+        return self._agents[name]
+
+    @property
+    def agents(self) -> list[Agent]:
+        return [self.agent(name) for name in REGISTRY]
+
+    @property
+    def memories(self) -> Memories:
+        return cast("Memories", self.agent(TREE))
+
+    @property
+    def connected(self) -> list[Agent]:
+        """The agents whose hooks run memdeck, as of the last view."""
+        return [self.agent(name) for name in self.view.connected]
+
+    def default_agent(self) -> Agent:
+        return self.agent(self.view.default)
+
+    # Looking
 
     @property
     def view(self) -> View:
@@ -114,104 +90,123 @@ class Workspace:
 
     def refresh(self, dirty: Collection[Path] = ()) -> View:
         """Look at the files again. The view stays the same object if nothing changed."""
+        from memdeck.project.view import View
+
         with self._refreshing:
-            sources = [source for agent in self.agents for source in agent.sources()]
-            snapshot = self._reader.take(sources, dirty)
-            connected = [agent for agent in self.agents if agent.is_connected()]
-            if (
-                self._view is None
-                or connected != self._connected
-                or _is_stale(self._view, snapshot)
-            ):
-                self._connected, self.memories.connected = connected, bool(connected)
-                self._view = self._look(snapshot)
-            return self._view
+            outdated = [name for name, agent in self._agents.items() if agent.is_outdated()]
+            self._agents |= {name: registration(name).create(self.site) for name in outdated}
+            scan = DiskScan(self._scan, dirty, confined=self.confined)
+            snapshot, default, in_use = self._survey(scan)
+            self._scan = scan
+            connected = tuple(agent.name for agent in self.agents if agent.is_connected())
+            last = self._view
+            if not last or outdated or connected != last.connected or _is_stale(last, snapshot):
+                caps = (REGISTRY[name].hooks().cap for name in connected)
+                self.memories.cap = min(caps, key=lambda c: c.size / c.measure("字"), default=None)
+                loads = {name: self.agent(name).load(snapshot) for name in in_use}
+                last = self._view = View(snapshot, loads, default, connected)
+            return last
+
+    def _survey(self, scan: DiskScan) -> tuple[Snapshot, str, list[str]]:
+        """The files, the default agent, and the agents in use."""
+        found = {agent: list(agent.sources(scan)) for agent in self.agents}
+        own = {a: [s for s in found[a] if not s.borrowed and scan[s].exists] for a in found}
+        with_memory = (agent.name for agent in found if agent.has_memory(own[agent]))
+        default = self.site.settings.default_agent or next(with_memory, FALLBACK)
+        in_use = [a.name for a in found if a.name == default or a.is_in_use(own[a])]
+        sources = {
+            agent.name: [s for s in listed if agent.name in in_use or not s.borrowed]
+            for agent, listed in found.items()
+        }
+        return scan.snapshot(sources), default, in_use
+
+    def revised(self, view: View, documents: Sequence[Document], *more: str) -> View:
+        """A view with some documents replaced. Their readers, and `more` agents, load afresh."""
+        from memdeck.project.view import View
+
+        old = view.snapshot
+        touched = {s.agent for document in documents for s in old.readers(document.source)}
+        touched |= {a.name for a in self.agents for d in documents if _would_read(a, d, view)}
+        touched |= set(more)
+        scan = RevisedScan(old, documents, confined=self.confined)
+        fresh = {name: list(self.agent(name).sources(scan)) for name in touched}
+        snapshot = scan.snapshot({**old.sources, **fresh})
+        loads = {
+            name: self.agent(name).load(snapshot) if name in touched else view.loads[name]
+            for name in REGISTRY
+            if name in touched or name in view.loads
+        }
+        return View(snapshot, loads, view.default, view.connected)
+
+    def load(self, name: str) -> Load:
+        """What an agent would receive, in use here or not."""
+        view = self.view
+        return view.loads.get(name) or self.revised(view, [], name).loads[name]
 
     def tree(self, *, archives: bool = False) -> Snapshot:
         """The lifecycle tree alone, as an agent may see it. Far cheaper than a view."""
         with self._refreshing:
-            memories = self.memories
-            shelves = (
-                memories.shelves if archives else (memories.user, memories.repo, memories.session)
-            )
-            return self._tree_reader.take(source for shelf in shelves for source in shelf.scan())
+            memories, scan = self.memories, DiskScan(self._tree_scan, confined=True)
+            tiers = (memories.user, memories.repo, memories.session)
+            shelves = memories.shelves if archives else tiers
+            snapshot = scan.snapshot({TREE: [s for shelf in shelves for s in scan.on(shelf)]})
+            self._tree_scan = scan
+            return snapshot
 
-    def default_agent(self, snapshot: Snapshot | None = None) -> Agent:
-        if self.site.settings.default_agent:
-            return self.agent(self.site.settings.default_agent)
-        snapshot = snapshot or self.view.snapshot
-        real = [agent for agent in self.agents if agent is not self.memories]
-        return next((agent for agent in real if agent.is_found(snapshot)), real[0])
+    def folders(self) -> set[Path]:
+        """Where a change to memory or to settings would show, links followed."""
+        paths = [*self.view.snapshot.by_path, *(p for a in self.agents for p in a.settings_files)]
+        linked = {real_path(path).parent for path in paths if os.path.islink(path)}
+        shelves = {shelf.folder for shelf in self.view.snapshot.shelves}
+        return shelves | linked | {path.parent for path in paths}
+
+    def notices(self) -> list[str]:
+        shelves = (shelf for agent in self._agents.values() for shelf in agent.shelves)
+        limit = f"{limits.FILES_PER_FOLDER:,}"
+        return sorted(self.state.database.notices) + [
+            _("Only the newest {limit} files of {path} are read.", limit=limit, path=shelf.folder)
+            for shelf in shelves
+            if shelf.overflows
+        ]
+
+    # Writing
+
+    def committer(self, *, confined: bool = False) -> Committer:
+        """It goes by the view for who reads what, so this refreshes that."""
+        from memdeck.store.commit import Committer
+
+        self.refresh()
+        return Committer(self.state, self, confined=confined or self.confined)
 
     def claim(self, path: Path) -> Source:
+        if document := self.view.snapshot.by_path.get(path):
+            return document.source
         for agent in (self.memories, *self.agents):
             if source := agent.claim(path):
                 return source
         raise MemdeckError(_("{path} is not a memory file of this project.", path=path))
 
-    def folders(self) -> set[Path]:
-        """Where a change to memory would show, links followed."""
-        documents = list(self.view.snapshot)
-        shelves = {shelf.folder for agent in self.agents for shelf in agent.shelves}
-        linked = {
-            real_path(d.source.path).parent for d in documents if os.path.islink(d.source.path)
-        }
-        return shelves | linked | {document.source.path.parent for document in documents}
-
-    def notices(self) -> list[str]:
-        full = [
-            shelf for agent in self._agents.values() for shelf in agent.shelves if shelf.overflows
-        ]
-        limit = f"{limits.FILES_PER_FOLDER:,}"
-        return sorted(self.state.database.notices) + [
-            _("Only the newest {limit} files of {path} are read.", limit=limit, path=shelf.folder)
-            for shelf in full
-        ]
+    def readers(self, source: Source) -> Iterable[Source]:
+        return self.view.snapshot.readers(source)
 
     def complete(self, plan: Plan, current: Callable[[Source], Document]) -> Plan:
         """The plan with whatever must change along with it. Every preview and commit asks."""
+        snapshot = self.view.snapshot
+        plan = plan.retargeted(lambda source: snapshot[source].source)
         intents: Sequence[Intent] = plan.intents
-        for name in dict.fromkeys(source.agent for source in plan.sources):
+        for name in dict.fromkeys(r.agent for source in plan.sources for r in self.readers(source)):
             intents = self.agent(name).follow_up(current, intents)
         return plan._replace(intents=tuple(intents))
 
-    def preview(self, plan: Plan, view: View | None = None) -> Preview:
-        from memdeck.store.plan import apply
 
-        view = view or self.view
-        documents = view.snapshot.documents
-
-        def current(source: Source) -> Document:
-            return documents.get(source.path) or read(source, confined=self.confined)
-
-        plan = self.complete(plan, current)
-        return self.compare(plan, apply(plan, current), view)
-
-    def compare(self, plan: Plan, revisions: Sequence[Revision], view: View) -> Preview:
-        """The views on either side of some revisions."""
-        from memdeck.project.view import Preview
-
-        touched = {revision.before.source.agent for revision in revisions}
-        if any(view.snapshot[before.source].raw != before.raw for before, _after in revisions):
-            view = self._look(view.snapshot.replacing(r.before for r in revisions), view, touched)
-        after = self._look(view.snapshot.replacing(r.after for r in revisions), view, touched)
-        return Preview(plan, view, after, revisions)
-
-    def _look(
-        self, snapshot: Snapshot, like: View | None = None, touched: Collection[str] = ()
-    ) -> View:
-        from memdeck.project.view import View
-
-        default, loads = self.default_agent(snapshot), {}
-        for agent in self.agents:
-            if like and agent.name in like.loads and agent.name not in touched:
-                loads[agent.name] = like.loads[agent.name]
-            elif agent is default or agent.name in touched or agent.is_found(snapshot):
-                loads[agent.name] = agent.load(snapshot)
-        return View(snapshot, loads)
+def _would_read(agent: Agent, document: Document, view: View) -> bool:
+    """For a file that is new, and so has no readers yet."""
+    is_new = document.source.path not in view.snapshot.by_path
+    source = agent.claim(document.source.path) if is_new else None
+    return source is not None and (agent.name in view.loads or not source.borrowed)
 
 
 def _is_stale(view: View, snapshot: Snapshot) -> bool:
     now = datetime.now(UTC)
     expired = any(load.until and load.until <= now for load in view.loads.values())
-    return expired or view.snapshot.documents != snapshot.documents
+    return expired or view.snapshot.by_path != snapshot.by_path

@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from functools import cache, partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
-from memdeck.base import limits
+from memdeck.base import jobs, limits
 from memdeck.base.errors import ConflictError, MemdeckError
 from memdeck.base.i18n import _
 from memdeck.store import git, locks
@@ -37,17 +37,19 @@ class Committed(NamedTuple):
     change: int | None = None
 
 
+class Project(Protocol):
+    """What the commit must ask of the agents."""
+
+    def claim(self, path: Path) -> Source: ...
+
+    def complete(self, plan: Plan, current: Callable[[Source], Document]) -> Plan: ...
+
+    def readers(self, source: Source) -> Iterable[Source]: ...
+
+
 class Committer:
-    def __init__(
-        self,
-        state: State,
-        claim: Callable[[Path], Source],
-        complete: Callable[[Plan, Callable[[Source], Document]], Plan],
-        *,
-        confined: bool,
-    ) -> None:
-        self._state, self._history = state, History(state)
-        self._claim, self._complete = claim, complete
+    def __init__(self, state: State, project: Project, *, confined: bool) -> None:
+        self._state, self._history, self._project = state, History(state), project
         self._read = partial(read, confined=confined)
 
     def commit(
@@ -56,20 +58,21 @@ class Committer:
         if actor != PERSON and (allow_secret or asked.accepts or asked.purge):
             raise MemdeckError(_("Only a person can do that."))
         # A plan that is refused, or changes nothing, must not leave even a lock file behind.
-        plan = self._complete(asked, cache(self._read))
+        plan = self._project.complete(asked, cache(self._read))
         steps = self._rehearse(plan, allow_secret)
         if dry_run or not steps:
             return Committed(plan, [revision for revision, _patch in steps])
         with self._state.exclusive():
             self.recover()
-            plan = self._complete(asked, cache(self._read))
-            with _locked(plan.sources):
+            plan = self._project.complete(asked, cache(self._read))
+            with _locked(plan.sources, self._project):
                 for _attempt in range(_ATTEMPTS):
                     steps = self._rehearse(plan, allow_secret)
                     revisions = [revision for revision, _patch in steps]
                     if not steps:
                         return Committed(plan, [])
                     patches = [patch for _revision, patch in steps]
+                    jobs.begin_writing()
                     change = self._history.begin(actor, plan.action, patches, plan.settles)
                     with suppress(OvertakenError):
                         self._write(change, revisions)
@@ -114,8 +117,8 @@ class Committer:
                     )
 
     def _resume(self, change: Change) -> None:
-        replays = [Replay(self._claim(Path(patch.path)), patch) for patch in change.patches]
-        with _locked(replay.target for replay in replays):
+        replays = [Replay(self._project.claim(Path(patch.path)), patch) for patch in change.patches]
+        with _locked((replay.target for replay in replays), self._project):
             for replay in replays:
                 with writing(replay.target.name):
                     discard_leftovers(replay.target.path)
@@ -181,25 +184,25 @@ def _staged(revision: Revision) -> Iterator[Replacement]:
 
 
 @contextmanager
-def _locked(sources: Iterable[Source]) -> Iterator[None]:
-    """Take the agents' own locks, in one order everywhere."""
+def _locked(sources: Iterable[Source], project: Project) -> Iterator[None]:
+    """Take the lock of every agent that reads these files, in one order everywhere."""
     by_file: dict[Path, Source] = {}
     for source in sources:
         if (twin := by_file.setdefault(real_path(source.path), source)) != source:
             raise MemdeckError(_("{a} and {b} are the same file.", a=twin.name, b=source.name))
     with ExitStack() as stack:
         for real, source in sorted(by_file.items()):
-            if source.lock:
+            readers = (source, *project.readers(source))
+            for lock in sorted({reader.lock(real) for reader in readers if reader.lock}):
                 with writing(source.name):
-                    lock = _prepare(source.lock(real), real)
+                    _prepare(lock, real)
                     stack.enter_context(locks.locked(lock, source.name, locks.AGENT_SECONDS))
         yield
 
 
-def _prepare(lock: Path, guarded: Path) -> Path:
+def _prepare(lock: Path, guarded: Path) -> None:
     if lock.parent.is_symlink():
         raise OSError(errno.ELOOP, _("its lock folder is a link"))
     make_folder(lock.parent)
     if lock.parent != guarded.parent:
         git.ignore(lock.parent)
-    return lock

@@ -10,6 +10,7 @@ from enum import StrEnum
 from functools import cached_property
 from pathlib import Path
 from typing import Final, NamedTuple
+from zlib import crc32
 
 from memdeck.base import limits
 from memdeck.base.errors import EncodingError, MemdeckError
@@ -25,16 +26,42 @@ class Scope(StrEnum):
     SESSION = "session"
 
 
+class Role(StrEnum):
+    """What a file is to the agent that reads it."""
+
+    MEMORY = "memory"
+    """Sent at the start of every chat."""
+    ROUTES = "routes"
+    """An index of documents, which is sent but takes no entries of memory."""
+    TOPIC = "topic"
+    """Read when it is needed."""
+    SESSION = "session"
+    ARCHIVE = "archive"
+    INSTRUCTIONS = "instructions"
+    """Such as `AGENTS.md`. These belong to the team, so nothing sweeps them."""
+
+
+class Shape(StrEnum):
+    ITEM = "item"
+    PARAGRAPH = "paragraph"
+    TABLE = "table"
+    FENCE = "fence"
+    COMMENT = "comment"
+    CONTINUATION = "continuation"
+    """The second line of an item, in a format whose items have only one."""
+    NEAR_BULLET = "near bullet"
+    BROKEN = "broken"
+
+
 class Source(NamedTuple):
-    """A memory file that may not exist yet, and how its agent treats it."""
+    """A file that may not exist yet, and how one agent treats it."""
 
     path: Path
     name: str
     """The path as people read it: relative to the project, or starting with `~`."""
     agent: str
     scope: Scope
-    role: str
-    """The agent's own word for this file, such as `local` or `index`."""
+    role: Role
     format: Format
     private: bool = True
     boundary: Path | None = None
@@ -42,10 +69,25 @@ class Source(NamedTuple):
     lock: Callable[[Path], Path] | None = None
     """The agent's lock file, given the file's real path."""
     git_ignored: bool = False
+    label: str = ""
+    """The agent's own word for it, where that is not its scope."""
+    line_limit: int = 0
+    """If set, a full file continues in a further part."""
+    borrowed: bool = False
+    """Other agents read it too, so it is no sign that this one is in use."""
 
     @property
     def is_archive(self) -> bool:
-        return self.role == "archive"
+        return self.role is Role.ARCHIVE
+
+    @property
+    def is_instructions(self) -> bool:
+        return self.role is Role.INSTRUCTIONS
+
+    @property
+    def takes_entries(self) -> bool:
+        """Whether it is a natural place for a new one."""
+        return self.role not in (Role.ARCHIVE, Role.ROUTES)
 
 
 class Marks(NamedTuple):
@@ -70,7 +112,7 @@ class Block(NamedTuple):
     end: int
     line: int
     heading: str = ""
-    shape: str = "item"
+    shape: Shape = Shape.ITEM
 
 
 class Entry(NamedTuple):
@@ -86,12 +128,17 @@ class Entry(NamedTuple):
     end: int
     line: int
     heading: str
-    shape: str
+    shape: Shape
 
     @property
     def id(self) -> str:
         """Identical lines all get new ids when one goes, so that none inherits another's."""
         return digest(self.source.path, self.repeat, self.text, *[self.twins] * bool(self.twins))
+
+    @property
+    def fingerprint(self) -> int:
+        """Small enough to keep for every entry that a person has seen."""
+        return crc32(f"{self.source.name}\0{self.text}".encode(errors="surrogatepass"))
 
     @property
     def last_line(self) -> int:

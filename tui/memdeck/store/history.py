@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from memdeck.base import limits
 from memdeck.store.patch import Patch
+from memdeck.store.plan import Action
 from memdeck.store.state import PERSON, State
 
 
@@ -30,6 +31,10 @@ class Change(NamedTuple):
     patches: list[Patch]
     settles: int | None
     """For an undo, a redo or a revert: the change that it is about."""
+
+    @property
+    def is_persons(self) -> bool:
+        return self.actor == PERSON
 
 
 class History:
@@ -71,9 +76,9 @@ class History:
     def finish(self, change: Change) -> None:
         project = self._state.project
         with self._state.transaction() as db:
-            if change.action in ("undo", "redo"):
+            if change.action in (Action.UNDO, Action.REDO):
                 # Keep what really happened, so that going back the other way is exact.
-                undo = change.action == "undo"
+                undo = change.action == Action.UNDO
                 patches = [patch.inverse() if undo else patch for patch in change.patches]
                 row = (Status.UNDONE if undo else Status.DONE, json.dumps(patches), change.settles)
                 db.execute("UPDATE changes SET status = ?, patches = ? WHERE id = ?", row)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from memdeck.base import system
+from memdeck.base import jobs, system
 from memdeck.base.errors import MemdeckError
 from memdeck.base.i18n import _
 
@@ -29,7 +29,9 @@ def locked(lock: Path, guards: str, seconds: float, mode: int = 0o666) -> Iterat
 def wait(take: Callable[[], bool], lock: Path, guards: str, seconds: float) -> None:
     """Try to take a lock until it works, or the time is up."""
     deadline = time.monotonic() + seconds
+    jobs.check()
     while not take():
+        jobs.check()
         if time.monotonic() > deadline:
             raise MemdeckError(
                 _(

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from itertools import accumulate
 
 from memdeck.store.conflicts import MARKER
-from memdeck.store.document import Block, Document, Entry, Format
+from memdeck.store.document import Block, Document, Entry, Format, Shape
 
 _ITEM = re.compile(r"[ \t]*(?:[-*+]|\d{1,9}[.)])[ \t]+(?=\S)")
 # A one-line item before another. Most of any large file, so it skips the general rules.
@@ -22,13 +22,17 @@ _BLANK_LINE = re.compile(r"[ \t]*\r?\n")
 
 class Markdown(Format):
     def scan(self, text: str) -> Iterator[Block]:
-        return (block for block in blocks(text) if block.shape != "comment")
+        return (block for block in blocks(text) if block.shape is not Shape.COMMENT)
 
     def compose(self, document: Document, text: str, like: Entry | None) -> str:
         in_place = like if like and like.source == document.source else None
         if in_place and text == in_place.text:
             return in_place.raw
-        if in_place and in_place.shape != "item" and [b.text for b in self.scan(text)] == [text]:
+        if (
+            in_place
+            and in_place.shape is not Shape.ITEM
+            and [b.text for b in self.scan(text)] == [text]
+        ):
             return text.replace("\n", document.newline)
         marker = _ITEM.match(in_place.raw) if in_place else None
         bullet = marker[0] if marker else "- "
@@ -41,7 +45,7 @@ class Markdown(Format):
         end = super().end_of_removal(text, entry)
         spaced = entry.start == 0 or text.endswith(("\n\n", "\n\r\n"), 0, entry.start)
         blank = _BLANK_LINE.match(text, end)
-        return blank.end() if blank and spaced and entry.shape != "item" else end
+        return blank.end() if blank and spaced and entry.shape is not Shape.ITEM else end
 
 
 MARKDOWN = Markdown()
@@ -61,7 +65,7 @@ def blocks(text: str) -> Iterator[Block]:
     while index < len(raw_lines):
         line = lines.all[index]
         if _PLAIN_ITEM.match(text, starts[index]):
-            shape, stop, body = "item", index + 1, line[2:]
+            shape, stop, body = Shape.ITEM, index + 1, line[2:]
         elif title := _HEADING.match(line):
             heading, index = (title[1] or "").rstrip("# "), index + 1
             continue
@@ -81,14 +85,14 @@ class _Lines:
         # Remembering a failed search keeps a file full of unclosed openers linear.
         self._unclosed: set[str] = set()
 
-    def block_at(self, index: int) -> tuple[str, int, str]:
+    def block_at(self, index: int) -> tuple[Shape, int, str]:
         """The shape of the block that starts here, the line after it, and its text."""
         line = self.all[index]
         if item := _ITEM.match(line):
             stop = self._end_of_item(index)
             width = len(item[0].expandtabs(4))
             rest = (_dedent(more, width) for more in self.all[index + 1 : stop])
-            return "item", stop, "\n".join([line[item.end() :], *rest])
+            return Shape.ITEM, stop, "\n".join([line[item.end() :], *rest])
         shape, stop = self._enclosed(index) or self._run(index)
         return shape, stop, "\n".join(self.all[index:stop]).strip()
 
@@ -103,7 +107,7 @@ class _Lines:
             stop = at + 1
         return stop
 
-    def _enclosed(self, index: int) -> tuple[str, int] | None:
+    def _enclosed(self, index: int) -> tuple[Shape, int] | None:
         """A fence or a comment. One that never closes is plain text, and swallows nothing."""
         line = self.all[index]
         fence = _FENCE.match(line)
@@ -113,13 +117,13 @@ class _Lines:
         for at in range(index + bool(fence), len(self.all)):
             candidate = self.all[at]
             if not fence and closer in candidate:
-                return ("comment" if candidate.endswith(closer) else "paragraph"), at + 1
+                return (Shape.COMMENT if candidate.endswith(closer) else Shape.PARAGRAPH), at + 1
             if fence and _closes(candidate, fence[1]) and _indent(candidate) <= _indent(line) + 1:
-                return "fence", at + 1
+                return Shape.FENCE, at + 1
         self._unclosed.add(closer)
         return None
 
-    def _run(self, index: int) -> tuple[str, int]:
+    def _run(self, index: int) -> tuple[Shape, int]:
         table = self.all[index].lstrip().startswith("|")
         stop = index + 1
         while stop < len(self.all) and (line := self.all[stop]):
@@ -128,7 +132,7 @@ class _Lines:
             ):
                 break
             stop += 1
-        return ("table" if table else "paragraph"), stop
+        return (Shape.TABLE if table else Shape.PARAGRAPH), stop
 
 
 def _starts_block(line: str) -> bool:

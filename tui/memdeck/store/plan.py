@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from datetime import datetime
+from enum import StrEnum
 from typing import TYPE_CHECKING, NamedTuple
 
 from memdeck.base.errors import ConflictError, MemdeckError
 from memdeck.base.i18n import _
 from memdeck.store import conflicts
-from memdeck.store.document import Document, Entry, Marks, Source
+from memdeck.store.document import Document, Entry, Marks, Shape, Source
 from memdeck.text.display import excerpt
 from memdeck.text.encoding import UTF8, decode
 from memdeck.text.refusals import cannot_read, entry_changed, read_only
@@ -76,9 +77,32 @@ class Replay(NamedTuple):
 Intent = Add | Edit | Remove | Move | Swap | Mark | Convert | Rewrite | Replay
 
 
+class Action(StrEnum):
+    """What history calls memdeck's own plans."""
+
+    ADD = "add"
+    EDIT = "edit"
+    FORGET = "forget"
+    MOVE = "move"
+    COPY = "copy"
+    REORDER = "reorder"
+    MARK = "mark"
+    CONVERT = "convert"
+    REVIEW = "review"
+    FIT = "fit"
+    FIX = "fix"
+    CLEAR = "clear"
+    ARCHIVE = "archive"
+    REVERT = "revert"
+    UNDO = "undo"
+    REDO = "redo"
+    SYNC = "sync"
+    CHECKPOINT = "checkpoint"
+
+
 class Plan(NamedTuple):
     action: str
-    """What history calls it."""
+    """An `Action`, or a program's own word."""
     intents: tuple[Intent, ...]
     purge: Purge | None = None
     """What to erase from memdeck's own copies afterwards. Such a plan cannot be undone."""
@@ -90,6 +114,15 @@ class Plan(NamedTuple):
     @property
     def sources(self) -> list[Source]:
         return list(dict.fromkeys(s for intent in self.intents for s in _sources(intent)))
+
+    def retargeted(self, place: Callable[[Source], Source]) -> Plan:
+        intents = (
+            intent._replace(target=place(intent.target))
+            if isinstance(intent, Add | Move | Convert)
+            else intent
+            for intent in self.intents
+        )
+        return self._replace(intents=tuple(intents))
 
     def rewordings(self, source: Source) -> list[Rewording]:
         """The old and the new text of each entry that it edits in one file."""
@@ -187,7 +220,7 @@ class _Draft:
 
     def put(self, entry: Entry, raw: str | None) -> None:
         position = self.locate(entry).position
-        if raw is None and entry.shape != "fence" and conflicts.markers(entry.raw):
+        if raw is None and entry.shape is not Shape.FENCE and conflicts.markers(entry.raw):
             name = entry.source.name
             raise MemdeckError(
                 _("That entry holds a merge marker. Finish the merge in {file}.", file=name)

@@ -107,3 +107,28 @@ def read(source: Source, *, confined: bool = False) -> Document:
 def is_writable(path: Path, status: os.stat_result) -> bool:
     """The mode counts even for root: whoever removed the write bits meant it."""
     return bool(status.st_mode & 0o222) and os.access(path, os.W_OK)
+
+
+def listing(folder: Path | str) -> list[os.DirEntry[str]]:
+    """A folder's items by name, or none if it cannot be listed."""
+    try:
+        with os.scandir(folder) as items:
+            return sorted(items, key=lambda item: item.name)
+    except OSError:
+        return []
+
+
+def modified(path: Path | os.DirEntry[str]) -> float:
+    try:
+        return path.stat().st_mtime
+    except OSError:
+        return 0.0
+
+
+def stamp(path: Path) -> object:
+    """Differs once a file has changed."""
+    try:
+        status = os.stat(path)
+    except OSError as error:
+        return error.errno
+    return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns

@@ -12,7 +12,9 @@ from memdeck.base.i18n import _, later
 from memdeck.text.encoding import decode
 from memdeck.text.refusals import cannot_read, not_one_of, writing
 
-ATOMCODE_RULES = ("4", "5.0", "5.2")
+Option = tuple[str, ...] | type[Path]
+"""What an agent's own setting holds: one of some words, or a path."""
+
 LANGUAGES = ("auto", "en", "zh-CN")
 DEFAULT_TOKEN_BUDGET = 2000
 
@@ -43,15 +45,15 @@ class Settings(NamedTuple):
     path: Path
     text: str = ""
     default_agent: str | None = None
-    atomcode_rules: str | None = None
     memories: Path | None = None
-    copilot_workspace: Path | None = None
     token_budget: int | Mapping[str, int] | None = None
     tokenizer: Path | None = None
     review_all: bool = False
     language: str = "auto"
     theme: str | None = None
     keys: Mapping[str, str] = MappingProxyType({})
+    options: Mapping[str, Any] = MappingProxyType({})
+    """The settings that agents declare for themselves."""
 
     def budget_for(self, agent: str) -> int | None:
         """The token budget that the person set for this agent, if any."""
@@ -74,7 +76,7 @@ def absolute(path: Path | str) -> Path:
         raise MemdeckError(_("The current folder no longer exists.")) from None
 
 
-def load_settings(path: Path) -> Settings:
+def load_settings(path: Path, options: Mapping[str, Option]) -> Settings:
     if not os.path.isfile(path):
         return Settings(path)
     import tomllib
@@ -91,23 +93,32 @@ def load_settings(path: Path) -> Settings:
 
     blank = Settings(path, text)
     values: dict[str, Any] = {}
+    readers = _READERS | {
+        key: _choice(kind) if isinstance(kind, tuple) else _PATH for key, kind in options.items()
+    }
     for key, value in table.items():
-        if key not in _READERS:
-            raise blank.mistake(key, not_one_of(key, _READERS))
-        read, expected = _READERS[key]
+        if key not in readers:
+            raise blank.mistake(key, not_one_of(key, readers))
+        read, expected = readers[key]
         if (parsed := read(value)) is None:
             raise blank.mistake(key, _("`{key}` must be {kind}", key=key, kind=_(expected)))
         values[key] = path.parent / parsed if isinstance(parsed, Path) else parsed
-    return Settings(path, text, **values)
+    chosen = {key: values.pop(key) for key in options if key in values}
+    return Settings(path, text, options=chosen, **values)
 
 
-def save_setting(path: Path, key: str, value: str) -> None:
+def save_setting(settings: Settings, key: str, value: object) -> None:
     """Change one value, keeping the file's comments and layout."""
     import tomlkit
 
     from memdeck.store.atomic import replace_file
+    from memdeck.store.reading import read_text
 
-    document = tomlkit.parse(load_settings(path).text)
+    path = settings.path
+    try:
+        document = tomlkit.parse(read_text(path))
+    except ValueError as error:
+        raise cannot_read(path, error) from None
     document[key] = value
     with writing(path):
         before = path.read_bytes() if path.is_file() else None
@@ -145,13 +156,12 @@ def _choice(choices: tuple[str, ...]) -> tuple[Callable[[object], Any], str]:
     return (lambda value: spellings.get(str(value).lower().replace("_", "-"))), " | ".join(choices)
 
 
+_PATH = _path, later("a path in quotes")
 _READERS: dict[str, tuple[Callable[[object], Any], str]] = {
     "default_agent": (_text, later("a name in quotes")),
-    "atomcode_rules": _choice(ATOMCODE_RULES),
-    "memories": (_path, later("a path in quotes")),
-    "copilot_workspace": (_path, later("a path in quotes")),
+    "memories": _PATH,
     "token_budget": (_budget, later("a positive whole number, or a table of them by agent")),
-    "tokenizer": (_path, later("a path in quotes")),
+    "tokenizer": _PATH,
     "review_all": (lambda value: value if isinstance(value, bool) else None, "true | false"),
     "language": _choice(LANGUAGES),
     "theme": (_text, later("a name in quotes")),

@@ -1,95 +1,70 @@
-"""All documents at one moment, and keeping that picture current cheaply."""
+"""All documents at one moment, and who reads each."""
 
-import os
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Final
+from typing import Final, Protocol
 
-from memdeck.base import limits
-from memdeck.base.i18n import _
-from memdeck.store.document import Document, Entry, Scope, Source
-from memdeck.store.reading import read
+from memdeck.store.document import Document, Entry, Role, Source
+from memdeck.store.shelf import Shelf
+
+_LASTING = (Role.MEMORY, Role.ROUTES, Role.TOPIC)
+
+
+class Files(Protocol):
+    """All that an agent may know of the disk: a snapshot, or one that is being taken."""
+
+    def __getitem__(self, source: Source) -> Document: ...
+
+    def on(self, shelf: Shelf) -> Sequence[Source]: ...
 
 
 class Snapshot:
-    def __init__(self, documents: Mapping[Path, Document]) -> None:
-        self.documents: Final = documents
+    """One document for each real file, however many agents read it and by whichever links."""
+
+    def __init__(
+        self,
+        by_path: Mapping[Path, Document],
+        sources: Mapping[str, Sequence[Source]],
+        shelves: Mapping[Shelf, Sequence[Source]],
+    ) -> None:
+        self.by_path: Final = by_path
+        self.sources: Final = sources
+        """What each agent reads, in its own terms."""
+        self.shelves: Final = shelves
+        self._documents = list(dict.fromkeys(by_path.values()))
 
     def __iter__(self) -> Iterator[Document]:
-        return iter(self.documents.values())
+        return iter(self._documents)
 
     def __getitem__(self, source: Source) -> Document:
-        return self.documents.get(source.path) or Document(source)
+        """The document's own source may be another reader's."""
+        return self.by_path.get(source.path) or Document(source)
 
-    def of(self, agent: str, *roles: str) -> list[Document]:
-        """One agent's existing files, optionally only those in some roles."""
-        owned = self._by_agent.get(agent, [])
-        return [document for document in owned if not roles or document.source.role in roles]
+    def on(self, shelf: Shelf) -> Sequence[Source]:
+        return self.shelves.get(shelf, ())
+
+    def of(self, agent: str, *roles: Role) -> list[Document]:
+        """The existing files that one agent reads, optionally only those in some roles."""
+        sources = (s for s in self.sources.get(agent, ()) if not roles or s.role in roles)
+        return [d for d in dict.fromkeys(self.by_path[s.path] for s in sources) if d.exists]
+
+    def readers(self, source: Source) -> Sequence[Source]:
+        """The same file as each agent that reads it knows it."""
+        return self._readers.get(self[source], [source])
 
     @cached_property
-    def _by_agent(self) -> dict[str, list[Document]]:
-        groups: dict[str, list[Document]] = {}
-        for document in self:
-            if document.exists:
-                groups.setdefault(document.source.agent, []).append(document)
-        return groups
+    def _readers(self) -> dict[Document, list[Source]]:
+        readers: dict[Document, list[Source]] = {document: [] for document in self}
+        for sources in self.sources.values():
+            for source in sources:
+                readers[self.by_path[source.path]].append(source)
+        return readers
 
     def entries(self) -> Iterator[Entry]:
         return (entry for document in self for entry in document.entries)
 
     def lasting(self, agent: str) -> list[Entry]:
-        """One agent's live entries, without its session notes and archives."""
-        kept = (d for d in self.of(agent) if d.source.scope is not Scope.SESSION)
-        entries = (entry for d in kept if not d.source.is_archive for entry in d.entries)
+        """One agent's live entries, without its session notes, archives and instruction files."""
+        entries = (entry for document in self.of(agent, *_LASTING) for entry in document.entries)
         return [entry for entry in entries if entry.marks.is_active()]
-
-    def replacing(self, documents: Iterable[Document]) -> "Snapshot":
-        return Snapshot({**self.documents, **{doc.source.path: doc for doc in documents}})
-
-
-class Reader:
-    """Takes snapshots, reading only the files that changed since the last one."""
-
-    def __init__(self, *, confined: bool) -> None:
-        self._confined = confined
-        self._known: dict[Path, tuple[object, Document]] = {}
-
-    def take(self, sources: Iterable[Source], dirty: Collection[Path] = ()) -> Snapshot:
-        """`dirty` files are read even if `stat` shows no change: its clock is coarse."""
-        known: dict[Path, tuple[object, Document]] = {}
-        size = lines = 0
-        for source in sources:
-            if source.path in known:
-                continue
-            crowded = size > limits.TOTAL_BYTES or lines > limits.TOTAL_LINES
-            now = crowded, stamp(source.path)
-            last_stamp, document = self._known.get(source.path, (None, None))
-            if document is None or now != last_stamp or source.path in dirty:
-                document = self._read(source, document, crowded)
-            known[source.path] = now, document
-            size += len(document.raw or b"")
-            lines += document.line_count
-        self._known = known
-        return Snapshot({path: document for path, (_stamp, document) in known.items()})
-
-    def _read(self, source: Source, last: Document | None, crowded: bool) -> Document:
-        if crowded and source.path.exists():
-            new = Document(source, error=_("the other memory files already fill memdeck's limit"))
-        else:
-            new = read(source, confined=self._confined)
-        return last if last and _facts(last) == _facts(new) else new
-
-
-def _facts(document: Document) -> object:
-    status = document.read_only, document.outside, document.modified, document.mode
-    return document.raw, document.error, status
-
-
-def stamp(path: Path) -> object:
-    """Differs once a file has changed."""
-    try:
-        status = os.stat(path)
-    except OSError as error:
-        return error.errno
-    return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns

@@ -20,10 +20,10 @@ from memdeck.text.display import excerpt
 from memdeck.text.refusals import not_one_of
 from memdeck.ui.background import Background, Learned
 from memdeck.ui.board import Board
-from memdeck.ui.ink import DARK, LIGHT, Ink
 from memdeck.ui.keys import Keymap
 from memdeck.ui.pages.main import MainPage
 from memdeck.ui.pages.page import Page
+from memdeck.ui.themes import DARK, LIGHT, Ink
 
 
 class Memdeck(App[Path], inherit_bindings=False):
@@ -36,7 +36,7 @@ class Memdeck(App[Path], inherit_bindings=False):
 
     def __init__(self, deck: Deck) -> None:
         super().__init__(ansi_color=True if os.environ.get("NO_COLOR") else None)
-        settings = deck.workspace.site.settings
+        settings = deck.settings
         self.keymap = Keymap(settings)
         self.board = Board(deck)
         self.background = Background(self.board, self.post_message)
@@ -96,7 +96,7 @@ class Memdeck(App[Path], inherit_bindings=False):
 
     def sync(self) -> None:
         """Bring every page up to date with the board, and the board with the files."""
-        if (view := self.board.deck.workspace.view) is not self.board.view:
+        if (view := self.board.deck.view) is not self.board.view:
             self._announce(self.board.see(view))
         for page in self.pages:
             page.sync()

@@ -13,9 +13,7 @@ from typing import TYPE_CHECKING
 
 from textual.message import Message
 
-from memdeck.agents.base import modified
 from memdeck.base.errors import MemdeckError
-from memdeck.project.monitor import Monitor, fingerprint
 from memdeck.project.view import View
 from memdeck.ui.board import Board, flags
 
@@ -61,9 +59,9 @@ class Learned(Message):
 class Background:
     def __init__(self, board: Board, post: Callable[[Message], object]) -> None:
         self._board, self._deck, self._post = board, board.deck, post
-        self._monitor = Monitor(board.deck.workspace.state)
+        self._monitor = board.deck.monitor
         self._wanted, self._stopped = threading.Event(), threading.Event()
-        self._last: tuple[View, float] | None = None
+        self._last: tuple[View, object] | None = None
         self._checked: View | None = None
         self._stop_watching: Callable[[], None] = lambda: None
         self.idle = threading.Event()
@@ -84,34 +82,26 @@ class Background:
         self._wanted.set()
 
     def _watch(self) -> None:
-        from memdeck.store.watch import Watcher
-
-        workspace = self._deck.workspace
-        watcher = Watcher(
-            lambda: {*workspace.folders(), workspace.state.database.path.parent}, self._look
-        )
-        self._stop_watching = watcher.stop
-        watcher.start()
+        self._stop_watching = self._deck.watch(self._look)
         if self._stopped.is_set():
-            watcher.stop()
+            self._stop_watching()
 
     def _look(self, dirty: set[Path]) -> None:
         with self._reporting():
             self._refresh(dirty)
 
     def _refresh(self, dirty: set[Path]) -> None:
-        workspace = self._deck.workspace
-        now = workspace.refresh(dirty), modified(workspace.state.database.path)
+        now = self._deck.refresh(dirty), self._deck.state_stamp()
         if now != self._last:
             self._last = now
             self.poke()
             self._post(Learned())
-            self._post(Learned(proposals=self._deck.queue.waiting()))
+            self._post(Learned(proposals=self._deck.proposals()))
 
     def _run(self) -> None:
         seen = self._monitor.seen()
         if seen is None:
-            seen = set(map(fingerprint, self._board.view.snapshot.entries()))
+            seen = {entry.fingerprint for entry in self._board.view.snapshot.entries()}
             self._monitor.mark_seen(self._board.view.snapshot.entries())
         self._post(Learned(seen=seen))
         self._post(Learned(readings=self._monitor.record(self._board.view)))
@@ -122,7 +112,7 @@ class Background:
         while self._wanted.wait() and not self._stopped.wait(_QUIET_SECONDS):
             self._wanted.clear()
             with self._reporting():
-                self._analyse(self._deck.workspace.view)
+                self._analyse(self._deck.view)
             if not self._wanted.is_set():
                 self.idle.set()
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
@@ -10,10 +11,11 @@ from memdeck.agents.load import Verdict
 from memdeck.api.deck import Deck
 from memdeck.base.errors import MemdeckError
 from memdeck.base.pacing import paced
-from memdeck.project.monitor import fingerprint
-from memdeck.project.view import Preview, View
+from memdeck.checks.problem import ProblemKind
+from memdeck.project.preview import Preview
+from memdeck.project.view import View
 from memdeck.store.document import Document, Entry
-from memdeck.store.plan import Edit, Plan, Remove
+from memdeck.store.plan import Action, Edit, Plan, Remove
 from memdeck.text.tokens import estimate
 from memdeck.ui.query import Query
 
@@ -44,28 +46,30 @@ class Board:
         """Fingerprints of what the person has written here, which is not news to them."""
         self.tokens: WeakKeyDictionary[Document, int] = WeakKeyDictionary()
         """Exact counts, filled in from the background."""
-        self._vanished: list[Document] = []
+        self._vanished: dict[Path, Document] = {}
         """Files that have gone or are empty, perhaps only while an editor saves them."""
         self._vanished_marks: list[Entry] = []
+        self._tried: Plan | None = None
         self._sizes: WeakKeyDictionary[Document, tuple[int, int]] = WeakKeyDictionary()
         self._folded: WeakKeyDictionary[Document, list[str]] = WeakKeyDictionary()
 
     def see(self, view: View) -> list[Entry]:
         """Move on to a newer view. Returns what other programs have added."""
-        old, self.view = self.view.snapshot.replacing(self._vanished), view
-        self._vanished = [d for d in old if d.entries and not view.snapshot[d.source].text]
+        old, self.view = {**self.view.snapshot.by_path, **self._vanished}, view
+        gone = (d for d in old.values() if d.text and not view.snapshot[d.source].text)
+        self._vanished = {document.source.path: document for document in gone}
         marked = [*self.marks.values(), *self._vanished_marks]
         self._vanished_marks = [e for e in marked if not view.snapshot[e.source].text]
         kept = ((e, view.snapshot[e.source].find(e.text, e.repeat)) for e in marked)
         self.marks = {now.id: now for was, now in kept if now and now.twins >= was.twins}
-        self.try_out(self.draft.plan if self.draft else None)
-        changed = (d for d in view.snapshot if d is not old.documents.get(d.source.path))
-        added = (e for d in changed for e in d.entries if not old[d.source].find(e.text))
-        return [entry for entry in added if fingerprint(entry) not in self.own]
+        self.try_out(self._tried)
+        pairs = ((d, old.get(d.source.path) or Document(d.source)) for d in view.snapshot)
+        added = (e for d, was in pairs if d is not was for e in d.entries if not was.find(e.text))
+        return [entry for entry in added if entry.fingerprint not in self.own]
 
     def wrote(self, preview: Preview) -> None:
         """What the person does here is not news to them, and uses up the marks on what went."""
-        self.own.update(map(fingerprint, preview.added))
+        self.own.update(entry.fingerprint for entry in preview.added)
         for source in preview.plan.sources:
             for entry in preview.plan.taken_from(source):
                 self.marks.pop(entry.id, None)
@@ -74,10 +78,10 @@ class Board:
 
     def try_out(self, plan: Plan | None) -> MemdeckError | None:
         """Show a plan on the meters; without one, what forgetting the marked entries frees."""
-        if plan is None or plan.action == "marked":
-            plan = Plan("marked", tuple(map(Remove, self.marks.values())))
+        self._tried = plan
+        plan = plan or Plan(Action.FORGET, tuple(map(Remove, self.marks.values())))
         try:
-            self.draft = self.deck.workspace.preview(plan, self.view) if plan.intents else None
+            self.draft = self.deck.preview(plan, self.view) if plan.intents else None
         except MemdeckError as error:
             self.draft = None
             return error
@@ -85,7 +89,7 @@ class Board:
 
     def drafted(self, entry: Entry) -> tuple[Entry, Verdict]:
         """An entry and its fate under the draft; as they are now, if the draft removes it."""
-        if self.draft and entry.source.agent in self.draft.agents and entry.id not in self.marks:
+        if self.draft and entry.id not in self.marks:
             after, intent = self.draft.after, self.draft.plan.intents[0]
             twin = after.snapshot[entry.source].find(entry.text, entry.repeat)
             if isinstance(intent, Edit) and intent.entry.id == entry.id:
@@ -95,7 +99,7 @@ class Board:
         return entry, self.view.verdict(entry)
 
     def is_new(self, entry: Entry) -> bool:
-        mark = fingerprint(entry)
+        mark = entry.fingerprint
         return self.seen is not None and mark not in self.seen and mark not in self.own
 
     def size(self, document: Document) -> tuple[int, int, bool]:
@@ -116,7 +120,8 @@ class Board:
 
     def matches(self, document: Document) -> Sequence[Entry]:
         query, entries = self.query, document.entries
-        if not query.admits_agent(document.source.agent):
+        readers = self.view.snapshot.readers(document.source)
+        if not any(query.admits_agent(source.agent) for source in readers):
             return ()
         found: Sequence[int] = range(len(entries))
         for word in query.words:
@@ -144,4 +149,9 @@ class Board:
 
 def flags(problems: Sequence[Problem]) -> dict[str, Problem]:
     """Each entry's worst problem, by id. Being left out is shown as its fate instead."""
-    return {e.id: p for p in reversed(problems) if p.kind != "over_limit" for e in p.entries}
+    return {
+        e.id: p
+        for p in reversed(problems)
+        if p.kind is not ProblemKind.OVER_LIMIT
+        for e in p.entries
+    }

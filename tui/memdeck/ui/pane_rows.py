@@ -68,18 +68,8 @@ def contents(board: Board, scope: Scope, add_key: str) -> Contents:
 
 
 def usual_target(board: Board, scope: Scope) -> Source:
-    workspace = board.deck.workspace
-    if scope is Scope.SESSION:
-        newest = next((s.id for s in board.sessions if s.session and s.session.open), None)
-        return workspace.memories.session.source(f"notes-{newest}.md" if newest else "notes.md")
-    agents = (
-        (workspace.memories,)
-        if scope is Scope.REPO
-        else (workspace.default_agent(), *workspace.agents)
-    )
-    targets = (agent.targets.get(scope.value) for agent in agents)
-    # From the home folder, AtomCode's Project file is its Global one.
-    return next(t for t in targets if t and (t.scope is scope or t.agent == "atomcode"))
+    newest = next((s.id for s in board.sessions if s.session and s.session.open), None)
+    return board.deck.usual_target(scope, newest)
 
 
 def _groups(

@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path
@@ -12,36 +12,39 @@ from memdeck.agents.atomcode import budget, cut
 from memdeck.agents.atomcode.bullets import BULLETS
 from memdeck.agents.atomcode.cut import Section, Selection
 from memdeck.agents.atomcode.lines import MARKER
-from memdeck.agents.base import Agent, Site, Wiring, folder_from, listing, modified
+from memdeck.agents.atomcode.transcripts import Logs
+from memdeck.agents.base import Agent, Site, folder_from
 from memdeck.agents.load import (
     LOADED,
     Fate,
     Load,
     Meter,
+    Unit,
     Verdict,
+    Verdicts,
     all_of,
     count_left_out,
     encoding_fault,
 )
+from memdeck.agents.patches import Launcher, SettingsPatch
 from memdeck.base.i18n import _
-from memdeck.store.document import Document, Entry, Scope, Source
-from memdeck.store.reading import first_json, real_path
+from memdeck.store.document import Document, Entry, Role, Scope, Shape, Source
+from memdeck.store.reading import real_path
 from memdeck.store.snapshot import Snapshot
 
-_RULES_BY_TRANSCRIPT = {".events": "5.2", ".jsonl": "5.0"}
 _EVENTS = ("SessionStart", "UserPromptSubmit", "SessionEnd")
 
 
 class AtomCode(Agent):
     name = "atomcode"
-    title = "AtomCode"
     instruction_files = (".atomcode.md", "ATOMCODE.md", "AGENTS.md", "CLAUDE.md", "claude.md")
 
     def __init__(self, site: Site) -> None:
         super().__init__(site)
         self.home = folder_from("ATOMCODE_HOME", Path.home() / ".atomcode")
-        self._installed = os.path.isdir(self.home)
-        shared = self._memory(self.home, Scope.GLOBAL, "global")
+        self._installed = os.path.isdir(self.depends_on(self.home))
+        self._transcripts = Logs(self.depends_on(self.home / "sessions"), site.project)
+        shared = self._memory(self.home, Scope.GLOBAL)
         project = self._in_project("project", ".atomcode", private=False)
         # From the home directory the two are one file: edited once, but loaded twice.
         if real_path(project.path) == real_path(shared.path):
@@ -50,7 +53,7 @@ class AtomCode(Agent):
         self._index = self.source(
             site.project / ".atomcode/knowledge/INDEX.md",
             Scope.PROJECT,
-            "knowledge",
+            Role.ROUTES,
             private=False,
             boundary=site.project,
         )
@@ -63,24 +66,24 @@ class AtomCode(Agent):
         name = self.site.project.name[: 80 if rules == "5.2" else None]
         sections = list(map(Section, ("Global", f"Project: {name}", "Local"), documents))
         index, local, now = snapshot[self._index], documents[-1], datetime.now(UTC)
-        verdicts: dict[Path, Sequence[Verdict]] = {}
+        verdicts: Verdicts = {}
         if rules == "4":
             sections.pop()
             reason = _("rules 4 have no Local file; for a newer AtomCode, set atomcode_rules")
-            verdicts[local.source.path] = all_of(local, Fate.IGNORED, reason)
+            verdicts[local] = all_of(local, Fate.IGNORED, reason)
         if rules == "5.2":
             selection, index_text = budget.select(sections, index, now)
-            verdicts[index.source.path] = _index_verdicts(index, index_text)
+            verdicts[index] = _index_verdicts(index, index_text)
         else:
             selection = cut.select(rules, sections)
-            verdicts[index.source.path] = all_of(index, Fate.ON_DEMAND, _("only rules 5.2 load it"))
+            verdicts[index] = all_of(index, Fate.ON_DEMAND, _("only rules 5.2 load it"))
         faults = _judge(sections, selection, verdicts)
         meter = Meter(
             self.name,
             "memory",
             selection.used,
             budget.LIMIT if rules == "5.2" else cut.LIMIT,
-            "chars",
+            Unit.CHARS,
             selection.text,
             [*dict.fromkeys(section.document for section in sections), index],
             count_left_out(*verdicts.values()),
@@ -99,51 +102,39 @@ class AtomCode(Agent):
             until=min((time for time in expiries if time and time > now), default=None),
         )
 
-    def is_found(self, snapshot: Snapshot) -> bool:
-        return self._installed or super().is_found(snapshot)
+    def has_memory(self, existing: Sequence[Source]) -> bool:
+        return self._installed or super().has_memory(existing)
 
-    def transcripts(self) -> list[Path]:
-        return [path for path in self._transcripts() if self._is_ours(path)]
+    def transcripts(self) -> Logs:
+        return self._transcripts
 
-    def wiring(self, *, user: bool) -> Wiring:
-        def hooks(command: str) -> Mapping[tuple[str, ...], Any]:
-            hook = {"command": command, "timeout_ms": 10_000}
-            return {("hooks", f"memdeck-{event}"): {"event": event, **hook} for event in _EVENTS}
+    def patches(self, launcher: Launcher, *, user: bool) -> Sequence[SettingsPatch]:
+        folder, dot = (self.home, "") if user else (self.site.project, ".")
+        hook = {"command": launcher.hook, "timeout_ms": 10_000}
+        file = folder / f"{dot}hooks.json"
+        return [
+            *(
+                SettingsPatch(file, ("hooks", f"memdeck-{e}"), {"event": e, **hook})
+                for e in _EVENTS
+            ),
+            launcher.server(folder / f"{dot}mcp.json"),
+        ]
 
-        if user:
-            return Wiring(self.home / "hooks.json", hooks, self.home / "mcp.json")
-        trust = _("In AtomCode, run /mcp trust to start the server.")
-        root = self.site.project
-        return Wiring(root / ".hooks.json", hooks, root / ".mcp.json", next_step=trust)
+    def after_connecting(self, *, user: bool) -> str:
+        return "" if user else _("In AtomCode, run /mcp trust to start the server.")
 
     @cached_property
     def _known_rules(self) -> str | None:
-        if self.site.settings.atomcode_rules:
-            return self.site.settings.atomcode_rules
-        newest = max(self._transcripts(), key=modified, default=None)
-        return _RULES_BY_TRANSCRIPT[newest.suffix] if newest else None
+        return self.site.settings.options.get("atomcode_rules") or self._transcripts.rules()
 
-    def _transcripts(self) -> list[Path]:
-        items = (
-            item for bucket in listing(self.home / "sessions") for item in listing(bucket.path)
-        )
-        return [Path(item) for item in items if item.name.endswith(tuple(_RULES_BY_TRANSCRIPT))]
-
-    def _is_ours(self, transcript: Path) -> bool:
-        is_new = transcript.suffix == ".events"
-        match first_json(transcript if is_new else transcript.with_suffix(".meta")):
-            case {"header": {"cwd": str(folder)}} | {"working_dir": str(folder)}:
-                return "\0" not in folder and real_path(Path(folder)) == self.site.project
-        return False
-
-    def _in_project(self, role: str, folder: str, **traits: bool) -> Source:
-        moved = os.environ.get(f"ATOMCODE_{role.upper()}_MEMORY_DIR")
+    def _in_project(self, label: str, folder: str, **traits: bool) -> Source:
+        moved = os.environ.get(f"ATOMCODE_{label.upper()}_MEMORY_DIR")
         place = self.site.project / (moved if moved and self._known_rules == "5.0" else folder)
         boundary = self.site.project if place.is_relative_to(self.site.project) else None
-        return self._memory(place, Scope.PROJECT, role, boundary=boundary, **traits)
+        return self._memory(place, Scope.PROJECT, label=label, boundary=boundary, **traits)
 
-    def _memory(self, folder: Path, scope: Scope, role: str, **traits: Any) -> Source:
-        return self.source(folder / "memory.md", scope, role, BULLETS, lock=_lock, **traits)
+    def _memory(self, folder: Path, scope: Scope, **traits: Any) -> Source:
+        return self.source(folder / "memory.md", scope, Role.MEMORY, BULLETS, lock=_lock, **traits)
 
 
 def _lock(real: Path) -> Path:
@@ -151,33 +142,32 @@ def _lock(real: Path) -> Path:
 
 
 def _judge(
-    sections: Sequence[Section], selection: Selection, verdicts: dict[Path, Sequence[Verdict]]
-) -> dict[Path, str]:
+    sections: Sequence[Section], selection: Selection, verdicts: Verdicts
+) -> dict[Document, str]:
     """Add each entry's verdict, and return the files' faults."""
-    faults: dict[Path, str] = {}
+    faults: dict[Document, str] = {}
     for (_label, document), by_line, fault in zip(
         sections, selection.by_line, selection.faults, strict=True
     ):
-        path = document.source.path
         if fault := fault or (None if by_line else encoding_fault(document)):
-            faults[path] = fault
+            faults[document] = fault
             reason = _("AtomCode reads nothing from this file: {cause}", cause=fault)
-            verdicts[path] = all_of(document, Fate.IGNORED, reason)
+            verdicts[document] = all_of(document, Fate.IGNORED, reason)
             continue
         early = Verdict(Fate.LEFT_OUT, _("AtomCode reads only the last 64 KB of a file"))
         found = [by_line.get(e.line) or _unseen(e, document) or early for e in document.entries]
         # A file that is loaded twice gets the better of its two fates.
-        pairs = zip(found, verdicts.get(path, found), strict=True)
-        verdicts[path] = [new if new.fate.is_received else old for new, old in pairs]
+        pairs = zip(found, verdicts.get(document, found), strict=True)
+        verdicts[document] = [new if new.fate.is_received else old for new, old in pairs]
     return faults
 
 
 def _unseen(entry: Entry, document: Document) -> Verdict | None:
     if entry.line == 1 and document.codec.bom:
         return Verdict(Fate.IGNORED, _("a byte order mark hides the first line"))
-    if entry.shape == "continuation":
+    if entry.shape is Shape.CONTINUATION:
         return Verdict(Fate.IGNORED, _("only a bullet's first line loads"))
-    if entry.shape == "item" and not entry.raw.lstrip().startswith(">"):
+    if entry.shape is Shape.ITEM and not entry.raw.lstrip().startswith(">"):
         return None
     if entry.marks.retired:
         return Verdict(Fate.INACTIVE, _("it is retired"))
@@ -203,3 +193,6 @@ def _index_verdicts(index: Document, injected: str) -> Sequence[Verdict]:
         return Verdict(Fate.SHORTENED if has_start else Fate.LEFT_OUT, reason)
 
     return [verdict(entry) for entry in index.entries]
+
+
+AGENT = AtomCode

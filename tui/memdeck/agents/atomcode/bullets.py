@@ -10,7 +10,7 @@ from memdeck.agents.atomcode import lines
 from memdeck.agents.atomcode.lines import MARKER, SPACE
 from memdeck.base.errors import MemdeckError
 from memdeck.base.i18n import _
-from memdeck.store.document import Block, Document, Entry, Format, Marks
+from memdeck.store.document import Block, Document, Entry, Format, Marks, Shape
 
 _NEAR_BULLET = re.compile(r"(?:\ufeff+-\s+|[*+•]\s+|\d{1,3}[.)]\s+|-\s+|-(?![->]))(?=\S)")
 _NOT_TEXT = ("#", "```", "~~~", "<!--", "---", "***", "* * *")
@@ -43,7 +43,7 @@ class Bullets(Format):
             return self._plain(document, text, None)
         in_place = like if like.source == document.source else None
         indent = like.raw[: len(like.raw) - len(like.raw.lstrip(SPACE))] if in_place else ""
-        if in_place and like.shape == "continuation":
+        if in_place and like.shape is Shape.CONTINUATION:
             return indent + text
         line = lines.parse(like.raw)
         if not line or not line.metadata:
@@ -55,7 +55,7 @@ class Bullets(Format):
 
     def counts(self, document: Document, entry: Entry) -> bool:
         is_hidden = entry.line == 1 and document.codec.bom
-        return entry.shape == "item" and not is_hidden and entry.marks.is_active()
+        return entry.shape is Shape.ITEM and not is_hidden and entry.marks.is_active()
 
     def marks(self, raw: str) -> Marks:
         line = lines.parse(raw) if MARKER in raw else None
@@ -95,15 +95,15 @@ class Bullets(Format):
 BULLETS = Bullets()
 
 
-def _classify(raw: str, continues: bool) -> tuple[str, str] | None:
+def _classify(raw: str, continues: bool) -> tuple[str, Shape] | None:
     if line := lines.parse(raw):
-        return line.text, "broken" if line.fault else "item"
+        return line.text, Shape.BROKEN if line.fault else Shape.ITEM
     text = raw.strip(SPACE)
     if not text or text.startswith(_NOT_TEXT):
         return None
     if bullet := _NEAR_BULLET.match(text):
-        return text[bullet.end() :], "near bullet"
-    return (text, "continuation") if continues and raw[0] in SPACE and text != "-" else None
+        return text[bullet.end() :], Shape.NEAR_BULLET
+    return (text, Shape.CONTINUATION) if continues and raw[0] in SPACE and text != "-" else None
 
 
 def _is_taken(document: Document, identity: str, apart_from: Entry | None) -> bool:

@@ -8,26 +8,30 @@ from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
-from memdeck.agents.base import Agent, Shelf, Site, Wiring, folder_from, listing
+from memdeck.agents.base import Agent, Site, folder_from
+from memdeck.agents.claude.transcripts import ClaudeTranscripts
 from memdeck.agents.load import (
     LOADED,
     Fate,
     Load,
     Meter,
-    Verdict,
+    Unit,
+    Verdicts,
     all_of,
     as_utf8,
     count_left_out,
     garbled,
     up_to_line,
 )
+from memdeck.agents.patches import Launcher, SettingsPatch
 from memdeck.base.i18n import _
 from memdeck.store import git
-from memdeck.store.document import Document, Scope, Source
+from memdeck.store.document import Document, Role, Scope, Shape, Source
 from memdeck.store.links import without_links
 from memdeck.store.markdown import blocks, frontmatter_lines
 from memdeck.store.plan import Edit, Intent, Remove, Rewrite
-from memdeck.store.reading import first_json
+from memdeck.store.reading import first_json, listing
+from memdeck.store.shelf import Shelf
 from memdeck.store.snapshot import Snapshot
 from memdeck.text.encoding import utf16_length
 
@@ -39,14 +43,13 @@ _EVENTS = ("SessionStart", "UserPromptSubmit", "PreCompact", "SessionEnd")
 
 class Claude(Agent):
     name = "claude"
-    title = "Claude Code"
     instruction_files = ("CLAUDE.md", ".claude/CLAUDE.md")
 
     def __init__(self, site: Site) -> None:
         super().__init__(site)
         self.home = folder_from("CLAUDE_CONFIG_DIR", Path.home() / ".claude")
         user, shared, local = (
-            _settings(path)
+            _settings(self.depends_on(path))
             for path in (
                 self.home / "settings.json",
                 site.project / ".claude/settings.json",
@@ -61,9 +64,9 @@ class Claude(Agent):
         default = self._project_folder(git.main_worktree(site.project) or site.project) / "memory"
         folder = site.project / (moved_here or _memory_folder(user) or default)
 
-        self._user = self.source(self.home / "CLAUDE.md", Scope.GLOBAL, "user")
+        self._user = self.source(self.home / "CLAUDE.md", Scope.GLOBAL, Role.MEMORY)
         self._index = self.source(
-            folder / "MEMORY.md", Scope.PROJECT, "index", boundary=self._boundary
+            folder / "MEMORY.md", Scope.PROJECT, Role.MEMORY, boundary=self._boundary
         )
         self.files = [self._user, self._index]
         self.shelves = [Shelf(folder, self._topic, depth=2)]
@@ -78,27 +81,26 @@ class Claude(Agent):
         text = "\n".join(lines[number] for number in kept)
 
         reason = _("Claude Code loads the first 200 lines or 25,000 characters")
-        verdicts: dict[Path, Sequence[Verdict]] = {
-            user.source.path: (LOADED,) * len(user.entries),
-            index.source.path: up_to_line(index, max(kept, default=0), reason),
+        verdicts: Verdicts = {
+            user: (LOADED,) * len(user.entries),
+            index: up_to_line(index, max(kept, default=0), reason),
         }
-        for topic in snapshot.of(self.name, "topic"):
+        for topic in snapshot.of(self.name, Role.TOPIC):
             reason = _("Claude Code reads a topic file when it needs it")
-            verdicts[topic.source.path] = all_of(topic, Fate.ON_DEMAND, reason)
+            verdicts[topic] = all_of(topic, Fate.ON_DEMAND, reason)
         faults = garbled(snapshot.of(self.name))
         for document in snapshot.of(self.name):
-            path = document.source.path
             if not self._enabled and document is not user:
-                verdicts[path] = all_of(document, Fate.INACTIVE, _("auto memory is turned off"))
-            elif path in faults:
-                verdicts[path] = all_of(document, Fate.IGNORED, faults[path])
+                verdicts[document] = all_of(document, Fate.INACTIVE, _("auto memory is turned off"))
+            elif document in faults:
+                verdicts[document] = all_of(document, Fate.IGNORED, faults[document])
 
-        left_out = count_left_out(verdicts[index.source.path])
+        left_out = count_left_out(verdicts[index])
         by_size = len(kept) < min(LINES, len(lines))
         units = ends[-1] - 1 if ends else 0
         whole = "\n\n".join(filter(None, (instructions, text)))
-        lined = Meter(self.name, "MEMORY.md", len(lines), LINES, "lines", whole, [index])
-        sized = Meter(self.name, "size", units, UNITS, "chars", whole, [index])
+        lined = Meter(self.name, "MEMORY.md", len(lines), LINES, Unit.LINES, whole, [index])
+        sized = Meter(self.name, "size", units, UNITS, Unit.CHARS, whole, [index])
         meters = [
             lined._replace(left_out=0 if by_size else left_out),
             sized._replace(left_out=left_out if by_size else 0, note=_("unverified")),
@@ -128,26 +130,23 @@ class Claude(Agent):
                 result.append(Edit(entry, text) if text.strip() else Remove(entry))
         return result
 
-    def transcripts(self) -> list[Path]:
-        items = listing(self._project_folder(self.site.project))
-        return [Path(item) for item in items if item.name.endswith(".jsonl")]
+    def transcripts(self) -> ClaudeTranscripts:
+        return ClaudeTranscripts(self._project_folder(self.site.project))
 
-    def wiring(self, *, user: bool) -> Wiring:
-        def hooks(command: str) -> Mapping[tuple[str, ...], Any]:
-            group = {"hooks": [{"type": "command", "command": command, "timeout": 10}]}
-            return {("hooks", event): [group] for event in _EVENTS}
-
+    def patches(self, launcher: Launcher, *, user: bool) -> Sequence[SettingsPatch]:
+        hooks, servers = (
+            self.site.project / n for n in (".claude/settings.local.json", ".mcp.json")
+        )
         if user:
+            hooks = self.home / "settings.json"
             servers = folder_from("CLAUDE_CONFIG_DIR", Path.home()) / ".claude.json"
-            return Wiring(self.home / "settings.json", hooks, servers)
-        root = self.site.project
-        return Wiring(root / ".claude/settings.local.json", hooks, root / ".mcp.json")
+        return [*launcher.grouped_hooks(hooks, _EVENTS), launcher.server(servers)]
 
     def _topic(self, path: Path) -> Source:
-        return self.source(path, Scope.REPO, "topic", boundary=self._boundary)
+        return self.source(path, Scope.REPO, Role.TOPIC, boundary=self._boundary)
 
     def _is_topic(self, source: Source) -> bool:
-        return (source.agent, source.role) == (self.name, "topic")
+        return (source.agent, source.role) == (self.name, Role.TOPIC)
 
     def _project_folder(self, folder: Path) -> Path:
         # JavaScript replaces each half of a surrogate pair.
@@ -178,7 +177,7 @@ def _visible_lines(document: Document, *, frontmatter: bool) -> dict[int, str]:
     text = as_utf8(document)
     hidden = set() if frontmatter else set(range(1, frontmatter_lines(text) + 1))
     for block in blocks(text) if "<!--" in text else ():
-        if block.shape == "comment":
+        if block.shape is Shape.COMMENT:
             hidden.update(range(block.line, block.line + block.text.count("\n") + 1))
     lines = {n: line for n, line in enumerate(text.split("\n"), 1) if n not in hidden}
     filled = [number for number, line in lines.items() if line.strip()]
@@ -187,3 +186,6 @@ def _visible_lines(document: Document, *, frontmatter: bool) -> dict[int, str]:
     lines[filled[0]] = lines[filled[0]].lstrip()
     lines[filled[-1]] = lines[filled[-1]].rstrip()
     return {number: line for number, line in lines.items() if filled[0] <= number <= filled[-1]}
+
+
+AGENT = Claude

@@ -2,28 +2,31 @@
 
 import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any
 from urllib.parse import unquote, urlsplit
 
-from memdeck.agents.base import Agent, Shelf, Site, Wiring, folder_from, listing, modified
+from memdeck.agents.base import Agent, Site, folder_from
+from memdeck.agents.copilot.transcripts import CopilotTranscripts
 from memdeck.agents.load import (
     Fate,
     Load,
     Meter,
-    Verdict,
+    Unit,
+    Verdicts,
     all_of,
     as_utf8,
     count_left_out,
     garbled,
     up_to_line,
 )
+from memdeck.agents.patches import Launcher, SettingsPatch
 from memdeck.base import system
 from memdeck.base.i18n import _
-from memdeck.store.document import Scope, Source
-from memdeck.store.reading import first_json, read_text, real_path
+from memdeck.store.document import Role, Scope, Source
+from memdeck.store.reading import first_json, listing, modified, read_text, real_path
+from memdeck.store.shelf import Shelf
 from memdeck.store.snapshot import Snapshot
 
 LINES = 200
@@ -33,7 +36,6 @@ _EVENTS = ("SessionStart", "UserPromptSubmit", "PreCompact", "Stop")
 
 class Copilot(Agent):
     name = "copilot"
-    title = "Copilot"
     instruction_files = (".github/copilot-instructions.md", "AGENTS.md")
 
     def __init__(self, site: Site) -> None:
@@ -43,7 +45,8 @@ class Copilot(Agent):
             system.application_data() / "Code - Insiders/User",
             Path.home() / ".vscode-server/data/User",
         ]
-        self._users = [user for user in candidates if os.path.isdir(user)] or candidates[:1]
+        self._users = [user for user in candidates if os.path.isdir(self.depends_on(user))]
+        self._users = self._users or candidates[:1]
         self._workspaces = self._find_workspaces()
         self._pools = [
             user / "globalStorage/github.copilot-chat" / _MEMORIES for user in self._users
@@ -62,66 +65,63 @@ class Copilot(Agent):
     def load(self, snapshot: Snapshot) -> Load:
         documents = snapshot.of(self.name)
         on_demand = _("Copilot lists its name, and reads it when asked")
-        verdicts = {d.source.path: all_of(d, Fate.ON_DEMAND, on_demand) for d in documents}
+        verdicts = {d: all_of(d, Fate.ON_DEMAND, on_demand) for d in documents}
         # Each installation of VS Code has a pool of its own.
         pools = (self._pool(snapshot, folder, verdicts) for folder in self._pools)
         meters = [meter for meter in pools if meter.used]
-        meters = meters or [Meter(self.name, "user", 0, LINES, "lines", "", [])]
+        meters = meters or [Meter(self.name, "user", 0, LINES, Unit.LINES, "", [])]
         faults = garbled(documents)
-        for path, fault in faults.items():
-            verdicts[path] = all_of(snapshot.documents[path], Fate.IGNORED, fault)
+        for document, fault in faults.items():
+            verdicts[document] = all_of(document, Fate.IGNORED, fault)
         return Load(self.title, meters[0].text, meters, verdicts, faults)
 
-    def transcripts(self) -> list[Path]:
-        items = (item for folder in self._workspaces for item in listing(folder / "transcripts"))
-        return [Path(item) for item in items if item.name.endswith(".jsonl")]
+    def transcripts(self) -> CopilotTranscripts:
+        return CopilotTranscripts([folder / "transcripts" for folder in self._workspaces])
 
-    def wiring(self, *, user: bool) -> Wiring:
-        def hooks(command: str) -> Mapping[tuple[str, ...], Any]:
-            hook = {"type": "command", "command": command, "timeout": 15}
-            return {("hooks", event): [hook] for event in _EVENTS}
-
+    def patches(self, launcher: Launcher, *, user: bool) -> Sequence[SettingsPatch]:
+        folder, servers = self.site.project / ".github", self.site.project / ".vscode/mcp.json"
         if user:
             folder = folder_from("COPILOT_HOME", Path.home() / ".copilot")
-            return Wiring(
-                folder / "hooks/memdeck.json", hooks, self._users[0] / "mcp.json", "servers"
-            )
-        root = self.site.project
-        return Wiring(
-            root / ".github/hooks/memdeck.json", hooks, root / ".vscode/mcp.json", "servers"
-        )
+            servers = self._users[0] / "mcp.json"
+        hook = {"type": "command", "command": launcher.hook, "timeout": 15}
+        file = folder / "hooks/memdeck.json"
+        hooks = (SettingsPatch(file, ("hooks", event), [hook]) for event in _EVENTS)
+        return [*hooks, launcher.server(servers, "servers")]
 
-    def _pool(
-        self, snapshot: Snapshot, folder: Path, verdicts: dict[Path, Sequence[Verdict]]
-    ) -> Meter:
-        documents = [d for d in snapshot.of(self.name, "user") if d.source.path.parent == folder]
+    def _pool(self, snapshot: Snapshot, folder: Path, verdicts: Verdicts) -> Meter:
+        sources = (s for s in snapshot.sources[self.name] if s.path.parent == folder)
+        named = {s.path.name: snapshot[s] for s in sources if snapshot[s].exists}
+        documents = list(named.values())
         lines: list[str] = []
         reason = _("Copilot loads 200 lines across all user files")
-        for document in sorted(documents, key=lambda d: os.fsencode(d.source.path.name)):
-            if not document.error:
-                lines.append(f"## {document.source.path.name}")
-                verdicts[document.source.path] = up_to_line(document, LINES - len(lines), reason)
+        for name in sorted(named, key=os.fsencode):
+            if not (document := named[name]).error:
+                lines.append(f"## {name}")
+                verdicts[document] = up_to_line(document, LINES - len(lines), reason)
                 lines += as_utf8(document).split("\n")
         return Meter(
             self.name,
             "user" if folder == self._pools[0] else f"user ({folder.parents[4].name})",
             len(lines),
             LINES,
-            "lines",
+            Unit.LINES,
             "\n".join(lines[:LINES]),
             documents,
-            count_left_out(*(verdicts[document.source.path] for document in documents)),
+            count_left_out(*(verdicts[document] for document in documents)),
             note=_("unverified") if os.name == "nt" else "",
         )
 
     def _user_file(self, pool: Path, path: Path) -> Source:
-        return self._file(pool, path, Scope.GLOBAL, "user" if path.parent == pool else "nested")
+        return self._file(
+            pool, path, Scope.GLOBAL, Role.MEMORY if path.parent == pool else Role.TOPIC
+        )
 
     def _local_file(self, folder: Path, path: Path) -> Source:
-        scope = Scope.REPO if path.relative_to(folder).parts[0] == "repo" else Scope.SESSION
-        return self._file(folder, path, scope, scope.value)
+        if path.relative_to(folder).parts[0] == "repo":
+            return self._file(folder, path, Scope.REPO, Role.TOPIC)
+        return self._file(folder, path, Scope.SESSION, Role.SESSION)
 
-    def _file(self, folder: Path, path: Path, scope: Scope, role: str) -> Source:
+    def _file(self, folder: Path, path: Path, scope: Scope, role: Role) -> Source:
         # The real path is too long to tell files apart in a pane.
         name = f"copilot:/memories/{path.relative_to(folder).as_posix()}"
         return self.source(path, scope, role, name=name)
@@ -129,10 +129,12 @@ class Copilot(Agent):
     def _find_workspaces(self) -> list[Path]:
         """This project's extension folders, most recently used first."""
         storages = (
-            Path(item) for user in self._users for item in listing(user / "workspaceStorage")
+            Path(item)
+            for user in self._users
+            for item in listing(self.depends_on(user / "workspaceStorage"))
         )
         found = [storage for storage in storages if self.site.project in _folders_of(storage)]
-        if chosen := self.site.settings.copilot_workspace:
+        if chosen := self.site.settings.options.get("copilot_workspace"):
             found.append(chosen)
         extensions = {storage / "GitHub.copilot-chat" for storage in found}
         return sorted(extensions, key=lambda folder: (-modified(folder), folder))
@@ -156,3 +158,6 @@ def _path_of(uri: str) -> Path:
     except ValueError:
         path = ""
     return Path(re.sub(r"^/(?=[A-Za-z]:)", "", path) or "/")
+
+
+AGENT = Copilot

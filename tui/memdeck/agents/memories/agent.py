@@ -11,44 +11,53 @@ from itertools import count, takewhile
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from memdeck.agents.base import Agent, Shelf, Site
-from memdeck.agents.load import Fate, Load, Meter, all_of, count_left_out
-from memdeck.agents.memories.opening import CONTEXT_CHARS, USER_LINES, opening
+from memdeck.agents.base import Agent, Site
+from memdeck.agents.hooks import Cap
+from memdeck.agents.load import Fate, Load, Meter, Unit, all_of, count_left_out
+from memdeck.agents.memories.opening import USER_LINES, opening
+from memdeck.agents.registry import TREE
 from memdeck.base.errors import MemdeckError
 from memdeck.base.i18n import _
-from memdeck.store.document import Document, Scope, Source
+from memdeck.store.document import Document, Role, Scope, Source
+from memdeck.store.shelf import Shelf
 from memdeck.store.snapshot import Snapshot
 from memdeck.text.digest import digest
 
 if TYPE_CHECKING:
     from memdeck.store.plan import Intent
 
-FILE_LINES = {"repo": 500, "session": 150}
+REPO_LINES, SESSION_LINES = 500, 150
 DEVIATIONS = "skill-deviations"
 _NAME_BYTES = 100
 _PART = re.compile(r"-part\d+$")
 
 
 class Memories(Agent):
-    name = "memories"
-    title = "Memories"
+    name = TREE
 
     def __init__(self, site: Site) -> None:
         super().__init__(site)
-        self.connected = False
-        """Whether some agent's hooks inject this tree, within their size cap."""
+        self.cap: Cap | None = None
+        """The tightest size cap among the agents whose hooks inject this tree, if any do."""
         chosen = site.settings.memories
         tree = chosen or site.project / ".memories"
         here = {"private": False, "boundary": None if chosen else site.project}
         private = site.folders.data / "archive"
-        self.user = self._shelf(chosen or site.folders.data / "memories", Scope.GLOBAL, "user")
-        self.repo = self._shelf(tree / "repo", Scope.REPO, "repo", **here)
-        self.session = self._shelf(
-            tree / "session", Scope.SESSION, "session", git_ignored=True, **here
+        self.user = self._shelf(chosen or site.folders.data / "memories", Scope.GLOBAL, Role.MEMORY)
+        self.repo = self._shelf(
+            tree / "repo", Scope.REPO, Role.TOPIC, line_limit=REPO_LINES, **here
         )
-        self.archive = self._shelf(tree / "archive", Scope.REPO, "archive", **here)
-        self._global_archive = self._shelf(private, Scope.GLOBAL, "archive")
-        self.private_archive = self._shelf(private / digest(site.project), Scope.REPO, "archive")
+        self.session = self._shelf(
+            tree / "session",
+            Scope.SESSION,
+            Role.SESSION,
+            line_limit=SESSION_LINES,
+            git_ignored=True,
+            **here,
+        )
+        self.archive = self._shelf(tree / "archive", Scope.REPO, Role.ARCHIVE, **here)
+        self._global_archive = self._shelf(private, Scope.GLOBAL, Role.ARCHIVE)
+        self.private_archive = self._shelf(private / digest(site.project), Scope.REPO, Role.ARCHIVE)
         self.shelves = [
             self.user,
             self.repo,
@@ -70,31 +79,42 @@ class Memories(Agent):
         }
 
     def load(self, snapshot: Snapshot) -> Load:
-        start = opening(snapshot, CONTEXT_CHARS if self.connected else None)
+        start = opening(snapshot, self.cap)
         left_out = count_left_out(*start.verdicts.values())
-        user = snapshot.of(self.name, "user")
-        pool = Meter(self.name, "user", start.user_lines, USER_LINES, "lines", start.text, user)
+        user = snapshot.of(self.name, Role.MEMORY)
+        pool = Meter(self.name, "user", start.user_lines, USER_LINES, Unit.LINES, start.text, user)
         meters = [pool._replace(left_out=left_out)]
-        if self.connected:
+        if cap := self.cap:
             meters.append(
-                pool._replace(name="hook", used=len(start.text), limit=CONTEXT_CHARS, unit="chars")
+                pool._replace(
+                    name="hook", used=cap.measure(start.text), limit=cap.room, unit=cap.unit
+                )
             )
         verdicts = dict(start.verdicts)
         reasons = {
-            "repo": (Fate.ON_DEMAND, _("PREFETCH brings this file in when it is relevant")),
-            "session": (Fate.ON_DEMAND, _("a chat's working notes, read by EXTRACT")),
-            "archive": (Fate.INACTIVE, _("it is archived")),
+            Role.TOPIC: (Fate.ON_DEMAND, _("PREFETCH brings this file in when it is relevant")),
+            Role.SESSION: (Fate.ON_DEMAND, _("a chat's working notes, read by EXTRACT")),
+            Role.ARCHIVE: (Fate.INACTIVE, _("it is archived")),
         }
-        for document in snapshot.of(self.name, *reasons):
-            source = document.source
-            if source.path not in verdicts:
-                verdicts[source.path] = all_of(document, *reasons[source.role])
-            if limit := FILE_LINES.get(source.role):
-                facts = (document.line_count, limit, "lines", document.text, [document])
+        for source in snapshot.sources[self.name]:
+            document = snapshot[source]
+            if document not in verdicts and source.role in reasons:
+                verdicts[document] = all_of(document, *reasons[source.role])
+            if source.line_limit and document.exists:
+                facts = (
+                    document.line_count,
+                    source.line_limit,
+                    Unit.LINES,
+                    document.text,
+                    [document],
+                )
                 meters.append(Meter(self.name, source.name, *facts, on_demand=True))
         return Load(self.title, start.text, meters, verdicts, {})
 
-    def is_found(self, snapshot: Snapshot) -> bool:
+    def has_memory(self, existing: Sequence[Source]) -> bool:
+        return False
+
+    def is_in_use(self, existing: Sequence[Source]) -> bool:
         return True
 
     def archive_for(self, source: Source) -> Source:
@@ -109,7 +129,8 @@ class Memories(Agent):
         topic = safe_name(topic.removesuffix(".md"))
         wanted = topic.casefold()
         names = {
-            family(d.source).casefold(): family(d.source) for d in snapshot.of(self.name, "repo")
+            family(d.source).casefold(): family(d.source)
+            for d in snapshot.of(self.name, Role.TOPIC)
         }
         longer = (name for name in names if name.startswith(f"{wanted}-") and name != DEVIATIONS)
         found = next((names[n] for n in (wanted, f"{wanted}-notes", *longer) if n in names), None)
@@ -124,9 +145,9 @@ class Memories(Agent):
         added: Counter[Source] = Counter()
 
         def with_room(target: Source, text: str, origin: Source | None) -> Source:
-            if target.agent != self.name or target.role not in FILE_LINES:
+            if target.agent != self.name or not target.line_limit:
                 return target
-            text, limit = target.format.clean(text), FILE_LINES[target.role]
+            text, limit = target.format.clean(text), target.line_limit
             existing = takewhile(
                 lambda part: current(part).raw is not None, self.continuations(target)
             )
@@ -159,11 +180,11 @@ class Memories(Agent):
 
     def continuations(self, source: Source) -> Iterator[Source]:
         """A file, then every part that could follow it."""
-        shelf = self.repo if source.role == "repo" else self.session
+        shelf = self.repo if source.role is Role.TOPIC else self.session
         yield source
         yield from (shelf.source(f"{family(source)}-part{number}.md") for number in count(2))
 
-    def _shelf(self, folder: Path, scope: Scope, role: str, **traits: Any) -> Shelf:
+    def _shelf(self, folder: Path, scope: Scope, role: Role, **traits: Any) -> Shelf:
         return Shelf(folder, partial(self.source, scope=scope, role=role, **traits))
 
 
@@ -183,3 +204,6 @@ def safe_name(name: str) -> str:
     if len(safe.encode()) > _NAME_BYTES:
         return safe.encode()[: _NAME_BYTES - 11].decode(errors="ignore") + f"-{digest(safe)}"
     return safe
+
+
+AGENT = Memories

@@ -4,23 +4,21 @@ It is read by a model, so it is never translated.
 """
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime
 from itertools import accumulate
-from pathlib import Path
 from typing import NamedTuple
 
-from memdeck.agents.load import Verdict, up_to_line
+from memdeck.agents.hooks import Cap
+from memdeck.agents.load import Verdict, Verdicts, up_to_line
+from memdeck.agents.registry import TREE
 from memdeck.base.i18n import _
-from memdeck.store.document import Document
+from memdeck.store.document import Document, Role
 from memdeck.store.snapshot import Snapshot
 from memdeck.text.display import visible
-from memdeck.text.encoding import utf16_length
 from memdeck.text.secrets import mask
 
 USER_LINES = 200
-# The agents' cap of 10,000, less room for the session line and the wrapper.
-CONTEXT_CHARS = 9_400
 CLOSED = "<!-- closed -->"
 _SUMMARY = re.compile(r"summary-(?!.*-part\d+$).*")
 _NAMES_CHARS = 700
@@ -30,7 +28,7 @@ _HEADROOM_CHARS = 1000
 class Opening(NamedTuple):
     text: str
     user_lines: int
-    verdicts: Mapping[Path, Sequence[Verdict]]
+    verdicts: Mapping[Document, Sequence[Verdict]]
     left_out: Mapping[str, int]
     """Lines not included, by file name."""
     repo: list[Document]
@@ -38,22 +36,23 @@ class Opening(NamedTuple):
     summary: Document | None
 
 
-def opening(snapshot: Snapshot, cap: int | None) -> Opening:
-    def readable(role: str) -> list[Document]:
-        return [d for d in snapshot.of("memories", role) if d.text and not d.text.isspace()]
+def opening(snapshot: Snapshot, cap: Cap | None) -> Opening:
+    def readable(role: Role) -> list[Document]:
+        return [d for d in snapshot.of(TREE, role) if d.text and not d.text.isspace()]
 
-    user = sorted(readable("user"), key=lambda d: d.source.path.name != "preferences.md")
-    repo = readable("repo")
-    unfinished = [d for d in readable("session") if not is_closed(d)]
+    user = sorted(readable(Role.MEMORY), key=lambda d: d.source.path.name != "preferences.md")
+    repo = readable(Role.TOPIC)
+    unfinished = [d for d in readable(Role.SESSION) if not is_closed(d)]
     unfinished.sort(key=lambda d: -d.modified)
     summary = next((d for d in unfinished if _SUMMARY.fullmatch(d.source.path.stem)), None)
 
     listed = _listing("Repo memory, read on demand", repo, cap)
     listed += _listing("Session files with unfinished work", unfinished, cap)
-    room = cap - utf16_length(listed) - _HEADROOM_CHARS if cap else None
+    measure = cap.measure if cap else len
+    room = cap.room - measure(listed) - _HEADROOM_CHARS if cap else None
     # Under a cap, long user files still leave the summary a third of the room.
-    reserved = min(utf16_length(summary.text), room // 3) if summary and room else 0
-    pool = _Pool(USER_LINES, room - reserved if room else None)
+    reserved = min(measure(summary.text), room // 3) if summary and room else 0
+    pool = _Pool(USER_LINES, room - reserved if room else None, measure)
     reason = _("a chat starts with 200 lines of user memory, within the agent's size cap")
     text = "".join(pool.take(d, f"## /memories/{_name(d)}", reason) for d in user) + listed
     if summary:
@@ -74,17 +73,17 @@ def is_closed(document: Document) -> bool:
     return document.text[-200:].rstrip().endswith(CLOSED)
 
 
-def lines_within(lines: Sequence[str], room: int) -> int:
-    """How many whole lines fit into so many UTF-16 units, which is what agents count."""
-    return sum(end <= room for end in accumulate(utf16_length(line) + 1 for line in lines))
+def lines_within(lines: Sequence[str], room: int, measure: Callable[[str], int]) -> int:
+    """How many whole lines fit."""
+    return sum(end <= room for end in accumulate(measure(line) + 1 for line in lines))
 
 
 class _Pool:
     """Hands out the first lines of one file after another, until lines or room run out."""
 
-    def __init__(self, lines: int, room: int | None) -> None:
-        self.lines, self.room = lines, room
-        self.verdicts: dict[Path, Sequence[Verdict]] = {}
+    def __init__(self, lines: int, room: int | None, measure: Callable[[str], int]) -> None:
+        self.lines, self.room, self._measure = lines, room, measure
+        self.verdicts: Verdicts = {}
         self.left_out: dict[str, int] = {}
 
     def take(self, document: Document, title: str, reason: str) -> str:
@@ -92,27 +91,31 @@ class _Pool:
         lines = mask("\n".join(line.rstrip("\r") for line in wanted)).split("\n") if wanted else []
         taken = len(wanted)
         if self.room is not None:
-            fitting = max(0, lines_within([title, "", *lines], self.room) - 2)
+            fitting = max(0, lines_within([title, "", *lines], self.room, self._measure) - 2)
             if fitting < len(lines):
                 lines, taken = lines[:fitting], fitting
         text = "\n".join([title, *lines, "", ""]) if lines else ""
         self.lines -= taken
-        self.room = None if self.room is None else self.room - utf16_length(text)
-        self.verdicts[document.source.path] = up_to_line(document, taken, reason)
+        self.room = None if self.room is None else self.room - self._measure(text)
+        self.verdicts[document] = up_to_line(document, taken, reason)
         if taken < document.line_count:
             self.left_out[_name(document)] = document.line_count - taken
         return text
 
 
-def _listing(title: str, documents: list[Document], cap: int | None) -> str:
+def _listing(title: str, documents: list[Document], cap: Cap | None) -> str:
     if not documents:
         return ""
     folder = visible(documents[0].source.name.rpartition("/")[0])
     return f"## {title} ({folder})\n{_names([_name(d) for d in documents], cap)}\n\n"
 
 
-def _names(names: list[str], cap: int | None) -> str:
-    shown = lines_within([f"{name}," for name in names], _NAMES_CHARS) if cap else len(names)
+def _names(names: list[str], cap: Cap | None) -> str:
+    shown = (
+        lines_within([f"{name}," for name in names], _NAMES_CHARS, cap.measure)
+        if cap
+        else len(names)
+    )
     more = [f"and {len(names) - shown} more"] if shown < len(names) else []
     return mask(", ".join(names[:shown] + more))
 

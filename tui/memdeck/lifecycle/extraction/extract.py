@@ -5,19 +5,18 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memdeck.agents.memories.agent import safe_name
+from memdeck.agents.transcripts import Progress, Rows
 from memdeck.base.errors import MemdeckError
 from memdeck.base.i18n import _, ngettext
-from memdeck.lifecycle.extraction import remarks
-from memdeck.lifecycle.extraction.findings import SHARED, candidates, novel
-from memdeck.lifecycle.extraction.remarks import Heard
-from memdeck.lifecycle.extraction.transcripts import Progress, Transcript
-from memdeck.lifecycle.notes import require_kind
+from memdeck.lifecycle.extraction.chats import Transcript, transcripts
+from memdeck.lifecycle.extraction.proposing import SHARED, drafts, in_notes, novel
+from memdeck.lifecycle.extraction.sightings import SIGHTINGS, Sightings, in_message, keyed
+from memdeck.lifecycle.findings import Finding, Sighting, require_kind
 from memdeck.lifecycle.proposals import Proposal, Queue
 from memdeck.lifecycle.sessions import (
     FINDINGS,
     SESSIONS,
     Caller,
-    Finding,
     Session,
     all_sessions,
     find_session,
@@ -35,7 +34,7 @@ class Extracted(NamedTuple):
     """Those that this run queued."""
     findings: int
     skipped: int = 0
-    """Transcript rows that were cut off or unknown."""
+    """Transcript rows that were cut off or not JSON."""
 
     @property
     def message(self) -> str:
@@ -61,88 +60,98 @@ class Extracted(NamedTuple):
         return text
 
 
-def extract(
-    workspace: Workspace,
-    caller: Caller,
-    name: str | None,
-    *,
-    transcripts: Sequence[Path] = (),
-    findings: Sequence[Finding] = (),
-    force: bool = False,
-    dry_run: bool = False,
-    progress: Progress | None = None,
-    only_new: bool = False,
-) -> Extracted:
-    state = workspace.state
-    sessions = all_sessions(state)
-    named = find_session(state, name, caller) if name or findings else None
-    touched = {named.id: named} if named else {}
-    heard = remarks.keyed(_stated(finding, named.id) for finding in findings) if named else {}
-    skipped = 0
-    if name and named and not transcripts:
-        transcripts = [p for a in workspace.agents for p in a.transcripts() if p.stem == name]
-    for done, path in enumerate(transcripts):
-        real = str(real_path(path))
+class Extraction:
+    """One run: take in findings and transcripts, and then `conclude`."""
+
+    def __init__(self, workspace: Workspace, caller: Caller, name: str | None) -> None:
+        self._workspace, self._state, self._caller = workspace, workspace.state, caller
+        self._name = name
+        self._sessions = all_sessions(self._state)
+        self._touched: dict[str, Session] = {}
+        self._sightings: Sightings = {}
+        self._skipped = 0
+        if name:
+            self._session(name)
+
+    def take(self, findings: Sequence[Finding]) -> None:
+        if findings:
+            session = self._session(self._name)
+            self._sightings |= keyed(_stated(finding, session.id) for finding in findings)
+
+    def read(
+        self, paths: Sequence[Path], progress: Progress | None = None, *, only_new: bool = False
+    ) -> None:
+        """Without paths, a named session's own transcript is looked for."""
+        if self._name and not paths:
+            paths = [path for path in transcripts(self._workspace) if path.stem == self._name]
+        for done, path in enumerate(paths):
+            transcript = Transcript(self._workspace, path)
+            if transcript.is_foreign and self._caller.is_person:
+                raise MemdeckError(_("{file} is not a transcript of a known agent.", file=path))
+            session = self._session_of(transcript)
+            start = session.transcript_read if only_new else 0
+            rows = Rows(path, start, _share(progress, done, len(paths)))
+            said = transcript.said(rows)
+            self._sightings |= keyed(s for text in said for s in in_message(text, session.id))
+            self._skipped += rows.skipped
+            session.transcript_read = rows.position
+
+    def conclude(self, *, force: bool = False, dry_run: bool = False) -> Extracted:
+        sessions = self._sessions | self._touched
+        noted = in_notes(self._workspace.refresh().snapshot)
+        sightings = noted | self._state.all(SIGHTINGS) | self._sightings
+        found = drafts(self._workspace, sightings, sessions)
+        sources = {p: {sightings[key].session for key in p.sightings} for p in found}
+        if self._name:
+            # Another chat that is still open keeps its findings until it ends.
+            carried = (session.id for session in sessions.values() if session.extracted)
+            wanted = {SHARED, *self._touched, *carried}
+            found = [proposal for proposal in found if sources[proposal] & wanted]
+        proposals = novel(self._workspace, found)
+        queued = proposals if force or len(proposals) >= FINDINGS else []
+        is_known = any(session.at for session in self._touched.values())
+        if not dry_run and (self._sightings or proposals or is_known):
+            queued = self._record(queued, {name for p in found for name in sources[p]} - {SHARED})
+        return Extracted(queued, len(proposals), self._skipped)
+
+    def _session(self, name: str | None) -> Session:
+        session = find_session(self._state, name, self._caller)
+        return self._touched.setdefault(session.id, session)
+
+    def _session_of(self, transcript: Transcript) -> Session:
+        real = str(real_path(transcript.path))
         # A hook may have read this file already, under the name that the agent gave its chat.
-        known = (s.id for s in sessions.values() if s.transcript == real)
-        session = find_session(state, name or next(known, path.stem), caller)
-        session.transcript = real
-        transcript = Transcript(path, session.transcript_read if only_new else 0)
-        messages = transcript.messages(_share(progress, done, len(transcripts)))
-        heard |= remarks.keyed(r for message in messages for r in remarks.hear(message, session.id))
-        if transcript.skipped and not transcript.agent and caller.is_person:
-            raise MemdeckError(_("{file} is not a transcript of a known agent.", file=path))
-        skipped += transcript.skipped
-        session.agent = session.agent or transcript.agent
-        session.transcript_read = transcript.position
-        session.open &= bool(session.at) or not caller.is_person
-        touched[session.id] = session
+        known = (session.id for session in self._sessions.values() if session.transcript == real)
+        session = self._session(self._name or next(known, transcript.path.stem))
+        session.transcript, session.agent = real, session.agent or transcript.agent
+        session.open &= bool(session.at) or not self._caller.is_person
+        return session
 
-    sessions |= touched
-    carried = {session.id for session in sessions.values() if session.extracted}
-    chats = {SHARED, *touched, *carried} if name else None
-    workspace.refresh()
-    found = candidates(workspace, remarks.stored(state) | heard, sessions)
-    found = [c for c in found if chats is None or chats.intersection(c.chats)]
-    proposals = novel(workspace, found)
-    queued = proposals if force or len(proposals) >= FINDINGS else []
-    if not dry_run and (heard or proposals or any(session.at for session in touched.values())):
-        read = {chat for candidate in found for chat in candidate.chats} - {SHARED}
-        queued = _record(workspace, heard, queued, touched, read)
-    return Extracted(queued, len(proposals), skipped)
+    def _record(self, proposals: list[Proposal], read: set[str]) -> list[Proposal]:
+        """The reading ran without the lock, so it is merged with what others wrote meanwhile."""
+        state, names = self._state, read | self._touched.keys()
+        with state.exclusive():
+            state.put(SIGHTINGS, self._sightings)
+            standing = Queue(self._workspace).offer(proposals)
+            current = all_sessions(state)
+            for name in names:
+                seen = (
+                    self._touched.get(name) or current.get(name) or Session(name, {"open": False})
+                )
+                session = current.setdefault(name, seen)
+                session.agent, session.transcript = seen.agent, seen.transcript
+                session.transcript_read = seen.transcript_read
+                session.stage, session.extracted = "EXTRACT", True
+            state.put(SESSIONS, {name: vars(current[name]) for name in names})
+        return [new for new, kept in zip(proposals, standing, strict=True) if new is kept]
 
 
-def _record(
-    workspace: Workspace,
-    heard: dict[str, Heard],
-    proposals: list[Proposal],
-    touched: dict[str, Session],
-    read: set[str],
-) -> list[Proposal]:
-    """The slow reading ran without the lock, so what it learned is merged in, not written over."""
-    state, queue = workspace.state, Queue(workspace)
-    with state.exclusive():
-        remarks.keep(state, heard)
-        proposals = [
-            new for new, kept in zip(proposals, queue.offer(proposals), strict=True) if new is kept
-        ]
-        current = all_sessions(state)
-        for name in read | touched.keys():
-            seen = touched.get(name) or current.get(name) or Session(name, {"open": False})
-            session = current.setdefault(name, seen)
-            session.agent, session.transcript = seen.agent, seen.transcript
-            session.transcript_read = seen.transcript_read
-            session.stage, session.extracted = "EXTRACT", True
-        state.put(SESSIONS, {name: vars(current[name]) for name in read | touched.keys()})
-    return proposals
-
-
-def _stated(finding: Finding, chat: str) -> Heard:
-    require_kind(finding.kind)
-    screen(f"{finding.text}\n{finding.topic or ''}")
+def _stated(finding: Finding, session: str) -> Sighting:
+    kind, topic = require_kind(finding.kind), finding.topic
+    screen(f"{finding.text}\n{topic or ''}")
     text = " ".join(MARKDOWN.clean(finding.text).split())
     quote = excerpt(mask(finding.evidence), 300) or text
-    return Heard(finding.kind, text, quote, chat, True, finding.topic and safe_name(finding.topic))
+    return Sighting(kind, text, quote, session, True, topic and safe_name(topic))
 
 
 def _share(progress: Progress | None, done: int, total: int) -> Progress | None:

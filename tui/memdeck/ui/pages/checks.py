@@ -6,10 +6,10 @@ from itertools import zip_longest
 
 from memdeck.base.errors import MemdeckError
 from memdeck.base.i18n import _
-from memdeck.checks.problem import Problem
+from memdeck.checks.problem import Problem, ProblemKind
 from memdeck.present import changes, findings
 from memdeck.present.lines import Line, crop, joined, spread, wrap
-from memdeck.project.view import Preview
+from memdeck.project.preview import Preview
 from memdeck.text.secrets import mask
 from memdeck.ui.board import flags
 from memdeck.ui.pages import editing, saving
@@ -17,8 +17,6 @@ from memdeck.ui.pages.browser import Browser
 from memdeck.ui.pages.main import MainPage
 from memdeck.ui.pages.page import Page
 from memdeck.ui.pages.review import ReviewPage
-
-_COMPARED = ("duplicate", "similar", "conflict")
 
 
 async def action_checks(page: MainPage) -> None:
@@ -56,7 +54,7 @@ class ChecksPage(Browser[Problem]):
     def row(self, item: Problem, room: int) -> list[Line]:
         subject = (
             mask(item.entries[0].text[:300])
-            if item.entries and item.kind != "over_limit"
+            if item.entries and item.kind is not ProblemKind.OVER_LIMIT
             else item.message
         )
         saves = [(f"-{item.saves:,}", "good")] if item.saves else []
@@ -67,7 +65,7 @@ class ChecksPage(Browser[Problem]):
 
     def describe(self, item: Problem, room: int) -> Sequence[Line]:
         self.details.title = joined([[findings.problem_kind(item.kind)], findings.saving(item)])
-        is_pair = item.kind in _COMPARED and len(item.entries) == 2
+        is_pair = item.kind.compares_entries and len(item.entries) == 2
         shown = (
             _side_by_side(item, room)
             if is_pair
@@ -91,13 +89,13 @@ class ChecksPage(Browser[Problem]):
             preview = self.deck.preview(self.deck.plan_fix(item))
         except MemdeckError as error:
             return [[], [("! ", "warn"), (str(error), "warn")]]
-        lines = changes.consequences(preview, self.deck.workspace, self.deck.tokenizer)
+        lines = changes.consequences(preview, self.deck)
         return [[], [(_("With fix 1:"), "dim")], *lines]
 
     def _choices(self, item: Problem) -> list[Line]:
-        label, compared = self.memdeck.keymap.label, item.kind in _COMPARED
+        label, compared = self.memdeck.keymap.label, item.kind.compares_entries
         choices = [(str(number), fix.label) for number, fix in enumerate(item.fixes, 1)]
-        if item.kind == "over_limit" and item.about:
+        if item.kind is ProblemKind.OVER_LIMIT and item.about:
             choices.append(("1", _("Fit to budget")))
         elif item.entries:
             choices.append((label("merge"), _("Merge by hand") if compared else _("Edit it")))
@@ -112,7 +110,7 @@ class ChecksPage(Browser[Problem]):
 
     async def action_fix(self, choice: int = 0) -> None:
         item = self.item
-        if item.kind == "over_limit":
+        if item.kind is ProblemKind.OVER_LIMIT:
             await (action_fit(self) if item.about else self.action_merge())
             return
 
@@ -125,13 +123,11 @@ class ChecksPage(Browser[Problem]):
     async def action_merge(self) -> None:
         item = self.item
         own = [
-            entry
-            for entry in item.entries
-            if entry.source.path in self.board.view.snapshot.documents
+            entry for entry in item.entries if entry.source.path in self.board.view.snapshot.by_path
         ]
         if not own:
             raise MemdeckError(_("No entry is selected."))
-        await editing.edit(self, own[0], own[1:] if item.kind in _COMPARED else ())
+        await editing.edit(self, own[0], own[1:] if item.kind.compares_entries else ())
 
     async def action_keep(self) -> None:
         await asyncio.to_thread(self.deck.dismiss, self.item)

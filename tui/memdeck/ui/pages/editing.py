@@ -13,10 +13,9 @@ from memdeck.base.errors import ConflictError, MemdeckError
 from memdeck.base.i18n import _
 from memdeck.present import changes, entries
 from memdeck.present.lines import Line, joined
-from memdeck.project import targets
-from memdeck.project.view import Preview
+from memdeck.project.preview import Preview
 from memdeck.store.document import Entry, Scope, Source
-from memdeck.store.plan import Add, Edit, Plan, Remove
+from memdeck.store.plan import Action, Add, Edit, Plan, Remove
 from memdeck.store.screening import screen, secret_values
 from memdeck.text.display import excerpt
 from memdeck.text.similarity import Relation, best_match
@@ -32,7 +31,7 @@ _COMPARED = 400
 
 async def action_add(page: MainPage) -> None:
     document = page.pane.document
-    usable = document and not document.source.is_archive and document.source.role != "knowledge"
+    usable = document and document.source.takes_entries
     await _add(
         page,
         document.source if document and usable else usual_target(page.board, page.pane.scope),
@@ -48,7 +47,7 @@ async def edit(page: Page, entry: Entry, absorbed: Sequence[Entry] = ()) -> None
     """With `absorbed`, those entries are merged into this one and removed."""
 
     def plan(text: str) -> Plan:
-        return page.deck.plan("edit", [Edit(entry, text), *map(Remove, absorbed)])
+        return page.deck.plan(Action.EDIT, [Edit(entry, text), *map(Remove, absorbed)])
 
     async def save(text: str) -> None:
         if text == entry.text and not absorbed:
@@ -58,7 +57,10 @@ async def edit(page: Page, entry: Entry, absorbed: Sequence[Entry] = ()) -> None
             await saving.commit(page, plan(text), partial(_saved, page))
         except ConflictError as error:
             keep = partial(
-                saving.commit, page, Plan("add", (Add(entry.source, text),)), partial(_saved, page)
+                saving.commit,
+                page,
+                Plan(Action.ADD, (Add(entry.source, text),)),
+                partial(_saved, page),
             )
             lines: list[Line] = [
                 [(str(error), "warn")],
@@ -85,16 +87,12 @@ async def edit(page: Page, entry: Entry, absorbed: Sequence[Entry] = ()) -> None
 
 
 async def _add(page: MainPage, target: Source, text: str) -> None:
-    workspace = page.deck.workspace
-
     def plan(text: str) -> Plan:
-        return Plan("add", (Add(target, text),))
+        return Plan(Action.ADD, (Add(target, text),))
 
     async def next_file() -> None:
         files = [
-            s
-            for s in targets.offered(workspace, None)
-            if s.scope is target.scope and not s.is_archive
+            s for s in page.deck.offered_targets() if s.scope is target.scope and not s.is_archive
         ]
         after = files.index(target) + 1 if target in files else 0
         await _add(page, [*files, target][after % max(1, len(files))], page.typed)
@@ -119,7 +117,7 @@ def _saved(page: Page, preview: Preview) -> None:
     page.answered()
     if isinstance(page, MainPage) and preview.added:
         page.reveal(preview.added[0])
-    elif not preview.revisions and preview.plan.action == "add":
+    elif not preview.revisions and preview.plan.action == Action.ADD:
         raise MemdeckError(_("Already known in {file}.", file=preview.plan.sources[0].name))
 
 
@@ -154,7 +152,7 @@ def _reaction(
                 [
                     size,
                     fate,
-                    *(changes.receivers(draft, page.deck.workspace) if draft else ()),
+                    *(changes.receivers(draft) if draft else ()),
                 ]
             )
         ]
@@ -176,7 +174,7 @@ def _resemblance(entry: Entry, relation: Relation) -> Line:
 
 
 async def action_command(page: MainPage) -> None:
-    """AtomCode's three commands, with or without their slash."""
+    """`/remember`, `/forget` and `/memory`, with or without their slash."""
 
     def parse(line: str) -> tuple[str, str]:
         command, _space, rest = " ".join(line.lstrip(" /、").split(maxsplit=1)).partition(" ")
@@ -185,8 +183,8 @@ async def action_command(page: MainPage) -> None:
     def addition(rest: str) -> Plan:
         flag, _space, text = rest.partition(" ")
         scope = flag[2:] if flag in ("--global", "--local") else None
-        target = targets.in_agent(page.deck.workspace, None, scope)
-        return Plan("add", (Add(target, text if scope else rest),))
+        target = page.deck.target_in(None, scope)
+        return Plan(Action.ADD, (Add(target, text if scope else rest),))
 
     def react(line: str) -> Sequence[Line]:
         command, rest = parse(line)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from memdeck.base.i18n import _
 from memdeck.present import changes
 from memdeck.present.lines import Line
-from memdeck.project.view import Preview
+from memdeck.project.preview import Preview
 from memdeck.store.history import Change
 from memdeck.ui.pages import saving
 from memdeck.ui.pages.browser import Browser
@@ -48,7 +48,7 @@ class HistoryPage(Browser[Change]):
 
     def describe(self, item: Change, room: int) -> Sequence[Line]:
         self.details.title = [(changes.action_name(item.action), "strong")]
-        return list(changes.recorded(item, self.deck.workspace))
+        return list(changes.recorded(item, self.deck))
 
     async def action_revert(self) -> None:
         await saving.preview_then_commit(

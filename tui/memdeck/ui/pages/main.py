@@ -11,7 +11,6 @@ from textual.containers import Grid
 from memdeck.base.errors import MemdeckError
 from memdeck.base.i18n import _
 from memdeck.present.lines import Line
-from memdeck.project.nearby import parent_with_memory
 from memdeck.store.document import Entry, Scope
 from memdeck.ui.pages.page import Page, Question, done
 from memdeck.ui.query import Query
@@ -86,7 +85,7 @@ class MainPage(Page):
 
     def on_mount(self) -> None:
         self._arrange()
-        if parent := parent_with_memory(self.deck.workspace):
+        if parent := self.deck.parent_with_memory():
             key = self.memdeck.keymap.label("switch_project")
             self.say(
                 _(
@@ -139,7 +138,7 @@ class MainPage(Page):
             self._built = inputs
             for pane in self.panes.values():
                 pane.rebuild()
-        if fresh := [n for n in self.deck.workspace.notices() if n not in self._told]:
+        if fresh := [n for n in self.deck.notices() if n not in self._told]:
             self._told.update(fresh)
             self.say(" ".join(fresh), "warn")
         self.restyle()

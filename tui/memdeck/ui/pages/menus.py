@@ -5,8 +5,6 @@ from functools import partial
 
 from memdeck.base.errors import MemdeckError
 from memdeck.base.i18n import _
-from memdeck.project.nearby import known_projects
-from memdeck.store.settings import save_setting
 from memdeck.ui.keys import GROUPS
 from memdeck.ui.pages.main import MainPage
 from memdeck.ui.pages.popups import YES, Choice, Dialog, Option, Picker
@@ -65,20 +63,19 @@ async def action_attach(page: MainPage) -> None:
 
 
 def _projects(page: MainPage) -> list[Option]:
-    workspace = page.deck.workspace
     return [
         Option(
-            [(_("Open project {path}", path=workspace.site.short(path)), "")],
+            [(_("Open project {path}", path=page.deck.name_of(path)), "")],
             partial(page.app.exit, path),
         )
-        for path in known_projects(workspace)
+        for path in page.deck.known_projects()
     ]
 
 
 async def action_theme(page: MainPage) -> None:
     def choose(name: str) -> None:
         page.memdeck.use_theme(name)
-        save_setting(page.deck.workspace.site.settings.path, "theme", name)
+        page.deck.save_setting("theme", name)
 
     names = sorted(
         page.app.available_themes, key=lambda name: (name not in ("dark", "light"), name)

@@ -8,7 +8,6 @@ from memdeck.agents.load import Fate, Verdict
 from memdeck.base.i18n import _
 from memdeck.present import changes, entries, meters
 from memdeck.present.lines import Line, crop, joined, spread
-from memdeck.project.monitor import meter_key
 from memdeck.store.document import Entry
 from memdeck.ui.pages.main import MainPage
 from memdeck.ui.pages.page import Page
@@ -19,9 +18,7 @@ from memdeck.ui.widgets.reader import Reader
 
 async def action_prompt(page: MainPage) -> None:
     document = page.pane.document
-    await page.open(
-        PromptPage(document.source.agent if document else page.deck.workspace.default_agent().name)
-    )
+    await page.open(PromptPage(document.source.agent if document else page.deck.agent().name))
 
 
 class PromptPage(Page):
@@ -89,7 +86,7 @@ class PromptPage(Page):
         load, tokenizer = self.board.view.loads[self._agent], self.deck.tokenizer
         size = entries.size(load.text, tokenizer)
         meter = meters.fullest(load)
-        trend = meters.trend(self.board.readings.get(meter_key(meter), ()), 16) if meter else ""
+        trend = meters.trend(self.board.readings.get(meter.key, ()), 16) if meter else ""
         return joined([[(trend, "accent")] if trend else [], size, [(tokenizer.name, "dim")]])
 
     def _lines(self) -> Iterator[Line]:
@@ -109,7 +106,9 @@ class PromptPage(Page):
     def _not_received(self) -> list[tuple[Entry, Verdict]]:
         view = self.board.view
         judged = (
-            pair for document in view.snapshot.of(self._agent) for pair in view.judged(document)
+            pair
+            for document in view.snapshot.of(self._agent)
+            for pair in view.judged(document, self._agent)
         )
         return [
             pair for pair in judged if pair[1].fate in (Fate.LEFT_OUT, Fate.SHORTENED, Fate.IGNORED)

@@ -8,10 +8,9 @@ from memdeck.base.errors import MemdeckError
 from memdeck.base.i18n import _, ngettext
 from memdeck.present.entries import scope_name
 from memdeck.present.lines import Line
-from memdeck.project import targets
-from memdeck.project.view import Preview
+from memdeck.project.preview import Preview
 from memdeck.store.document import Entry, Marks, Source
-from memdeck.store.plan import Mark, Move, Plan, Remove, Swap
+from memdeck.store.plan import Action, Mark, Move, Plan, Remove, Swap
 from memdeck.text.display import excerpt
 from memdeck.ui.pages import saving
 from memdeck.ui.pages.main import MainPage
@@ -51,7 +50,7 @@ async def action_forget_file(page: MainPage) -> None:
 
 
 async def action_forget_keyword(page: MainPage, everywhere: bool = False, text: str = "") -> None:
-    agent = page.deck.workspace.default_agent().title
+    agent = page.deck.agent().title
     await page.ask(
         Question(
             _("Forget by keyword, in every file")
@@ -72,7 +71,7 @@ def matches(page: MainPage, keyword: str, *, everywhere: bool) -> list[Line]:
         page.deck.matching(board.view, keyword, everywhere=everywhere) if keyword.strip() else []
     )
     tried = tuple(map(Remove, found)) if len(found) <= _MATCHES_TRIED else ()
-    board.try_out(Plan("forget", tried))
+    board.try_out(Plan(Action.FORGET, tried))
     if not keyword.strip():
         return []
     count: Line = [
@@ -110,7 +109,7 @@ async def action_move(page: MainPage) -> None:
             else [Choice(("c", "tab"), _("Copy instead"), partial(preview, target, copy=True))]
         )
         await saving.preview_then_commit(
-            page, title, page.deck.plan("copy" if copy else "move", moves), None, instead
+            page, title, page.deck.plan(Action.COPY if copy else "move", moves), None, instead
         )
 
     await pick_file(page, _("Move or copy to"), entries[0].source, preview)
@@ -119,14 +118,13 @@ async def action_move(page: MainPage) -> None:
 async def pick_file(
     page: Page, title: str, origin: Source | None, chosen: Callable[[Source], Outcome]
 ) -> None:
-    workspace = page.deck.workspace
     options = [
         Option(
             [(source.name, "")],
             partial(chosen, source),
-            f"{workspace.agent(source.agent).title} {scope_name(source)}",
+            f"{page.deck.agent(source.agent).title} {scope_name(source)}",
         )
-        for source in targets.offered(workspace, origin)
+        for source in page.deck.offered_targets(origin)
     ]
     await page.open(Picker(title, options))
 
@@ -137,7 +135,7 @@ async def action_shift_down(page: MainPage, step: int = 1) -> None:
     at = entry.position + step
     if not 0 <= at < len(siblings) or siblings[at].heading != entry.heading:
         raise MemdeckError(_("It is at the edge of its file or section."))
-    await saving.commit(page, Plan("reorder", (Swap(entry, siblings[at]),)))
+    await saving.commit(page, Plan(Action.REORDER, (Swap(entry, siblings[at]),)))
 
 
 async def action_shift_up(page: MainPage) -> None:
@@ -148,12 +146,13 @@ async def action_pin(page: MainPage) -> None:
     entries = page.selection
     if not all(page.board.view.loads[entry.source.agent].has_marks for entry in entries):
         raise MemdeckError(
-            _("Only AtomCode's rules 5.2 have pins. If you run those, set atomcode_rules.")
+            _("Only memory under atomcode_rules 5.2 has pins. If you run those, set that.")
         )
 
     def option(label: str, change: Callable[[Marks], Marks]) -> Option:
         plan = Plan(
-            "mark", tuple(Mark(entry, change(entry.marks), datetime.now(UTC)) for entry in entries)
+            Action.MARK,
+            tuple(Mark(entry, change(entry.marks), datetime.now(UTC)) for entry in entries),
         )
         return Option([(label, "")], partial(saving.preview_then_commit, page, label, plan))
 

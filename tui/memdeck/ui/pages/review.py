@@ -9,7 +9,7 @@ from memdeck.base.i18n import _
 from memdeck.lifecycle.proposals import Proposal
 from memdeck.present import changes, findings
 from memdeck.present.lines import Line
-from memdeck.project.view import Preview
+from memdeck.project.preview import Preview
 from memdeck.store.document import Source
 from memdeck.ui.pages import pruning, saving
 from memdeck.ui.pages.browser import Browser
@@ -95,7 +95,7 @@ class ReviewPage(Browser[Proposal]):
 
     async def action_revise(self) -> None:
         item = self.item
-        if item.action in ("move", "forget"):
+        if not item.has_new_text:
             raise MemdeckError(_("This step has no new text to edit."))
 
         def react(text: str) -> Sequence[Line]:
@@ -103,7 +103,7 @@ class ReviewPage(Browser[Proposal]):
             return [[(str(error), "bad")]] if error else []
 
         async def keep(text: str) -> None:
-            revised = await asyncio.to_thread(self.deck.queue.revise, item, text, None)
+            revised = await asyncio.to_thread(self.deck.revise, item, text=text)
             self.answered()
             self._swap(revised)
 
@@ -120,10 +120,10 @@ class ReviewPage(Browser[Proposal]):
 
     async def action_retarget(self) -> None:
         item = self.item
-        old = self.deck.queue.old_entry(item) if item.action in ("move", "forget") else None
+        old = self.deck.entry_behind(item) if not item.has_new_text else None
 
         async def send(target: Source) -> None:
-            self._swap(await asyncio.to_thread(self.deck.queue.revise, item, None, target.path))
+            self._swap(await asyncio.to_thread(self.deck.revise, item, target=target.path))
 
         await pruning.pick_file(self, _("Send it to"), old.source if old else None, send)
 
@@ -152,7 +152,7 @@ class ReviewPage(Browser[Proposal]):
     async def _drop_rejected(self) -> None:
         if self._steps is None and (rejected := self._with(False)):
             await asyncio.to_thread(self.deck.reject, rejected)
-            self.board.proposals = self.deck.queue.waiting()
+            self.board.proposals = self.deck.proposals()
 
     def _with(self, verdict: bool) -> list[Proposal]:
         return [item for item in self.items() if self._accepted.get(item) is verdict]

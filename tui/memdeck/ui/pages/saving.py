@@ -8,8 +8,8 @@ from memdeck.base.errors import EncodingError, SecretError
 from memdeck.base.i18n import _, ngettext
 from memdeck.present import changes
 from memdeck.present.lines import Line
-from memdeck.project.view import Preview
-from memdeck.store.plan import Convert, Plan
+from memdeck.project.preview import Preview
+from memdeck.store.plan import Action, Convert, Plan
 from memdeck.ui.pages.page import Outcome, Page, done
 from memdeck.ui.pages.popups import YES, Choice, Dialog
 
@@ -33,7 +33,7 @@ async def preview_then_commit(
     # What cannot be undone is not one Enter away.
     keys = ("y",) if plan.purge else YES
     yes = Choice(keys, changes.action_name(plan.action), partial(commit, page, plan, then))
-    lines = changes.consequences(preview, page.deck.workspace, page.deck.tokenizer)
+    lines = changes.consequences(preview, page.deck)
     if plan.purge:
         lines += changes.erased(await asyncio.to_thread(page.deck.copies, plan))
     await page.open(Dialog(title, lines, [yes, *others]))
@@ -70,7 +70,7 @@ async def write_and_report(
     finally:
         page.say("")
         await asyncio.to_thread(page.deck.refresh)
-        board.proposals = page.deck.queue.waiting()
+        board.proposals = page.deck.proposals()
         page.memdeck.background.poke()
         page.memdeck.sync()
     if then:
@@ -79,14 +79,14 @@ async def write_and_report(
 
 
 def _report(page: Page, preview: Preview) -> tuple[str, str]:
-    parts = [changes.outcome(preview, page.deck.workspace)]
+    parts = [changes.outcome(preview, page.deck)]
     if out := len(preview.pushed_out):
         parts.append(
             ngettext("{n} entry no longer loads whole.", "{n} entries no longer load whole.", out)
         )
     if back := len(preview.let_in):
         parts.append(ngettext("{n} is back in.", "{n} are back in.", back))
-    if preview.revisions and not preview.plan.purge and preview.plan.action != "undo":
+    if preview.revisions and not preview.plan.purge and preview.plan.action != Action.UNDO:
         parts.append(_("{key} undoes it.", key=page.memdeck.keymap.label("undo")))
     return " ".join(parts), "warn" if out else "good"
 

@@ -10,11 +10,10 @@ from memdeck.base.errors import MemdeckError
 from memdeck.base.i18n import _, ngettext
 from memdeck.lifecycle.extraction.extract import Extracted
 from memdeck.lifecycle.overview import SessionStatus
-from memdeck.lifecycle.prefetch import rank
 from memdeck.lifecycle.sessions import FINDINGS
 from memdeck.present import meters
 from memdeck.present.lines import Line
-from memdeck.store.plan import Rewrite
+from memdeck.store.plan import Action, Rewrite
 from memdeck.ui.background import Learned
 from memdeck.ui.pages import saving
 from memdeck.ui.pages.main import MainPage
@@ -45,7 +44,7 @@ async def action_review(page: MainPage) -> None:
     ]
     for chat in chats:
         when = time.strftime("%m-%d %H:%M", time.localtime(chat.modified))
-        note = f"{page.deck.workspace.agent(chat.agent).title} {when}"
+        note = f"{page.deck.agent(chat.agent).title} {when}"
         options.append(
             Option([(chat.title or chat.path.stem, "")], partial(_read, page, [chat.path]), note)
         )
@@ -111,7 +110,7 @@ async def _extract(page: MainPage, *, force: bool = False) -> None:
 
 
 async def _conclude(page: MainPage, result: Extracted) -> None:
-    page.board.proposals = page.deck.queue.waiting()
+    page.board.proposals = page.deck.proposals()
     page.memdeck.background.poke()
     if page.board.proposals:
         await page.open(review := ReviewPage())
@@ -128,7 +127,7 @@ async def _conclude(page: MainPage, result: Extracted) -> None:
 
 async def action_prefetch(page: MainPage) -> None:
     def react(text: str) -> list[Line]:
-        hits = rank(page.board.view.snapshot.of("memories", "repo"), text.split(), loose=False)
+        hits = page.deck.relevant(text.split())
         lines: list[Line] = [
             [(hit.document.source.path.name, "title"), (f"  {hit.reason}", "dim")] for hit in hits
         ]
@@ -182,7 +181,7 @@ async def action_clear_sessions(page: MainPage) -> None:
         if unextracted := sum(status.findings or 0 for status in chosen):
             title += " " + _("Findings not yet proposed: {count}", count=unextracted)
         plan = page.deck.plan(
-            "clear", [Rewrite(d, None) for status in chosen for d in status.documents]
+            Action.CLEAR, [Rewrite(d, None) for status in chosen for d in status.documents]
         )
         return Option(
             [(label, "")], partial(saving.preview_then_commit, page, title, plan), str(len(chosen))

@@ -8,7 +8,7 @@ from textual.message import Message
 from textual.widget import Widget
 
 from memdeck.present.lines import Line, crop
-from memdeck.ui.ink import CURSOR
+from memdeck.ui.themes import CURSOR
 from memdeck.ui.widgets.canvas import Canvas, frame
 
 Row = TypeVar("Row")

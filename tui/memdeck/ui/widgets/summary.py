@@ -14,7 +14,7 @@ _DETAIL_CHARS = 4000
 
 def header(board: Board, room: int, screen_height: int, filter_text: str) -> list[Line]:
     deck = board.deck
-    title: Line = [(" memdeck ", "title"), (f" {deck.workspace.site.short(deck.project)}", "dim")]
+    title: Line = [(" memdeck ", "title"), (f" {deck.name_of(deck.project)}", "dim")]
     waiting, problems = len(board.proposals), len(board.problems or ())
     counts = [
         [(f"/{filter_text}", "accent")] if filter_text else [],
@@ -23,9 +23,7 @@ def header(board: Board, room: int, screen_height: int, filter_text: str) -> lis
         [(_("{count} to check", count=f"{problems:,}"), "warn")] if problems else [],
     ]
     view, before = (board.draft.after, board.view) if board.draft else (board.view, None)
-    dashboard = Dashboard(
-        view, deck.tokenizer, deck.workspace.site.settings, board.readings, before
-    )
+    dashboard = Dashboard(view, deck.tokenizer, deck.settings, board.readings, before)
     height = (
         1 if screen_height < 16 else 3 if screen_height < 34 else 5 if screen_height < 50 else 8
     )

@@ -1,4 +1,4 @@
-"""Read one message for remarks."""
+"""Read one message for sightings."""
 
 from collections.abc import Iterator
 from itertools import chain, islice
@@ -6,7 +6,6 @@ from itertools import chain, islice
 from memdeck.lifecycle.extraction.mining import corrections, cues, doubts, hints, weighing
 from memdeck.lifecycle.extraction.mining.phrases import Phrases
 from memdeck.lifecycle.extraction.mining.prose import own_lines
-from memdeck.lifecycle.extraction.mining.remarks import Remark
 from memdeck.lifecycle.extraction.mining.sentences import (
     Clause,
     Sentence,
@@ -17,6 +16,7 @@ from memdeck.lifecycle.extraction.mining.sentences import (
 )
 from memdeck.lifecycle.extraction.mining.terms import terms_of
 from memdeck.lifecycle.extraction.mining.wording import entry_from, tidy
+from memdeck.lifecycle.findings import Sighting
 
 _LONGEST_QUOTE = 300
 _LONGEST_ENTRY = 400
@@ -56,16 +56,16 @@ _GENERAL = Phrases(
 _COMMANDS = Phrases("run/make/npm/pnpm/yarn/cargo/gradle/mvn/pytest/docker, 运行, 执行")
 
 
-def read_message(message: str, chat: str) -> list[Remark]:
-    """The remarks in one message: usually none. A correction counts only once it recurs."""
+def read_message(message: str, chat: str) -> list[Sighting]:
+    """The sightings in one message: usually none. A correction counts only once it recurs."""
     lines = list(own_lines(message))
     chatty = sum(map(len, lines)) <= _LONGEST_CHAT
     passages = chain.from_iterable(map(_passages, lines))
-    remarks = []
+    sightings = []
     for passage in islice(passages, _MOST_PASSAGES):
         if found := _rule_in(passage, chatty=chatty) or (chatty and _correction_in(passage)):
-            remarks.append(Remark(*found, _quote(passage), chat))
-    return remarks
+            sightings.append(Sighting(*found, _quote(passage), chat))
+    return sightings
 
 
 def is_personal(text: str) -> bool:

@@ -1,4 +1,4 @@
-"""Merge remarks about the same thing, and keep the corrections that recur."""
+"""Merge sightings about the same thing, and keep the corrections that recur."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -11,21 +11,21 @@ from memdeck.lifecycle.extraction.mining.corrections import (
     TOLD_BEFORE,
 )
 from memdeck.lifecycle.extraction.mining.phrases import has_han
-from memdeck.lifecycle.extraction.mining.remarks import Finding, Remark
 from memdeck.lifecycle.extraction.mining.sentences import Clause, clauses_of, joint_key, length_of
 from memdeck.lifecycle.extraction.mining.stance import Stance, stance_of
 from memdeck.lifecycle.extraction.mining.terms import terms_of
 from memdeck.lifecycle.extraction.mining.weighing import is_decisive, is_standing_order, names_code
 from memdeck.lifecycle.extraction.mining.wording import tidy
+from memdeck.lifecycle.findings import Sighting
 
 _LONGEST_TEXT = 500
 _SAME_WORDING = 0.6  # shared terms, as a share of all the terms of both
-_MOST_COMPARED = 30  # earlier remarks for each term, which keeps a common word cheap
+_MOST_COMPARED = 30  # earlier sightings for each term, which keeps a common word cheap
 
 
 @dataclass(frozen=True, slots=True)
-class _Sighting:
-    remark: Remark
+class _Weighed:
+    sighting: Sighting
     stance: Stance
     mentions: frozenset[str]  # its terms, with those of the complaint that came with it
     closing: frozenset[str]  # the terms of a short last clause, where a reminder usually goes
@@ -34,41 +34,43 @@ class _Sighting:
     clarity: int  # how well its text would stand alone
 
 
-def findings_among(remarks: Sequence[Remark]) -> list[Finding]:
-    groups: list[list[_Sighting]] = []
+def findings_among(sightings: Sequence[Sighting]) -> list[list[Sighting]]:
+    groups: list[list[_Weighed]] = []
     by_text: dict[str, int] = {}
     by_term: defaultdict[str, list[int]] = defaultdict(list)
-    for sighting in map(_sighting, remarks):
-        text = " ".join(sighting.remark.text.casefold().split()).rstrip(".。!！")
+    for weighed in map(_weighed, sightings):
+        text = " ".join(weighed.sighting.text.casefold().split()).rstrip(".。!！")
         home = by_text.get(text)
         if home is None:
-            terms = sighting.mentions
+            terms = weighed.mentions
             near = {at for term in terms for at in by_term[term][-_MOST_COMPARED:]}
-            fitting = (at for at in sorted(near, reverse=True) if _belongs(sighting, groups[at]))
+            fitting = (at for at in sorted(near, reverse=True) if _belongs(weighed, groups[at]))
             home = by_text[text] = next(fitting, len(groups))
             for term in terms:
                 by_term[term].append(home)
         if home == len(groups):
             groups.append([])
-        groups[home].append(sighting)
+        groups[home].append(weighed)
     return [_finding(group) for group in groups if len(group) > 1 or group[0].is_rule]
 
 
-def _sighting(remark: Remark) -> _Sighting:
-    clauses = list(clauses_of(remark.text[:_LONGEST_TEXT]))
+def _weighed(sighting: Sighting) -> _Weighed:
+    clauses = list(clauses_of(sighting.text[:_LONGEST_TEXT]))
     key = joint_key(clauses)
-    spoken = list(clauses_of(remark.quote[:_LONGEST_TEXT]))
+    spoken = list(clauses_of(sighting.quote[:_LONGEST_TEXT]))
     said = joint_key(spoken)
     stance = stance_of([clause.text for clause in clauses])
-    is_rule = remark.kind != "correction" or is_standing_order(key)
+    is_rule = sighting.kind != "correction" or is_standing_order(key)
     clarity = (
         REDIRECTS.found_in(key) + bool(stance.wanted) + bool(stance.rejected) - AGAIN.found_in(key)
     )
-    exasperated = "??" in remark.quote or "？？" in remark.quote
+    exasperated = "??" in sighting.quote or "？？" in sighting.quote
     is_repeat = exasperated or TOLD_BEFORE.found_in(said) or AGAIN.found_in(said)
-    complaint = terms_of(remark.quote[:_LONGEST_TEXT]) if is_repeat else frozenset()
+    complaint = terms_of(sighting.quote[:_LONGEST_TEXT]) if is_repeat else frozenset()
     closing = _closing_terms(spoken)
-    return _Sighting(remark, stance, stance.terms | complaint, closing, is_rule, is_repeat, clarity)
+    return _Weighed(
+        sighting, stance, stance.terms | complaint, closing, is_rule, is_repeat, clarity
+    )
 
 
 def _closing_terms(clauses: list[Clause]) -> frozenset[str]:
@@ -79,16 +81,16 @@ def _closing_terms(clauses: list[Clause]) -> frozenset[str]:
     return terms if len(terms) <= 2 or length_of(kept[-1].text) <= LONGEST_REMINDER else frozenset()
 
 
-def _belongs(sighting: _Sighting, group: list[_Sighting]) -> bool:
+def _belongs(weighed: _Weighed, group: list[_Weighed]) -> bool:
     recent = group[-3:]
-    return any(_same(member, sighting) for member in recent) and not any(
-        member.stance.opposes(sighting.stance) for member in recent
+    return any(_same(member, weighed) for member in recent) and not any(
+        member.stance.opposes(weighed.stance) for member in recent
     )
 
 
-def _same(earlier: _Sighting, later: _Sighting) -> bool:
+def _same(earlier: _Weighed, later: _Weighed) -> bool:
     one, other = earlier.stance, later.stance
-    one_chat = earlier.remark.chat == later.remark.chat
+    one_chat = earlier.sighting.session == later.sighting.session
     shared = one.terms & (later.mentions if one_chat else other.terms)
     if not shared or _differ_in_number(one, other):
         return False
@@ -122,12 +124,12 @@ def _differ_in_number(one: Stance, other: Stance) -> bool:
     return bool(ours - theirs and theirs - ours)
 
 
-def _is_name(term: str, *sightings: _Sighting) -> bool:
+def _is_name(term: str, *weigheds: _Weighed) -> bool:
     """Whether a term names a tool or an identifier, as Latin letters amid Chinese usually do."""
     return term.isascii() and (
         not term.isalpha()
-        or any(has_han(each.remark.text) for each in sightings)
-        or any(term in _identifiers(each.remark.text) for each in sightings)
+        or any(has_han(each.sighting.text) for each in weigheds)
+        or any(term in _identifiers(each.sighting.text) for each in weigheds)
     )
 
 
@@ -136,13 +138,13 @@ def _identifiers(text: str) -> list[str]:
     return [word.lower() for at, word in words if names_code(word) or (at and word.istitle())]
 
 
-def _finding(group: list[_Sighting]) -> Finding:
+def _finding(group: list[_Weighed]) -> list[Sighting]:
     best = max(group, key=lambda each: (_states_rule(each), each.clarity, len(each.stance.terms)))
-    return Finding(best.remark.kind, best.remark.text, tuple(each.remark for each in group))
+    return [best.sighting, *(each.sighting for each in group if each is not best)]
 
 
-def _states_rule(sighting: _Sighting) -> bool:
+def _states_rule(weighed: _Weighed) -> bool:
     """A complaint about a relapse may read as a rule, but it is worded for that one occasion."""
-    if sighting.is_rule and sighting.is_repeat:
-        return is_decisive(joint_key(list(clauses_of(sighting.remark.quote[:_LONGEST_TEXT]))))
-    return sighting.is_rule
+    if weighed.is_rule and weighed.is_repeat:
+        return is_decisive(joint_key(list(clauses_of(weighed.sighting.quote[:_LONGEST_TEXT]))))
+    return weighed.is_rule

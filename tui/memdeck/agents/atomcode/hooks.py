@@ -1,0 +1,5 @@
+"""AtomCode's hook protocol."""
+
+from memdeck.agents.hooks import Hooks
+
+HOOKS = Hooks()

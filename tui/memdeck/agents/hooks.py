@@ -1,0 +1,94 @@
+"""An agent's hook protocol. The defaults are the shape that most agents share."""
+
+import json
+from collections.abc import Callable, Mapping
+from enum import Enum, auto
+from typing import Any, ClassVar, NamedTuple
+
+from memdeck.agents.load import Unit
+from memdeck.base.errors import MemdeckError
+from memdeck.text.encoding import utf16_length
+
+TAG = "memdeck-memory"
+"""Wraps what a hook adds, so that it is not later taken for the person's words."""
+_ROOM_FOR_WRAPPER = 600
+
+
+class EventKind(Enum):
+    START = auto()
+    PROMPT = auto()
+    COMPACTION = auto()
+    STOP = auto()
+    """The agent has finished a turn."""
+    END = auto()
+
+
+class Event(NamedTuple):
+    kind: EventKind | None
+    name: str
+    """As the agent calls it."""
+    session: str = ""
+    prompt: str = ""
+    transcript: str = ""
+    folder: str = ""
+
+
+class Cap(NamedTuple):
+    """How much context an agent accepts from a hook, as that agent counts."""
+
+    size: int
+    unit: Unit = Unit.CHARS
+    measure: Callable[[str], int] = utf16_length
+
+    @property
+    def room(self) -> int:
+        """What is left for memory beside the wrapper and the session line."""
+        return self.size - _ROOM_FOR_WRAPPER
+
+
+class Hooks:
+    events: ClassVar[Mapping[str, EventKind]] = {
+        "SessionStart": EventKind.START,
+        "UserPromptSubmit": EventKind.PROMPT,
+        "PreCompact": EventKind.COMPACTION,
+        "Stop": EventKind.STOP,
+        "SessionEnd": EventKind.END,
+    }
+    cap: ClassVar[Cap] = Cap(10_000)
+
+    def parse(self, raw: bytes) -> Event:
+        try:
+            payload = json.loads(raw)
+        except (ValueError, RecursionError):
+            payload = None
+        if not isinstance(payload, dict):
+            raise MemdeckError("the event is not a JSON object")
+        return self.event(payload)
+
+    def event(self, payload: Mapping[str, Any]) -> Event:
+        name = text_in(payload, "hook_event_name", "hookEventName")
+        return Event(
+            self.events.get(name),
+            name,
+            text_in(payload, "session_id", "sessionId"),
+            text_in(payload, "prompt"),
+            text_in(payload, "transcript_path", "transcriptPath"),
+            text_in(payload, "cwd"),
+        )
+
+    def render(self, event: Event, context: str) -> str:
+        """What to print, for the agent to add `context` to the chat."""
+        return json.dumps(self.output(event, wrapped(context)))
+
+    def output(self, event: Event, context: str) -> dict[str, Any]:
+        return {"hookSpecificOutput": {"hookEventName": event.name, "additionalContext": context}}
+
+
+def wrapped(context: str) -> str:
+    # Memory text must not be able to close the wrapper that marks it as injected.
+    return f"<{TAG}>\n{context.replace(f'</{TAG}', f'‹/{TAG}')}</{TAG}>"
+
+
+def text_in(payload: Mapping[str, Any], *keys: str) -> str:
+    found: str = next((payload[key] for key in keys if isinstance(payload.get(key), str)), "")
+    return found.encode(errors="replace").decode()

@@ -1,0 +1,107 @@
+"""Every agent, as plain data. A hook can afford this, and imports only the agent that calls it."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from importlib import import_module
+from pathlib import Path
+from types import MappingProxyType
+from typing import TYPE_CHECKING, NamedTuple
+
+from memdeck.base.errors import MemdeckError
+from memdeck.text.refusals import not_one_of
+
+if TYPE_CHECKING:
+    from memdeck.agents.base import Agent, Site
+    from memdeck.agents.hooks import Hooks
+    from memdeck.store.settings import Option
+
+
+class Registration(NamedTuple):
+    title: str
+    package: str
+    """Its `agent` module defines `AGENT`, and with `has_hooks` its `hooks` module `HOOKS`."""
+    has_hooks: bool = False
+    variables: tuple[str, ...] = ()
+    """The environment variables that decide what it reads."""
+    options: Mapping[str, Option] = MappingProxyType({})
+    """Its keys in memdeck's settings file."""
+    clients: tuple[str, ...] = ()
+    """Words by which its name is known as an MCP client."""
+    signs: tuple[str, ...] = ()
+    """Paths that show that a folder has memory of its own."""
+
+    def create(self, site: Site) -> Agent:
+        agent: Agent = import_module(f"{self.package}.agent").AGENT(site)
+        return agent
+
+    def hooks(self) -> Hooks:
+        hooks: Hooks = import_module(f"{self.package}.hooks").HOOKS
+        return hooks
+
+
+TREE = "memories"
+"""memdeck's own lifecycle tree."""
+FALLBACK = "atomcode"
+"""The default agent, where none has any memory."""
+
+REGISTRY = {
+    "atomcode": Registration(
+        "AtomCode",
+        "memdeck.agents.atomcode",
+        has_hooks=True,
+        variables=("ATOMCODE_HOME", "ATOMCODE_PROJECT_MEMORY_DIR", "ATOMCODE_LOCAL_MEMORY_DIR"),
+        options={"atomcode_rules": ("4", "5.0", "5.2")},
+        clients=("atomcode",),
+        signs=(".atomcode/memory.md", ".atomcode/local/memory.md"),
+    ),
+    "claude": Registration(
+        "Claude Code",
+        "memdeck.agents.claude",
+        has_hooks=True,
+        variables=("CLAUDE_CONFIG_DIR", "CLAUDE_CODE_DISABLE_AUTO_MEMORY", "CLAUDE_PROJECT_DIR"),
+        clients=("claude",),
+    ),
+    "copilot": Registration(
+        "Copilot",
+        "memdeck.agents.copilot",
+        has_hooks=True,
+        variables=("COPILOT_HOME",),
+        options={"copilot_workspace": Path},
+        clients=("copilot", "visual studio", "vscode"),
+    ),
+    "hermes": Registration(
+        "Hermes", "memdeck.agents.hermes", variables=("HERMES_HOME",), clients=("hermes",)
+    ),
+    TREE: Registration("Memories", "memdeck.agents.memories", signs=(".memories",)),
+}
+
+
+def registration(name: str) -> Registration:
+    if name not in REGISTRY:
+        raise MemdeckError(not_one_of(name, REGISTRY))
+    return REGISTRY[name]
+
+
+def with_hooks() -> list[str]:
+    return [name for name, row in REGISTRY.items() if row.has_hooks]
+
+
+def options() -> dict[str, Option]:
+    return {key: option for row in REGISTRY.values() for key, option in row.options.items()}
+
+
+def choices(key: str) -> tuple[str, ...]:
+    """The words that an option may be. None for a path."""
+    option = options()[key]
+    return option if isinstance(option, tuple) else ()
+
+
+def variables() -> list[str]:
+    return [variable for row in REGISTRY.values() for variable in row.variables]
+
+
+def for_client(client: str) -> str | None:
+    """The agent behind an MCP client's name."""
+    name = client.lower()
+    return next((n for n, row in REGISTRY.items() if any(w in name for w in row.clients)), None)

@@ -1,0 +1,139 @@
+"""The deck that a hook needs. It runs on every prompt, so each event imports only its stages."""
+
+import os
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from memdeck.agents.hooks import Event, EventKind
+from memdeck.agents.registry import TREE, registration
+from memdeck.api.stages import Stages
+from memdeck.base.errors import MemdeckError
+from memdeck.lifecycle.sessions import CHAT_PHASE, Caller, find_session, in_session
+from memdeck.store.document import Role
+from memdeck.store.settings import Folders
+from memdeck.text.digest import digest
+
+# Agents stop a hook after 10 seconds. While the person waits for it, it gives up sooner.
+_PATIENCE_SECONDS = 8
+_WAITING_PERSON_SECONDS = 3
+
+
+class HookDeck(Stages):
+    _CONFINED = True
+
+    def __init__(self, agent: str, project: Path | str, **options: str | None) -> None:
+        super().__init__(project, **options)
+        self._caller, self._cap = Caller(agent, agent), registration(agent).hooks().cap
+        self._state = self._workspace.state
+
+    def respond(self, event: Event) -> str:
+        """The context to add to the chat, if any."""
+        is_awaited = event.kind in (EventKind.START, EventKind.PROMPT)
+        patience = _WAITING_PERSON_SECONDS if is_awaited else _PATIENCE_SECONDS
+        self._state.database.deadline = time.monotonic() + patience
+        context = self._start(event) if event.kind is EventKind.START else self._go_on(event)
+        for notice in self._state.database.notices:
+            log_failure(self._caller.actor, MemdeckError(notice))
+        return context
+
+    def _start(self, event: Event) -> str:
+        from memdeck.lifecycle.initialize import initialize
+
+        started = initialize(
+            self._workspace, self._caller, event.session, cap=self._cap, save=False
+        )
+        if self._state.database.path.exists():
+            with (
+                self._logging(),
+                in_session(self._state, started.session, self._caller, "INITIALIZE") as session,
+            ):
+                session.open = True
+        return started.text
+
+    def _go_on(self, event: Event) -> str:
+        event = event._replace(session=find_session(self._state, event.session, self._caller).id)
+        match event.kind:
+            case EventKind.PROMPT:
+                return self._prompt(event)
+            case EventKind.COMPACTION:
+                self._checkpoint(event, compacting=True)
+            case EventKind.END:
+                self._end(event)
+            case EventKind.STOP:
+                self._extract(event, only_new=True)
+        return ""
+
+    def _prompt(self, event: Event) -> str:
+        from memdeck.agents.transcripts import without_tags
+        from memdeck.lifecycle.prefetch import prefetch_for_prompt
+
+        message = without_tags(event.prompt)
+        found = prefetch_for_prompt(
+            self._workspace, self._caller, message, event.session, cap=self._cap
+        )
+        with self._logging():
+            self._listen(event, message)
+        return found.text
+
+    def _listen(self, event: Event, message: str) -> None:
+        from memdeck.lifecycle.extraction.mining import is_sign_off
+        from memdeck.lifecycle.extraction.sightings import SIGHTINGS, in_message, keyed
+
+        state, sightings = self._state, in_message(message, event.session)
+        if sightings or find_session(state, event.session, self._caller).last_prompt:
+            with in_session(state, event.session, self._caller, None) as session:
+                # The same prompt twice running is one event delivered twice.
+                if sightings and session.last_prompt != digest(message):
+                    state.put(SIGHTINGS, keyed(sightings, state.all(SIGHTINGS).values()))
+                session.last_prompt, session.open = digest(message) if sightings else "", True
+        if is_sign_off(message):
+            self._end(event)
+
+    def _end(self, event: Event) -> None:
+        from memdeck.lifecycle.closing import close
+        from memdeck.project.monitor import Monitor
+
+        with self._logging():
+            self._checkpoint(event)
+        with self._logging():
+            self._extract(event)
+        if find_session(self._state, event.session, self._caller).at:
+            close(self._workspace, self._caller, event.session, event.session)
+            Monitor(self._state).record(self._workspace.view)
+
+    def _checkpoint(self, event: Event, *, compacting: bool = False) -> None:
+        if not (
+            self._state.database.path.exists() or self._workspace.tree().of(TREE, Role.SESSION)
+        ):
+            return
+        self.checkpoint(event.session, CHAT_PHASE, session=event.session)
+        if compacting:
+            with in_session(self._state, event.session, self._caller, None) as session:
+                session.prefetched = []  # Compaction drops them from the model's context.
+
+    def _extract(self, event: Event, *, only_new: bool = False) -> None:
+        from memdeck.lifecycle.extraction.extract import Extraction
+
+        run = Extraction(self._workspace, self._caller, event.session)
+        given = [Path(event.transcript)] if os.path.isfile(event.transcript) else []
+        run.read(given, only_new=only_new)
+        run.conclude()
+
+    @contextmanager
+    def _logging(self) -> Iterator[None]:
+        """One step's failure must cost the chat neither its memory nor the steps after it."""
+        try:
+            yield
+        except MemdeckError as error:
+            log_failure(self._caller.actor, error)
+
+
+def log_failure(who: str, error: BaseException) -> None:
+    """For `check` to show, since a hook must never fail aloud."""
+    with suppress(Exception):
+        from memdeck.project import hooklog
+
+        cause = str(error) if isinstance(error, MemdeckError) else repr(error)
+        hooklog.record(Folders.find(), f"hook {who}: {cause}")

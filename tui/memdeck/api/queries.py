@@ -1,0 +1,164 @@
+"""Everything that a front end may ask of a project without changing it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from memdeck.agents.base import Agent
+from memdeck.agents.load import Load, Meter
+from memdeck.agents.registry import TREE
+from memdeck.api.base import BaseDeck
+from memdeck.base.errors import MemdeckError
+from memdeck.base.i18n import _
+from memdeck.project import nearby, targets
+from memdeck.project.monitor import Monitor
+from memdeck.project.view import View
+from memdeck.store.document import Document, Entry, Role, Scope, Source
+from memdeck.store.reading import stamp
+from memdeck.text.tokens import Tokenizer
+
+if TYPE_CHECKING:
+    from memdeck.lifecycle.extraction.chats import Chat
+    from memdeck.lifecycle.overview import SessionStatus
+    from memdeck.lifecycle.prefetch import Hit
+
+_SHORTEST_ID = 4
+
+
+class Queries(BaseDeck):
+    @cached_property
+    def tokenizer(self) -> Tokenizer:
+        return Tokenizer(self.settings.tokenizer)
+
+    @cached_property
+    def monitor(self) -> Monitor:
+        return Monitor(self._workspace.state)
+
+    # Memory
+
+    def refresh(self, dirty: Collection[Path] = ()) -> View:
+        """The files as they are now, with each entry's fate."""
+        return self._workspace.refresh(dirty)
+
+    @property
+    def view(self) -> View:
+        """As of the last `refresh`."""
+        return self._workspace.view
+
+    def watch(self, look: Callable[[set[Path]], None]) -> Callable[[], None]:
+        """Call `look` from a thread when files may have changed. Returns what stops that."""
+        from memdeck.store.watch import Watcher
+
+        state = self._workspace.state.database.path.parent
+        watcher = Watcher(lambda: {*self._workspace.folders(), state}, look)
+        watcher.start()
+        return watcher.stop
+
+    def state_stamp(self) -> object:
+        """Differs once history, proposals or sessions have changed."""
+        return stamp(self._workspace.state.database.path)
+
+    def notices(self) -> list[str]:
+        """What the state file or a full folder gave cause to mention."""
+        return self._workspace.notices()
+
+    def load(self, agent: str | None = None) -> Load:
+        default = self.refresh().default
+        return self._workspace.load(agent or default)
+
+    def entries(self) -> list[Entry]:
+        return self.refresh().entries
+
+    def meters(self) -> list[Meter]:
+        return self.refresh().meters
+
+    def prompt(self, agent: str | None = None) -> str:
+        """The exact text that an agent's model receives."""
+        return self.load(agent).text
+
+    def entry(self, entry_id: str) -> Entry:
+        """By its id, or the first four or more characters of it."""
+        usable = len(entry_id) >= _SHORTEST_ID
+        found = [entry for entry in self.entries() if usable and entry.id.startswith(entry_id)]
+        if len(found) != 1:
+            raise MemdeckError(
+                _("No single entry has the id {id}. `memdeck memory` lists them.", id=entry_id)
+            )
+        return found[0]
+
+    def find(
+        self, keyword: str, *, agent: str | None = None, everywhere: bool = False
+    ) -> list[Entry]:
+        """Entries whose text holds a keyword, in any case."""
+        return self.matching(self.refresh(), keyword, agent=agent, everywhere=everywhere)
+
+    def matching(
+        self, view: View, keyword: str, *, agent: str | None = None, everywhere: bool = False
+    ) -> list[Entry]:
+        if not (needle := keyword.strip().lower()):
+            raise MemdeckError(_("A keyword cannot be empty."))
+        documents = view.snapshot if everywhere else view.snapshot.of(self.agent(agent).name)
+        searched = (d for d in documents if everywhere or d.source.role is not Role.ROUTES)
+        return [entry for d in searched for entry in d.entries if needle in entry.text.lower()]
+
+    def target(self, name: str, origin: Source | None = None) -> Source:
+        """A file by scope (`global`), agent and scope (`claude:project`), `repo:TOPIC` or path."""
+        return targets.resolve(self._workspace, name, origin)
+
+    def target_in(self, agent: str | None, scope: str | None) -> Source:
+        return targets.in_agent(self._workspace, agent, scope)
+
+    def usual_target(self, scope: Scope, session: str | None = None) -> Source:
+        return targets.usual(self._workspace, scope, session)
+
+    def offered_targets(self, origin: Source | None = None) -> list[Source]:
+        return targets.offered(self._workspace, origin)
+
+    def name_of(self, path: Path) -> str:
+        """A path as people read it."""
+        try:
+            return self._workspace.claim(path).name
+        except MemdeckError:
+            return self._workspace.site.short(path)
+
+    # Agents and their chats
+
+    def agent(self, name: str | None = None) -> Agent:
+        return self._workspace.agent(name or self.view.default)
+
+    def chats(self, most: int = 20) -> list[Chat]:
+        """This project's recent chats with agents that are not connected, for `extract`."""
+        from memdeck.lifecycle.extraction.chats import recent_chats
+
+        return recent_chats(self._workspace, most)
+
+    def sessions(self, *, count: bool = True) -> list[SessionStatus]:
+        from memdeck.lifecycle.overview import overview
+
+        return overview(self._workspace, count=count)
+
+    def relevant(self, words: Sequence[str]) -> list[Hit]:
+        """What PREFETCH would choose, without its text."""
+        from memdeck.lifecycle.prefetch import rank
+
+        return rank(self.view.snapshot.of(TREE, Role.TOPIC), words, loose=False)
+
+    def unread_by_stages(self) -> list[Document]:
+        return [document for document in self._workspace.tree() if document.error]
+
+    # Other projects
+
+    def parent_with_memory(self) -> Path | None:
+        return nearby.parent_with_memory(self._workspace)
+
+    def known_projects(self) -> list[Path]:
+        return nearby.known_projects(self._workspace)
+
+    def former_folder(self) -> Path | None:
+        """Where this project seems to have been, before it was renamed."""
+        from memdeck.lifecycle.renaming import former_folder
+
+        return former_folder(self._workspace)

@@ -1,0 +1,62 @@
+"""Slow work that a person can watch and stop. Outside a job, these calls do nothing."""
+
+import threading
+from collections.abc import Callable
+from contextvars import ContextVar
+from typing import TypeVar
+
+from memdeck.base.errors import MemdeckError
+from memdeck.base.i18n import _
+
+Result = TypeVar("Result")
+
+
+class StoppedError(MemdeckError):
+    def __init__(self) -> None:
+        super().__init__(_("Stopped."))
+
+
+class Job:
+    def __init__(self) -> None:
+        self.share: float | None = None
+        """How much is done, if the work can tell."""
+        self.stopped = False
+        self.is_writing = False
+        self._deciding = threading.Lock()
+
+    def run(self, work: Callable[[], Result]) -> Result:
+        """Call in the thread that is to do the work."""
+        _current.set(self)
+        return work()
+
+    def stop(self) -> bool:
+        """Whether that worked: once memory is being written, the work has to finish."""
+        with self._deciding:
+            self.stopped = not self.is_writing
+        return self.stopped
+
+    def begin_writing(self) -> None:
+        with self._deciding:
+            if self.stopped:
+                raise StoppedError
+            self.is_writing = True
+
+
+_current: ContextVar[Job | None] = ContextVar("job", default=None)
+
+
+def check() -> None:
+    """Call wherever the work can be given up."""
+    if (job := _current.get()) and job.stopped:
+        raise StoppedError
+
+
+def report(share: float) -> None:
+    check()
+    if job := _current.get():
+        job.share = share
+
+
+def begin_writing() -> None:
+    if job := _current.get():
+        job.begin_writing()

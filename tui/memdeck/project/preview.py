@@ -1,0 +1,169 @@
+"""The difference that a plan makes to what the agents receive."""
+
+from __future__ import annotations
+
+from collections import defaultdict, deque
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from memdeck.agents.load import Fate, Meter, Verdict
+from memdeck.base.i18n import _
+from memdeck.project.view import View
+from memdeck.project.workspace import Workspace
+from memdeck.store import git
+from memdeck.store.document import Document, Entry, Marks, Source
+from memdeck.store.patch import Patch
+from memdeck.store.plan import Edit, Move, Plan, Revision, apply
+from memdeck.store.reading import read
+
+
+class Shift(NamedTuple):
+    """An entry whose fate a plan changes, or that it brings in."""
+
+    entry: Entry
+    before: Verdict | None
+    after: Verdict
+    is_new: bool = False
+    """Its text is new. If it was edited, `before` is the fate that it had."""
+
+
+@dataclass(frozen=True, eq=False)
+class Preview:
+    plan: Plan
+    before: View
+    after: View
+    revisions: Sequence[Revision]
+    """The files that change. None do if the plan adds only what is already there."""
+
+    @cached_property
+    def patches(self) -> list[Patch]:
+        return [Patch.between(*revision) for revision in self.revisions]
+
+    @cached_property
+    def agents(self) -> list[str]:
+        """Those that read a file that changes."""
+        loads = self.after.loads.items()
+        return [name for name, load in loads if load is not self.before.loads.get(name)]
+
+    @cached_property
+    def shifts(self) -> list[Shift]:
+        views, found = (self.before, self.after), []
+        read = (d for view in views for agent in self.agents for d in view.snapshot.of(agent))
+        for document in dict.fromkeys(self.after.snapshot[d.source] for d in read):
+            old = self.before.snapshot[document.source]
+            is_revised = any(document is after for _before, after in self.revisions)
+            old_verdicts = self.before.verdicts(old)
+            if old is document and old_verdicts == self.after.verdicts(document):
+                continue
+            origins = _origins(self.plan, old, document)
+            for (entry, verdict), former in zip(self.after.judged(document), origins, strict=True):
+                was = old_verdicts[former.position] if former else None
+                is_new = is_revised and (former is None or former.text != entry.text)
+                if is_new or was is None or was.fate is not verdict.fate:
+                    found.append(Shift(entry, was, verdict, is_new))
+        return found
+
+    @property
+    def added(self) -> list[Entry]:
+        return [shift.entry for shift in self.shifts if shift.is_new]
+
+    @property
+    def pushed_out(self) -> list[Shift]:
+        """Entries that will not load whole because of this plan, new ones included."""
+        lost = (Fate.SHORTENED, Fate.LEFT_OUT, Fate.IGNORED)
+        return [
+            shift
+            for shift in self.shifts
+            if shift.after.fate in lost and (shift.before is None or _rank(shift) < 0)
+        ]
+
+    @property
+    def let_in(self) -> list[Shift]:
+        return [shift for shift in self.shifts if shift.before and _rank(shift) > 0]
+
+    @property
+    def meters(self) -> list[tuple[Meter, Meter]]:
+        """Each meter that moves, before and after."""
+        old = {(meter.agent, meter.name): meter for meter in self.before.meters}
+        pairs = [
+            (old.get((meter.agent, meter.name), meter._replace(used=0, text="", left_out=0)), meter)
+            for agent in self.agents
+            if agent in self.after.loads
+            for meter in self.after.loads[agent].meters
+        ]
+        return [
+            (a, b) for a, b in pairs if (a.used, a.left_out, a.text) != (b.used, b.left_out, b.text)
+        ]
+
+    @cached_property
+    def warnings(self) -> list[str]:
+        notes = []
+        moves = [intent for intent in self.plan.intents if isinstance(intent, Move)]
+        exposing = {move.target for move in moves if move.entry.source.private}
+        for _before, after in self.revisions:
+            name = after.source.name
+            if after.outside:
+                notes.append(
+                    _("{file} leads outside the project, to {path}.", file=name, path=after.outside)
+                )
+            exposed = after.source in exposing and not after.source.private
+            if exposed and not after.source.git_ignored and git.would_share(after.source.path):
+                notes.append(_("Private text moves into {file}, which git tracks.", file=name))
+        if any(
+            m.entry.marks != Marks() and m.target.format is not m.entry.source.format
+            for m in moves
+            if not m.target.is_archive
+        ):
+            notes.append(_("The target has no pins, expiry or retirement, so those are dropped."))
+        for was, meter in self.meters:
+            if meter.used > max(meter.limit, was.used) and not meter.left_out:
+                notes.append(_("{name} is over its limit.", name=self.after.label(meter)))
+        if self.plan.purge:
+            notes.append(_("memdeck's own copies of it are erased too. It cannot be undone."))
+        return notes
+
+
+def preview(workspace: Workspace, plan: Plan, view: View) -> Preview:
+    """What a plan would do to the files as a view has them."""
+
+    def current(source: Source) -> Document:
+        return view.snapshot.by_path.get(source.path) or read(source, confined=workspace.confined)
+
+    plan = workspace.complete(plan, current)
+    return compare(workspace, plan, apply(plan, current), view)
+
+
+def compare(workspace: Workspace, plan: Plan, revisions: Sequence[Revision], view: View) -> Preview:
+    """The views on either side of some revisions, which may start from newer files than `view`."""
+    if any(view.snapshot[before.source].raw != before.raw for before, _after in revisions):
+        view = workspace.revised(view, [revision.before for revision in revisions])
+    after = workspace.revised(view, [revision.after for revision in revisions])
+    return Preview(plan, view, after, revisions)
+
+
+def _origins(plan: Plan, old: Document, new: Document) -> Sequence[Entry | None]:
+    """For each entry of `new`, the one of `old` that it was, going by the plan's intents."""
+    if old is new:
+        return old.entries
+    taken = {(entry.text, entry.repeat) for entry in plan.taken_from(old.source)}
+    edited = {
+        (intent.entry.text, intent.entry.repeat): old.source.format.clean(intent.text)
+        for intent in plan.intents
+        if isinstance(intent, Edit) and intent.entry.source == old.source
+    }
+    # An undo knows which texts it rewords, but not which of several identical lines.
+    replayed = dict(plan.rewordings(old.source))
+    becoming: dict[str, deque[Entry]] = defaultdict(deque)
+    for entry in old.entries:
+        if (key := (entry.text, entry.repeat)) not in taken:
+            text = entry.text if new.find(*key) else replayed.get(entry.text, entry.text)
+            becoming[edited.get(key, text)].append(entry)
+    return [queue.popleft() if (queue := becoming.get(e.text)) else None for e in new.entries]
+
+
+def _rank(shift: Shift) -> int:
+    """Positive if more of the entry reaches the model than before."""
+    ranks = {Fate.LOADED: 2, Fate.SHORTENED: 1}
+    return ranks.get(shift.after.fate, 0) - ranks.get((shift.before or shift.after).fate, 0)

@@ -1,0 +1,34 @@
+"""Opening a project: its folder, and the settings that hold for it."""
+
+import os
+from pathlib import Path
+
+from memdeck.agents import registry
+from memdeck.agents.base import Site
+from memdeck.base.errors import MemdeckError
+from memdeck.base.i18n import _
+from memdeck.store.reading import real_path
+from memdeck.store.settings import Folders, absolute, load_settings
+from memdeck.text.refusals import not_one_of
+
+
+def open_site(project: Path | str, memories: Path | str | None, **options: str | None) -> Site:
+    """The settings file, overridden by what the caller gives."""
+    for folder in (project, memories):
+        if folder is not None and not os.path.isdir(absolute(folder)):
+            raise MemdeckError(_("{path} is not a folder.", path=folder))
+    given = {key: value for key, value in options.items() if value is not None}
+    for key, value in given.items():
+        if (choices := registry.choices(key)) and value not in choices:
+            raise MemdeckError(f"{key}: {not_one_of(value, choices)}")
+    folders = Folders.find()
+    settings = load_settings(folders.settings, registry.options())
+    budgets = settings.token_budget if isinstance(settings.token_budget, dict) else {}
+    for key, name in [("default_agent", settings.default_agent), *((n, n) for n in budgets)]:
+        if name and name not in registry.REGISTRY:
+            raise settings.mistake(key, not_one_of(name, registry.REGISTRY))
+    settings = settings._replace(
+        memories=real_path(Path(memories)) if memories else settings.memories,
+        options={**settings.options, **given},
+    )
+    return Site(real_path(Path(project)), settings, folders)

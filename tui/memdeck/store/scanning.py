@@ -1,0 +1,139 @@
+"""Taking snapshots: of the disk, reading only what has changed, or of a plan's outcome."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from memdeck.base import limits
+from memdeck.base.i18n import _
+from memdeck.store.document import Document, Source
+from memdeck.store.markdown import MARKDOWN
+from memdeck.store.reading import read, real_path, stamp
+from memdeck.store.shelf import Shelf
+from memdeck.store.snapshot import Snapshot
+
+
+class _Seen(NamedTuple):
+    stamp: object
+    real: Path
+    document: Document
+
+
+class Scan(ABC):
+    """Lends agents the files while they work out their sources, and then makes the snapshot."""
+
+    def __init__(self) -> None:
+        self._shelves: dict[Shelf, Sequence[Source]] = {}
+
+    @abstractmethod
+    def __getitem__(self, source: Source) -> Document: ...
+
+    @abstractmethod
+    def on(self, shelf: Shelf) -> Sequence[Source]: ...
+
+    @abstractmethod
+    def snapshot(self, sources: Mapping[str, Sequence[Source]]) -> Snapshot: ...
+
+
+class DiskScan(Scan):
+    """`dirty` files are read even if `stat` shows no change: its clock is coarse."""
+
+    def __init__(
+        self, last: "DiskScan | None", dirty: Collection[Path] = (), *, confined: bool
+    ) -> None:
+        super().__init__()
+        self._last: Mapping[Source, _Seen] = last._seen if last else {}
+        self._seen: dict[Source, _Seen] = {}
+        self._dirty, self._confined = dirty, confined
+        self._counted: set[Path] = set()
+        self._bytes = self._lines = 0
+
+    def __getitem__(self, source: Source) -> Document:
+        return self._look(source).document
+
+    def on(self, shelf: Shelf) -> Sequence[Source]:
+        if shelf not in self._shelves:
+            self._shelves[shelf] = shelf.scan()
+        return self._shelves[shelf]
+
+    def snapshot(self, sources: Mapping[str, Sequence[Source]]) -> Snapshot:
+        # A link out of its project stays apart, or it would borrow the trust of its target.
+        files: dict[tuple[Path, bool], list[_Seen]] = {}
+        for source in (source for group in sources.values() for source in group):
+            seen = self._look(source)
+            files.setdefault((seen.real, seen.document.outside is not None), []).append(seen)
+        by_path: dict[Path, Document] = {}
+        for readings in files.values():
+            first = min(readings, key=_precedence) if len(readings) > 1 else readings[0]
+            by_path |= {seen.document.source.path: first.document for seen in readings}
+        self._last = {}
+        return Snapshot(by_path, sources, self._shelves)
+
+    def _look(self, source: Source) -> _Seen:
+        if seen := self._seen.get(source):
+            return seen
+        crowded = self._bytes > limits.TOTAL_BYTES or self._lines > limits.TOTAL_LINES
+        now, seen = (crowded, stamp(source.path)), self._last.get(source)
+        if seen is None or now != seen.stamp or source.path in self._dirty:
+            document = self._read(source, crowded)
+            if seen and _facts(seen.document) == _facts(document):
+                document = seen.document
+            seen = _Seen(now, real_path(source.path), document)
+        if seen.real not in self._counted:
+            self._counted.add(seen.real)
+            self._bytes += len(seen.document.raw or b"")
+            self._lines += seen.document.line_count
+        self._seen[source] = seen
+        return seen
+
+    def _read(self, source: Source, crowded: bool) -> Document:
+        if crowded and source.path.exists():
+            return Document(source, error=_("the other memory files already fill memdeck's limit"))
+        return read(source, confined=self._confined)
+
+
+class RevisedScan(Scan):
+    """A snapshot with some documents replaced. Only a file that they newly import is read."""
+
+    def __init__(self, base: Snapshot, revised: Iterable[Document], *, confined: bool) -> None:
+        super().__init__()
+        self._base, self._confined = base, confined
+        self._revised = {document.source.path: document for document in revised}
+        self._by_path = {
+            path: self._revised.get(old.source.path, old) for path, old in base.by_path.items()
+        } | self._revised
+        self._shelves |= base.shelves
+
+    def __getitem__(self, source: Source) -> Document:
+        if source.path not in self._by_path:
+            document = read(source, confined=self._confined)
+            linked = None if document.outside else self._by_path.get(real_path(source.path))
+            self._by_path[source.path] = linked or document
+        return self._by_path[source.path]
+
+    def on(self, shelf: Shelf) -> Sequence[Source]:
+        known = self._base.on(shelf) if shelf in self._base.shelves else shelf.scan()
+        claimed = filter(None, map(shelf.claim, self._revised))
+        if new := [source for source in claimed if source not in known]:
+            known = sorted([*known, *new], key=lambda source: source.path.parts)
+        self._shelves[shelf] = known
+        return known
+
+    def snapshot(self, sources: Mapping[str, Sequence[Source]]) -> Snapshot:
+        """A file that has lost its last reader stays in, so that its entries' loss shows."""
+        for source in (source for group in sources.values() for source in group):
+            self[source]
+        return Snapshot(self._by_path, sources, self._shelves)
+
+
+def _precedence(seen: _Seen) -> tuple[bool, ...]:
+    """Whose source a shared document gets, which decides its name, pane and format."""
+    source = seen.document.source
+    is_link = source.path != seen.real
+    return source.is_instructions, source.format is MARKDOWN, is_link, source.borrowed
+
+
+def _facts(document: Document) -> object:
+    status = document.read_only, document.outside, document.modified, document.mode
+    return document.raw, document.error, status
