@@ -29,7 +29,7 @@ class Driver:
             self.app.post_message(events.Key(key, character))
         handled = asyncio.Event()
         self.app.call_later(handled.set)
-        while self.app.return_code is None and not handled.is_set():
+        while self.app.return_code is None and (self.app.has_keys or not handled.is_set()):
             await asyncio.sleep(0.005)
         await self.pilot.pause()
 

@@ -6,6 +6,7 @@ from textual import events
 
 import chats
 from memdeck import Deck, MemdeckError
+from memdeck.store import locks
 from memdeck.ui.app import Memdeck
 from memdeck.ui.keys import GROUPS
 from sandbox import PROGRAM, bullets, filler, metadata, secret, texts
@@ -483,3 +484,20 @@ def test_sigterm_gives_the_terminal_back(box, memory):
         with pytest.raises(EOFError):
             term.wait_for("never")
         assert not term.screen.cursor.hidden
+
+
+@pty
+@pytest.mark.parametrize("key", ["\x1b", "\x11"])
+def test_a_wait_for_a_lock_shows_and_gives_way_to_escape_and_ctrl_q(box, memory, key):
+    box.run("remember", "--global", "so that the state folder exists")
+    before = memory.read_bytes()
+    with locks.locked(box.state.with_name("state.lock"), "", 0), terminal(box) as term:
+        term.wait_for("apples")
+        term.send("2dy")
+        term.wait_for("Writing…")
+        term.send(key)
+        if key == "\x1b":
+            term.wait_for("Stopped.")
+            term.send("q")
+        assert term.process.wait(20) == 0
+    assert memory.read_bytes() == before

@@ -30,7 +30,7 @@ class AgentDeck(Deck):
         if agent is None and session:
             agent = find_session(self._workspace.state, session, Caller()).agent
         deck = copy(self)
-        deck._caller = Caller(agent or self._caller.actor, agent)
+        deck._caller = Caller(agent or self._ACTOR, agent)  # noqa: SLF001 - one of our own
         return deck
 
     def is_outdated(self) -> bool:

@@ -105,7 +105,7 @@ class Queries(BaseDeck):
         return [entry for d in searched for entry in d.entries if needle in entry.text.lower()]
 
     def target(self, name: str, origin: Source | None = None) -> Source:
-        """A file by scope (`global`), agent and scope (`claude:project`), `repo:TOPIC` or path."""
+        """A file by scope (`global`), agent and scope (`AGENT:project`), `repo:TOPIC` or path."""
         return targets.resolve(self._workspace, name, origin)
 
     def target_in(self, agent: str | None, scope: str | None) -> Source:

@@ -45,6 +45,10 @@ class Job:
 _current: ContextVar[Job | None] = ContextVar("job", default=None)
 
 
+def is_running() -> bool:
+    return _current.get() is not None
+
+
 def check() -> None:
     """Call wherever the work can be given up."""
     if (job := _current.get()) and job.stopped:

@@ -7,7 +7,7 @@ FILE_LINES = 200_000
 FILES_PER_FOLDER = 2_000
 TOTAL_BYTES = 32 * MIB
 TOTAL_LINES = 400_000
-# At four bytes each, an entry still fits AtomCode's 64 KiB line.
+# At four bytes each, an entry still fits the shortest line that an agent allows, 64 KiB.
 ENTRY_CHARS = 16_000
 HOOK_INPUT_BYTES = 4 * MIB
 TRANSCRIPT_ROW_BYTES = 4 * MIB

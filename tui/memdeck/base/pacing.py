@@ -22,7 +22,7 @@ def hold_back() -> None:
 
 
 def paced(items: Iterable[Item]) -> Iterator[Item]:
-    in_background = threading.current_thread().daemon
+    in_background = threading.current_thread().daemon and not jobs.is_running()
     for item in items:
         jobs.check()
         if in_background and (wait := _resume_at - time.monotonic()) > 0:

@@ -37,7 +37,7 @@ _SAYS_GONE = re.compile(
 _NEGATED = re.compile(r"(?:\bnot|\bcreate|instead of|e\.g\.|不是|不要用|别用|创建|例如)[\s`(（]*$")
 # Every project has these, so naming one does not tie an entry to this project.
 _EVERYWHERE = re.compile(
-    r"(?i)(?:\w+/|readme\.\w+|changelog\.md|agents\.md|claude\.md|package(?:-lock)?\.json|tsconfig\.json"
+    r"(?i)(?:\w+/|readme\.\w+|changelog\.md|(?-i:[A-Z]+\.md)|package(?:-lock)?\.json|tsconfig\.json"
     r"|pyproject\.toml|requirements\.txt|setup\.py|cargo\.toml|pom\.xml|__init__\.py|(?:main|index)\.\w+"
     r"|\.github/workflows/?|.*memory\.md)"
 )

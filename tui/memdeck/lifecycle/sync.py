@@ -127,7 +127,7 @@ class _Sync:
         if found is None or relation not in repeats:
             return self._append(target, self._as_written(target))
         entry, old = found
-        # Said again, it belongs to this phase too.
+        # A repeated note goes into the next summary again.
         self.session.summarised = [key for key in self.session.summarised if key != old.key]
         revised = Note.parse(entry.text)._replace(
             repeats=old.repeats + (old.kind is Kind.CORRECTION)

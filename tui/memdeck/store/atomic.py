@@ -141,7 +141,7 @@ def discard_leftovers(path: Path) -> None:
 
 
 def _temp_prefix(path: Path) -> str:
-    # The leading dot keeps Copilot from loading it as a memory.
+    # The leading dot keeps an agent from loading it as a memory.
     return f".memdeck-{digest(path.name)}-"
 
 

@@ -99,7 +99,7 @@ class Committer:
         return sorted(steps, key=lambda step: (bool(step[1].old.entries), not step[1].new.entries))
 
     def recover(self) -> None:
-        """Finish, or forget, commits whose process died. They held the lock, so none is alive."""
+        """Finish or drop pending commits. Once we hold the lock, their process must have died."""
         if not self._history.pending():
             return
         with self._state.exclusive():

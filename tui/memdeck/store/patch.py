@@ -168,7 +168,7 @@ class Patch(NamedTuple):
         if spliced == self.splices and not erased and not is_reworded:
             return self
         if is_reworded or (self.old.entries and self.new.entries):
-            return None  # Half an edit would undo as a deletion.
+            return None  # With only its new half left, undoing an edit would delete the entry.
         old, new = (side._replace(entries=clean(side.entries)) for side in (self.old, self.new))
         patch = self._replace(old=old, new=new, splices=spliced)
         return patch if old.entries or new.entries else None

@@ -235,7 +235,7 @@ class _Draft:
         self.put(entry, self.format.compose(self.base, text, self.locate(entry)))
 
     def add(self, text: str, like: Entry | None) -> None:
-        """A move must not lose even a letter's case, so only its exact twin stands in for it."""
+        """New text is known if it differs only in case. Moved text must be there exactly."""
         text = self.format.clean(text)
         raw = self.format.compose(self.base, text, like)
         self._added.setdefault(text if like else _folded(text), raw)

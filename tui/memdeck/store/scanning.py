@@ -43,8 +43,8 @@ class DiskScan(Scan):
         self, last: "DiskScan | None", dirty: Collection[Path] = (), *, confined: bool
     ) -> None:
         super().__init__()
-        self._last: Mapping[Source, _Seen] = last._seen if last else {}
-        self._seen: dict[Source, _Seen] = {}
+        self._last: Mapping[Source, _Seen] = last.seen if last else {}
+        self.seen: dict[Source, _Seen] = {}
         self._dirty, self._confined = dirty, confined
         self._counted: set[Path] = set()
         self._bytes = self._lines = 0
@@ -71,7 +71,7 @@ class DiskScan(Scan):
         return Snapshot(by_path, sources, self._shelves)
 
     def _look(self, source: Source) -> _Seen:
-        if seen := self._seen.get(source):
+        if seen := self.seen.get(source):
             return seen
         crowded = self._bytes > limits.TOTAL_BYTES or self._lines > limits.TOTAL_LINES
         now, seen = (crowded, stamp(source.path)), self._last.get(source)
@@ -84,7 +84,7 @@ class DiskScan(Scan):
             self._counted.add(seen.real)
             self._bytes += len(seen.document.raw or b"")
             self._lines += seen.document.line_count
-        self._seen[source] = seen
+        self.seen[source] = seen
         return seen
 
     def _read(self, source: Source, crowded: bool) -> Document:

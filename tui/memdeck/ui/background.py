@@ -6,7 +6,7 @@ These threads touch no widget. They post a message, and the app applies it.
 from __future__ import annotations
 
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -18,42 +18,19 @@ from memdeck.project.view import View
 from memdeck.ui.board import Board, flags
 
 if TYPE_CHECKING:
-    from memdeck.checks.problem import Problem
-    from memdeck.lifecycle.overview import SessionStatus
-    from memdeck.lifecycle.proposals import Proposal
+    pass
 
 _QUIET_SECONDS = 0.15
 
 
 class Learned(Message):
-    """Something for the board. Without any field, the files have changed."""
+    """Something for the board. Without a change to make, it says that the files have changed."""
 
     def __init__(
-        self,
-        *,
-        proposals: Sequence[Proposal] | None = None,
-        sessions: Sequence[SessionStatus] | None = None,
-        problems: Sequence[Problem] | None = None,
-        readings: dict[str, list[int]] | None = None,
-        seen: set[int] | None = None,
-        notice: str = "",
+        self, apply: Callable[[Board], None] = lambda _board: None, notice: str = ""
     ) -> None:
         super().__init__()
-        self._proposals, self._sessions, self._problems = proposals, sessions, problems
-        self._readings, self._seen, self.notice = readings, seen, notice
-        self._flagged = flags(problems or ())
-
-    def apply(self, board: Board) -> None:
-        if self._proposals is not None:
-            board.proposals = self._proposals
-        if self._sessions is not None:
-            board.sessions = self._sessions
-        if self._problems is not None:
-            board.problems, board.flagged = self._problems, self._flagged
-        if self._readings is not None:
-            board.readings = self._readings
-        if self._seen is not None:
-            board.seen = self._seen
+        self.apply, self.notice = apply, notice
 
 
 class Background:
@@ -81,6 +58,9 @@ class Background:
         self.idle.clear()
         self._wanted.set()
 
+    def _learn(self, **facts: object) -> None:
+        self._post(Learned(lambda board: vars(board).update(facts)))
+
     def _watch(self) -> None:
         self._stop_watching = self._deck.watch(self._look)
         if self._stopped.is_set():
@@ -96,17 +76,20 @@ class Background:
             self._last = now
             self.poke()
             self._post(Learned())
-            self._post(Learned(proposals=self._deck.proposals()))
+            self._learn(proposals=self._deck.proposals())
+            if self._board.history is not None:
+                self._learn(history=self._deck.history())
 
     def _run(self) -> None:
         seen = self._monitor.seen()
         if seen is None:
             seen = {entry.fingerprint for entry in self._board.view.snapshot.entries()}
             self._monitor.mark_seen(self._board.view.snapshot.entries())
-        self._post(Learned(seen=seen))
-        self._post(Learned(readings=self._monitor.record(self._board.view)))
+        self._learn(seen=seen)
+        self._learn(readings=self._monitor.record(self._board.view))
         self._watch()
         with self._reporting():
+            self._learn(former_folder=self._deck.former_folder())
             self._deck.tokenizer.load()
             self._post(Learned())
         while self._wanted.wait() and not self._stopped.wait(_QUIET_SECONDS):
@@ -117,11 +100,12 @@ class Background:
                 self.idle.set()
 
     def _analyse(self, view: View) -> None:
-        self._post(Learned(readings=self._monitor.record(view)))
-        self._post(Learned(sessions=self._deck.sessions()))
+        self._learn(readings=self._monitor.record(view))
+        self._learn(sessions=self._deck.sessions())
         if view is self._checked:
             return
-        self._post(Learned(problems=self._deck.check()))
+        problems = self._deck.check()
+        self._learn(problems=problems, flagged=flags(problems))
         self._checked = view
         for document in view.snapshot if self._deck.tokenizer.ready else ():
             if document not in self._board.tokens and not self._stopped.is_set():

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from memdeck.checks.problem import Problem
     from memdeck.lifecycle.overview import SessionStatus
     from memdeck.lifecycle.proposals import Proposal
+    from memdeck.store.history import Change
 
 
 _COUNTED_AT_ONCE = 5000
@@ -39,11 +40,14 @@ class Board:
         self.proposals: Sequence[Proposal] = ()
         self.sessions: Sequence[SessionStatus] = deck.sessions(count=False)
         self.problems: Sequence[Problem] | None = None
+        self.history: Sequence[Change] | None = None
+        """Kept current only while it is on show."""
+        self.former_folder: Path | None = None
         self.flagged: dict[str, Problem] = {}
         self.readings: dict[str, list[int]] = {}
         self.seen: set[int] | None = None
         self.own: set[int] = set()
-        """Fingerprints of what the person has written here, which is not news to them."""
+        """Fingerprints of what the person wrote on this screen, which is not flagged as new."""
         self.tokens: WeakKeyDictionary[Document, int] = WeakKeyDictionary()
         """Exact counts, filled in from the background."""
         self._vanished: dict[Path, Document] = {}
@@ -67,9 +71,13 @@ class Board:
         added = (e for d, was in pairs if d is not was for e in d.entries if not was.find(e.text))
         return [entry for entry in added if entry.fingerprint not in self.own]
 
-    def wrote(self, preview: Preview) -> None:
-        """What the person does here is not news to them, and uses up the marks on what went."""
-        self.own.update(entry.fingerprint for entry in preview.added)
+    def expect(self, preview: Preview) -> None:
+        """Keep the person's own entries from being flagged as new. Any thread may call."""
+        self.own.update([entry.fingerprint for entry in preview.added])
+
+    def unmark(self, preview: Preview) -> None:
+        """Take the marks off what the person has removed, so that an undo does not revive them."""
+        self._vanished_marks = []
         for source in preview.plan.sources:
             for entry in preview.plan.taken_from(source):
                 self.marks.pop(entry.id, None)

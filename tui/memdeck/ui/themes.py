@@ -42,7 +42,7 @@ CURSOR = " cursor"
 """Appended to a role on the row under the cursor."""
 
 
-class Ink:
+class Painter:
     def __init__(self, theme: Theme, variables: Mapping[str, str], *, colourless: bool) -> None:
         if colourless or theme.ansi:
             styles = {role: Style.parse(style) for role, style in ANSI_STYLES.items()}

@@ -1,1 +1,1 @@
-"""One module for each screen, and for each family of actions on the main one."""
+"""One module for each screen, and the dialogs that several of them share."""

@@ -25,7 +25,7 @@ class Browser(Page, Generic[Item]):
         self.rows = Rows[Item](self.row, classes="side")
         self.rows.title = [(title, "title")]
         self.details = Reader(active=False, classes="wide")
-        self.details.more_key = self.memdeck.keymap.label("page_down")
+        self.details.more_key = self.shell.keymap.label("page_down")
 
     def items(self) -> Sequence[Item]:
         raise NotImplementedError
@@ -74,11 +74,8 @@ class Browser(Page, Generic[Item]):
     def moved(self) -> None:
         self.details.show(self._details)
 
-    def action_page_down(self) -> None:
-        self.details.page(1)
-
-    def action_page_up(self) -> None:
-        self.details.page(-1)
+    def turn_page(self, direction: int) -> None:
+        self.details.page(direction)
 
     def _details(self, room: int) -> Sequence[Line]:
         item = self.rows.current

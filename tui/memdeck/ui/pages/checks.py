@@ -1,7 +1,6 @@
 """What deserves pruning."""
 
-import asyncio
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import zip_longest
 
 from memdeck.base.errors import MemdeckError
@@ -10,37 +9,29 @@ from memdeck.checks.problem import Problem, ProblemKind
 from memdeck.present import changes, findings
 from memdeck.present.lines import Line, crop, joined, spread, wrap
 from memdeck.project.preview import Preview
+from memdeck.store.document import Entry
 from memdeck.text.secrets import mask
 from memdeck.ui.board import flags
-from memdeck.ui.pages import editing, saving
+from memdeck.ui.pages import forms, saving
 from memdeck.ui.pages.browser import Browser
-from memdeck.ui.pages.main import MainPage
-from memdeck.ui.pages.page import Page
-from memdeck.ui.pages.review import ReviewPage
-
-
-async def action_checks(page: MainPage) -> None:
-    await page.open(ChecksPage(page))
-
-
-async def action_fit(page: Page) -> None:
-    if steps := await asyncio.to_thread(page.deck.fit):
-        await page.open(ReviewPage(steps))
-    elif any(meter.is_over for meter in page.board.view.meters):
-        raise MemdeckError(
-            _("Nothing can be moved: what is left is pinned, read-only or holds a secret.")
-        )
-    else:
-        page.say(_("Everything fits already."))
+from memdeck.ui.pages.page import Actions
 
 
 class ChecksPage(Browser[Problem]):
     GROUPS = ("moving", "checks")
     HINTS = ("fix", "merge", "keep", "locate", "fit", "back")
 
-    def __init__(self, main: MainPage) -> None:
+    def __init__(self, reveal: Callable[[Entry], None]) -> None:
         super().__init__(_("Checks"))
-        self._main = main
+        self._reveal = reveal
+
+    def actions(self) -> Actions:
+        return super().actions() | {
+            "fix": self._fix,
+            "merge": self._merge,
+            "keep": self._keep,
+            "locate": self._locate,
+        }
 
     def items(self) -> Sequence[Problem]:
         return self.board.problems or ()
@@ -93,7 +84,7 @@ class ChecksPage(Browser[Problem]):
         return [[], [(_("With fix 1:"), "dim")], *lines]
 
     def _choices(self, item: Problem) -> list[Line]:
-        label, compared = self.memdeck.keymap.label, item.kind.compares_entries
+        label, compared = self.shell.keymap.label, item.kind.compares_entries
         choices = [(str(number), fix.label) for number, fix in enumerate(item.fixes, 1)]
         if item.kind is ProblemKind.OVER_LIMIT and item.about:
             choices.append(("1", _("Fit to budget")))
@@ -104,14 +95,14 @@ class ChecksPage(Browser[Problem]):
 
     async def press(self, key: str) -> None:
         if key in "2345678" and key:
-            await self.action_fix(int(key) - 1)
+            await self._fix(int(key) - 1)
         else:
             await super().press(key)
 
-    async def action_fix(self, choice: int = 0) -> None:
+    async def _fix(self, choice: int = 0) -> None:
         item = self.item
         if item.kind is ProblemKind.OVER_LIMIT:
-            await (action_fit(self) if item.about else self.action_merge())
+            await (self.perform("fit") if item.about else self._merge())
             return
 
         def fixed(_preview: Preview) -> None:
@@ -120,33 +111,31 @@ class ChecksPage(Browser[Problem]):
         plan = self.deck.plan_fix(item, choice)
         await saving.preview_then_commit(self, item.fixes[choice].label, plan, fixed)
 
-    async def action_merge(self) -> None:
+    async def _merge(self) -> None:
         item = self.item
         own = [
             entry for entry in item.entries if entry.source.path in self.board.view.snapshot.by_path
         ]
         if not own:
             raise MemdeckError(_("No entry is selected."))
-        await editing.edit(self, own[0], own[1:] if item.kind.compares_entries else ())
+        await forms.edit(self, own[0], own[1:] if item.kind.compares_entries else ())
 
-    async def action_keep(self) -> None:
-        await asyncio.to_thread(self.deck.dismiss, self.item)
-        self._remove(self.item)
+    async def _keep(self) -> None:
+        item = self.item
+        await self.work(_("Writing"), lambda: self.deck.dismiss(item))
+        self._remove(item)
         self.say(_("Dismissed. `memdeck check --all` still lists it."))
 
-    def action_locate(self) -> None:
+    def _locate(self) -> None:
         if not self.item.entries:
             raise MemdeckError(_("No entry is selected."))
-        self._main.reveal(self.item.entries[-1])
+        self._reveal(self.item.entries[-1])
         self.close()
-
-    async def action_fit(self) -> None:
-        await action_fit(self)
 
     def _remove(self, problem: Problem) -> None:
         self.board.problems = [p for p in self.items() if p.id != problem.id]
         self.board.flagged = flags(self.board.problems)
-        self.memdeck.sync()
+        self.shell.sync()
 
 
 def _side_by_side(problem: Problem, room: int) -> list[Line]:

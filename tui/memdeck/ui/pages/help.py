@@ -7,6 +7,7 @@ from memdeck.base.i18n import _, later
 from memdeck.present.entries import FATES, PINNED
 from memdeck.present.lines import Line, padded
 from memdeck.ui.keys import GROUPS, Keymap, key_name
+from memdeck.ui.pages.page import Actions
 from memdeck.ui.pages.popups import Dialog
 
 MEANINGS = {
@@ -32,11 +33,11 @@ class HelpPage(Dialog):
         super().__init__(_("Help"), [])
         # What is special to the screen comes first, and moving about last.
         ordered = sorted(groups, key=lambda group: (group == "moving", group == "panes"))
-        lines = list(_lines(self.memdeck.keymap, ordered))
+        lines = list(_lines(self.shell.keymap, ordered))
         self.reader.show(lambda _room: lines)
 
-    async def action_help(self) -> None:
-        self.close()
+    def actions(self) -> Actions:
+        return super().actions() | {"help": self.close}
 
 
 def _lines(keymap: Keymap, groups: Sequence[str]) -> Iterator[Line]:

@@ -1,8 +1,8 @@
-"""The four panes: layout, moving about, marking and filtering. Other actions are delegated."""
+"""The four panes: layout, moving about, marking and filtering."""
 
 from __future__ import annotations
 
-from importlib import import_module
+from functools import partial
 
 from textual import events
 from textual.app import ComposeResult
@@ -12,23 +12,13 @@ from memdeck.base.errors import MemdeckError
 from memdeck.base.i18n import _
 from memdeck.present.lines import Line
 from memdeck.store.document import Entry, Scope
-from memdeck.ui.pages.page import Page, Question, done
+from memdeck.ui.pages.page import Actions, Page, Question
 from memdeck.ui.query import Query
 from memdeck.ui.widgets import summary
 from memdeck.ui.widgets.canvas import Banner
 from memdeck.ui.widgets.pane import Pane
 from memdeck.ui.widgets.rows import Pointed
 
-# Each is a function of the page, named after its action, and imported on first use.
-_DELEGATED = {
-    "editing": ("add", "edit", "open", "command"),
-    "pruning": ("forget", "forget_keyword", "forget_file", "move", "shift_down", "shift_up", "pin"),
-    "history": ("history", "undo", "redo"),
-    "sessions": ("review", "prefetch", "checkpoint", "clear_sessions"),
-    "checks": ("checks", "fit"),
-    "prompt": ("prompt",),
-    "menus": ("palette", "theme", "switch_project", "attach"),
-}
 _FOUR_PANES = (80, 24)
 _TALL = 34
 
@@ -54,7 +44,7 @@ class MainPage(Page):
 
     def __init__(self) -> None:
         super().__init__()
-        label = self.memdeck.keymap.label
+        label = self.shell.keymap.label
         self.panes = {
             scope: Pane(self.board, scope, label(f"pane_{scope}"), label("add")) for scope in Scope
         }
@@ -86,7 +76,7 @@ class MainPage(Page):
     def on_mount(self) -> None:
         self._arrange()
         if parent := self.deck.parent_with_memory():
-            key = self.memdeck.keymap.label("switch_project")
+            key = self.shell.keymap.label("switch_project")
             self.say(
                 _(
                     "This folder has no memory, but {path} has. Press {key} to open it.",
@@ -95,14 +85,6 @@ class MainPage(Page):
                 ),
                 "warn",
             )
-        elif old := self.deck.former_folder():
-            key = self.memdeck.keymap.label("attach")
-            message = _(
-                "This project seems to have been {path}. Press {key} to carry over its history.",
-                path=old,
-                key=key,
-            )
-            self.say(message, "warn")
 
     def on_resize(self) -> None:
         self._detail_height = 0
@@ -122,23 +104,39 @@ class MainPage(Page):
     def selection(self) -> list[Entry]:
         return list(self.board.marks.values()) or [self.entry]
 
-    async def perform(self, action: str) -> None:
-        if module := next(
-            (name for name, actions in _DELEGATED.items() if action in actions), None
-        ):
-            self._anchor = None
-            await done(getattr(import_module(f"{__package__}.{module}"), f"action_{action}")(self))
-        elif action.startswith("pane_"):
-            self.activate(self.panes[Scope(action.removeprefix("pane_"))])
-        else:
-            await super().perform(action)
+    def actions(self) -> Actions:
+        return super().actions() | {
+            **{f"pane_{scope}": partial(self.activate, pane) for scope, pane in self.panes.items()},
+            "next_pane": lambda: self._cycle(1),
+            "previous_pane": lambda: self._cycle(-1),
+            "zoom": self._zoom,
+            "mark": self._mark,
+            "mark_range": self._mark_range,
+            "copy": self._copy,
+            "filter": self._ask_filter,
+            "quit": self.app.exit,
+        }
+
+    def end_range(self) -> None:
+        self._anchor = None
 
     def sync(self) -> None:
         if (inputs := self._inputs()) != self._built:
             self._built = inputs
             for pane in self.panes.values():
                 pane.rebuild()
-        if fresh := [n for n in self.deck.notices() if n not in self._told]:
+        notices = self.deck.notices()
+        if old := self.board.former_folder:
+            key = self.shell.keymap.label("attach")
+            notices.append(
+                _(
+                    "This project seems to have been {path}. "
+                    "Press {key} to carry over its history.",
+                    path=old,
+                    key=key,
+                )
+            )
+        if fresh := [notice for notice in notices if notice not in self._told]:
             self._told.update(fresh)
             self.say(" ".join(fresh), "warn")
         self.restyle()
@@ -171,7 +169,7 @@ class MainPage(Page):
         if isinstance(message.rows, Pane) and message.rows is not self.pane:
             self.activate(message.rows)
         if message.twice and not self.question:
-            self.app.post_message(events.Key(self.memdeck.keymap.keys("edit")[-1], None))
+            self.app.post_message(events.Key(self.shell.keymap.keys("edit")[-1], None))
 
     def moved(self) -> None:
         if self._anchor:
@@ -183,19 +181,16 @@ class MainPage(Page):
         else:
             self._only = (self.pane, self._strip, self.footer)
 
-    def action_next_pane(self, step: int = 1) -> None:
+    def _cycle(self, step: int) -> None:
         panes = list(self.panes.values())
         self.activate(panes[(panes.index(self.pane) + step) % len(panes)])
 
-    def action_previous_pane(self) -> None:
-        self.action_next_pane(-1)
-
-    def action_zoom(self) -> None:
+    def _zoom(self) -> None:
         self._zoomed = not self._zoomed
         self._detail_height = 0
         self._arrange()
 
-    def action_mark(self) -> None:
+    def _mark(self) -> None:
         entry, marks = self.entry, dict(self.board.marks)
         if marks.pop(entry.id, None) is None:
             marks[entry.id] = entry
@@ -203,17 +198,17 @@ class MainPage(Page):
         self._set_marks(marks)
         self.pane.move(1)
 
-    def action_mark_range(self) -> None:
+    def _mark_range(self) -> None:
         self._anchor = None if self._anchor else (self.entry, self.board.marks)
         if self._anchor:
             self.moved()
 
-    def action_copy(self) -> None:
+    def _copy(self) -> None:
         text = "\n".join(entry.text for entry in self.selection)
         self.app.copy_to_clipboard(text.encode(errors="replace").decode())
         self.say(_("Copied, if your terminal allows it."))
 
-    async def action_filter(self) -> None:
+    async def _ask_filter(self) -> None:
         def narrow(text: str) -> list[Line]:
             self._set_filter(text)
             return [
@@ -237,17 +232,14 @@ class MainPage(Page):
             )
         )
 
-    def action_back(self) -> None:
+    def back(self) -> None:
         if self.board.marks:
             self._anchor = None
             self._set_marks({})
         elif self._filter:
             self._set_filter("")
         elif self._zoomed:
-            self.action_zoom()
-
-    def action_quit(self) -> None:
-        self.app.exit()
+            self._zoom()
 
     def _set_marks(self, marks: dict[str, Entry]) -> None:
         self.board.marks = marks

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from inspect import isawaitable
-from typing import TYPE_CHECKING, ClassVar, Protocol, cast
+from typing import TYPE_CHECKING, ClassVar, Protocol, TypeVar, cast
 
 from textual import events
 from textual.content import Content
@@ -14,19 +14,22 @@ from textual.screen import Screen
 from memdeck.api.deck import Deck
 from memdeck.base.errors import MemdeckError
 from memdeck.base.i18n import _
+from memdeck.present import meters
 from memdeck.present.lines import Line, joined, width, wrap
 from memdeck.text.display import visible
 from memdeck.ui.board import Board
 from memdeck.ui.keys import ACTIONS
+from memdeck.ui.shell import Shell
 from memdeck.ui.widgets.canvas import Banner, Canvas
 from memdeck.ui.widgets.rows import Pointed
 
 if TYPE_CHECKING:
-    from memdeck.ui.app import Memdeck
     from memdeck.ui.widgets.field import Field
 
 Outcome = Awaitable[object] | None
 Hint = tuple[str, str]
+Actions = dict[str, Callable[[], Outcome]]
+Result = TypeVar("Result")
 
 _FAR = 10**9
 
@@ -50,7 +53,7 @@ class Question:
 
 
 class Page(Screen[None], inherit_bindings=False):
-    """An action `x` is the method `action_x`. A `MemdeckError` from it becomes a message."""
+    """A `MemdeckError` from an action becomes a message."""
 
     GROUPS: ClassVar[tuple[str, ...]] = ("moving",)
     HINTS: ClassVar[tuple[str, ...]] = ("back",)
@@ -65,15 +68,19 @@ class Page(Screen[None], inherit_bindings=False):
         self._opening_text = ""
         self._only: Sequence[Canvas] = ()
         """Set by an action that changes nothing but these."""
-        self._keys = self.memdeck.keymap.lookup(self.GROUPS)
+        self._keys = self.shell.keymap.lookup(self.GROUPS)
 
     @property
-    def memdeck(self) -> Memdeck:
-        return cast("Memdeck", self.app)
+    def shell(self) -> Shell:
+        return cast(Shell, self.app)
+
+    @property
+    def is_asking(self) -> bool:
+        return self.question is not None
 
     @property
     def board(self) -> Board:
-        return self.memdeck.board
+        return self.shell.board
 
     @property
     def deck(self) -> Deck:
@@ -106,6 +113,10 @@ class Page(Screen[None], inherit_bindings=False):
     def close(self) -> None:
         self.app.pop_screen()
 
+    async def work(self, title: str, work: Callable[[], Result]) -> Result:
+        """For whatever may wait on a lock, the disk or another program."""
+        return await self.shell.run_job(title, work)
+
     # Keys
 
     async def take(self, event: events.Key | events.Paste) -> None:
@@ -116,8 +127,8 @@ class Page(Screen[None], inherit_bindings=False):
             elif isinstance(event, events.Key):
                 await self.press(key_of(event))
         except MemdeckError as error:
-            self.memdeck.pages[-1].say(str(error), "bad")
-        for drawing in self._only or self.memdeck.pages:
+            self.shell.pages[-1].say(str(error), "bad")
+        for drawing in self._only or self.shell.pages:
             drawing.redraw()
 
     async def press(self, key: str) -> None:
@@ -125,47 +136,36 @@ class Page(Screen[None], inherit_bindings=False):
             await self.perform(action)
 
     async def perform(self, action: str) -> None:
-        await done(getattr(self, f"action_{action}")())
+        handler = self.actions().get(action)
+        await done(handler() if handler else self.shell.perform(self, action))
+
+    def actions(self) -> Actions:
+        """Those that the page handles itself."""
+        return {
+            "down": lambda: self.move(1),
+            "up": lambda: self.move(-1),
+            "top": lambda: self.move(-_FAR),
+            "bottom": lambda: self.move(_FAR),
+            "page_down": lambda: self.turn_page(1),
+            "page_up": lambda: self.turn_page(-1),
+            "back": self.back,
+            "quit": self.back,
+        }
 
     def on_pointed(self, _message: Pointed) -> None:
         self.moved()
         self.redraw()
 
-    def action_down(self) -> None:
-        self._move(1)
-
-    def action_up(self) -> None:
-        self._move(-1)
-
-    def action_top(self) -> None:
-        self._move(-_FAR)
-
-    def action_bottom(self) -> None:
-        self._move(_FAR)
-
-    def action_page_down(self) -> None:
-        self.scrolling.page(1)
-        self.moved()
-
-    def action_page_up(self) -> None:
-        self.scrolling.page(-1)
-        self.moved()
-
-    def action_back(self) -> Outcome:
-        self.close()
-        return None
-
-    def action_quit(self) -> Outcome:
-        return self.action_back()
-
-    async def action_help(self) -> None:
-        from memdeck.ui.pages.help import HelpPage
-
-        await self.open(HelpPage(self.GROUPS))
-
-    def _move(self, by: int) -> None:
+    def move(self, by: int) -> None:
         self.scrolling.move(by)
         self.moved()
+
+    def turn_page(self, direction: int) -> None:
+        self.scrolling.page(direction)
+        self.moved()
+
+    def back(self) -> None:
+        self.close()
 
     # Asking
 
@@ -222,15 +222,24 @@ class Page(Screen[None], inherit_bindings=False):
     # The last line
 
     def hints(self) -> Sequence[Hint]:
-        return [(self.memdeck.keymap.label(name), _(ACTIONS[name].label)) for name in self.HINTS]
+        return [(self.shell.keymap.label(name), _(ACTIONS[name].label)) for name in self.HINTS]
 
     def _footer_lines(self, room: int) -> list[Line]:
+        if work := self.shell.work:
+            share = work.job.share
+            bar = (
+                []
+                if share is None
+                else [*meters.bar(round(share * 100), 100, 20), (f" {share:.0%}", "")]
+            )
+            stop = [] if work.job.is_writing else _hint_line([("Esc", _("Stop"))])
+            return [joined([[(f" {work.title}…", "accent")], bar, stop], " ")]
         if self._message:
             return list(wrap([(" ", ""), *self._message], room, 1))[:5]
         hints = (
             [*self.question.hints, ("Esc", _("Cancel"))] if self.question else list(self.hints())
         )
-        # The last hint is the way out, so those before it give way.
+        # The last hint says how to leave or get help, so it is the one that always stays.
         while width(line := _hint_line(hints)) > room and len(hints) > 1:
             del hints[-2]
         return [line]

@@ -44,7 +44,7 @@ class Dialog(Page):
         offered = [("/".join(map(key_name, choice.keys)), choice.label) for choice in self._choices]
         return [
             *offered,
-            (self.memdeck.keymap.label("back"), _("Cancel") if offered else _("Close")),
+            (self.shell.keymap.label("back"), _("Cancel") if offered else _("Close")),
         ]
 
     async def press(self, key: str) -> None:

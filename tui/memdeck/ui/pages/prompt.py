@@ -9,16 +9,10 @@ from memdeck.base.i18n import _
 from memdeck.present import changes, entries, meters
 from memdeck.present.lines import Line, crop, joined, spread
 from memdeck.store.document import Entry
-from memdeck.ui.pages.main import MainPage
-from memdeck.ui.pages.page import Page
+from memdeck.ui.pages.page import Actions, Page
 from memdeck.ui.widgets import summary
 from memdeck.ui.widgets.canvas import Banner
 from memdeck.ui.widgets.reader import Reader
-
-
-async def action_prompt(page: MainPage) -> None:
-    document = page.pane.document
-    await page.open(PromptPage(document.source.agent if document else page.deck.agent().name))
 
 
 class PromptPage(Page):
@@ -48,7 +42,10 @@ class PromptPage(Page):
     def scrolling(self) -> Reader:
         return self._reader
 
-    def action_next_agent(self) -> None:
+    def actions(self) -> Actions:
+        return super().actions() | {"next_agent": self._next_agent}
+
+    def _next_agent(self) -> None:
         agents = list(self.board.view.loads)
         self._agent = agents[(agents.index(self._agent) + 1) % len(agents)]
         self._reader.move(-(10**9))
@@ -75,12 +72,10 @@ class PromptPage(Page):
         self._missed.refresh(layout=True)
         super().sync()
 
-    def action_down(self) -> None:
-        """Past the end of the text, the keys go on to scroll the list beneath."""
-        (self._missed if self._reader.at_end else self._reader).move(1)
-
-    def action_up(self) -> None:
-        (self._reader if self._missed.at_start else self._missed).move(-1)
+    def move(self, by: int) -> None:
+        """Past the end of the text, single steps go on to scroll the list beneath."""
+        is_beneath = self._reader.at_end if by == 1 else by == -1 and not self._missed.at_start
+        (self._missed if is_beneath else self._reader).move(by)
 
     def _figures(self) -> Line:
         load, tokenizer = self.board.view.loads[self._agent], self.deck.tokenizer

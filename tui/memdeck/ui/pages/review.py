@@ -1,8 +1,8 @@
 """Review: proposals, or the steps of a plan to fit the budget. Only the write key writes."""
 
-import asyncio
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 from memdeck.base.errors import MemdeckError
 from memdeck.base.i18n import _
@@ -11,9 +11,9 @@ from memdeck.present import changes, findings
 from memdeck.present.lines import Line
 from memdeck.project.preview import Preview
 from memdeck.store.document import Source
-from memdeck.ui.pages import pruning, saving
+from memdeck.ui.pages import forms, saving
 from memdeck.ui.pages.browser import Browser
-from memdeck.ui.pages.page import Hint, Question
+from memdeck.ui.pages.page import Actions, Hint, Question
 
 _VERDICTS = {True: ("✓ ", "good"), False: ("✕ ", "bad"), None: ("· ", "dim")}
 
@@ -25,7 +25,7 @@ class ReviewPage(Browser[Proposal]):
     def __init__(self, steps: Sequence[Proposal] | None = None) -> None:
         super().__init__(_("Review") if steps is None else _("Fit to budget"))
         self._steps = None if steps is None else list(steps)
-        # Keyed by the whole proposal, so that a tick never outlives the text that it was given to.
+        # Keyed by the whole proposal: if its text changes meanwhile, it must be accepted again.
         self._accepted: dict[Proposal, bool] = dict.fromkeys(steps or (), True)
 
     def items(self) -> Sequence[Proposal]:
@@ -51,7 +51,7 @@ class ReviewPage(Browser[Proposal]):
 
     def hints(self) -> Sequence[Hint]:
         count = len(self._with(True))
-        write = self.memdeck.keymap.label("write")
+        write = self.shell.keymap.label("write")
         counted = _("Write {count}", count=count)
         return [
             (key, counted if key == write and count else label) for key, label in super().hints()
@@ -73,27 +73,29 @@ class ReviewPage(Browser[Proposal]):
     def close(self) -> None:
         super().close()
         self.board.try_out(None)
-        self.memdeck.sync()
+        self.shell.sync()
 
-    def action_back(self) -> None:
+    def back(self) -> None:
         self.close()
         if self._accepted:
-            self.memdeck.pages[-1].say(_("Nothing was written or rejected."), "dim")
+            self.shell.pages[-1].say(_("Nothing was written or rejected."), "dim")
 
-    def action_accept(self) -> None:
-        self._decide(True)
+    def actions(self) -> Actions:
+        return super().actions() | {
+            "accept": lambda: self._decide(True),
+            "reject": lambda: self._decide(False),
+            "later": lambda: self._decide(None),
+            "accept_all": self._accept_all,
+            "revise": self._revise,
+            "retarget": self._retarget,
+            "write": self._write,
+        }
 
-    def action_reject(self) -> None:
-        self._decide(False)
-
-    def action_later(self) -> None:
-        self._decide(None)
-
-    def action_accept_all(self) -> None:
+    def _accept_all(self) -> None:
         self._accepted = dict.fromkeys(self.items(), True) | self._accepted
         self.sync()
 
-    async def action_revise(self) -> None:
+    async def _revise(self) -> None:
         item = self.item
         if not item.has_new_text:
             raise MemdeckError(_("This step has no new text to edit."))
@@ -103,7 +105,7 @@ class ReviewPage(Browser[Proposal]):
             return [[(str(error), "bad")]] if error else []
 
         async def keep(text: str) -> None:
-            revised = await asyncio.to_thread(self.deck.revise, item, text=text)
+            revised = await self.work(_("Writing"), lambda: self.deck.revise(item, text=text))
             self.answered()
             self._swap(revised)
 
@@ -118,16 +120,17 @@ class ReviewPage(Browser[Proposal]):
             )
         )
 
-    async def action_retarget(self) -> None:
+    async def _retarget(self) -> None:
         item = self.item
         old = self.deck.entry_behind(item) if not item.has_new_text else None
 
         async def send(target: Source) -> None:
-            self._swap(await asyncio.to_thread(self.deck.revise, item, target=target.path))
+            revise = partial(self.deck.revise, item, target=target.path)
+            self._swap(await self.work(_("Writing"), revise))
 
-        await pruning.pick_file(self, _("Send it to"), old.source if old else None, send)
+        await forms.pick_file(self, _("Send it to"), old.source if old else None, send)
 
-    async def action_write(self) -> None:
+    async def _write(self) -> None:
         if accepted := self._with(True):
             await saving.commit(self, self.deck.plan_accept(accepted), self._written)
         elif self._with(False):
@@ -137,7 +140,7 @@ class ReviewPage(Browser[Proposal]):
             raise MemdeckError(
                 _(
                     "Nothing is accepted yet. Press {key} first.",
-                    key=self.memdeck.keymap.label("accept"),
+                    key=self.shell.keymap.label("accept"),
                 )
             )
 
@@ -151,8 +154,8 @@ class ReviewPage(Browser[Proposal]):
 
     async def _drop_rejected(self) -> None:
         if self._steps is None and (rejected := self._with(False)):
-            await asyncio.to_thread(self.deck.reject, rejected)
-            self.board.proposals = self.deck.proposals()
+            await self.work(_("Writing"), lambda: self.deck.reject(rejected))
+            await saving.catch_up(self)
 
     def _with(self, verdict: bool) -> list[Proposal]:
         return [item for item in self.items() if self._accepted.get(item) is verdict]

@@ -1,10 +1,9 @@
 """From a plan to the files: the preview, the commit, and the offers when it is refused."""
 
-import asyncio
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from memdeck.base.errors import EncodingError, SecretError
+from memdeck.base.errors import ConflictError, EncodingError, SecretError
 from memdeck.base.i18n import _, ngettext
 from memdeck.present import changes
 from memdeck.present.lines import Line
@@ -20,22 +19,26 @@ async def preview_then_commit(
     page: Page, title: str, plan: Plan, then: Then | None = None, others: Sequence[Choice] = ()
 ) -> None:
     """Show what a plan would do, and commit it on a yes."""
+    deck = page.deck
+
+    def consider() -> list[Line]:
+        if not (preview := deck.preview(plan)).revisions:
+            return []
+        return [*changes.consequences(preview, deck), *changes.erased(deck.copies(plan))]
+
     try:
-        preview = page.deck.preview(plan)
+        lines = await page.work(_("Working out the change"), consider)
     except EncodingError as error:
         await _offer_conversion(
             page, error, partial(preview_then_commit, page, title, _converting(plan), then)
         )
         return
-    if not preview.revisions:
+    if not lines:
         page.say(_("Nothing to change."), "dim")
         return
-    # What cannot be undone is not one Enter away.
+    # A purge cannot be undone, so a stray Enter must not confirm it.
     keys = ("y",) if plan.purge else YES
     yes = Choice(keys, changes.action_name(plan.action), partial(commit, page, plan, then))
-    lines = changes.consequences(preview, page.deck)
-    if plan.purge:
-        lines += changes.erased(await asyncio.to_thread(page.deck.copies, plan))
     await page.open(Dialog(title, lines, [yes, *others]))
 
 
@@ -60,26 +63,37 @@ async def commit(
 async def write_and_report(
     page: Page, write: Callable[[], Preview], then: Then | None = None
 ) -> None:
-    """Write in a thread, since a lock may be held. Keys typed meanwhile wait their turn."""
-    board = page.board
-    page.say(_("Writing…"), "dim")
-    page.redraw()
+    def written() -> tuple[Preview, str]:
+        preview = write()
+        page.board.expect(preview)
+        return preview, changes.outcome(preview, page.deck)
+
     try:
-        preview = await asyncio.to_thread(write)
-        board.wrote(preview)
-    finally:
-        page.say("")
-        await asyncio.to_thread(page.deck.refresh)
-        board.proposals = page.deck.proposals()
-        page.memdeck.background.poke()
-        page.memdeck.sync()
+        preview, outcome = await page.work(_("Writing"), written)
+        page.board.unmark(preview)
+    except ConflictError:
+        await catch_up(page)
+        raise
+    await catch_up(page)
     if then:
         await done(then(preview))
-    page.memdeck.pages[-1].say(*_report(page, preview))
+    page.shell.pages[-1].say(*_report(page, preview, outcome))
 
 
-def _report(page: Page, preview: Preview) -> tuple[str, str]:
-    parts = [changes.outcome(preview, page.deck)]
+async def catch_up(page: Page) -> None:
+    """Show the files and the state as they are now, without waiting for the watcher."""
+    board, deck = page.board, page.deck
+    wants_history = board.history is not None
+    board.proposals, history = await page.work(
+        _("Reading"), lambda: (deck.proposals(), deck.history() if wants_history else None)
+    )
+    board.history = history
+    page.shell.background.poke()
+    page.shell.sync()
+
+
+def _report(page: Page, preview: Preview, outcome: str) -> tuple[str, str]:
+    parts = [outcome]
     if out := len(preview.pushed_out):
         parts.append(
             ngettext("{n} entry no longer loads whole.", "{n} entries no longer load whole.", out)
@@ -87,7 +101,7 @@ def _report(page: Page, preview: Preview) -> tuple[str, str]:
     if back := len(preview.let_in):
         parts.append(ngettext("{n} is back in.", "{n} are back in.", back))
     if preview.revisions and not preview.plan.purge and preview.plan.action != Action.UNDO:
-        parts.append(_("{key} undoes it.", key=page.memdeck.keymap.label("undo")))
+        parts.append(_("{key} undoes it.", key=page.shell.keymap.label("undo")))
     return " ".join(parts), "warn" if out else "good"
 
 

@@ -12,7 +12,7 @@ from textual.widget import Widget
 from memdeck.present.lines import Line, crop, width
 
 if TYPE_CHECKING:
-    from memdeck.ui.app import Memdeck
+    from memdeck.ui.shell import Shell
 
 
 class Canvas(Widget):
@@ -40,7 +40,7 @@ class Canvas(Widget):
         if size != self._drawn_size:
             self._drawn, self._drawn_size = self.draw(*size), size
         line = self._drawn[y] if y < len(self._drawn) else []
-        return cast("Memdeck", self.app).ink.paint(line, size.width)
+        return cast("Shell", self.app).painter.paint(line, size.width)
 
 
 class Banner(Canvas):

@@ -12,9 +12,9 @@ from memdeck.project.preview import Preview
 from memdeck.store.document import Entry, Marks, Source
 from memdeck.store.plan import Action, Mark, Move, Plan, Remove, Swap
 from memdeck.text.display import excerpt
-from memdeck.ui.pages import saving
+from memdeck.ui.pages import forms, saving
 from memdeck.ui.pages.main import MainPage
-from memdeck.ui.pages.page import Outcome, Page, Question
+from memdeck.ui.pages.page import Question
 from memdeck.ui.pages.popups import Choice, Option, Picker
 
 _EXPIRY_DAYS = (1, 7, 30, 90)
@@ -22,7 +22,7 @@ _MATCHES_SHOWN = 4
 _MATCHES_TRIED = 500
 
 
-async def action_forget(page: MainPage) -> None:
+async def forget(page: MainPage) -> None:
     await _forget(page, page.selection)
 
 
@@ -36,7 +36,7 @@ async def _forget(page: MainPage, entries: Sequence[Entry], *, purge: bool = Fal
     await saving.preview_then_commit(page, title, plan, forgotten, [] if purge else [erase])
 
 
-async def action_forget_file(page: MainPage) -> None:
+async def forget_file(page: MainPage) -> None:
     if (document := page.pane.document) is None:
         raise MemdeckError(_("This pane has no file yet."))
     title = _("Forget all of {file}?", file=document.source.name)
@@ -49,7 +49,7 @@ async def action_forget_file(page: MainPage) -> None:
     )
 
 
-async def action_forget_keyword(page: MainPage, everywhere: bool = False, text: str = "") -> None:
+async def forget_keyword(page: MainPage, everywhere: bool = False, text: str = "") -> None:
     agent = page.deck.agent().title
     await page.ask(
         Question(
@@ -59,7 +59,7 @@ async def action_forget_keyword(page: MainPage, everywhere: bool = False, text: 
             partial(forget_matching, page, everywhere=everywhere),
             text,
             partial(matches, page, everywhere=everywhere),
-            tab=lambda: action_forget_keyword(page, not everywhere, page.typed),
+            tab=lambda: forget_keyword(page, not everywhere, page.typed),
             hints=[("Enter", _("Preview")), ("Tab", agent if everywhere else _("Every file"))],
         )
     )
@@ -93,7 +93,7 @@ async def forget_matching(page: MainPage, keyword: str, *, everywhere: bool) -> 
     await _forget(page, found)
 
 
-async def action_move(page: MainPage) -> None:
+async def move(page: MainPage) -> None:
     entries = page.selection
 
     async def preview(target: Source, *, copy: bool = False) -> None:
@@ -112,24 +112,10 @@ async def action_move(page: MainPage) -> None:
             page, title, page.deck.plan(Action.COPY if copy else "move", moves), None, instead
         )
 
-    await pick_file(page, _("Move or copy to"), entries[0].source, preview)
+    await forms.pick_file(page, _("Move or copy to"), entries[0].source, preview)
 
 
-async def pick_file(
-    page: Page, title: str, origin: Source | None, chosen: Callable[[Source], Outcome]
-) -> None:
-    options = [
-        Option(
-            [(source.name, "")],
-            partial(chosen, source),
-            f"{page.deck.agent(source.agent).title} {scope_name(source)}",
-        )
-        for source in page.deck.offered_targets(origin)
-    ]
-    await page.open(Picker(title, options))
-
-
-async def action_shift_down(page: MainPage, step: int = 1) -> None:
+async def shift_down(page: MainPage, step: int = 1) -> None:
     entry = page.entry
     siblings = page.board.view.snapshot[entry.source].entries
     at = entry.position + step
@@ -138,11 +124,11 @@ async def action_shift_down(page: MainPage, step: int = 1) -> None:
     await saving.commit(page, Plan(Action.REORDER, (Swap(entry, siblings[at]),)))
 
 
-async def action_shift_up(page: MainPage) -> None:
-    await action_shift_down(page, -1)
+async def shift_up(page: MainPage) -> None:
+    await shift_down(page, -1)
 
 
-async def action_pin(page: MainPage) -> None:
+async def pin(page: MainPage) -> None:
     entries = page.selection
     if not all(page.board.view.loads[entry.source.agent].has_marks for entry in entries):
         raise MemdeckError(

@@ -1,11 +1,11 @@
 """The command palette, and the menus of themes and projects."""
 
-import asyncio
 from functools import partial
 
 from memdeck.base.errors import MemdeckError
 from memdeck.base.i18n import _
 from memdeck.ui.keys import GROUPS
+from memdeck.ui.pages import saving
 from memdeck.ui.pages.main import MainPage
 from memdeck.ui.pages.popups import YES, Choice, Dialog, Option, Picker
 
@@ -23,7 +23,7 @@ _NEED_AN_ENTRY = (
 _NOT_LISTED = ("down", "up", "top", "bottom", "page_down", "page_up", "back", "palette")
 
 
-async def action_palette(page: MainPage) -> None:
+async def palette(page: MainPage) -> None:
     hidden = _NOT_LISTED + (() if page.pane.entry else _NEED_AN_ENTRY)
     actions = (
         action for group in ("views", "changing", "panes", "moving") for action in GROUPS[group][1]
@@ -35,26 +35,27 @@ async def action_palette(page: MainPage) -> None:
                 (f"  {_(action.help)}" if action.help != action.label else "", "dim"),
             ],
             partial(page.perform, action.id),
-            page.memdeck.keymap.label(action.id),
+            page.shell.keymap.label(action.id),
         )
         for action in actions
         if action.id not in hidden
     ]
-    await page.open(Picker(_("Command palette"), options + _projects(page)))
+    await page.open(Picker(_("Command palette"), options + await _projects(page)))
 
 
-async def action_switch_project(page: MainPage) -> None:
-    if not (options := _projects(page)):
+async def switch_project(page: MainPage) -> None:
+    if not (options := await _projects(page)):
         raise MemdeckError(_("No other project is known yet. Run memdeck in it once."))
     await page.open(Picker(_("Switch project"), options))
 
 
-async def action_attach(page: MainPage) -> None:
-    if (old := page.deck.former_folder()) is None:
+async def attach(page: MainPage) -> None:
+    if (old := await page.work(_("Reading"), page.deck.former_folder)) is None:
         raise MemdeckError(_("No project that has gone looks like this one."))
 
     async def carry() -> None:
-        await asyncio.to_thread(page.deck.attach, old)
+        await page.work(_("Writing"), lambda: page.deck.attach(old))
+        await saving.catch_up(page)
         page.say(_("Carried over from {path}.", path=old))
 
     question = _("Carry over the history, proposals and archive of {path}?", path=old)
@@ -62,19 +63,19 @@ async def action_attach(page: MainPage) -> None:
     await page.open(Dialog(_("Renamed project"), [[(question, "")]], [choice]))
 
 
-def _projects(page: MainPage) -> list[Option]:
+async def _projects(page: MainPage) -> list[Option]:
     return [
         Option(
             [(_("Open project {path}", path=page.deck.name_of(path)), "")],
             partial(page.app.exit, path),
         )
-        for path in page.deck.known_projects()
+        for path in await page.work(_("Reading"), page.deck.known_projects)
     ]
 
 
-async def action_theme(page: MainPage) -> None:
+async def theme(page: MainPage) -> None:
     def choose(name: str) -> None:
-        page.memdeck.use_theme(name)
+        page.shell.use_theme(name)
         page.deck.save_setting("theme", name)
 
     names = sorted(

@@ -1,0 +1,134 @@
+"""Adding and editing entries, and taking that back."""
+
+import os
+import subprocess
+from collections.abc import Sequence
+from functools import partial
+
+from textual.app import SuspendNotSupported
+
+from memdeck.base import system
+from memdeck.base.errors import MemdeckError
+from memdeck.base.i18n import _
+from memdeck.present import changes, entries
+from memdeck.present.lines import Line
+from memdeck.store.document import Source
+from memdeck.store.plan import Action, Add, Plan
+from memdeck.ui.actions import pruning
+from memdeck.ui.pages import forms, saving
+from memdeck.ui.pages.main import MainPage
+from memdeck.ui.pages.page import Question
+from memdeck.ui.pages.popups import Dialog
+from memdeck.ui.pane_rows import usual_target
+
+
+async def add(page: MainPage) -> None:
+    document = page.pane.document
+    usable = document and document.source.takes_entries
+    await _add(
+        page,
+        document.source if document and usable else usual_target(page.board, page.pane.scope),
+        "",
+    )
+
+
+async def edit(page: MainPage) -> None:
+    await forms.edit(page, page.entry)
+
+
+async def _add(page: MainPage, target: Source, text: str) -> None:
+    def plan(text: str) -> Plan:
+        return Plan(Action.ADD, (Add(target, text),))
+
+    async def next_file() -> None:
+        files = [
+            s for s in page.deck.offered_targets() if s.scope is target.scope and not s.is_archive
+        ]
+        after = files.index(target) + 1 if target in files else 0
+        await _add(page, [*files, target][after % max(1, len(files))], page.typed)
+
+    await page.ask(
+        Question(
+            _("Add to {file}", file=target.name),
+            lambda text: saving.commit(page, plan(text), partial(forms.saved, page)),
+            text,
+            forms.reaction(page, target, plan, []),
+            tab=next_file,
+            hints=[*forms.hints_for(target), ("Tab", _("Another file"))],
+        )
+    )
+
+
+async def undo(page: MainPage) -> None:
+    await saving.write_and_report(page, page.deck.undo, partial(forms.saved, page))
+
+
+async def redo(page: MainPage) -> None:
+    await saving.write_and_report(page, page.deck.redo, partial(forms.saved, page))
+
+
+async def command(page: MainPage) -> None:
+    """`/remember`, `/forget` and `/memory`, with or without their slash."""
+
+    def parse(line: str) -> tuple[str, str]:
+        command, _space, rest = " ".join(line.lstrip(" /、").split(maxsplit=1)).partition(" ")
+        return command.lower(), rest
+
+    def addition(rest: str) -> Plan:
+        flag, _space, text = rest.partition(" ")
+        scope = flag[2:] if flag in ("--global", "--local") else None
+        target = page.deck.target_in(None, scope)
+        return Plan(Action.ADD, (Add(target, text if scope else rest),))
+
+    def react(line: str) -> Sequence[Line]:
+        command, rest = parse(line)
+        if command == "forget" and rest:
+            return pruning.matches(page, rest, everywhere=False)
+        if (
+            command == "remember"
+            and rest
+            and not page.board.try_out(addition(rest))
+            and page.board.draft
+        ):
+            return list(changes.shifts(page.board.draft, 2))
+        page.board.try_out(None)
+        return [[(usage, "dim")]]
+
+    async def submit(line: str) -> None:
+        command, rest = parse(line)
+        if command == "remember":
+            await saving.commit(page, addition(rest), partial(forms.saved, page))
+        elif command == "forget":
+            await pruning.forget_matching(page, rest, everywhere=False)
+        elif command == "memory":
+            page.answered()
+            await page.open(Dialog("/memory", changes.limited(entries.listing(page.board.view))))
+        else:
+            raise MemdeckError(usage)
+
+    usage = _("/remember [--global|--local] TEXT   /forget KEYWORD   /memory")
+    await page.ask(Question(_("Command"), submit, "", react, hints=[("Enter", _("Run"))]))
+
+
+def open_in_editor(page: MainPage) -> None:
+    document = page.pane.document
+    if document is None:
+        raise MemdeckError(_("This pane has no file yet."))
+    editor = os.environ.get("VISUAL") or os.environ.get("EDITOR") or system.default_editor()
+    failure: Exception | None = None
+    try:
+        with page.app.suspend():
+            try:
+                subprocess.run(
+                    [*system.split_command(editor), str(document.source.path)], check=False
+                )
+            except (OSError, ValueError) as error:
+                failure = error  # Raised in here, it would leave the screen suspended.
+    except SuspendNotSupported as error:
+        failure = error
+    if failure:
+        raise MemdeckError(
+            _("Cannot run the editor {editor}: {cause}", editor=editor, cause=failure)
+        )
+    page.deck.refresh()
+    page.shell.sync()

@@ -1,0 +1,38 @@
+"""The handler of each action in `ui/keys.py` that a page does not deal with itself."""
+
+from collections.abc import Callable, Mapping
+
+from memdeck.ui.actions import editing, menus, pruning, sessions, views
+from memdeck.ui.pages.main import MainPage
+from memdeck.ui.pages.page import Outcome, Page
+
+ON_ANY_PAGE: Mapping[str, Callable[[Page], Outcome]] = {
+    "help": views.show_help,
+    "fit": views.fit,
+}
+ON_THE_MAIN_PAGE: Mapping[str, Callable[[MainPage], Outcome]] = {
+    "add": editing.add,
+    "edit": editing.edit,
+    "open": editing.open_in_editor,
+    "command": editing.command,
+    "undo": editing.undo,
+    "redo": editing.redo,
+    "forget": pruning.forget,
+    "forget_keyword": pruning.forget_keyword,
+    "forget_file": pruning.forget_file,
+    "move": pruning.move,
+    "shift_down": pruning.shift_down,
+    "shift_up": pruning.shift_up,
+    "pin": pruning.pin,
+    "review": sessions.review,
+    "prefetch": sessions.prefetch,
+    "checkpoint": sessions.checkpoint,
+    "clear_sessions": sessions.clear_sessions,
+    "checks": views.checks,
+    "history": views.history,
+    "prompt": views.prompt,
+    "palette": menus.palette,
+    "theme": menus.theme,
+    "switch_project": menus.switch_project,
+    "attach": menus.attach,
+}

@@ -1,0 +1,40 @@
+"""Opening the other pages."""
+
+from memdeck.base.errors import MemdeckError
+from memdeck.base.i18n import _
+from memdeck.ui.pages.checks import ChecksPage
+from memdeck.ui.pages.help import HelpPage
+from memdeck.ui.pages.history import HistoryPage
+from memdeck.ui.pages.main import MainPage
+from memdeck.ui.pages.page import Page
+from memdeck.ui.pages.prompt import PromptPage
+from memdeck.ui.pages.review import ReviewPage
+
+
+async def show_help(page: Page) -> None:
+    await page.open(HelpPage(page.GROUPS))
+
+
+async def checks(page: MainPage) -> None:
+    await page.open(ChecksPage(page.reveal))
+
+
+async def history(page: MainPage) -> None:
+    page.board.history = await page.work(_("Reading history"), page.deck.history)
+    await page.open(HistoryPage(_("History")))
+
+
+async def prompt(page: MainPage) -> None:
+    view, document = page.board.view, page.pane.document
+    await page.open(PromptPage(document.source.agent if document else view.default))
+
+
+async def fit(page: Page) -> None:
+    if steps := await page.work(_("Fit to budget"), page.deck.fit):
+        await page.open(ReviewPage(steps))
+    elif any(meter.is_over for meter in page.board.view.meters):
+        raise MemdeckError(
+            _("Nothing can be moved: what is left is pinned, read-only or holds a secret.")
+        )
+    else:
+        page.say(_("Everything fits already."))

@@ -1,0 +1,203 @@
+"""What every page needs of the app: the board, keys in order, and a worker for slow things."""
+
+from __future__ import annotations
+
+import asyncio
+import os
+import threading
+from collections import deque
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future, wait
+from functools import cached_property
+from pathlib import Path
+from typing import Any, NamedTuple, Protocol, TypeVar, cast
+
+from textual import events
+from textual.app import App
+from textual.screen import Screen
+
+from memdeck.api.deck import Deck
+from memdeck.base import pacing
+from memdeck.base.i18n import ngettext
+from memdeck.base.jobs import Job, StoppedError
+from memdeck.store.document import Entry
+from memdeck.text.display import excerpt
+from memdeck.text.refusals import not_one_of
+from memdeck.ui.background import Background, Learned
+from memdeck.ui.board import Board
+from memdeck.ui.keys import Keymap
+from memdeck.ui.themes import DARK, LIGHT, Painter
+
+Result = TypeVar("Result")
+Input = events.Key | events.Paste
+
+_QUICK_SECONDS = 0.1
+_SHOWN_AFTER_SECONDS = 0.3
+_FINISHING_SECONDS = 1.0
+
+
+class Layer(Protocol):
+    """A page, as far as the shell needs to know it."""
+
+    @property
+    def is_asking(self) -> bool: ...
+
+    async def take(self, event: Input) -> None: ...
+
+    def sync(self) -> None: ...
+
+    def redraw(self) -> None: ...
+
+    def say(self, message: str, role: str = "good") -> None: ...
+
+
+class Work(NamedTuple):
+    """A job that has run long enough to be shown."""
+
+    title: str
+    job: Job
+    shown_at: float
+    """On the clock of events. An Esc typed earlier was meant for something else."""
+
+
+class Shell(App[Path], inherit_bindings=False):
+    """Exits with another project's path, to be opened next."""
+
+    ENABLE_COMMAND_PALETTE = False
+    AUTO_FOCUS = None
+
+    def __init__(self, deck: Deck) -> None:
+        super().__init__(ansi_color=True if os.environ.get("NO_COLOR") else None)
+        settings = deck.settings
+        self.keymap = Keymap(settings)
+        self.board = Board(deck)
+        self.background = Background(self.board, self.post_message)
+        self.work: Work | None = None
+        self._running_job: tuple[Job, Future[Any]] | None = None
+        self._inputs: deque[Input] = deque()
+        self._typist: asyncio.Task[None] | None = None
+        self.register_theme(DARK)
+        self.register_theme(LIGHT)
+        if settings.theme and settings.theme not in self.available_themes:
+            known = sorted(self.available_themes)
+            raise settings.mistake("theme", not_one_of(settings.theme, known))
+        self.theme = "ansi-dark" if self.no_color else settings.theme or DARK.name
+        self.animation_level = "none"
+
+    @cached_property
+    def painter(self) -> Painter:
+        return Painter(self.current_theme, self.get_css_variables(), colourless=self.no_color)
+
+    @property
+    def pages(self) -> Sequence[Layer]:
+        return cast("Sequence[Layer]", self.screen_stack)
+
+    def use_theme(self, name: str) -> None:
+        self.theme = name
+        self.__dict__.pop("painter", None)
+        for screen in self.screen_stack:
+            for widget in screen.walk_children():
+                widget.refresh()
+
+    async def perform(self, page: Screen[None], action: str) -> None:
+        """Run an action that the page does not handle itself."""
+        raise NotImplementedError
+
+    # Keys
+
+    @property
+    def has_keys(self) -> bool:
+        """Whether a key is still being dealt with."""
+        return self._typist is not None and not self._typist.done()
+
+    async def on_event(self, event: events.Event) -> None:
+        """Each key is dealt with before the next. Only the two that stop things overtake."""
+        key = event.key if isinstance(event, events.Key) else None
+        if key == "ctrl+q":
+            self.exit()
+        elif key in ("escape", "ctrl+c") and self.work and event.time > self.work.shown_at:
+            if self.work.job.stop():
+                self._inputs.clear()  # They were typed for an outcome that will not come.
+        elif isinstance(event, events.Key | events.Paste):
+            pacing.hold_back()
+            self._inputs.append(event)
+            if not self.has_keys:
+                self._typist = asyncio.create_task(self._take_inputs())
+                self._typist.add_done_callback(self._raise_failure)
+                # A quick key is finished before the next click or resize is looked at.
+                await asyncio.wait([self._typist], timeout=_QUICK_SECONDS)
+        else:
+            await super().on_event(event)
+
+    async def _take_inputs(self) -> None:
+        while self._inputs and self.return_code is None:
+            await self.pages[-1].take(self._inputs.popleft())
+
+    def _raise_failure(self, typist: asyncio.Task[None]) -> None:
+        if not typist.cancelled():
+            self.call_next(typist.result)
+
+    # Slow work
+
+    async def run_job(self, title: str, work: Callable[[], Result]) -> Result:
+        """Wait for `work` in a thread. If it lasts, show its progress and let Esc stop it."""
+        job, outcome = Job(), Future[Result]()
+        outcome.set_running_or_notify_cancel()
+
+        def run() -> None:
+            try:
+                outcome.set_result(job.run(work))
+            except BaseException as error:
+                outcome.set_exception(error)
+
+        # Textual's thread workers are waited for at exit, and this may be stuck on a lock.
+        threading.Thread(target=run, name="job", daemon=True).start()
+        self._running_job, waited = (job, outcome), asyncio.wrap_future(outcome)
+        try:
+            await asyncio.wait([waited], timeout=_SHOWN_AFTER_SECONDS)
+            while not waited.done() and not job.stopped:
+                self.work = self.work or Work(title, job, events.Event().time)
+                self.pages[-1].redraw()
+                await asyncio.wait([waited], timeout=_QUICK_SECONDS)
+        finally:
+            self.work = self._running_job = None
+            if not waited.done():
+                waited.cancel()
+        if waited.cancelled():
+            raise StoppedError
+        return waited.result()
+
+    def stop_work(self) -> None:
+        if self._running_job and not self._running_job[0].stop():
+            wait([self._running_job[1]], _FINISHING_SECONDS)
+        if self._typist:
+            self._typist.cancel()
+        self.background.stop()
+
+    # What the background has learned
+
+    def on_learned(self, message: Learned) -> None:
+        message.apply(self.board)
+        if message.notice:
+            self.pages[0].say(message.notice, "bad")
+        self.sync()
+
+    def sync(self) -> None:
+        """Bring every page up to date with the board, and the board with the files."""
+        if (view := self.board.deck.view) is not self.board.view:
+            self._announce(self.board.see(view))
+        for page in self.pages:
+            page.sync()
+
+    def _announce(self, added: list[Entry]) -> None:
+        """An agent appends at the end of a file, which is usually out of sight."""
+        if added and not self.pages[0].is_asking:
+            last = added[-1]
+            message = ngettext(
+                "New in {file}: {text}",
+                "{n} new entries, the last in {file}: {text}",
+                len(added),
+                file=last.source.name,
+                text=excerpt(last.text, 40),
+            )
+            self.pages[0].say(message, "accent")
