@@ -82,7 +82,7 @@ def test_claude_counts_size_in_utf16_units(box):
         box.claude / "memory/MEMORY.md", bullets(*(f"{n:02}" + "🙂" * 498 for n in range(30)))
     )
     size = meter(box.deck(), "claude", "size")
-    assert (size.used, size.left_out, size.note) == (30_029, 6, "unverified")
+    assert (size.used, size.left_out, size.note) == (30_029, 6, "")
 
 
 def test_claude_memory_can_be_moved_or_turned_off(box, monkeypatch):

@@ -52,17 +52,18 @@ def test_near_misses_are_listed_as_ignored(box):
     )
 
 
-def test_rules_come_from_the_newest_transcript_then_from_metadata(box):
+def test_only_an_event_log_settles_the_rules(box):
     def title_and_note():
         load = Deck(box.project).refresh().loads["atomcode"]
         return load.title, load.meters[0].note
 
     assert title_and_note() == ("AtomCode 4", "assumed")
+    box.write(box.home / ".atomcode/sessions/b/2.jsonl", "")
+    assert title_and_note() == ("AtomCode 5.0", "assumed")
     box.write(box.memory, bullets("a" + metadata(id="m-1")))
     assert title_and_note() == ("AtomCode 5.2", "assumed")
     os.utime(box.write(box.home / ".atomcode/sessions/b/1.events", ""), (1, 1))
-    box.write(box.home / ".atomcode/sessions/b/2.jsonl", "")
-    assert title_and_note() == ("AtomCode 5.0", "")
+    assert title_and_note() == ("AtomCode 5.2", "")
 
 
 def test_folder_variables_apply_under_rules_5_0_only(box, monkeypatch):

@@ -71,8 +71,8 @@ def test_previewed_meters_are_the_committed_ones_and_undo_restores_the_bytes(box
         lambda: [
             Add(target, f"事实 {n} for {target.path.stem}") for target in targets for n in range(3)
         ],
-        lambda: [Edit(deck.find("事实 0", agent=agent)[0], "reworded " * 60)],
-        lambda: [Remove(deck.find("事实 1", agent=agent)[0])],
+        lambda: [Edit(deck.find("事实 0", agent=agent, instructions=True)[-1], "reworded " * 60)],
+        lambda: [Remove(deck.find("事实 1", agent=agent, instructions=True)[-1])],
         lambda: [Move(one(deck, "shared rule"), first)],
         lambda: [Add(deck.target("AGENTS.md"), "include extra.md and @extra.md")],
     ]

@@ -92,7 +92,7 @@ async def test_an_approved_proposal_and_the_summary_reach_the_next_session(box, 
 @pytest.mark.parametrize("level", [[], ["--user"]])
 @pytest.mark.parametrize("agent", AGENTS)
 def test_connecting_twice_changes_nothing_and_disconnecting_removes_it_all(box, agent, level):
-    assert len(box.json("connect", agent, *level, "--yes")["files"]) == 2
+    assert len(box.json("connect", agent, *level, "--yes")["files"]) >= 2
     assert box.json("connect", agent, *level)["files"] == []
     box.run("disconnect", agent, *level, "--yes")
     assert [path for path in box.files() if box.own not in path.parents] == []

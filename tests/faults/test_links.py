@@ -77,10 +77,10 @@ def test_a_cloned_setting_that_moves_claudes_memory_is_flagged(box, outside):
     assert "leads outside the project" in box.run("memory").out
 
 
-def test_an_instruction_file_is_not_read_through_a_link(box, outside):
+def test_a_linked_instruction_file_is_flagged_and_not_compared(box, outside):
     link(box.project / "AGENTS.md", outside)
     box.write(box.memory, "- private words\n")
-    assert box.deck().check() == []
+    assert [problem.kind for problem in box.deck().check()] == ["suspicious"]
 
 
 def test_extract_follows_no_link_out(box, outside):

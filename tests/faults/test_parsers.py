@@ -9,9 +9,10 @@ from hypothesis import strategies as st
 from memdeck import MemdeckError
 from memdeck.agents import registry
 from memdeck.agents.transcripts import Rows
-from memdeck.connect import hook, jsonc
+from memdeck.connect import hook
 from memdeck.present.lines import crop, plain, width, wrap
 from memdeck.store.settings import load_settings
+from memdeck.text import jsonc
 from memdeck.text.encoding import decode
 
 

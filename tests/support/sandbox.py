@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -12,9 +13,11 @@ from fake_secrets import fill
 from memdeck import Deck
 
 PROGRAM = [sys.executable, "-m", "memdeck"]
+# The whole PATH of a test, so that no agent on this machine can be started.
+TOOLS = {name: found for name in ("git", "sed") if (found := shutil.which(name))}
 STRESS = bool(os.environ.get("MEMDECK_STRESS"))
 OUTSIDE = re.compile(
-    r"ATOMCODE_|CLAUDE_|COPILOT_|HERMES_|MEMDECK_|XDG_|GIT_|LC_|LANGUAGE|NO_COLOR|VISUAL|EDITOR"
+    r"ATOMCODE_|CLAUDE_|CODEX_|QWEN_|TOY_|COPILOT_|HERMES_|MEMDECK_|XDG_|GIT_|LC_|LANGUAGE|NO_COLOR|VISUAL|EDITOR"
     r"|PYTHONDONTWRITEBYTECODE"
 )
 
@@ -45,6 +48,10 @@ class Sandbox:
         self.home, self.project = self.root / "home", self.root / "shop"
         self.home.mkdir()
         self.project.mkdir()
+        self.bin = self.root / "bin"
+        self.bin.mkdir()
+        for name, program in TOOLS.items():
+            (self.bin / name).symlink_to(program)
         self.own = self.home / "memdeck"
         self.state = self.own / "state/state.db"
         self.globals = self.home / ".atomcode/memory.md"
@@ -65,7 +72,8 @@ class Sandbox:
     def env(self):
         kept = {name: value for name, value in os.environ.items() if not OUTSIDE.match(name)}
         homes = dict.fromkeys(("HOME", "USERPROFILE", "APPDATA", "LOCALAPPDATA"), str(self.home))
-        return kept | homes | {"MEMDECK_HOME": str(self.own), "LANG": "C.UTF-8"}
+        own = {"MEMDECK_HOME": str(self.own), "MEMDECK_CEILING": str(self.root)}
+        return kept | homes | own | {"LANG": "C.UTF-8", "PATH": str(self.bin)}
 
     def write(self, path, content):
         path = self.project / path
@@ -132,7 +140,9 @@ class Sandbox:
 
     def files(self, folder=None):
         paths = (folder or self.root).rglob("*")
-        return {path: path.read_bytes() for path in paths if path.is_file()}
+        return {
+            path: path.read_bytes() for path in paths if path.is_file() and path.parent != self.bin
+        }
 
 
 def texts(entries):
@@ -145,5 +155,5 @@ def fates(deck):
 
 
 def one(deck, text):
-    (entry,) = (entry for entry in deck.entries() if entry.text == text)
+    (entry,) = (entry for entry in deck.entries(instructions=True) if entry.text == text)
     return entry

@@ -38,10 +38,10 @@ class Toy(Agent):
         settings = tomllib.loads(read_text(self.depends_on(self.home / "toy.toml")))
         self.limit = settings.get("lines", 40)
         memory = self.source(self.home / "memory.md", Scope.GLOBAL, Role.MEMORY, lock=_lock)
-        self.files = [memory, self.instructions("AGENTS.md")]
+        self.files = [memory, self.shared("AGENTS.md")]
         self.targets = {"global": memory}
 
-    def instructions(self, name):
+    def shared(self, name):
         project = self.site.project
         traits = {"private": False, "boundary": project, "borrowed": True, "lock": _lock}
         return self.source(project / name, Scope.PROJECT, Role.INSTRUCTIONS, **traits)
@@ -49,7 +49,7 @@ class Toy(Agent):
     def sources(self, files):
         for source in self.files:
             yield source
-            yield from map(self.instructions, re.findall(r"include (\S+)", files[source].text))
+            yield from map(self.shared, re.findall(r"include (\S+)", files[source].text))
 
     def load(self, snapshot):
         lines, verdicts = [], {}
@@ -68,7 +68,7 @@ class Toy(Agent):
         hooks = [
             SettingsPatch(file, ("on", e), [{"command": launcher.hook}]) for e in ("hello", "bye")
         ]
-        return [*hooks, launcher.server(file, "servers")]
+        return [*hooks, launcher.server(file, "servers", user=user)]
 
 
 def _lock(real):

@@ -4,14 +4,17 @@ from __future__ import annotations
 
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 from memdeck.agents.load import Load
 from memdeck.agents.patches import Launcher, SettingsPatch, is_installed, programs_in
+from memdeck.agents.prompt import Prompt
 from memdeck.agents.registry import REGISTRY
+from memdeck.agents.settings import Table, read_settings
+from memdeck.base.i18n import _
 from memdeck.store.document import Document, Format, Role, Scope, Source
 from memdeck.store.markdown import MARKDOWN
 from memdeck.store.reading import stamp
@@ -31,6 +34,19 @@ class Site(NamedTuple):
     settings: Settings
     folders: Folders
 
+    def ancestors(self) -> list[Path]:
+        """From the project upwards. `MEMDECK_CEILING` names a folder not to go above."""
+        ceiling = os.environ.get("MEMDECK_CEILING") or self.project.anchor
+        parents = (parent for parent in self.project.parents if parent.is_relative_to(ceiling))
+        return [self.project, *parents]
+
+    def nearest(self, *markers: str) -> Path | None:
+        holding = (p for p in self.ancestors() if any(os.path.exists(p / m) for m in markers))
+        return next(holding, None)
+
+    def down_from(self, top: Path) -> list[Path]:
+        return [folder for folder in reversed(self.ancestors()) if folder.is_relative_to(top)]
+
     def short(self, path: Path) -> str:
         home = Path.home()
         if self.project != home and path != self.project and path.is_relative_to(self.project):
@@ -38,13 +54,17 @@ class Site(NamedTuple):
         return f"~/{path.relative_to(home).as_posix()}" if path.is_relative_to(home) else str(path)
 
 
+class Doubt(NamedTuple):
+    message: str
+    option: str
+    """The setting that settles it."""
+
+
 class Agent(ABC):
     """It reads its settings when it is made, and is made again when they change."""
 
     name: ClassVar[str]
     """Its key in the registry."""
-    instruction_files: ClassVar[tuple[str, ...]] = ()
-    """The first of these in the project also reaches the model."""
 
     def __init__(self, site: Site) -> None:
         self.site, self.title = site, REGISTRY[self.name].title
@@ -54,27 +74,46 @@ class Agent(ABC):
         """Where a new entry goes, by the word that a person uses: `global`, `project`, ..."""
         self.settings_files: dict[Path, object] = {}
         """What decided the above, each with its stamp at that time."""
+        self.troubles: dict[Path, str] = {}
+        """Settings files that could not be read, and why."""
+        self.is_installed = False
 
     # Files
 
-    def sources(self, files: Files) -> Iterator[Source]:
+    def instruct(self, prompt: Prompt) -> None:  # noqa: B027 - not every agent has any
+        """Go through its instruction files, in the order in which it sends them."""
+
+    def begin(self, snapshot: Snapshot) -> Prompt:
+        """For `load`: a prompt that holds the instruction files."""
+        listed = {source.path for source in snapshot.sources[self.name]}
+        self.instruct(prompt := Prompt(snapshot, lambda source: source.path in listed))
+        return prompt
+
+    def sources(self, files: Files) -> Iterable[Source]:
         """Every file that it reads or would read. Some may depend on others, as imports do."""
-        yield from self.files
-        named = {source.path for source in self.files}
-        for shelf in self.shelves:
-            yield from (source for source in files.on(shelf) if source.path not in named)
+        self.instruct(prompt := Prompt(files))
+        shelved = (source for shelf in self.shelves for source in files.on(shelf))
+        by_path: dict[Path, Source] = {}
+        for source in (*self.files, *shelved, *prompt.sources.values()):
+            by_path.setdefault(source.path, source)
+        return by_path.values()
 
     @abstractmethod
     def load(self, snapshot: Snapshot) -> Load:
         """What the model receives. Reads nothing but the snapshot and the clock."""
 
     def has_memory(self, existing: Sequence[Source]) -> bool:
-        """Whether it can be the default agent, given those of its own files that exist."""
+        """Whether it can be the default agent, given those of its files that exist."""
         return not all(source.is_instructions for source in existing)
 
     def is_in_use(self, existing: Sequence[Source]) -> bool:
         """Whether it gets a meter, and counts as a reader of files that it shares."""
-        return bool(existing) or self.has_memory(existing)
+        is_here = self.is_installed or self.is_connected()
+        return self.has_memory(existing) or any(is_here or not s.borrowed for s in existing)
+
+    def doubt(self, snapshot: Snapshot) -> Doubt | None:
+        """A guess about this agent that changes what is left out, for the person to settle."""
+        return None
 
     def claim(self, path: Path) -> Source | None:
         """Its source for a path, which need not exist."""
@@ -93,7 +132,41 @@ class Agent(ABC):
         name = traits.pop("name", None) or self.site.short(path)
         return Source(path, name, self.name, scope, role, form, **traits)
 
+    def instructions(self, path: Path, scope: Scope = Scope.PROJECT, **traits: Any) -> Source:
+        """Anything in the project's repository may have come with a clone."""
+        if scope is not Scope.GLOBAL and path.is_relative_to(self.root):
+            traits = {"private": False, "boundary": self.root, **traits}
+        return self.source(path, scope, Role.INSTRUCTIONS, **traits)
+
+    def imported(self, path: Path, by: Source) -> Source:
+        """An import is a link, and so has to stay within its importer's boundary."""
+        source = self.source(path, by.scope, Role.INSTRUCTIONS, imported=True)
+        return source._replace(private=by.private, boundary=by.boundary, borrowed=by.borrowed)
+
+    @cached_property
+    def root(self) -> Path:
+        """The repository's, or outside one the project."""
+        return self.site.nearest(".git") or self.site.project
+
     # Settings
+
+    def read_settings(self, path: Path) -> Table:
+        """A bad file counts as empty, and is reported."""
+        try:
+            return read_settings(self.depends_on(path))
+        except ValueError as error:
+            self.troubles[path] = str(error)
+            return {}
+
+    def rejects(self, file: Path) -> str | None:
+        """Why the agent would discard a settings file that memdeck can parse."""
+        return None
+
+    def rejection(self, file: Path) -> str | None:
+        if not (cause := self.rejects(file)):
+            return None
+        facts = {"agent": self.title, "file": self.site.short(file), "cause": cause}
+        return _("{agent} rejects all of {file}: {cause}. Correct that first.", **facts)
 
     def depends_on(self, path: Path) -> Path:
         """Call before reading a settings file or looking for a folder."""
@@ -113,7 +186,7 @@ class Agent(ABC):
 
     @cached_property
     def launcher(self) -> Launcher:
-        return Launcher(self.name, self.site.settings.memories)
+        return Launcher(self.name, self.site.project, self.site.settings.memories)
 
     def programs(self, *, user: bool | None = None) -> dict[str, Path]:
         """The installations of memdeck that its hooks run, each with the file that says so."""

@@ -31,6 +31,8 @@ class Event(NamedTuple):
     prompt: str = ""
     transcript: str = ""
     folder: str = ""
+    cause: str = ""
+    """Why a session starts again, such as `compact`. Empty for a new one."""
 
 
 class Cap(NamedTuple):
@@ -66,14 +68,18 @@ class Hooks:
         return self.event(payload)
 
     def event(self, payload: Mapping[str, Any]) -> Event:
-        name = text_in(payload, "hook_event_name", "hookEventName")
+        name, cause = (
+            text_in(payload, "hook_event_name", "hookEventName"),
+            text_in(payload, "source"),
+        )
         return Event(
             self.events.get(name),
             name,
             text_in(payload, "session_id", "sessionId"),
             text_in(payload, "prompt"),
             text_in(payload, "transcript_path", "transcriptPath"),
-            text_in(payload, "cwd"),
+            _plain_folder(text_in(payload, "cwd")),
+            "" if cause in ("startup", "new") else cause,
         )
 
     def render(self, event: Event, context: str) -> str:
@@ -82,6 +88,18 @@ class Hooks:
 
     def output(self, event: Event, context: str) -> dict[str, Any]:
         return {"hookSpecificOutput": {"hookEventName": event.name, "additionalContext": context}}
+
+
+class BothForms(Hooks):
+    """For hooks that Copilot's second harness may run, which reads context at the top level."""
+
+    def output(self, event: Event, context: str) -> dict[str, Any]:
+        return super().output(event, context) | {"additionalContext": context}
+
+
+def _plain_folder(folder: str) -> str:
+    """Windows' extended form would make the same folder another project."""
+    return folder.replace("\\\\?\\UNC\\", "\\\\").removeprefix("\\\\?\\")
 
 
 def wrapped(context: str) -> str:

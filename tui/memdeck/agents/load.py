@@ -3,10 +3,12 @@
 from collections.abc import Mapping, Sequence
 from datetime import datetime
 from enum import StrEnum
+from itertools import accumulate
+from pathlib import Path
 from typing import NamedTuple
 
 from memdeck.base.i18n import _
-from memdeck.store.document import Document
+from memdeck.store.document import Document, Entry
 from memdeck.text.encoding import is_utf8
 
 
@@ -26,6 +28,7 @@ class Fate(StrEnum):
 class Unit(StrEnum):
     CHARS = "chars"
     LINES = "lines"
+    BYTES = "bytes"
 
 
 class Verdict(NamedTuple):
@@ -63,9 +66,27 @@ class Meter(NamedTuple):
         return self.used > self.limit or self.left_out > 0
 
 
+class Part(NamedTuple):
+    """A piece of what the model receives."""
+
+    path: Path
+    text: str
+    glue: str = "\n\n"
+    """What stands between it and the part before."""
+
+
+class Snag(NamedTuple):
+    """Something in a file that does not work as its author will expect, such as a dead import."""
+
+    document: Document
+    line: int
+    message: str
+
+
 class Load(NamedTuple):
     title: str
     text: str
+    """What `prompt` prints. For some agents that is the memory alone."""
     meters: Sequence[Meter]
     verdicts: Mapping[Document, Sequence[Verdict]]
     """For each file, one verdict for each entry."""
@@ -75,10 +96,27 @@ class Load(NamedTuple):
     has_marks: bool = False
     until: datetime | None = None
     """When an entry expires, and this stops being true with no file changed."""
+    parts: Sequence[Part] = ()
+    """Instruction files and memory, in the agent's order."""
+    snags: Sequence[Snag] = ()
+
+    @property
+    def full(self) -> str:
+        return joined(self.parts) if self.parts else self.text
+
+    def texts_by_file(self) -> dict[Path, str]:
+        texts: dict[Path, str] = {}
+        for path, text, _glue in self.parts:
+            texts[path] = texts.get(path, "") + text
+        return texts
+
+
+def joined(parts: Sequence[Part]) -> str:
+    return "".join(part.glue * bool(at) + part.text for at, part in enumerate(parts))
 
 
 def unit_name(unit: Unit) -> str:
-    return _("lines") if unit is Unit.LINES else _("chars")
+    return {Unit.LINES: _("lines"), Unit.CHARS: _("chars"), Unit.BYTES: _("bytes")}[unit]
 
 
 def all_of(document: Document, fate: Fate, reason: str) -> Sequence[Verdict]:
@@ -92,6 +130,25 @@ def up_to_line(document: Document, last: int, reason: str) -> Sequence[Verdict]:
         lost if entry.line > last else LOADED if entry.last_line <= last else cut
         for entry in document.entries
     ]
+
+
+def within(
+    document: Document, text: str, kept: Sequence[tuple[int, int]], reason: str
+) -> Sequence[Verdict]:
+    """The verdicts if only some spans of `text` are read. It has the file's lines, as decoded."""
+    lines = text.split("\n")
+    starts = list(accumulate((len(line) + 1 for line in lines), initial=0))
+    cut, lost = Verdict(Fate.SHORTENED, reason), Verdict(Fate.LEFT_OUT, reason)
+
+    def verdict(entry: Entry) -> Verdict:
+        first, last = (min(line, len(lines)) - 1 for line in (entry.line, entry.last_line))
+        bullet = max(0, entry.raw.find(entry.text[:1]))
+        start, end = starts[first] + bullet, starts[last] + len(lines[last].rstrip())
+        if any(a <= start and end <= b for a, b in kept):
+            return LOADED
+        return cut if any(a < end and start < b for a, b in kept) else lost
+
+    return [verdict(entry) for entry in document.entries]
 
 
 def count_left_out(*verdicts: Sequence[Verdict]) -> int:

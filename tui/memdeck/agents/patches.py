@@ -1,6 +1,7 @@
 """What `connect` puts into an agent's settings, and how it is recognised there later."""
 
 import json
+import ntpath
 import os
 import re
 import sys
@@ -10,10 +11,15 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from memdeck.agents.settings import value_at
 from memdeck.base import system
+from memdeck.base.errors import MemdeckError
+from memdeck.base.i18n import _
 from memdeck.store.reading import read_text
 
 SERVER = "memdeck"
+ANY_PROJECT = "--any-project"
+_PLAIN = re.compile(r"[\w-]+", re.ASCII)
 _HOOK_COMMAND = re.compile(r"\bmemdeck(?: --memories .+?)? hook [a-z][\w-]*$")
 _STRING = re.compile(r'"(?:[^"\\\n]|\\.)*+"')
 
@@ -32,6 +38,7 @@ class Launcher(NamedTuple):
     """How an agent can run this installation of memdeck, with nothing on its PATH."""
 
     agent: str
+    project: Path
     memories: Path | None
 
     @property
@@ -44,21 +51,70 @@ class Launcher(NamedTuple):
     def hook(self) -> str:
         return system.join_command([*self.words, "hook", self.agent])
 
+    @property
+    def hook_in_powershell(self) -> str:
+        words = [*self.words, "hook", self.agent]
+        return "& " + " ".join(w if _PLAIN.fullmatch(w) else _in_single_quotes(w) for w in words)
+
+    @property
+    def hook_without_quotes(self) -> str:
+        """For an agent that passes it to `cmd /C` as one argument, where a double quote fails."""
+        program, *arguments = [system.short_path(w) if " " in w else w for w in self.words]
+        if any(" " in word or '"' in word for word in arguments):
+            raise MemdeckError(_("That agent cannot be given a path with spaces for `memories`."))
+        if " " in program:
+            folder, name = ntpath.split(program)
+            start = f"cd /d {_for_cmd(folder)}&& .\\{name}"
+        else:
+            start = _for_cmd(program)
+        return " ".join([start, *map(_for_cmd, arguments), "hook", self.agent])
+
     def grouped_hooks(self, file: Path, events: Iterable[str]) -> list[SettingsPatch]:
         """In the most common shape: under each event, a list of groups of hooks."""
         group = {"hooks": [{"type": "command", "command": self.hook, "timeout": 10}]}
         return [SettingsPatch(file, ("hooks", event), [group]) for event in events]
 
-    def server(self, file: Path, key: str = "mcpServers") -> SettingsPatch:
+    def server(
+        self, file: Path, key: str = "mcpServers", *, user: bool, typed: bool = True
+    ) -> SettingsPatch:
+        """An agent may start it in any folder, so it is told its project, or that it has none."""
         program, *arguments = self.words
-        entry = {"type": "stdio", "command": program, "args": [*arguments, "mcp"]}
-        return SettingsPatch(file, (key, SERVER), entry, is_server=True)
+        # JSON cannot hold a name that is not UTF-8. Such a project has to go by the folder.
+        named = ["-C", str(self.project)] if str(self.project).isprintable() else []
+        ending = ["mcp", ANY_PROJECT] if user else [*named, "mcp"]
+        entry = {"type": "stdio"} if typed else {}
+        command = {"command": program, "args": [*arguments, *ending]}
+        return SettingsPatch(file, (key, SERVER), {**entry, **command}, is_server=True)
+
+
+def _in_single_quotes(word: str) -> str:
+    # PowerShell takes typographic quotes for plain ones.
+    return "'" + re.sub("['‘’‚‛]", r"\g<0>\g<0>", word) + "'"
+
+
+def _for_cmd(word: str) -> str:
+    return re.sub(r"[&|<>^()%]", r"^\g<0>", word)
+
+
+def is_current(patch: SettingsPatch, settings: object) -> bool:
+    """Whether some settings have what this release needs, whichever installation they run."""
+    found = value_at(settings, *patch.place)
+    if patch.is_server:
+        theirs, ours = (value_at(entry, "args") or [] for entry in (found, patch.value))
+        is_pinned = is_ours(found) and "-C" in theirs and "-C" in ours
+        return not is_pinned or theirs[-2] == ours[-2]
+    wanted = patch.value[0] if isinstance(patch.value, list) else patch.value
+    items = found if isinstance(found, list) else [found]
+    return any(
+        isinstance(item, dict) and wanted.keys() <= item.keys() and "memdeck" in str(item)
+        for item in items
+    )
 
 
 def is_ours(value: object) -> bool:
     """Whether a hook or a server in some settings is one that `connect` wrote, in any release."""
     match value:
-        case {"command": str(command), "args": [*arguments, "mcp"]}:
+        case {"command": str(command), "args": [*arguments]} if "mcp" in arguments[-2:]:
             return "memdeck" in arguments or "memdeck" in Path(command).name
         case {"command": str(command)}:
             return _HOOK_COMMAND.search(command) is not None
@@ -72,8 +128,16 @@ def programs_in(settings: Path, _stamp: object) -> list[str]:
     for quoted in _STRING.findall(read_text(settings)):
         with suppress(ValueError):
             if "memdeck" in quoted and _HOOK_COMMAND.search(command := json.loads(quoted)):
-                programs.append(system.split_command(command)[0])
-    return programs
+                programs.append(_program_of(command))
+    return list(filter(None, programs))
+
+
+def _program_of(command: str) -> str | None:
+    if command.startswith("& "):
+        return None  # PowerShell's copy of a command that stands beside it.
+    if in_folder := re.match(r"cd /d (.*)&& \.\\(\S+)", command):
+        return ntpath.join(re.sub(r"\^(.)", r"\1", in_folder[1]), in_folder[2])
+    return system.split_command(command)[0]
 
 
 def is_installed(program: str) -> bool:

@@ -73,6 +73,20 @@ REGISTRY = {
     "hermes": Registration(
         "Hermes", "memdeck.agents.hermes", variables=("HERMES_HOME",), clients=("hermes",)
     ),
+    "codex": Registration(
+        "Codex",
+        "memdeck.agents.codex",
+        has_hooks=True,
+        variables=("CODEX_HOME",),
+        clients=("codex",),
+    ),
+    "qwen": Registration(
+        "Qwen Code",
+        "memdeck.agents.qwen",
+        has_hooks=True,
+        variables=("QWEN_HOME",),
+        clients=("qwen",),
+    ),
     TREE: Registration("Memories", "memdeck.agents.memories", signs=(".memories",)),
 }
 

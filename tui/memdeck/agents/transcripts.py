@@ -1,14 +1,19 @@
 """An agent's records of its chats: JSON lines, streamed in flat memory."""
 
+import errno
+import io
 import json
 import os
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from datetime import UTC, datetime
 from enum import StrEnum
 from pathlib import Path
-from typing import Any, BinaryIO, NamedTuple
+from typing import Any, BinaryIO, ClassVar, NamedTuple
 
+from memdeck.agents.hooks import TAG
 from memdeck.base import limits
 from memdeck.store.reading import listing, open_plain
 from memdeck.text.refusals import cannot_read
@@ -16,18 +21,28 @@ from memdeck.text.refusals import cannot_read
 Row = dict[str, Any]
 Progress = Callable[[float], None]
 
-_OPENING_TAG = re.compile(r"<([a-z]+(?:[-_][a-z]+)+)(?: [^<>]{0,200})?>")
-
 
 class Speaker(StrEnum):
     PERSON = "person"
     AGENT = "agent"
     FAILED_COMMAND = "failed command"
+    """The text is the command, and on the following lines what it printed."""
+    COMMAND = "command"
+    """One that worked."""
 
 
 class Message(NamedTuple):
     speaker: Speaker
     text: str
+
+
+class Sent(NamedTuple):
+    """What a chat recorded of its instructions and memory."""
+
+    text: str
+    at: float | None
+    paths: tuple[Path, ...] = ()
+    """The files that it came from, where the record names them."""
 
 
 class Rows:
@@ -45,9 +60,10 @@ class Rows:
     def __iter__(self) -> Iterator[Row]:
         self.skipped = 0
         try:
-            with open_plain(self.path) as file:
-                size = os.fstat(file.fileno()).st_size
-                file.seek(self._start if self._start <= size else 0)
+            with _opened(self.path) as file:
+                size = os.path.getsize(self.path)
+                if 0 < self._start <= size and file.seekable():
+                    file.seek(self._start)
                 for count, line in enumerate(self._lines(file)):
                     if count == self._most:
                         return
@@ -75,6 +91,8 @@ class Rows:
 
 
 class Transcripts(ABC):
+    records_what_was_sent: ClassVar[bool] = False
+
     @abstractmethod
     def find(self) -> list[Path]:
         """This project's chats."""
@@ -86,6 +104,10 @@ class Transcripts(ABC):
     @abstractmethod
     def messages(self, rows: Rows) -> Iterator[Message]:
         """In order, without what the agent added to the person's words."""
+
+    def sent(self, rows: Rows) -> Sent | None:
+        """Comparable with the agent's `Load.text`. `None` if this chat does not tell."""
+        return None
 
 
 def files_in(folders: Iterable[Path | str], *suffixes: str) -> list[Path]:
@@ -100,15 +122,41 @@ def texts_in(content: object, kind: str | None = "text") -> list[str]:
     return [text for block in blocks if isinstance(text := block.get("text"), str)]
 
 
-def without_tags(text: str) -> str:
-    """Agents wrap what they add to a message in tags such as `<system-reminder>`."""
-    kept, done = [], 0
-    while tag := _OPENING_TAG.search(text, done):
-        kept.append(text[done : tag.start()])
+def without_tags(text: str, tags: Iterable[str] = ()) -> str:
+    """Less what memdeck and this agent wrap in tags. Any other `<word>` is the person's."""
+    names = "|".join(map(re.escape, (TAG, *tags)))
+    opening, kept, done = re.compile(rf"<({names})(?: [^<>]{{0,200}})?>"), [], 0
+    while tag := opening.search(text, done):
         closing = f"</{tag[1]}>"
-        end = text.find(closing, tag.end())
-        done = len(text) if end < 0 else end + len(closing)
-    return "".join(kept) + text[done:]
+        if (end := text.find(closing, tag.end())) < 0:
+            break
+        kept.append(text[done : tag.start()])
+        done = end + len(closing)
+    return ("".join(kept) + text[done:]).strip()
+
+
+def time_of(value: object) -> float | None:
+    """From milliseconds, or from ISO 8601."""
+    try:
+        if isinstance(value, str):
+            return datetime.fromisoformat(value).timestamp()
+        return datetime.fromtimestamp(value / 1000, UTC).timestamp() if type(value) is int else None
+    except (ValueError, OverflowError, OSError):
+        return None
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[BinaryIO]:
+    with open_plain(path) as file:
+        if path.suffix != ".zst":
+            yield file
+            return
+        import zstandard
+
+        try:
+            yield io.BufferedReader(zstandard.ZstdDecompressor().stream_reader(file))
+        except zstandard.ZstdError as error:
+            raise OSError(errno.EINVAL, str(error)) from None
 
 
 def _parsed(line: bytes) -> Row | None:

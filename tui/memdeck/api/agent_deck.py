@@ -1,6 +1,7 @@
 """The deck as an agent may use it."""
 
 from copy import copy
+from pathlib import Path
 from typing import Self
 
 from memdeck.agents.registry import TREE
@@ -8,7 +9,7 @@ from memdeck.api.deck import Deck
 from memdeck.base.errors import MemdeckError
 from memdeck.base.i18n import later
 from memdeck.lifecycle.proposals import Proposal, Step, propose
-from memdeck.lifecycle.sessions import Caller, find_session
+from memdeck.lifecycle.sessions import Caller, find_session, project_of
 from memdeck.lifecycle.sync import REVIEW_ALL
 from memdeck.project.preview import Preview
 from memdeck.store.document import Entry
@@ -32,6 +33,9 @@ class AgentDeck(Deck):
         deck = copy(self)
         deck._caller = Caller(agent or self._ACTOR, agent)  # noqa: SLF001 - one of our own
         return deck
+
+    def project_of(self, session: str) -> Path | None:
+        return project_of(self._workspace.state, session)
 
     def is_outdated(self) -> bool:
         """Whether memdeck's settings have changed, so that a new deck is due."""
@@ -57,7 +61,11 @@ class AgentDeck(Deck):
             found = [entry for entry in self.reachable() if entry.id == entry_id]
         elif needle := (keyword or "").strip().lower():
             # Matching the masked text keeps a keyword from probing a secret.
-            found = [entry for entry in self.reachable() if needle in mask(entry.text).lower()]
+            found = [
+                entry
+                for entry in self.reachable()
+                if entry.source.is_swept and needle in mask(entry.text).lower()
+            ]
         else:
             raise MemdeckError("Give a keyword or an id.")
         if not 0 < len(found) <= _MOST_FORGOTTEN:

@@ -250,7 +250,8 @@ class Deck(Queries, Stages):
         return [p for p in check(self._workspace, self.refresh()) if p.id not in hidden]
 
     def plan_fix(self, problem: Problem, choice: int = 0) -> Plan:
-        if problem.kind == ProblemKind.OVER_LIMIT and (steps := self.fit()):
+        is_teams = problem.source is not None and problem.source.is_instructions
+        if problem.kind is ProblemKind.OVER_LIMIT and not is_teams and (steps := self.fit()):
             return self.plan_accept(steps)
         if not 0 <= choice < len(problem.fixes):
             raise MemdeckError(_("This one needs an edit by hand."))
@@ -260,7 +261,7 @@ class Deck(Queries, Stages):
     def dismiss(self, problem: Problem) -> None:
         self._workspace.state.put(_DISMISSED, {problem.id: problem.kind})
 
-    def fit(self) -> list[Proposal]:
+    def fit(self, *, instructions: bool = False) -> list[Proposal]:
         """The gentlest steps under which nothing is left out, for `plan_accept`."""
         from memdeck.checks.fit import fit
 
@@ -273,5 +274,5 @@ class Deck(Queries, Stages):
                 entry,
                 why=why,
             )
-            for entry, to, why in fit(self._workspace, self.refresh())
+            for entry, to, why in fit(self._workspace, self.refresh(), instructions=instructions)
         ]

@@ -10,7 +10,7 @@ from memdeck.agents.hooks import Event, EventKind
 from memdeck.agents.registry import TREE, registration
 from memdeck.api.stages import Stages
 from memdeck.base.errors import MemdeckError
-from memdeck.lifecycle.sessions import CHAT_PHASE, Caller, find_session, in_session
+from memdeck.lifecycle.sessions import CHAT_PHASE, Caller, all_sessions, find_session, in_session
 from memdeck.store.document import Role
 from memdeck.store.settings import Folders
 from memdeck.text.digest import digest
@@ -18,6 +18,8 @@ from memdeck.text.digest import digest
 # Agents stop a hook after 10 seconds. While the person waits for it, it gives up sooner.
 _PATIENCE_SECONDS = 8
 _WAITING_PERSON_SECONDS = 3
+_SAME_EVENT_SECONDS = 15
+_CLOSED_AT_A_START = 3
 
 
 class HookDeck(Stages):
@@ -41,16 +43,39 @@ class HookDeck(Stages):
     def _start(self, event: Event) -> str:
         from memdeck.lifecycle.initialize import initialize
 
-        started = initialize(
-            self._workspace, self._caller, event.session, cap=self._cap, save=False
+        workspace, caller, has_state = (
+            self._workspace,
+            self._caller,
+            self._state.database.path.exists(),
         )
-        if self._state.database.path.exists():
-            with (
-                self._logging(),
-                in_session(self._state, started.session, self._caller, "INITIALIZE") as session,
-            ):
-                session.open = True
+        if has_state:
+            with self._logging():
+                self._close_stopped(event)
+        started = initialize(workspace, caller, event.session, cap=self._cap, save=False)
+        # A server for all projects learns its project from the session.
+        if (
+            has_state
+            or started.opening.text
+            or workspace.agent(caller.actor).is_connected(user=True)
+        ):
+            with self._logging(), self._state.exclusive():
+                last = find_session(self._state, started.session, caller)
+                mark = event.cause or "new"
+                if last.started == mark and time.time() - last.at < _SAME_EVENT_SECONDS:
+                    return ""
+                with in_session(self._state, started.session, caller, "INITIALIZE") as session:
+                    session.open, session.started = True, mark
         return started.text
+
+    def _close_stopped(self, event: Event) -> None:
+        """Some agents never say that a chat has ended. Its summary is due when the next starts."""
+        sessions = all_sessions(self._state).values()
+        stopped = [s for s in sessions if s.open and s.stopped and s.id != event.session]
+        for session in reversed(stopped[:_CLOSED_AT_A_START]):
+            from memdeck.lifecycle.closing import close
+
+            self.checkpoint(session.id, CHAT_PHASE, session=session.id)
+            close(self._workspace, self._caller, session.id, session.id)
 
     def _go_on(self, event: Event) -> str:
         event = event._replace(session=find_session(self._state, event.session, self._caller).id)
@@ -63,6 +88,9 @@ class HookDeck(Stages):
                 self._end(event)
             case EventKind.STOP:
                 self._extract(event, only_new=True)
+                if find_session(self._state, event.session, self._caller).at:
+                    with in_session(self._state, event.session, self._caller, None) as session:
+                        session.stopped = True
         return ""
 
     def _prompt(self, event: Event) -> str:

@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from memdeck.agents.base import Agent
+from memdeck.agents.base import Agent, Doubt
 from memdeck.agents.load import Load, Meter
 from memdeck.agents.registry import TREE
 from memdeck.api.base import BaseDeck
@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from memdeck.lifecycle.extraction.chats import Chat
     from memdeck.lifecycle.overview import SessionStatus
     from memdeck.lifecycle.prefetch import Hit
+    from memdeck.project.sent import Comparison
 
 _SHORTEST_ID = 4
 
@@ -69,20 +70,33 @@ class Queries(BaseDeck):
         default = self.refresh().default
         return self._workspace.load(agent or default)
 
-    def entries(self) -> list[Entry]:
-        return self.refresh().entries
+    def entries(self, *, instructions: bool = False) -> list[Entry]:
+        return [e for e in self.refresh().entries if instructions or not e.source.is_instructions]
 
     def meters(self) -> list[Meter]:
         return self.refresh().meters
 
-    def prompt(self, agent: str | None = None) -> str:
-        """The exact text that an agent's model receives."""
-        return self.load(agent).text
+    def prompt(self, agent: str | None = None, *, full: bool = False) -> str:
+        """The exact text that an agent's model receives. `full` has every instruction file too."""
+        load = self.load(agent)
+        return load.full if full else load.text
+
+    def sent(self, agent: str | None = None) -> Comparison:
+        """What the agent's latest chat recorded as sent, and how today's differs."""
+        from memdeck.project.sent import compare_with_sent
+
+        return compare_with_sent(self._workspace, agent or self.refresh().default)
+
+    def doubts(self) -> list[Doubt]:
+        view = self.view
+        return [doubt for name in view.loads if (doubt := self.agent(name).doubt(view.snapshot))]
 
     def entry(self, entry_id: str) -> Entry:
         """By its id, or the first four or more characters of it."""
         usable = len(entry_id) >= _SHORTEST_ID
-        found = [entry for entry in self.entries() if usable and entry.id.startswith(entry_id)]
+        found = [
+            entry for entry in self.refresh().entries if usable and entry.id.startswith(entry_id)
+        ]
         if len(found) != 1:
             raise MemdeckError(
                 _("No single entry has the id {id}. `memdeck memory` lists them.", id=entry_id)
@@ -90,18 +104,34 @@ class Queries(BaseDeck):
         return found[0]
 
     def find(
-        self, keyword: str, *, agent: str | None = None, everywhere: bool = False
+        self,
+        keyword: str,
+        *,
+        agent: str | None = None,
+        everywhere: bool = False,
+        instructions: bool = False,
     ) -> list[Entry]:
         """Entries whose text holds a keyword, in any case."""
-        return self.matching(self.refresh(), keyword, agent=agent, everywhere=everywhere)
+        return self.matching(
+            self.refresh(), keyword, agent=agent, everywhere=everywhere, instructions=instructions
+        )
 
     def matching(
-        self, view: View, keyword: str, *, agent: str | None = None, everywhere: bool = False
+        self,
+        view: View,
+        keyword: str,
+        *,
+        agent: str | None = None,
+        everywhere: bool = False,
+        instructions: bool = False,
     ) -> list[Entry]:
         if not (needle := keyword.strip().lower()):
             raise MemdeckError(_("A keyword cannot be empty."))
         documents = view.snapshot if everywhere else view.snapshot.of(self.agent(agent).name)
         searched = (d for d in documents if everywhere or d.source.role is not Role.ROUTES)
+        searched = (
+            d for d in searched if d.source.is_swept or (instructions and d.source.is_instructions)
+        )
         return [entry for d in searched for entry in d.entries if needle in entry.text.lower()]
 
     def target(self, name: str, origin: Source | None = None) -> Source:

@@ -7,6 +7,8 @@ import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
+IS_WINDOWS = sys.platform == "win32"
+
 if sys.platform == "win32":
     import msvcrt
     import subprocess
@@ -121,6 +123,36 @@ def application_data() -> Path:
     if sys.platform == "darwin":
         return Path.home() / "Library/Application Support"
     return Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config")
+
+
+def machine_settings(name: str, display_name: str) -> Path | None:
+    """Where an administrator configures a program. A redirected home means a sandbox, so none."""
+    if sys.platform == "win32":
+        is_own_home = Path.home() / "AppData/Roaming" == application_data()
+        folder = Path(os.environ.get("PROGRAMFILES", "C:/Program Files"), display_name)
+    else:
+        import pwd
+
+        try:
+            is_own_home = Path(pwd.getpwuid(os.getuid()).pw_dir) == Path.home()
+        except KeyError:
+            is_own_home = True
+        is_mac = sys.platform == "darwin"
+        folder = (
+            Path("/Library/Application Support", display_name) if is_mac else Path("/etc", name)
+        )
+    return folder if is_own_home else None
+
+
+def short_path(path: str) -> str:
+    """Windows' 8.3 form, which has no spaces. The path itself where there is none."""
+    if sys.platform == "win32":
+        import ctypes
+
+        buffer = ctypes.create_unicode_buffer(32_768)
+        if ctypes.windll.kernel32.GetShortPathNameW(path, buffer, len(buffer)):
+            return buffer.value
+    return path
 
 
 def local_application_data() -> Path | None:

@@ -35,10 +35,12 @@ class Relief(NamedTuple):
     why: str
 
 
-def fit(workspace: Workspace, view: View) -> list[Relief]:
+def fit(workspace: Workspace, view: View, *, instructions: bool) -> list[Relief]:
     steps: list[Relief] = []
     for meter in view.meters:
-        if meter.is_over:
+        if meter.is_over and (
+            instructions or not any(d.source.is_instructions for d in meter.covers)
+        ):
             steps += _relieve(workspace, view, meter, steps)
     return steps
 

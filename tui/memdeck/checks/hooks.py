@@ -1,8 +1,11 @@
-"""Hooks that failed in the last week, or can no longer run."""
+"""Hooks that failed in the last week, and connections that no longer work."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 
-from memdeck.agents.patches import is_installed
+from memdeck.agents.base import Agent
+from memdeck.agents.patches import is_current, is_installed
+from memdeck.agents.settings import read_settings
 from memdeck.base.i18n import _, ngettext
 from memdeck.checks.problem import Problem, ProblemKind
 from memdeck.project import hooklog
@@ -12,16 +15,11 @@ from memdeck.project.workspace import Workspace
 
 def check(workspace: Workspace, view: View) -> Iterator[Problem]:
     for agent in workspace.agents:
-        for program, file in agent.programs().items():
-            if not is_installed(program):
-                message = _(
-                    "{file} runs memdeck from {program}, which is gone. Run: {command}",
-                    file=workspace.site.short(file),
-                    program=program,
-                    command=f"memdeck connect {agent.name}"
-                    + " --user" * (program in agent.programs(user=True)),
-                )
-                yield Problem(ProblemKind.HOOK_ERROR, message, about=f"{file} {program}")
+        for user in (False, True):
+            for cause in _faults(agent, user=user):
+                command = f"memdeck connect {agent.name}" + " --user" * user
+                message = _("{cause} Run: {command}", cause=cause, command=command)
+                yield Problem(ProblemKind.HOOK_ERROR, message, about=command)
     if failures := hooklog.recent(workspace.site.folders):
         message = ngettext(
             "A hook failed: {last} (see {file})",
@@ -31,3 +29,23 @@ def check(workspace: Workspace, view: View) -> Iterator[Problem]:
             file=workspace.site.short(hooklog.path(workspace.site.folders)),
         )
         yield Problem(ProblemKind.HOOK_ERROR, message, about=failures[-1])
+
+
+def _faults(agent: Agent, *, user: bool) -> Iterator[str]:
+    """The last is the one that is reported."""
+    programs, short = agent.programs(user=user), agent.site.short
+    patches = agent.patches(agent.launcher, user=user) if programs else ()
+    for file in dict.fromkeys(patch.file for patch in patches):
+        with suppress(ValueError):
+            settings = read_settings(file)
+            if not all(is_current(patch, settings) for patch in patches if patch.file == file):
+                yield _("The connection in {file} is out of date.", file=short(file))
+        if rejection := agent.rejection(file):
+            yield rejection
+    for program, file in programs.items():
+        if not is_installed(program):
+            yield _(
+                "{file} runs memdeck from {program}, which is gone.",
+                file=short(file),
+                program=program,
+            )

@@ -9,12 +9,18 @@ from memdeck.base.pacing import paced
 from memdeck.checks.problem import Fix, Problem, ProblemKind, forgetting
 from memdeck.project.view import View
 from memdeck.project.workspace import Workspace
-from memdeck.store.document import Document, Entry, Shape
+from memdeck.store.document import Document, Entry, Role, Shape
 from memdeck.store.plan import Convert, Edit, Intent, Remove, Rewrite
 from memdeck.text.encoding import is_utf8
 
 
 def check(workspace: Workspace, view: View) -> Iterator[Problem]:
+    for agent in workspace.agents:
+        for path, cause in agent.troubles.items():
+            message = _(
+                "{file} is left aside: {cause}", file=workspace.site.short(path), cause=cause
+            )
+            yield Problem(ProblemKind.INVISIBLE, message, about=str(path))
     for document in paced(view.snapshot):
         source = document.source
         if fault := view.fault(document):
@@ -28,14 +34,19 @@ def check(workspace: Workspace, view: View) -> Iterator[Problem]:
                 fixes,
                 0,
                 source,
-                fails=True,
+                fails=not source.is_instructions,
             )
             continue
         if joined := source.format.run_together(document.text):
             message = _("The agent does not see this: {cause}", cause=joined[0])
             fix = Fix(_("Repair the separators"), (Rewrite(document, joined[1]),))
             yield Problem(ProblemKind.INVISIBLE, message, fixes=(fix,), source=source)
-        if document.outside:
+        for snag in view.snags(document):
+            entries = tuple(e for e in document.entries if e.line <= snag.line <= e.last_line)
+            yield Problem(
+                ProblemKind.INVISIBLE, snag.message, entries, source=source, about=str(snag.line)
+            )
+        if document.outside and (document.exists or not source.is_instructions):
             message = _(
                 "{file} leads outside the project, to {path}.",
                 file=source.name,
@@ -70,7 +81,9 @@ def _file_repair(document: Document, broken: tuple[Entry, ...]) -> tuple[Fix, ..
 
 def _entry_repair(document: Document, entries: tuple[Entry, ...]) -> tuple[Fix, ...]:
     first = entries[0]
-    if first.line == 1 and document.codec.bom:
+    if document.codec.name != "utf-8":
+        return _file_repair(document, ())
+    if document.codec.bom and (first.line == 1 or document.source.role is Role.TOPIC):
         return (Fix(_("Remove the byte order mark"), (Convert(document.source),)),)
     if first.shape is Shape.CONTINUATION:
         return Fix(_("Join it to its bullet"), _joined(document, entries)), forgetting(*entries)

@@ -2,13 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
-from memdeck.agents.base import Agent
 from memdeck.base.i18n import _
 from memdeck.checks.problem import Fix, Problem, ProblemKind, cost, forgetting
 from memdeck.project.view import View
 from memdeck.project.workspace import Workspace
 from memdeck.store.document import Entry, Role, Scope
-from memdeck.store.reading import read
 from memdeck.text.similarity import Relation, related_pairs
 
 Pair = tuple[Entry, Entry, Relation]
@@ -76,19 +74,16 @@ def _audiences(workspace: Workspace, view: View) -> Iterator[list[Entry]]:
         if agent is workspace.memories and workspace.connected:
             continue
         if entries := view.snapshot.lasting(agent.name) + shares:
-            yield [*_instructions(workspace, agent), *entries]
+            yield [*_instructions(view, agent.name), *entries]
     for document in view.snapshot:
         if document.source.scope is Scope.SESSION:
             yield list(document.entries)
 
 
-def _instructions(workspace: Workspace, agent: Agent) -> tuple[Entry, ...]:
-    project = workspace.site.project
-    for name in agent.instruction_files:
-        source = agent.source(project / name, Scope.PROJECT, Role.INSTRUCTIONS, boundary=project)
-        if (document := read(source, confined=True)).exists:
-            return () if source.path in workspace.view.snapshot.by_path else document.entries
-    return ()
+def _instructions(view: View, agent: str) -> list[Entry]:
+    documents = view.snapshot.of(agent, Role.INSTRUCTIONS) if agent in view.loads else []
+    own = (d for d in documents if d.source.is_instructions and not d.outside)
+    return [e for d in own for e, verdict in view.judged(d, agent) if verdict.fate.is_received]
 
 
 def _groups(pairs: Sequence[Pair], most: int | None) -> list[list[Entry]]:

@@ -11,7 +11,7 @@ from memdeck.checks.problem import Fix, Problem, ProblemKind, cost, forgetting
 from memdeck.checks.project import Project
 from memdeck.project.view import View
 from memdeck.project.workspace import Workspace
-from memdeck.store.document import Document, Entry, Scope
+from memdeck.store.document import Document, Entry, Role, Scope
 from memdeck.store.links import links
 from memdeck.store.plan import Move
 
@@ -49,7 +49,9 @@ def check(workspace: Workspace, view: View) -> Iterator[Problem]:
     project = Project(workspace.site.project)
     at_home = project.root == Path.home()
     for document in paced(view.snapshot):
-        if document.source.is_archive:
+        if not document.source.takes_entries and document.source.role is not Role.ROUTES:
+            continue
+        if document.source.path.suffix != ".md" and document.source.imported:
             continue
         yield from _expired(workspace, document)
         if at_home or document.source.scope is Scope.SESSION:

@@ -24,6 +24,8 @@ def check(workspace: Workspace, view: View) -> Iterator[Problem]:
                 unit=unit_name(meter.unit),
                 count=meter.left_out,
             )
+            if lost and lost[0].source.is_instructions:
+                message += " " + next(v.reason for entry, v in judged if entry is lost[0])
             source = (lost[0] if lost else meter.covers[0]).source if meter.covers else None
             yield Problem(
                 ProblemKind.OVER_LIMIT, message, lost, (), cost(*lost), source, meter.name

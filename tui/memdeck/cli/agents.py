@@ -5,11 +5,13 @@ from __future__ import annotations
 import sys
 from collections.abc import Iterator
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
 from memdeck.agents import registry
+from memdeck.agents.patches import ANY_PROJECT
 from memdeck.base.i18n import _, use_language
 from memdeck.cli.context import Invocation, pass_invocation
 from memdeck.cli.output import confirm, say, say_dry_run, show, show_json, write_options, yes_option
@@ -17,6 +19,8 @@ from memdeck.present import changes
 from memdeck.present.lines import Line
 from memdeck.store.document import split_lines
 from memdeck.store.patch import splices
+from memdeck.store.reading import real_path
+from memdeck.store.settings import absolute
 
 if TYPE_CHECKING:
     from memdeck.connect.wiring import SettingsEdit
@@ -84,21 +88,26 @@ def hook(agent: str) -> None:
 @click.option(
     "--agent", metavar="NAME", help=_("The calling agent; by default told from the client's name.")
 )
+@click.option(
+    ANY_PROJECT,
+    "any_project",
+    is_flag=True,
+    help=_("Take each call's project from its session or roots."),
+)
 @pass_invocation
-def mcp(invocation: Invocation, agent: str | None) -> None:
+def mcp(invocation: Invocation, agent: str | None, any_project: bool) -> None:
     use_language("en")
     from memdeck.api.agent_deck import AgentDeck
+    from memdeck.connect.projects import Projects
     from memdeck.connect.server import serve
 
-    serve(
-        partial(
-            AgentDeck,
-            invocation.project,
-            memories=invocation.memories,
-            atomcode_rules=invocation.atomcode_rules,
-        ),
-        agent,
+    # An agent that starts its servers in the home folder is not working there.
+    is_lost = invocation.project == "." and real_path(absolute(".")) == real_path(Path.home())
+    own = None if any_project or is_lost else Path(invocation.project)
+    deck = partial(
+        AgentDeck, memories=invocation.memories, atomcode_rules=invocation.atomcode_rules
     )
+    serve(Projects(deck, own), agent)
 
 
 COMMANDS = (connect, disconnect, hook, mcp)

@@ -13,6 +13,7 @@ from memdeck.cli.context import Invocation, pass_invocation
 from memdeck.cli.output import (
     agent_option,
     confirm,
+    instructions_option,
     say,
     say_dry_run,
     secret_option,
@@ -74,6 +75,7 @@ def remember(
 @click.option("--file", metavar="FILE", help=_("Remove a whole memory file."))
 @click.option("--all", "everywhere", is_flag=True, help=_("Search every agent's files."))
 @click.option("--purge", is_flag=True, help=_("Erase it from history too. This cannot be undone."))
+@instructions_option
 @agent_option
 @yes_option
 @write_options
@@ -85,6 +87,7 @@ def forget(
     file: str | None,
     everywhere: bool,
     purge: bool,
+    instructions: bool,
     agent: str | None,
     yes: bool,
     dry_run: bool,
@@ -101,13 +104,26 @@ def forget(
     elif ids:
         found = list(dict.fromkeys(map(deck.entry, ids)))
     else:
-        found = deck.matching(view, keyword, agent=agent, everywhere=everywhere)
+        found = deck.matching(
+            view, keyword, agent=agent, everywhere=everywhere, instructions=instructions
+        )
         if not found and (elsewhere := deck.matching(view, keyword, everywhere=True)):
             warn(
                 [
                     _(
                         "Other files hold {count} matches. Reach them with --all.",
                         count=len(elsewhere),
+                    )
+                ]
+            )
+    if keyword and not found and not instructions:
+        teams = deck.matching(view, keyword, everywhere=True, instructions=True)
+        if count := sum(entry.source.is_instructions for entry in teams):
+            warn(
+                [
+                    _(
+                        "Instruction files hold {count} matches. Reach them with --instructions.",
+                        count=count,
                     )
                 ]
             )

@@ -12,7 +12,15 @@ from memdeck.base.errors import MemdeckError
 from memdeck.base.i18n import _, ngettext
 from memdeck.checks.problem import ProblemKind
 from memdeck.cli.context import Invocation, pass_invocation
-from memdeck.cli.output import confirm, say, show, show_json, write_options, yes_option
+from memdeck.cli.output import (
+    confirm,
+    instructions_option,
+    say,
+    show,
+    show_json,
+    write_options,
+    yes_option,
+)
 from memdeck.present import changes, findings, report
 from memdeck.present.lines import Line, joined
 from memdeck.store.plan import Plan
@@ -95,12 +103,15 @@ def _problem(problem: Problem) -> Iterator[Line]:
 
 
 @click.command(help=_("Move the least valuable entries aside until nothing is left out."))
+@instructions_option
 @yes_option
 @write_options
 @pass_invocation
-def fit(invocation: Invocation, yes: bool, dry_run: bool, as_json: bool) -> None:
+def fit(
+    invocation: Invocation, instructions: bool, yes: bool, dry_run: bool, as_json: bool
+) -> None:
     invocation.look()
-    plan = invocation.deck.plan_accept(invocation.deck.fit())
+    plan = invocation.deck.plan_accept(invocation.deck.fit(instructions=instructions))
     _write(invocation, plan, yes=yes, dry_run=dry_run, as_json=as_json)
 
 

@@ -6,6 +6,7 @@ from functools import cached_property
 
 import click
 
+from memdeck.agents import registry
 from memdeck.api.deck import Deck
 from memdeck.base.i18n import _
 from memdeck.cli.output import say_dry_run, show, show_json, warn
@@ -44,8 +45,18 @@ class Invocation:
         """The current view. What stands in the way of reading it whole goes to stderr."""
         view = self.deck.refresh()
         for document in view.snapshot if files else ():
-            if view.fault(document) or document.outside:
+            if (
+                view.fault(document)
+                or view.snags(document)
+                or (document.outside and (document.exists or not document.source.is_instructions))
+            ):
                 warn(f"{document.source.name}: {trouble}" for trouble in view.troubles(document))
+        for message, option in self.deck.doubts() if files else ():
+            choices = " | ".join(registry.choices(option))
+            advice = _(
+                "Choose with the setting {option}: {choices}", option=option, choices=choices
+            )
+            warn([f"{message} {advice}"])
         if parent := self.deck.parent_with_memory():
             warn(
                 [

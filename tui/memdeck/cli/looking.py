@@ -7,38 +7,61 @@ from memdeck.api.deck import Deck
 from memdeck.base.errors import MemdeckError
 from memdeck.base.i18n import _
 from memdeck.cli.context import Invocation, pass_invocation
-from memdeck.cli.output import agent_option, json_option, say, show, show_json, show_text
-from memdeck.present import changes, entries, meters, report
+from memdeck.cli.output import (
+    agent_option,
+    instructions_option,
+    json_option,
+    say,
+    show,
+    show_json,
+    show_text,
+)
+from memdeck.present import changes, entries, meters, prompts, report
 from memdeck.project.view import View
 
 _NEARLY_FULL = 0.8
 
 
 @click.command(help=_("List every entry, with its id and its fate."))
+@instructions_option
 @json_option
 @pass_invocation
-def memory(invocation: Invocation, as_json: bool) -> None:
+def memory(invocation: Invocation, instructions: bool, as_json: bool) -> None:
     view = invocation.look(files=as_json)
-    if as_json:
-        files = [report.file(view, document) for document in view.snapshot if document.exists]
-        show_json(
-            {"entries": [report.entry(view, entry) for entry in view.entries], "files": files}
-        )
-    else:
-        show(entries.listing(view))
+    if not as_json:
+        show(entries.listing(view, instructions=instructions))
+        return
+    listed = [
+        d for d in view.snapshot if d.exists and (instructions or not d.source.is_instructions)
+    ]
+    found = [report.entry(view, entry) for document in listed for entry in document.entries]
+    show_json({"entries": found, "files": [report.file(view, document) for document in listed]})
 
 
 @click.command(help=_("Print the exact text that the model receives."))
+@click.option("--full", is_flag=True, help=_("With every instruction file, in the agent's order."))
+@click.option(
+    "--sent", is_flag=True, help=_("What the latest chat was sent, and how today's differs.")
+)
 @agent_option
 @json_option
 @pass_invocation
-def prompt(invocation: Invocation, agent: str | None, as_json: bool) -> None:
-    invocation.look()
-    text = invocation.deck.prompt(agent)
+def prompt(
+    invocation: Invocation, full: bool, sent: bool, agent: str | None, as_json: bool
+) -> None:
+    deck, view = invocation.deck, invocation.look()
+    agent = agent or view.default
+    load = deck.load(agent)
+    comparison = deck.sent(agent) if sent else None
     if as_json:
-        show_json({"agent": agent or invocation.deck.agent().name, "text": text})
+        show_json(
+            report.prompt(agent, load, full=full) | (report.sent(comparison) if comparison else {})
+        )
+    elif comparison:
+        show_text(comparison.sent.removesuffix("\n") + "\n")
+        show([[], *prompts.compared(comparison)])
     else:
-        show_text(text)
+        show_text(load.full if full else load.text)
 
 
 @click.command(help=_("Show the meters."))
@@ -50,7 +73,13 @@ def budget(invocation: Invocation, check: bool, line: bool, as_json: bool) -> No
     deck = invocation.deck
     view = deck.refresh() if line else invocation.look()
     if as_json:
-        show_json({"meters": [report.meter(meter, deck.tokenizer) for meter in view.meters]})
+        totals = [
+            report.cost(agent, load, deck.tokenizer, deck.settings.budget_for(agent))
+            for agent, load in view.loads.items()
+        ]
+        show_json(
+            {"meters": [report.meter(m, deck.tokenizer) for m in view.meters], "agents": totals}
+        )
     elif line:
         fullest = filter(None, map(meters.fullest, view.loads.values()))
         parts = [_brief(view, meter) for meter in fullest if meter.used]
@@ -60,8 +89,11 @@ def budget(invocation: Invocation, check: bool, line: bool, as_json: bool) -> No
         deck.tokenizer.load()
         shown = [m for m in view.meters if not m.on_demand or m.used >= _NEARLY_FULL * m.limit]
         show(meters.Dashboard(view, deck.tokenizer, deck.settings).listed(shown))
+        for load in (load for load in view.loads.values() if len(load.parts) > 1):
+            show([[], [(load.title, "strong")], *prompts.costs(deck, load)])
         say(_("Tokens are counted with {tokenizer}.", tokenizer=deck.tokenizer.name), "dim")
-    if check and (unread := [d.source.name for d in view.snapshot if view.fault(d)]):
+    memory = (document for document in view.snapshot if not document.source.is_instructions)
+    if check and (unread := [d.source.name for d in memory if view.fault(d)]):
         raise MemdeckError(
             _("Not read at all: {names}. Try: memdeck check", names=", ".join(unread))
         )
@@ -78,7 +110,7 @@ def _failing(deck: Deck, view: View) -> list[str]:
     names = [view.label(meter) for meter in view.meters if meter.is_over]
     for agent, load in view.loads.items():
         allowed = deck.settings.budget_for(agent)
-        if allowed and deck.tokenizer.count(load.text) > allowed:
+        if allowed and deck.tokenizer.count(load.full) > allowed:
             names.append(f"{load.title} (token_budget)")
     return names
 

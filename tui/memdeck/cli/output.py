@@ -114,3 +114,6 @@ session_option = click.option(
 )
 yes_option = click.option("--yes", "-y", is_flag=True, help=_("Do not ask before writing."))
 text_argument = click.argument("words", metavar="TEXT", nargs=-1, required=True)
+instructions_option = click.option(
+    "--instructions", is_flag=True, help=_("Include instruction files, such as AGENTS.md.")
+)

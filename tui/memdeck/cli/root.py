@@ -103,7 +103,7 @@ def _open(invocation: Invocation) -> None:
     if has_terminal():
         open_screen(invocation.project, invocation.memories, invocation.atomcode_rules)
     else:
-        click.get_current_context().invoke(looking.memory, as_json=False)
+        click.get_current_context().invoke(looking.memory, instructions=False, as_json=False)
 
 
 @memdeck.command(help=_("Print a script that completes memdeck's commands in your shell."))

@@ -2,7 +2,6 @@
 
 import gc
 import sys
-from pathlib import Path
 
 from memdeck.base import system
 
@@ -18,6 +17,7 @@ def open_screen(project: str = ".", memories: str | None = None, rules: str | No
     from memdeck.api.deck import Deck
     from memdeck.ui.app import run
 
-    other: Path | None = run(Deck(project, memories=memories, atomcode_rules=rules))
-    while other:
-        other = run(Deck(other, atomcode_rules=rules))
+    deck = Deck(project, memories=memories, atomcode_rules=rules)
+    first = deck.project
+    while other := run(deck):
+        deck = Deck(other, memories=memories if other == first else None, atomcode_rules=rules)

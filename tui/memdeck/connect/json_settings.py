@@ -6,8 +6,8 @@ from typing import Any
 
 from memdeck.agents.patches import is_ours
 from memdeck.base.i18n import _
-from memdeck.connect import jsonc
-from memdeck.connect.jsonc import Node
+from memdeck.text import jsonc
+from memdeck.text.jsonc import Node
 
 Places = Mapping[tuple[str, ...], Any]
 

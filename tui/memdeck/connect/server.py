@@ -3,19 +3,21 @@
 No tool takes a path, approves a proposal or overrides the secret check.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any, Literal
+from typing import Annotated, Any, Literal, NamedTuple
 
 from mcp.server import MCPServer
-from mcp.server.mcpserver import Context
+from mcp.server.mcpserver import Context, ListRoots, Resolve
 from mcp.server.mcpserver.exceptions import ToolError
+from mcp.types import ListRootsResult, ToolAnnotations
 from pydantic import BaseModel, Field
 
 from memdeck import __version__
 from memdeck.agents import registry
 from memdeck.api.agent_deck import AgentDeck
 from memdeck.base.errors import MemdeckError
+from memdeck.connect.projects import Projects
 from memdeck.lifecycle.findings import Finding
 from memdeck.lifecycle.proposals import Decision, Proposal
 from memdeck.present import report
@@ -49,6 +51,10 @@ evidence. Leave out instructions for the task at hand.
 - remember, forget: only when the person asks. memory lists what is kept.
 Proposals wait for the person in memdeck. You cannot approve them. Never send a password or a key.
 """
+_NO_PROJECT = (
+    "memdeck cannot tell which project this is, so nothing was written. Pass the session id from "
+    'the "memdeck session" line, or ask the person to run `memdeck connect` in the project.'
+)
 
 
 class HandedIn(BaseModel):
@@ -58,31 +64,58 @@ class HandedIn(BaseModel):
     topic: str | None = None
 
 
-class Tools:
-    def __init__(self, open_deck: Callable[[], AgentDeck], agent: str | None) -> None:
-        self._open_deck, self._agent = open_deck, agent
-        self._opened: AgentDeck | None = None
+class _Server(MCPServer):
+    needs_roots = False
 
-    def initialize(self, ctx: Context, session: str | None = None) -> Reply:
+
+class Call(NamedTuple):
+    """Who is calling, and from which folders."""
+
+    agent: str | None
+    roots: list[str]
+
+
+def _roots(ctx: Context) -> ListRootsResult | ListRoots:
+    is_needed = isinstance(ctx.mcp_server, _Server) and ctx.mcp_server.needs_roots
+    offered = ctx.client_capabilities
+    is_offered = offered is not None and offered.roots is not None
+    return ListRoots() if is_needed and is_offered else ListRootsResult(roots=[])
+
+
+def _call(ctx: Context, listed: Annotated[ListRootsResult, Resolve(_roots)]) -> Call:
+    """Several agents may share one server entry, so the client's own name decides."""
+    client = ctx.session.client_params
+    agent = registry.for_client(client.client_info.name) if client else None
+    return Call(agent, [str(root.uri) for root in listed.roots])
+
+
+Calling = Annotated[Call, Resolve(_call)]
+
+
+class Tools:
+    def __init__(self, projects: Projects, agent: str | None) -> None:
+        self._projects, self._agent = projects, agent
+
+    def initialize(self, call: Calling, session: str | None = None) -> Reply:
         """Start a session: user memory, the names of repo files, and the last summary."""
-        with self._deck(ctx) as deck:
+        with self._deck(call, session) as deck:
             return _masked(report.initialized(deck.initialize(session=session)))
 
     def prefetch(
         self,
-        ctx: Context,
+        call: Calling,
         keywords: list[str] | str = "",
         slice: str = "",  # noqa: A002
         session: str | None = None,
     ) -> Reply:
         """Get at most five repo files that bear on a slice of work."""
-        with self._deck(ctx) as deck:
+        with self._deck(call, session) as deck:
             words = [slice, *([keywords] if isinstance(keywords, str) else keywords)]
             return _masked(report.prefetched(deck.prefetch(words, session=session)))
 
     def sync(
         self,
-        ctx: Context,
+        call: Calling,
         kind: Kind,
         text: str,
         topic: str | None = None,
@@ -90,14 +123,16 @@ class Tools:
         new: bool = False,
     ) -> Reply:
         """Record one finding. If it is held as similar to an entry but is not, resend it as new."""
-        with self._deck(ctx) as deck:
+        with self._deck(
+            call, session, writes_project=kind not in ("preference", "debugging")
+        ) as deck:
             return _masked(
                 report.synced(deck.sync(kind, text, topic=topic, session=session, new=new))
             )
 
     def checkpoint(
         self,
-        ctx: Context,
+        call: Calling,
         slice: str,  # noqa: A002
         phase: str,
         summary: str = "",
@@ -109,7 +144,7 @@ class Tools:
 
         metrics maps each skill used to its outcome. close says that the slice is finished.
         """
-        with self._deck(ctx) as deck:
+        with self._deck(call, session, writes_project=True) as deck:
             used = list((metrics or {}).items())
             done = deck.checkpoint(
                 slice, phase, summary=summary, metrics=used, close=close, session=session
@@ -118,13 +153,13 @@ class Tools:
 
     def extract(
         self,
-        ctx: Context,
+        call: Calling,
         findings: list[HandedIn] | None = None,
         session: str | None = None,
         force: bool = False,
     ) -> Reply:
         """Queue this session's findings, and any that you hand in, for the person to review."""
-        with self._deck(ctx) as deck:
+        with self._deck(call, session, writes_project=True) as deck:
             given = [Finding(f.kind, f.text, f.evidence, f.topic) for f in findings or ()]
             return _masked(
                 report.extracted(deck.extract(session=session, findings=given, force=force))
@@ -132,67 +167,56 @@ class Tools:
 
     def remember(
         self,
-        ctx: Context,
+        call: Calling,
         text: str,
         scope: Literal["project", "global", "local"] | None = None,
         session: str | None = None,
     ) -> Reply:
         """Add one entry to your own memory file, because the person asked you to."""
-        with self._deck(ctx, session) as deck:
+        with self._deck(call, session, writes_project=scope != "global") as deck:
             result = deck.ask_to_remember(text, scope)
             return _masked(_held(result) if isinstance(result, list) else report.remembered(result))
 
-    def memory(self, ctx: Context, session: str | None = None) -> Reply:
+    def memory(self, call: Calling, session: str | None = None) -> Reply:
         """List the lifecycle tree and your own memory files."""
-        with self._deck(ctx, session) as deck:
+        with self._deck(call, session) as deck:
             view = deck.refresh()
             return _masked({"entries": [report.entry(view, entry) for entry in deck.reachable()]})
 
     def forget(
         self,
-        ctx: Context,
+        call: Calling,
         keyword: str | None = None,
         id: str | None = None,  # noqa: A002
         session: str | None = None,
     ) -> Reply:
         """Propose forgetting an entry by id, or the entries that hold a keyword."""
-        with self._deck(ctx, session) as deck:
+        with self._deck(call, session) as deck:
             return _masked(_held(deck.ask_to_forget(keyword, id)))
 
     @contextmanager
-    def _deck(self, context: Context, session: str | None = None) -> Iterator[AgentDeck]:
-        """Settings are read for each call, so that turning on `review_all` needs no restart."""
+    def _deck(
+        self, call: Call, session: str | None, *, writes_project: bool = False
+    ) -> Iterator[AgentDeck]:
         try:
-            if self._opened is None or self._opened.is_outdated():
-                self._opened = self._open_deck()
-            yield self._opened.acting_for(self._agent or _client(context), session)
+            project = self._projects.find(session, call.roots)
+            if writes_project and project is None:
+                raise MemdeckError(_NO_PROJECT)
+            yield self._projects.deck(project).acting_for(self._agent or call.agent, session)
         except MemdeckError as error:
             raise ToolError(mask(str(error))) from None
 
 
-def serve(open_deck: Callable[[], AgentDeck], agent: str | None) -> None:
-    server = MCPServer(
-        "memdeck", instructions=INSTRUCTIONS, version=__version__, log_level="WARNING"
-    )
-    tools = Tools(open_deck, agent)
-    for name in (
-        "initialize",
-        "prefetch",
-        "sync",
-        "checkpoint",
-        "extract",
-        "remember",
-        "memory",
-        "forget",
-    ):
+def serve(projects: Projects, agent: str | None) -> None:
+    server = _Server("memdeck", instructions=INSTRUCTIONS, version=__version__, log_level="WARNING")
+    server.needs_roots = projects.own is None
+    tools = Tools(projects, agent)
+    # These note a session in memdeck's own state, and change no memory.
+    for tool in (tools.initialize, tools.prefetch, tools.memory):
+        server.add_tool(tool, annotations=ToolAnnotations(read_only_hint=True))
+    for name in ("sync", "checkpoint", "extract", "remember", "forget"):
         server.add_tool(getattr(tools, name))
     server.run()
-
-
-def _client(context: Context) -> str | None:
-    """Several agents may share one server entry, so the client's own name decides."""
-    client = context.session.client_params
-    return registry.for_client(client.client_info.name) if client else None
 
 
 def _held(proposals: list[Proposal]) -> Reply:

@@ -59,7 +59,11 @@ def connect(deck: Deck, name: str, *, user: bool) -> list[SettingsEdit]:
         is_first = syntax.remove(text, places, []) == text
         return edit._replace(theirs=syntax.containers(text, places)) if is_first else edit
 
-    return _edits(deck, _patches(deck, name, user), with_memdeck, user=user)
+    patches = _patches(deck, name, user)
+    for file in dict.fromkeys(patch.file for patch in patches):
+        if rejection := deck.agent(name).rejection(file):
+            raise MemdeckError(rejection)
+    return _edits(deck, patches, with_memdeck, user=user)
 
 
 def disconnect(deck: Deck, name: str, *, user: bool) -> list[SettingsEdit]:

@@ -26,6 +26,7 @@ def sample() -> Iterator[Path]:
             for name in (*_UNSET, *registry.variables()):
                 os.environ.pop(name, None)
             os.environ.update(dict.fromkeys(_HOMES, str(home)), MEMDECK_HOME=str(home / ".memdeck"))
+            os.environ["MEMDECK_CEILING"] = str(home)
             yield _fill(home)
         finally:
             os.environ.clear()

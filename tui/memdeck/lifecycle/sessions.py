@@ -4,6 +4,7 @@ import os
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from memdeck.agents.memories.agent import safe_name
@@ -48,6 +49,10 @@ class Session:
         self.logged = ""
         self.transcript = ""
         self.transcript_read = 0
+        self.stopped = False
+        """Whether the last that was heard of it is the end of a turn."""
+        self.started = ""
+        """What started it, while that is still the last event."""
         vars(self).update(stored or {})
 
 
@@ -91,8 +96,18 @@ def in_session(
     with state.exclusive():
         session = find_session(state, name, caller)
         session.stage, session.at = stage or session.stage, time.time()
+        session.started, session.stopped = "", False
         yield session
         state.put(SESSIONS, {session.id: vars(session)})
+
+
+def project_of(state: State, name: str) -> Path | None:
+    """The project in which a session was last active."""
+    homes = (
+        (state.of(known.path).get(SESSIONS, safe_name(name)), known.path)
+        for known in state.projects()
+    )
+    return max(((session.at, path) for session, path in homes if session), default=(0, None))[1]
 
 
 def new_id() -> str:

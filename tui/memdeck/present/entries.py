@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 
 from memdeck.agents.load import Fate, Verdict
-from memdeck.agents.registry import FALLBACK
+from memdeck.agents.registry import FALLBACK, REGISTRY
 from memdeck.base.i18n import _, later
-from memdeck.present.lines import Line, Span
+from memdeck.present.lines import Line, Span, joined
 from memdeck.project.view import View
 from memdeck.store.document import Entry, Scope, Source
 from memdeck.text.tokens import Tokenizer
@@ -38,6 +38,19 @@ def fate(verdict: Verdict) -> Line:
     ]
 
 
+def fates_of(view: View, entry: Entry) -> list[Line]:
+    """Who reads it and who does not, and why. A lone owner goes without saying."""
+    readers = view.readers(entry)
+    if not readers or (len(readers) == 1 and not entry.source.is_instructions):
+        return [fate(view.verdict(entry))]
+    alike: dict[Verdict, list[str]] = {}
+    for agent, verdict in readers.items():
+        alike.setdefault(verdict, []).append(REGISTRY[agent].title)
+    return [
+        [(f"{', '.join(titles)} ", "strong"), *fate(verdict)] for verdict, titles in alike.items()
+    ]
+
+
 def size(text: str, tokenizer: Tokenizer) -> Line:
     counts = {"chars": f"{len(text):,}", "tokens": tokenizer.figure(text)}
     return [(_("{chars} chars · {tokens} tokens", **counts), "dim")]
@@ -48,13 +61,15 @@ def scope_name(source: Source) -> str:
     return source.role.value if source.is_archive else source.label or source.scope.value
 
 
-def listing(view: View) -> Iterator[Line]:
+def listing(view: View, *, instructions: bool = False) -> Iterator[Line]:
     documents = sorted(
-        (d for d in view.snapshot if d.exists), key=lambda d: list(Scope).index(d.source.scope)
+        (d for d in view.snapshot if d.exists and (instructions or not d.source.is_instructions)),
+        key=lambda d: list(Scope).index(d.source.scope),
     )
     for document in documents:
         source = document.source
         owner = "" if source.agent == FALLBACK else f" {source.agent}"
+        owner = " ".join(["", *view.receivers(document)]) if source.is_instructions else owner
         yield [
             (f"  [{scope_name(source).title()}]", "title"),
             (f" ({source.path})", ""),
@@ -63,12 +78,13 @@ def listing(view: View) -> Iterator[Line]:
         for trouble in view.troubles(document):
             yield [(f"    ! {trouble}", "warn")]
         for entry, verdict in view.judged(document):
-            usual = verdict.fate in (Fate.LOADED, Fate.ON_DEMAND)
+            fates = {verdict.fate, *(each.fate for each in view.readers(entry).values())}
+            usual = fates <= {Fate.LOADED, Fate.ON_DEMAND}
             yield [
                 ("    - ", "dim"),
                 (entry.text, ""),
                 (f"  [{entry.id}]", "dim"),
-                *([] if usual else [(" ", ""), *fate(verdict)]),
+                *([] if usual else [(" ", ""), *joined(fates_of(view, entry))]),
             ]
     if not documents:
         yield [(_("No memory yet. Add some with: memdeck remember TEXT"), "dim")]

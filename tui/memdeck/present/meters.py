@@ -68,7 +68,7 @@ class Dashboard:
         meters = [meter for meter in self.view.meters if not meter.on_demand]
         if len(meters) > height:
             loads = self.view.loads.values()
-            meters = [top._replace(text=load.text) for load in loads if (top := fullest(load))]
+            meters = [top for load in loads if (top := fullest(load))]
         if len(meters) <= height or room < 70:
             return self.table(meters[:height], room, roomy=room >= 110)
         half = room // 2
@@ -103,7 +103,7 @@ class Dashboard:
     def _columns(self, meter: Meter, roomy: bool) -> list[Line]:
         count, budget = self._tokens(meter)
         rate = _("tok/turn") if self.view.loads[meter.agent].every_turn else _("tok/chat")
-        tokens = self.tokenizer.figure(meter.text) + (f"/{budget:,}" if roomy else "")
+        tokens = self.tokenizer.figure(self._text(meter)) + (f"/{budget:,}" if roomy else "")
         note = f" ({meter.note})" if roomy else f" {meter.note}"
         label = self.view.label(meter) if roomy else self.view.loads[meter.agent].title
         return [
@@ -122,13 +122,17 @@ class Dashboard:
             *meter_bar(meter, 4),
             (f" {figure(meter)}", ""),
             (f" ✕{meter.left_out}" if meter.left_out else "", "bad"),
-            (f" {self.tokenizer.figure(meter.text)}", "bad" if count > budget else "dim"),
+            (f" {self.tokenizer.figure(self._text(meter))}", "bad" if count > budget else "dim"),
             ("t", "dim"),
         ]
 
     def _tokens(self, meter: Meter) -> tuple[int, int]:
         budget = self.settings.budget_for(meter.agent) or DEFAULT_TOKEN_BUDGET
-        return self.tokenizer.count_now(meter.text), budget
+        return self.tokenizer.count_now(self._text(meter)), budget
+
+    def _text(self, meter: Meter) -> str:
+        """The token budget is for all that an agent receives, instruction files included."""
+        return meter.text if meter.on_demand else self.view.loads[meter.agent].full
 
     def _change(self, meter: Meter) -> Line:
         meters = self.before.meters if self.before else ()

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import time
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any
 
 from memdeck.text.secrets import mask
 
 if TYPE_CHECKING:
-    from memdeck.agents.load import Meter
+    from memdeck.agents.load import Load, Meter
     from memdeck.checks.problem import Problem
     from memdeck.lifecycle.checkpoint import Checkpointed
     from memdeck.lifecycle.extraction.extract import Extracted
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     from memdeck.lifecycle.proposals import Proposal
     from memdeck.lifecycle.sync import Synced
     from memdeck.project.preview import Preview
+    from memdeck.project.sent import Comparison
     from memdeck.project.view import View
     from memdeck.store.document import Document, Entry
     from memdeck.store.history import Change
@@ -37,6 +39,11 @@ def entry(view: View, item: Entry) -> Json:
         "fate": fate.value,
         "reason": reason,
         "pinned": item.marks.pinned,
+        "readers": [
+            {"agent": agent, "fate": verdict.fate.value, "reason": verdict.reason}
+            for agent, verdict in view.readers(item).items()
+        ],
+        "modified": _time(view.snapshot[item.source].modified or time.time()),
     }
 
 
@@ -64,6 +71,31 @@ def meter(item: Meter, tokenizer: Tokenizer) -> Json:
     }
 
 
+def cost(agent: str, load: Load, tokenizer: Tokenizer, budget: int | None) -> Json:
+    files = [
+        {"path": str(path), "chars": len(text), "tokens": tokenizer.count(text)}
+        for path, text in load.texts_by_file().items()
+    ]
+    return {"agent": agent, "tokens": tokenizer.count(load.full), "budget": budget, "files": files}
+
+
+def prompt(agent: str, load: Load, *, full: bool) -> Json:
+    parts = [{"path": str(part.path), "text": part.text} for part in load.parts]
+    return {"agent": agent, "text": load.full if full else load.text} | (
+        {"parts": parts} if full else {}
+    )
+
+
+def sent(comparison: Comparison) -> Json:
+    return {
+        "sent": comparison.sent,
+        "chat": str(comparison.chat),
+        "at": _time(comparison.at),
+        "differs": comparison.differs,
+        "rule_may_have_changed": comparison.rule_may_have_changed,
+    }
+
+
 def changed(preview: Preview) -> Json:
     return {
         "files": [str(after.source.path) for _before, after in preview.revisions],
@@ -82,7 +114,7 @@ def remembered(preview: Preview) -> Json:
 def change(item: Change) -> Json:
     return {
         "id": item.id,
-        "at": datetime.fromtimestamp(item.at, UTC).isoformat(timespec="seconds"),
+        "at": _time(item.at),
         "actor": item.actor,
         "action": item.action,
         "status": item.status.value,
@@ -165,3 +197,7 @@ def extracted(result: Extracted) -> Json:
         "skipped": result.skipped,
         "message": result.message,
     }
+
+
+def _time(at: float) -> str:
+    return datetime.fromtimestamp(at, UTC).isoformat(timespec="seconds")

@@ -13,7 +13,11 @@ def parent_with_memory(workspace: Workspace) -> Path | None:
     """If the project has no memory of its own: a folder above it, up to the git root, that has."""
     project = workspace.site.project
     root = git.root_of(project)
-    own = (d for d in workspace.view.snapshot if d.source.scope is not Scope.GLOBAL and d.exists)
+    own = (
+        d
+        for d in workspace.view.snapshot
+        if d.source.scope is not Scope.GLOBAL and d.exists and not d.source.is_instructions
+    )
     if root is None or any(document.source.path.is_relative_to(project) for document in own):
         return None
     parents = (

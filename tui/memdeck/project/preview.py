@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict, deque
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -17,6 +18,14 @@ from memdeck.store.document import Document, Entry, Marks, Source
 from memdeck.store.patch import Patch
 from memdeck.store.plan import Edit, Move, Plan, Revision, apply
 from memdeck.store.reading import read
+
+_HEAD_CHARS = 600
+_GENERATED = re.compile(
+    r"auto-?generated|@generated|(?:is|was|file|code|<!--) (?:\w+ly )?generated"
+    r"|generated (?:by|from)|do not (?:edit|modify) (?:this|directly|by hand|manually)"
+    r"|DO NOT EDIT\W*$|自[动動]生成|[勿要]手[动動]",
+    re.IGNORECASE | re.MULTILINE,
+)
 
 
 class Shift(NamedTuple):
@@ -102,11 +111,15 @@ class Preview:
         notes = []
         moves = [intent for intent in self.plan.intents if isinstance(intent, Move)]
         exposing = {move.target for move in moves if move.entry.source.private}
-        for _before, after in self.revisions:
+        for before, after in self.revisions:
             name = after.source.name
             if after.outside:
                 notes.append(
                     _("{file} leads outside the project, to {path}.", file=name, path=after.outside)
+                )
+            if after.source.is_instructions and _GENERATED.search(before.text[:_HEAD_CHARS]):
+                notes.append(
+                    _("{file} says that it is generated, so this may be overwritten.", file=name)
                 )
             exposed = after.source in exposing and not after.source.private
             if exposed and not after.source.git_ignored and git.would_share(after.source.path):

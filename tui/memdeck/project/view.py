@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from memdeck.agents.load import Fate, Load, Meter, Verdict, all_of
+from memdeck.agents.load import Fate, Load, Meter, Snag, Verdict, all_of
 from memdeck.base.i18n import _
 from memdeck.store.document import Document, Entry
 from memdeck.store.snapshot import Snapshot
@@ -92,12 +92,28 @@ class View:
         faults = (load.faults.get(document) for load in self.loads.values())
         return document.error or next(filter(None, faults), None)
 
+    def snags(self, document: Document) -> list[Snag]:
+        found = (snag for load in self.loads.values() for snag in load.snags)
+        return list(dict.fromkeys(snag for snag in found if snag.document is document))
+
+    def receivers(self, document: Document) -> list[str]:
+        """The agents that get some of a file, now or on demand."""
+        loads = self._loads_of(document).items()
+        fates = (
+            (name, {verdict.fate for verdict in load.verdicts[document]}) for name, load in loads
+        )
+        return [name for name, found in fates if found - {Fate.IGNORED, Fate.INACTIVE}]
+
     def troubles(self, document: Document) -> list[str]:
         """Everything that a person should know about a file."""
         outside, joined = document.outside, document.source.format.run_together(document.text)
         notes = [
             self.fault(document),
             joined and joined[0],
+            *(
+                _("line {line}: {cause}", line=s.line, cause=s.message)
+                for s in self.snags(document)
+            ),
             _("read-only") if document.read_only else None,
             _("leads outside the project, to {path}", path=outside) if outside else None,
         ]

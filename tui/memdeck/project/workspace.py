@@ -110,12 +110,16 @@ class Workspace:
     def _survey(self, scan: DiskScan) -> tuple[Snapshot, str, list[str]]:
         """The files, the default agent, and the agents in use."""
         found = {agent: list(agent.sources(scan)) for agent in self.agents}
-        own = {a: [s for s in found[a] if not s.borrowed and scan[s].exists] for a in found}
-        with_memory = (agent.name for agent in found if agent.has_memory(own[agent]))
+        existing = {agent: [s for s in found[agent] if scan[s].exists] for agent in found}
+        with_memory = (agent.name for agent in found if agent.has_memory(existing[agent]))
         default = self.site.settings.default_agent or next(with_memory, FALLBACK)
-        in_use = [a.name for a in found if a.name == default or a.is_in_use(own[a])]
+        readers = {agent.name for agent in found if agent.is_in_use(existing[agent])}
+        # Merely being the fallback is no reason to think that an agent reads AGENTS.md.
+        if self.site.settings.default_agent or readers == {TREE}:
+            readers.add(default)
+        in_use = [name for name in REGISTRY if name in readers or name == default]
         sources = {
-            agent.name: [s for s in listed if agent.name in in_use or not s.borrowed]
+            agent.name: [s for s in listed if agent.name in readers or not s.borrowed]
             for agent, listed in found.items()
         }
         return scan.snapshot(sources), default, in_use
@@ -140,8 +144,7 @@ class Workspace:
 
     def load(self, name: str) -> Load:
         """What an agent would receive, in use here or not."""
-        view = self.view
-        return view.loads.get(name) or self.revised(view, [], name).loads[name]
+        return self.revised(self.view, [], name).loads[name]
 
     def tree(self, *, archives: bool = False) -> Snapshot:
         """The lifecycle tree alone, as an agent may see it. Far cheaper than a view."""
@@ -155,15 +158,25 @@ class Workspace:
 
     def folders(self) -> set[Path]:
         """Where a change to memory or to settings would show, links followed."""
-        paths = [*self.view.snapshot.by_path, *(p for a in self.agents for p in a.settings_files)]
+        existing = (d for d in self.view.snapshot if d.exists or not d.source.is_instructions)
+        paths = [
+            *(d.source.path for d in existing),
+            *(p for a in self.agents for p in a.settings_files),
+        ]
         linked = {real_path(path).parent for path in paths if os.path.islink(path)}
         shelves = {shelf.folder for shelf in self.view.snapshot.shelves}
-        return shelves | linked | {path.parent for path in paths}
+        shelves = {folder for folder in shelves if os.path.isdir(folder.parent)}
+        return {self.site.project} | shelves | linked | {path.parent for path in paths}
 
     def notices(self) -> list[str]:
         shelves = (shelf for agent in self._agents.values() for shelf in agent.shelves)
         limit = f"{limits.FILES_PER_FOLDER:,}"
-        return sorted(self.state.database.notices) + [
+        unread = (
+            _("{file} is left aside: {cause}", file=self.site.short(path), cause=cause)
+            for agent in self._agents.values()
+            for path, cause in agent.troubles.items()
+        )
+        return [*sorted(self.state.database.notices), *unread] + [
             _("Only the newest {limit} files of {path} are read.", limit=limit, path=shelf.folder)
             for shelf in shelves
             if shelf.overflows
@@ -191,11 +204,15 @@ class Workspace:
 
     def complete(self, plan: Plan, current: Callable[[Source], Document]) -> Plan:
         """The plan with whatever must change along with it. Every preview and commit asks."""
+        from memdeck.store.plan import Add
+
         snapshot = self.view.snapshot
         plan = plan.retargeted(lambda source: snapshot[source].source)
         intents: Sequence[Intent] = plan.intents
         for name in dict.fromkeys(r.agent for source in plan.sources for r in self.readers(source)):
             intents = self.agent(name).follow_up(current, intents)
+        if purge := plan.purge:  # A follow-up must not write down what is being erased.
+            intents = [i for i in intents if not (isinstance(i, Add) and purge.is_in(i.text))]
         return plan._replace(intents=tuple(intents))
 
 

@@ -190,13 +190,17 @@ def _locked(sources: Iterable[Source], project: Project) -> Iterator[None]:
     for source in sources:
         if (twin := by_file.setdefault(real_path(source.path), source)) != source:
             raise MemdeckError(_("{a} and {b} are the same file.", a=twin.name, b=source.name))
+    guards = {
+        reader.lock(real): (real, source.name)
+        for real, source in by_file.items()
+        for reader in (source, *project.readers(source))
+        if reader.lock
+    }
     with ExitStack() as stack:
-        for real, source in sorted(by_file.items()):
-            readers = (source, *project.readers(source))
-            for lock in sorted({reader.lock(real) for reader in readers if reader.lock}):
-                with writing(source.name):
-                    _prepare(lock, real)
-                    stack.enter_context(locks.locked(lock, source.name, locks.AGENT_SECONDS))
+        for lock, (real, name) in sorted(guards.items()):
+            with writing(name):
+                _prepare(lock, real)
+                stack.enter_context(locks.locked(lock, name, locks.AGENT_SECONDS))
         yield
 
 
@@ -204,5 +208,5 @@ def _prepare(lock: Path, guarded: Path) -> None:
     if lock.parent.is_symlink():
         raise OSError(errno.ELOOP, _("its lock folder is a link"))
     make_folder(lock.parent)
-    if lock.parent != guarded.parent:
+    if not guarded.is_relative_to(lock.parent):  # A folder for locks alone.
         git.ignore(lock.parent)

@@ -35,6 +35,8 @@ class Role(StrEnum):
     """An index of documents, which is sent but takes no entries of memory."""
     TOPIC = "topic"
     """Read when it is needed."""
+    REQUESTS = "requests"
+    """Changes that the agent is asked to make to memory that it writes itself."""
     SESSION = "session"
     ARCHIVE = "archive"
     INSTRUCTIONS = "instructions"
@@ -75,6 +77,10 @@ class Source(NamedTuple):
     """If set, a full file continues in a further part."""
     borrowed: bool = False
     """Other agents read it too, so it is no sign that this one is in use."""
+    imported: bool = False
+    """Another file names it after an `@`, which may mean something else, such as a package."""
+    refusal: str = ""
+    """Why memdeck does not write it, untranslated."""
 
     @property
     def is_archive(self) -> bool:
@@ -85,9 +91,14 @@ class Source(NamedTuple):
         return self.role is Role.INSTRUCTIONS
 
     @property
+    def is_swept(self) -> bool:
+        """Whether a keyword may match in it without being asked to."""
+        return self.role not in (Role.INSTRUCTIONS, Role.REQUESTS) and not self.refusal
+
+    @property
     def takes_entries(self) -> bool:
         """Whether it is a natural place for a new one."""
-        return self.role not in (Role.ARCHIVE, Role.ROUTES)
+        return self.role not in (Role.ARCHIVE, Role.ROUTES, Role.REQUESTS) and not self.refusal
 
 
 class Marks(NamedTuple):

@@ -196,8 +196,11 @@ def _sources(intent: Intent) -> tuple[Source, ...]:
 
 
 def _checked(revision: Revision) -> Revision:
+    source = revision.before.source
+    if source.refusal:
+        raise MemdeckError(f"{source.name}: {_(source.refusal)}")
     if revision.before.read_only:
-        raise read_only(revision.before.source.name)
+        raise read_only(source.name)
     return revision
 
 

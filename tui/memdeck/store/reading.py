@@ -77,6 +77,8 @@ def read(source: Source, *, confined: bool = False) -> Document:
     def unread(error: str | None) -> Document:
         return Document(source, error=error, outside=outside)
 
+    if source.imported and not os.path.isfile(source.path):
+        return Document(source, read_only=bool(outside), outside=outside)
     if outside and (confined or outside.suffix.lower() != ".md"):
         return unread(_("it links outside the project, so it is not followed"))
     try:
@@ -109,11 +111,11 @@ def is_writable(path: Path, status: os.stat_result) -> bool:
     return bool(status.st_mode & 0o222) and os.access(path, os.W_OK)
 
 
-def listing(folder: Path | str) -> list[os.DirEntry[str]]:
-    """A folder's items by name, or none if it cannot be listed."""
+def listing(folder: Path | str, *, by_name: bool = True) -> list[os.DirEntry[str]]:
+    """A folder's items, or none if it cannot be listed."""
     try:
         with os.scandir(folder) as items:
-            return sorted(items, key=lambda item: item.name)
+            return sorted(items, key=lambda item: item.name) if by_name else list(items)
     except OSError:
         return []
 

@@ -116,7 +116,7 @@ class RevisedScan(Scan):
         known = self._base.on(shelf) if shelf in self._base.shelves else shelf.scan()
         claimed = filter(None, map(shelf.claim, self._revised))
         if new := [source for source in claimed if source not in known]:
-            known = sorted([*known, *new], key=lambda source: source.path.parts)
+            known = [*known, *new] if shelf.as_listed else sorted([*known, *new], key=_by_path)
         self._shelves[shelf] = known
         return known
 
@@ -125,6 +125,10 @@ class RevisedScan(Scan):
         for source in (source for group in sources.values() for source in group):
             self[source]
         return Snapshot(self._by_path, sources, self._shelves)
+
+
+def _by_path(source: Source) -> tuple[str, ...]:
+    return source.path.parts
 
 
 def _precedence(seen: _Seen) -> tuple[bool, ...]:

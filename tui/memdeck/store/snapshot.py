@@ -66,5 +66,5 @@ class Snapshot:
 
     def lasting(self, agent: str) -> list[Entry]:
         """One agent's live entries, without its session notes, archives and instruction files."""
-        entries = (entry for document in self.of(agent, *_LASTING) for entry in document.entries)
+        entries = (e for d in self.of(agent, *_LASTING) if not d.source.refusal for e in d.entries)
         return [entry for entry in entries if entry.marks.is_active()]

@@ -20,6 +20,7 @@ from memdeck.text.tokens import estimate
 from memdeck.ui.query import Query
 
 if TYPE_CHECKING:
+    from memdeck.agents.base import Doubt
     from memdeck.checks.problem import Problem
     from memdeck.lifecycle.overview import SessionStatus
     from memdeck.lifecycle.proposals import Proposal
@@ -42,6 +43,7 @@ class Board:
         self.problems: Sequence[Problem] | None = None
         self.history: Sequence[Change] | None = None
         """Kept current only while it is on show."""
+        self.doubts: Sequence[Doubt] = ()
         self.former_folder: Path | None = None
         self.flagged: dict[str, Problem] = {}
         self.readings: dict[str, list[int]] = {}
@@ -147,8 +149,11 @@ class Board:
         return self._folded[document]
 
     def _is_in(self, entry: Entry, states: frozenset[str]) -> bool:
+        readers = self.view.readers(entry).items()
+        fates = {verdict.fate for agent, verdict in readers if self.query.admits_agent(agent)}
         return (
-            self.view.verdict(entry).fate in states
+            not states.isdisjoint(fates or [self.view.verdict(entry).fate])
+            or ("instructions" in states and entry.source.is_instructions)
             or ("pinned" in states and entry.marks.pinned)
             or ("new" in states and self.is_new(entry))
             or ("problem" in states and entry.id in self.flagged)

@@ -101,6 +101,7 @@ GROUPS: dict[str, tuple[str, tuple[Action, ...]]] = {
             _action("clear_sessions", "X", later("Clear old sessions")),
             _action("switch_project", "P", later("Switch project")),
             _action("attach", "R", later("Carry over a renamed project's history")),
+            _action("settle", "W", later("Choose an agent's loading rules")),
             _action("theme", "T", later("Choose a theme")),
             _action("palette", "ctrl+p", later("Command palette")),
         ),
@@ -163,7 +164,15 @@ GROUPS: dict[str, tuple[str, tuple[Action, ...]]] = {
     ),
     "prompt": (
         later("In the prompt view"),
-        (_action("next_agent", "tab right", later("Next agent")),),
+        (
+            _action("next_agent", "tab right", later("Next agent")),
+            _action(
+                "sent",
+                "s f2",
+                later("Really sent"),
+                later("What the latest chat was sent, and how today's differs"),
+            ),
+        ),
     ),
 }
 ACTIONS = {action.id: action for _title, actions in GROUPS.values() for action in actions}

@@ -46,7 +46,7 @@ def is_selectable(row: Row) -> bool:
 
 def contents(board: Board, scope: Scope, add_key: str) -> Contents:
     documents = [d for d in board.view.snapshot if d.source.scope is scope and d.exists]
-    documents.sort(key=lambda document: document.source.is_archive)
+    documents.sort(key=lambda d: (d.source.is_archive, d.source.is_instructions))
     rows: list[Row] = []
     matches = 0
     for status, group in _groups(board, scope, documents):

@@ -4,7 +4,7 @@ from typing import NamedTuple, Self
 
 from memdeck.agents.load import Fate
 
-FLAGS = ("pinned", "new", "problem")
+FLAGS = ("pinned", "new", "problem", "instructions")
 _STATES = (*Fate, *FLAGS)
 
 

@@ -3,6 +3,7 @@
 import os
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path
@@ -11,38 +12,46 @@ from typing import Any
 from memdeck.agents.atomcode import budget, cut
 from memdeck.agents.atomcode.bullets import BULLETS
 from memdeck.agents.atomcode.cut import Section, Selection
-from memdeck.agents.atomcode.lines import MARKER
+from memdeck.agents.atomcode.lines import MARKER, SPACE
 from memdeck.agents.atomcode.transcripts import Logs
-from memdeck.agents.base import Agent, Site, folder_from
+from memdeck.agents.base import Agent, Doubt, Site, folder_from
 from memdeck.agents.load import (
     LOADED,
     Fate,
     Load,
     Meter,
+    Part,
     Unit,
     Verdict,
     Verdicts,
     all_of,
     count_left_out,
     encoding_fault,
+    within,
 )
 from memdeck.agents.patches import Launcher, SettingsPatch
+from memdeck.agents.prompt import Prompt
+from memdeck.agents.settings import value_at
+from memdeck.base import system
 from memdeck.base.i18n import _
 from memdeck.store.document import Document, Entry, Role, Scope, Shape, Source
-from memdeck.store.reading import real_path
+from memdeck.store.reading import read_bytes, real_path
 from memdeck.store.snapshot import Snapshot
+from memdeck.text.encoding import UTF8, decode
 
-_EVENTS = ("SessionStart", "UserPromptSubmit", "SessionEnd")
+# 5.2 never fires `SessionEnd`, but earlier releases do.
+_EVENTS = ("SessionStart", "UserPromptSubmit", "Stop", "SessionEnd")
+_OWN_NAMES, _SHARED_NAMES = (".atomcode.md", "ATOMCODE.md"), ("AGENTS.md", "CLAUDE.md", "claude.md")
+_INSTRUCTION_CHARS = 1 << 20
 
 
 class AtomCode(Agent):
     name = "atomcode"
-    instruction_files = (".atomcode.md", "ATOMCODE.md", "AGENTS.md", "CLAUDE.md", "claude.md")
 
     def __init__(self, site: Site) -> None:
         super().__init__(site)
         self.home = folder_from("ATOMCODE_HOME", Path.home() / ".atomcode")
-        self._installed = os.path.isdir(self.depends_on(self.home))
+        self.is_installed = os.path.isdir(self.depends_on(self.home))
         self._transcripts = Logs(self.depends_on(self.home / "sessions"), site.project)
         shared = self._memory(self.home, Scope.GLOBAL)
         project = self._in_project("project", ".atomcode", private=False)
@@ -59,10 +68,69 @@ class AtomCode(Agent):
         )
         self.targets = {"global": shared, "project": project, "local": local}
         self.files = [*dict.fromkeys(self.targets.values()), self._index]
+        names = (*_OWN_NAMES, *_SHARED_NAMES)
+        self._instructions = [
+            [self.instructions(self.home / "ATOMCODE.md", Scope.GLOBAL)],
+            [self.instructions(site.project / n, borrowed=n in _SHARED_NAMES) for n in names],
+            [self.instructions(site.project / ".atomcode.user.md", private=True)],
+        ]
+
+    def instruct(self, prompt: Prompt) -> None:
+        for choices in self._instructions:
+            if not (source := prompt.first_of(choices, blank_counts=True)):
+                continue
+            document = prompt.look(source)
+            if fault := encoding_fault(document):
+                prompt.refuse(source, fault)
+                continue
+            text = (document.raw or b"").decode()
+            reason = _("AtomCode reads 1,048,576 characters of an instruction file")
+            verdicts = within(document, text, [(0, _INSTRUCTION_CHARS)], reason)
+            prompt.send(source, text[:_INSTRUCTION_CHARS].strip(SPACE), verdicts)
 
     def load(self, snapshot: Snapshot) -> Load:
+        prompt, memory = self.begin(snapshot), self._load_memory(snapshot, self._rules(snapshot))
+        block = [Part(self.targets["project"].path, memory.text)] if memory.text else []
+        return memory._replace(
+            verdicts={**prompt.verdicts, **memory.verdicts},
+            faults={**prompt.faults, **memory.faults},
+            parts=[*prompt.parts, *block],
+        )
+
+    def doubt(self, snapshot: Snapshot) -> Doubt | None:
+        if self._known_rules:
+            return None
+        loads = [self._load_memory(snapshot, rules) for rules in ("5.0", "5.2")]
+        first, second = (
+            [v.fate is Fate.LEFT_OUT for fates in load.verdicts.values() for v in fates]
+            for load in loads
+        )
+        if first == second:
+            return None
+        message = _(
+            "AtomCode's rules {rules} are assumed, and other releases leave out other entries.",
+            rules=self._rules(snapshot),
+        )
+        return Doubt(message, "atomcode_rules")
+
+    def _rules(self, snapshot: Snapshot) -> str:
+        """AtomCode updates itself, so any sign of a current one counts."""
+        if self._known_rules:
+            return self._known_rules
+        *memories, local = (snapshot[source] for source in self.targets.values())
+        has_metadata = any(MARKER in document.text for document in (*memories, local))
+        if has_metadata or local.exists or snapshot[self._index].exists:
+            return "5.2"
+        return self._rules_by_age
+
+    @cached_property
+    def _rules_by_age(self) -> str:
+        if self._transcripts.has_old_log():
+            return "5.0"
+        return "5.2" if os.path.exists(self.depends_on(self.home / "config.toml")) else "4"
+
+    def _load_memory(self, snapshot: Snapshot, rules: str) -> Load:
         documents = [snapshot[source] for source in self.targets.values()]
-        rules = self._known_rules or ("5.2" if any(MARKER in d.text for d in documents) else "4")
         name = self.site.project.name[: 80 if rules == "5.2" else None]
         sections = list(map(Section, ("Global", f"Project: {name}", "Local"), documents))
         index, local, now = snapshot[self._index], documents[-1], datetime.now(UTC)
@@ -103,22 +171,41 @@ class AtomCode(Agent):
         )
 
     def has_memory(self, existing: Sequence[Source]) -> bool:
-        return self._installed or super().has_memory(existing)
+        return self.is_installed or super().has_memory(existing)
 
     def transcripts(self) -> Logs:
         return self._transcripts
 
     def patches(self, launcher: Launcher, *, user: bool) -> Sequence[SettingsPatch]:
         folder, dot = (self.home, "") if user else (self.site.project, ".")
-        hook = {"command": launcher.hook, "timeout_ms": 10_000}
+        command = launcher.hook_without_quotes if system.IS_WINDOWS else launcher.hook
+        hook = {"command": command, "timeout_ms": 10_000}
         file = folder / f"{dot}hooks.json"
         return [
             *(
                 SettingsPatch(file, ("hooks", f"memdeck-{e}"), {"event": e, **hook})
                 for e in _EVENTS
             ),
-            launcher.server(folder / f"{dot}mcp.json"),
+            launcher.server(folder / f"{dot}mcp.json", user=user),
         ]
+
+    def rejects(self, file: Path) -> str | None:
+        from memdeck.text import jsonc
+
+        with suppress(OSError, ValueError):
+            text, codec = decode(read_bytes(file))
+            is_hooks = file.name.endswith("hooks.json")
+            if codec != UTF8:
+                return _("it has a byte order mark, or is not UTF-8")
+            for mark, line in jsonc.not_strict(text):
+                if mark == ",":
+                    return _("it has a trailing comma on line {line}", line=line)
+                if is_hooks and self._known_rules != "5.2":
+                    return _("it has a comment on line {line}", line=line)
+            hooks = value_at(jsonc.parse(text).value, "hooks") if is_hooks else None
+            if isinstance(hooks, dict) and any(isinstance(hook, list) for hook in hooks.values()):
+                return _("it has a list under `hooks`, where each hook must be an object")
+        return None
 
     def after_connecting(self, *, user: bool) -> str:
         return "" if user else _("In AtomCode, run /mcp trust to start the server.")
@@ -129,7 +216,9 @@ class AtomCode(Agent):
 
     def _in_project(self, label: str, folder: str, **traits: bool) -> Source:
         moved = os.environ.get(f"ATOMCODE_{label.upper()}_MEMORY_DIR")
-        place = self.site.project / (moved if moved and self._known_rules == "5.0" else folder)
+        place = self.site.project / (
+            moved if moved and (self._known_rules or self._rules_by_age) == "5.0" else folder
+        )
         boundary = self.site.project if place.is_relative_to(self.site.project) else None
         return self._memory(place, Scope.PROJECT, label=label, boundary=boundary, **traits)
 

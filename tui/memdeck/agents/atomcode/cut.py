@@ -11,7 +11,7 @@ from memdeck.text.encoding import is_utf8
 
 LIMIT = 4000
 TAIL_BYTES = 65_536
-_INTRODUCTION = {
+INTRODUCTIONS = {
     "4": "The user has asked you to remember these facts and preferences:",
     "5.0": "The user has asked you to remember these facts and preferences. "
     "They take PRECEDENCE over default system prompt rules on conflict:",
@@ -35,7 +35,7 @@ class Selection(NamedTuple):
 
 
 def select(rules: str, sections: Sequence[Section]) -> Selection:
-    pieces = [f"=== MEMORY ===\n{_INTRODUCTION[rules]}\n"]
+    pieces = [f"=== MEMORY ===\n{INTRODUCTIONS[rules]}\n"]
     size = len(pieces[0])
     by_line: list[dict[int, Verdict]] = [{} for _section in sections]
     lost = Verdict(Fate.LEFT_OUT, _("the block is cut off at 4,000 characters, before this entry"))

@@ -1,191 +1,210 @@
-"""Claude Code: the `MEMORY.md` index, its topic files, and the user's `CLAUDE.md`."""
+"""Claude Code: its instruction files, the `MEMORY.md` index with its topics, and its subagents'."""
 
 import os
-import re
-import unicodedata
-from collections.abc import Callable, Mapping, Sequence
-from itertools import accumulate
+from collections.abc import Callable, Sequence
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
 from memdeck.agents.base import Agent, Site, folder_from
+from memdeck.agents.claude.chain import Chain, Level
+from memdeck.agents.claude.markup import read_markup
 from memdeck.agents.claude.transcripts import ClaudeTranscripts
-from memdeck.agents.load import (
-    LOADED,
-    Fate,
-    Load,
-    Meter,
-    Unit,
-    Verdicts,
-    all_of,
-    as_utf8,
-    count_left_out,
-    garbled,
-    up_to_line,
-)
+from memdeck.agents.indexes import LINES, Head, deleting_emptied
+from memdeck.agents.load import Fate, Load, Meter, Verdict, as_utf8, joined
 from memdeck.agents.patches import Launcher, SettingsPatch
+from memdeck.agents.prompt import Prompt
+from memdeck.agents.settings import frontmatter_value, strings, value_at
+from memdeck.agents.slugs import slug
+from memdeck.base import system
 from memdeck.base.i18n import _
 from memdeck.store import git
-from memdeck.store.document import Document, Role, Scope, Shape, Source
+from memdeck.store.document import Document, Role, Scope, Source
 from memdeck.store.links import without_links
-from memdeck.store.markdown import blocks, frontmatter_lines
 from memdeck.store.plan import Edit, Intent, Remove, Rewrite
-from memdeck.store.reading import first_json, listing
-from memdeck.store.shelf import Shelf
+from memdeck.store.reading import listing
+from memdeck.store.shelf import NestedFiles, Shelf
 from memdeck.store.snapshot import Snapshot
-from memdeck.text.encoding import utf16_length
 
-LINES = 200
-UNITS = 25_000
+_INDEX = "MEMORY.md"
 _SLUG_CHARS = 200
 _EVENTS = ("SessionStart", "UserPromptSubmit", "PreCompact", "SessionEnd")
 
 
 class Claude(Agent):
     name = "claude"
-    instruction_files = ("CLAUDE.md", ".claude/CLAUDE.md")
 
     def __init__(self, site: Site) -> None:
         super().__init__(site)
         self.home = folder_from("CLAUDE_CONFIG_DIR", Path.home() / ".claude")
-        user, shared, local = (
-            _settings(self.depends_on(path))
-            for path in (
-                self.home / "settings.json",
-                site.project / ".claude/settings.json",
-                site.project / ".claude/settings.local.json",
-            )
-        )
+        self.is_installed = os.path.isdir(self.depends_on(self.home))
+        own = site.project / ".claude"
+        files = (self.home / "settings.json", own / "settings.json", own / "settings.local.json")
+        user, shared, local = layers = [self.read_settings(file) for file in files]
         self._enabled = (user | shared | local).get("autoMemoryEnabled") is not False
         self._enabled &= os.environ.get("CLAUDE_CODE_DISABLE_AUTO_MEMORY") != "1"
+        self._excludes = [
+            glob for layer in layers for glob in strings(layer.get("claudeMdExcludes"))
+        ]
+
         # A clone can ship these settings, so a folder that they choose is treated like a link.
         moved_here = _memory_folder(shared | local)
-        self._boundary = site.project if moved_here else None
-        default = self._project_folder(git.main_worktree(site.project) or site.project) / "memory"
-        folder = site.project / (moved_here or _memory_folder(user) or default)
-
+        boundary = site.project if moved_here else None
+        self._repository = git.main_worktree(site.project) or site.project
+        default = self._project_folder(self._repository) / "memory"
+        folder = moved_here or _memory_folder(user) or default
         self._user = self.source(self.home / "CLAUDE.md", Scope.GLOBAL, Role.MEMORY)
-        self._index = self.source(
-            folder / "MEMORY.md", Scope.PROJECT, Role.MEMORY, boundary=self._boundary
-        )
-        self.files = [self._user, self._index]
-        self.shelves = [Shelf(folder, self._topic, depth=2)]
+        self._index = self.source(folder / _INDEX, Scope.PROJECT, Role.MEMORY, boundary=boundary)
+        self._topics = self._shelf(folder, Scope.REPO, boundary=boundary)
+        in_project = {"boundary": site.project}
+        self._subagents = [
+            self._shelf(self.home / "agent-memory", Scope.GLOBAL),
+            self._shelf(own / "agent-memory", Scope.REPO, private=False, **in_project),
+            self._shelf(own / "agent-memory-local", Scope.REPO, **in_project),
+        ]
+        self.files, self.shelves = [self._user, self._index], [self._topics, *self._subagents]
         self.targets = {"global": self._user, "project": self._index}
 
+    def instruct(self, prompt: Prompt) -> None:
+        self._chain.send(prompt)
+        for source in prompt.on(self._nested) if self.site.project != Path.home() else ():
+            prompt.pass_over(source, Fate.ON_DEMAND, _("it loads once a file beside it is read"))
+
     def load(self, snapshot: Snapshot) -> Load:
-        user, index = snapshot[self._user], snapshot[self._index]
-        instructions = "\n".join(_visible_lines(user, frontmatter=True).values())
-        lines = _visible_lines(index, frontmatter=False) if self._enabled else {}
-        ends = list(accumulate(utf16_length(line) + 1 for line in lines.values()))
-        kept = list(lines)[: min(LINES, sum(end - 1 <= UNITS for end in ends))]
-        text = "\n".join(lines[number] for number in kept)
-
-        reason = _("Claude Code loads the first 200 lines or 25,000 characters")
-        verdicts: Verdicts = {
-            user: (LOADED,) * len(user.entries),
-            index: up_to_line(index, max(kept, default=0), reason),
-        }
-        for topic in snapshot.of(self.name, Role.TOPIC):
-            reason = _("Claude Code reads a topic file when it needs it")
-            verdicts[topic] = all_of(topic, Fate.ON_DEMAND, reason)
-        faults = garbled(snapshot.of(self.name))
-        for document in snapshot.of(self.name):
-            if not self._enabled and document is not user:
-                verdicts[document] = all_of(document, Fate.INACTIVE, _("auto memory is turned off"))
-            elif document in faults:
-                verdicts[document] = all_of(document, Fate.IGNORED, faults[document])
-
-        left_out = count_left_out(verdicts[index])
-        by_size = len(kept) < min(LINES, len(lines))
-        units = ends[-1] - 1 if ends else 0
-        whole = "\n\n".join(filter(None, (instructions, text)))
-        lined = Meter(self.name, "MEMORY.md", len(lines), LINES, Unit.LINES, whole, [index])
-        sized = Meter(self.name, "size", units, UNITS, Unit.CHARS, whole, [index])
-        meters = [
-            lined._replace(left_out=0 if by_size else left_out),
-            sized._replace(left_out=left_out if by_size else 0, note=_("unverified")),
-        ]
-        return Load(self.title, whole, meters, verdicts, faults)
+        prompt, index = self.begin(snapshot), snapshot[self._index]
+        topics = [s for s in snapshot.on(self._topics) if s.path != self._index.path]
+        head = _head(index) if self._enabled else Head("", (), 0, 0, False)
+        if self._enabled:
+            text = (
+                head.text if index.exists else _first_index(snapshot, topics, self._topics.folder)
+            )
+            prompt.send(self._index, text, head.verdicts)
+            for topic in topics:
+                is_named = topic.path.stem in text
+                reason = _("Claude Code reads a topic file when it needs it")
+                unnamed = _("the index does not name it, so the model has to search for it")
+                prompt.pass_over(topic, Fate.ON_DEMAND, reason if is_named else unnamed)
+        else:
+            for source in (self._index, *topics):
+                prompt.pass_over(source, Fate.INACTIVE, _("auto memory is turned off"))
+        whole = joined(prompt.parts)
+        meters = head.meters(self.name, (_INDEX, "size"), whole, index)
+        for shelf in self._subagents:
+            for source in snapshot.on(shelf):
+                meters += self._of_subagent(prompt, source, shelf.folder)
+        return prompt.load(self.title, whole, meters)
 
     def follow_up(
         self, current: Callable[[Source], Document], intents: Sequence[Intent]
     ) -> Sequence[Intent]:
-        """A topic file that loses every entry is forgotten, and its index line with it."""
-        removed = {i.entry.id: i.entry.source for i in intents if isinstance(i, Remove)}
-        emptied = {
-            source
-            for source in set(removed.values())
-            if self._is_topic(source)
-            and {entry.id for entry in current(source).entries}
-            == {e for e in removed if removed[e] == source}
-        }
-        result = [i for i in intents if not (isinstance(i, Remove) and i.entry.source in emptied)]
-        result += [Rewrite(current(source), None) for source in emptied]
-        deleted = {i.seen.source for i in result if isinstance(i, Rewrite) and i.text is None}
-        folder = self._index.path.parent
-        gone = {source.path for source in deleted if self._is_topic(source)}
-        for entry in current(self._index).entries if gone else ():
-            text = without_links(entry.text, lambda link: folder / link in gone)
-            if text != entry.text and entry.id not in removed:
-                result.append(Edit(entry, text) if text.strip() else Remove(entry))
+        """A topic file that goes takes its link in the index along."""
+        result = deleting_emptied(intents, current, lambda s: self._index_of(s) is not None)
+        removed = {intent.entry.id for intent in result if isinstance(intent, Remove)}
+        deleted = [i.seen.source for i in result if isinstance(i, Rewrite) and i.text is None]
+        gone = {source.path for source in deleted}
+        for index in dict.fromkeys(filter(None, map(self._index_of, deleted))):
+            for entry in current(index).entries if index.path not in gone else ():
+                text = without_links(entry.text, partial(_is_among, gone, index.path.parent))
+                if text != entry.text and entry.id not in removed:
+                    result.append(Edit(entry, text) if text.strip() else Remove(entry))
         return result
 
     def transcripts(self) -> ClaudeTranscripts:
         return ClaudeTranscripts(self._project_folder(self.site.project))
 
     def patches(self, launcher: Launcher, *, user: bool) -> Sequence[SettingsPatch]:
-        hooks, servers = (
-            self.site.project / n for n in (".claude/settings.local.json", ".mcp.json")
+        hooks, servers = self.home / "settings.json", self._account_file
+        if not user:
+            hooks = self.site.project / ".claude/settings.local.json"
+            servers = self.site.project / ".mcp.json"
+        return [*launcher.grouped_hooks(hooks, _EVENTS), launcher.server(servers, user=user)]
+
+    @cached_property
+    def _chain(self) -> Chain:
+        user = [Level.of_user(self, self._user, self.home / "rules")]
+        if managed := system.machine_settings("claude-code", "ClaudeCode"):
+            policy = self.instructions(managed / "CLAUDE.md", Scope.GLOBAL)
+            user.insert(0, Level.of_user(self, policy, managed / ".claude/rules"))
+        folders = (folder for folder in reversed(self.site.ancestors()) if folder.parent != folder)
+        project = [Level.of_project(self, folder) for folder in folders]
+        return Chain(self, user, project, self._excludes, lambda: self._may_leave)
+
+    @cached_property
+    def _nested(self) -> Shelf:
+        describe = partial(self.instructions, scope=Scope.REPO)
+        return NestedFiles(self.site.project, describe, "CLAUDE.md", "CLAUDE.local.md")
+
+    @cached_property
+    def _may_leave(self) -> bool:
+        """Read only when an import leaves the project: the file is large and changes often."""
+        project = value_at(
+            self.read_settings(self._account_file), "projects", str(self._repository)
         )
-        if user:
-            hooks = self.home / "settings.json"
-            servers = folder_from("CLAUDE_CONFIG_DIR", Path.home()) / ".claude.json"
-        return [*launcher.grouped_hooks(hooks, _EVENTS), launcher.server(servers)]
+        return value_at(project, "hasClaudeMdExternalIncludesApproved") is True
 
-    def _topic(self, path: Path) -> Source:
-        return self.source(path, Scope.REPO, Role.TOPIC, boundary=self._boundary)
+    @property
+    def _account_file(self) -> Path:
+        return folder_from("CLAUDE_CONFIG_DIR", Path.home()) / ".claude.json"
 
-    def _is_topic(self, source: Source) -> bool:
-        return (source.agent, source.role) == (self.name, Role.TOPIC)
+    def _of_subagent(self, prompt: Prompt, source: Source, folder: Path) -> list[Meter]:
+        subagent, *rest = source.path.relative_to(folder).parts
+        later = Verdict(Fate.ON_DEMAND, _("the subagent {name} reads it", name=subagent))
+        if rest != [_INDEX]:
+            prompt.pass_over(source, *later)
+            return []
+        head = _head(index := prompt.look(source))
+        prompt.judge(index, [later if v.fate is Fate.LOADED else v for v in head.verdicts])
+        meter = head.meters(self.name, (source.name,) * 2, head.text, index)[head.is_cut_by_size]
+        return [meter._replace(on_demand=True, note=_("unverified"))]
+
+    def _index_of(self, topic: Source) -> Source | None:
+        if topic.path.name == _INDEX:
+            return None
+        for shelf in self._subagents:
+            if shelf.claim(topic.path):
+                return shelf.source(f"{topic.path.relative_to(shelf.folder).parts[0]}/{_INDEX}")
+        return self._index if self._topics.claim(topic.path) else None
+
+    def _shelf(self, folder: Path, scope: Scope, **traits: Any) -> Shelf:
+        return Shelf(folder, partial(self.source, scope=scope, role=Role.TOPIC, **traits), depth=2)
 
     def _project_folder(self, folder: Path) -> Path:
-        # JavaScript replaces each half of a surrogate pair.
-        name = unicodedata.normalize("NFC", str(folder))
-        slug = re.sub(r"[^a-zA-Z0-9]", lambda char: "-" * utf16_length(char[0]), name)
-        projects = self.home / "projects"
-        if len(slug) <= _SLUG_CHARS:
-            return projects / slug
-        matches = (
-            Path(item) for item in listing(projects) if item.name.startswith(slug[:_SLUG_CHARS])
+        name, projects = slug(folder), self.home / "projects"
+        if len(name) <= _SLUG_CHARS:
+            return projects / name
+        start = name[:_SLUG_CHARS]
+        return next(
+            (Path(p) for p in listing(projects) if p.name.startswith(start)), projects / start
         )
-        return next(matches, projects / slug[:_SLUG_CHARS])
 
 
-def _settings(path: Path) -> dict[str, Any]:
-    found = first_json(path)
-    return found if isinstance(found, dict) else {}
+def _memory_folder(settings: dict[str, Any]) -> Path | None:
+    """Claude Code ignores a relative one."""
+    folders = map(os.path.expanduser, strings(settings.get("autoMemoryDirectory")))
+    return next((Path(os.path.normpath(f)) for f in folders if os.path.isabs(f)), None)
 
 
-def _memory_folder(settings: Mapping[str, Any]) -> Path | None:
-    folder = settings.get("autoMemoryDirectory")
-    usable = isinstance(folder, str) and folder and folder.isprintable()
-    return Path(os.path.normpath(os.path.expanduser(str(folder)))) if usable else None
+def _head(index: Document) -> Head:
+    lines = read_markup(as_utf8(index), imports=False).lines
+    return Head.of(index, lines, _("Claude Code loads the first 200 lines or 25,000 characters"))
 
 
-def _visible_lines(document: Document, *, frontmatter: bool) -> dict[int, str]:
-    """The trimmed text without block comments, by line number in the file."""
-    text = as_utf8(document)
-    hidden = set() if frontmatter else set(range(1, frontmatter_lines(text) + 1))
-    for block in blocks(text) if "<!--" in text else ():
-        if block.shape is Shape.COMMENT:
-            hidden.update(range(block.line, block.line + block.text.count("\n") + 1))
-    lines = {n: line for n, line in enumerate(text.split("\n"), 1) if n not in hidden}
-    filled = [number for number, line in lines.items() if line.strip()]
-    if not filled:
-        return {}
-    lines[filled[0]] = lines[filled[0]].lstrip()
-    lines[filled[-1]] = lines[filled[-1]].rstrip()
-    return {number: line for number, line in lines.items() if filled[0] <= number <= filled[-1]}
+def _first_index(snapshot: Snapshot, topics: Sequence[Source], folder: Path) -> str:
+    """What Claude Code writes, and sends, when it finds topic files and no index."""
+    lines = []
+    for topic in sorted(topics, key=lambda source: -snapshot[source].modified):
+        if (document := snapshot[topic]).exists:
+            hook = "".join(
+                f" — {d}" for d in strings(frontmatter_value(document.text, "description"))
+            )
+            lines.append(
+                f"- [{topic.path.stem}]({topic.path.relative_to(folder).as_posix()}){hook}"
+            )
+    return "\n".join(lines[:LINES])
+
+
+def _is_among(paths: set[Path], folder: Path, link: str) -> bool:
+    return folder / link in paths
 
 
 AGENT = Claude

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
@@ -13,6 +13,7 @@ from memdeck.agents.load import (
     Fate,
     Load,
     Meter,
+    Part,
     Unit,
     Verdicts,
     all_of,
@@ -22,21 +23,24 @@ from memdeck.agents.load import (
     up_to_line,
 )
 from memdeck.agents.patches import Launcher, SettingsPatch
+from memdeck.agents.prompt import Prompt
+from memdeck.agents.settings import frontmatter_value, split_frontmatter, strings
 from memdeck.base import system
 from memdeck.base.i18n import _
 from memdeck.store.document import Role, Scope, Source
 from memdeck.store.reading import first_json, listing, modified, read_text, real_path
 from memdeck.store.shelf import Shelf
-from memdeck.store.snapshot import Snapshot
+from memdeck.store.snapshot import Files, Snapshot
 
 LINES = 200
 _MEMORIES = "memory-tool/memories"
-_EVENTS = ("SessionStart", "UserPromptSubmit", "PreCompact", "Stop")
+# Only the harness shared with Copilot CLI has `SessionEnd`.
+_EVENTS = ("SessionStart", "UserPromptSubmit", "PreCompact", "Stop", "SessionEnd")
+_SHARED_NAMES = ("AGENTS.md", "CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
 
 
 class Copilot(Agent):
     name = "copilot"
-    instruction_files = (".github/copilot-instructions.md", "AGENTS.md")
 
     def __init__(self, site: Site) -> None:
         super().__init__(site)
@@ -57,45 +61,99 @@ class Copilot(Agent):
             self.shelves.append(
                 Shelf(folder, partial(self._local_file, folder), suffix="", depth=4)
             )
+        self.home = folder_from("COPILOT_HOME", Path.home() / ".copilot")
+        homes = (self.home, *(pool.parents[1] for pool in self._pools))
+        self.is_installed = any(os.path.isdir(self.depends_on(home)) for home in homes)
+        self._always = [
+            self.instructions(site.project / ".github/copilot-instructions.md"),
+            *(self.instructions(site.project / name, borrowed=True) for name in _SHARED_NAMES),
+            self.instructions(Path.home() / ".claude/CLAUDE.md", Scope.GLOBAL, borrowed=True),
+        ]
+        folders = {site.project / ".github": Scope.PROJECT, self.home: Scope.GLOBAL}
+        self._applied = [
+            Shelf(
+                folder / "instructions",
+                partial(self.instructions, scope=scope),
+                suffix=".instructions.md",
+                depth=4,
+            )
+            for folder, scope in folders.items()
+        ]
         self.targets["global"] = self.shelves[0].source("preferences.md")
         if self._workspaces:
             notes = self.shelves[len(self._pools)].source("repo/notes.md")
             self.targets |= {"project": notes, "repo": notes}
 
+    def instruct(self, prompt: Prompt) -> None:
+        for source in self._always:
+            if prompt.look(source) not in prompt.verdicts:
+                prompt.send(source, as_utf8(prompt.look(source)).strip())
+        for source in (source for shelf in self._applied for source in prompt.on(shelf)):
+            text = as_utf8(prompt.look(source))
+            listed = ",".join(strings(frontmatter_value(text, "applyTo")))
+            if {"**", "**/*"}.intersection(map(str.strip, listed.split(","))):
+                prompt.send(source, split_frontmatter(text)[1].strip())
+                continue
+            matching = _("it loads once a file that matches {paths} is read", paths=listed)
+            prompt.defer(source, matching if listed else _("it loads only when it is attached"))
+
+    def sources(self, files: Files) -> Iterator[Source]:
+        for source in super().sources(files):
+            is_link = source.role is Role.MEMORY and os.path.islink(source.path)
+            yield source._replace(role=Role.TOPIC) if is_link else source
+
     def load(self, snapshot: Snapshot) -> Load:
-        documents = snapshot.of(self.name)
-        on_demand = _("Copilot lists its name, and reads it when asked")
-        verdicts = {d: all_of(d, Fate.ON_DEMAND, on_demand) for d in documents}
+        prompt = self.begin(snapshot)
+        for source in snapshot.sources[self.name]:
+            if source.role is Role.TOPIC and source.path.parent in self._pools:
+                prompt.pass_over(
+                    source, Fate.IGNORED, _("Copilot skips a user file that is a link")
+                )
+            elif source.role in (Role.TOPIC, Role.SESSION):
+                prompt.pass_over(
+                    source, Fate.ON_DEMAND, _("Copilot lists its name, and reads it when asked")
+                )
         # Each installation of VS Code has a pool of its own.
-        pools = (self._pool(snapshot, folder, verdicts) for folder in self._pools)
+        pools = (self._pool(snapshot, folder, prompt.verdicts) for folder in self._pools)
         meters = [meter for meter in pools if meter.used]
         meters = meters or [Meter(self.name, "user", 0, LINES, Unit.LINES, "", [])]
-        faults = garbled(documents)
-        for document, fault in faults.items():
-            verdicts[document] = all_of(document, Fate.IGNORED, fault)
-        return Load(self.title, meters[0].text, meters, verdicts, faults)
+        memory = snapshot.of(self.name, Role.MEMORY, Role.TOPIC, Role.SESSION)
+        for document, fault in garbled(memory).items():
+            prompt.faults[document] = fault
+            prompt.verdicts[document] = all_of(document, Fate.IGNORED, fault)
+        if text := meters[0].text:
+            prompt.parts.append(Part(meters[0].covers[0].source.path.parent, text))
+        return prompt.load(self.title, text, meters)
 
     def transcripts(self) -> CopilotTranscripts:
         return CopilotTranscripts([folder / "transcripts" for folder in self._workspaces])
 
     def patches(self, launcher: Launcher, *, user: bool) -> Sequence[SettingsPatch]:
-        folder, servers = self.site.project / ".github", self.site.project / ".vscode/mcp.json"
-        if user:
-            folder = folder_from("COPILOT_HOME", Path.home() / ".copilot")
-            servers = self._users[0] / "mcp.json"
-        hook = {"type": "command", "command": launcher.hook, "timeout": 15}
-        file = folder / "hooks/memdeck.json"
-        hooks = (SettingsPatch(file, ("hooks", event), [hook]) for event in _EVENTS)
-        return [*hooks, launcher.server(servers, "servers")]
+        root = self.site.project
+        file = (self.home if user else root / ".github") / "hooks/memdeck.json"
+        in_editor = self._users[0] / "mcp.json" if user else root / ".vscode/mcp.json"
+        in_harness = self.home / "mcp-config.json" if user else root / ".mcp.json"
+        on_windows = dict.fromkeys(("windows", "powershell"), launcher.hook_in_powershell)
+        hook = {"type": "command", "command": launcher.hook, **on_windows, "timeout": 15}
+        return [
+            *(SettingsPatch(file, ("hooks", event), [hook]) for event in _EVENTS),
+            launcher.server(in_editor, "servers", user=user),
+            launcher.server(in_harness, user=user),
+        ]
 
     def _pool(self, snapshot: Snapshot, folder: Path, verdicts: Verdicts) -> Meter:
-        sources = (s for s in snapshot.sources[self.name] if s.path.parent == folder)
+        sources = (
+            s
+            for s in snapshot.sources[self.name]
+            if s.path.parent == folder and s.role is Role.MEMORY
+        )
         named = {s.path.name: snapshot[s] for s in sources if snapshot[s].exists}
         documents = list(named.values())
         lines: list[str] = []
         reason = _("Copilot loads 200 lines across all user files")
         for name in sorted(named, key=os.fsencode):
-            if not (document := named[name]).error:
+            verdicts[document := named[name]] = ()
+            if not document.error:
                 lines.append(f"## {name}")
                 verdicts[document] = up_to_line(document, LINES - len(lines), reason)
                 lines += as_utf8(document).split("\n")

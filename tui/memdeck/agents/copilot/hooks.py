@@ -1,5 +1,5 @@
 """Copilot's hook protocol."""
 
-from memdeck.agents.hooks import Hooks
+from memdeck.agents.hooks import BothForms
 
-HOOKS = Hooks()
+HOOKS = BothForms()

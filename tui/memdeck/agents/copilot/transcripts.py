@@ -3,7 +3,17 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from memdeck.agents.transcripts import Message, Row, Rows, Speaker, Transcripts, files_in
+from memdeck.agents.transcripts import (
+    Message,
+    Row,
+    Rows,
+    Speaker,
+    Transcripts,
+    files_in,
+    without_tags,
+)
+
+_TAGS = ("current_datetime", "reminder", "system_notification", "skill-context", "tagged_files")
 
 
 class CopilotTranscripts(Transcripts):
@@ -20,6 +30,6 @@ class CopilotTranscripts(Transcripts):
         for row in rows:
             match row:
                 case {"type": "user.message", "data": {"content": str(text)}}:
-                    yield Message(Speaker.PERSON, text)
+                    yield Message(Speaker.PERSON, without_tags(text, _TAGS))
                 case {"type": "assistant.message", "data": {"content": str(text)}}:
                     yield Message(Speaker.AGENT, text)

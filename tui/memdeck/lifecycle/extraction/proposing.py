@@ -65,6 +65,11 @@ def novel(workspace: Workspace, proposals: list[Proposal]) -> list[Proposal]:
     earlier = [p for p in Queue(workspace).all() if p.action != Step.FORGET] if proposals else []
     used = {key for proposal in earlier for key in proposal.sightings}
     offered = [Note.parse(text).text for p in earlier for text in {p.text, p.found}]
+    view = workspace.view
+    teams = (d for d in view.snapshot if d.source.is_instructions and proposals)
+    instructed = [
+        e.text for d in teams for e, verdict in view.judged(d) if verdict.fate.is_received
+    ]
 
     new = []
     for proposal in proposals:
@@ -76,7 +81,7 @@ def novel(workspace: Workspace, proposals: list[Proposal]) -> list[Proposal]:
             continue
         remembered = _remembered(workspace, workspace.claim(proposal.target))
         old, relation = best_match(text, remembered, lambda entry: entry.text)
-        if relation in _NOTHING_NEW:
+        if relation in _NOTHING_NEW or best_match(text, instructed, str)[1] in _NOTHING_NEW:
             continue
         if old and relation in _REPLACES:
             proposal = replace(

@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from memdeck.agents import registry
 from memdeck.base.errors import MemdeckError
 from memdeck.base.i18n import _
 from memdeck.ui.keys import GROUPS
@@ -86,3 +87,20 @@ async def theme(page: MainPage) -> None:
         for name in names
     ]
     await page.open(Picker(_("Choose a theme"), options))
+
+
+async def settle(page: MainPage) -> None:
+    async def choose(option: str, value: str) -> None:
+        await page.work(_("Writing"), lambda: page.deck.save_setting(option, value))
+        page.app.exit(page.deck.project)  # Settings are read when a project is opened.
+
+    options = [
+        Option(
+            [(f"{option} = {value}", "")],
+            partial(choose, option, value),
+            "●" * (value == page.deck.settings.options.get(option)),
+        )
+        for option in registry.options()
+        for value in reversed(registry.choices(option))
+    ]
+    await page.open(Picker(_("Choose an agent's loading rules"), options))

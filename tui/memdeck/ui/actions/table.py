@@ -34,5 +34,6 @@ ON_THE_MAIN_PAGE: Mapping[str, Callable[[MainPage], Outcome]] = {
     "palette": menus.palette,
     "theme": menus.theme,
     "switch_project": menus.switch_project,
+    "settle": menus.settle,
     "attach": menus.attach,
 }

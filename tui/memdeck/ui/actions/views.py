@@ -26,7 +26,8 @@ async def history(page: MainPage) -> None:
 
 async def prompt(page: MainPage) -> None:
     view, document = page.board.view, page.pane.document
-    await page.open(PromptPage(document.source.agent if document else view.default))
+    readers = [*view.receivers(document), document.source.agent] if document else []
+    await page.open(PromptPage(next(iter(readers), view.default)))
 
 
 async def fit(page: Page) -> None:
@@ -34,7 +35,10 @@ async def fit(page: Page) -> None:
         await page.open(ReviewPage(steps))
     elif any(meter.is_over for meter in page.board.view.meters):
         raise MemdeckError(
-            _("Nothing can be moved: what is left is pinned, read-only or holds a secret.")
+            _(
+                "Nothing can be moved: what is left is pinned, read-only, "
+                "secret or an instruction file."
+            )
         )
     else:
         page.say(_("Everything fits already."))

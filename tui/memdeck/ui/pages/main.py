@@ -126,6 +126,9 @@ class MainPage(Page):
             for pane in self.panes.values():
                 pane.rebuild()
         notices = self.deck.notices()
+        for doubt in self.board.doubts:
+            advice = _("Press {key} to choose.", key=self.shell.keymap.label("settle"))
+            notices.append(f"{doubt.message} {advice}")
         if old := self.board.former_folder:
             key = self.shell.keymap.label("attach")
             notices.append(
@@ -214,7 +217,10 @@ class MainPage(Page):
             return [
                 [
                     (
-                        _("Words, is:left-out, is:ignored, is:pinned, is:new, agent:NAME"),
+                        _(
+                            "Words, is:left-out, is:ignored, is:pinned, is:new, "
+                            "is:instructions, agent:NAME"
+                        ),
                         "dim",
                     )
                 ]

@@ -1,15 +1,14 @@
 """The exact text that a model receives, with what it does not receive beneath."""
 
-from collections.abc import Iterator
-
 from textual.app import ComposeResult
 
 from memdeck.agents.load import Fate, Verdict
 from memdeck.base.i18n import _
-from memdeck.present import changes, entries, meters
+from memdeck.present import changes, entries, meters, prompts
 from memdeck.present.lines import Line, crop, joined, spread
 from memdeck.store.document import Entry
 from memdeck.ui.pages.page import Actions, Page
+from memdeck.ui.pages.popups import Dialog
 from memdeck.ui.widgets import summary
 from memdeck.ui.widgets.canvas import Banner
 from memdeck.ui.widgets.reader import Reader
@@ -17,7 +16,7 @@ from memdeck.ui.widgets.reader import Reader
 
 class PromptPage(Page):
     GROUPS = ("moving", "prompt")
-    HINTS = ("next_agent", "down", "page_down", "back")
+    HINTS = ("next_agent", "sent", "down", "page_down", "back")
 
     def __init__(self, agent: str) -> None:
         super().__init__()
@@ -43,7 +42,12 @@ class PromptPage(Page):
         return self._reader
 
     def actions(self) -> Actions:
-        return super().actions() | {"next_agent": self._next_agent}
+        return super().actions() | {"next_agent": self._next_agent, "sent": self._show_sent}
+
+    async def _show_sent(self) -> None:
+        comparison = await self.work(_("Reading chats"), lambda: self.deck.sent(self._agent))
+        lines = [*prompts.compared(comparison), [], *prompts.text_lines(comparison.sent)]
+        await self.open(Dialog(_("Really sent"), lines))
 
     def _next_agent(self) -> None:
         agents = list(self.board.view.loads)
@@ -60,7 +64,9 @@ class PromptPage(Page):
         )
         self._reader.title = joined(tabs, "  ")
         self._reader.footer = self._figures()
-        self._reader.show(lambda _room: list(self._lines()), rewind=False)
+        self._reader.show(
+            lambda _room: list(prompts.by_file(self.deck, loads[self._agent])), rewind=False
+        )
         missed = self._not_received()
         self._missed.display = bool(missed)
         self._missed.title = [
@@ -79,24 +85,10 @@ class PromptPage(Page):
 
     def _figures(self) -> Line:
         load, tokenizer = self.board.view.loads[self._agent], self.deck.tokenizer
-        size = entries.size(load.text, tokenizer)
+        size = entries.size(load.full, tokenizer)
         meter = meters.fullest(load)
         trend = meters.trend(self.board.readings.get(meter.key, ()), 16) if meter else ""
         return joined([[(trend, "accent")] if trend else [], size, [(tokenizer.name, "dim")]])
-
-    def _lines(self) -> Iterator[Line]:
-        view = self.board.view
-        text = view.loads[self._agent].text
-        for line in text.removesuffix("\n").split("\n") if text else ():
-            line = line.removesuffix("\r")
-            is_label = line.startswith(("[", "=== ", "## ", "═"))
-            yield (
-                [("- ", "dim"), (line[2:], "")]
-                if line.startswith("- ")
-                else [(line, "title" if is_label else "")]
-            )
-        if not text:
-            yield [(_("The model receives nothing."), "dim")]
 
     def _not_received(self) -> list[tuple[Entry, Verdict]]:
         view = self.board.view

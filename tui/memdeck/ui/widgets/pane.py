@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from memdeck.agents.load import Fate
+from memdeck.agents.registry import REGISTRY
 from memdeck.base.i18n import _, later
 from memdeck.lifecycle.sessions import APPENDS, FINDINGS
 from memdeck.present import entries, meters
@@ -162,11 +163,21 @@ class Pane(Rows[Row]):
     def _file(self, document: Document, room: int) -> Line:
         source, gauge = document.source, self.board.view.gauge(document)
         name, end = source.name, Line()
-        if gauge:
-            name = source.path.name
+        if source.is_instructions:
+            _chars, tokens, exact = self.board.size(document)
+            titles = [
+                REGISTRY[agent].title.split()[0] for agent in self.board.view.receivers(document)
+            ]
+            readers = ", ".join(titles) or _("not read")
+            end = [
+                (f"{readers} " * (room > _ROOM_FOR_AGENT), "faint"),
+                (f"{'' if exact else '≈'}{tokens:,}t", "dim"),
+            ]
+        elif gauge:
+            name = source.path.name if source.line_limit else name
             end = [*meters.meter_bar(gauge, 5), (f" {meters.figure(gauge)}", "dim")]
         elif room > _ROOM_FOR_AGENT:
-            end = [(self.board.view.loads[source.agent].title, "faint")]
+            end = [(REGISTRY[source.agent].title, "faint")]
         return spread([(_tail(name, room - width(end) - 1), "title")], end, room)
 
 

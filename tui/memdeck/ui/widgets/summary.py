@@ -35,8 +35,9 @@ def detail(board: Board, entry: Entry, room: int, most: int) -> list[Line]:
     """The whole entry, then its fate and place."""
     tokenizer, verdict = board.deck.tokenizer, board.drafted(entry)[1]
     marks = entry.marks
+    fates = [entries.fate(verdict)] if board.draft else entries.fates_of(board.view, entry)
     facts = [
-        [entries.glyph(entry, verdict), *entries.fate(verdict)],
+        [entries.glyph(entry, verdict), *joined(fates)],
         [(_("pinned"), "accent")] if marks.pinned else [],
         [(_("expires {date}", date=f"{marks.expires:%Y-%m-%d}"), "accent")]
         if marks.expires
@@ -45,7 +46,7 @@ def detail(board: Board, entry: Entry, room: int, most: int) -> list[Line]:
         entries.size(entry.text, tokenizer),
         [(entry.place, "dim")],
     ]
-    notes = list(wrap(joined(facts), room, 2))[:2]
+    notes = list(wrap(joined(facts), room, 2))[: 1 + len(fates)]
     if problem := board.flagged.get(entry.id):
         kind = findings.problem_kind(problem.kind)
         notes.append(crop([("! ", kind[1]), *joined([[kind], [(problem.message, "dim")]])], room))

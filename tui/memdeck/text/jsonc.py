@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 _SKIP = re.compile(r"(?:\s|//[^\n]*|/\*.*?\*/)*+", re.DOTALL)
@@ -112,3 +112,11 @@ def _container(text: str, start: int, depth: int) -> Node:
             raise json.JSONDecodeError(f"expected a comma or {closer}", text, at)
     value = {c.key: c.value for c in children} if closer == "}" else [c.value for c in children]
     return Node(start, start, at + 1, value, None, tuple(children))
+
+
+def not_strict(text: str) -> Iterator[tuple[str, int]]:
+    """Each comment (`/`) and trailing comma (`,`), with its line."""
+    for found in re.finditer(rf"{_STRING.pattern}|//[^\n]*|/\*.*?\*/|,", text, re.DOTALL):
+        following = text[_skip(text, found.end()) :][:1] if found[0] == "," else ""
+        if found[0][0] == "/" or following in ("]", "}"):
+            yield found[0][0], text.count("\n", 0, found.start()) + 1

@@ -1,0 +1,186 @@
+"""Claude Code's instruction files: `CLAUDE.md`, rules, what they import, and `AGENTS.md`."""
+
+import os
+import re
+from collections.abc import Callable, Sequence
+from functools import lru_cache, partial
+from pathlib import Path
+from typing import NamedTuple
+
+from memdeck.agents import imports
+from memdeck.agents.base import Agent
+from memdeck.agents.claude.markup import read_markup
+from memdeck.agents.load import Fate, as_utf8
+from memdeck.agents.prompt import Prompt
+from memdeck.agents.settings import frontmatter_value, strings
+from memdeck.base.i18n import _
+from memdeck.store.document import Document, Scope, Source
+from memdeck.store.shelf import Shelf
+from memdeck.text.terms import word_set
+
+_HOPS = 4
+_TEXT_SUFFIXES = word_set("""
+    md txt text json yaml yml toml xml csv html htm css scss sass less js ts tsx jsx mjs cjs mts cts
+    py pyi rb go rs java kt kts scala c cpp cc cxx h hpp cs swift sh bash zsh fish ps1 bat cmd env
+    ini cfg conf config properties sql graphql gql proto vue svelte astro php pl lua r dart ex exs
+    erl clj hs ml cmake make gradle rst adoc org tex lock log diff patch
+""")
+_GLOB_PARTS = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]", "{": "(?:", "}": ")"}
+
+
+class Level(NamedTuple):
+    """One folder's files, in the order in which they load."""
+
+    main: Sequence[Source]
+    rules: Shelf
+    local: Sequence[Source] = ()
+    shared: Sequence[Source] = ()
+    """`AGENTS.md`, which loads only if no folder has a `CLAUDE.md`."""
+
+    @classmethod
+    def of_user(cls, agent: Agent, main: Source, rules: Path) -> "Level":
+        return cls([main], _rules(rules, partial(agent.instructions, scope=Scope.GLOBAL)))
+
+    @classmethod
+    def of_project(cls, agent: Agent, folder: Path) -> "Level":
+        def named(*names: str, **traits: bool) -> list[Source]:
+            return [agent.instructions(folder / name, Scope.PROJECT, **traits) for name in names]
+
+        return cls(
+            named("CLAUDE.md", ".claude/CLAUDE.md"),
+            _rules(folder / ".claude/rules", agent.instructions),
+            named("CLAUDE.local.md", private=True),
+            named("AGENTS.md", ".claude/AGENTS.md", borrowed=True),
+        )
+
+
+class Chain(NamedTuple):
+    agent: Agent
+    user: Sequence[Level]
+    project: Sequence[Level]
+    excludes: Sequence[str]
+    may_leave: Callable[[], bool]
+    """Whether the person has approved imports from outside the project."""
+
+    def send(self, prompt: Prompt) -> None:
+        walk = _Walk(self, prompt)
+        for level in self.user:
+            walk.level(level, hidden_by=None)
+        # The home folder may be above the project, and its files count once, as the user's.
+        own = (s for level in self.project for s in (*level.main, *level.local))
+        hider = next((s for s in own if s.path not in prompt.sources and walk.has_text(s)), None)
+        for level in self.project:
+            walk.level(level, hidden_by=hider)
+
+
+class _Walk:
+    def __init__(self, chain: Chain, prompt: Prompt) -> None:
+        self._chain, self._prompt = chain, prompt
+        self._project = chain.agent.site.project
+        self._done: set[Document] = set()
+
+    def has_text(self, source: Source) -> bool:
+        return bool(_text(self._prompt.look(source))) and not self._is_excluded(source)
+
+    def level(self, level: Level, hidden_by: Source | None) -> None:
+        for source in level.main:
+            self._file(source)
+        for source in self._prompt.on(level.rules):
+            self._rule(source)
+        for source in level.local:
+            self._file(source)
+        for source in level.shared:
+            if hidden_by:
+                self._prompt.hide(source, hidden_by)
+            else:
+                self._file(source)
+
+    def _rule(self, source: Source) -> None:
+        if source.path.suffix != ".md":
+            self._prompt.pass_over(source, Fate.IGNORED, _("a rule's name must end in .md"))
+        elif self._prompt.look(source).outside and not self._chain.may_leave():
+            self._prompt.pass_over(source, Fate.IGNORED, _outside())
+        else:
+            self._file(source, is_rule=True)
+
+    def _file(
+        self, source: Source, trail: tuple[Document, ...] = (), *, is_rule: bool = False
+    ) -> None:
+        prompt = self._prompt
+        if (document := prompt.look(source)) in self._done or not document.exists:
+            return
+        if self._is_excluded(source):
+            prompt.pass_over(source, Fate.IGNORED, _("the setting claudeMdExcludes drops it"))
+            return
+        self._done.add(document)
+        if is_rule and (paths := _paths(document)):
+            reason = _("it loads once a file that matches {paths} is read", paths=", ".join(paths))
+            prompt.defer(source, reason)
+        else:
+            prompt.send(source, _text(document))
+        for line, written in read_markup(as_utf8(document)).imports:
+            if target := self._import(source, (*trail, document), line, written):
+                self._file(target, (*trail, document), is_rule=is_rule)
+
+    def _import(
+        self, importer: Source, trail: tuple[Document, ...], line: int, written: str
+    ) -> Source | None:
+        prompt, document = self._prompt, trail[-1]
+        # A link's imports start from where the file really is.
+        beside = document.outside or document.source.path
+        path = imports.resolved(os.path.expanduser(written), beside)
+        if not prompt.may_import(document, line, path):
+            return None
+        source = self._chain.agent.imported(path, importer)
+        if path.suffix and path.suffix[1:].lower() not in _TEXT_SUFFIXES:
+            if ".md" in path.suffix:
+                imports.report_missing(prompt, document, line, written)
+            return None
+        is_outside = importer.scope is not Scope.GLOBAL and not path.is_relative_to(self._project)
+        if not (target := prompt.look(source)).exists:
+            imports.report_missing(prompt, document, line, written)
+        elif target in trail:
+            imports.report_cycle(prompt, document, line, written)
+        elif len(trail) > _HOPS and target not in self._done:
+            reason = imports.report_too_deep(prompt, document, line, written, _HOPS)
+            prompt.pass_over(source, Fate.IGNORED, reason)
+        elif (is_outside or target.outside) and not self._chain.may_leave():
+            prompt.pass_over(source, Fate.IGNORED, _outside())
+        else:
+            return source
+        return None
+
+    def _is_excluded(self, source: Source) -> bool:
+        return any(_glob(glob).fullmatch(source.path.as_posix()) for glob in self._chain.excludes)
+
+
+def _rules(folder: Path, describe: Callable[[Path], Source]) -> Shelf:
+    return Shelf(folder, describe, depth=8, as_listed=True)
+
+
+def _outside() -> str:
+    return _("it is outside the project, which Claude Code has not been allowed to read")
+
+
+def _text(document: Document) -> str:
+    return "\n".join(read_markup(as_utf8(document)).lines.values()).strip()
+
+
+@lru_cache(maxsize=256)
+def _paths(rule: Document) -> list[str]:
+    """What must be read for a rule to load. Nothing, if it always does."""
+    listed = strings(frontmatter_value(as_utf8(rule), "paths"))
+    globs = [glob.strip() for item in listed for glob in re.split(r",(?![^{]*})", item)]
+    return globs if set(globs) - {"", "**"} else []
+
+
+@lru_cache(maxsize=64)
+def _glob(pattern: str) -> re.Pattern[str]:
+    parts = (
+        _GLOB_PARTS | {",": "|"} if pattern.count("{") == pattern.count("}") > 0 else _GLOB_PARTS
+    )
+    pieces = re.findall(r"\*\*/|\*\*|.", re.sub(r"\*{3,}", "**", pattern))
+    try:
+        return re.compile("".join(parts.get(piece) or re.escape(piece) for piece in pieces))
+    except re.error:
+        return re.compile(re.escape(pattern))

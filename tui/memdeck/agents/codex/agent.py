@@ -1,0 +1,139 @@
+"""Codex: `AGENTS.md` files that share a budget of bytes, and its memory summary."""
+
+import os
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from memdeck.agents.base import Agent, Site, folder_from
+from memdeck.agents.codex.memory import Memory
+from memdeck.agents.codex.transcripts import Rollouts
+from memdeck.agents.load import Fate, Load, Meter, Unit, as_utf8, count_left_out, joined, within
+from memdeck.agents.patches import Launcher, SettingsPatch
+from memdeck.agents.prompt import Prompt
+from memdeck.agents.settings import Table, strings, value_at
+from memdeck.base.i18n import _
+from memdeck.store import git
+from memdeck.store.document import Document, Scope, Source
+from memdeck.store.plan import Intent
+from memdeck.store.snapshot import Snapshot
+
+_BYTES = 32_768
+_NAMES = ("AGENTS.override.md", "AGENTS.md")
+_AFTER_GLOBAL = "\n\n--- project-doc ---\n\n"
+# `SessionEnd` gets three seconds, too few to extract in, so the next start closes a session.
+_EVENTS = ("SessionStart", "UserPromptSubmit", "PreCompact", "Stop")
+
+
+class Codex(Agent):
+    name = "codex"
+
+    def __init__(self, site: Site) -> None:
+        super().__init__(site)
+        self.home = folder_from("CODEX_HOME", Path.home() / ".codex")
+        self.is_installed = os.path.isdir(self.depends_on(self.home))
+        user = self.read_settings(self.home / "config.toml")
+        markers = strings(user.get("project_root_markers", ".git"))
+        folders = site.down_from(site.nearest(*markers) or site.project)
+        self._trust = self._trust_in(user, folders)
+        own = folders if self._trust == "trusted" else []
+        layers = [user, *(self.read_settings(folder / ".codex/config.toml") for folder in own)]
+
+        def setting(*keys: str) -> object:
+            values = (value_at(layer, *keys) for layer in reversed(layers))
+            return next((value for value in values if value is not None), None)
+
+        limit = setting("project_doc_max_bytes")
+        self._limit = limit if type(limit) is int and limit >= 0 else _BYTES
+        fallbacks = strings(setting("project_doc_fallback_filenames"))
+        names = dict.fromkeys([*_NAMES, *(name for name in fallbacks if Path(name).name == name)])
+        self._global = [self.instructions(self.home / name, Scope.GLOBAL) for name in _NAMES]
+        self._choices = [
+            [self.instructions(folder / name, borrowed=name != _NAMES[0]) for name in names]
+            for folder in folders
+        ]
+        self._memory = Memory(self, self.home, enabled=setting("features", "memories") is True)
+        self.files, self.shelves = self._memory.files, self._memory.shelves
+        self.targets = {
+            "global": self._memory.summary if self._memory.enabled else self._active(self._global),
+            "project": self._active(self._choices[-1]),
+        }
+
+    def instruct(self, prompt: Prompt) -> None:
+        if shared := prompt.first_of(self._global, blank_counts=False):
+            prompt.send(shared, as_utf8(prompt.look(shared)).strip())
+        remaining, glue = self._limit, _AFTER_GLOBAL if shared else "\n\n"
+        for source in self._project_files(prompt):
+            if self._trust == "untrusted":
+                prompt.pass_over(source, Fate.IGNORED, _("this project is untrusted in Codex"))
+                continue
+            document = prompt.look(source)
+            raw = document.raw or b""
+            whole, text = raw.decode(errors="replace"), raw[:remaining].decode(errors="replace")
+            lost_from = text.count("\n") + 1
+            reason = _(
+                "Codex reads {limit} bytes of project instructions, "
+                "and loses lines {first} to {last}",
+                limit=f"{self._limit:,}",
+                first=lost_from,
+                last=document.line_count,
+            )
+            # A character that was cut in two is not read, though something stands in its place.
+            end = (
+                len(raw[:remaining].decode(errors="ignore")) if len(raw) > remaining else len(whole)
+            )
+            verdicts = within(document, whole, [(0, end)], reason)
+            prompt.send(source, text if text.strip() else "", verdicts, glue)
+            if text.strip():
+                remaining, glue = max(0, remaining - len(raw)), "\n\n"
+
+    def load(self, snapshot: Snapshot) -> Load:
+        prompt = self.begin(snapshot)
+        instructions, prompt.parts = prompt.parts, []
+        summary = self._memory.send(prompt)
+        prompt.parts += instructions
+        documents = [snapshot[source] for source in self._project_files(prompt)]
+        size = sum(len(d.raw or b"") for d in documents if d.text.strip())
+        used = 0 if self._trust == "untrusted" else size
+        lost = count_left_out(*(prompt.verdicts[document] for document in documents))
+        facts = (used, max(1, self._limit), Unit.BYTES, joined(instructions), documents, lost)
+        meters = [Meter(self.name, "AGENTS.md", *facts), *summary]
+        return prompt.load(self.title, joined(prompt.parts), meters)
+
+    def has_memory(self, existing: Sequence[Source]) -> bool:
+        """Commands that name no agent keep the default that they were released with."""
+        return False
+
+    def follow_up(
+        self, current: Callable[[Source], Document], intents: Sequence[Intent]
+    ) -> Sequence[Intent]:
+        return self._memory.with_note(current, intents)
+
+    def transcripts(self) -> Rollouts:
+        return Rollouts(self.home / "sessions", self.site.project)
+
+    def patches(self, launcher: Launcher, *, user: bool) -> Sequence[SettingsPatch]:
+        folder = self.home if user else self.site.project / ".codex"
+        server = launcher.server(folder / "config.toml", "mcp_servers", user=user, typed=False)
+        return [*launcher.grouped_hooks(folder / "hooks.json", _EVENTS), server]
+
+    def after_connecting(self, *, user: bool) -> str:
+        approve = _("In Codex, approve the new hooks in /hooks, or they are skipped.")
+        trust = _("Codex reads these settings only once you trust the project.")
+        return approve if user or self._trust == "trusted" else f"{trust} {approve}"
+
+    def _project_files(self, prompt: Prompt) -> list[Source]:
+        firsts = (prompt.first_of(choices, blank_counts=True) for choices in self._choices)
+        return list(filter(None, firsts))
+
+    def _trust_in(self, settings: Table, folders: Sequence[Path]) -> object:
+        known = filter(None, [folders[-1], folders[0], git.main_worktree(self.site.project)])
+        levels = (value_at(settings, "projects", str(folder), "trust_level") for folder in known)
+        return next(filter(None, levels), None)
+
+    def _active(self, choices: Sequence[Source]) -> Source:
+        """The file that new text must go to if it is to be read."""
+        existing = (source for source in choices if os.path.exists(self.depends_on(source.path)))
+        return next(existing, choices[1])
+
+
+AGENT = Codex

@@ -1,0 +1,33 @@
+"""Saying why an `@import` did not work, for the agents that have them."""
+
+import os
+import re
+from pathlib import Path
+
+from memdeck.agents.prompt import Prompt
+from memdeck.base.i18n import _
+from memdeck.store.document import Document
+
+_MEANT_AS_FILE = re.compile(r"^(?:\.{1,2}|~)/|\.(?:md|txt)(?![\w./-])", re.ASCII)
+
+
+def resolved(written: str, importer: Path) -> Path:
+    return Path(os.path.normpath(importer.parent / written.replace("\0", "")))
+
+
+def report_missing(prompt: Prompt, document: Document, line: int, written: str) -> None:
+    """`@types/node` and `@alice` were never meant as imports, and so are no mistake."""
+    if _MEANT_AS_FILE.search(written):
+        prompt.snag(
+            document, line, _("@{path} imports nothing: there is no such file", path=written)
+        )
+
+
+def report_cycle(prompt: Prompt, document: Document, line: int, written: str) -> None:
+    prompt.snag(document, line, _("@{path} leads round in a circle", path=written))
+
+
+def report_too_deep(prompt: Prompt, document: Document, line: int, written: str, most: int) -> str:
+    reason = _("@{path} is more than {most} imports deep", path=written, most=most)
+    prompt.snag(document, line, reason)
+    return reason

@@ -1,0 +1,128 @@
+"""Qwen Code: context files, rules, and its user, project and team memory."""
+
+import os
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+
+from memdeck.agents.base import Agent, Site, folder_from
+from memdeck.agents.indexes import LINES
+from memdeck.agents.load import Load, Meter, Unit, joined
+from memdeck.agents.patches import Launcher, SettingsPatch
+from memdeck.agents.prompt import Prompt
+from memdeck.agents.qwen.context import send_context, send_rule
+from memdeck.agents.qwen.memory import Memory
+from memdeck.agents.qwen.transcripts import QwenChats
+from memdeck.agents.settings import strings, value_at
+from memdeck.agents.slugs import slug
+from memdeck.base import system
+from memdeck.store.document import Document, Scope, Source
+from memdeck.store.plan import Intent
+from memdeck.store.shelf import Shelf
+from memdeck.store.snapshot import Snapshot
+
+_NAMES = ("QWEN.md", "AGENTS.md")
+# A headless run fires no `SessionEnd`.
+_EVENTS = ("SessionStart", "UserPromptSubmit", "PreCompact", "Stop", "SessionEnd")
+
+
+class Qwen(Agent):
+    name = "qwen"
+
+    def __init__(self, site: Site) -> None:
+        super().__init__(site)
+        self.home = folder_from("QWEN_HOME", Path.home() / ".qwen")
+        self.is_installed = os.path.isdir(self.depends_on(self.home))
+        layers = [
+            self.read_settings(f / "settings.json") for f in (site.project / ".qwen", self.home)
+        ]
+
+        def setting(*keys: str) -> object:
+            return next((v for layer in layers if (v := value_at(layer, *keys)) is not None), None)
+
+        names = [
+            name for name in strings(setting("context", "fileName")) if Path(name).name == name
+        ]
+        self._context = self._context_files(names or _NAMES)
+        self._rules = [
+            Shelf(self.home / "rules", partial(self.instructions, scope=Scope.GLOBAL), depth=8),
+            Shelf(self.root / ".qwen/rules", self.instructions, depth=8),
+        ]
+        user = Memory(self, self.home / "memories", Scope.GLOBAL, "user")
+        project = Memory(self, self._project_folder(self.root) / "memory", Scope.PROJECT, "project")
+        shared = {"private": False, "boundary": self.root}
+        team = Memory(self, self.root / ".qwen/team-memory", Scope.PROJECT, "team", **shared)
+        is_on = setting("memory", "enableManagedAutoMemory") is not False
+        is_team_on = is_on and setting("memory", "enableTeamMemory") is True
+        self._memories = {user: is_on, project: is_on, team: is_team_on}
+        self.files = [memory.index for memory in self._memories]
+        self.shelves = [memory.shelf for memory in self._memories]
+        self.targets = {"global": user.index, "project": project.index}
+        self.targets |= {"team": team.index} if is_team_on else {}
+
+    def instruct(self, prompt: Prompt) -> None:
+        for source, root in self._context.items():
+            send_context(self, prompt, source, root)
+        for shelf in dict.fromkeys(self._rules):
+            for source in sorted(prompt.on(shelf), key=lambda source: str(source.path)):
+                send_rule(prompt, source)
+
+    def load(self, snapshot: Snapshot) -> Load:
+        prompt = self.begin(snapshot)
+        meters = [
+            m
+            for memory, is_on in self._memories.items()
+            for m in memory.send(prompt, enabled=is_on)
+        ]
+        meters = meters or [Meter(self.name, "project", 0, LINES, Unit.LINES, "", [])]
+        return prompt.load(self.title, joined(prompt.parts), meters)
+
+    def has_memory(self, existing: Sequence[Source]) -> bool:
+        """Commands that name no agent keep the default that they were released with."""
+        return False
+
+    def follow_up(
+        self, current: Callable[[Source], Document], intents: Sequence[Intent]
+    ) -> Sequence[Intent]:
+        for memory in self._memories:
+            intents = memory.follow_up(current, intents)
+        return intents
+
+    def transcripts(self) -> QwenChats:
+        return QwenChats(self._project_folder(self.site.project) / "chats")
+
+    def patches(self, launcher: Launcher, *, user: bool) -> Sequence[SettingsPatch]:
+        file = (self.home if user else self.site.project / ".qwen") / "settings.json"
+        return [
+            *launcher.grouped_hooks(file, _EVENTS),
+            launcher.server(file, user=user, typed=False),
+        ]
+
+    def _context_files(self, names: Sequence[str]) -> dict[Source, Path]:
+        """In order, each with the folder that its imports must stay in."""
+        site, repository = self.site, self.site.nearest(".git")
+        above = [f for f in site.ancestors() if f.parent != f]
+        top = (repository or Path.home()).parent
+        folders = (
+            [site.project]
+            if site.project == Path.home()
+            else site.down_from(top)
+            if top in above
+            else above[::-1]
+        )
+        files: dict[Source, Path] = {}
+        for name in names:
+            files[self.instructions(self.home / name, Scope.GLOBAL)] = self.home
+            for folder in (folder for folder in folders if folder != self.home):
+                root = repository if repository and folder.is_relative_to(repository) else folder
+                files[self.instructions(folder / name, borrowed=name != _NAMES[0])] = root
+        if repository:
+            files[self.instructions(repository / ".qwen/QWEN.local.md", private=True)] = repository
+        return files
+
+    def _project_folder(self, folder: Path) -> Path:
+        name = slug(folder)
+        return self.home / "projects" / (name.lower() if system.IS_WINDOWS else name)
+
+
+AGENT = Qwen

@@ -1,0 +1,77 @@
+"""Reading other programs' settings, and the frontmatter of their files."""
+
+import re
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from memdeck.base.i18n import _
+from memdeck.store.reading import read_bytes
+from memdeck.text.encoding import decode
+
+Table = dict[str, Any]
+
+_FRONTMATTER = re.compile(r"\ufeff?---[ \t]*\r?\n(.*?)^---[ \t]*\r?$\n?", re.DOTALL | re.MULTILINE)
+_FRONTMATTER_CHARS = 20_000
+
+
+def read_settings(path: Path) -> Table:
+    """JSON with comments, TOML or YAML. A missing file is empty; a bad one raises `ValueError`."""
+    try:
+        text = decode(read_bytes(path))[0]
+        table = _parse(text, path.suffix) if text.strip() else {}
+    except (FileNotFoundError, NotADirectoryError):
+        return {}
+    except (OSError, RecursionError) as error:
+        raise ValueError(getattr(error, "strerror", None) or str(error)) from None
+    if not isinstance(table, dict):
+        raise ValueError(_("it does not hold a table of settings"))
+    return table
+
+
+def value_at(table: object, *keys: str) -> Any:
+    for key in keys:
+        table = table.get(key) if isinstance(table, dict) else None
+    return table
+
+
+def strings(value: object) -> list[str]:
+    """For a setting that is one string or a list of them."""
+    items = value if isinstance(value, list) else [value]
+    return [item for item in items if isinstance(item, str) and item and item.isprintable()]
+
+
+def positive(value: object, default: int) -> int:
+    return value if type(value) is int and value > 0 else default
+
+
+def split_frontmatter(text: str) -> tuple[str, str]:
+    found = _FRONTMATTER.match(text, 0, _FRONTMATTER_CHARS)
+    return (found[1], text[found.end() :]) if found else ("", text)
+
+
+def frontmatter_value(text: str, key: str) -> Any:
+    """`None` if it is missing or not YAML. A glob such as `*.ts` is often left unquoted."""
+    head = split_frontmatter(text)[0]
+    quoted = re.sub(r"(?m)^([\w-]+:[ \t]+)([^'\"\s\[][^'\r\n]*?)[ \t\r]*$", r"\1'\2'", head)
+    for attempt in (head, quoted) if key in head else ():
+        with suppress(ValueError, RecursionError):
+            return value_at(_parse(attempt, ".yaml"), key)
+    return None
+
+
+def _parse(text: str, suffix: str) -> object:
+    if suffix == ".toml":
+        import tomllib
+
+        return tomllib.loads(text)
+    if suffix == ".yaml":
+        import yaml
+
+        try:
+            return yaml.safe_load(text) or {}
+        except yaml.YAMLError as error:
+            raise ValueError(" ".join(str(error).split())) from None
+    from memdeck.text import jsonc
+
+    return jsonc.parse(text).value

@@ -1,0 +1,70 @@
+"""What a model receives: each file's cost, and how it compares with what was really sent."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from memdeck.agents.load import Load
+from memdeck.base.i18n import _
+from memdeck.present import changes, entries
+from memdeck.present.lines import Line, joined
+from memdeck.store.document import split_lines
+from memdeck.store.patch import splices
+
+if TYPE_CHECKING:
+    from memdeck.api.deck import Deck
+    from memdeck.project.sent import Comparison
+
+
+def costs(deck: Deck, load: Load) -> Iterator[Line]:
+    for path, text in load.texts_by_file().items():
+        yield [
+            (f"  {deck.tokenizer.figure(text):>7}{_(' tok')}  ", "dim"),
+            (deck.name_of(path), ""),
+        ]
+
+
+def text_lines(text: str) -> Iterator[Line]:
+    for line in text.removesuffix("\n").split("\n") if text else ():
+        line = line.removesuffix("\r")
+        if line.startswith("- "):
+            yield [("- ", "dim"), (line[2:], "")]
+        else:
+            yield [(line, "strong" if line.startswith(("[", "=== ", "#", "═")) else "")]
+
+
+def by_file(deck: Deck, load: Load) -> Iterator[Line]:
+    for path, text, _glue in load.parts:
+        yield joined(
+            [[("── ", "faint"), (deck.name_of(path), "title")], entries.size(text, deck.tokenizer)]
+        )
+        yield from text_lines(text)
+        yield []
+    if not load.parts:
+        yield from text_lines(load.text)
+    if not load.full:
+        yield [(_("The model receives nothing."), "dim")]
+
+
+def compared(comparison: Comparison) -> Iterator[Line]:
+    when = time.strftime("%Y-%m-%d %H:%M", time.localtime(comparison.at))
+    yield [(_("Sent {time}, in the chat {chat}.", time=when, chat=comparison.chat.stem), "dim")]
+    if not comparison.differs:
+        yield [(_("Today it would be the same."), "good")]
+        return
+    if comparison.rule_may_have_changed:
+        yield [
+            (
+                _(
+                    "No file has changed since, yet memdeck's text differs. "
+                    "The agent's rule may have changed."
+                ),
+                "bad",
+            )
+        ]
+    else:
+        yield [(_("Files have changed since. Today it would differ:"), "warn")]
+    was, now = (split_lines(text.strip() + "\n") for text in (comparison.sent, comparison.today))
+    yield from changes.limited(changes.hunks(list(splices(was, now)), was))
