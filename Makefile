@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
 
-.PHONY: demo test stress bench packages screenshots translations docs
+.PHONY: demo test stress live bench packages screenshots translations docs
 
 demo: $(READY)
 	$(BIN)/memdeck demo
@@ -18,6 +18,10 @@ test: $(READY)
 # The fault tests at full size.
 stress: $(READY)
 	MEMDECK_STRESS=1 $(BIN)/pytest -s tests/faults
+
+# Real agents against a mock model. Needs Linux, unshare, ip and Node.js 22.
+live: $(READY)
+	$(BIN)/python -m live
 
 bench: $(READY)
 	$(BIN)/python -m bench.proposals

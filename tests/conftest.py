@@ -1,5 +1,3 @@
-import os
-
 import pytest
 from hypothesis import HealthCheck, settings
 
@@ -18,14 +16,8 @@ settings.load_profile("seeded")
 
 
 @pytest.fixture(autouse=True)
-def box(tmp_path, monkeypatch):
+def box(tmp_path):
     """Every test runs in a throwaway home, with the agents' own path variables unset."""
-    sandbox = Sandbox(tmp_path)
-    env = sandbox.env
-    for name in set(os.environ) - set(env):
-        monkeypatch.delenv(name)
-    for name, value in env.items():
-        monkeypatch.setenv(name, value)
-    monkeypatch.chdir(sandbox.project)
-    yield sandbox
+    with Sandbox(tmp_path).entered() as sandbox:
+        yield sandbox
     use_language("en")

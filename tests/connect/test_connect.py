@@ -8,6 +8,7 @@ from mcp import Client, StdioServerParameters
 
 import chats
 from chats import RULES
+from memdeck.agents.patches import Launcher
 
 AGENTS = ["atomcode", "claude", "copilot"]
 HOOKS = {
@@ -188,3 +189,42 @@ def test_a_removed_installation_is_reported_and_is_not_connected(box, only_memde
     assert "hook" not in [meter.name for meter in deck.meters()]
     box.run("connect", "claude", "--yes")
     assert deck.check() == []
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [('{"hooks": {},}', "trailing comma"), ("\ufeff{}", "byte order mark")],
+)
+def test_settings_that_atomcode_would_reject_are_refused(box, text, cause):
+    box.write(".hooks.json", text)
+    assert cause in box.run("connect", "atomcode", "--yes", code=1).err
+    assert (box.project / ".hooks.json").read_text() == text
+
+
+def test_a_connection_from_an_earlier_release_is_reported_until_it_is_renewed(box):
+    box.run("connect", "atomcode", "--yes")
+    settings = json.loads((box.project / ".hooks.json").read_text())
+    del settings["hooks"]["memdeck-Stop"]
+    box.write(".hooks.json", json.dumps(settings))
+    (problem,) = box.deck().check()
+    assert problem.message.endswith("out of date. Run: memdeck connect atomcode")
+    box.run("connect", "atomcode", "--yes")
+    assert box.deck().check() == []
+
+
+def test_a_path_with_spaces_survives_cmd_and_powershell(box, monkeypatch):
+    monkeypatch.setattr(sys, "executable", r"C:\Users\Li O'Neil & Co\python.exe")
+    launcher = Launcher("atomcode", box.project, None)
+    assert launcher.hook_without_quotes == (
+        r"cd /d C:\Users\Li O'Neil ^& Co&& .\python.exe -P -m memdeck hook atomcode"
+    )
+    assert launcher.hook_in_powershell == (
+        r"& 'C:\Users\Li O''Neil & Co\python.exe' -P -m memdeck hook atomcode"
+    )
+
+
+def test_a_chat_gets_one_start_context_however_many_hooks_fire(box):
+    box.write(box.user / "preferences.md", "- Be brief\n")
+    contexts = [box.hook("SessionStart", agent) for agent in ("copilot", "copilot", "claude")]
+    assert ["Be brief" in context for context in contexts] == [True, False, False]
+    assert "Be brief" in box.hook("SessionStart", "copilot", source="compact")

@@ -2,17 +2,19 @@ import json
 from contextlib import asynccontextmanager
 
 from mcp import Client, StdioServerParameters
-from mcp_types import Implementation
+from mcp_types import Implementation, ListRootsResult, Root
 
 from sandbox import PROGRAM, bullets, secret, texts
 
 
 @asynccontextmanager
-async def connected(box, name="some client"):
+async def connected(box, name="some client", *flags, cwd=None, **options):
     server = StdioServerParameters(
-        command=PROGRAM[0], args=[*PROGRAM[1:], "mcp"], cwd=box.project, env=box.env
+        command=PROGRAM[0], args=[*PROGRAM[1:], "mcp", *flags], cwd=cwd or box.project, env=box.env
     )
-    async with Client(server, client_info=Implementation(name=name, version="1")) as client:
+    async with Client(
+        server, client_info=Implementation(name=name, version="1"), **options
+    ) as client:
 
         async def call(tool, **arguments):
             result = await client.call_tool(tool, arguments)
@@ -93,3 +95,25 @@ async def test_an_agent_sees_its_own_files_masked_and_can_only_propose_forgettin
     box.run("revert", deck.history()[0].id)
     box.run("review", "--accept-all", "--yes")
     assert index.read_text() == bullets(f"use {key}", "held fact")
+
+
+async def test_a_server_without_a_project_takes_the_sessions_or_refuses(box):
+    box.run("connect", "atomcode", "--user", "--yes")
+    box.hook("SessionStart", "atomcode", "chat")
+    async with connected(box, "atomcode", cwd=box.home) as (client, call):
+        assert "which project" in await call("remember", text="Uses Vite")
+        assert not box.globals.exists()
+        assert (await call("remember", text="Uses Vite", session="chat"))["path"] == str(box.memory)
+        assert (await call("remember", text="Be brief", scope="global"))["outcome"] == "added"
+        tools = (await client.list_tools()).tools
+    reading = {tool.name for tool in tools if tool.annotations and tool.annotations.read_only_hint}
+    assert reading == {"initialize", "prefetch", "memory"}
+
+
+async def test_a_server_for_all_projects_follows_the_clients_roots(box):
+    async def roots(_context):
+        return ListRootsResult(roots=[Root(uri=box.project.as_uri())])
+
+    options = {"cwd": box.root, "list_roots_callback": roots}
+    async with connected(box, "atomcode", "--any-project", **options) as (_client, call):
+        assert (await call("remember", text="Uses Vite"))["path"] == str(box.memory)

@@ -6,7 +6,9 @@ import re
 import shutil
 import subprocess
 import sys
+from contextlib import chdir, contextmanager
 from pathlib import Path
+from unittest import mock
 from urllib.parse import quote
 
 from fake_secrets import fill
@@ -74,6 +76,12 @@ class Sandbox:
         homes = dict.fromkeys(("HOME", "USERPROFILE", "APPDATA", "LOCALAPPDATA"), str(self.home))
         own = {"MEMDECK_HOME": str(self.own), "MEMDECK_CEILING": str(self.root)}
         return kept | homes | own | {"LANG": "C.UTF-8", "PATH": str(self.bin)}
+
+    @contextmanager
+    def entered(self):
+        """This process, too, lives in the sandbox."""
+        with mock.patch.dict(os.environ, self.env, clear=True), chdir(self.project):
+            yield self
 
     def write(self, path, content):
         path = self.project / path
