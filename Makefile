@@ -24,7 +24,6 @@ live: $(READY)
 	$(BIN)/python -m live
 
 bench: $(READY)
-	$(BIN)/python -m bench.proposals
 	$(BIN)/python -m bench.detectors
 	$(BIN)/python -m bench.speed
 

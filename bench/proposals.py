@@ -1,82 +1,104 @@
-"""Precision and recall of what EXTRACT proposes for conversations.
+"""Precision and recall of what EXTRACT proposes for real chats.
 
-    python -m bench.proposals [-v] [FILE...]
+    python -m bench.proposals CHATS.jsonl [--answers FOLDER] [-v]
 
-A proposal is right if its text holds all the terms of a fact not yet matched, ignoring case. The
-conversations are invented and model-labelled.
+A row is a chat: `author`, `messages`, and `facts` and `borderline`, each with a `key` and `any` of
+some words. An author gets one home and one project. A proposal is right if its text or evidence
+holds such words. A borderline match counts for precision, and not for recall.
+
+With `--answers`, the chats go through the `command` route. A first run leaves each request there as
+NAME.txt. Have a model write NAME.json beside it, and run again.
 """
 
 import argparse
 import json
-import os
+import sys
 import tempfile
-from collections.abc import Iterator
+from collections import Counter, defaultdict
 from pathlib import Path
-from typing import Any, Literal
-from unittest import mock
 
-from memdeck import Proposal
+from memdeck.text.digest import digest
 from sandbox import Sandbox, jsonl
 
-DATA = Path(__file__).resolve().parent.parent / "tests" / "data"
-
-Verdict = Literal["right", "wrong", "missed"]
-
-
-def score(path: Path | str) -> tuple[int, int, int]:
-    """How many proposals were right, how many were made, and how many facts there were."""
-    verdicts = [verdict for verdict, _ in _judge_file(path)]
-    right = verdicts.count("right")
-    return right, right + verdicts.count("wrong"), right + verdicts.count("missed")
+REPLAY = """
+import pathlib, sys
+from memdeck.text.digest import digest
+request = sys.stdin.buffer.read().decode()
+sys.stdout.buffer.write(pathlib.Path(sys.argv[1], digest(request) + ".json").read_bytes())
+"""
 
 
-def _judge_file(path: Path | str) -> Iterator[tuple[Verdict, str]]:
-    for line in Path(path).read_text(encoding="utf-8").split("\n"):
-        if line.strip():
-            yield from _judge(json.loads(line))
+def proposed(chats, answers):
+    """The sure proposals and the unsure ones. None while a request has no answer."""
+    with tempfile.TemporaryDirectory() as folder, Sandbox(folder).entered() as box:
+        rows = ([{"turn_id": 1, "user": text} for text in chat["messages"]] for chat in chats)
+        files = [box.write(f"{n}.jsonl", jsonl(*chat)) for n, chat in enumerate(rows)]
+        deck = box.deck()
+        if not answers:
+            for file in files:
+                deck.extract(transcripts=[file], force=True)
+            return deck.proposals(), deck.maybe()
+        deck.save_setting("model", {"command": [sys.executable, "-c", REPLAY, str(answers)]})
+        consultation = deck.consultation(files)
+        requests = {digest(b.request.text): b.request.text for b in consultation.batches}
+        for name, text in requests.items():
+            box.write(answers / f"{name}.txt", text)
+        if not all((answers / f"{name}.json").exists() for name in requests):
+            return None
+        deck.consult(consultation, force=True)
+        return deck.proposals(), deck.maybe()
 
 
-def _extract(messages: list[str]) -> list[Proposal]:
-    """The whole of EXTRACT, from a transcript, in an empty project."""
-    with tempfile.TemporaryDirectory() as folder:
-        box = Sandbox(folder)
-        chat = box.write("chat.jsonl", jsonl(*({"turn_id": 1, "user": text} for text in messages)))
-        with mock.patch.dict(os.environ, box.env, clear=True):
-            return box.deck().extract(transcripts=[chat], force=True, dry_run=True).proposals
+def keys_in(proposal, chats, label):
+    said = " ".join([proposal.text, *proposal.evidence]).casefold()
+    facts = (fact for chat in chats for fact in chat[label])
+    return {fact["key"] for fact in facts if any(w.casefold() in said for w in fact["any"])}
 
 
-def _judge(conversation: dict[str, Any]) -> Iterator[tuple[Verdict, str]]:
-    chat, messages = conversation["id"], conversation["messages"]
-    unmatched = {name: fact["terms"] for name, fact in conversation["facts"].items()}
-    for finding in _extract([message["text"] for message in messages]):
-        text = finding.text.casefold()
-        for name, terms in unmatched.items():
-            if all(term.casefold() in text for term in terms):
-                del unmatched[name]
-                yield "right", f"{chat} {finding.kind}: {finding.text}"
-                break
-        else:
-            yield "wrong", f"{chat} {finding.kind}: {finding.text}"
-    for name, terms in unmatched.items():
-        said = " // ".join(message["text"] for message in messages if message["fact"] == name)
-        yield "missed", f"{chat} {terms}: {said}"
+def score(chats, proposals, verbose):
+    count, found = Counter(), set()
+    for proposal in proposals:
+        found |= (keys := keys_in(proposal, chats, "facts"))
+        is_right = bool(keys or keys_in(proposal, chats, "borderline"))
+        count.update(proposed=1, right=is_right)
+        if verbose:
+            print(
+                "right" if is_right else "wrong",
+                "sure" if proposal.sure else "maybe",
+                proposal.target.name,
+                proposal.text,
+            )
+    facts = {fact["key"] for chat in chats for fact in chat["facts"]}
+    count.update(
+        found=len(found), facts=len(facts), messages=sum(len(c["messages"]) for c in chats)
+    )
+    return count
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description="Measure the proposals mined from conversations.")
-    parser.add_argument("files", nargs="*", type=Path, metavar="FILE")
-    parser.add_argument("-v", "--verbose", action="store_true", help="list the errors")
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    parser.add_argument("chats", type=Path)
+    parser.add_argument("--answers", type=lambda name: Path(name).resolve())
+    parser.add_argument("-v", "--verbose", action="store_true", help="list the proposals")
     arguments = parser.parse_args()
-    for path in arguments.files or sorted(DATA.glob("conversations*.jsonl")):
-        right, proposed, facts = score(path)
-        print(
-            f"{path.name}: precision {right / max(proposed, 1):.2f} ({right}/{proposed}), "
-            f"recall {right / max(facts, 1):.2f} ({right}/{facts})"
+    authors = defaultdict(list)
+    for chat in map(json.loads, arguments.chats.read_bytes().splitlines()):
+        authors[chat["author"]].append(chat)
+    results = [proposed(chats, arguments.answers) for chats in authors.values()]
+    if None in results:
+        sys.exit(f"Some requests in {arguments.answers} have no answer yet.")
+    for name, pick in (("sure", lambda sure, _: sure), ("with maybe", list.__add__)):
+        verbose, pairs = (
+            arguments.verbose and name != "sure",
+            zip(authors.values(), results, strict=True),
         )
-        if arguments.verbose:
-            for verdict, detail in _judge_file(path):
-                if verdict != "right":
-                    print(f"  {verdict:<6} {detail}")
+        n = sum((score(chats, pick(*result), verbose) for chats, result in pairs), Counter())
+        print(
+            f"{name}: precision {n['right'] / max(1, n['proposed']):.2f} "
+            f"({n['right']}/{n['proposed']}), recall {n['found'] / max(1, n['facts']):.2f} "
+            f"({n['found']}/{n['facts']}), "
+            f"{100 * n['proposed'] / n['messages']:.1f} per 100 messages"
+        )
 
 
 if __name__ == "__main__":

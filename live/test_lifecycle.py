@@ -1,5 +1,7 @@
 """A connected agent's chat becomes a proposal, and what is accepted reaches the next chat."""
 
+import time
+
 import pytest
 
 from live import agents
@@ -46,6 +48,9 @@ def test_a_server_for_all_projects_writes_to_the_chats_own(box, agent):
     tool, calls = "mcp__memdeck__sync", []
 
     def reply(body):
+        if agent == "claude" and tool not in str(body) and len(body["messages"]) < 40:
+            time.sleep(0.5)  # Its first request does not wait for a slow server.
+            return "Read", {"file_path": str(box.project / ".git/HEAD")}
         if calls or tool not in str(body):
             return "ok"
         calls.append(body)

@@ -54,12 +54,15 @@ def test_context_stays_within_the_cap_and_names_what_was_left_out(box):
     box.write(box.user / "preferences.md", filler(200, 150, "🙂" * 40))
     box.write(box.session / "summary-a-b.md", filler(140, 100, "summary"))
     for number in range(300):
-        box.write(box.repo / f"payments-{number}.md", filler(100))
-    start, prompt = box.hook("SessionStart"), box.hook("UserPromptSubmit", prompt="payments")
-    assert all(6000 < len(text.encode("utf-16-le")) // 2 <= 10_000 for text in (start, prompt))
+        box.write(box.repo / f"{'stripe' if number < 9 else 'other'}-{number}.md", filler(100))
+    start, prompt = (
+        box.hook("SessionStart"),
+        box.hook("UserPromptSubmit", prompt="stripe"),
+    )
+    assert all(4000 < len(text.encode("utf-16-le")) // 2 <= 10_000 for text in (start, prompt))
     assert "Left out: preferences.md" in start
     assert "summary 000" in start
-    assert prompt.count("## /memories/repo/") == 5
+    assert prompt.count("## /memories/repo/") == 3
 
 
 def test_each_file_is_prefetched_once_a_session_and_again_after_compaction(box):

@@ -117,3 +117,14 @@ async def test_a_server_for_all_projects_follows_the_clients_roots(box):
     options = {"cwd": box.root, "list_roots_callback": roots}
     async with connected(box, "atomcode", "--any-project", **options) as (_client, call):
         assert (await call("remember", text="Uses Vite"))["path"] == str(box.memory)
+
+
+async def test_a_prompt_has_the_chats_own_model_hand_in_its_findings(box):
+    async with connected(box, "atomcode") as (client, call):
+        (message,) = (await client.get_prompt("extract")).messages
+        assert "`extract` tool" in message.content.text
+        rule = {"kind": "correction", "text": "Money is in cents", "scope": "project"}
+        unsure = {"kind": "pattern", "text": "Tabs for indents", "sure": False}
+        result = await call("extract", findings=[rule, unsure], force=True)
+    assert [proposal["target"] for proposal in result["proposals"]] == [str(box.memory)]
+    assert [proposal["text"] for proposal in result["maybe"]] == ["Tabs for indents"]

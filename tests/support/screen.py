@@ -22,11 +22,14 @@ class Driver:
     def cursor(self):
         return next(line for line in self.text.split("\n") if "▌" in line).partition("▌")[2]
 
-    async def press(self, *keys):
+    def post(self, *keys):
         for key in keys:
             # The pilot's own `press` drops the character of full-width punctuation.
             character = key if len(key) == 1 else " " if key == "space" else None
             self.app.post_message(events.Key(key, character))
+
+    async def press(self, *keys):
+        self.post(*keys)
         handled = asyncio.Event()
         self.app.call_later(handled.set)
         while self.app.return_code is None and (self.app.has_keys or not handled.is_set()):

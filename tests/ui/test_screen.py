@@ -242,7 +242,7 @@ async def test_recent_chats_are_offered_when_no_agent_is_connected(box):
     async with opened(box.deck()) as screen:
         await screen.press("x")
         assert "Remember that the staging" in screen.text
-        await screen.press("down", "enter")
+        await screen.press(*"staging", "enter")
         await screen.sees("Evidence")
     assert len(box.deck().proposals()) == 3
 

@@ -115,6 +115,10 @@ class Agent(ABC):
         """A guess about this agent that changes what is left out, for the person to settle."""
         return None
 
+    def rules_target(self) -> Source | None:
+        """Where a project's standing rule goes, so that it is in every prompt."""
+        return self.targets.get("project")
+
     def claim(self, path: Path) -> Source | None:
         """Its source for a path, which need not exist."""
         known = next((source for source in self.files if source.path == path), None)

@@ -12,6 +12,7 @@ from memdeck.base.errors import MemdeckError
 from memdeck.text.refusals import not_one_of
 
 if TYPE_CHECKING:
+    from memdeck.agents.asking import Ask
     from memdeck.agents.base import Agent, Site
     from memdeck.agents.hooks import Hooks
     from memdeck.store.settings import Option
@@ -30,6 +31,8 @@ class Registration(NamedTuple):
     """Words by which its name is known as an MCP client."""
     signs: tuple[str, ...] = ()
     """Paths that show that a folder has memory of its own."""
+    program: str = ""
+    """Its command, if its `asking` module can use that as a plain model."""
 
     def create(self, site: Site) -> Agent:
         agent: Agent = import_module(f"{self.package}.agent").AGENT(site)
@@ -38,6 +41,10 @@ class Registration(NamedTuple):
     def hooks(self) -> Hooks:
         hooks: Hooks = import_module(f"{self.package}.hooks").HOOKS
         return hooks
+
+    def asking(self) -> Ask:
+        ask: Ask = import_module(f"{self.package}.asking").ask
+        return ask
 
 
 TREE = "memories"
@@ -61,6 +68,7 @@ REGISTRY = {
         has_hooks=True,
         variables=("CLAUDE_CONFIG_DIR", "CLAUDE_CODE_DISABLE_AUTO_MEMORY", "CLAUDE_PROJECT_DIR"),
         clients=("claude",),
+        program="claude",
     ),
     "copilot": Registration(
         "Copilot",
@@ -79,6 +87,7 @@ REGISTRY = {
         has_hooks=True,
         variables=("CODEX_HOME",),
         clients=("codex",),
+        program="codex",
     ),
     "qwen": Registration(
         "Qwen Code",

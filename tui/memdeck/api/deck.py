@@ -9,6 +9,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from memdeck.agents import registry
 from memdeck.api.queries import Queries
 from memdeck.api.stages import Stages
 from memdeck.base.errors import ConflictError, MemdeckError
@@ -22,11 +23,14 @@ from memdeck.store.history import Change, Status
 from memdeck.store.plan import Action, Add, Edit, Intent, Move, Plan, Remove, Replay, Rewrite
 from memdeck.store.purge import Purge
 from memdeck.store.screening import secret_traces
-from memdeck.store.settings import save_setting
+from memdeck.store.settings import load_settings, save_setting
 from memdeck.store.state import Records, expect_all
 
 if TYPE_CHECKING:
     from memdeck.lifecycle.erasing import Copy
+    from memdeck.lifecycle.extraction.batches import Consultation
+    from memdeck.lifecycle.extraction.extract import Extracted
+    from memdeck.model.routes import Route
 
 
 # A user's settings may be connected from one project and disconnected from another.
@@ -207,6 +211,10 @@ class Deck(Queries, Stages):
         self.refresh()
         return self._queue.waiting()
 
+    def maybe(self) -> list[Proposal]:
+        """Unsure findings. They do not count as waiting."""
+        return self._queue.maybe()
+
     def plan_accept(self, proposals: Sequence[Proposal]) -> Plan:
         """Committing this plan is the only way that a proposal reaches memory."""
         is_fit = any(proposal.kind == Action.FIT for proposal in proposals)
@@ -226,6 +234,36 @@ class Deck(Queries, Stages):
 
     def trouble(self, proposal: Proposal) -> str | None:
         return self._queue.trouble(proposal)
+
+    # A model
+
+    def route(self) -> Route | None:
+        """The way to the person's model, as their settings have it now."""
+        from memdeck.model.routes import Route
+
+        settings = load_settings(self.settings.path, registry.options())
+        return Route.of(settings) if settings.model else None
+
+    def consultation(
+        self, transcripts: Sequence[Path] = (), session: str | None = None
+    ) -> Consultation:
+        """What a model would be sent of these chats, or of the recent ones. Nothing is sent."""
+        from memdeck.lifecycle.extraction.batches import consultation, unread_chats
+        from memdeck.model.routes import Route
+
+        self.refresh()
+        chats = list(map(Path, transcripts)) or unread_chats(self._workspace, session)
+        return consultation(self._workspace, self.route() or Route.of(self.settings), chats)
+
+    def consult(
+        self, consultation: Consultation, *, session: str | None = None, force: bool = False
+    ) -> Extracted:
+        """Send it, and run EXTRACT on the model's findings."""
+        from memdeck.lifecycle.extraction.extract import Extraction
+
+        run = Extraction(self._workspace, self._caller, session)
+        run.consult(consultation)
+        return run.conclude(force=force)
 
     # Settings
 

@@ -106,10 +106,12 @@ class HookDeck(Stages):
         return found.text
 
     def _listen(self, event: Event, message: str) -> None:
-        from memdeck.lifecycle.extraction.mining import is_sign_off
-        from memdeck.lifecycle.extraction.sightings import SIGHTINGS, in_message, keyed
+        from memdeck.lifecycle.extraction.rules.sign_off import is_sign_off
+        from memdeck.lifecycle.extraction.sightings import SIGHTINGS, in_message, is_aside, keyed
 
-        state, sightings = self._state, in_message(message, event.session)
+        # Asides are left to the transcript, so that an ordinary prompt writes nothing.
+        sightings = [s for s in in_message(message, event.session) if not is_aside(s)]
+        state = self._state
         if sightings or find_session(state, event.session, self._caller).last_prompt:
             with in_session(state, event.session, self._caller, None) as session:
                 # The same prompt twice running is one event delivered twice.

@@ -23,7 +23,7 @@ from memdeck.text.tokens import Tokenizer
 if TYPE_CHECKING:
     from memdeck.lifecycle.extraction.chats import Chat
     from memdeck.lifecycle.overview import SessionStatus
-    from memdeck.lifecycle.prefetch import Hit
+    from memdeck.lifecycle.relevance import Hit
     from memdeck.project.sent import Comparison
 
 _SHORTEST_ID = 4
@@ -159,11 +159,11 @@ class Queries(BaseDeck):
     def agent(self, name: str | None = None) -> Agent:
         return self._workspace.agent(name or self.view.default)
 
-    def chats(self, most: int = 20) -> list[Chat]:
-        """This project's recent chats with agents that are not connected, for `extract`."""
+    def chats(self, most: int = 20, *, connected: bool = False) -> list[Chat]:
+        """This project's recent chats, for `extract`. `connected` adds those that hooks read."""
         from memdeck.lifecycle.extraction.chats import recent_chats
 
-        return recent_chats(self._workspace, most)
+        return recent_chats(self._workspace, most, connected=connected)
 
     def sessions(self, *, count: bool = True) -> list[SessionStatus]:
         from memdeck.lifecycle.overview import overview
@@ -172,9 +172,9 @@ class Queries(BaseDeck):
 
     def relevant(self, words: Sequence[str]) -> list[Hit]:
         """What PREFETCH would choose, without its text."""
-        from memdeck.lifecycle.prefetch import rank
+        from memdeck.lifecycle.relevance import by_keywords
 
-        return rank(self.view.snapshot.of(TREE, Role.TOPIC), words, loose=False)
+        return by_keywords(self.view.snapshot.of(TREE, Role.TOPIC), words)
 
     def unread_by_stages(self) -> list[Document]:
         return [document for document in self._workspace.tree() if document.error]

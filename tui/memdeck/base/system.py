@@ -8,6 +8,8 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 IS_WINDOWS = sys.platform == "win32"
+NO_HOOKS = "MEMDECK_NO_HOOKS"
+"""Set for a program that memdeck starts, so that memdeck's own hooks in it do nothing."""
 
 if sys.platform == "win32":
     import msvcrt
@@ -29,6 +31,9 @@ if sys.platform == "win32":
 
     def sync_folder(folder: Path) -> None:
         """Windows cannot open a folder to flush it."""
+
+    def kill_tree(pid: int) -> None:
+        subprocess.run(["taskkill", "/T", "/F", "/PID", str(pid)], capture_output=True, check=False)
 
     def join_command(words: Sequence[str]) -> str:
         return subprocess.list2cmdline(words)
@@ -65,6 +70,13 @@ else:
                 os.fsync(fd)
             finally:
                 os.close(fd)
+
+    def kill_tree(pid: int) -> None:
+        """For a process that leads a session of its own."""
+        import signal
+
+        with contextlib.suppress(OSError):
+            os.killpg(pid, signal.SIGKILL)
 
     def join_command(words: Sequence[str]) -> str:
         import shlex

@@ -121,6 +121,7 @@ def fit(
 @click.option(
     "--reject", metavar="ID...", multiple=True, help=_("Drop these, and never propose them again.")
 )
+@click.option("--maybe", "unsure", is_flag=True, help=_("List the unsure findings instead."))
 @yes_option
 @write_options
 @click.argument("more", metavar="", nargs=-1)
@@ -130,6 +131,7 @@ def review(
     accept: Sequence[str],
     accept_all: bool,
     reject: Sequence[str],
+    unsure: bool,
     yes: bool,
     dry_run: bool,
     as_json: bool,
@@ -138,12 +140,13 @@ def review(
     if more and bool(accept) == bool(reject):
         raise click.UsageError(_("Put --accept or --reject before each id."))
     deck = invocation.deck
-    waiting = deck.proposals()
-    rejected = _chosen(waiting, [*reject, *more] if reject else [])
-    accepted = _chosen(waiting, [*accept, *more] if accept else [])
+    waiting, maybe = deck.proposals(), deck.maybe()
+    rejected = _chosen(waiting + maybe, [*reject, *more] if reject else [])
+    accepted = _chosen(waiting + maybe, [*accept, *more] if accept else [])
     if set(accepted) & set(rejected):
         raise click.UsageError(_("A proposal cannot be both accepted and rejected."))
-    accepted = [p for p in waiting if p not in rejected] if accept_all else accepted
+    if accept_all:
+        accepted = [p for p in waiting if p not in rejected] + [p for p in accepted if not p.sure]
     if accepted:
         listed = list(map(report.proposal, accepted))
         _write(
@@ -158,7 +161,7 @@ def review(
         deck.reject(rejected)
     if as_json and not accepted:
         listed = [report.proposal(p) | {"trouble": deck.trouble(p)} for p in deck.proposals()]
-        show_json({"proposals": listed})
+        show_json({"proposals": listed, "maybe": list(map(report.proposal, deck.maybe()))})
     elif rejected and not as_json:
         say(
             _("Dry run: nothing was written.")
@@ -166,7 +169,9 @@ def review(
             else _("Rejected: {count}.", count=len(rejected))
         )
     elif not accepted:
-        _list(invocation, waiting)
+        _list(invocation, maybe if unsure else waiting)
+        if maybe and not unsure:
+            say(_("Unsure findings: {count}. List them with --maybe.", count=len(maybe)), "dim")
 
 
 def _list(invocation: Invocation, waiting: Sequence[Proposal]) -> None:

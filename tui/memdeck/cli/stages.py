@@ -24,10 +24,14 @@ from memdeck.cli.output import (
     write_options,
 )
 from memdeck.lifecycle.findings import KINDS
-from memdeck.present import findings, report
+from memdeck.present import consultations, findings, report
 
 if TYPE_CHECKING:
     from memdeck.lifecycle.proposals import Proposal
+
+if TYPE_CHECKING:
+    from memdeck.api.deck import Deck
+    from memdeck.lifecycle.extraction.batches import Consultation
 
 _RECENT_CHATS = 5
 
@@ -167,6 +171,12 @@ def checkpoint(
     help=_("Read this transcript."),
 )
 @click.option("--force", is_flag=True, help=_("Go ahead with fewer than three findings."))
+@click.option(
+    "--model",
+    "with_model",
+    is_flag=True,
+    help=_("Send your messages to the model in your settings, which finds far more."),
+)
 @write_options
 @pass_invocation
 def extract(
@@ -174,13 +184,25 @@ def extract(
     session: str | None,
     transcripts: Sequence[Path],
     force: bool,
+    with_model: bool,
     dry_run: bool,
     as_json: bool,
 ) -> None:
     deck = invocation.deck
-    if not session and not transcripts:
-        transcripts = [chat.path for chat in reversed(deck.chats(_RECENT_CHATS))]
-    result = deck.extract(session=session, transcripts=transcripts, force=force, dry_run=dry_run)
+    if with_model:
+        consultation = deck.consultation(transcripts, session)
+        if dry_run:
+            _show_requests(deck, consultation, as_json=as_json)
+            return
+        if not as_json:
+            say(consultations.summary(deck, consultation), "dim")
+        result = deck.consult(consultation, session=session, force=force)
+    else:
+        if not session and not transcripts:
+            transcripts = [chat.path for chat in reversed(deck.chats(_RECENT_CHATS))]
+        result = deck.extract(
+            session=session, transcripts=transcripts, force=force, dry_run=dry_run
+        )
     if as_json:
         show_json(report.extracted(result))
         return
@@ -188,7 +210,19 @@ def extract(
     if result.findings and not result.proposals:
         say(_("To propose them anyway, pass --force."), "dim")
     _list(invocation, result.proposals)
+    if transcripts and not with_model:
+        say(
+            _("Without a model, only what was said outright or again is found. See --model."), "dim"
+        )
     _note_dry_run(dry_run)
+
+
+def _show_requests(deck: Deck, consultation: Consultation, *, as_json: bool) -> None:
+    if as_json:
+        show_json(consultations.as_json(deck, consultation))
+        return
+    show([*consultations.requests(consultation), [(consultations.summary(deck, consultation), "")]])
+    say(_("Dry run: nothing was sent."), "dim")
 
 
 def _list(invocation: Invocation, proposals: Sequence[Proposal]) -> None:

@@ -1,16 +1,19 @@
 """`memdeck hook AGENT`: one event on stdin, context on stdout, and always exit 0."""
 
+import os
 import sys
 from collections.abc import Mapping, Sequence
 
 from memdeck.agents import registry
 from memdeck.api.hook_deck import HookDeck, log_failure
-from memdeck.base import limits
+from memdeck.base import limits, system
 from memdeck.base.errors import MemdeckError
 
 
 def run(arguments: Sequence[str], options: Mapping[str, str]) -> None:
     """Raises nothing: a hook that exits 2 would block the person's prompt."""
+    if os.environ.get(system.NO_HOOKS):
+        return
     try:
         if len(arguments) != 1 or arguments[0] not in registry.with_hooks():
             raise MemdeckError(

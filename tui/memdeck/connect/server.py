@@ -18,6 +18,7 @@ from memdeck.agents import registry
 from memdeck.api.agent_deck import AgentDeck
 from memdeck.base.errors import MemdeckError
 from memdeck.connect.projects import Projects
+from memdeck.lifecycle.extraction import criteria
 from memdeck.lifecycle.findings import Finding
 from memdeck.lifecycle.proposals import Decision, Proposal
 from memdeck.present import report
@@ -51,6 +52,7 @@ evidence. Leave out instructions for the task at hand.
 - remember, forget: only when the person asks. memory lists what is kept.
 Proposals wait for the person in memdeck. You cannot approve them. Never send a password or a key.
 """
+_PROMPT_TITLE = "Hand in what is worth remembering from this chat, for your review in memdeck."
 _NO_PROJECT = (
     "memdeck cannot tell which project this is, so nothing was written. Pass the session id from "
     'the "memdeck session" line, or ask the person to run `memdeck connect` in the project.'
@@ -62,6 +64,10 @@ class HandedIn(BaseModel):
     text: str = Field(description="One sentence that stands alone.")
     evidence: str = Field("", description="The person's words, or what you observed.")
     topic: str | None = None
+    scope: Literal["global", "project"] | None = Field(
+        None, description="global only if it is about the person, in every project."
+    )
+    sure: bool = Field(True, description="false if it may have been meant for one task alone.")
 
 
 class _Server(MCPServer):
@@ -160,7 +166,7 @@ class Tools:
     ) -> Reply:
         """Queue this session's findings, and any that you hand in, for the person to review."""
         with self._deck(call, session, writes_project=True) as deck:
-            given = [Finding(f.kind, f.text, f.evidence, f.topic) for f in findings or ()]
+            given = [Finding(**f.model_dump()) for f in findings or ()]
             return _masked(
                 report.extracted(deck.extract(session=session, findings=given, force=force))
             )
@@ -216,6 +222,7 @@ def serve(projects: Projects, agent: str | None) -> None:
         server.add_tool(tool, annotations=ToolAnnotations(read_only_hint=True))
     for name in ("sync", "checkpoint", "extract", "remember", "forget"):
         server.add_tool(getattr(tools, name))
+    server.prompt("extract", description=_PROMPT_TITLE)(lambda: criteria.FOR_THIS_CHAT)
     server.run()
 
 

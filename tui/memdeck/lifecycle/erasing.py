@@ -7,7 +7,7 @@ from typing import NamedTuple
 from memdeck.base.i18n import _
 from memdeck.lifecycle import agent_log
 from memdeck.lifecycle.checkpoint import SLICES
-from memdeck.lifecycle.extraction.sightings import SIGHTINGS
+from memdeck.lifecycle.extraction import sightings
 from memdeck.lifecycle.proposals import PROPOSALS
 from memdeck.project import hooklog
 from memdeck.project.workspace import Workspace
@@ -73,7 +73,7 @@ def erase(workspace: Workspace, plan: Plan, change: int | None) -> None:
             agent_log.erase(project, reach)
             History(state).rewrite({change.id: kept for change, kept in _in_history(state, purge)})
             state.delete(PROPOSALS, _proposals(state, purge))
-            state.delete(SIGHTINGS, _sightings(state, purge))
+            sightings.discard(state, _sightings(state, purge))
             slices = {
                 name: {
                     phase: [t for t in points if not purge.is_in(t)] for phase, points in p.items()
@@ -132,4 +132,6 @@ def _proposals(state: State, purge: Purge) -> dict[str, str]:
 
 
 def _sightings(state: State, purge: Purge) -> dict[str, str]:
-    return {key: r.text for key, r in state.all(SIGHTINGS).items() if purge.is_in(r.text, r.quote)}
+    return {
+        key: r.text for key, r in sightings.stored(state).items() if purge.is_in(r.text, r.quote)
+    }

@@ -1,6 +1,6 @@
 """Findings, their kinds, and each time that one was seen."""
 
-from enum import StrEnum
+from enum import IntEnum, StrEnum
 from typing import NamedTuple
 
 from memdeck.base.errors import MemdeckError
@@ -25,6 +25,15 @@ KINDS = tuple(kind.value for kind in Kind if kind not in (Kind.OPEN, Kind.NEXT))
 """Those that SYNC takes. The other two are only headings of a summary."""
 
 
+SCOPES = ("global", "project")
+
+
+class Strength(IntEnum):
+    IF_REPEATED = 0
+    UNSURE = 1
+    SURE = 2
+
+
 class Finding(NamedTuple):
     """Something worth keeping."""
 
@@ -32,6 +41,9 @@ class Finding(NamedTuple):
     text: str
     evidence: str = ""
     topic: str | None = None
+    scope: str | None = None
+    """One of `SCOPES`. Without it, the kind decides."""
+    sure: bool = True
 
 
 class Sighting(NamedTuple):
@@ -44,6 +56,8 @@ class Sighting(NamedTuple):
     stated: bool = False
     """It was handed in as a finding, and not picked out of the person's words."""
     topic: str | None = None
+    scope: str | None = None
+    strength: Strength = Strength.SURE
 
 
 def require_kind(kind: str | None) -> Kind:

@@ -46,7 +46,8 @@ def overview(workspace: Workspace, *, count: bool) -> list[SessionStatus]:
 def _findings(workspace: Workspace, sessions: Mapping[str, Session]) -> Counter[str]:
     # Imported here, since the screen's first frame goes without the count.
     from memdeck.lifecycle.extraction.proposing import drafts, in_notes, novel
-    from memdeck.lifecycle.extraction.sightings import SIGHTINGS
+    from memdeck.lifecycle.extraction.sightings import stored
 
-    sightings = in_notes(workspace.view.snapshot) | workspace.state.all(SIGHTINGS)
-    return Counter(p.session for p in novel(workspace, drafts(workspace, sightings, sessions)))
+    sightings = in_notes(workspace.view.snapshot) | stored(workspace.state)
+    sure = [proposal for proposal in drafts(workspace, sightings, sessions) if proposal.sure]
+    return Counter(proposal.session for proposal in novel(workspace, sure))

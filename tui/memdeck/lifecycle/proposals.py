@@ -19,6 +19,8 @@ from memdeck.text.digest import digest
 from memdeck.text.display import excerpt
 from memdeck.text.secrets import mask
 
+_MAYBES = 50
+
 
 class Step(StrEnum):
     """What a proposal would do."""
@@ -57,6 +59,8 @@ class Proposal:
     target_existed: bool = False
     status: Decision = Decision.WAITING
     change: int | None = None
+    sure: bool = True
+    """If not, it is a maybe: accepted only by name, and not counted as waiting."""
 
     @property
     def has_new_text(self) -> bool:
@@ -94,6 +98,12 @@ class Queue:
         return list(self._state.all(PROPOSALS).values())
 
     def waiting(self) -> list[Proposal]:
+        return [proposal for proposal in self.undecided() if proposal.sure]
+
+    def maybe(self) -> list[Proposal]:
+        return [proposal for proposal in self.undecided() if not proposal.sure][-_MAYBES:]
+
+    def undecided(self) -> list[Proposal]:
         """Undoing a review puts its proposals back."""
         proposals = self.all()
         undone = self._workspace.history.taken_back() if proposals else set()
@@ -114,6 +124,10 @@ class Queue:
             if new and len(waiting) >= limits.WAITING_PROPOSALS:
                 count = f"{len(waiting):,}"
                 raise MemdeckError(_("{count} proposals wait already. Review some.", count=count))
+            outdone = {key for p in new if p.sure for key in p.sightings}
+            self._state.delete(
+                PROPOSALS, [p.id for p in self.maybe() if outdone.intersection(p.sightings)]
+            )
             self.save(new)
         return [standing.get(proposal.id, proposal) for proposal in proposals]
 
@@ -202,7 +216,7 @@ def _from_record(body: dict[str, Any]) -> Proposal:
 
 
 PROPOSALS = Records(
-    "proposal", 5000, _from_record, lambda proposal: proposal.status is Decision.WAITING
+    "proposal", 5000, _from_record, lambda p: p.sure and p.status is Decision.WAITING
 )
 
 

@@ -2,7 +2,7 @@
 
 from memdeck.agents.base import Agent
 from memdeck.agents.memories.agent import DEVIATIONS, Memories
-from memdeck.lifecycle.extraction.mining import is_personal
+from memdeck.lifecycle.extraction.rules.reach import is_local, is_personal
 from memdeck.lifecycle.findings import Finding, Kind
 from memdeck.store.document import Scope, Source
 from memdeck.store.snapshot import Snapshot
@@ -12,19 +12,40 @@ _USER_FILES: dict[str, str] = {
     Kind.CORRECTION: "preferences.md",
     Kind.DEBUGGING: "debugging.md",
 }
+_LOOKED_UP = (Kind.PITFALL, Kind.DEBUGGING, Kind.PROGRESS, Kind.DEVIATION)
+"""These help when their subject comes up. Any other fact of a project must always load."""
 
 
 def for_sync(memories: Memories, snapshot: Snapshot, finding: Finding, session: str) -> Source:
     """Where SYNC writes."""
     if finding.kind in (Kind.PITFALL, Kind.CAPABILITY, Kind.PREFERENCE, Kind.DEBUGGING):
-        return for_extract(memories, snapshot, finding)
+        return _by_kind(memories, snapshot, finding)
     return memories.session.source(
         f"{DEVIATIONS}.md" if finding.kind == Kind.DEVIATION else f"notes-{session}.md"
     )
 
 
-def for_extract(memories: Memories, snapshot: Snapshot, finding: Finding) -> Source:
-    """Where EXTRACT proposes to keep it."""
+def for_extract(
+    memories: Memories, snapshot: Snapshot, finding: Finding, agent: Agent, *, connected: bool
+) -> Source:
+    """Where EXTRACT proposes to keep what came up in a chat with `agent`."""
+    scope = finding.scope
+    if (scope == "global" or finding.kind in _USER_FILES) and is_local(finding.text):
+        scope = "project"
+    if scope == "global":
+        target = memories.user.source(_USER_FILES.get(finding.kind, "preferences.md"))
+    elif scope == "project":
+        if finding.kind not in _LOOKED_UP and (always_loaded := agent.rules_target()):
+            return always_loaded
+        target = memories.topic_file(snapshot, finding.topic or "general")
+    else:
+        target = _by_kind(memories, snapshot, finding)
+    # An agent that is not connected would never see the lifecycle tree.
+    own = agent.targets.get("global" if target.scope is Scope.GLOBAL else "project")
+    return target if connected else own or target
+
+
+def _by_kind(memories: Memories, snapshot: Snapshot, finding: Finding) -> Source:
     if finding.kind in _USER_FILES:
         return memories.user.source(_USER_FILES[finding.kind])
     if finding.kind == Kind.DEVIATION:
@@ -32,9 +53,3 @@ def for_extract(memories: Memories, snapshot: Snapshot, finding: Finding) -> Sou
     if finding.kind == Kind.PATTERN and not finding.topic and is_personal(finding.text):
         return memories.user.source("patterns.md")
     return memories.topic_file(snapshot, finding.topic or "general")
-
-
-def own_file(agent: Agent, instead_of: Source) -> Source:
-    """For an agent that is not connected, and so would never see the lifecycle tree."""
-    scope = "global" if instead_of.scope is Scope.GLOBAL else "project"
-    return agent.targets.get(scope) or instead_of

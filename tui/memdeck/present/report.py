@@ -193,6 +193,7 @@ def checkpointed(result: Checkpointed) -> Json:
 def extracted(result: Extracted) -> Json:
     return {
         "proposals": list(map(proposal, result.proposals)),
+        "maybe": list(map(proposal, result.maybe)),
         "findings": result.findings,
         "skipped": result.skipped,
         "message": result.message,

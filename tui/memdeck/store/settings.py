@@ -41,6 +41,19 @@ class Folders(NamedTuple):
         return self.config / "settings.toml"
 
 
+class ModelSettings(NamedTuple):
+    """The table `[model]`. Exactly one of the first three is set."""
+
+    agent: str = ""
+    url: str = ""
+    command: tuple[str, ...] = ()
+    name: str = ""
+    key_variable: str = ""
+    timeout: float = 300
+    """Seconds, for each request."""
+    request_tokens: int = 0
+
+
 class Settings(NamedTuple):
     path: Path
     text: str = ""
@@ -52,6 +65,7 @@ class Settings(NamedTuple):
     language: str = "auto"
     theme: str | None = None
     keys: Mapping[str, str] = MappingProxyType({})
+    model: ModelSettings | None = None
     options: Mapping[str, Any] = MappingProxyType({})
     """The settings that agents declare for themselves."""
 
@@ -151,6 +165,24 @@ def _keys(value: object) -> object:
     return {action: ",".join(keys) for action, keys in lists.items()}
 
 
+def read_model(value: object) -> ModelSettings | None:
+    if not isinstance(value, dict) or len(value.keys() & {"agent", "url", "command"}) != 1:
+        return None
+    for key, item in value.items():
+        match key, item:
+            case "agent" | "name" | "key_variable", str() if _text(item):
+                pass
+            case "url", str() if re.fullmatch(r"https?://[^\s/]+\S*", item) and "name" in value:
+                pass
+            case "command", [_, *_] if all(isinstance(w, str) and "\0" not in w for w in item):
+                pass
+            case ("timeout", int() | float()) | ("request_tokens", int()) if 0 < item < 1e7:
+                pass
+            case _:
+                return None
+    return ModelSettings(**value)._replace(command=tuple(value.get("command", ())))
+
+
 def _choice(choices: tuple[str, ...]) -> tuple[Callable[[object], Any], str]:
     spellings = {choice.lower(): choice for choice in choices}
     return (lambda value: spellings.get(str(value).lower().replace("_", "-"))), " | ".join(choices)
@@ -165,5 +197,9 @@ _READERS: dict[str, tuple[Callable[[object], Any], str]] = {
     "review_all": (lambda value: value if isinstance(value, bool) else None, "true | false"),
     "language": _choice(LANGUAGES),
     "theme": (_text, later("a name in quotes")),
+    "model": (
+        read_model,
+        later("a table with one of `agent`, `command` (a list), or `url` together with `name`"),
+    ),
     "keys": (_keys, later("a table of actions and their keys in quotes")),
 }

@@ -76,7 +76,7 @@ class Background:
             self._last = now
             self.poke()
             self._post(Learned())
-            self._learn(proposals=self._deck.proposals())
+            self._learn(proposals=self._deck.proposals(), maybe=self._deck.maybe())
             if self._board.history is not None:
                 self._learn(history=self._deck.history())
 

@@ -39,6 +39,7 @@ class Board:
         self.draft: Preview | None = None
         """What the text being typed, or forgetting the marked entries, would do."""
         self.proposals: Sequence[Proposal] = ()
+        self.maybe: Sequence[Proposal] = ()
         self.sessions: Sequence[SessionStatus] = deck.sessions(count=False)
         self.problems: Sequence[Problem] | None = None
         self.history: Sequence[Change] | None = None

@@ -122,6 +122,7 @@ GROUPS: dict[str, tuple[str, tuple[Action, ...]]] = {
                 later("Reject"),
                 later("Reject it, never to be proposed again"),
             ),
+            _action("maybe", "z tab", later("Maybe"), later("Show or fold the unsure findings")),
             _action("revise", "e f2", later("Edit"), later("Edit its text")),
             _action("retarget", "t m f6", later("Retarget"), later("Send it to another file")),
             _action("later", "l backspace", later("Later"), later("Leave it for later")),

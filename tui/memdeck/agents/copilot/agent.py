@@ -97,6 +97,9 @@ class Copilot(Agent):
             matching = _("it loads once a file that matches {paths} is read", paths=listed)
             prompt.defer(source, matching if listed else _("it loads only when it is attached"))
 
+    def rules_target(self) -> Source:
+        return self._always[0]
+
     def sources(self, files: Files) -> Iterator[Source]:
         for source in super().sources(files):
             is_link = source.role is Role.MEMORY and os.path.islink(source.path)

@@ -4,14 +4,18 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from memdeck.agents.transcripts import Rows, Speaker
+from memdeck.agents.transcripts import Message, Rows, Speaker
 from memdeck.base.errors import MemdeckError
+from memdeck.base.i18n import _
 from memdeck.project.workspace import Workspace
-from memdeck.store.reading import modified
+from memdeck.store.reading import modified, real_path
+from memdeck.store.state import Records, expect_all
 from memdeck.text.display import excerpt
 from memdeck.text.secrets import mask
 
 _ROWS_TO_TELL = 200
+JUDGED = Records("judged", 2000, lambda marks: expect_all(marks, str))
+"""For each chat, a mark for each part that a model has read."""
 
 
 class Transcript:
@@ -26,11 +30,22 @@ class Transcript:
         """It has rows, but none of a known agent."""
         self._reader = readers.get(self.agent or "")
 
+    def require_known(self) -> None:
+        if self.is_foreign:
+            raise MemdeckError(_("{file} is not a transcript of a known agent.", file=self.path))
+
+    def messages(self, rows: Rows) -> Iterator[Message]:
+        for speaker, text in self._reader.messages(rows) if self._reader else ():
+            if text.strip():
+                yield Message(speaker, text.encode(errors="replace").decode())
+
     def said(self, rows: Rows) -> Iterator[str]:
         """The person's own messages."""
-        for speaker, text in self._reader.messages(rows) if self._reader else ():
-            if speaker is Speaker.PERSON and text.strip():
-                yield text.encode(errors="replace").decode()
+        return (text for speaker, text in self.messages(rows) if speaker is Speaker.PERSON)
+
+
+def chat_key(path: Path) -> str:
+    return str(real_path(path))
 
 
 class Chat(NamedTuple):
@@ -47,11 +62,13 @@ def transcripts(workspace: Workspace) -> dict[Path, str]:
     return {path: name for name, reader in readers if reader for path in reader.find()}
 
 
-def recent_chats(workspace: Workspace, most: int) -> list[Chat]:
-    """This project's newest chats with agents that are not connected."""
+def recent_chats(workspace: Workspace, most: int, *, connected: bool) -> list[Chat]:
+    """This project's newest. A connected agent's are left out unless asked for: hooks read them."""
     found = transcripts(workspace).items()
     unread = [
-        (modified(p), p, agent) for p, agent in found if agent not in workspace.view.connected
+        (modified(p), p, agent)
+        for p, agent in found
+        if connected or agent not in workspace.view.connected
     ]
     chats = []
     for when, path, agent in sorted(unread, reverse=True)[:most]:

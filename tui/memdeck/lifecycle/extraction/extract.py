@@ -1,17 +1,28 @@
 """EXTRACT: a session ends. It queues proposals, and writes nothing to user or repo memory."""
 
-from collections.abc import Sequence
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from itertools import groupby
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from memdeck.agents.memories.agent import safe_name
 from memdeck.agents.transcripts import Progress, Rows
+from memdeck.base import jobs
 from memdeck.base.errors import MemdeckError
 from memdeck.base.i18n import _, ngettext
-from memdeck.lifecycle.extraction.chats import Transcript, transcripts
+from memdeck.lifecycle.extraction.chats import JUDGED, Transcript, chat_key, transcripts
 from memdeck.lifecycle.extraction.proposing import SHARED, drafts, in_notes, novel
-from memdeck.lifecycle.extraction.sightings import SIGHTINGS, Sightings, in_message, keyed
-from memdeck.lifecycle.findings import Finding, Sighting, require_kind
+from memdeck.lifecycle.extraction.sightings import (
+    Sightings,
+    discard,
+    in_message,
+    keyed,
+    store,
+    stored,
+)
+from memdeck.lifecycle.findings import SCOPES, Finding, Kind, Sighting, Strength, require_kind
 from memdeck.lifecycle.proposals import Proposal, Queue
 from memdeck.lifecycle.sessions import (
     FINDINGS,
@@ -23,10 +34,14 @@ from memdeck.lifecycle.sessions import (
 )
 from memdeck.project.workspace import Workspace
 from memdeck.store.markdown import MARKDOWN
-from memdeck.store.reading import real_path
 from memdeck.store.screening import screen
+from memdeck.text.digest import digest
 from memdeck.text.display import excerpt
+from memdeck.text.refusals import not_one_of
 from memdeck.text.secrets import mask
+
+if TYPE_CHECKING:
+    from memdeck.lifecycle.extraction.batches import Consultation, Item
 
 
 class Extracted(NamedTuple):
@@ -35,6 +50,8 @@ class Extracted(NamedTuple):
     findings: int
     skipped: int = 0
     """Transcript rows that were cut off or not JSON."""
+    maybe: Sequence[Proposal] = ()
+    """Unsure findings that this run set aside."""
 
     @property
     def message(self) -> str:
@@ -52,6 +69,8 @@ class Extracted(NamedTuple):
             )
         else:
             text = _("0 new findings.")
+        if self.maybe:
+            text += " " + _("Unsure, and set aside: {count}.", count=len(self.maybe))
         if self.skipped:
             rows = ngettext(
                 "Skipped {n} transcript row.", "Skipped {n} transcript rows.", self.skipped
@@ -86,20 +105,53 @@ class Extraction:
             paths = [path for path in transcripts(self._workspace) if path.stem == self._name]
         for done, path in enumerate(paths):
             transcript = Transcript(self._workspace, path)
-            if transcript.is_foreign and self._caller.is_person:
-                raise MemdeckError(_("{file} is not a transcript of a known agent.", file=path))
+            if self._caller.is_person:
+                transcript.require_known()
             session = self._session_of(transcript)
             start = session.transcript_read if only_new else 0
             rows = Rows(path, start, _share(progress, done, len(paths)))
-            said = transcript.said(rows)
+            judged = set(self._state.get(JUDGED, chat_key(path)) or ())
+            # A message sent twice running is a retry. One that a model has read needs no rules.
+            said = (
+                text
+                for text, _run in groupby(transcript.said(rows))
+                if f"{digest(text)}1" not in judged
+            )
             self._sightings |= keyed(s for text in said for s in in_message(text, session.id))
             self._skipped += rows.skipped
             session.transcript_read = rows.position
 
+    def consult(self, consultation: Consultation) -> None:
+        """Each batch is stored as it is answered, so a later failure loses none."""
+        from memdeck.lifecycle.extraction.verifying import verified
+
+        sessions = {
+            chat: self._session_of(Transcript(self._workspace, chat)).id
+            for chat in consultation.chats
+        }
+        for done, (items, request) in enumerate(consultation.batches):
+            jobs.report(done / len(consultation.batches))
+            found = verified(consultation.route.ask(request, "findings"), items)
+            self._keep(items, keyed(_stated(f, sessions[chat]) for chat, f in found), sessions)
+
+    def _keep(self, items: Sequence[Item], found: Sightings, sessions: Mapping[Path, str]) -> None:
+        state, read = self._state, {sessions[item.chat] for item in items}
+        said = " ".join(word for item in items for word in item.text.split())
+        with state.exclusive():
+            # The model's judgement of a message replaces that of the rules.
+            guesses = ((key, s) for key, s in stored(state).items() if not s.stated)
+            discard(state, [key for key, s in guesses if s.session in read and s.quote in said])
+            store(state, found)
+            for chat, run in groupby(items, lambda item: chat_key(item.chat)):
+                state.put(
+                    JUDGED, {chat: [*(state.get(JUDGED, chat) or ()), *(i.mark for i in run)]}
+                )
+            self._record([], set())
+
     def conclude(self, *, force: bool = False, dry_run: bool = False) -> Extracted:
         sessions = self._sessions | self._touched
         noted = in_notes(self._workspace.refresh().snapshot)
-        sightings = noted | self._state.all(SIGHTINGS) | self._sightings
+        sightings = noted | stored(self._state) | self._sightings
         found = drafts(self._workspace, sightings, sessions)
         sources = {p: {sightings[key].session for key in p.sightings} for p in found}
         if self._name:
@@ -108,18 +160,20 @@ class Extraction:
             wanted = {SHARED, *self._touched, *carried}
             found = [proposal for proposal in found if sources[proposal] & wanted]
         proposals = novel(self._workspace, found)
-        queued = proposals if force or len(proposals) >= FINDINGS else []
+        count = sum(proposal.sure for proposal in proposals)
+        queued = [p for p in proposals if force or count >= FINDINGS or not p.sure]
         is_known = any(session.at for session in self._touched.values())
         if not dry_run and (self._sightings or proposals or is_known):
             queued = self._record(queued, {name for p in found for name in sources[p]} - {SHARED})
-        return Extracted(queued, len(proposals), self._skipped)
+        maybe = [proposal for proposal in queued if not proposal.sure]
+        return Extracted([p for p in queued if p.sure], count, self._skipped, maybe)
 
     def _session(self, name: str | None) -> Session:
         session = find_session(self._state, name, self._caller)
         return self._touched.setdefault(session.id, session)
 
     def _session_of(self, transcript: Transcript) -> Session:
-        real = str(real_path(transcript.path))
+        real = chat_key(transcript.path)
         # A hook may have read this file already, under the name that the agent gave its chat.
         known = (session.id for session in self._sessions.values() if session.transcript == real)
         session = self._session(self._name or next(known, transcript.path.stem))
@@ -131,7 +185,7 @@ class Extraction:
         """The reading ran without the lock, so it is merged with what others wrote meanwhile."""
         state, names = self._state, read | self._touched.keys()
         with state.exclusive():
-            state.put(SIGHTINGS, self._sightings)
+            store(state, self._sightings)
             standing = Queue(self._workspace).offer(proposals)
             current = all_sessions(state)
             for name in names:
@@ -151,7 +205,14 @@ def _stated(finding: Finding, session: str) -> Sighting:
     screen(f"{finding.text}\n{topic or ''}")
     text = " ".join(MARKDOWN.clean(finding.text).split())
     quote = excerpt(mask(finding.evidence), 300) or text
-    return Sighting(kind, text, quote, session, True, topic and safe_name(topic))
+    if finding.scope not in (None, *SCOPES):
+        raise MemdeckError(not_one_of(finding.scope, SCOPES))
+    strength = Strength.SURE if finding.sure else Strength.UNSURE
+    if kind is Kind.CORRECTION and not finding.scope:
+        strength = Strength.IF_REPEATED  # Nobody has judged it to be lasting.
+    return Sighting(
+        kind, text, quote, session, True, topic and safe_name(topic), finding.scope, strength
+    )
 
 
 def _share(progress: Progress | None, done: int, total: int) -> Progress | None:

@@ -1,18 +1,19 @@
 """From sightings to the proposals that they would become."""
 
-from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 from memdeck.agents.memories.agent import DEVIATIONS, family
-from memdeck.agents.registry import TREE
+from memdeck.agents.registry import REGISTRY, TREE
 from memdeck.base.i18n import later
 from memdeck.lifecycle import routing
-from memdeck.lifecycle.extraction.mining import consolidate
+from memdeck.lifecycle.extraction.rules import recurrence
+from memdeck.lifecycle.extraction.rules.reach import is_choice_of_tools, is_personal
 from memdeck.lifecycle.extraction.sightings import Sightings, in_message, keyed
-from memdeck.lifecycle.findings import Finding, Kind, Sighting
+from memdeck.lifecycle.findings import Finding, Kind, Sighting, Strength
 from memdeck.lifecycle.notes import Note, note_files, notes_in, session_of
-from memdeck.lifecycle.proposals import Proposal, Queue, Step, propose
+from memdeck.lifecycle.proposals import Decision, Proposal, Queue, Step, propose
 from memdeck.lifecycle.sessions import Session
 from memdeck.project.workspace import Workspace
 from memdeck.store.document import Document, Entry, Source
@@ -31,6 +32,20 @@ _NOTHING_NEW = (Relation.SAME, Relation.LESS, Relation.DUPLICATE)
 _QUOTES = 4
 
 
+class _Offered(NamedTuple):
+    sightings: set[str]
+    texts: list[str]
+
+    @classmethod
+    def of(cls, proposals: Sequence[Proposal]) -> "_Offered":
+        texts = [Note.parse(text).text for p in proposals for text in {p.text, p.found}]
+        return cls({key for proposal in proposals for key in proposal.sightings}, texts)
+
+    def covers(self, proposal: Proposal) -> bool:
+        is_used = not self.sightings.isdisjoint(proposal.sightings)
+        return is_used or best_match(proposal.text, self.texts, str)[1] in _NOTHING_NEW
+
+
 def in_notes(documents: Iterable[Document]) -> Sightings:
     return keyed(sighting for document in note_files(documents) for sighting in _noted(document))
 
@@ -39,23 +54,36 @@ def drafts(
     workspace: Workspace, sightings: Sightings, sessions: Mapping[str, Session]
 ) -> list[Proposal]:
     """A proposal for each finding among the sightings, whether it is new or not."""
-    snapshot = workspace.view.snapshot
-    owners = {name: session.agent for name, session in sessions.items() if not session.connected}
-    for document in note_files(snapshot):
+    view = workspace.view
+    owners = {name: session.agent for name, session in sessions.items()}
+    connected = {name for name, session in sessions.items() if session.connected}
+    for document in note_files(view.snapshot):
         if document.source.agent != TREE:
-            owners[session_of(document) or SHARED] = document.source.agent
+            owners[name := session_of(document) or SHARED] = document.source.agent
+            connected.discard(name)
 
     found = []
     for finding, group in _findings(sightings):
-        target = routing.for_extract(workspace.memories, snapshot, finding)
         *_earlier, session = dict.fromkeys(sighting.session for sighting in group.values())
-        if (owner := owners.get(session)) and owner not in workspace.view.connected:
-            target = routing.own_file(workspace.agent(owner), target)
+        owner = owners.get(session)
+        agent = workspace.agent(owner if owner and owner in REGISTRY else view.default)
+        sees_tree = not owner or session in connected or owner in view.connected
+        target = routing.for_extract(
+            workspace.memories, view.snapshot, finding, agent, connected=sees_tree
+        )
         quotes = tuple(sighting.quote for sighting in group.values())[-_QUOTES:]
         details = {"evidence": quotes, "session": session, "sightings": tuple(group)}
         if not find_secrets(finding.text):
             found.append(
-                propose(Step.ADD, finding.kind, finding.text, target.path, None, **details)
+                propose(
+                    Step.ADD,
+                    finding.kind,
+                    finding.text,
+                    target.path,
+                    None,
+                    sure=finding.sure,
+                    **details,
+                )
             )
     return found
 
@@ -63,8 +91,9 @@ def drafts(
 def novel(workspace: Workspace, proposals: list[Proposal]) -> list[Proposal]:
     """Those not remembered, queued or rejected already. One may become a replacement."""
     earlier = [p for p in Queue(workspace).all() if p.action != Step.FORGET] if proposals else []
-    used = {key for proposal in earlier for key in proposal.sightings}
-    offered = [Note.parse(text).text for p in earlier for text in {p.text, p.found}]
+    # A maybe that waits gives way to the same thing, once that is sure.
+    firm = [p for p in earlier if p.sure or p.status is not Decision.WAITING]
+    before = {True: _Offered.of(firm), False: _Offered.of(earlier)}
     view = workspace.view
     teams = (d for d in view.snapshot if d.source.is_instructions and proposals)
     instructed = [
@@ -72,18 +101,15 @@ def novel(workspace: Workspace, proposals: list[Proposal]) -> list[Proposal]:
     ]
 
     new = []
-    for proposal in proposals:
+    for proposal in sorted(proposals, key=lambda proposal: not proposal.sure):
         text = proposal.text
-        if (
-            used.intersection(proposal.sightings)
-            or best_match(text, offered, str)[1] in _NOTHING_NEW
-        ):
+        if before[proposal.sure].covers(proposal):
             continue
         remembered = _remembered(workspace, workspace.claim(proposal.target))
         old, relation = best_match(text, remembered, lambda entry: entry.text)
         if relation in _NOTHING_NEW or best_match(text, instructed, str)[1] in _NOTHING_NEW:
             continue
-        if old and relation in _REPLACES:
+        if old and relation in _REPLACES and not old.source.refusal:
             proposal = replace(
                 proposal,
                 action=Step.REPLACE,
@@ -93,7 +119,8 @@ def novel(workspace: Workspace, proposals: list[Proposal]) -> list[Proposal]:
                 why=_REPLACES[relation],
             )
         new.append(proposal)
-        offered.append(text)
+        for offered in before.values():
+            offered.texts.append(text)
     return new
 
 
@@ -110,28 +137,38 @@ def _noted(document: Document) -> Iterator[Sighting]:
     session = session_of(document) or (SHARED if name in (DEVIATIONS, "notes") else name)
     for _entry, note in notes_in([document]):
         if note.kind is None:
-            yield from (s for s in in_message(note.text, session) if s.kind != Kind.CORRECTION)
+            yield from (s for s in in_message(note.text, session) if s.strength is Strength.SURE)
         elif note.kind not in _NOT_FINDINGS:
             text, quote = " ".join(note.text.split()), excerpt(str(note._replace(topic=None)), 300)
-            stated = Sighting(note.kind, text, quote, session, True, note.topic)
+            strength = Strength.IF_REPEATED if note.kind == Kind.CORRECTION else Strength.SURE
+            stated = Sighting(note.kind, text, quote, session, True, note.topic, None, strength)
             yield from [stated] * min(2, note.repeats)
 
 
 def _findings(sightings: Sightings) -> Iterator[tuple[Finding, Sightings]]:
-    """A stated finding stands alone. Corrections and the person's own words are merged first."""
-    loose = {}
-    for key, sighting in sightings.items():
-        if sighting.stated and sighting.kind != Kind.CORRECTION:
-            yield Finding(sighting.kind, sighting.text, topic=sighting.topic), {key: sighting}
+    """A stated finding stands alone. The rest are merged first, and count by being said again."""
+    loose = []
+    for key, s in sightings.items():
+        if s.stated and s.strength is not Strength.IF_REPEATED:
+            yield (
+                Finding(s.kind, s.text, "", s.topic, s.scope, s.strength is Strength.SURE),
+                {key: s},
+            )
         else:
-            loose[key] = sighting
-    for members in consolidate(list(loose.values())):
-        group = {key: sighting for key, sighting in loose.items() if sighting in members}
-        if members[0].kind != Kind.CORRECTION or _recurs(members):
-            yield Finding(members[0].kind, members[0].text), group
+            loose.append(key)
+    for places in recurrence.groups([sightings[key] for key in loose]):
+        best, group = (
+            sightings[loose[places[0]]],
+            {loose[at]: sightings[loose[at]] for at in sorted(places)},
+        )
+        if strength := recurrence.strength_of(list(group.values())):
+            sure = strength is Strength.SURE
+            yield Finding(best.kind, best.text, scope=_scope(best), sure=sure), group
 
 
-def _recurs(group: Iterable[Sighting]) -> bool:
-    """An agent's note of a correction and the person's own message count as one."""
-    counts = Counter((sighting.session, sighting.stated) for sighting in group)
-    return len({session for session, _stated in counts}) > 1 or max(counts.values()) > 1
+def _scope(sighting: Sighting) -> str | None:
+    if sighting.stated:
+        return None
+    return (
+        "global" if is_personal(sighting.text) or is_choice_of_tools(sighting.text) else "project"
+    )

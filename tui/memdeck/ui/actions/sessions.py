@@ -1,74 +1,19 @@
-"""The lifecycle by hand: EXTRACT, PREFETCH, CHECKPOINT, and clearing old sessions."""
+"""The lifecycle by hand: PREFETCH, CHECKPOINT, and clearing old sessions."""
 
 import time
-from collections.abc import Sequence
 from functools import partial
-from pathlib import Path
 
-from memdeck.base import jobs
 from memdeck.base.errors import MemdeckError
 from memdeck.base.i18n import _, ngettext
-from memdeck.lifecycle.extraction.extract import Extracted
 from memdeck.lifecycle.overview import SessionStatus
-from memdeck.lifecycle.sessions import FINDINGS
 from memdeck.present.lines import Line
 from memdeck.store.plan import Action, Rewrite
 from memdeck.ui.pages import saving
 from memdeck.ui.pages.main import MainPage
 from memdeck.ui.pages.page import Question
-from memdeck.ui.pages.popups import Choice, Dialog, Option, Picker
-from memdeck.ui.pages.review import ReviewPage
+from memdeck.ui.pages.popups import Dialog, Option, Picker
 
 _DAY = 86_400
-
-
-async def review(page: MainPage) -> None:
-    chats = await page.work(_("Reading chats"), page.deck.chats)
-    if not chats:
-        await _extract(page)
-        return
-    waiting = len(page.board.proposals)
-    options = [
-        Option(
-            [(_("Review session notes and what is waiting"), "strong")],
-            partial(_extract, page),
-            str(waiting or ""),
-        ),
-        Option(
-            [(_("Extract from all these chats"), "strong")],
-            partial(_extract, page, [chat.path for chat in reversed(chats)]),
-            str(len(chats)),
-        ),
-    ]
-    for chat in chats:
-        when = time.strftime("%m-%d %H:%M", time.localtime(chat.modified))
-        note = f"{page.deck.agent(chat.agent).title} {when}"
-        options.append(
-            Option([(chat.title or chat.path.stem, "")], partial(_extract, page, [chat.path]), note)
-        )
-    await page.open(Picker(_("Extract from"), options if waiting else [*options[1:], options[0]]))
-
-
-async def _extract(
-    page: MainPage, transcripts: Sequence[Path] = (), *, force: bool = False
-) -> None:
-    run = partial(page.deck.extract, transcripts=transcripts, force=force, progress=jobs.report)
-    await _conclude(page, await page.work(_("Reading chats"), run))
-
-
-async def _conclude(page: MainPage, result: Extracted) -> None:
-    await saving.catch_up(page)
-    if page.board.proposals:
-        await page.open(opened := ReviewPage())
-        if result.skipped or result.findings != len(result.proposals):
-            opened.say(result.message, "dim")
-    elif 0 < result.findings < FINDINGS:
-        force = Choice(
-            ("f", "insert"), _("Propose them anyway"), partial(_extract, page, force=True)
-        )
-        await page.open(Dialog("EXTRACT", [[(result.message, "")]], [force]))
-    else:
-        page.say(f"{_('Nothing is waiting for review.')} {result.message}", "dim")
 
 
 async def prefetch(page: MainPage) -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 
-from memdeck.ui.actions import editing, menus, pruning, sessions, views
+from memdeck.ui.actions import editing, extracting, menus, pruning, sessions, views
 from memdeck.ui.pages.main import MainPage
 from memdeck.ui.pages.page import Outcome, Page
 
@@ -24,7 +24,7 @@ ON_THE_MAIN_PAGE: Mapping[str, Callable[[MainPage], Outcome]] = {
     "shift_down": pruning.shift_down,
     "shift_up": pruning.shift_up,
     "pin": pruning.pin,
-    "review": sessions.review,
+    "review": extracting.review,
     "prefetch": sessions.prefetch,
     "checkpoint": sessions.checkpoint,
     "clear_sessions": sessions.clear_sessions,

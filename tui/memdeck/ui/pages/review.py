@@ -25,11 +25,14 @@ class ReviewPage(Browser[Proposal]):
     def __init__(self, steps: Sequence[Proposal] | None = None) -> None:
         super().__init__(_("Review") if steps is None else _("Fit to budget"))
         self._steps = None if steps is None else list(steps)
+        self._shows_maybe = False
         # Keyed by the whole proposal: if its text changes meanwhile, it must be accepted again.
         self._accepted: dict[Proposal, bool] = dict.fromkeys(steps or (), True)
 
     def items(self) -> Sequence[Proposal]:
-        return self.board.proposals if self._steps is None else self._steps
+        if self._steps is not None:
+            return self._steps
+        return [*self.board.proposals, *(self.board.maybe if self._shows_maybe else ())]
 
     def identity(self, item: Proposal) -> object:
         return item.id
@@ -40,8 +43,9 @@ class ReviewPage(Browser[Proposal]):
     def row(self, item: Proposal, room: int) -> list[Line]:
         verdict = self._accepted.get(item)
         heading = [(text, "dim") for text, _role in findings.proposal_heading(self.deck, item)]
+        unsure: Line = [] if item.sure else [(_("maybe") + " ", "warn")]
         return [
-            [_VERDICTS[verdict], (item.text, "dim" if verdict is False else "")],
+            [_VERDICTS[verdict], *unsure, (item.text, "dim" if verdict is False else "")],
             [("  ", ""), *heading],
         ]
 
@@ -59,6 +63,15 @@ class ReviewPage(Browser[Proposal]):
 
     def sync(self) -> None:
         """The meters at the top show all the accepted proposals together."""
+        if self._steps is None and (count := len(self.board.maybe)):
+            fold = f"  {'▾' if self._shows_maybe else '▸'} {_('Maybe')} {count} "
+            self.rows.title = [
+                (_("Review"), "title"),
+                (fold, "dim"),
+                (self.shell.keymap.label("maybe"), "key"),
+            ]
+        elif self._steps is None:
+            self.rows.title = [(_("Review"), "title")]
         if not self.question:
             try:
                 error = self.board.try_out(self.deck.plan_accept(self._with(True)))
@@ -86,13 +99,20 @@ class ReviewPage(Browser[Proposal]):
             "reject": lambda: self._decide(False),
             "later": lambda: self._decide(None),
             "accept_all": self._accept_all,
+            "maybe": self._fold,
             "revise": self._revise,
             "retarget": self._retarget,
             "write": self._write,
         }
 
+    def _fold(self) -> None:
+        if any(not item.sure for item in self._with(True)):
+            raise MemdeckError(_("An accepted finding stays in view until it is written."))
+        self._shows_maybe = not self._shows_maybe
+        self.sync()
+
     def _accept_all(self) -> None:
-        self._accepted = dict.fromkeys(self.items(), True) | self._accepted
+        self._accepted = {item: True for item in self.items() if item.sure} | self._accepted
         self.sync()
 
     async def _revise(self) -> None:
@@ -173,9 +193,13 @@ class ReviewPage(Browser[Proposal]):
         self._accepted = {
             revised if p.id == revised.id else p: v for p, v in self._accepted.items()
         }
-        items = [revised if item.id == revised.id else item for item in self.items()]
+
+        def swapped(items: Sequence[Proposal]) -> list[Proposal]:
+            return [revised if item.id == revised.id else item for item in items]
+
         if self._steps is None:
-            self.board.proposals = items
+            board = self.board
+            board.proposals, board.maybe = swapped(board.proposals), swapped(board.maybe)
         else:
-            self._steps = items
+            self._steps = swapped(self._steps)
         self.sync()

@@ -84,8 +84,9 @@ async def catch_up(page: Page) -> None:
     """Show the files and the state as they are now, without waiting for the watcher."""
     board, deck = page.board, page.deck
     wants_history = board.history is not None
-    board.proposals, history = await page.work(
-        _("Reading"), lambda: (deck.proposals(), deck.history() if wants_history else None)
+    board.proposals, board.maybe, history = await page.work(
+        _("Reading"),
+        lambda: (deck.proposals(), deck.maybe(), deck.history() if wants_history else None),
     )
     board.history = history
     page.shell.background.poke()

@@ -1,0 +1,61 @@
+"""A message as sentences, less what the person pasted."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from memdeck.lifecycle.extraction.rules.phrases import anywhere, fold
+
+_MEMORY_MARKERS = ("=== MEMORY", "Prefetched Memory:", "<memdeck-memory")
+# People write at the start or the end of a long paste, never in its middle.
+_LINES_AT_EACH_END = 30
+_LONGEST_LINE = 2000
+_BULLET = re.compile(r"\s{0,4}(?:[-*•]\s+|\d{1,2}(?:[.)]\s+|[、）]|\.(?=[^\x00-\x7f])))")
+_PASTED = re.compile(
+    r"""
+    [ ]{2} | [\t>$#<{}\[|+❯⏺⎿│] | @@ | /[/*] | \d\d:\d\d:\d\d | \d{4}[-/]\d\d[-/]\d\d
+    | (?:\S{1,40}[ ])?(?:Traceback|WARN|ERR|INFO|DEBUG|FATAL|FAIL)
+    | \S{0,200}(?i:error|exception|warning|hint|fatal|\.\w{1,5}:\d+):
+    | .*[{};]$
+    """,
+    re.VERBOSE,
+)
+_SENTENCE = re.compile(
+    r"(?:[^.!?。！？；]|[.!?]+(?![.!?]*(?:\s|$))|(?<=\b[ei]\.[ge])\.)+[.!?。！？；]*"
+)
+
+
+class Sentence(NamedTuple):
+    text: str
+    in_list: bool
+
+
+def sentences(message: str) -> list[Sentence]:
+    found = []
+    for line in _own_lines(message):
+        bullet = _BULLET.match(line)
+        parts = (part.strip() for part in _SENTENCE.findall(line, bullet.end() if bullet else 0))
+        found += [Sentence(part, bool(bullet)) for part in parts if part]
+    return found
+
+
+def _own_lines(message: str) -> Iterator[str]:
+    lines = list(_unfenced(message))
+    if len(lines) > 2 * _LINES_AT_EACH_END:
+        lines = [*lines[:_LINES_AT_EACH_END], "…;", *lines[-_LINES_AT_EACH_END:]]
+    in_paste = False
+    for line in lines:
+        if line.lstrip().startswith(_MEMORY_MARKERS):
+            return
+        if not line:
+            in_paste = False
+        elif len(line) > _LONGEST_LINE or (_PASTED.match(line) and not _BULLET.match(line)):
+            in_paste = True  # Output runs on in plain sentences, up to a blank line.
+        elif not in_paste:
+            yield line
+            in_paste = line.endswith((":", "：")) and bool(anywhere("hearsay").search(fold(line)))
+
+
+def _unfenced(message: str) -> Iterator[str]:
+    for outside in re.split("```|~~~", message)[::2]:
+        yield from map(str.rstrip, outside.splitlines())

@@ -1,0 +1,27 @@
+"""Whether a statement holds for the person everywhere, or only in this project."""
+
+import re
+
+from memdeck.lifecycle.extraction.rules.phrases import anywhere, fold
+
+_LONGEST = 1000
+# A path, a file, an identifier, a colour, a port or a version.
+_NAMES_SOMETHING = re.compile(r"\w/\w+[/.]|\w\.[a-z]{1,4}\b|[a-z]_[a-z]|#[\da-f]{3}|\d{3}|\d\.\d")
+
+
+def is_local(text: str) -> bool:
+    key = fold(text[:_LONGEST])
+    return bool(anywhere("local").search(key) or _NAMES_SOMETHING.search(key))
+
+
+def is_personal(text: str) -> bool:
+    """False when unsure: a rule misleads in the wrong project, and still helps in just one."""
+    return not is_local(text) and bool(anywhere("personal").search(fold(text[:_LONGEST])))
+
+
+def is_choice_of_tools(text: str) -> bool:
+    """Such as "pnpm, never npm", which names two rivals and no project."""
+    from memdeck.text.similarity.lexicon import FAMILIES
+
+    named = [FAMILIES[word] for word in set(re.findall("[a-z]+", fold(text))) if word in FAMILIES]
+    return len(named) > len(set(named)) and not is_local(text)
