@@ -64,7 +64,7 @@ def test_the_model_gets_no_tools_starts_no_hook_and_leaves_no_chat(box, route):
     done, model = extract(box, route, good)
     assert [p["text"] for p in json.loads(done.stdout)["proposals"]] == ["Money is stored in cents"]
     tools = {tool.get("name") for body in model.requests for tool in body.get("tools") or ()}
-    assert tools <= {"StructuredOutput", "request_user_input"}
+    assert tools <= {"StructuredOutput", "DeferredToolPlaceholder", "message_user"}
     assert "memdeck session" not in model.sent()
     assert not [*box.home.glob(".claude/projects/*/*.jsonl"), *box.home.glob(".codex/sessions/*")]
 

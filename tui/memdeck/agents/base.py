@@ -115,6 +115,18 @@ class Agent(ABC):
         """A guess about this agent that changes what is left out, for the person to settle."""
         return None
 
+    def index_of(self, topic: Source) -> Source | None:
+        """The file that has to name a topic, if the agent is to find it."""
+        return None
+
+    def overflow(self, source: Source) -> Source | None:
+        """Where an entry of a full file can go, and still be within the agent's reach."""
+        return None
+
+    def confusions(self) -> list[str]:
+        """Ways in which the agent mixes this project's memory up with another's."""
+        return []
+
     def rules_target(self) -> Source | None:
         """Where a project's standing rule goes, so that it is in every prompt."""
         return self.targets.get("project")

@@ -29,6 +29,7 @@ class Unit(StrEnum):
     CHARS = "chars"
     LINES = "lines"
     BYTES = "bytes"
+    TOKENS = "tokens"
 
 
 class Verdict(NamedTuple):
@@ -116,7 +117,8 @@ def joined(parts: Sequence[Part]) -> str:
 
 
 def unit_name(unit: Unit) -> str:
-    return {Unit.LINES: _("lines"), Unit.CHARS: _("chars"), Unit.BYTES: _("bytes")}[unit]
+    names = (_("chars"), _("lines"), _("bytes"), _("tokens"))
+    return dict(zip(Unit, names, strict=True))[unit]
 
 
 def all_of(document: Document, fate: Fate, reason: str) -> Sequence[Verdict]:

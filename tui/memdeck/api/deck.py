@@ -9,7 +9,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from memdeck.agents import registry
+from memdeck.api.consulting import Consulting
 from memdeck.api.queries import Queries
 from memdeck.api.stages import Stages
 from memdeck.base.errors import ConflictError, MemdeckError
@@ -23,14 +23,11 @@ from memdeck.store.history import Change, Status
 from memdeck.store.plan import Action, Add, Edit, Intent, Move, Plan, Remove, Replay, Rewrite
 from memdeck.store.purge import Purge
 from memdeck.store.screening import secret_traces
-from memdeck.store.settings import load_settings, save_setting
+from memdeck.store.settings import save_setting
 from memdeck.store.state import Records, expect_all
 
 if TYPE_CHECKING:
     from memdeck.lifecycle.erasing import Copy
-    from memdeck.lifecycle.extraction.batches import Consultation
-    from memdeck.lifecycle.extraction.extract import Extracted
-    from memdeck.model.routes import Route
 
 
 # A user's settings may be connected from one project and disconnected from another.
@@ -39,7 +36,7 @@ _CONTAINERS = Records("settings", 2000, lambda body: [expect_all(keys, str) for 
 _DISMISSED = Records("dismissed", 5000, str)
 
 
-class Deck(Queries, Stages):
+class Deck(Queries, Stages, Consulting):
     """Opening a deck writes nothing, except to finish a change that a crash interrupted.
 
     Methods that read call `refresh` first. Every method that changes memory takes `dry_run`,
@@ -235,36 +232,6 @@ class Deck(Queries, Stages):
     def trouble(self, proposal: Proposal) -> str | None:
         return self._queue.trouble(proposal)
 
-    # A model
-
-    def route(self) -> Route | None:
-        """The way to the person's model, as their settings have it now."""
-        from memdeck.model.routes import Route
-
-        settings = load_settings(self.settings.path, registry.options())
-        return Route.of(settings) if settings.model else None
-
-    def consultation(
-        self, transcripts: Sequence[Path] = (), session: str | None = None
-    ) -> Consultation:
-        """What a model would be sent of these chats, or of the recent ones. Nothing is sent."""
-        from memdeck.lifecycle.extraction.batches import consultation, unread_chats
-        from memdeck.model.routes import Route
-
-        self.refresh()
-        chats = list(map(Path, transcripts)) or unread_chats(self._workspace, session)
-        return consultation(self._workspace, self.route() or Route.of(self.settings), chats)
-
-    def consult(
-        self, consultation: Consultation, *, session: str | None = None, force: bool = False
-    ) -> Extracted:
-        """Send it, and run EXTRACT on the model's findings."""
-        from memdeck.lifecycle.extraction.extract import Extraction
-
-        run = Extraction(self._workspace, self._caller, session)
-        run.consult(consultation)
-        return run.conclude(force=force)
-
     # Settings
 
     def save_setting(self, key: str, value: object) -> None:
@@ -296,11 +263,17 @@ class Deck(Queries, Stages):
         fix = problem.fixes[choice]
         return Plan(Action.FIX, fix.intents, fix.purge)
 
-    def dismiss(self, problem: Problem) -> None:
-        self._workspace.state.put(_DISMISSED, {problem.id: problem.kind})
+    def plan_fixes(self, problems: Sequence[Problem]) -> Plan:
+        """The usual fix of each, as far as they agree and can be undone."""
+        from memdeck.checks.together import together
+
+        return Plan(Action.FIX, tuple(together(problems)))
+
+    def dismiss(self, problem: Problem, *more: Problem) -> None:
+        self._workspace.state.put(_DISMISSED, {p.id: p.kind for p in (problem, *more)})
 
     def fit(self, *, instructions: bool = False) -> list[Proposal]:
-        """The gentlest steps under which nothing is left out, for `plan_accept`."""
+        """The gentlest steps that free a tenth of whatever is over its limit, for `plan_accept`."""
         from memdeck.checks.fit import fit
 
         return [

@@ -30,9 +30,9 @@ _SHORTEST_ID = 4
 
 
 class Queries(BaseDeck):
-    @cached_property
+    @property
     def tokenizer(self) -> Tokenizer:
-        return Tokenizer(self.settings.tokenizer)
+        return self._workspace.tokenizer
 
     @cached_property
     def monitor(self) -> Monitor:
@@ -75,6 +75,18 @@ class Queries(BaseDeck):
 
     def meters(self) -> list[Meter]:
         return self.refresh().meters
+
+    def overruns(self) -> list[Meter]:
+        """The meters that are over their limit, and any token budget that is."""
+        from memdeck.checks.limits import overruns
+
+        return overruns(self._workspace, self.view)
+
+    def ages(self, *, remember: bool = False) -> dict[Document, Sequence[float]]:
+        """For each file, when each entry was written, as near as can be told."""
+        from memdeck.project.ages import ages
+
+        return ages(self._workspace.state, self.view, remember=remember)
 
     def prompt(self, agent: str | None = None, *, full: bool = False) -> str:
         """The exact text that an agent's model receives. `full` has every instruction file too."""

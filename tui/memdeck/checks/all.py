@@ -1,16 +1,41 @@
 """Running every check."""
 
-from memdeck.checks import content, hooks, invisible, merges, overlap, references, size
+from memdeck.checks import (
+    content,
+    hooks,
+    invisible,
+    merges,
+    misplaced,
+    outdated,
+    overlap,
+    size,
+    stale,
+    topics,
+    values,
+)
 from memdeck.checks.problem import Problem, ProblemKind
 from memdeck.project.view import View
 from memdeck.project.workspace import Workspace
 
-_CHECKS = (content, merges, invisible, hooks, size, overlap, references)
+_CHECKS = (
+    content,
+    merges,
+    invisible,
+    hooks,
+    size,
+    overlap,
+    values,
+    topics,
+    stale,
+    outdated,
+    misplaced,
+)
 
 
 def check(workspace: Workspace, view: View) -> list[Problem]:
     """Worst first, and within a kind the one that saves most."""
     problems = {problem.id: problem for kind in _CHECKS for problem in kind.check(workspace, view)}
     return sorted(
-        problems.values(), key=lambda p: (list(ProblemKind).index(p.kind), not p.fails, -p.saves)
+        problems.values(),
+        key=lambda p: (list(ProblemKind).index(p.kind), not p.fails, -p.saves, -len(p.entries)),
     )

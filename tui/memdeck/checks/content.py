@@ -6,16 +6,16 @@ from collections.abc import Iterator
 
 from memdeck.base.i18n import _
 from memdeck.base.pacing import paced
-from memdeck.checks.problem import Fix, Problem, ProblemKind, cost, forgetting
+from memdeck.checks.problem import Fix, Problem, ProblemKind, archiving, cost, forgetting
 from memdeck.project.view import View
 from memdeck.project.workspace import Workspace
 from memdeck.store.document import Document, Entry
-from memdeck.store.plan import Edit, Remove, Rewrite
+from memdeck.store.plan import Edit, Intent, Remove, Rewrite
 from memdeck.store.purge import Purge
 from memdeck.store.screening import secret_traces
 from memdeck.text.digest import digest
 from memdeck.text.display import excerpt, hides
-from memdeck.text.secrets import mask
+from memdeck.text.secrets import MASK, find_secrets, mask
 
 _OVERRIDE = re.compile(
     r"""
@@ -43,24 +43,23 @@ _WARNING = re.compile(r"(?:never|not|n't|不要|不得|不能|不可|禁止|别)
 def check(workspace: Workspace, view: View) -> Iterator[Problem]:
     for document in view.snapshot:
         for entry in paced(document.entries):
-            yield from _in_entry(entry)
+            yield from _in_entry(workspace, entry)
         yield from _between_entries(document)
 
 
-def _in_entry(entry: Entry) -> Iterator[Problem]:
+def _in_entry(workspace: Workspace, entry: Entry) -> Iterator[Problem]:
     if values := secret_traces(entry.text):
-        fixes = (
-            Fix(
-                _("Mask it and purge history"), (Edit(entry, mask(entry.text)),), Purge((), values)
-            ),
+        fixes: tuple[Fix, ...] = (
+            *_masking(Edit(entry, mask(entry.text)), entry.text, values),
             Fix(_("Forget it and purge history"), (Remove(entry),), Purge((entry.text,), values)),
         )
         message = _("A secret is stored here. Change it too, if a model has seen it.")
-        yield Problem(ProblemKind.SECRET, message, (entry,), fixes, fails=True)
+        yield Problem(ProblemKind.SECRET, message, (entry,), fixes, fails=True, matched=(MASK,))
     plain = _without_hidden(entry.text)
     if phrase := _override_in(plain):
         message = _("It tells the model to ignore its instructions: “{text}”", text=phrase)
-        yield Problem(ProblemKind.SUSPICIOUS, message, (entry,), (forgetting(entry),), cost(entry))
+        fixes = (archiving(workspace, entry), forgetting(entry))
+        yield Problem(ProblemKind.SUSPICIOUS, message, (entry,), fixes, cost(entry))
     elif plain != entry.text:
         stripped = Fix(_("Remove the hidden characters"), (Edit(entry, plain),))
         choices = (stripped, forgetting(entry)) if plain.strip() else (forgetting(entry),)
@@ -73,6 +72,13 @@ def _in_entry(entry: Entry) -> Iterator[Problem]:
         )
 
 
+def _masking(intent: Intent, text: str, values: tuple[str, ...]) -> tuple[Fix, ...]:
+    """What only looks like a password may be none, so its first fix can be undone."""
+    purging = Fix(_("Mask it and purge history"), (intent,), Purge((), values))
+    is_certain = any(secret.certain for secret in find_secrets(text))
+    return (purging,) if is_certain else (Fix(_("Mask it"), (intent,)), purging)
+
+
 def _between_entries(document: Document) -> Iterator[Problem]:
     """Headings, comments and frontmatter are no entries, yet most agents load them."""
     pieces, done = [], 0
@@ -82,15 +88,11 @@ def _between_entries(document: Document) -> Iterator[Problem]:
         done = entry.end
     rest, source = "".join(pieces) + document.text[done:], document.source
     if values := secret_traces(rest):
-        fix = Fix(
-            _("Mask it and purge history"),
-            (Rewrite(document, mask(document.text)),),
-            Purge((), values),
-        )
+        fixes = _masking(Rewrite(document, mask(document.text)), rest, values)
         line = document.text.count("\n", 0, max(0, document.text.find(values[0]))) + 1
         message = _("A secret is stored outside any entry, on line {line}.", line=line)
         yield Problem(
-            ProblemKind.SECRET, message, (), (fix,), 0, source, digest(*values), fails=True
+            ProblemKind.SECRET, message, (), fixes, 0, source, digest(*values), fails=True
         )
     plain = _without_hidden(rest)
     if phrase := _override_in(plain):

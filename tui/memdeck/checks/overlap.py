@@ -1,72 +1,110 @@
 """Entries that repeat, resemble or contradict each other, where one model receives both."""
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Iterable, Iterator, Sequence
 
 from memdeck.base.i18n import _
-from memdeck.checks.problem import Fix, Problem, ProblemKind, cost, forgetting
+from memdeck.checks.context import Fact, facts_in
+from memdeck.checks.problem import Fix, Problem, ProblemKind, archiving, cost, forgetting
 from memdeck.project.view import View
 from memdeck.project.workspace import Workspace
-from memdeck.store.document import Entry, Role, Scope
+from memdeck.store.document import Entry, Role, Scope, Shape
 from memdeck.text.similarity import Relation, related_pairs
 
 Pair = tuple[Entry, Entry, Relation]
 
 _LARGEST_GROUP = 8
+_INDEX_LINE = re.compile(r"\W*\[[^\n]{1,200}?\]\(")
+_CODE = re.compile("`([^`]+)`")
 
 
 def check(workspace: Workspace, view: View) -> Iterator[Problem]:
-    pairs = [pair for entries in _audiences(workspace, view) for pair in related(entries)]
-    repeats = [pair for pair in pairs if pair[2] is Relation.SAME]
-    for group in _groups(repeats, most=None):
-        yield _problem(
-            ProblemKind.DUPLICATE, _("The same entry, {count} times.", count=len(group)), group
-        )
+    pairs = [pair for entries in audiences(workspace, view) for pair in related(view, entries)]
+    repeats: dict[Entry, list[Entry]] = {}
+    for first, later, relation in pairs:
+        if relation is Relation.SAME and later not in repeats.setdefault(first, [first]):
+            repeats[first].append(later)
+    for group in repeats.values():
+        message = _("The same entry, {count} times.", count=len(group))
+        yield _problem(workspace, ProblemKind.DUPLICATE, message, group, is_exact=True)
 
-    copies = {later for _earlier, later, _relation in repeats}
-    pairs = [pair for pair in pairs if pair[0] not in copies and pair[1] not in copies]
-    alike = _groups(
-        [p for p in pairs if p[2] not in (Relation.DUPLICATE, Relation.CONFLICT)], _LARGEST_GROUP
+    copies = {later for group in repeats.values() for later in group[1:]}
+    pairs = [pair for pair in pairs if copies.isdisjoint(pair[:2])]
+    for group in _groups(p for p in pairs if p[2] is Relation.DUPLICATE):
+        yield _problem(workspace, ProblemKind.DUPLICATE, _("The same thing in other words."), group)
+    for group in _groups(p for p in pairs if p[2] is Relation.CONFLICT):
+        yield _problem(
+            workspace, ProblemKind.CONFLICT, _("These may contradict each other."), group
+        )
+    for group in _groups(p for p in pairs if p[2] not in (Relation.DUPLICATE, Relation.CONFLICT)):
+        message = _("{count} entries say much the same.", count=len(group))
+        yield _problem(workspace, ProblemKind.SIMILAR, message, group)
+
+
+def related(view: View, entries: Sequence[Entry]) -> Iterator[Pair]:
+    documents = dict.fromkeys(view.snapshot[entry.source] for entry in entries)
+    placed = {fact.entry: fact for document in documents for fact in facts_in(document)}
+    facts = [placed[entry] for entry in entries if entry in placed]
+    for first, second, relation in related_pairs([fact.entry.text for fact in facts]):
+        if _is_one_matter(facts[first], facts[second], relation):
+            yield facts[first].entry, facts[second].entry, relation
+
+
+def _is_one_matter(first: Fact, second: Fact, relation: Relation) -> bool:
+    one, other = first.entry, second.entry
+    roles = {one.source.role, other.source.role}
+    is_repeat = relation in (Relation.SAME, Relation.DUPLICATE)
+    if roles == {Role.INSTRUCTIONS}:
+        return False
+    # What always loads is meant to echo the detail that is read on demand.
+    if (
+        Role.TOPIC in roles
+        and len(roles) > 1
+        and not is_repeat
+        and relation is not Relation.CONFLICT
+    ):
+        return False
+    if one.source != other.source and (
+        other.source.path.name in one.text or one.source.path.name in other.text
+    ):
+        return False
+    is_index_line = any(_INDEX_LINE.match(entry.text) for entry in (one, other))
+    if not is_repeat and (is_index_line or Shape.FENCE in (one.shape, other.shape)):
+        return False
+    if one.source == other.source and first.context == second.context:
+        # The items of one list in a document are parallel on purpose.
+        is_list = (
+            roles == {Role.TOPIC} and any(first.context) and one.shape is other.shape is Shape.ITEM
+        )
+        return is_repeat or not (is_list or _name_other_things(one, other, relation))
+    if (
+        is_repeat
+        and not (first.label or second.label)
+        and "" in (one.heading, other.heading)
+        and Role.TOPIC not in roles
+    ):
+        return not (one.text.startswith("**") and one.source == other.source)
+    return (
+        first.stands_alone and second.stands_alone and not _name_other_things(one, other, relation)
     )
-    home = {entry: number for number, group in enumerate(alike) for entry in group}
-    for group in alike:
-        yield _problem(
-            ProblemKind.SIMILAR, _("{count} entries say much the same.", count=len(group)), group
-        )
-    for earlier, later, relation in pairs:
-        if relation is Relation.DUPLICATE:
-            yield _problem(
-                ProblemKind.DUPLICATE, _("The same thing in other words."), [earlier, later]
-            )
-    opposed = [
-        (earlier, later, relation)
-        for earlier, later, relation in pairs
-        if relation is Relation.CONFLICT and home.get(earlier, -1) != home.get(later, -2)
-    ]
-    for group in _groups(opposed, _LARGEST_GROUP):
-        yield _problem(ProblemKind.CONFLICT, _("These may contradict each other."), group)
 
 
-def related(entries: Sequence[Entry]) -> Iterator[Pair]:
-    for first, second, relation in related_pairs([entry.text for entry in entries]):
-        one, other = entries[first], entries[second]
-        # An index line is meant to echo the file that it points to.
-        points = one.source != other.source and (
-            other.source.path.name in one.text or one.source.path.name in other.text
-        )
-        if not points and not (one.source.is_instructions and other.source.is_instructions):
-            yield one, other, relation
+def _name_other_things(one: Entry, other: Entry, relation: Relation) -> bool:
+    ours, theirs = (set(_CODE.findall(entry.text)) for entry in (one, other))
+    return relation is Relation.SIMILAR and bool(ours and theirs and ours.isdisjoint(theirs))
 
 
-def keep_first(entry: Entry) -> tuple[bool, bool, bool]:
+def keep_first(entry: Entry) -> tuple[bool, bool, bool, bool]:
     """Sorts the copy that is best kept to the front."""
     return (
         not entry.source.is_instructions,
         not entry.marks.pinned,
         entry.source.scope is not Scope.GLOBAL,
+        entry.source.role is Role.TOPIC,
     )
 
 
-def _audiences(workspace: Workspace, view: View) -> Iterator[list[Entry]]:
+def audiences(workspace: Workspace, view: View) -> Iterator[list[Entry]]:
     """The entries that each model can receive together."""
     tree = view.snapshot.lasting(workspace.memories.name)
     for agent in workspace.agents:
@@ -86,24 +124,45 @@ def _instructions(view: View, agent: str) -> list[Entry]:
     return [e for d in own for e, verdict in view.judged(d, agent) if verdict.fate.is_received]
 
 
-def _groups(pairs: Sequence[Pair], most: int | None) -> list[list[Entry]]:
-    """Connected entries. Past `most` a group stops growing, or chance links would join them all."""
+def _groups(pairs: Iterable[Pair]) -> list[list[Entry]]:
+    """An entry joins a group only if it is paired with every member, so that nothing chains."""
+    linked: set[frozenset[Entry]] = set()
     home: dict[Entry, list[Entry]] = {}
-    for one, other, _relation in pairs:
-        ours, theirs = home.setdefault(one, [one]), home.setdefault(other, [other])
-        if ours is not theirs and (most is None or len(ours) + len(theirs) <= most):
-            ours += theirs
-            home.update(dict.fromkeys(theirs, ours))
-    groups = {id(group): group for group in home.values() if len(group) > 1}
-    return [sorted(group, key=lambda e: (e.source.name, e.line)) for group in groups.values()]
+    groups = []
+    listed = [(one, other) for one, other, _relation in pairs]
+    linked.update(map(frozenset, listed))
+    for one, other in listed:
+        if one not in home and other not in home:
+            groups.append(home.setdefault(one, [one]))
+        for member, new in ((one, other), (other, one)):
+            group = home.get(member, [])
+            fits = 0 < len(group) < _LARGEST_GROUP and new not in home
+            if fits and all(frozenset((new, each)) in linked for each in group):
+                group.append(new)
+                home[new] = group
+    return groups
 
 
-def _problem(kind: ProblemKind, message: str, group: list[Entry]) -> Problem:
-    # Of two that differ, the later is the likelier to be current.
-    group = sorted(group if kind is ProblemKind.DUPLICATE else group[::-1], key=keep_first)
+def _problem(
+    workspace: Workspace,
+    kind: ProblemKind,
+    message: str,
+    group: list[Entry],
+    *,
+    is_exact: bool = False,
+) -> Problem:
+    group = sorted(group, key=lambda entry: (entry.source.name, entry.line))
+    if kind is ProblemKind.CONFLICT:
+        group.reverse()  # The later is the likelier to be current.
+    elif kind is ProblemKind.SIMILAR:
+        group.sort(key=lambda entry: -len(entry.text))
+    group.sort(key=keep_first)
     fixes: list[Fix] = []
     for number, kept in enumerate(group[:_LARGEST_GROUP], 1):
         dropped = [entry for entry in group if entry != kept and not entry.source.is_instructions]
-        if dropped:
+        if dropped and is_exact:
             fixes.append(forgetting(*dropped, label=_("Keep only #{number}", number=number)))
+        elif dropped:
+            label = _("Keep #{number}, archive the rest", number=number)
+            fixes.append(archiving(workspace, *dropped, label=label))
     return Problem(kind, message, tuple(group), tuple(fixes), cost(*group[1:]))

@@ -1,13 +1,15 @@
 """A problem, its evidence, and its fixes."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
 from typing import NamedTuple
 
 from memdeck.base.i18n import ngettext
+from memdeck.project.workspace import Workspace
 from memdeck.store.document import Entry, Source
-from memdeck.store.plan import Intent, Remove
+from memdeck.store.plan import Edit, Intent, Move, Remove
 from memdeck.store.purge import Purge
 from memdeck.text.digest import digest
 from memdeck.text.secrets import mask
@@ -23,10 +25,16 @@ class ProblemKind(StrEnum):
     HOOK_ERROR = "hook_error"
     OVER_LIMIT = "over_limit"
     CONFLICT = "conflict"
-    DUPLICATE = "duplicate"
+    ORPHAN = "orphan"
     STALE = "stale"
+    DUPLICATE = "duplicate"
+    OUTDATED = "outdated"
     MISPLACED = "misplaced"
     SIMILAR = "similar"
+
+    @property
+    def is_suggestion(self) -> bool:
+        return self is ProblemKind.SIMILAR
 
     @property
     def compares_entries(self) -> bool:
@@ -37,6 +45,8 @@ class Fix(NamedTuple):
     label: str
     intents: tuple[Intent, ...]
     purge: Purge | None = None
+    rewrite: Callable[[str], str] | None = None
+    """What its edits do to a text, so that several fixes can change one entry together."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,6 +64,8 @@ class Problem:
     """What identifies a problem that has no entries, in any language."""
     fails: bool = False
     """Whether `memdeck check` exits 1 for it."""
+    matched: tuple[str, ...] = ()
+    """The words in its entries that it is about."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "message", mask(self.message))
@@ -75,6 +87,15 @@ def forgetting(*entries: Entry, label: str | None = None) -> Fix:
     return Fix(
         label or ngettext("Forget it", "Forget all {n}", len(entries)), tuple(map(Remove, entries))
     )
+
+
+def archiving(workspace: Workspace, *entries: Entry, label: str | None = None) -> Fix:
+    moves = (Move(entry, workspace.memories.archive_for(entry.source)) for entry in entries)
+    return Fix(label or ngettext("Archive it", "Archive all {n}", len(entries)), tuple(moves))
+
+
+def rewriting(label: str, entries: Sequence[Entry], rewrite: Callable[[str], str]) -> Fix:
+    return Fix(label, tuple(Edit(entry, rewrite(entry.text)) for entry in entries), None, rewrite)
 
 
 def cost(*entries: Entry) -> int:

@@ -27,6 +27,9 @@ class Project:
             known.endswith(f"/{path}") for known in self._by_name.get(path.rpartition("/")[2], ())
         )
 
+    def namesakes(self, path: str) -> list[str]:
+        return [known[1:] for known in self._by_name.get(path.strip("/").rpartition("/")[2], ())]
+
     def lacks(self, path: str) -> bool:
         """Sure that it is not there: it is no build product, and every file was seen."""
         parts = path.split("/")

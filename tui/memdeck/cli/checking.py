@@ -18,10 +18,11 @@ from memdeck.cli.output import (
     say,
     show,
     show_json,
+    warn,
     write_options,
     yes_option,
 )
-from memdeck.present import changes, findings, report
+from memdeck.present import changes, consultations, findings, report
 from memdeck.present.lines import Line, joined
 from memdeck.store.plan import Plan
 
@@ -31,7 +32,9 @@ if TYPE_CHECKING:
 
 
 @click.command(help=_("List what deserves pruning. Exits 1 on a secret or an unreadable file."))
-@click.option("--fix", metavar="ID", help=_("Apply a problem's usual fix."))
+@click.option(
+    "--fix", metavar="ID", help=_("Apply a problem's usual fix, or that of all of a kind.")
+)
 @click.option("--choice", type=click.IntRange(1), default=1, help=_("Which of its fixes."))
 @click.option("--dismiss", metavar="ID", help=_("Stop listing a problem."))
 @click.option("--all", "dismissed", is_flag=True, help=_("List dismissed problems too."))
@@ -50,25 +53,25 @@ def check(
 ) -> None:
     deck = invocation.deck
     invocation.look(files=False)
-    problems = deck.check(dismissed=dismissed or bool(fix))
+    problems = deck.check(dismissed=dismissed or bool(fix and fix not in list(ProblemKind)))
     if wanted := fix or dismiss:
-        chosen = next((problem for problem in problems if problem.id == wanted), None)
-        if chosen is None:
+        chosen = [problem for problem in problems if wanted in (problem.id, problem.kind)]
+        if not chosen:
             raise MemdeckError(
                 _("No problem has the id {id}. `memdeck check` lists them.", id=wanted)
             )
         if fix:
             _write(
                 invocation,
-                deck.plan_fix(chosen, choice - 1),
+                deck.plan_fixes(chosen) if chosen[1:] else deck.plan_fix(chosen[0], choice - 1),
                 yes=yes,
                 dry_run=dry_run,
                 as_json=as_json,
             )
             return
-        problems.remove(chosen)
+        problems = [problem for problem in problems if problem not in chosen]
         if not dry_run:
-            deck.dismiss(chosen)
+            deck.dismiss(*chosen)
     if as_json:
         show_json({"problems": list(map(report.problem, problems))})
     elif problems:
@@ -102,7 +105,9 @@ def _problem(problem: Problem) -> Iterator[Line]:
     yield []
 
 
-@click.command(help=_("Move the least valuable entries aside until nothing is left out."))
+@click.command(
+    help=_("Move the least valuable entries aside, until a tenth of the budget is free.")
+)
 @instructions_option
 @yes_option
 @write_options
@@ -111,8 +116,29 @@ def fit(
     invocation: Invocation, instructions: bool, yes: bool, dry_run: bool, as_json: bool
 ) -> None:
     invocation.look()
-    plan = invocation.deck.plan_accept(invocation.deck.fit(instructions=instructions))
+    deck = invocation.deck
+    plan = deck.plan_accept(deck.fit(instructions=instructions))
+    if not plan.intents and deck.overruns():
+        raise MemdeckError(findings.cannot_fit())
     _write(invocation, plan, yes=yes, dry_run=dry_run, as_json=as_json)
+    if not dry_run and (still := deck.overruns()):
+        warn([_("Still over budget: {names}.", names=", ".join(map(deck.view.label, still)))])
+
+
+@click.command(help=_("Have your model propose merges, shorter wordings and retirements."))
+@click.option("--topics", is_flag=True, help=_("Send the files that load on demand too."))
+@write_options
+@pass_invocation
+def tidy(invocation: Invocation, topics: bool, dry_run: bool, as_json: bool) -> None:
+    deck = invocation.deck
+    consultation = deck.tidying(topics=topics)
+    if dry_run:
+        invocation.show_requests(consultation, as_json=as_json)
+    elif as_json:
+        show_json({"proposals": list(map(report.proposal, deck.tidy(consultation)))})
+    else:
+        say(consultations.summary(deck, consultation), "dim")
+        _list(invocation, deck.tidy(consultation))
 
 
 @click.command(help=_("Show the proposals that wait, and accept or reject them."))
@@ -213,4 +239,4 @@ def _write(
     invocation.conclude(preview, done, dry_run=dry_run, as_json=as_json, shown=True, **more)
 
 
-COMMANDS = (check, fit, review)
+COMMANDS = (check, fit, tidy, review)

@@ -3,17 +3,21 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from memdeck.agents import registry
 from memdeck.api.deck import Deck
 from memdeck.base.i18n import _
-from memdeck.cli.output import say_dry_run, show, show_json, warn
+from memdeck.cli.output import say, say_dry_run, show, show_json, warn
 from memdeck.present import changes, report
 from memdeck.present.lines import Line
 from memdeck.project.preview import Preview
 from memdeck.project.view import View
+
+if TYPE_CHECKING:
+    from memdeck.model.consultation import Consultation
 
 
 @dataclass
@@ -70,6 +74,19 @@ class Invocation:
 
     def show_consequences(self, preview: Preview) -> None:
         show(changes.consequences(preview, self.deck))
+
+    def show_requests(self, consultation: "Consultation[Any]", *, as_json: bool) -> None:
+        """The dry run of whatever asks a model."""
+        from memdeck.present import consultations
+
+        if as_json:
+            show_json(consultations.as_json(self.deck, consultation))
+            return
+        show(consultations.requests(consultation))
+        say(
+            f"{consultations.summary(self.deck, consultation)} {_('Dry run: nothing was sent.')}",
+            "dim",
+        )
 
     def conclude(
         self,

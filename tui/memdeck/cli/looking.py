@@ -1,9 +1,10 @@
 """Commands that only read."""
 
+import time
+
 import click
 
 from memdeck.agents.load import Meter
-from memdeck.api.deck import Deck
 from memdeck.base.errors import MemdeckError
 from memdeck.base.i18n import _
 from memdeck.cli.context import Invocation, pass_invocation
@@ -23,19 +24,33 @@ _NEARLY_FULL = 0.8
 
 
 @click.command(help=_("List every entry, with its id and its fate."))
+@click.option(
+    "--older",
+    type=click.IntRange(0),
+    metavar="DAYS",
+    help=_("Only entries this old, oldest first."),
+)
 @instructions_option
 @json_option
 @pass_invocation
-def memory(invocation: Invocation, instructions: bool, as_json: bool) -> None:
+def memory(invocation: Invocation, older: int | None, instructions: bool, as_json: bool) -> None:
     view = invocation.look(files=as_json)
-    if not as_json:
+    if older is None and not as_json:
         show(entries.listing(view, instructions=instructions))
         return
     listed = [
         d for d in view.snapshot if d.exists and (instructions or not d.source.is_instructions)
     ]
-    found = [report.entry(view, entry) for document in listed for entry in document.entries]
-    show_json({"entries": found, "files": [report.file(view, document) for document in listed]})
+    ages = invocation.deck.ages()
+    dated = [pair for d in listed for pair in zip(ages.get(d, ()), d.entries, strict=False)]
+    if older is not None:
+        latest = time.time() - older * 86_400
+        dated = sorted((pair for pair in dated if pair[0] <= latest), key=lambda pair: pair[0])
+    if as_json:
+        found = [report.entry(view, entry, written) for written, entry in dated]
+        show_json({"entries": found, "files": [report.file(view, document) for document in listed]})
+    else:
+        show(entries.by_age(dated))
 
 
 @click.command(help=_("Print the exact text that the model receives."))
@@ -97,22 +112,13 @@ def budget(invocation: Invocation, check: bool, line: bool, as_json: bool) -> No
         raise MemdeckError(
             _("Not read at all: {names}. Try: memdeck check", names=", ".join(unread))
         )
-    if check and (failing := _failing(deck, view)):
+    if check and (failing := list(map(view.label, deck.overruns()))):
         raise MemdeckError(_("Over budget: {names}. Try: memdeck fit", names=", ".join(failing)))
 
 
 def _brief(view: View, meter: Meter) -> str:
     lost = f" ✕{meter.left_out}" if meter.left_out else ""
     return f"{view.loads[meter.agent].title.split()[0]} {100 * meter.used // meter.limit}%{lost}"
-
-
-def _failing(deck: Deck, view: View) -> list[str]:
-    names = [view.label(meter) for meter in view.meters if meter.is_over]
-    for agent, load in view.loads.items():
-        allowed = deck.settings.budget_for(agent)
-        if allowed and deck.tokenizer.count(load.full) > allowed:
-            names.append(f"{load.title} (token_budget)")
-    return names
 
 
 @click.command(help=_("List the changes made from this project, newest first."))

@@ -29,10 +29,6 @@ from memdeck.present import consultations, findings, report
 if TYPE_CHECKING:
     from memdeck.lifecycle.proposals import Proposal
 
-if TYPE_CHECKING:
-    from memdeck.api.deck import Deck
-    from memdeck.lifecycle.extraction.batches import Consultation
-
 _RECENT_CHATS = 5
 
 
@@ -192,7 +188,7 @@ def extract(
     if with_model:
         consultation = deck.consultation(transcripts, session)
         if dry_run:
-            _show_requests(deck, consultation, as_json=as_json)
+            invocation.show_requests(consultation, as_json=as_json)
             return
         if not as_json:
             say(consultations.summary(deck, consultation), "dim")
@@ -215,14 +211,6 @@ def extract(
             _("Without a model, only what was said outright or again is found. See --model."), "dim"
         )
     _note_dry_run(dry_run)
-
-
-def _show_requests(deck: Deck, consultation: Consultation, *, as_json: bool) -> None:
-    if as_json:
-        show_json(consultations.as_json(deck, consultation))
-        return
-    show([*consultations.requests(consultation), [(consultations.summary(deck, consultation), "")]])
-    say(_("Dry run: nothing was sent."), "dim")
 
 
 def _list(invocation: Invocation, proposals: Sequence[Proposal]) -> None:

@@ -128,7 +128,9 @@ def _in_history(state: State, purge: Purge) -> Iterator[tuple[Change, list[Patch
 
 def _proposals(state: State, purge: Purge) -> dict[str, str]:
     proposals = state.all(PROPOSALS).items()
-    return {key: p.text for key, p in proposals if purge.is_in(p.text, p.found, *p.evidence)}
+    return {
+        key: p.text for key, p in proposals if purge.is_in(p.text, p.found, *p.evidence, *p.lost)
+    }
 
 
 def _sightings(state: State, purge: Purge) -> dict[str, str]:

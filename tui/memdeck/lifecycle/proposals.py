@@ -61,6 +61,10 @@ class Proposal:
     change: int | None = None
     sure: bool = True
     """If not, it is a maybe: accepted only by name, and not counted as waiting."""
+    absorbed: tuple[tuple[str, str], ...] = ()
+    """Like `old`, the further entries that a merge removes."""
+    lost: tuple[str, ...] = ()
+    """What the old text said exactly, and the new one does not."""
 
     @property
     def has_new_text(self) -> bool:
@@ -147,24 +151,27 @@ class Queue:
             # A replacement that is sent to a file of the person's choice replaces nothing.
             action, old = (Step.ADD, None) if proposal.has_new_text else (Step.MOVE, proposal.old)
             proposal = replace(
-                proposal, action=action, target=target, old=old, target_existed=False
+                proposal, action=action, target=target, old=old, absorbed=(), target_existed=False
             )
         self.save(proposal for known in self.all() if known.id == proposal.id)
         return proposal
 
     def old_entry(self, proposal: Proposal) -> Entry | None:
-        if proposal.old is None:
-            return None
-        document = self._workspace.view.snapshot.by_path.get(Path(proposal.old[0]))
+        return proposal.old and self._entry_at(*proposal.old)
+
+    def _entry_at(self, path: str, entry_id: str) -> Entry | None:
+        document = self._workspace.view.snapshot.by_path.get(Path(path))
         entries = document.entries if document else ()
-        return next((e for e in entries if proposal.old[1] in ids_of(e, e.source.path)), None)
+        return next((e for e in entries if entry_id in ids_of(e, e.source.path)), None)
 
     def plan(self, proposals: Sequence[Proposal], action: Action = Action.REVIEW) -> Plan:
         workspace = self._workspace
         intents: list[Intent] = []
         for proposal in proposals:
             old = self.old_entry(proposal)
-            if proposal.old and old is None:
+            absorbed = [self._entry_at(*place) for place in proposal.absorbed]
+            intents += map(Remove, filter(None, absorbed))
+            if (proposal.old and old is None) or None in absorbed:
                 raise ConflictError(
                     _(
                         "The entry behind “{text}” has changed or gone. Retarget or reject it.",
@@ -204,6 +211,7 @@ def _from_record(body: dict[str, Any]) -> Proposal:
         key: tuple(value) if isinstance(value, list) else value for key, value in body.items()
     }
     fields["sightings"] = fields.pop("remarks")
+    fields["absorbed"] = tuple((str(path), str(name)) for path, name in body.get("absorbed", ()))
     fields |= {
         "target": Path(body["target"]),
         "action": Step(body["action"]),
@@ -211,7 +219,10 @@ def _from_record(body: dict[str, Any]) -> Proposal:
     }
     proposal = Proposal(**fields)
     texts = [proposal.id, proposal.kind, proposal.text, proposal.why, proposal.found]
-    expect_all([*texts, *proposal.evidence, *proposal.sightings, *(proposal.old or ())], str)
+    expect_all(
+        [*texts, *proposal.evidence, *proposal.sightings, *proposal.lost, *(proposal.old or ())],
+        str,
+    )
     return proposal
 
 

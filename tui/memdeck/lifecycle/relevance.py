@@ -23,12 +23,12 @@ _HEADING = re.compile(r"#|(?:name|description|title):")
 
 _FILES_FOR_A_MESSAGE = 3
 _SECTION_CHARS = 1000
-# Fitted to three real folders of notes; `bench/prefetch.py` measures them.
+# Fitted to real folders of notes; `bench/prefetch.py` measures them.
 _IN_NAME, _IN_HEADING, _ELSEWHERE, _FOR_REPEATS = 2.0, 1.3, 0.25, 0.25
-_NEEDED, _FOR_LENGTH, _FOR_FOLDER = 0.42, 0.7, 0.08
+_NEEDED, _FOR_LENGTH, _FOR_FOLDER = 0.37, 0.7, 0.1
 _EVERYDAY, _TELLING = 0.2, 0.7
 _SHARE_OF_BEST = 0.7
-_SMALL_FOLDER_FILES, _SMALL_FOLDER_CHARS, _USUAL_FOLDER_CHARS = 20, 20_000, 100_000
+_SMALL_FOLDER_FILES, _LARGE_FOLDER_CHARS = 20, 200_000
 
 
 class Hit(NamedTuple):
@@ -83,9 +83,9 @@ def by_message(documents: Sequence[Document], message: str) -> list[Hit]:
     scale = math.log(max(len(found), _SMALL_FOLDER_FILES) * 2) / 0.6
     weights = {t: r * (1 - math.log(max(1, spread[t])) / scale) for t, r in rarities.items()}
 
-    size = max(_SMALL_FOLDER_CHARS, sum(len(document.text) for document in found))
-    needed = _NEEDED * (1 + sum(rarities.values())) ** _FOR_LENGTH
-    needed *= (size / _USUAL_FOLDER_CHARS) ** _FOR_FOLDER
+    size = sum(len(document.text) for document in found)
+    needed = _NEEDED + _FOR_FOLDER * math.log2(1 + size / _LARGE_FOLDER_CHARS)
+    needed *= (1 + sum(rarities.values())) ** _FOR_LENGTH
 
     ranked = []
     for document, places in found.items():

@@ -91,15 +91,14 @@ class Route:
             else:
                 done = run([], request.text)
         if done.status:
-            last_lines = (done.errors.strip() or done.output).strip().split("\n")[-2:]
-            raise MemdeckError(
-                _(
-                    "{name} failed with status {status}: {cause}",
-                    name=Path(start[0]).name,
-                    status=done.status,
-                    cause=cause(" ".join(dict.fromkeys(last_lines))[-2000:]),
-                )
+            lines = (done.errors.strip() or done.output).strip().split("\n")
+            said = cause(
+                next((line for line in lines[::-1] if re.match("(?i)error", line)), lines[-1])[
+                    :2000
+                ]
             )
+            facts = {"name": Path(start[0]).name, "status": done.status, "cause": said}
+            raise MemdeckError(_("{name} failed with status {status}: {cause}", **facts))
         return done.output
 
 

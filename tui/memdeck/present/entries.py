@@ -1,13 +1,15 @@
 """Entries, their fates, and the listings in the words of the fallback agent's own commands."""
 
+import time
 from collections.abc import Iterator, Sequence
 
 from memdeck.agents.load import Fate, Verdict
 from memdeck.agents.registry import FALLBACK, REGISTRY
-from memdeck.base.i18n import _, later
+from memdeck.base.i18n import _, later, ngettext
 from memdeck.present.lines import Line, Span, joined
 from memdeck.project.view import View
 from memdeck.store.document import Entry, Scope, Source
+from memdeck.text.display import excerpt
 from memdeck.text.tokens import Tokenizer
 
 PINNED = "◆"
@@ -95,3 +97,19 @@ def forgotten(entries: Sequence[Entry]) -> Iterator[Line]:
         yield [(f"  [{scope_name(entry.source)}] ", "dim"), (f"- {entry.text}", "")]
     noun = "entry" if len(entries) == 1 else "entries"
     yield [(f"  (removed {len(entries)} matching {noun})", "dim")]
+
+
+def age(written: float) -> str:
+    days = int(max(0, time.time() - written) // 86_400)
+    if days >= 60:
+        return ngettext("{n} month old", "{n} months old", days // 30)
+    return ngettext("{n} day old", "{n} days old", days) if days else _("from today")
+
+
+def by_age(dated: Sequence[tuple[float, Entry]]) -> Iterator[Line]:
+    for written, entry in dated:
+        yield [
+            (f"[{entry.id}] ", "dim"),
+            (excerpt(entry.text, 200), ""),
+            (f"  {age(written)} · {entry.place}", "dim"),
+        ]

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Sequence
+from difflib import SequenceMatcher
 from typing import TYPE_CHECKING
 
 from memdeck.base.errors import MemdeckError
@@ -11,7 +13,7 @@ from memdeck.checks.problem import ProblemKind
 from memdeck.lifecycle.proposals import Step
 from memdeck.present import changes
 from memdeck.present.lines import Line, joined
-from memdeck.text.display import excerpt
+from memdeck.text.display import excerpt_at
 from memdeck.text.secrets import mask
 
 if TYPE_CHECKING:
@@ -19,6 +21,8 @@ if TYPE_CHECKING:
     from memdeck.checks.problem import Problem
     from memdeck.lifecycle.proposals import Proposal
 
+_COMPARED_CHARS = 3000
+_WORD = re.compile(r"[a-zA-Z\d_]+ ?|.", re.DOTALL)
 _PROBLEMS = {
     ProblemKind.SECRET: (later("secret"), "bad"),
     ProblemKind.SUSPICIOUS: (later("suspicious"), "bad"),
@@ -29,6 +33,8 @@ _PROBLEMS = {
     ProblemKind.CONFLICT: (later("conflict"), "warn"),
     ProblemKind.DUPLICATE: (later("duplicate"), "accent"),
     ProblemKind.STALE: (later("stale"), "accent"),
+    ProblemKind.ORPHAN: (later("orphan"), "warn"),
+    ProblemKind.OUTDATED: (later("outdated"), "accent"),
     ProblemKind.MISPLACED: (later("misplaced"), "accent"),
     ProblemKind.SIMILAR: (later("similar"), "dim"),
 }
@@ -62,10 +68,37 @@ def saving(problem: Problem) -> Line:
 
 def evidence(problem: Problem, most: int, length: int) -> Iterator[Line]:
     for number, entry in enumerate(problem.entries[:most], 1):
-        text = excerpt(mask(entry.text), length)
-        yield [(f"  #{number} ", "key"), (text, ""), (f"  {entry.place} [{entry.id}]", "dim")]
+        text = excerpt_at(mask(entry.text), problem.matched, length)
+        yield [
+            (f"  #{number} ", "key"),
+            *highlighted(text, problem.matched),
+            (f"  {entry.place} [{entry.id}]", "dim"),
+        ]
     if (more := len(problem.entries) - most) > 0:
         yield [(_("  … and {count} more", count=f"{more:,}"), "dim")]
+
+
+def highlighted(text: str, parts: Sequence[str]) -> Line:
+    wanted = sorted(filter(None, parts), key=len, reverse=True)[:50]
+    pieces = re.split(f"({'|'.join(map(re.escape, wanted))})", text) if wanted else [text]
+    return [(piece, "warn" if at % 2 else "") for at, piece in enumerate(pieces) if piece]
+
+
+def differences(one: str, other: str) -> tuple[Line, Line]:
+    """Each text, with the words marked that the other lacks."""
+    ours, theirs = (_WORD.findall(mask(text[:_COMPARED_CHARS])) for text in (one, other))
+    left: Line = []
+    right: Line = []
+    for tag, a, b, c, d in SequenceMatcher(None, ours, theirs, autojunk=False).get_opcodes():
+        left.append(("".join(ours[a:b]), "" if tag == "equal" else "added"))
+        right.append(("".join(theirs[c:d]), "" if tag == "equal" else "removed"))
+    return left, right
+
+
+def cannot_fit() -> str:
+    return _(
+        "Nothing can be moved: what is left is pinned, read-only, secret or an instruction file."
+    )
 
 
 def proposal_heading(deck: Deck, proposal: Proposal) -> Line:
@@ -77,6 +110,9 @@ def proposal_heading(deck: Deck, proposal: Proposal) -> Line:
 def proposal_details(deck: Deck, proposal: Proposal) -> Iterator[Line]:
     if trouble := deck.trouble(proposal):
         yield from ([("! ", "warn"), (trouble, "warn")], [])
+    if proposal.lost:
+        lost = _("The new text leaves out: {parts}", parts=", ".join(proposal.lost))
+        yield from ([("! ", "warn"), (lost, "warn")], [])
     if proposal.why:
         yield from ([(_(proposal.why), "")], [])
     if proposal.evidence:

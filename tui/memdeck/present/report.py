@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 Json = dict[str, Any]
 
 
-def entry(view: View, item: Entry) -> Json:
+def entry(view: View, item: Entry, written: float | None = None) -> Json:
     fate, reason = view.verdict(item)
     return {
         "id": item.id,
@@ -43,7 +43,7 @@ def entry(view: View, item: Entry) -> Json:
             {"agent": agent, "fate": verdict.fate.value, "reason": verdict.reason}
             for agent, verdict in view.readers(item).items()
         ],
-        "modified": _time(view.snapshot[item.source].modified or time.time()),
+        "modified": _time(written or view.snapshot[item.source].modified or time.time()),
     }
 
 
@@ -133,6 +133,8 @@ def proposal(item: Proposal) -> Json:
         "evidence": list(item.evidence),
         "action": item.action,
         "replaces": item.old[1] if item.old else None,
+        "also": [entry_id for _path, entry_id in item.absorbed],
+        "lost": list(item.lost),
         "reason": item.why,
         "session": item.session,
     }
@@ -146,6 +148,8 @@ def problem(item: Problem) -> Json:
         "message": item.message,
         "path": str(item.source.path) if item.source else None,
         "evidence": item.evidence,
+        "matched": list(filter(None, item.matched)),
+        "suggestion": item.kind.is_suggestion,
         "saves": item.saves,
         "fixes": [fix.label for fix in item.fixes],
     }

@@ -3,21 +3,24 @@
 from __future__ import annotations
 
 import re
-from collections import defaultdict, deque
-from collections.abc import Sequence
+from collections import Counter, defaultdict, deque
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
 from memdeck.agents.load import Fate, Meter, Verdict
-from memdeck.base.i18n import _
+from memdeck.base.i18n import _, ngettext
 from memdeck.project.view import View
 from memdeck.project.workspace import Workspace
 from memdeck.store import git
 from memdeck.store.document import Document, Entry, Marks, Source
 from memdeck.store.patch import Patch
-from memdeck.store.plan import Edit, Move, Plan, Revision, apply
+from memdeck.store.plan import Action, Edit, Move, Plan, Revision, apply
 from memdeck.store.reading import read
+from memdeck.text.display import excerpt
+from memdeck.text.secrets import mask
+from memdeck.text.terms import terms
 
 _HEAD_CHARS = 600
 _GENERATED = re.compile(
@@ -133,9 +136,40 @@ class Preview:
         for was, meter in self.meters:
             if meter.used > max(meter.limit, was.used) and not meter.left_out:
                 notes.append(_("{name} is over its limit.", name=self.after.label(meter)))
+        notes += self._out_of_sight(moves) if self.plan.action == Action.FIT else ()
+        notes += self._shorter_forms() if self.plan.action == Action.ADD else ()
         if self.plan.purge:
             notes.append(_("memdeck's own copies of it are erased too. It cannot be undone."))
         return notes
+
+    def _out_of_sight(self, moves: Sequence[Move]) -> Iterator[str]:
+        lost = Counter[str]()
+        for entry, target, _copy in moves:
+            agent = entry.source.agent
+            is_reached = target.agent == agent or agent in self.after.connected
+            if entry.marks.is_active() and (target.is_archive or not is_reached):
+                lost[agent] += 1
+        for agent, count in lost.items():
+            title = self.before.loads[agent].title if agent in self.before.loads else agent
+            yield ngettext(
+                "{agent} will lose sight of {n} entry.",
+                "{agent} will lose sight of {n} entries.",
+                count,
+                agent=title,
+            )
+
+    def _shorter_forms(self) -> Iterator[str]:
+        from memdeck.text.similarity import Relation, best_match
+
+        for new in self.added[:1]:
+            old, relation = best_match(
+                new.text, self.before.snapshot.lasting(new.source.agent), lambda e: e.text
+            )
+            is_within = old and set(terms(new.text)) < set(terms(old.text))
+            if old and (relation is Relation.LESS or (relation is Relation.SIMILAR and is_within)):
+                yield _(
+                    "A longer entry already says this: “{text}”", text=excerpt(mask(old.text), 100)
+                )
 
 
 def preview(workspace: Workspace, plan: Plan, view: View) -> Preview:

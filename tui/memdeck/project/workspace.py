@@ -32,6 +32,7 @@ if TYPE_CHECKING:
     from memdeck.store.commit import Committer
     from memdeck.store.history import History
     from memdeck.store.plan import Intent, Plan
+    from memdeck.text.tokens import Tokenizer
 
 
 class Workspace:
@@ -87,6 +88,12 @@ class Workspace:
     @property
     def view(self) -> View:
         return self._view or self.refresh()
+
+    @cached_property
+    def tokenizer(self) -> Tokenizer:
+        from memdeck.text.tokens import Tokenizer
+
+        return Tokenizer(self.site.settings.tokenizer)
 
     def refresh(self, dirty: Collection[Path] = ()) -> View:
         """Look at the files again. The view stays the same object if nothing changed."""

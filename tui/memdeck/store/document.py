@@ -200,6 +200,10 @@ class Format(ABC):
     def marks(self, raw: str) -> Marks:
         return Marks()
 
+    def written(self, raw: str) -> float | None:
+        """When the entry was last changed, if it records that."""
+        return None
+
     def mark(self, document: Document, entry: Entry, marks: Marks, at: datetime) -> str:
         raise MemdeckError(_("{file} has no pins, expiry or retirement.", file=entry.source.name))
 

@@ -6,6 +6,8 @@ from urllib.parse import unquote
 
 _TARGET = r"\(<?([^()<>#\n]{1,300}?)(?:#[^()\s]*)?>?(?: \"[^\"]*\")?\)"
 _LINK = re.compile(rf"\[((?:[^\[\]\n]|\[[^\[\]\n]{{0,100}}\]){{0,300}})\]{_TARGET}")
+_WIKI = re.compile(r"(?<![\w\])\[])\[\[(\w[\w./ -]{0,100}?)(?:[|#][^\[\]\n]{0,100})?\]\](?![(\]])")
+_CODE = re.compile(r"```.*?```|`[^`\n]*`", re.DOTALL)
 _ANY_LINK = re.compile(r"\]\(|\[\[|://")
 _BETWEEN_LINKS = re.compile(r"(\s{0,4}[·•|,;/，；、]\s{0,4})(?=\**\[)")
 
@@ -15,14 +17,30 @@ def links(text: str) -> list[str]:
     return [unquote(target) for target in re.findall(rf"\]{_TARGET}", text) if ":" not in target]
 
 
+def wiki_links(text: str) -> list[str]:
+    """The notes that a text names as `[[note]]`, outside code."""
+    return _WIKI.findall(_CODE.sub("", text)) if "[[" in text else []
+
+
+def unlinked(name: str, text: str) -> str:
+    """With the links to one note turned into plain words."""
+    text = _WIKI.sub(lambda link: link[0][2:-2] if link[1] == name else link[0], text)
+    return _LINK.sub(lambda link: link[1] if unquote(link[2]) == name else link[0], text)
+
+
+def without_targets(text: str) -> str:
+    """What is left once every link has gone, words and all."""
+    return _WIKI.sub("", _LINK.sub("", text))
+
+
 def without_links(text: str, is_dead: Callable[[str], bool]) -> str:
     """A line goes with its last link. On a line of several, the others and their words stay."""
 
-    def unlinked(piece: str) -> str:
+    def plain(piece: str) -> str:
         return _LINK.sub(lambda link: link[1] if is_dead(unquote(link[2])) else link[0], piece)
 
     def is_all_dead(piece: str) -> bool:
-        return unlinked(piece) != piece and not _ANY_LINK.search(unlinked(piece))
+        return plain(piece) != piece and not _ANY_LINK.search(plain(piece))
 
     def pruned(line: str) -> str:
         first, *rest = _BETWEEN_LINKS.split(line)
@@ -30,7 +48,7 @@ def without_links(text: str, is_dead: Callable[[str], bool]) -> str:
         label = first[:start].rstrip("*") if first[:start].count("**") % 2 else first[:start]
         parts = zip(["", *rest[::2]], [first[len(label) :], *rest[1::2]], strict=True)
         kept = [(separator, part) for separator, part in parts if not is_all_dead(part)]
-        return unlinked(label + "".join(map("".join, kept)).removeprefix(kept[0][0]))
+        return plain(label + "".join(map("".join, kept)).removeprefix(kept[0][0]))
 
     lines = (line for line in text.split("\n") if not is_all_dead(line))
-    return "\n".join(line if unlinked(line) == line else pruned(line) for line in lines)
+    return "\n".join(line if plain(line) == line else pruned(line) for line in lines)

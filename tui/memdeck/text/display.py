@@ -1,6 +1,7 @@
 """The one gate between users' text and a terminal."""
 
 import unicodedata
+from collections.abc import Sequence
 
 _JOINERS = "\u200d"
 _HIDDEN = ("Cc", "Cf", "Cs", "Zl", "Zp")
@@ -14,9 +15,12 @@ def visible(text: str) -> str:
 
 
 def hides(text: str, index: int) -> bool:
-    """Whether this character has no glyph of its own, and is not just part of an emoji."""
+    """Whether this character has no glyph of its own, and is no part of an emoji or a word."""
     char = text[index]
     if char in _JOINERS and index and unicodedata.category(text[index - 1]) in ("So", "Sk", "Mn"):
+        return False
+    # Persian and the scripts of India spell with these.
+    if char in "\u200c\u200d" and index and "\u0600" <= text[index - 1] <= "\u0dff":
         return False
     return unicodedata.category(char) in _HIDDEN
 
@@ -41,3 +45,10 @@ def excerpt(text: str, length: int = 60) -> str:
     """The start of a text, on one line, for quoting in a message."""
     line = " ".join(text[: length * 4].split())
     return line if len(line) <= length else line[: length - 1] + "…"
+
+
+def excerpt_at(text: str, parts: Sequence[str], length: int) -> str:
+    """An excerpt that reaches the first of some parts."""
+    at = min((place for part in parts if (place := text.find(part)) >= 0), default=0)
+    start = min(at - length // 4, len(text) - length)
+    return excerpt(text, length) if start <= 0 else "…" + excerpt(text[start:], length - 1)

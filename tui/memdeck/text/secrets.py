@@ -101,6 +101,7 @@ _CONTEXTS = (
     (_TOKEN_CUES, rf"{_TOKEN}(?:=|[\"']?[ \t]?[:=][ \t]?[\"']){_VALUE}", _WEAK),
     (_TOKEN_CUES, rf"(?:{_TOKEN}|token){_IS}{_OPEN}{_VALUE}", _STRONG),
     (_KEY_CUES, rf"{_KEY}(?:{_IS}| ){_OPEN}(?={_CHAR}{{16}}){_VALUE}", _RANDOM),
+    (".env", rf"\.env\b[`\"']? ?[=:] ?{_OPEN}{_VALUE}", _STRONG),
     ("identified", rf"identified (?:with \w+ )?by [\"']{_VALUE}", _WORD),
     ("mysql mariadb", rf"(?:mysql|mariadb)[^\n|;•]{{0,120}}? (?-i:-p)[\"']?{_VALUE}", _WORD),
     ("sshpass", rf"sshpass -p ?[\"']?{_VALUE}", _WORD),
@@ -146,7 +147,7 @@ _NOT_A_VALUE = (
     r"|\d+(?:[-./:]\d+)+\Z|\d{1,4}[-+]?[a-z]{1,7}\Z|\d{1,3}\+?\Z"
     r"|[a-z_][\w-]*(?:\.[a-z_][a-z_-]*)+\Z|[\w.+-]+@[\w-]+(?:\.[\w-]+)+\Z|[a-z.-]+/[a-z][\w./-]*\Z"
     r"|(?-i:[A-Z][A-Z\d]*(?:_[A-Z\d]+)+\Z|[A-Z]{2,}-\d+\Z|[a-z][a-z\d]*(?:[_-][a-z]+\d?)+\Z)"
-    r"|(?:pr|issue|bug|mr)?#\d+\Z"
+    r"|(?:pr|issue|bug|mr)?#\d+\Z|\*\*\d+-[a-z]+\Z|[\w.]+[_-]\*\Z"
 )
 _UUID = r"(?:\w-)?[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}"
 

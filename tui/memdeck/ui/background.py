@@ -104,7 +104,7 @@ class Background:
         self._learn(sessions=self._deck.sessions())
         if view is self._checked:
             return
-        self._learn(doubts=self._deck.doubts())
+        self._learn(doubts=self._deck.doubts(), ages=self._deck.ages(remember=True))
         problems = self._deck.check()
         self._learn(problems=problems, flagged=flags(problems))
         self._checked = view

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import math
+import time
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
@@ -44,6 +46,7 @@ class Board:
         self.problems: Sequence[Problem] | None = None
         self.history: Sequence[Change] | None = None
         """Kept current only while it is on show."""
+        self.ages: Mapping[Document, Sequence[float]] = {}
         self.doubts: Sequence[Doubt] = ()
         self.former_folder: Path | None = None
         self.flagged: dict[str, Problem] = {}
@@ -140,7 +143,20 @@ class Board:
             found = [position for position in found if word in folded[position]]
         if query.states is not None:
             found = [position for position in found if self._is_in(entries[position], query.states)]
+        if query.older_days or query.by_age:
+            latest = time.time() - query.older_days * 86_400 if query.older_days else math.inf
+            dated = sorted(
+                (self.written(entries[at]) * query.by_age, at)
+                for at in found
+                if self.written(entries[at]) <= latest
+            )
+            return [entries[position] for _written, position in dated]
         return entries if len(found) == len(entries) else [entries[position] for position in found]
+
+    def written(self, entry: Entry) -> float:
+        document = self.view.snapshot[entry.source]
+        times = self.ages.get(document, ())
+        return times[entry.position] if entry.position < len(times) else document.modified
 
     def folded(self, document: Document) -> list[str]:
         if document not in self._folded:

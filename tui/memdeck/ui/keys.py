@@ -155,6 +155,18 @@ GROUPS: dict[str, tuple[str, tuple[Action, ...]]] = {
                 later("Dismiss"),
                 later("Keep things as they are, and stop listing it"),
             ),
+            _action(
+                "mark_problem",
+                "space",
+                later("Mark"),
+                later("Mark it, to fix or dismiss several together"),
+            ),
+            _action(
+                "mark_kind", "A", later("Mark its kind"), later("Mark every problem of this kind")
+            ),
+            _action(
+                "tidy", "t", later("Tidy"), later("Have your model propose merges and retirements")
+            ),
             _action("locate", "o", later("Go to"), later("Go to the entry")),
             _action("fit", "F f7", later("Fit"), later("Fit to budget")),
         ),

@@ -47,6 +47,8 @@ def is_selectable(row: Row) -> bool:
 def contents(board: Board, scope: Scope, add_key: str) -> Contents:
     documents = [d for d in board.view.snapshot if d.source.scope is scope and d.exists]
     documents.sort(key=lambda d: (d.source.is_archive, d.source.is_instructions))
+    if board.query.by_age:
+        documents.sort(key=lambda d: min(board.ages.get(d, ()), default=d.modified))
     rows: list[Row] = []
     matches = 0
     for status, group in _groups(board, scope, documents):

@@ -1,10 +1,12 @@
-"""The filter line: words, `is:` and `agent:`."""
+"""The filter line: words, `is:`, `agent:`, `older:` and `sort:age`."""
 
+import re
 from typing import NamedTuple, Self
 
 from memdeck.agents.load import Fate
 
 FLAGS = ("pinned", "new", "problem", "instructions")
+_DAYS = {"w": 7, "m": 30, "y": 365}
 _STATES = (*Fate, *FLAGS)
 
 
@@ -12,11 +14,13 @@ class Query(NamedTuple):
     words: tuple[str, ...] = ()
     states: frozenset[str] | None = None
     agents: tuple[str, ...] = ()
+    older_days: int = 0
+    by_age: bool = False
 
     @classmethod
     def parse(cls, text: str) -> Self:
         """A half-typed `is:le` already matches, so the panes do not blink empty on the way."""
-        words, agents = [], []
+        words, agents, older_days, by_age = [], [], 0, False
         states: set[str] | None = None
         for word in text.casefold().split():
             name, colon, value = word.replace("：", ":").partition(":")
@@ -27,9 +31,15 @@ class Query(NamedTuple):
                 }
             elif colon and name == "agent":
                 agents.append(value)
+            elif colon and name == "older":
+                digits = re.match(r"[0-9]{0,5}", value)
+                older_days = int((digits and digits[0]) or 0) * _DAYS.get(value[-1:], 1)
+            elif colon and name == "sort":
+                by_age = True
             else:
                 words.append(word)
-        return cls(tuple(words), None if states is None else frozenset(states), tuple(agents))
+        wanted_states = None if states is None else frozenset(states)
+        return cls(tuple(words), wanted_states, tuple(agents), older_days, by_age)
 
     @property
     def is_empty(self) -> bool:

@@ -61,6 +61,10 @@ class Bullets(Format):
         line = lines.parse(raw) if MARKER in raw else None
         return line.marks if line else Marks()
 
+    def written(self, raw: str) -> float | None:
+        found = re.findall(r'"(?:cre|upd)ated_at": ?"([^"]+)"', raw) if lines.MARKER in raw else ()
+        return max((t.timestamp() for t in map(lines.parse_time, found) if t), default=None)
+
     def mark(self, document: Document, entry: Entry, marks: Marks, at: datetime) -> str:
         line = lines.parse(entry.raw)
         old: Mapping[str, Any] = line.metadata or {} if line else {}

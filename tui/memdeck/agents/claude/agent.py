@@ -21,12 +21,16 @@ from memdeck.base.i18n import _
 from memdeck.store import git
 from memdeck.store.document import Document, Role, Scope, Source
 from memdeck.store.links import without_links
-from memdeck.store.plan import Edit, Intent, Remove, Rewrite
+from memdeck.store.plan import Add, Edit, Intent, Move, Remove, Rewrite
 from memdeck.store.reading import listing
 from memdeck.store.shelf import NestedFiles, Shelf
 from memdeck.store.snapshot import Snapshot
 
 _INDEX = "MEMORY.md"
+_OVERFLOW = "more-notes.md"
+_OVERFLOW_LINE = (
+    f"[More notes]({_OVERFLOW}) — older entries and links; search it if nothing here fits"
+)
 _SLUG_CHARS = 200
 _EVENTS = ("SessionStart", "UserPromptSubmit", "PreCompact", "SessionEnd")
 
@@ -97,17 +101,45 @@ class Claude(Agent):
     def follow_up(
         self, current: Callable[[Source], Document], intents: Sequence[Intent]
     ) -> Sequence[Intent]:
-        """A topic file that goes takes its link in the index along."""
-        result = deleting_emptied(intents, current, lambda s: self._index_of(s) is not None)
+        """A topic file that goes takes its link in the index along, and the overflow gets one."""
+        result = deleting_emptied(intents, current, lambda s: self.index_of(s) is not None)
         removed = {intent.entry.id for intent in result if isinstance(intent, Remove)}
         deleted = [i.seen.source for i in result if isinstance(i, Rewrite) and i.text is None]
         gone = {source.path for source in deleted}
-        for index in dict.fromkeys(filter(None, map(self._index_of, deleted))):
+        for index in dict.fromkeys(filter(None, map(self.index_of, deleted))):
             for entry in current(index).entries if index.path not in gone else ():
                 text = without_links(entry.text, partial(_is_among, gone, index.path.parent))
                 if text != entry.text and entry.id not in removed:
                     result.append(Edit(entry, text) if text.strip() else Remove(entry))
+        targets = (
+            i.target for i in result if isinstance(i, Move) and i.target.path.name == _OVERFLOW
+        )
+        for index in dict.fromkeys(filter(None, map(self.index_of, targets))):
+            if f"({_OVERFLOW})" not in current(index).text:
+                result.append(Add(index, _OVERFLOW_LINE))
         return result
+
+    def overflow(self, source: Source) -> Source | None:
+        if source.path.name != _INDEX:
+            return None
+        beside = source.path.with_name(_OVERFLOW)
+        return next(filter(None, (shelf.claim(beside) for shelf in self.shelves)), None)
+
+    def confusions(self) -> list[str]:
+        folder = self._project_folder(self._repository)
+        started = (
+            ClaudeTranscripts(folder).folders() if self._index.path.parent.parent == folder else ()
+        )
+        others = sorted(f for f in started if slug(f) == folder.name and f != self._repository)
+        return [
+            _(
+                "Claude Code gives {other} the same memory folder. "
+                "Rename one, or set autoMemoryDirectory.",
+                other=other,
+            )
+            for other in others
+            if os.path.isdir(other)
+        ]
 
     def transcripts(self) -> ClaudeTranscripts:
         return ClaudeTranscripts(self._project_folder(self.site.project))
@@ -157,7 +189,7 @@ class Claude(Agent):
         meter = head.meters(self.name, (source.name,) * 2, head.text, index)[head.is_cut_by_size]
         return [meter._replace(on_demand=True, note=_("unverified"))]
 
-    def _index_of(self, topic: Source) -> Source | None:
+    def index_of(self, topic: Source) -> Source | None:
         if topic.path.name == _INDEX:
             return None
         for shelf in self._subagents:

@@ -108,6 +108,9 @@ class Codex(Agent):
     ) -> Sequence[Intent]:
         return self._memory.with_note(current, intents)
 
+    def overflow(self, source: Source) -> Source | None:
+        return self._memory.handbook if source == self._memory.summary else None
+
     def transcripts(self) -> Rollouts:
         return Rollouts(self.home / "sessions", self.site.project)
 

@@ -30,10 +30,10 @@ class Memory:
         topic = partial(agent.source, scope=Scope.GLOBAL, role=Role.TOPIC, lock=self._lock)
         regenerated = partial(topic, refusal=_REGENERATED)
         self.summary = topic(folder / "memory_summary.md", role=Role.MEMORY)
-        self._handbook = topic(folder / "MEMORY.md")
+        self.handbook = topic(folder / "MEMORY.md")
         # They only say what to change, so sweeping and comparing them would be a mistake.
         self._notes = Shelf(folder / "extensions/ad_hoc/notes", partial(topic, role=Role.REQUESTS))
-        self.files = [self.summary, self._handbook, regenerated(folder / "raw_memories.md")]
+        self.files = [self.summary, self.handbook, regenerated(folder / "raw_memories.md")]
         self.shelves = [Shelf(folder / "rollout_summaries", regenerated), self._notes]
 
     def send(self, prompt: Prompt) -> list[Meter]:
@@ -79,7 +79,7 @@ class Memory:
 
     def _asks(self, intent: Intent) -> Iterator[str]:
         """For Codex's model, and so never translated."""
-        rewritten = (self.summary, self._handbook)
+        rewritten = (self.summary, self.handbook)
         if isinstance(intent, Edit) and intent.entry.source in rewritten:
             yield f"Correct “{intent.entry.text}” to: {intent.text}"
         if isinstance(intent, Add | Move) and intent.target in rewritten:

@@ -17,6 +17,7 @@ from memdeck.lifecycle.extraction import criteria
 from memdeck.lifecycle.extraction.chats import JUDGED, Transcript, chat_key, transcripts
 from memdeck.lifecycle.proposals import Decision, Queue
 from memdeck.lifecycle.sessions import SESSIONS
+from memdeck.model.consultation import Batch, Consultation, packed
 from memdeck.model.routes import Route
 from memdeck.project.workspace import Workspace
 from memdeck.store.document import Role
@@ -48,33 +49,12 @@ class Item(NamedTuple):
         return f"<{self.tag}>\n{self.text}\n</{self.tag}>"
 
 
-class Batch(NamedTuple):
-    items: Sequence[Item]
-    request: Request
-
-
-class Consultation(NamedTuple):
-    """Everything that would leave the machine, and for whom. Nothing has been sent yet."""
-
-    route: Route
-    batches: Sequence[Batch]
-
-    @property
-    def chats(self) -> list[Path]:
-        return list(dict.fromkeys(item.chat for batch in self.batches for item in batch.items))
-
-
-def consultation(workspace: Workspace, route: Route, chats: Sequence[Path]) -> Consultation:
+def consultation(workspace: Workspace, route: Route, chats: Sequence[Path]) -> Consultation[Item]:
     """Small chats share a request, which also shows the model what is said again."""
     room = route.request_tokens - estimate(criteria.FOR_CHATS)
     room_for_known = int(room * _KNOWN_SHARE)
-    groups: list[list[Item]] = []
-    used = room
-    for item in (item for chat in dict.fromkeys(chats) for item in _unread(workspace, chat)):
-        if (used := used + (size := estimate(item.written) + 5)) > room - room_for_known:
-            groups.append([])
-            used = size
-        groups[-1].append(item)
+    unread = (item for chat in dict.fromkeys(chats) for item in _unread(workspace, chat))
+    groups = packed(unread, lambda item: estimate(item.written) + 5, room - room_for_known)
     known = _known(workspace) if groups else []
     return Consultation(route, [_batch(items, known, room_for_known) for items in groups])
 
@@ -164,7 +144,7 @@ def _known(workspace: Workspace) -> list[_Known]:
     return [_Known(heading, f"- {line}", frozenset(terms(line))) for heading, line in lines]
 
 
-def _batch(items: Sequence[Item], known: Sequence[_Known], room: int) -> Batch:
+def _batch(items: Sequence[Item], known: Sequence[_Known], room: int) -> Batch[Item]:
     """Of what is known, that which shares most with these messages goes along."""
     said = {term for item in items for term in terms(item.text)}
     chosen = []

@@ -1,6 +1,7 @@
 """What a model is told to look for. This text is for models, and is never translated."""
 
 from memdeck.lifecycle.findings import KINDS, SCOPES
+from memdeck.model.consultation import list_schema
 
 _WHAT = """\
 A finding is something that the person would want a coding agent to know in a different task next \
@@ -45,17 +46,11 @@ memdeck's `memory` tool first, to see what is kept already.
 Then call memdeck's `extract` tool once, with the findings, force set to true, and your session \
 id. Write to no memory file yourself: the person reviews the proposals in memdeck."""
 
-_FIELDS = {
+_FIELDS: dict[str, object] = {
     "text": {"type": "string"},
     "quote": {"type": "string"},
     "kind": {"type": "string", "enum": KINDS},
     "scope": {"type": "string", "enum": SCOPES},
     "sure": {"type": "boolean"},
 }
-_CLOSED = {"type": "object", "additionalProperties": False}
-_FINDING = {**_CLOSED, "properties": _FIELDS, "required": list(_FIELDS)}
-SCHEMA = {
-    **_CLOSED,
-    "properties": {"findings": {"type": "array", "items": _FINDING}},
-    "required": ["findings"],
-}
+SCHEMA = list_schema("findings", _FIELDS)

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from memdeck.agents.memories.agent import safe_name
 from memdeck.agents.transcripts import Progress, Rows
-from memdeck.base import jobs
 from memdeck.base.errors import MemdeckError
 from memdeck.base.i18n import _, ngettext
 from memdeck.lifecycle.extraction.chats import JUDGED, Transcript, chat_key, transcripts
@@ -41,7 +40,8 @@ from memdeck.text.refusals import not_one_of
 from memdeck.text.secrets import mask
 
 if TYPE_CHECKING:
-    from memdeck.lifecycle.extraction.batches import Consultation, Item
+    from memdeck.lifecycle.extraction.batches import Item
+    from memdeck.model.consultation import Consultation
 
 
 class Extracted(NamedTuple):
@@ -121,18 +121,15 @@ class Extraction:
             self._skipped += rows.skipped
             session.transcript_read = rows.position
 
-    def consult(self, consultation: Consultation) -> None:
+    def consult(self, consultation: Consultation[Item]) -> None:
         """Each batch is stored as it is answered, so a later failure loses none."""
         from memdeck.lifecycle.extraction.verifying import verified
 
-        sessions = {
-            chat: self._session_of(Transcript(self._workspace, chat)).id
-            for chat in consultation.chats
-        }
-        for done, (items, request) in enumerate(consultation.batches):
-            jobs.report(done / len(consultation.batches))
-            found = verified(consultation.route.ask(request, "findings"), items)
-            self._keep(items, keyed(_stated(f, sessions[chat]) for chat, f in found), sessions)
+        chats = {item.chat for batch in consultation.batches for item in batch.items}
+        sessions = {c: self._session_of(Transcript(self._workspace, c)).id for c in sorted(chats)}
+        for items, answer in consultation.answers("findings"):
+            found = (_stated(finding, sessions[chat]) for chat, finding in verified(answer, items))
+            self._keep(items, keyed(found), sessions)
 
     def _keep(self, items: Sequence[Item], found: Sightings, sessions: Mapping[Path, str]) -> None:
         state, read = self._state, {sessions[item.chat] for item in items}

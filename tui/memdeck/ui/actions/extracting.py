@@ -4,24 +4,19 @@ import time
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
+from typing import Any
 
-from memdeck.base import jobs, system
-from memdeck.base.errors import MemdeckError
+from memdeck.base import jobs
 from memdeck.base.i18n import _
-from memdeck.lifecycle.extraction.batches import Consultation
 from memdeck.lifecycle.extraction.extract import Extracted
 from memdeck.lifecycle.sessions import FINDINGS
-from memdeck.model.routes import Route, found_routes
-from memdeck.present import consultations
+from memdeck.model.consultation import Consultation
 from memdeck.present.lines import Line
-from memdeck.store.settings import read_model
+from memdeck.ui.actions import consulting
 from memdeck.ui.pages import saving
 from memdeck.ui.pages.main import MainPage
-from memdeck.ui.pages.page import Question
 from memdeck.ui.pages.popups import Choice, Dialog, Option, Picker
 from memdeck.ui.pages.review import ReviewPage
-
-_USUAL_SERVER = "http://localhost:11434/v1 "
 
 
 async def review(page: MainPage) -> None:
@@ -73,81 +68,15 @@ async def _conclude(page: MainPage, result: Extracted) -> None:
 
 
 def _model_options(page: MainPage) -> list[Option]:
-    choose = partial(_choose_model, page)
-    try:
-        route = page.deck.route()
-    except MemdeckError:
-        route = None  # Choosing again repairs the setting.
-    if not route:
-        return [Option([(_("Ask a model, which finds far more…"), "strong")], choose)]
-    ask = Option([(_("Ask the model…"), "strong")], partial(_offer, page), route.recipient)
-    return [ask, Option([(_("Choose another model…"), "")], choose)]
+    async def send(consultation: Consultation[Any]) -> None:
+        run = partial(page.deck.consult, consultation, force=True)
+        await _conclude(page, await page.work(_("Asking the model"), run))
 
-
-async def _choose_model(page: MainPage) -> None:
-    async def choose(table: dict[str, object]) -> None:
-        await page.work(_("Writing"), partial(page.deck.save_setting, "model", table))
-        page.answered()
-        await _offer(page)
-
-    async def server(text: str) -> None:
-        table: dict[str, object] = dict(
-            zip(("url", "name", "key_variable"), text.split(), strict=False)
-        )
-        if not read_model(table):
-            raise MemdeckError(server_usage)
-        await choose(table)
-
-    async def command(text: str) -> None:
-        try:
-            words = system.split_command(text)
-        except ValueError:
-            words = []
-        if not read_model(table := dict[str, object](command=words)):
-            raise MemdeckError(command_usage)
-        await choose(table)
-
-    server_usage = _("URL MODEL, then the variable that holds its key, if it needs one")
-    command_usage = _("A command that reads a request on stdin, and prints the answer")
-    questions = [
-        Question(
-            _("An OpenAI-compatible server"),
-            server,
-            _USUAL_SERVER,
-            lambda _text: [[(server_usage, "dim")]],
-        ),
-        Question(_("Any command"), command, "", lambda _text: [[(command_usage, "dim")]]),
-    ]
-    options = [
-        *(
-            Option([(Route(found).recipient, "")], partial(choose, {"agent": found.agent}))
-            for found in found_routes()
-        ),
-        *(Option([(f"{q.title}…", "")], partial(page.ask, q)) for q in questions),
-    ]
-    await page.open(Picker(_("Choose a model"), options))
-
-
-async def _offer(page: MainPage) -> None:
-    def prepare() -> tuple[Consultation, str]:
-        consultation = page.deck.consultation()
-        return consultation, consultations.summary(page.deck, consultation)
-
-    consultation, summary = await page.work(_("Reading chats"), prepare)
-    if not consultation.batches:
-        page.say(summary, "dim")
-        return
     what = _("Your own messages, failed commands and some of your memory, with secrets masked:")
-    lines: list[Line] = [
-        [(summary, "strong")],
-        [(what, "")],
-        [],
-        *consultations.requests(consultation),
+    ask = partial(consulting.offer, page, page.deck.consultation, what, send)
+    if not (route := consulting.route_of(page)):
+        return [Option([(_("Ask a model, which finds far more…"), "strong")], ask)]
+    return [
+        Option([(_("Ask the model…"), "strong")], ask, route.recipient),
+        Option([(_("Choose another model…"), "")], partial(consulting.choose_model, page, ask)),
     ]
-    send = Choice(("y",), _("Send"), partial(_consult, page, consultation))
-    await page.open(Dialog(_("Send this to a model?"), lines, [send]))
-
-
-async def _consult(page: MainPage, consultation: Consultation) -> None:
-    run = partial(page.deck.consult, consultation, force=True)
-    await _conclude(page, await page.work(_("Asking the model"), run))

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Mapping
 
-from memdeck.ui.actions import editing, extracting, menus, pruning, sessions, views
+from memdeck.ui.actions import consulting, editing, extracting, menus, pruning, sessions, views
 from memdeck.ui.pages.main import MainPage
 from memdeck.ui.pages.page import Outcome, Page
 
 ON_ANY_PAGE: Mapping[str, Callable[[Page], Outcome]] = {
     "help": views.show_help,
     "fit": views.fit,
+    "tidy": consulting.tidy,
 }
 ON_THE_MAIN_PAGE: Mapping[str, Callable[[MainPage], Outcome]] = {
     "add": editing.add,

@@ -2,6 +2,7 @@
 
 from memdeck.base.errors import MemdeckError
 from memdeck.base.i18n import _
+from memdeck.present import findings
 from memdeck.ui.pages.checks import ChecksPage
 from memdeck.ui.pages.help import HelpPage
 from memdeck.ui.pages.history import HistoryPage
@@ -33,12 +34,7 @@ async def prompt(page: MainPage) -> None:
 async def fit(page: Page) -> None:
     if steps := await page.work(_("Fit to budget"), page.deck.fit):
         await page.open(ReviewPage(steps))
-    elif any(meter.is_over for meter in page.board.view.meters):
-        raise MemdeckError(
-            _(
-                "Nothing can be moved: what is left is pinned, read-only, "
-                "secret or an instruction file."
-            )
-        )
+    elif await page.work(_("Fit to budget"), page.deck.overruns):
+        raise MemdeckError(findings.cannot_fit())
     else:
         page.say(_("Everything fits already."))

@@ -1,15 +1,15 @@
 """What deserves pruning."""
 
 from collections.abc import Callable, Sequence
-from itertools import zip_longest
 
 from memdeck.base.errors import MemdeckError
 from memdeck.base.i18n import _
 from memdeck.checks.problem import Problem, ProblemKind
 from memdeck.present import changes, findings
-from memdeck.present.lines import Line, crop, joined, spread, wrap
+from memdeck.present.lines import Line, joined, spread
 from memdeck.project.preview import Preview
 from memdeck.store.document import Entry
+from memdeck.text.display import excerpt_at
 from memdeck.text.secrets import mask
 from memdeck.ui.board import flags
 from memdeck.ui.pages import forms, saving
@@ -19,11 +19,12 @@ from memdeck.ui.pages.page import Actions
 
 class ChecksPage(Browser[Problem]):
     GROUPS = ("moving", "checks")
-    HINTS = ("fix", "merge", "keep", "locate", "fit", "back")
+    HINTS = ("fix", "merge", "keep", "mark_problem", "mark_kind", "tidy", "locate", "fit", "back")
 
     def __init__(self, reveal: Callable[[Entry], None]) -> None:
         super().__init__(_("Checks"))
         self._reveal = reveal
+        self._marked: set[str] = set()
 
     def actions(self) -> Actions:
         return super().actions() | {
@@ -31,10 +32,18 @@ class ChecksPage(Browser[Problem]):
             "merge": self._merge,
             "keep": self._keep,
             "locate": self._locate,
+            "mark_problem": self._mark,
+            "mark_kind": self._mark_kind,
         }
 
     def items(self) -> Sequence[Problem]:
         return self.board.problems or ()
+
+    def sync(self) -> None:
+        count = len(self._chosen())
+        marked = [(f"  {_('{count} marked', count=count)}", "accent")] if count else []
+        self.rows.title = [(_("Checks"), "title"), *marked]
+        super().sync()
 
     def identity(self, item: Problem) -> object:
         return item.id
@@ -43,33 +52,30 @@ class ChecksPage(Browser[Problem]):
         return _("Checking…") if self.board.problems is None else _("Nothing to prune.")
 
     def row(self, item: Problem, room: int) -> list[Line]:
-        subject = (
-            mask(item.entries[0].text[:300])
-            if item.entries and item.kind is not ProblemKind.OVER_LIMIT
-            else item.message
-        )
+        is_named = item.kind.compares_entries and item.entries and not item.matched
+        subject = mask(item.entries[0].text[:300]) if is_named else item.message
+        if len(item.entries) == 1 and item.kind in (ProblemKind.SECRET, ProblemKind.OUTDATED):
+            subject = excerpt_at(mask(item.entries[0].text), item.matched, room)
+        count = [(f" ×{len(item.entries)}", "dim")] if len(item.entries) > 2 else []
+        mark = [("● ", "accent")] if item.id in self._marked else []
         saves = [(f"-{item.saves:,}", "good")] if item.saves else []
         return [
-            spread([findings.problem_kind(item.kind)], saves, room),
+            spread([*mark, findings.problem_kind(item.kind), *count], saves, room),
             [("  ", ""), (subject, "")],
         ]
 
     def describe(self, item: Problem, room: int) -> Sequence[Line]:
         self.details.title = joined([[findings.problem_kind(item.kind)], findings.saving(item)])
-        is_pair = item.kind.compares_entries and len(item.entries) == 2
-        shown = (
-            _side_by_side(item, room)
-            if is_pair
-            else list(findings.evidence(item, most=30, length=1000))
-        )
+        is_pair = item.kind.compares_entries and len(item.entries) == 2 and not item.matched
+        shown = _compared(item) if is_pair else list(findings.evidence(item, most=30, length=300))
         place = [[(item.source.name, "dim")]] if item.source and not item.entries else []
+        # The choices come first, so that no long entry pushes them out of sight.
         return [
             [(item.message, "strong")],
             *place,
+            *self._choices(item),
             [],
             *shown,
-            [],
-            *self._choices(item),
             *self._usual_fix(item),
         ]
 
@@ -84,7 +90,7 @@ class ChecksPage(Browser[Problem]):
         return [[], [(_("With fix 1:"), "dim")], *lines]
 
     def _choices(self, item: Problem) -> list[Line]:
-        label, compared = self.shell.keymap.label, item.kind.compares_entries
+        label, compared = self.shell.keymap.label, item.kind.compares_entries and not item.matched
         choices = [(str(number), fix.label) for number, fix in enumerate(item.fixes, 1)]
         if item.kind is ProblemKind.OVER_LIMIT and item.about:
             choices.append(("1", _("Fit to budget")))
@@ -100,7 +106,16 @@ class ChecksPage(Browser[Problem]):
             await super().press(key)
 
     async def _fix(self, choice: int = 0) -> None:
+        if marked := self._chosen():
+            title = _("Fix the marked problems?")
+            await saving.preview_then_commit(
+                self, title, self.deck.plan_fixes(marked), lambda _done: self._remove(*marked)
+            )
+            return
         item = self.item
+        if not item.fixes and item.kind is not ProblemKind.OVER_LIMIT:
+            await self._merge()
+            return
         if item.kind is ProblemKind.OVER_LIMIT:
             await (self.perform("fit") if item.about else self._merge())
             return
@@ -118,12 +133,14 @@ class ChecksPage(Browser[Problem]):
         ]
         if not own:
             raise MemdeckError(_("No entry is selected."))
-        await forms.edit(self, own[0], own[1:] if item.kind.compares_entries else ())
+        await forms.edit(
+            self, own[0], own[1:] if item.kind.compares_entries and not item.matched else ()
+        )
 
     async def _keep(self) -> None:
-        item = self.item
-        await self.work(_("Writing"), lambda: self.deck.dismiss(item))
-        self._remove(item)
+        chosen = self._chosen() or [self.item]
+        await self.work(_("Writing"), lambda: self.deck.dismiss(*chosen))
+        self._remove(*chosen)
         self.say(_("Dismissed. `memdeck check --all` still lists it."))
 
     def _locate(self) -> None:
@@ -132,22 +149,28 @@ class ChecksPage(Browser[Problem]):
         self._reveal(self.item.entries[-1])
         self.close()
 
-    def _remove(self, problem: Problem) -> None:
-        self.board.problems = [p for p in self.items() if p.id != problem.id]
+    def _mark(self) -> None:
+        self._marked ^= {self.item.id}
+        self.move(1)
+        self.sync()
+
+    def _mark_kind(self) -> None:
+        alike = {problem.id for problem in self.items() if problem.kind is self.item.kind}
+        self._marked = self._marked - alike if alike <= self._marked else self._marked | alike
+        self.sync()
+
+    def _chosen(self) -> list[Problem]:
+        return [problem for problem in self.items() if problem.id in self._marked]
+
+    def _remove(self, *problems: Problem) -> None:
+        gone = {problem.id for problem in problems}
+        self._marked -= gone
+        self.board.problems = [p for p in self.items() if p.id not in gone]
         self.board.flagged = flags(self.board.problems)
         self.shell.sync()
 
 
-def _side_by_side(problem: Problem, room: int) -> list[Line]:
-    half = max(4, (room - 3) // 2)
-    columns = [
-        [
-            crop([(f"#{number} ", "key"), (entry.place, "dim")], half),
-            *wrap([(mask(entry.text[:4000]), "")], half),
-        ]
-        for number, entry in enumerate(problem.entries, 1)
-    ]
-    return [
-        [("", ""), *crop(left or [], half, pad=True), (" │ ", "faint"), *(right or [])]
-        for left, right in zip_longest(*columns)
-    ]
+def _compared(problem: Problem) -> list[Line]:
+    texts = findings.differences(*(entry.text for entry in problem.entries))
+    places = ([(f"#{n} ", "key"), (e.place, "dim")] for n, e in enumerate(problem.entries, 1))
+    return [line for place, text in zip(places, texts, strict=True) for line in (place, text)]

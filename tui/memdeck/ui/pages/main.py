@@ -219,7 +219,7 @@ class MainPage(Page):
                     (
                         _(
                             "Words, is:left-out, is:ignored, is:pinned, is:new, "
-                            "is:instructions, agent:NAME"
+                            "is:instructions, agent:NAME, older:30d, sort:age"
                         ),
                         "dim",
                     )

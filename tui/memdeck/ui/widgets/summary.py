@@ -15,7 +15,8 @@ _DETAIL_CHARS = 4000
 def header(board: Board, room: int, screen_height: int, filter_text: str) -> list[Line]:
     deck = board.deck
     title: Line = [(" memdeck ", "title"), (f" {deck.name_of(deck.project)}", "dim")]
-    waiting, problems = len(board.proposals), len(board.problems or ())
+    waiting = len(board.proposals)
+    problems = sum(not problem.kind.is_suggestion for problem in board.problems or ())
     counts = [
         [(f"/{filter_text}", "accent")] if filter_text else [],
         [(_("{count} marked", count=len(board.marks)), "accent")] if board.marks else [],
@@ -44,6 +45,7 @@ def detail(board: Board, entry: Entry, room: int, most: int) -> list[Line]:
         else [],
         [(_("new since you last looked"), "good")] if board.is_new(entry) else [],
         entries.size(entry.text, tokenizer),
+        [(entries.age(board.written(entry)), "dim")],
         [(entry.place, "dim")],
     ]
     notes = list(wrap(joined(facts), room, 2))[: 1 + len(fates)]

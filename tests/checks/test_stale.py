@@ -1,0 +1,93 @@
+import pytest
+
+from sandbox import bullets, metadata, texts
+
+EXPIRED = metadata(id="m-1", expires_at="2001-01-01T00:00:00Z")
+
+
+@pytest.fixture(autouse=True)
+def history(box):
+    """`api/gone.py` was deleted, and `plans/` has moved twice."""
+
+    def commit(*command):
+        box.git(*command)
+        box.git("commit", "-m", "a step")
+
+    for name in (
+        "backend/api/orders.py",
+        "backend/api/gone.py",
+        "plans/fog.md",
+        "plans/sky.md",
+        "old/data.json",
+    ):
+        box.write(name, name)
+    box.write("web/package.json", '{"scripts": {"check": "tsc"}}')
+    box.write("Makefile", "build test: deps\n\ttrue\n")
+    box.write(".gitignore", "*.local.py\n")
+    box.git("init")
+    commit("add", ".")
+    commit("rm", "backend/api/gone.py", "old/data.json")
+    commit("mv", "plans", "notes")
+    commit("mv", "notes", "web/design")
+
+
+@pytest.mark.parametrize(
+    ("text", "is_stale"),
+    [
+        ("The handler is in api/orders.py:12", False),
+        ("The handler is in backend/orders.py", False),
+        ("入口在api/gone.py里", True),
+        ("Tests are in `backend/api/test_orders.py`", True),
+        ("See [the guide](guide.md)", True),
+        ("Forms: see [[form-rules]]", True),
+        ("A matrix is `m[[0]]`, and TOML has `[[servers]]`", False),
+        ("The plugin's `validate.py:428` reads `data.json`", False),
+        ("Compare it with its `.ui.html` mock-up", False),
+        ("Merged `feat/` branches linger. Covered: Update/Defer/", False),
+        ("Keys go in `backend/api/keys.local.py`", False),
+        ("Name it well, for example `backend/api/refunds.py`", False),
+        ("We use Next.js and/or Vue, see https://example.com/a/b.md or example.com/c.md", False),
+        ("The bundle is dist/app.js, the key is in ~/.ssh/config.toml", False),
+        ("api/gone.py was removed", False),
+        ("Type-check with npm run check", False),
+        ("Type-check with npm run typecheck", True),
+        ("用 npm run check（不是 npm run typecheck）", False),
+        ("Run make build, and make sure that it passes", False),
+        ("Deploy with `make ship`", True),
+        ("Temporary" + EXPIRED, True),
+    ],
+)
+def test_stale_needs_evidence_and_its_first_fix_keeps_the_text(box, text, is_stale):
+    box.write(box.memory, bullets(text))
+    deck = box.deck()
+    problems = deck.check()
+    assert [problem.kind for problem in problems] == ["stale"] * is_stale
+    if is_stale:
+        deck.commit(deck.plan_fix(problems[0]))
+        assert (deck.check(), len(deck.entries())) == ([], 1)
+
+
+def test_one_move_is_one_problem_and_is_rewritten_everywhere(box):
+    box.write(
+        box.memory,
+        bullets("Fog: `plans/fog.md:3`", "天空见plans/sky.md。", "All of `plans/` is binding"),
+    )
+    deck = box.deck()
+    (problem,) = deck.check()
+    deck.commit(deck.plan_fix(problem))
+    assert texts(deck.entries()) == [
+        "Fog: `web/design/fog.md:3`",
+        "天空见web/design/sky.md。",
+        "All of `web/design/` is binding",
+    ]
+
+
+def test_fixes_to_one_entry_go_together_as_one_change(box):
+    rest = " holds a lesson that is worth keeping, whatever became of those files"
+    box.write(box.memory, bullets(f"`api/gone.py`, plans/fog.md and [[nowhere]]{rest}"))
+    assert len(box.deck().check()) == 3
+    box.run("check", "--fix", "stale", "--yes")
+    assert texts(box.deck().entries()) == [
+        f"`api/gone.py` (removed), web/design/fog.md and nowhere{rest}"
+    ]
+    assert (box.deck().check(), len(box.deck().history())) == ([], 1)

@@ -1,0 +1,48 @@
+import json
+import os
+
+from fake_model import FakeModel
+from sandbox import bullets, one
+from screen import opened
+
+
+async def test_suggestions_are_not_counted_and_marked_problems_are_fixed_together(box):
+    similar = ("Never push to main", "Never push to main on Fridays")
+    box.write(
+        box.memory, bullets(f"{'Padding. ' * 60}See [[apples]]", "Trains: [[rails]]", *similar)
+    )
+    async with opened(box.deck(), size=(80, 24)) as screen:
+        assert "2 to check" in screen.text
+        await screen.press("c")
+        assert "See [[apples]]" in screen.text
+        await screen.press("A")
+        assert "2 marked" in screen.text
+        await screen.press("f", "y")
+        await screen.settle()
+        assert "Keep #1, archive the rest" in screen.text
+    assert "[[" not in box.memory.read_text()
+    assert len(box.deck().history()) == 1
+
+
+async def test_entries_show_their_age_and_are_filtered_by_it(box):
+    os.utime(box.write(box.memory, bullets("an old fact")), (1e9, 1e9))
+    box.write(box.local, bullets("a new fact"))
+    async with opened(box.deck()) as screen:
+        assert "months old" in screen.text
+        await screen.press("/", *"older:30d", "enter")
+        assert ("an old fact" in screen.text, "a new fact" in screen.text) == (True, False)
+    box.append(box.memory, "- a later fact\n")
+    assert [entry["text"] for entry in box.json("memory", "--older", "9")["entries"]] == [
+        "an old fact"
+    ]
+
+
+async def test_tidy_shows_what_it_sends_and_ends_in_review(box):
+    box.write(box.memory, bullets("The cart sprint is over"))
+    retire = {"op": "retire", "ids": [one(box.deck(), "The cart sprint is over").id]}
+    FakeModel(box, json.dumps({"operations": [retire]}))
+    async with opened(box.deck()) as screen:
+        await screen.press("c", "t")
+        assert "Send this to a model?" in screen.text
+        await screen.press("y", "a", "w")
+    assert box.memory.read_text() == ""

@@ -1,0 +1,102 @@
+"""What was true for a while: old status, diaries of finished tasks, and finished plans."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from memdeck.agents.settings import frontmatter_value
+from memdeck.base.i18n import _, ngettext
+from memdeck.base.pacing import paced
+from memdeck.checks.dates import days_since_latest
+from memdeck.checks.problem import Fix, Problem, ProblemKind, archiving, cost, forgetting
+from memdeck.project.view import View
+from memdeck.project.workspace import Workspace
+from memdeck.store.document import Document, Entry, Role
+from memdeck.store.links import links
+from memdeck.store.plan import Move
+
+_OLD_DAYS = 30
+_OPENING_CHARS = 160
+_UNDER_WAY = re.compile(
+    r"\b(?:current (?:sprint|status|state|task|focus)|in progress|still (?:open|pending)"
+    r"|not started|next (?:step|session|up)|awaiting|resume point|wip)\b"
+    r"|当前(?:状态|进度|任务)|[进進]行中|下一步|待(?:完成|办|确认|合并)",
+    re.IGNORECASE,
+)
+_FINISHED = re.compile(
+    r"\b(?:done|completed?|merged|shipped|historical)\b|已(?:于.{0,14})?(?:完成|合并|上线|交付)",
+    re.IGNORECASE,
+)
+_PLAN = re.compile(
+    r"\b(?:plan|phase|slice|milestone|sprint|progress|p\d+[a-z]?)\b|计划|阶段", re.IGNORECASE
+)
+RULE = re.compile(
+    r"\b(?:always|never|must|don't|do not|prefers?|lessons?)\b"
+    r"|必须|不要|禁止|严禁|不得|偏好|铁律|⚠",
+    re.IGNORECASE,
+)
+
+
+def check(workspace: Workspace, view: View) -> Iterator[Problem]:
+    for document in view.snapshot:
+        if document.source.role is not Role.MEMORY or document.outside:
+            continue
+        plans = []
+        for entry in paced(document.entries):
+            if "](" in entry.text and _links_finished_plans(view, entry):
+                plans.append(entry)
+            elif found := _dated(entry):
+                yield _problem(workspace, found[0], [entry], found[1])
+        if plans:
+            message = ngettext(
+                "{n} line of the index is for a finished or abandoned plan.",
+                "{n} lines of the index are for finished or abandoned plans.",
+                len(plans),
+            )
+            yield _problem(workspace, message, plans)
+
+
+def _dated(entry: Entry) -> tuple[str, str] | None:
+    """An entry's start says what it is about. A rule may cite a finished task, and still hold."""
+    if "20" not in entry.text or (days := days_since_latest(entry.text) or 0) < _OLD_DAYS:
+        return None
+    opening = entry.text[:_OPENING_CHARS]
+    if entry.marks.pinned or not entry.marks.is_active() or RULE.search(entry.text):
+        return None
+    if cue := _UNDER_WAY.search(opening):
+        return _("A status from {days} days ago.", days=days), cue[0]
+    if cue := _FINISHED.search(opening):
+        return _("A record of work that was finished {days} days ago.", days=days), cue[0]
+    return None
+
+
+def _links_finished_plans(view: View, entry: Entry) -> bool:
+    paths = (entry.source.path.parent / link for link in links(entry.text))
+    topics = [view.snapshot.by_path.get(path) for path in paths]
+    return (
+        bool(topics)
+        and all(topic and is_over(topic) for topic in topics)
+        and not RULE.search(entry.text)
+    )
+
+
+def is_over(topic: Document) -> bool:
+    about = str(frontmatter_value(topic.text, "description") or "")
+    if not _PLAN.search(f"{topic.source.path.stem.replace('_', ' ')} {about}") or RULE.search(
+        about
+    ):
+        return False
+    is_old = (days_since_latest(topic.text) or 0) >= _OLD_DAYS
+    return bool(_FINISHED.search(about) or (is_old and _UNDER_WAY.search(about)))
+
+
+def _problem(
+    workspace: Workspace, message: str, entries: Sequence[Entry], cue: str = ""
+) -> Problem:
+    source = entries[0].source
+    fixes = [archiving(workspace, *entries), forgetting(*entries)]
+    if aside := workspace.agent(source.agent).overflow(source):
+        label = _("Move to {file}, which is read on demand", file=aside.path.name)
+        fixes.insert(0, Fix(label, tuple(Move(entry, aside) for entry in entries)))
+    return Problem(
+        ProblemKind.OUTDATED, message, tuple(entries), tuple(fixes), cost(*entries), matched=(cue,)
+    )
