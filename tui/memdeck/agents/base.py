@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
@@ -25,6 +26,11 @@ from memdeck.store.snapshot import Files, Snapshot
 if TYPE_CHECKING:
     from memdeck.agents.transcripts import Transcripts
     from memdeck.store.plan import Intent
+
+# A project's whole path, as one folder name, would leave no room for the file's.
+_UNDER_A_SLUG = re.compile(
+    r"^(?:~|/|[A-Za-z]:).*[/\\]projects[/\\][\w-]*-[\w-]*[/\\](?=memory[/\\])"
+)
 
 
 class Site(NamedTuple):
@@ -145,7 +151,7 @@ class Agent(ABC):
     def source(
         self, path: Path, scope: Scope, role: Role, form: Format = MARKDOWN, **traits: Any
     ) -> Source:
-        name = traits.pop("name", None) or self.site.short(path)
+        name = traits.pop("name", None) or _UNDER_A_SLUG.sub(f"{self.name}:", self.site.short(path))
         return Source(path, name, self.name, scope, role, form, **traits)
 
     def instructions(self, path: Path, scope: Scope = Scope.PROJECT, **traits: Any) -> Source:
@@ -223,6 +229,10 @@ class Agent(ABC):
         }
 
     # Chats
+
+    def projects(self) -> Iterable[Path]:
+        """The folders that its records name. A folder's slug cannot be reversed."""
+        return ()
 
     def transcripts(self) -> Transcripts | None:
         return None

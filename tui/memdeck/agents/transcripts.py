@@ -7,16 +7,20 @@ import os
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from enum import StrEnum
+from itertools import islice
 from pathlib import Path
 from typing import Any, BinaryIO, ClassVar, NamedTuple
 
 from memdeck.agents.hooks import TAG
 from memdeck.base import limits
-from memdeck.store.reading import listing, open_plain
+from memdeck.base.errors import MemdeckError
+from memdeck.store.reading import listing, modified, open_plain
 from memdeck.text.refusals import cannot_read
+
+_ROWS_BEFORE_A_FOLDER = 20
 
 Row = dict[str, Any]
 Progress = Callable[[float], None]
@@ -165,3 +169,16 @@ def _parsed(line: bytes) -> Row | None:
     except (ValueError, RecursionError):
         return None
     return row if isinstance(row, dict) else None
+
+
+def folders_of(chats: Iterable[Path], most: int) -> set[Path]:
+    """Where the newest of some chats were started, for agents whose rows have a `cwd`."""
+    found: set[Path] = set()
+    for chat in sorted(chats, key=modified)[-most:]:
+        with suppress(MemdeckError):
+            holders = (row.get("payload", row) for row in Rows(chat, most=_ROWS_BEFORE_A_FOLDER))
+            named = (
+                h["cwd"] for h in holders if isinstance(h, dict) and isinstance(h.get("cwd"), str)
+            )
+            found.update(map(Path, islice(named, 1)))
+    return found

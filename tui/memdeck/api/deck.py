@@ -16,7 +16,9 @@ from memdeck.base.errors import ConflictError, MemdeckError
 from memdeck.base.i18n import _
 from memdeck.checks.problem import Problem, ProblemKind
 from memdeck.lifecycle.proposals import Decision, Proposal, Step, propose
+from memdeck.project import sharing
 from memdeck.project.preview import Preview, compare, preview
+from memdeck.project.sharing import Links
 from memdeck.project.view import View
 from memdeck.store.document import Document, Entry
 from memdeck.store.history import Change, Status
@@ -31,7 +33,6 @@ if TYPE_CHECKING:
 
 
 # A user's settings may be connected from one project and disconnected from another.
-_EVERY_PROJECT = Path()
 _CONTAINERS = Records("settings", 2000, lambda body: [expect_all(keys, str) for keys in body])
 _DISMISSED = Records("dismissed", 5000, str)
 
@@ -77,7 +78,10 @@ class Deck(Queries, Stages, Consulting):
             from memdeck.lifecycle.erasing import erase
 
             erase(self._workspace, plan, change)
-        return compare(self._workspace, plan, revisions, view)
+        done = compare(self._workspace, plan, revisions, view)
+        if change and not plan.purge:
+            Links(self._workspace).follow(done, change)
+        return done
 
     def copies(self, plan: Plan) -> list[Copy]:
         """What a plan that purges would erase besides its own entries."""
@@ -141,11 +145,24 @@ class Deck(Queries, Stages, Consulting):
         )
         return self.commit(plan, allow_secret=allow_secret, dry_run=dry_run)
 
+    # One entry for several agents
+
+    def plan_share(self, entry: Entry, agents: Sequence[str] = ()) -> Plan:
+        """Copy it to these agents, or to each in use, unless they receive it already."""
+        return sharing.plan_share(self._workspace, entry, agents)
+
+    def plan_remember_for(self, text: str, agents: Sequence[str], scope: str | None) -> Plan:
+        return sharing.plan_remember(self._workspace, text, agents, scope)
+
+    def linked(self, entries: Sequence[Entry]) -> list[Entry]:
+        """The other copies of those that were shared."""
+        return Links(self._workspace).others(entries)
+
     # History
 
     def history(self, limit: int = 200) -> list[Change]:
-        """Changes made from this project, newest first."""
-        return self._workspace.history.recent(limit)
+        """Changes made from this project, and from outside to its files, newest first."""
+        return self._workspace.history.recent(limit, shared=True)
 
     def change(self, change_id: int) -> Change | None:
         return self._workspace.history.get(change_id)
@@ -179,14 +196,32 @@ class Deck(Queries, Stages, Consulting):
             )
         return done
 
-    def plan_revert(self, change_id: int) -> Plan:
-        """Take back any one change, an agent's too, as a new change."""
+    def plan_revert(self, change_id: int, only: int | str | None = None) -> Plan:
+        """Take back any one change, an agent's too, as a new change.
+
+        `only` picks some of its parts, by number or by words that they hold.
+        """
         change = self._workspace.history.get(change_id)
         if change is None or not self._workspace.history.is_in_effect(change):
             raise MemdeckError(
                 _("Change {id} is not in effect. `memdeck history` lists them.", id=change_id)
             )
-        return self._replay(Action.REVERT, change)
+        if only is None:
+            return self._replay(Action.REVERT, change)
+        parts = [
+            part
+            for number, part in enumerate(change.parts())
+            if number == only
+            or (
+                isinstance(only, str)
+                and any(
+                    only.casefold() in raw.casefold() for raw in part.old.entries + part.new.entries
+                )
+            )
+        ]
+        if not parts:
+            raise MemdeckError(_("Change {id} has no such line.", id=change_id))
+        return self._replay(Action.REVERT, change._replace(patches=parts))._replace(settles=None)
 
     def _replay(self, action: Action, change: Change) -> Plan:
         patches = [patch if action == Action.REDO else patch.inverse() for patch in change.patches]
@@ -239,11 +274,11 @@ class Deck(Queries, Stages, Consulting):
 
     def their_containers(self, file: Path) -> list[list[str]]:
         """What an agent's settings held before `connect`, and so must keep even when empty."""
-        return self._workspace.state.of(_EVERY_PROJECT).get(_CONTAINERS, str(file)) or []
+        return self._workspace.state.shared.get(_CONTAINERS, str(file)) or []
 
     def note_containers(self, containers: Mapping[Path, list[list[str]]]) -> None:
         records = {str(file): places for file, places in containers.items()}
-        self._workspace.state.of(_EVERY_PROJECT).put(_CONTAINERS, records)
+        self._workspace.state.shared.put(_CONTAINERS, records)
 
     # Checks
 

@@ -51,6 +51,7 @@ class HookDeck(Stages):
         if has_state:
             with self._logging():
                 self._close_stopped(event)
+        self._note_outside_changes()
         started = initialize(workspace, caller, event.session, cap=self._cap, save=False)
         # A server for all projects learns its project from the session.
         if (
@@ -87,6 +88,7 @@ class HookDeck(Stages):
             case EventKind.END:
                 self._end(event)
             case EventKind.STOP:
+                self._note_outside_changes()
                 self._extract(event, only_new=True)
                 if find_session(self._state, event.session, self._caller).at:
                     with in_session(self._state, event.session, self._caller, None) as session:
@@ -125,6 +127,7 @@ class HookDeck(Stages):
         from memdeck.lifecycle.closing import close
         from memdeck.project.monitor import Monitor
 
+        self._note_outside_changes()
         with self._logging():
             self._checkpoint(event)
         with self._logging():
@@ -132,6 +135,12 @@ class HookDeck(Stages):
         if find_session(self._state, event.session, self._caller).at:
             close(self._workspace, self._caller, event.session, event.session)
             Monitor(self._state).record(self._workspace.view)
+
+    def _note_outside_changes(self) -> None:
+        from memdeck.project.outside import look
+
+        with self._logging():
+            look(self._workspace)
 
     def _checkpoint(self, event: Event, *, compacting: bool = False) -> None:
         if not (

@@ -13,7 +13,7 @@ from memdeck.agents.registry import TREE
 from memdeck.api.base import BaseDeck
 from memdeck.base.errors import MemdeckError
 from memdeck.base.i18n import _
-from memdeck.project import nearby, targets
+from memdeck.project import nearby, outside, survey, targets
 from memdeck.project.monitor import Monitor
 from memdeck.project.view import View
 from memdeck.store.document import Document, Entry, Role, Scope, Source
@@ -57,6 +57,17 @@ class Queries(BaseDeck):
         watcher = Watcher(lambda: {*self._workspace.folders(), state}, look)
         watcher.start()
         return watcher.stop
+
+    def note_outside_changes(self) -> None:
+        """As of the last `refresh`. This writes to memdeck's own state, and to nothing else."""
+        outside.look(self._workspace)
+
+    def news(self) -> tuple[int, int]:
+        """How many changes others made since the last visit, and the id of the last before it."""
+        return outside.news(self._workspace, shared=True), outside.last_visit(self._workspace)
+
+    def end_visit(self) -> None:
+        outside.visit(self._workspace)
 
     def state_stamp(self) -> object:
         """Differs once history, proposals or sessions have changed."""
@@ -153,6 +164,9 @@ class Queries(BaseDeck):
     def target_in(self, agent: str | None, scope: str | None) -> Source:
         return targets.in_agent(self._workspace, agent, scope)
 
+    def agent_used_here(self) -> Agent:
+        return targets.used_here(self._workspace)
+
     def usual_target(self, scope: Scope, session: str | None = None) -> Source:
         return targets.usual(self._workspace, scope, session)
 
@@ -165,6 +179,10 @@ class Queries(BaseDeck):
             return self._workspace.claim(path).name
         except MemdeckError:
             return self._workspace.site.short(path)
+
+    def home_name(self, project: Path) -> str:
+        """A project's path as people read it, wherever they are."""
+        return self._workspace.site._replace(project=Path.home()).short(project)
 
     # Agents and their chats
 
@@ -197,7 +215,20 @@ class Queries(BaseDeck):
         return nearby.parent_with_memory(self._workspace)
 
     def known_projects(self) -> list[Path]:
-        return nearby.known_projects(self._workspace)
+        """Every project that memdeck or an agent knows, the gone ones too."""
+        return survey.known(self._workspace)
+
+    def summary_of(self, project: Path) -> survey.Summary | None:
+        """Nothing for one that has gone and left nothing behind."""
+        from memdeck.lifecycle.proposals import Queue
+
+        return survey.summary(
+            self._workspace, project, len(Queue(self._workspace.at(project)).waiting())
+        )
+
+    def search(self, words: Sequence[str]) -> list[survey.Match]:
+        """In every project, by text and by file name."""
+        return survey.search(self._workspace, words)
 
     def former_folder(self) -> Path | None:
         """Where this project seems to have been, before it was renamed."""

@@ -13,7 +13,11 @@ HOOK_INPUT_BYTES = 4 * MIB
 TRANSCRIPT_ROW_BYTES = 4 * MIB
 ANSWER_BYTES = 4 * MIB
 CHANGES_PER_ACTOR = 2_000
+JOURNAL_FILE_BYTES = MIB
+JOURNAL_BYTES = 32 * MIB
+"""Of each project's changes from outside; and, times four, of all the copies of files."""
 WAITING_PROPOSALS = 2_000
+PROJECTS = 500
 IMPORTED_FILES = 200
 FOLDERS_SEARCHED = 400
 """For instruction files below the project's root."""

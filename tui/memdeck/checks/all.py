@@ -2,6 +2,7 @@
 
 from memdeck.checks import (
     content,
+    drift,
     hooks,
     invisible,
     merges,
@@ -23,6 +24,7 @@ _CHECKS = (
     invisible,
     hooks,
     size,
+    drift,
     overlap,
     values,
     topics,

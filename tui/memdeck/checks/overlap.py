@@ -14,6 +14,7 @@ from memdeck.text.similarity import Relation, related_pairs
 Pair = tuple[Entry, Entry, Relation]
 
 _LARGEST_GROUP = 8
+_PASSAGE_CHARS = 150
 _INDEX_LINE = re.compile(r"\W*\[[^\n]{1,200}?\]\(")
 _CODE = re.compile("`([^`]+)`")
 
@@ -69,6 +70,15 @@ def _is_one_matter(first: Fact, second: Fact, relation: Relation) -> bool:
     ):
         return False
     is_index_line = any(_INDEX_LINE.match(entry.text) for entry in (one, other))
+    # Documents echo themselves on purpose. Only a passage copied between two is clutter.
+    is_echo = one.source == other.source or min(len(one.text), len(other.text)) < _PASSAGE_CHARS
+    if (
+        relation is Relation.SIMILAR
+        and roles == {Role.TOPIC}
+        and is_echo
+        and (one.heading or other.heading or first.label or one.shape is not Shape.ITEM)
+    ):
+        return False
     if not is_repeat and (is_index_line or Shape.FENCE in (one.shape, other.shape)):
         return False
     if one.source == other.source and first.context == second.context:

@@ -24,6 +24,7 @@ class ProblemKind(StrEnum):
     INVISIBLE = "invisible"
     HOOK_ERROR = "hook_error"
     OVER_LIMIT = "over_limit"
+    DRIFT = "drift"
     CONFLICT = "conflict"
     ORPHAN = "orphan"
     STALE = "stale"
@@ -38,7 +39,12 @@ class ProblemKind(StrEnum):
 
     @property
     def compares_entries(self) -> bool:
-        return self in (ProblemKind.CONFLICT, ProblemKind.DUPLICATE, ProblemKind.SIMILAR)
+        return self in (
+            ProblemKind.DRIFT,
+            ProblemKind.CONFLICT,
+            ProblemKind.DUPLICATE,
+            ProblemKind.SIMILAR,
+        )
 
 
 class Fix(NamedTuple):

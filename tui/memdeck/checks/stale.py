@@ -14,8 +14,8 @@ from memdeck.base.pacing import paced
 from memdeck.checks import mentions
 from memdeck.checks.problem import Problem, ProblemKind, archiving, cost, forgetting, rewriting
 from memdeck.checks.project import Project
-from memdeck.checks.topics import names_of, slug
 from memdeck.checks.whereabouts import Tracer, Whereabouts
+from memdeck.project.reach import names_of, slug
 from memdeck.project.view import View
 from memdeck.project.workspace import Workspace
 from memdeck.store import git

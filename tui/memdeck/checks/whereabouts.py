@@ -2,11 +2,13 @@
 
 import posixpath
 from collections import Counter, defaultdict
+from difflib import get_close_matches
 from functools import cached_property
 from typing import NamedTuple
 
 from memdeck.checks.project import Project
 from memdeck.store import git
+from memdeck.store.reading import listing
 
 _TOO_COMMON = ("index", "main", "readme", "__init__", "utils", "types", "config", "package")
 _DATA = (".cfg", ".conf", ".ini", ".json", ".txt", ".xml", ".yaml", ".yml", ".toml")
@@ -30,7 +32,7 @@ class Tracer:
         if ours and path.endswith("/"):
             return self._of_folder(path, ours)
         if len(homes := {self._followed(departure) for departure in ours}) == 1:
-            if now := homes.pop() or self._only_namesake(path):
+            if now := homes.pop() or self._only_namesake(path) or self._renamed(ours[-1].path):
                 return _moved(ours[0].path, now)
             # The bare name of a data file may well mean another program's.
             is_ours = "/" in path or not path.endswith(_DATA)
@@ -69,6 +71,14 @@ class Tracer:
         found = self._project.namesakes(path)
         stem = posixpath.basename(path).partition(".")[0].lower()
         return found[0] if len(found) == 1 and stem not in _TOO_COMMON else None
+
+    def _renamed(self, path: str) -> str | None:
+        """The one file beside where it was, with almost its name."""
+        folder, name = posixpath.split(path)
+        alike = get_close_matches(
+            name, [item.name for item in listing(self._project.root / folder)], 2, 0.95
+        )
+        return posixpath.join(folder, alike[0]) if len(alike) == 1 else None
 
     def _departed(self, path: str) -> list[git.Departure]:
         near = self._by_part.get(posixpath.basename(path.rstrip("/")), ())

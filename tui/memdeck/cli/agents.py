@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -15,15 +14,11 @@ from memdeck.agents.patches import ANY_PROJECT
 from memdeck.base.i18n import _, use_language
 from memdeck.cli.context import Invocation, pass_invocation
 from memdeck.cli.output import confirm, say, say_dry_run, show, show_json, write_options, yes_option
-from memdeck.present import changes
-from memdeck.present.lines import Line
-from memdeck.store.document import split_lines
-from memdeck.store.patch import splices
 from memdeck.store.reading import real_path
 from memdeck.store.settings import absolute
 
 if TYPE_CHECKING:
-    from memdeck.connect.wiring import SettingsEdit
+    pass
 
 _CONNECTABLE = click.Choice(registry.with_hooks())
 
@@ -42,7 +37,10 @@ def _wiring_command(name: str, help_text: str) -> click.Command:
 
         deck, adding = invocation.deck, name == "connect"
         edits = (wiring.connect if adding else wiring.disconnect)(deck, agent, user=user)
-        show((line for edit in edits for line in _diff(edit)), sys.stderr if as_json else None)
+        show(
+            (line for edit in edits for line in wiring.described(edit)),
+            sys.stderr if as_json else None,
+        )
         if edits and not dry_run:
             confirm(_("Write this?"), yes)
             wiring.write(deck, edits)
@@ -59,17 +57,6 @@ def _wiring_command(name: str, help_text: str) -> click.Command:
             say(_("Disconnected."), "good")
 
     return command
-
-
-def _diff(edit: SettingsEdit) -> Iterator[Line]:
-    before, after = split_lines(edit.before or ""), split_lines(edit.after or "")
-    yield [(edit.name, "strong")]
-    yield from changes.hunks(list(splices(before, after)), before)
-    if edit.shared:
-        warning = _(
-            "Warning: git would track {file}, which names a path on this machine.", file=edit.name
-        )
-        yield [(warning, "warn")]
 
 
 connect = _wiring_command(

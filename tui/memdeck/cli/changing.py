@@ -28,16 +28,39 @@ from memdeck.cli.output import (
 from memdeck.present import changes, entries, report
 from memdeck.present.lines import Line
 from memdeck.project.preview import Preview
-from memdeck.store.plan import Action, Convert
+from memdeck.store.document import Entry
+from memdeck.store.plan import Action, Add, Convert, Edit
 from memdeck.store.reading import real_path
 from memdeck.text.display import visible
 from memdeck.text.secrets import mask
+
+_linked_option = click.option("--linked", is_flag=True, help=_("Do the same to its shared copies."))
+
+
+def _copies(
+    invocation: Invocation, chosen: Sequence[Entry], *, wanted: bool, may_ask: bool
+) -> list[Entry]:
+    """The linked copies that are to change along with some entries."""
+    if not (copies := invocation.deck.linked(chosen)) or wanted:
+        return copies
+    files = ", ".join(entry.source.name for entry in copies)
+    if may_ask and sys.stdin and sys.stdin.isatty():
+        question = visible(_("Do the same to its copies in {files}?", files=files))
+        return copies if click.confirm(question, default=True, err=True) else []
+    warn([_("It has copies in {files}. Reach them with --linked.", files=files)])
+    return []
 
 
 @click.command(help=_("Add one entry. TEXT may be several words, or - to read it from stdin."))
 @click.option("--global", "everywhere", is_flag=True, help=_("For every project."))
 @click.option("--local", is_flag=True, help=_("For this project on this machine only."))
-@agent_option
+@click.option(
+    "--agent",
+    "agents",
+    metavar="NAME",
+    multiple=True,
+    help=_("Whose memory. Give it several times, or say all."),
+)
 @secret_option
 @write_options
 @text_argument
@@ -46,7 +69,7 @@ def remember(
     invocation: Invocation,
     everywhere: bool,
     local: bool,
-    agent: str | None,
+    agents: Sequence[str],
     allow_secret: bool,
     dry_run: bool,
     as_json: bool,
@@ -56,10 +79,16 @@ def remember(
         raise click.UsageError(_("Choose --global or --local, not both."))
     scope = "global" if everywhere else "local" if local else None
     invocation.look(files=False)
-    preview = invocation.deck.remember(
-        text_from(words), scope=scope, agent=agent, allow_secret=allow_secret, dry_run=dry_run
-    )
-    file = preview.plan.sources[0].name
+    deck, text = invocation.deck, text_from(words)
+    if len(agents) > 1 or "all" in agents:
+        plan = deck.plan_remember_for(text, agents, scope)
+    else:
+        plan = deck.plan(Action.ADD, [Add(deck.target_in(next(iter(agents), None), scope), text)])
+    if not agents and (here := deck.agent_used_here()) is not deck.agent():
+        facts = {"default": deck.agent().title, "here": here.title, "name": here.name}
+        warn([_("This is for {default}, but {here} is in use here. Pass --agent {name}.", **facts)])
+    preview = deck.commit(plan, allow_secret=allow_secret, dry_run=dry_run)
+    file = ", ".join(source.name for source in plan.sources) or ", ".join(agents)
     done = (
         _("Added to {file}.", file=file)
         if preview.revisions
@@ -75,6 +104,7 @@ def remember(
 @click.option("--file", metavar="FILE", help=_("Remove a whole memory file."))
 @click.option("--all", "everywhere", is_flag=True, help=_("Search every agent's files."))
 @click.option("--purge", is_flag=True, help=_("Erase it from history too. This cannot be undone."))
+@_linked_option
 @instructions_option
 @agent_option
 @yes_option
@@ -87,6 +117,7 @@ def forget(
     file: str | None,
     everywhere: bool,
     purge: bool,
+    linked: bool,
     instructions: bool,
     agent: str | None,
     yes: bool,
@@ -130,6 +161,7 @@ def forget(
     if file:
         plan = deck.plan_forget_file(document, purge=purge)
     else:
+        found += _copies(invocation, found, wanted=linked, may_ask=not (yes or as_json or dry_run))
         plan = deck.plan_forget(found, purge=purge, keyword=keyword)
     copies = deck.copies(plan)
     if purge and not dry_run and not yes:
@@ -157,6 +189,7 @@ def forget(
 
 
 @click.command(help=_("Replace an entry's text."))
+@_linked_option
 @secret_option
 @write_options
 @click.argument("entry_id", metavar="ID")
@@ -164,6 +197,7 @@ def forget(
 @pass_invocation
 def edit(
     invocation: Invocation,
+    linked: bool,
     allow_secret: bool,
     dry_run: bool,
     as_json: bool,
@@ -171,9 +205,10 @@ def edit(
     words: Sequence[str],
 ) -> None:
     deck = invocation.deck
-    preview = deck.edit(
-        deck.entry(entry_id), text_from(words), allow_secret=allow_secret, dry_run=dry_run
-    )
+    entry, text = deck.entry(entry_id), text_from(words)
+    copies = _copies(invocation, [entry], wanted=linked, may_ask=not (as_json or dry_run))
+    plan = deck.plan(Action.EDIT, [Edit(each, text) for each in (entry, *copies)])
+    preview = deck.commit(plan, allow_secret=allow_secret, dry_run=dry_run)
     invocation.conclude(preview, _written(invocation, preview), dry_run=dry_run, as_json=as_json)
 
 
@@ -237,11 +272,14 @@ redo = _step("redo", _("Make an undone change again."), lambda deck, dry: deck.r
 
 
 @click.command(help=_("Take back one change from history, such as an agent's."))
+@click.option("--only", metavar="TEXT", help=_("Just the lines of it that hold this."))
 @write_options
 @click.argument("change", type=click.IntRange(1, 10**15))
 @pass_invocation
-def revert(invocation: Invocation, dry_run: bool, as_json: bool, change: int) -> None:
-    preview = invocation.deck.commit(invocation.deck.plan_revert(change), dry_run=dry_run)
+def revert(
+    invocation: Invocation, only: str | None, dry_run: bool, as_json: bool, change: int
+) -> None:
+    preview = invocation.deck.commit(invocation.deck.plan_revert(change, only), dry_run=dry_run)
     invocation.conclude(
         preview,
         _written(invocation, preview) + changes.diff(preview),

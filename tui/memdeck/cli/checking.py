@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import sys
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
@@ -13,7 +12,6 @@ from memdeck.base.i18n import _, ngettext
 from memdeck.checks.problem import ProblemKind
 from memdeck.cli.context import Invocation, pass_invocation
 from memdeck.cli.output import (
-    confirm,
     instructions_option,
     say,
     show,
@@ -22,9 +20,8 @@ from memdeck.cli.output import (
     write_options,
     yes_option,
 )
-from memdeck.present import changes, consultations, findings, report
+from memdeck.present import consultations, findings, report
 from memdeck.present.lines import Line, joined
-from memdeck.store.plan import Plan
 
 if TYPE_CHECKING:
     from memdeck.checks.problem import Problem
@@ -61,8 +58,7 @@ def check(
                 _("No problem has the id {id}. `memdeck check` lists them.", id=wanted)
             )
         if fix:
-            _write(
-                invocation,
+            invocation.write(
                 deck.plan_fixes(chosen) if chosen[1:] else deck.plan_fix(chosen[0], choice - 1),
                 yes=yes,
                 dry_run=dry_run,
@@ -120,7 +116,7 @@ def fit(
     plan = deck.plan_accept(deck.fit(instructions=instructions))
     if not plan.intents and deck.overruns():
         raise MemdeckError(findings.cannot_fit())
-    _write(invocation, plan, yes=yes, dry_run=dry_run, as_json=as_json)
+    invocation.write(plan, yes=yes, dry_run=dry_run, as_json=as_json)
     if not dry_run and (still := deck.overruns()):
         warn([_("Still over budget: {names}.", names=", ".join(map(deck.view.label, still)))])
 
@@ -175,8 +171,7 @@ def review(
         accepted = [p for p in waiting if p not in rejected] + [p for p in accepted if not p.sure]
     if accepted:
         listed = list(map(report.proposal, accepted))
-        _write(
-            invocation,
+        invocation.write(
             deck.plan_accept(accepted),
             yes=yes,
             dry_run=dry_run,
@@ -220,23 +215,6 @@ def _chosen(waiting: Sequence[Proposal], ids: Sequence[str]) -> list[Proposal]:
             _("No waiting proposal has the id {id}. `memdeck review` lists them.", id=unknown[0])
         )
     return [by_id[wanted] for wanted in dict.fromkeys(ids)]
-
-
-def _write(
-    invocation: Invocation, plan: Plan, *, yes: bool, dry_run: bool, as_json: bool, **more: object
-) -> None:
-    """Show the plan, and commit it after a yes."""
-    deck = invocation.deck
-    preview = deck.commit(plan, dry_run=True)
-    show(changes.erased(deck.copies(plan)), sys.stderr)
-    if not dry_run:
-        if preview.revisions and not (yes and as_json):
-            lines = changes.consequences(preview, deck)
-            show(lines, sys.stderr if as_json else None)
-        confirm(_("Write this?"), yes or not plan.intents)
-        preview = deck.commit(plan)
-    done = [[(changes.outcome(preview, deck), "good")]]
-    invocation.conclude(preview, done, dry_run=dry_run, as_json=as_json, shown=True, **more)
 
 
 COMMANDS = (check, fit, tidy, review)

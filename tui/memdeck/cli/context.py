@@ -1,5 +1,6 @@
 """The deck that a command works on, and reporting what it did."""
 
+import sys
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,11 +11,12 @@ import click
 from memdeck.agents import registry
 from memdeck.api.deck import Deck
 from memdeck.base.i18n import _
-from memdeck.cli.output import say, say_dry_run, show, show_json, warn
+from memdeck.cli.output import confirm, say, say_dry_run, show, show_json, warn
 from memdeck.present import changes, report
 from memdeck.present.lines import Line
 from memdeck.project.preview import Preview
 from memdeck.project.view import View
+from memdeck.store.plan import Plan
 
 if TYPE_CHECKING:
     from memdeck.model.consultation import Consultation
@@ -28,7 +30,10 @@ class Invocation:
 
     @cached_property
     def deck(self) -> Deck:
-        return Deck(self.project, memories=self.memories, atomcode_rules=self.atomcode_rules)
+        deck = Deck(self.project, memories=self.memories, atomcode_rules=self.atomcode_rules)
+        if not click.get_current_context().params.get("dry_run"):
+            deck.note_outside_changes()
+        return deck
 
     def notices(self) -> list[str]:
         """What the state file or a full folder gave cause to mention, if the deck was opened."""
@@ -87,6 +92,20 @@ class Invocation:
             f"{consultations.summary(self.deck, consultation)} {_('Dry run: nothing was sent.')}",
             "dim",
         )
+
+    def write(self, plan: Plan, *, yes: bool, dry_run: bool, as_json: bool, **more: object) -> None:
+        """Show the plan, and commit it after a yes."""
+        deck = self.deck
+        preview = deck.commit(plan, dry_run=True)
+        show(changes.erased(deck.copies(plan)), sys.stderr)
+        if not dry_run:
+            if preview.revisions and not (yes and as_json):
+                lines = changes.consequences(preview, deck)
+                show(lines, sys.stderr if as_json else None)
+            confirm(_("Write this?"), yes or not plan.intents)
+            preview = deck.commit(plan)
+        done = [[(changes.outcome(preview, deck), "good")]]
+        self.conclude(preview, done, dry_run=dry_run, as_json=as_json, shown=True, **more)
 
     def conclude(
         self,

@@ -9,7 +9,7 @@ from memdeck import __version__
 from memdeck.agents import registry
 from memdeck.base.errors import EncodingError, MemdeckError, SecretError
 from memdeck.base.i18n import _, later
-from memdeck.cli import agents, changing, checking, looking, stages
+from memdeck.cli import agents, changing, checking, everywhere, looking, stages
 from memdeck.cli.context import Invocation
 from memdeck.cli.output import show, warn
 from memdeck.cli.screen import has_terminal, open_screen
@@ -114,6 +114,6 @@ def completion(shell: str) -> None:
     shell_complete(memdeck, {}, "memdeck", "_MEMDECK_COMPLETE", f"{shell}_source")
 
 
-for module in (looking, changing, checking, stages, agents):
+for module in (looking, changing, checking, everywhere, stages, agents):
     for command in module.COMMANDS:
         memdeck.add_command(command)

@@ -19,5 +19,7 @@ def open_screen(project: str = ".", memories: str | None = None, rules: str | No
 
     deck = Deck(project, memories=memories, atomcode_rules=rules)
     first = deck.project
-    while other := run(deck):
+    other, entry_id = run(deck, "")
+    while other:
         deck = Deck(other, memories=memories if other == first else None, atomcode_rules=rules)
+        other, entry_id = run(deck, entry_id)

@@ -1,6 +1,6 @@
 """`connect` and `disconnect`: memdeck's hooks and server in an agent's settings, and no more."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
@@ -11,8 +11,12 @@ from memdeck.api.deck import Deck
 from memdeck.base.errors import MemdeckError
 from memdeck.base.i18n import _
 from memdeck.connect import json_settings, toml_settings
+from memdeck.present import changes
+from memdeck.present.lines import Line
 from memdeck.store import git
 from memdeck.store.atomic import Replacement
+from memdeck.store.document import split_lines
+from memdeck.store.patch import splices
 from memdeck.store.reading import escape, is_writable, read_bytes
 from memdeck.text.encoding import UTF8, Codec, decode
 from memdeck.text.refusals import cannot_read, leads_outside, read_only, writing
@@ -99,6 +103,17 @@ def write(deck: Deck, edits: list[SettingsEdit]) -> None:
         for edit, replacement in zip(edits, staged, strict=True):
             with writing(edit.name):
                 replacement.install()
+
+
+def described(edit: SettingsEdit) -> Iterator[Line]:
+    before, after = split_lines(edit.before or ""), split_lines(edit.after or "")
+    yield [(edit.name, "strong")]
+    yield from changes.hunks(list(splices(before, after)), before)
+    if edit.shared:
+        warning = _(
+            "Warning: git would track {file}, which names a path on this machine.", file=edit.name
+        )
+        yield [(warning, "warn")]
 
 
 def _patches(deck: Deck, name: str, user: bool) -> Sequence[SettingsPatch]:

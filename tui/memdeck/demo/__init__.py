@@ -38,9 +38,17 @@ def _fill(home: Path) -> Path:
     for name, text in data["files"].items():
         (home / name).parent.mkdir(parents=True, exist_ok=True)
         (home / name).write_bytes(text.encode())
-    project = home / "code/shop"
+    project, blog = home / "code/shop", Deck(home / "code/blog")
+    for agent, stored in data["stores"].items():
+        folder = blog.target(f"{agent}:project").path.parent
+        folder.mkdir(parents=True)
+        for name, text in stored.items():
+            (folder / name).write_bytes(text.encode())
+    for other in (Deck(blog.project), Deck(home / "code/docs")):
+        other.note_outside_changes()
+    (folder / "feed.md").unlink()
     deck = Deck(project)
-    monitor = deck.monitor
+    monitor, memory = deck.monitor, deck.target("project").path
 
     session = deck.initialize(session="checkout-flow").session
     deck.prefetch(["payments"])
@@ -53,11 +61,11 @@ def _fill(home: Path) -> Path:
     deck.extract(transcripts=[chat])
 
     # The project file grows as it would under an agent, which gives the meter a past.
-    memory = deck.target("project").path
     lines = memory.read_bytes().splitlines(keepends=True)
     for count in (*range(4, len(lines) - 2, 3), len(lines) - 2):
         memory.write_bytes(b"".join(lines[:count]))
         monitor.record(deck.refresh())
     monitor.mark_seen(deck.entries())
-    memory.write_bytes(b"".join(lines))
+    deck.note_outside_changes()
+    memory.write_bytes(b"".join(lines).replace(b"180 KB", b"200 KB"))
     return project

@@ -10,9 +10,11 @@ from memdeck.lifecycle.checkpoint import SLICES
 from memdeck.lifecycle.extraction import sightings
 from memdeck.lifecycle.proposals import PROPOSALS
 from memdeck.project import hooklog
+from memdeck.project.sharing import Links
 from memdeck.project.workspace import Workspace
 from memdeck.store.document import Scope
 from memdeck.store.history import Change, History
+from memdeck.store.journal import Journal
 from memdeck.store.patch import Patch
 from memdeck.store.plan import Action, Edit, Plan, Remove, Rewrite
 from memdeck.store.purge import Purge, folded
@@ -30,6 +32,7 @@ def copies(workspace: Workspace, plan: Plan) -> list[Copy]:
     """What committing the plan would erase, apart from what its own intents remove."""
     if not plan.purge:
         return []
+    shared = workspace.state.shared
     purge, found = _with_earlier_wordings(workspace.state, plan.purge), []
     for project, reach in _projects(workspace, purge):
         short, state = workspace.site.short, project.state
@@ -48,6 +51,17 @@ def copies(workspace: Workspace, plan: Plan) -> list[Copy]:
         )
         for text in (*_sightings(state, purge).values(), *filter(purge.is_in, points)):
             found.append(Copy(_("Finding") + suffix, text))
+    found += (
+        Copy(_("Change {id}", id=c.id), Path(c.patches[0].path).name)
+        for c, _kept in _in_history(shared, purge)
+    )
+    found += (
+        Copy(_("Shared entry"), link.wordings[-1])
+        for link in Links(workspace).holding(purge).values()
+    )
+    touched = {source.path for source in plan.sources}
+    kept = (path for path in Journal(shared).holding(purge) if path not in touched)
+    found += (Copy(_("Journal"), workspace.site.short(path)) for path in kept)
     folders = workspace.site.folders
     log = workspace.site.short(hooklog.path(folders))
     found += (Copy(log, line) for line in hooklog.lines(folders) if purge.is_in(line))
@@ -83,6 +97,10 @@ def erase(workspace: Workspace, plan: Plan, change: int | None) -> None:
             }
             state.put(SLICES, slices)
         workspace.history.rewrite({made: [] for made in own if made})
+        shared, links = workspace.state.shared, Links(workspace)
+        History(shared).rewrite({change.id: kept for change, kept in _in_history(shared, purge)})
+        links.drop(links.holding(purge))
+        Journal(workspace.state).drop(Journal(shared).holding(purge))
         hooklog.erase(workspace.site.folders, purge.is_in)
         workspace.state.database.scrub(purge.is_in)
 

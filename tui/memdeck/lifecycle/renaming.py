@@ -1,6 +1,7 @@
 """A project whose folder was renamed: recognising it, and carrying over what memdeck kept."""
 
 import os
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
@@ -8,10 +9,13 @@ from pathlib import Path
 from memdeck.base.errors import MemdeckError
 from memdeck.base.i18n import _
 from memdeck.lifecycle.proposals import Proposal, Queue, ids_of
+from memdeck.project import survey
 from memdeck.project.workspace import Workspace
 from memdeck.store.atomic import make_folder
 from memdeck.store.history import History
-from memdeck.store.state import KnownProject, landmarks
+from memdeck.store.plan import Action, Add, Intent, Plan, Rewrite
+from memdeck.store.reading import read
+from memdeck.store.state import PERSON, KnownProject, landmarks
 from memdeck.text.refusals import writing
 
 _CHANGES_COMPARED = 20
@@ -30,7 +34,7 @@ def former_folder(workspace: Workspace) -> Path | None:
 
 
 def attach(workspace: Workspace, folder: Path) -> None:
-    """Make a gone project's history, proposals and archive this one's. Safe to repeat."""
+    """Make a gone project's history, proposals and archive this one's."""
     with workspace.state.exclusive():
         require_gone(workspace, folder)
         old = workspace.at(folder)
@@ -62,10 +66,28 @@ def attach(workspace: Workspace, folder: Path) -> None:
         )
         Queue(old).save(map(carried, Queue(old).all()))
         workspace.state.take_over(old.state)
+        if copies := tuple(_agents_stores(old, workspace)):
+            workspace.committer().commit(Plan(Action.COPY, copies), actor=PERSON, allow_secret=True)
+        workspace.state.shared.put(survey.ATTACHED, {str(folder): str(workspace.site.project)})
+
+
+def _agents_stores(old: Workspace, new: Workspace) -> Iterator[Intent]:
+    """What agents filed in the home folder under the old path. It is copied, and so also stays."""
+    for agent in (agent for agent in old.agents if agent is not old.memories):
+        for was, now in zip(agent.shelves, new.agent(agent.name).shelves, strict=False):
+            for source in was.scan() if was.folder != now.folder else ():
+                stored = read(source)
+                target = new.view.snapshot[
+                    new.claim(now.folder / source.path.relative_to(was.folder))
+                ]
+                if target.exists:
+                    yield from (Add(target.source, entry.text) for entry in stored.entries)
+                elif stored.text:
+                    yield Rewrite(target, stored.text)
 
 
 def require_gone(workspace: Workspace, folder: Path) -> None:
-    if folder not in (known.path for known in workspace.state.projects()):
+    if folder not in survey.known(workspace):
         raise MemdeckError(_("memdeck keeps nothing for {path}.", path=folder))
     if os.path.lexists(folder):
         raise MemdeckError(_("{path} is still there, and keeps its own history.", path=folder))

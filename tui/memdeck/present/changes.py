@@ -16,7 +16,7 @@ from memdeck.present.lines import Line, crop, joined, width
 from memdeck.project.preview import Preview, Shift
 from memdeck.store.document import Source, split_lines
 from memdeck.store.history import Change, Status
-from memdeck.store.patch import Splice
+from memdeck.store.patch import Patch, Splice
 from memdeck.store.plan import Action
 from memdeck.text.display import excerpt
 from memdeck.text.secrets import mask
@@ -40,6 +40,9 @@ ACTIONS: dict[str, str] = {
     Action.FIX: later("Fix"),
     Action.CLEAR: later("Clear old sessions"),
     Action.ARCHIVE: later("Archive old sessions"),
+    Action.SHARE: later("Share"),
+    Action.CHANGE: later("Change"),
+    Action.CHECKOUT: later("Checkout"),
     Action.REVERT: later("Revert"),
     Action.UNDO: later("Undo"),
     Action.REDO: later("Redo"),
@@ -134,7 +137,8 @@ def receivers(preview: Preview) -> Iterator[Line]:
             if fate.is_received or fate is Fate.ON_DEMAND:
                 names = after.connected if agent == TREE else [agent]
                 reached.setdefault((entry.source, fate), {}).update(dict.fromkeys(names))
-    for (source, fate), agents in reached.items():
+    alike = {(fate, *agents): (source, fate, agents) for (source, fate), agents in reached.items()}
+    for source, fate, agents in alike.values():
         titles = ", ".join(REGISTRY[name].title for name in agents)
         if not agents:
             yield [
@@ -188,7 +192,25 @@ def recorded(change: Change, deck: Deck) -> Iterator[Line]:
         yield from limited(hunks(patch.splices))
 
 
+def author(change: Change) -> str:
+    agent, _space, chat = change.by.partition(" ")
+    name = REGISTRY[agent].title if agent in REGISTRY else agent
+    return f"{name} {chat[:8]}".strip() or (
+        _("outside") if change.is_from_outside else change.actor
+    )
+
+
+def part(patch: Patch) -> Line:
+    sign = "±" if patch.old.entries and patch.new.entries else "+" if patch.new.entries else "-"
+    text = excerpt(mask((patch.new.entries or patch.old.entries)[0][:2000]).removeprefix("- "), 200)
+    return [(f"{sign} ", "removed" if sign == "-" else "added"), (text, "")]
+
+
 def summary(change: Change) -> str:
+    if change.action == Action.CHECKOUT:
+        return ngettext("{n} file", "{n} files", len(change.patches))
+    if change.is_from_outside and change.patches[0].new.checksum is None:
+        return f"{Path(change.patches[0].path).name} ({_('deleted')})"
     added = [raw for patch in change.patches for raw in patch.new.entries]
     removed = [raw for patch in change.patches for raw in patch.old.entries]
     texts = added or removed
@@ -201,7 +223,7 @@ def history_row(change: Change) -> Line:
     return [
         (f"{change.id:>3} {time.strftime('%m-%d %H:%M', time.localtime(change.at))} ", "dim"),
         (f"{action_name(change.action)} ", "dim" if status else "strong"),
-        ("" if change.is_persons else f"[{change.actor}] ", "accent"),
+        ("" if change.is_persons else f"[{author(change)}] ", "accent"),
         (f"({_(status)}) " if status else "", "warn"),
         ("· ", "faint"),
         (summary(change), "dim" if status else ""),

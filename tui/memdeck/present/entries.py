@@ -1,17 +1,21 @@
 """Entries, their fates, and the listings in the words of the fallback agent's own commands."""
 
+import re
 import time
 from collections.abc import Iterator, Sequence
 
 from memdeck.agents.load import Fate, Verdict
 from memdeck.agents.registry import FALLBACK, REGISTRY
+from memdeck.agents.settings import frontmatter_value, strings
 from memdeck.base.i18n import _, later, ngettext
 from memdeck.present.lines import Line, Span, joined
 from memdeck.project.view import View
-from memdeck.store.document import Entry, Scope, Source
+from memdeck.store.document import Document, Entry, Scope, Shape, Source
 from memdeck.text.display import excerpt
 from memdeck.text.tokens import Tokenizer
 
+_MARKS = re.compile(r"(\*\*|`+|\[\[|\]\]|\[(?=[^\[\]]{0,200}\]\()|\]\([^()\s]{0,200}\))")
+_SOFT_BREAK = re.compile(r"(?<!\n)\n *(?:> )?(?![\s>|]|[-*+] |\d+[.)] |```)")
 PINNED = "◆"
 FATES = {
     Fate.LOADED: ("●", "good", later("Loaded")),
@@ -113,3 +117,18 @@ def by_age(dated: Sequence[tuple[float, Entry]]) -> Iterator[Line]:
             (excerpt(entry.text, 200), ""),
             (f"  {age(written)} · {entry.place}", "dim"),
         ]
+
+
+def prose(entry: Entry, role: str, length: int) -> Line:
+    """Its text with hard-wrapped lines joined, and Markdown's own marks dimmed."""
+    text = entry.text[:length]
+    if entry.shape in (Shape.FENCE, Shape.TABLE):
+        return [(text, role)]
+    pieces = _MARKS.split(_SOFT_BREAK.sub(" ", text))
+    return [(piece, "faint" if at % 2 else role) for at, piece in enumerate(pieces) if piece]
+
+
+def description(document: Document) -> str:
+    said = strings(frontmatter_value(document.text, "description"))
+    first = [entry.heading or entry.text for entry in document.entries[:1]]
+    return excerpt(next(iter([*said, *first]), ""), 200)

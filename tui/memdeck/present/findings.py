@@ -33,6 +33,7 @@ _PROBLEMS = {
     ProblemKind.CONFLICT: (later("conflict"), "warn"),
     ProblemKind.DUPLICATE: (later("duplicate"), "accent"),
     ProblemKind.STALE: (later("stale"), "accent"),
+    ProblemKind.DRIFT: (later("drift"), "warn"),
     ProblemKind.ORPHAN: (later("orphan"), "warn"),
     ProblemKind.OUTDATED: (later("outdated"), "accent"),
     ProblemKind.MISPLACED: (later("misplaced"), "accent"),

@@ -4,8 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from memdeck.agents.load import Load, Meter, unit_name
+from memdeck.agents.registry import TREE
 from memdeck.base.i18n import _
-from memdeck.present.lines import Line, crop, joined, padded, plain, width
+from memdeck.present.lines import Line, crop, joined, plain, width
 from memdeck.project.view import View
 from memdeck.store.settings import DEFAULT_TOKEN_BUDGET, Settings
 from memdeck.text.tokens import Tokenizer
@@ -64,16 +65,13 @@ class Dashboard:
     """What `view` is a draft of, if it is one."""
 
     def lines(self, room: int, height: int) -> list[Line]:
-        """A row for each meter; failing that for each agent; failing that two agents to a row."""
-        meters = [meter for meter in self.view.meters if not meter.on_demand]
-        if len(meters) > height:
-            loads = self.view.loads.values()
-            meters = [top for load in loads if (top := fullest(load))]
-        if len(meters) <= height or room < 70:
-            return self.table(meters[:height], room, roomy=room >= 110)
-        half = room // 2
-        cell = [crop(self._compact(meter), half - 1, pad=True) for meter in meters]
-        return [joined(cell[at : at + 2], "  ") for at in range(0, len(cell), 2)]
+        """A row for each agent in use. Past `height`, the least pressing share one more."""
+        tops = [top for load in self.view.loads.values() if (top := fullest(load))]
+        tops = [top for top in tops if top.used or top.agent != TREE]
+        pressing = sorted(tops, key=lambda m: (not self._change(m), not m.is_over, not m.used))
+        rows = self.table([m for m in tops if m in pressing[:height]], room, roomy=room >= 110)
+        folded = joined(map(self._compact, pressing[height:]))
+        return [*rows, crop(folded, room)] if folded and height > 1 else rows
 
     def listed(self, meters: Sequence[Meter]) -> list[Line]:
         """Every figure in full with short bars, for a terminal that wraps."""
@@ -116,15 +114,8 @@ class Dashboard:
 
     def _compact(self, meter: Meter) -> Line:
         name = self.view.loads[meter.agent].title.split()[0] + ("?" if meter.note else "")
-        count, budget = self._tokens(meter)
-        return [
-            (padded(name, 10), "strong"),
-            *meter_bar(meter, 4),
-            (f" {figure(meter)}", ""),
-            (f" ✕{meter.left_out}" if meter.left_out else "", "bad"),
-            (f" {self.tokenizer.figure(self._text(meter))}", "bad" if count > budget else "dim"),
-            ("t", "dim"),
-        ]
+        lost = f" ✕{meter.left_out}" if meter.left_out else ""
+        return [(name, "strong"), (f" {meter.used / meter.limit:.0%}", "dim"), (lost, "bad")]
 
     def _tokens(self, meter: Meter) -> tuple[int, int]:
         budget = self.settings.budget_for(meter.agent) or DEFAULT_TOKEN_BUDGET

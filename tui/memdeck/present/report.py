@@ -108,7 +108,8 @@ def changed(preview: Preview) -> Json:
 
 def remembered(preview: Preview) -> Json:
     outcome = "added" if preview.revisions else "known"
-    return {"outcome": outcome, "path": str(preview.plan.sources[0].path), **changed(preview)}
+    path = next((str(source.path) for source in preview.plan.sources), None)
+    return {"outcome": outcome, "path": path, **changed(preview)}
 
 
 def change(item: Change) -> Json:
@@ -116,6 +117,7 @@ def change(item: Change) -> Json:
         "id": item.id,
         "at": _time(item.at),
         "actor": item.actor,
+        "by": item.by or None,
         "action": item.action,
         "status": item.status.value,
         "files": [patch.path for patch in item.patches],

@@ -1,4 +1,4 @@
-"""Other projects that the person may have meant."""
+"""The project that the person may have meant."""
 
 import os
 from pathlib import Path
@@ -27,12 +27,3 @@ def parent_with_memory(workspace: Workspace) -> Path | None:
     )
     signs = [sign for row in REGISTRY.values() for sign in row.signs]
     return next((p for p in parents if any(os.path.exists(p / sign) for sign in signs)), None)
-
-
-def known_projects(workspace: Workspace) -> list[Path]:
-    known = [
-        *filter(None, [parent_with_memory(workspace)]),
-        *(p.path for p in workspace.state.projects()),
-    ]
-    others = (path for path in dict.fromkeys(known) if path != workspace.site.project)
-    return [path for path in others if os.path.isdir(path)]

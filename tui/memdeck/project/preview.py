@@ -11,10 +11,12 @@ from typing import NamedTuple
 
 from memdeck.agents.load import Fate, Meter, Verdict
 from memdeck.base.i18n import _, ngettext
+from memdeck.project.reach import unreached
 from memdeck.project.view import View
 from memdeck.project.workspace import Workspace
 from memdeck.store import git
-from memdeck.store.document import Document, Entry, Marks, Source
+from memdeck.store.document import Document, Entry, Marks, Role, Source
+from memdeck.store.links import links
 from memdeck.store.patch import Patch
 from memdeck.store.plan import Action, Edit, Move, Plan, Revision, apply
 from memdeck.store.reading import read
@@ -138,6 +140,7 @@ class Preview:
                 notes.append(_("{name} is over its limit.", name=self.after.label(meter)))
         notes += self._out_of_sight(moves) if self.plan.action == Action.FIT else ()
         notes += self._shorter_forms() if self.plan.action == Action.ADD else ()
+        notes += self._orphaned()
         if self.plan.purge:
             notes.append(_("memdeck's own copies of it are erased too. It cannot be undone."))
         return notes
@@ -157,6 +160,25 @@ class Preview:
                 count,
                 agent=title,
             )
+
+    def _orphaned(self) -> Iterator[str]:
+        for before, after in self.revisions:
+            source = after.source
+            if source.role is not Role.MEMORY or set(links(before.text)) <= set(links(after.text)):
+                continue
+            topics = [
+                d
+                for d in self.after.snapshot.of(source.agent, Role.TOPIC)
+                if d.exists and d.source.path.is_relative_to(source.path.parent)
+            ]
+            earlier = [self.before.snapshot[topic.source] for topic in topics]
+            already = {topic.source for topic in unreached(before, earlier)}
+            if lost := [
+                t.source.path.name for t in unreached(after, topics) if t.source not in already
+            ]:
+                yield _(
+                    "Nothing will lead to {files} any more.", files=excerpt(", ".join(lost), 200)
+                )
 
     def _shorter_forms(self) -> Iterator[str]:
         from memdeck.text.similarity import Relation, best_match

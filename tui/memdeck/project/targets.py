@@ -3,6 +3,7 @@
 import os
 from pathlib import Path
 
+from memdeck.agents.base import Agent
 from memdeck.agents.registry import REGISTRY
 from memdeck.base.errors import MemdeckError
 from memdeck.base.i18n import _
@@ -64,11 +65,23 @@ def offered(workspace: Workspace, origin: Source | None) -> list[Source]:
     return [source for source in dict.fromkeys(usual + archive + existing) if source != origin]
 
 
+def used_here(workspace: Workspace) -> Agent:
+    """The default agent, unless only another has files of its own for this project."""
+    view = workspace.view
+    for name in (n for n in (view.default, *view.loads) if n != workspace.memories.name):
+        own = (
+            s for s in view.snapshot.sources[name] if s.scope is not Scope.GLOBAL and not s.borrowed
+        )
+        if workspace.site.settings.default_agent or any(view.snapshot[s].exists for s in own):
+            return workspace.agent(name)
+    return workspace.default_agent()
+
+
 def usual(workspace: Workspace, scope: Scope, session: str | None) -> Source:
     """Where a pane's first entry goes. In the home folder, Project may be a Global file."""
     memories = workspace.memories
     if scope is Scope.SESSION:
         return memories.session.source(f"notes-{session}.md" if session else "notes.md")
-    agents = (memories,) if scope is Scope.REPO else (workspace.default_agent(), *workspace.agents)
+    agents = (memories,) if scope is Scope.REPO else (used_here(workspace), *workspace.agents)
     targets = (agent.targets.get(scope.value) for agent in agents)
     return next(t for t in targets if t and t.scope in (scope, Scope.GLOBAL))

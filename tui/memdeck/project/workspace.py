@@ -31,7 +31,7 @@ if TYPE_CHECKING:
     from memdeck.project.view import View
     from memdeck.store.commit import Committer
     from memdeck.store.history import History
-    from memdeck.store.plan import Intent, Plan
+    from memdeck.store.plan import Intent, Plan, Revision
     from memdeck.text.tokens import Tokenizer
 
 
@@ -208,6 +208,11 @@ class Workspace:
 
     def readers(self, source: Source) -> Iterable[Source]:
         return self.view.snapshot.readers(source)
+
+    def author(self, revision: Revision, since: float) -> str:
+        from memdeck.project.outside import author_of
+
+        return author_of(self, revision, since)
 
     def complete(self, plan: Plan, current: Callable[[Source], Document]) -> Plan:
         """The plan with whatever must change along with it. Every preview and commit asks."""

@@ -20,6 +20,7 @@ from memdeck.store.atomic import (
 )
 from memdeck.store.document import Document, Source
 from memdeck.store.history import Change, History
+from memdeck.store.journal import Journal
 from memdeck.store.patch import Patch
 from memdeck.store.plan import Plan, Replay, Revision, apply
 from memdeck.store.reading import read, real_path
@@ -46,10 +47,13 @@ class Project(Protocol):
 
     def readers(self, source: Source) -> Iterable[Source]: ...
 
+    def author(self, revision: Revision, since: float) -> str: ...
+
 
 class Committer:
     def __init__(self, state: State, project: Project, *, confined: bool) -> None:
         self._state, self._history, self._project = state, History(state), project
+        self._journal = Journal(state)
         self._read = partial(read, confined=confined)
 
     def commit(
@@ -73,6 +77,7 @@ class Committer:
                         return Committed(plan, [])
                     patches = [patch for _revision, patch in steps]
                     jobs.begin_writing()
+                    self._journal.note([r.before for r in revisions], self._project.author)
                     change = self._history.begin(actor, plan.action, patches, plan.settles)
                     with suppress(OvertakenError):
                         self._write(change, revisions)
@@ -129,6 +134,7 @@ class Committer:
             for before, after in apply(Plan(change.action, tuple(left)), self._read):
                 with writing(before.source.name):
                     replace_file(before.source.path, before.raw, after.raw, _mode(after))
+            self._journal.keep([self._read(replay.target) for replay in replays])
         self._history.finish(change)
         self._state.database.notices.add(_("A change that was interrupted has now been finished."))
 
@@ -151,6 +157,7 @@ class Committer:
             self._history.cancel(change)
             raise
         try:
+            self._journal.keep([revision.after for revision in revisions])
             self._history.finish(change)
         except MemdeckError as error:
             # The files are written, so this is no refusal. The next start completes the record.

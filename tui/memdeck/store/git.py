@@ -35,6 +35,16 @@ def main_worktree(folder: Path) -> Path | None:
     return real_path(private / common).parent if common else root
 
 
+def checkouts(path: Path) -> list[int]:
+    """When git last rewrote the work tree that holds a path, by its reflog."""
+    if (root := root_of(path.parent)) is None:
+        return []
+    pointer = read_text(root / ".git").removeprefix("gitdir:").strip().replace("\0", "")
+    log = read_text(root / (pointer or ".git") / "logs/HEAD")[-10_000:]
+    moves = re.findall(r"> (\d+) [+-]\d+\t(?:checkout|pull|merge|rebase|reset|revert|cherry)", log)
+    return list(map(int, moves))
+
+
 def is_ignored(path: Path) -> bool:
     return _git(path, "check-ignore", "--quiet") == 0
 

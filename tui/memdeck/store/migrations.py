@@ -24,6 +24,12 @@ _STEPS: tuple[tuple[str, ...], ...] = (
         )""",
         """INSERT INTO projects (project, path) SELECT project, CAST(project AS BLOB)
             FROM (SELECT project FROM changes UNION SELECT project FROM records)""",
+        "ALTER TABLE changes ADD COLUMN author TEXT NOT NULL DEFAULT ''",
+        # The journal's copy of each file. `content` is last, so that a look need not read it.
+        """CREATE TABLE seen (
+            path BLOB PRIMARY KEY, project TEXT NOT NULL, checksum INTEGER NOT NULL,
+            at REAL NOT NULL, mode INTEGER, content BLOB NOT NULL
+        )""",
     ),
 )
 VERSION = len(_STEPS)

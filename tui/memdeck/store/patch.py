@@ -9,6 +9,7 @@ from __future__ import annotations
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import Any, NamedTuple
 from zlib import crc32
 
@@ -96,6 +97,32 @@ class Patch(NamedTuple):
             splices=[splice.inverse() for splice in self.splices],
             rewordings=[(new, old) for old, new in self.rewordings],
         )
+
+    def parts(self) -> list[Patch]:
+        """One for each entry that came, went or was reworded, to be taken back alone."""
+        from difflib import get_close_matches
+
+        added, parts = list(self.new.entries), []
+        for raw in self.old.entries:
+            words = {other.lstrip("-* "): other for other in added[:_CANDIDATES]}
+            alike = get_close_matches(raw.lstrip("-* "), words, 1, 0.55) if len(raw) < 2000 else []
+            like = [words[text] for text in alike]
+            added = [other for other in added if other not in like]
+            lines = split_lines(f"{raw}\n")
+            # Back where it stood, if its neighbours are still there.
+            homes = (
+                s for s in self.splices if not like and raw.split("\n")[0] in _plain("".join(s.old))
+            )
+            parts.append(
+                self._part([raw], like, [s._replace(old=lines, new=[]) for s in islice(homes, 1)])
+            )
+        return parts + [self._part([], [raw], []) for raw in added]
+
+    def _part(self, old: list[str], new: list[str], spliced: list[Splice]) -> Patch:
+        sides = (
+            s._replace(checksum=_EDGE, entries=e) for s, e in ((self.old, old), (self.new, new))
+        )
+        return Patch(self.path, next(sides), next(sides), spliced, (), self.twins)
 
     def is_applied(self, document: Document) -> bool:
         """Whether an interrupted commit got as far as this file."""

@@ -98,6 +98,9 @@ class Action(StrEnum):
     REDO = "redo"
     SYNC = "sync"
     CHECKPOINT = "checkpoint"
+    SHARE = "share"
+    CHANGE = "change"
+    CHECKOUT = "checkout"
 
 
 class Plan(NamedTuple):

@@ -1,4 +1,4 @@
-"""One project's records in the state file: proposals, sessions and counters, but no memory."""
+"""One project's records in the state file: proposals, sessions and counters."""
 
 from __future__ import annotations
 
@@ -19,6 +19,8 @@ Body = TypeVar("Body")
 
 PERSON = "person"
 """The actor of whatever no agent did."""
+OUTSIDE = "outside"
+"""The actor of whatever did not go through memdeck."""
 _LANDMARKS = 40
 
 
@@ -46,6 +48,11 @@ class State:
 
     def of(self, project: Path) -> State:
         return State(self.database, project)
+
+    @property
+    def shared(self) -> State:
+        """For what belongs to every project."""
+        return self.of(Path())
 
     @contextmanager
     def transaction(self) -> Iterator[sqlite3.Connection]:
@@ -109,6 +116,7 @@ class State:
     def take_over(self, other: State) -> None:
         """Make another project's history and records this one's. Ours win a clash of keys."""
         with self.transaction() as db:
+            db.execute("DELETE FROM seen WHERE project = ?", (other.project,))
             for table in ("changes", "records"):
                 sql = f"UPDATE OR IGNORE {table} SET project = ? WHERE project = ?"
                 db.execute(sql, (self.project, other.project))

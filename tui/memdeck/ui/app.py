@@ -42,11 +42,12 @@ class Memdeck(Shell):
             await done(ON_ANY_PAGE[action](page))
 
 
-def run(deck: Deck) -> Path | None:
+def run(deck: Deck, entry_id: str) -> tuple[Path | None, str]:
+    """Returns the project to open next, and the entry to show there."""
     # The background threads must hand the interpreter back well within one keystroke.
     sys.setswitchinterval(0.0005)
-    app = Memdeck(deck)
+    app = Memdeck(deck, entry_id)
     other = app.run()
     if app.return_code:
         sys.exit(app.return_code)
-    return other
+    return other, app.wanted_entry

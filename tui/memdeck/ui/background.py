@@ -9,16 +9,12 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from textual.message import Message
 
 from memdeck.base.errors import MemdeckError
 from memdeck.project.view import View
 from memdeck.ui.board import Board, flags
-
-if TYPE_CHECKING:
-    pass
 
 _QUIET_SECONDS = 0.15
 
@@ -52,6 +48,7 @@ class Background:
         self._wanted.set()
         self._stop_watching()
         if self._board.seen is not None:
+            self._deck.end_visit()
             self._monitor.mark_seen(self._board.view.snapshot.entries())
 
     def poke(self) -> None:
@@ -85,7 +82,8 @@ class Background:
         if seen is None:
             seen = {entry.fingerprint for entry in self._board.view.snapshot.entries()}
             self._monitor.mark_seen(self._board.view.snapshot.entries())
-        self._learn(seen=seen)
+        self._learn(seen=seen, last_visit=self._deck.news()[1])
+        self._count_news()
         self._learn(readings=self._monitor.record(self._board.view))
         self._watch()
         with self._reporting():
@@ -99,8 +97,13 @@ class Background:
             if not self._wanted.is_set():
                 self.idle.set()
 
+    def _count_news(self) -> None:
+        self._deck.note_outside_changes()
+        self._learn(news=self._deck.news()[0])
+
     def _analyse(self, view: View) -> None:
         self._learn(readings=self._monitor.record(view))
+        self._count_news()
         self._learn(sessions=self._deck.sessions())
         if view is self._checked:
             return

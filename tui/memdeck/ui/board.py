@@ -16,7 +16,7 @@ from memdeck.base.pacing import paced
 from memdeck.checks.problem import ProblemKind
 from memdeck.project.preview import Preview
 from memdeck.project.view import View
-from memdeck.store.document import Document, Entry
+from memdeck.store.document import Document, Entry, Role
 from memdeck.store.plan import Action, Edit, Plan, Remove
 from memdeck.text.tokens import estimate
 from memdeck.ui.query import Query
@@ -47,6 +47,10 @@ class Board:
         self.history: Sequence[Change] | None = None
         """Kept current only while it is on show."""
         self.ages: Mapping[Document, Sequence[float]] = {}
+        self.news = self.last_visit = 0
+        """How many changes others have made, and the id of the last one before this visit."""
+        self.opened: dict[Path, bool] = {}
+        """The files that the person has opened or folded."""
         self.doubts: Sequence[Doubt] = ()
         self.former_folder: Path | None = None
         self.flagged: dict[str, Problem] = {}
@@ -137,8 +141,13 @@ class Board:
         readers = self.view.snapshot.readers(document.source)
         if not any(query.admits_agent(source.agent) for source in readers):
             return ()
+        name = document.source.name.casefold()
+        if not all(part in name for part in query.files):
+            return ()
         found: Sequence[int] = range(len(entries))
-        for word in query.words:
+        # Of a file's name, only what tells it from its neighbours counts as its words.
+        stem = document.source.path.stem.casefold() if document.source.role is Role.TOPIC else ""
+        for word in (word for word in query.words if word not in stem):
             folded = self.folded(document)
             found = [position for position in found if word in folded[position]]
         if query.states is not None:

@@ -34,6 +34,7 @@ GROUPS: dict[str, tuple[str, tuple[Action, ...]]] = {
             _action("page_down", "pagedown", later("Page down")),
             _action("page_up", "pageup", later("Page up")),
             _action("help", "? ？ f1", later("Help")),
+            _action("palette", "ctrl+p", later("Command palette")),
             _action("back", "escape", later("Back"), later("Go back, or clear marks and filter")),
             _action("quit", "q", later("Quit"), later("Close this screen, or quit")),
         ),
@@ -47,6 +48,12 @@ GROUPS: dict[str, tuple[str, tuple[Action, ...]]] = {
             _action("pane_project", "2", later("Project pane")),
             _action("pane_repo", "3", later("Repo pane")),
             _action("pane_session", "4", later("Session pane")),
+            _action("fold", "-", later("Fold"), later("Fold or open the file")),
+            _action("fold_all", "=", later("Fold or open every file")),
+            _action("next_file", "] 】", later("Next file")),
+            _action("previous_file", "[ 【", later("Previous file")),
+            _action("follow", "l", later("Follow"), later("Follow the entry's link")),
+            _action("return", "h backspace", later("Return"), later("Come back from a link")),
             _action("zoom", "z f9", later("Zoom"), later("Zoom the pane and wrap its rows")),
             _action(
                 "filter",
@@ -76,6 +83,7 @@ GROUPS: dict[str, tuple[str, tuple[Action, ...]]] = {
             _action("forget_keyword", "f f8", later("Forget by keyword")),
             _action("forget_file", "D", later("Forget the whole file")),
             _action("move", "m f6", later("Move"), later("Move or copy to another file")),
+            _action("share", "s", later("Share"), later("Give the entry to every agent in use")),
             _action("shift_down", "J shift+down", later("Move the entry down")),
             _action("shift_up", "K shift+up", later("Move the entry up")),
             _action("pin", "p", later("Pin, expire or retire")),
@@ -89,21 +97,45 @@ GROUPS: dict[str, tuple[str, tuple[Action, ...]]] = {
     "views": (
         later("Other screens"),
         (
-            _action("review", "x f5", later("Review"), later("EXTRACT, and review the proposals")),
+            _action(
+                "review",
+                "x f5",
+                later("Review"),
+                later("EXTRACT what is worth keeping from chats, and review it"),
+            ),
             _action(
                 "prompt", "v f3", later("Prompt"), later("The exact text that the model receives")
             ),
             _action("checks", "c f4", later("Check"), later("What deserves pruning")),
             _action("fit", "F f7", later("Fit"), later("Fit to budget")),
+            _action(
+                "news", "w", later("What changed"), later("What agents and others have changed")
+            ),
             _action("history", "H", later("History")),
-            _action("prefetch", "t", later("Try a PREFETCH query")),
-            _action("checkpoint", "C", later("Take a checkpoint")),
+            _action(
+                "prefetch",
+                "t",
+                later("Try a PREFETCH query"),
+                later("PREFETCH: see which notes some words would bring in"),
+            ),
+            _action(
+                "checkpoint",
+                "C",
+                later("Take a checkpoint"),
+                later("CHECKPOINT: sum up a step of the work"),
+            ),
             _action("clear_sessions", "X", later("Clear old sessions")),
-            _action("switch_project", "P", later("Switch project")),
+            _action(
+                "switch_project",
+                "P",
+                later("Projects"),
+                later("Every project, and which needs attention"),
+            ),
+            _action("search", "S", later("Search"), later("Search every project")),
+            _action("connect", "A", later("Connect an agent")),
             _action("attach", "R", later("Carry over a renamed project's history")),
             _action("settle", "W", later("Choose an agent's loading rules")),
             _action("theme", "T", later("Choose a theme")),
-            _action("palette", "ctrl+p", later("Command palette")),
         ),
     ),
     "review": (
@@ -173,7 +205,20 @@ GROUPS: dict[str, tuple[str, tuple[Action, ...]]] = {
     ),
     "history": (
         later("In history"),
-        (_action("revert", "r enter", later("Revert"), later("Take back this one change")),),
+        (
+            _action("revert", "r enter", later("Revert"), later("Take back this one change")),
+            _action("revert_line", "l", later("One line"), later("Take back one line of it")),
+        ),
+    ),
+    "projects": (
+        later("In projects and search results"),
+        (
+            _action(
+                "go", "enter o", later("Open"), later("Open it, or attach a project that has gone")
+            ),
+            _action("type_path", "/ 、", later("Type a path")),
+            _action("search_again", "S", later("Search"), later("Search every project")),
+        ),
     ),
     "prompt": (
         later("In the prompt view"),
@@ -225,6 +270,15 @@ class Keymap:
 def key_name(key: str) -> str:
     parts = key.split("+")
     return key if len(key) == 1 else "+".join(_NAMES.get(part, part.title()) for part in parts)
+
+
+def key_named(label: str) -> str | None:
+    """The reverse of `key_name`, for a click on a hint. Of several keys, the first."""
+    name = label if len(label) == 1 else label.partition("/")[0]
+    key = {shown: key for key, shown in _NAMES.items()}.get(name) or (
+        name if len(name) == 1 else name.lower()
+    )
+    return key if len(key) == 1 or key in _NAMED_KEYS else None
 
 
 def _chosen(settings: Settings) -> dict[str, tuple[str, ...]]:

@@ -6,15 +6,18 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from memdeck.base.i18n import _
-from memdeck.store.document import Document, Entry, Scope, Source
+from memdeck.store.document import Document, Entry, Role, Scope, Source
 from memdeck.ui.board import Board
 
 if TYPE_CHECKING:
     from memdeck.lifecycle.overview import SessionStatus
 
+_FILES_SHOWN_OPEN = 6
+
 
 class FileRow(NamedTuple):
     document: Document
+    is_folded: bool = False
 
 
 class HeadingRow(NamedTuple):
@@ -40,8 +43,10 @@ class Contents(NamedTuple):
 
 
 def is_selectable(row: Row) -> bool:
-    """A file's own row is a stop only when it has no entry to stand for it."""
-    return type(row) is Entry or (type(row) is FileRow and not row.document.entries)
+    """A file's own row is a stop only when no entry of it is on show to stand for it."""
+    return type(row) is Entry or (
+        type(row) is FileRow and (row.is_folded or not row.document.entries)
+    )
 
 
 def contents(board: Board, scope: Scope, add_key: str) -> Contents:
@@ -50,13 +55,18 @@ def contents(board: Board, scope: Scope, add_key: str) -> Contents:
     if board.query.by_age:
         documents.sort(key=lambda d: min(board.ages.get(d, ()), default=d.modified))
     rows: list[Row] = []
-    matches = 0
+    matches, many = 0, len(documents) > _FILES_SHOWN_OPEN and scope is not Scope.SESSION
     for status, group in _groups(board, scope, documents):
         start = len(rows)
         for document in group:
             entries = board.matches(document)
             matches += len(entries)
-            if entries or board.query.is_empty:
+            is_open = board.opened.get(
+                document.source.path, not many or document.source.role is Role.MEMORY
+            )
+            if board.query.is_empty and entries and not is_open:
+                rows.append(FileRow(document, is_folded=True))
+            elif entries or board.query.is_empty:
                 rows.append(FileRow(document))
                 rows += [NoteRow(f"! {text}", "warn") for text in board.view.troubles(document)]
                 rows += _with_headings(entries) if "#" in document.text else entries

@@ -1,4 +1,4 @@
-"""The filter line: words, `is:`, `agent:`, `older:` and `sort:age`."""
+"""The filter line: words, `is:`, `agent:`, `file:`, `older:` and `sort:age`."""
 
 import re
 from typing import NamedTuple, Self
@@ -16,11 +16,12 @@ class Query(NamedTuple):
     agents: tuple[str, ...] = ()
     older_days: int = 0
     by_age: bool = False
+    files: tuple[str, ...] = ()
 
     @classmethod
     def parse(cls, text: str) -> Self:
         """A half-typed `is:le` already matches, so the panes do not blink empty on the way."""
-        words, agents, older_days, by_age = [], [], 0, False
+        words, agents, files, older_days, by_age = [], [], [], 0, False
         states: set[str] | None = None
         for word in text.casefold().split():
             name, colon, value = word.replace("：", ":").partition(":")
@@ -31,6 +32,8 @@ class Query(NamedTuple):
                 }
             elif colon and name == "agent":
                 agents.append(value)
+            elif colon and name == "file":
+                files.append(value)
             elif colon and name == "older":
                 digits = re.match(r"[0-9]{0,5}", value)
                 older_days = int((digits and digits[0]) or 0) * _DAYS.get(value[-1:], 1)
@@ -39,7 +42,7 @@ class Query(NamedTuple):
             else:
                 words.append(word)
         wanted_states = None if states is None else frozenset(states)
-        return cls(tuple(words), wanted_states, tuple(agents), older_days, by_age)
+        return cls(tuple(words), wanted_states, tuple(agents), older_days, by_age, tuple(files))
 
     @property
     def is_empty(self) -> bool:

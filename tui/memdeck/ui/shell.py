@@ -66,12 +66,14 @@ class Shell(App[Path], inherit_bindings=False):
     ENABLE_COMMAND_PALETTE = False
     AUTO_FOCUS = None
 
-    def __init__(self, deck: Deck) -> None:
+    def __init__(self, deck: Deck, wanted_entry: str = "") -> None:
         super().__init__(ansi_color=True if os.environ.get("NO_COLOR") else None)
         settings = deck.settings
         self.keymap = Keymap(settings)
         self.board = Board(deck)
         self.background = Background(self.board, self.post_message)
+        self.wanted_entry = wanted_entry
+        """The id of the one to show, when a project opens."""
         self.work: Work | None = None
         self._running_job: tuple[Job, Future[Any]] | None = None
         self._inputs: deque[Input] = deque()

@@ -173,6 +173,9 @@ class AtomCode(Agent):
     def has_memory(self, existing: Sequence[Source]) -> bool:
         return self.is_installed or super().has_memory(existing)
 
+    def projects(self) -> list[Path]:
+        return self._transcripts.projects()
+
     def transcripts(self) -> Logs:
         return self._transcripts
 

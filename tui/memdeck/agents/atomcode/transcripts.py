@@ -36,6 +36,10 @@ class Logs(Transcripts):
         ours = (log for log in self._all() if log.parent.name == bucket or self._names_project(log))
         return [log for log in ours if not _is_subagents(log)]
 
+    def projects(self) -> list[Path]:
+        newest = {log.parent: log for log in sorted(self._all(), key=modified)}
+        return list(filter(None, map(_folder_of, newest.values())))
+
     def rules(self) -> str | None:
         """The loading rules, if the logs of any project leave no doubt."""
         logs = self._all()
@@ -94,11 +98,14 @@ class Logs(Transcripts):
         return files_in((bucket.path for bucket in listing(self._sessions)), _NEW, _OLD)
 
     def _names_project(self, log: Path) -> bool:
-        match first_json(log if log.suffix == _NEW else log.with_suffix(".meta")):
-            case {"header": {"cwd": str(folder)}} | {"working_dir": str(folder)}:
-                folder = folder.removeprefix("\\\\?\\")
-                return "\0" not in folder and real_path(Path(folder)) == self._project
-        return False
+        return (folder := _folder_of(log)) is not None and real_path(folder) == self._project
+
+
+def _folder_of(log: Path) -> Path | None:
+    match first_json(log if log.suffix == _NEW else log.with_suffix(".meta")):
+        case {"header": {"cwd": str(folder)}} | {"working_dir": str(folder)} if "\0" not in folder:
+            return Path(folder.removeprefix("\\\\?\\"))
+    return None
 
 
 def _is_subagents(log: Path) -> bool:

@@ -1,7 +1,8 @@
 """Claude Code: its instruction files, the `MEMORY.md` index with its topics, and its subagents'."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
@@ -14,8 +15,9 @@ from memdeck.agents.indexes import LINES, Head, deleting_emptied
 from memdeck.agents.load import Fate, Load, Meter, Verdict, as_utf8, joined
 from memdeck.agents.patches import Launcher, SettingsPatch
 from memdeck.agents.prompt import Prompt
-from memdeck.agents.settings import frontmatter_value, strings, value_at
+from memdeck.agents.settings import frontmatter_value, read_settings, strings, value_at
 from memdeck.agents.slugs import slug
+from memdeck.agents.transcripts import files_in, folders_of
 from memdeck.base import system
 from memdeck.base.i18n import _
 from memdeck.store import git
@@ -128,7 +130,9 @@ class Claude(Agent):
     def confusions(self) -> list[str]:
         folder = self._project_folder(self._repository)
         started = (
-            ClaudeTranscripts(folder).folders() if self._index.path.parent.parent == folder else ()
+            folders_of(files_in([folder], ".jsonl"), 50)
+            if self._index.path.parent.parent == folder
+            else ()
         )
         others = sorted(f for f in started if slug(f) == folder.name and f != self._repository)
         return [
@@ -140,6 +144,13 @@ class Claude(Agent):
             for other in others
             if os.path.isdir(other)
         ]
+
+    def projects(self) -> Iterator[Path]:
+        for folder in listing(self.home / "projects"):
+            yield from folders_of(files_in([folder.path], ".jsonl"), 3)
+        with suppress(ValueError):
+            if isinstance(listed := read_settings(self._account_file).get("projects"), dict):
+                yield from map(Path, listed)
 
     def transcripts(self) -> ClaudeTranscripts:
         return ClaudeTranscripts(self._project_folder(self.site.project))

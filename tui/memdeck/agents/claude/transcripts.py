@@ -3,8 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import suppress
-from itertools import islice
 from pathlib import Path
 
 from memdeck.agents.transcripts import (
@@ -19,8 +17,6 @@ from memdeck.agents.transcripts import (
     time_of,
     without_tags,
 )
-from memdeck.base.errors import MemdeckError
-from memdeck.store.reading import modified
 from memdeck.text.terms import word_set
 
 TAGS = word_set("""
@@ -30,7 +26,6 @@ TAGS = word_set("""
 """)
 _NOT_THE_PERSON = ("isMeta", "isCompactSummary", "isSidechain", "planContent")
 _AGENTS_OWN_STARTS = ("Implement the following plan", "[Request interrupted", "<task-notification>")
-_CHATS_LOOKED_AT = 50
 _ON_REFUSING = "the user said:"
 _OWN_TYPES = ("attachment", "file-history-snapshot", "queue-operation", "summary", "last-prompt")
 
@@ -43,17 +38,6 @@ class ClaudeTranscripts(Transcripts):
 
     def find(self) -> list[Path]:
         return files_in([self._folder], ".jsonl")
-
-    def folders(self) -> set[Path]:
-        """Those in which the newest chats were started."""
-        found = set()
-        for chat in sorted(self.find(), key=modified)[-_CHATS_LOOKED_AT:]:
-            with suppress(MemdeckError):
-                named = (
-                    row["cwd"] for row in Rows(chat, most=20) if isinstance(row.get("cwd"), str)
-                )
-                found |= set(map(Path, islice(named, 1)))
-        return found
 
     def recognises(self, row: Row) -> bool:
         match row:

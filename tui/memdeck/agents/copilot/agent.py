@@ -128,6 +128,11 @@ class Copilot(Agent):
             prompt.parts.append(Part(meters[0].covers[0].source.path.parent, text))
         return prompt.load(self.title, text, meters)
 
+    def projects(self) -> Iterator[Path]:
+        for item in (item for user in self._users for item in listing(user / "workspaceStorage")):
+            if os.path.isdir(Path(item, "GitHub.copilot-chat")):
+                yield from _folders_of(Path(item))
+
     def transcripts(self) -> CopilotTranscripts:
         return CopilotTranscripts([folder / "transcripts" for folder in self._workspaces])
 

@@ -1,7 +1,7 @@
 """Qwen Code: context files, rules, and its user, project and team memory."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -15,9 +15,11 @@ from memdeck.agents.qwen.memory import Memory
 from memdeck.agents.qwen.transcripts import QwenChats
 from memdeck.agents.settings import strings, value_at
 from memdeck.agents.slugs import slug
+from memdeck.agents.transcripts import files_in, folders_of
 from memdeck.base import system
 from memdeck.store.document import Document, Scope, Source
 from memdeck.store.plan import Intent
+from memdeck.store.reading import listing
 from memdeck.store.shelf import Shelf
 from memdeck.store.snapshot import Snapshot
 
@@ -87,6 +89,10 @@ class Qwen(Agent):
         for memory in self._memories:
             intents = memory.follow_up(current, intents)
         return intents
+
+    def projects(self) -> Iterator[Path]:
+        for folder in listing(self.home / "projects"):
+            yield from folders_of(files_in([Path(folder, "chats")], ".jsonl"), 3)
 
     def transcripts(self) -> QwenChats:
         return QwenChats(self._project_folder(self.site.project) / "chats")

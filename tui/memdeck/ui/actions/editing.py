@@ -14,7 +14,7 @@ from memdeck.present import changes, entries
 from memdeck.present.lines import Line
 from memdeck.store.document import Source
 from memdeck.store.plan import Action, Add, Plan
-from memdeck.ui.actions import pruning
+from memdeck.ui.actions import files, pruning
 from memdeck.ui.pages import forms, saving
 from memdeck.ui.pages.main import MainPage
 from memdeck.ui.pages.page import Question
@@ -33,7 +33,10 @@ async def add(page: MainPage) -> None:
 
 
 async def edit(page: MainPage) -> None:
-    await forms.edit(page, page.entry)
+    if page.pane.entry is None and page.pane.document and page.pane.document.entries:
+        files.fold(page)
+    else:
+        await forms.edit(page, page.entry)
 
 
 async def _add(page: MainPage, target: Source, text: str) -> None:
@@ -41,11 +44,11 @@ async def _add(page: MainPage, target: Source, text: str) -> None:
         return Plan(Action.ADD, (Add(target, text),))
 
     async def next_file() -> None:
-        files = [
+        offered = [
             s for s in page.deck.offered_targets() if s.scope is target.scope and not s.is_archive
         ]
-        after = files.index(target) + 1 if target in files else 0
-        await _add(page, [*files, target][after % max(1, len(files))], page.typed)
+        after = offered.index(target) + 1 if target in offered else 0
+        await _add(page, [*offered, target][after % max(1, len(offered))], page.typed)
 
     await page.ask(
         Question(

@@ -1,6 +1,7 @@
-"""The command palette, and the menus of themes and projects."""
+"""The command palette, and the menus: projects, search, agents and themes."""
 
 from functools import partial
+from typing import cast
 
 from memdeck.agents import registry
 from memdeck.base.errors import MemdeckError
@@ -8,7 +9,10 @@ from memdeck.base.i18n import _
 from memdeck.ui.keys import GROUPS
 from memdeck.ui.pages import saving
 from memdeck.ui.pages.main import MainPage
+from memdeck.ui.pages.page import Page, Question
 from memdeck.ui.pages.popups import YES, Choice, Dialog, Option, Picker
+from memdeck.ui.pages.projects import ProjectsPage
+from memdeck.ui.pages.search import SearchPage
 
 _NEED_AN_ENTRY = (
     "edit",
@@ -17,6 +21,8 @@ _NEED_AN_ENTRY = (
     "shift_down",
     "shift_up",
     "pin",
+    "share",
+    "follow",
     "mark",
     "mark_range",
     "copy",
@@ -24,11 +30,10 @@ _NEED_AN_ENTRY = (
 _NOT_LISTED = ("down", "up", "top", "bottom", "page_down", "page_up", "back", "palette")
 
 
-async def palette(page: MainPage) -> None:
-    hidden = _NOT_LISTED + (() if page.pane.entry else _NEED_AN_ENTRY)
-    actions = (
-        action for group in ("views", "changing", "panes", "moving") for action in GROUPS[group][1]
-    )
+async def palette(page: Page) -> None:
+    lacks_entry = isinstance(page, MainPage) and not page.pane.entry
+    hidden = _NOT_LISTED + (_NEED_AN_ENTRY if lacks_entry else ())
+    actions = (action for group in reversed(page.GROUPS) for action in GROUPS[group][1])
     options = [
         Option(
             [
@@ -41,13 +46,58 @@ async def palette(page: MainPage) -> None:
         for action in actions
         if action.id not in hidden
     ]
-    await page.open(Picker(_("Command palette"), options + await _projects(page)))
+    await page.open(Picker(_("Command palette"), options))
 
 
 async def switch_project(page: MainPage) -> None:
-    if not (options := await _projects(page)):
-        raise MemdeckError(_("No other project is known yet. Run memdeck in it once."))
-    await page.open(Picker(_("Switch project"), options))
+    await page.open(ProjectsPage(await page.work(_("Reading"), page.deck.known_projects)))
+
+
+async def search(page: Page) -> None:
+    main = cast(MainPage, page.shell.pages[0])
+
+    async def find(text: str) -> None:
+        if not (matches := await page.work(_("Search"), partial(page.deck.search, text.split()))):
+            raise MemdeckError(_("Nothing was found."))
+        page.answered()
+        await page.open(SearchPage(text.split(), matches, main.reveal))
+
+    await page.ask(Question(_("Search every project"), find, hints=[("Enter", _("Search"))]))
+
+
+async def connect(page: MainPage) -> None:
+    from memdeck.connect import wiring
+
+    deck = page.deck
+
+    async def show(name: str, *, user: bool) -> None:
+        edits = await page.work(_("Reading"), partial(wiring.connect, deck, name, user=user))
+        if leaves := not edits:
+            edits = await page.work(_("Reading"), partial(wiring.disconnect, deck, name, user=user))
+
+        async def write() -> None:
+            await page.work(_("Writing"), partial(wiring.write, deck, edits))
+            await saving.catch_up(page)
+            steps = _("Connected. Start a new chat."), deck.agent(name).after_connecting(user=user)
+            page.say(_("Disconnected.") if leaves else " ".join(steps))
+
+        label = _("Disconnect") if leaves else _("Connect")
+        lines = [line for edit in edits for line in wiring.described(edit)]
+        await page.open(
+            Dialog(f"{label} {deck.agent(name).title}", lines, [Choice(YES, label, write)])
+        )
+
+    names = sorted(registry.with_hooks(), key=lambda name: name != deck.agent_used_here().name)
+    options = [
+        Option(
+            [(deck.agent(name).title, ""), (f"  {reach}", "dim")],
+            partial(show, name, user=user),
+            _("connected") if deck.agent(name).is_connected(user=user) else "",
+        )
+        for name in names
+        for user, reach in ((False, _("this project")), (True, _("every project")))
+    ]
+    await page.open(Picker(_("Connect an agent"), options))
 
 
 async def attach(page: MainPage) -> None:
@@ -62,16 +112,6 @@ async def attach(page: MainPage) -> None:
     question = _("Carry over the history, proposals and archive of {path}?", path=old)
     choice = Choice(YES, _("Carry over"), carry)
     await page.open(Dialog(_("Renamed project"), [[(question, "")]], [choice]))
-
-
-async def _projects(page: MainPage) -> list[Option]:
-    return [
-        Option(
-            [(_("Open project {path}", path=page.deck.name_of(path)), "")],
-            partial(page.app.exit, path),
-        )
-        for path in await page.work(_("Reading"), page.deck.known_projects)
-    ]
 
 
 async def theme(page: MainPage) -> None:

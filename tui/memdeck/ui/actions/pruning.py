@@ -1,4 +1,4 @@
-"""Forgetting, moving, reordering and pinning."""
+"""Forgetting, moving, sharing, reordering and pinning."""
 
 from collections.abc import Callable, Sequence
 from datetime import UTC, datetime, timedelta
@@ -33,7 +33,20 @@ async def _forget(page: MainPage, entries: Sequence[Entry], *, purge: bool = Fal
     title = ngettext("Forget {n} entry?", "Forget {n} entries?", len(entries))
     erase = Choice(("p",), _("Purge from history too"), partial(_forget, page, entries, purge=True))
     plan = page.deck.plan_forget(entries, purge=purge)
-    await saving.preview_then_commit(page, title, plan, forgotten, [] if purge else [erase])
+    others = [] if purge else [erase]
+    if copies := page.deck.linked(entries):
+        label = ngettext("With its {n} copy", "With its {n} copies", len(copies))
+        others.insert(
+            0, Choice(("a",), label, partial(_forget, page, [*entries, *copies], purge=purge))
+        )
+    await saving.preview_then_commit(page, title, plan, forgotten, others)
+
+
+async def share(page: MainPage) -> None:
+    plan = await page.work(_("Reading"), partial(page.deck.plan_share, page.entry))
+    if not plan.intents:
+        raise MemdeckError(_("No other agent in use here lacks it, and has a file for it."))
+    await saving.preview_then_commit(page, _("Share it with the other agents?"), plan)
 
 
 async def forget_file(page: MainPage) -> None:

@@ -46,7 +46,7 @@ async def checkpoint(page: MainPage) -> None:
         if document and document.source in (d.source for d in s.documents)
     )
     session = next(under_cursor, None) or next((s.id for s in page.board.sessions), None) or None
-    usage = _("SLICE PHASE, then a summary if you like")
+    usage = _("SLICE (a piece of work) PHASE (a step of it), then a summary if you like")
 
     async def take(text: str) -> None:
         slice_name, phase, summary = (*text.split(maxsplit=2), "", "", "")[:3]

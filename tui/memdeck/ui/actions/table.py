@@ -2,13 +2,24 @@
 
 from collections.abc import Callable, Mapping
 
-from memdeck.ui.actions import consulting, editing, extracting, menus, pruning, sessions, views
+from memdeck.ui.actions import (
+    consulting,
+    editing,
+    extracting,
+    files,
+    menus,
+    pruning,
+    sessions,
+    views,
+)
 from memdeck.ui.pages.main import MainPage
 from memdeck.ui.pages.page import Outcome, Page
 
 ON_ANY_PAGE: Mapping[str, Callable[[Page], Outcome]] = {
     "help": views.show_help,
     "fit": views.fit,
+    "palette": menus.palette,
+    "search_again": menus.search,
     "tidy": consulting.tidy,
 }
 ON_THE_MAIN_PAGE: Mapping[str, Callable[[MainPage], Outcome]] = {
@@ -32,7 +43,16 @@ ON_THE_MAIN_PAGE: Mapping[str, Callable[[MainPage], Outcome]] = {
     "checks": views.checks,
     "history": views.history,
     "prompt": views.prompt,
-    "palette": menus.palette,
+    "search": menus.search,
+    "news": views.news,
+    "connect": menus.connect,
+    "share": pruning.share,
+    "fold": files.fold,
+    "fold_all": files.fold_all,
+    "next_file": files.next_file,
+    "previous_file": files.previous_file,
+    "follow": files.follow,
+    "return": files.come_back,
     "theme": menus.theme,
     "switch_project": menus.switch_project,
     "settle": menus.settle,

@@ -20,9 +20,16 @@ async def checks(page: MainPage) -> None:
     await page.open(ChecksPage(page.reveal))
 
 
-async def history(page: MainPage) -> None:
+async def news(page: MainPage) -> None:
+    await page.work(_("Reading history"), page.deck.note_outside_changes)
+    await history(page, others_only=True)
+    await page.work(_("Reading history"), page.deck.end_visit)
+    page.board.news = 0
+
+
+async def history(page: MainPage, *, others_only: bool = False) -> None:
     page.board.history = await page.work(_("Reading history"), page.deck.history)
-    await page.open(HistoryPage(_("History")))
+    await page.open(HistoryPage(others_only=others_only))
 
 
 async def prompt(page: MainPage) -> None:

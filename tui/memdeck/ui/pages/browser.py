@@ -44,7 +44,10 @@ class Browser(Page, Generic[Item]):
 
     def compose(self) -> ComposeResult:
         yield Banner(
-            lambda room: summary.header(self.board, room, self.app.size.height, ""), id="header"
+            lambda room: summary.header(
+                self.board, room, self.app.size.height, "", self.shell.keymap.label("news")
+            ),
+            id="header",
         )
         yield Horizontal(self.rows, self.details, id="body")
         yield Banner(lambda room: summary.indented(self.feedback, room, 5), id="notes")

@@ -90,7 +90,7 @@ class ChecksPage(Browser[Problem]):
         return [[], [(_("With fix 1:"), "dim")], *lines]
 
     def _choices(self, item: Problem) -> list[Line]:
-        label, compared = self.shell.keymap.label, item.kind.compares_entries and not item.matched
+        label, compared = self.shell.keymap.label, _can_merge(item)
         choices = [(str(number), fix.label) for number, fix in enumerate(item.fixes, 1)]
         if item.kind is ProblemKind.OVER_LIMIT and item.about:
             choices.append(("1", _("Fit to budget")))
@@ -133,9 +133,7 @@ class ChecksPage(Browser[Problem]):
         ]
         if not own:
             raise MemdeckError(_("No entry is selected."))
-        await forms.edit(
-            self, own[0], own[1:] if item.kind.compares_entries and not item.matched else ()
-        )
+        await forms.edit(self, own[0], own[1:] if _can_merge(item) else ())
 
     async def _keep(self) -> None:
         chosen = self._chosen() or [self.item]
@@ -168,6 +166,11 @@ class ChecksPage(Browser[Problem]):
         self.board.problems = [p for p in self.items() if p.id not in gone]
         self.board.flagged = flags(self.board.problems)
         self.shell.sync()
+
+
+def _can_merge(problem: Problem) -> bool:
+    is_drift = problem.kind is ProblemKind.DRIFT
+    return problem.kind.compares_entries and not problem.matched and not is_drift
 
 
 def _compared(problem: Problem) -> list[Line]:

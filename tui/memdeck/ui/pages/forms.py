@@ -35,8 +35,16 @@ async def edit(page: Page, entry: Entry, absorbed: Sequence[Entry] = ()) -> None
         if text == entry.text and not absorbed:
             page.answered()
             return
+        copies = [] if absorbed else page.deck.linked([entry])
+
+        async def then(preview: Preview) -> None:
+            saved(page, preview)
+            if copies:
+                same = Plan(Action.EDIT, tuple(Edit(copy, text) for copy in copies))
+                await saving.preview_then_commit(page, _("Change its copies too?"), same)
+
         try:
-            await saving.commit(page, plan(text), partial(saved, page))
+            await saving.commit(page, plan(text), then)
         except ConflictError as error:
             keep = partial(
                 saving.commit,

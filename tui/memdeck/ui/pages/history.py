@@ -3,24 +3,31 @@
 from collections.abc import Sequence
 from functools import partial
 
+from memdeck.base.errors import MemdeckError
 from memdeck.base.i18n import _
 from memdeck.present import changes
-from memdeck.present.lines import Line
+from memdeck.present.lines import Line, joined
 from memdeck.store.history import Change
+from memdeck.store.plan import Action
 from memdeck.ui.pages import saving
 from memdeck.ui.pages.browser import Browser
 from memdeck.ui.pages.page import Actions
+from memdeck.ui.pages.popups import Option, Picker
 
 
 class HistoryPage(Browser[Change]):
     GROUPS = ("moving", "history")
-    HINTS = ("revert", "back")
+    HINTS = ("revert", "revert_line", "back")
+
+    def __init__(self, *, others_only: bool) -> None:
+        super().__init__(_("What changed") if others_only else _("History"))
+        self._others_only = others_only
 
     def items(self) -> Sequence[Change]:
-        return self.board.history or ()
+        return [c for c in self.board.history or () if not (self._others_only and c.is_persons)]
 
     def actions(self) -> Actions:
-        return super().actions() | {"revert": self._revert}
+        return super().actions() | {"revert": self._revert, "revert_line": self._revert_line}
 
     def close(self) -> None:
         self.board.history = None
@@ -34,12 +41,30 @@ class HistoryPage(Browser[Change]):
 
     def row(self, item: Change, room: int) -> list[Line]:
         *facts, _dot, summary = changes.history_row(item)
-        return [facts, [("    ", ""), summary]]
+        is_new = (
+            item.id > self.board.last_visit
+            and not item.is_persons
+            and item.action != Action.CHECKOUT
+        )
+        return [facts, [("  + " if is_new else "    ", "good"), summary]]
 
     def describe(self, item: Change, room: int) -> Sequence[Line]:
-        self.details.title = [(changes.action_name(item.action), "strong")]
+        self.details.title = joined(
+            [[(changes.action_name(item.action), "strong")], [(item.by, "dim")] if item.by else []]
+        )
         return list(changes.recorded(item, self.deck))
 
-    async def _revert(self) -> None:
-        plan = await self.work(_("Reading history"), partial(self.deck.plan_revert, self.item.id))
+    async def _revert_line(self) -> None:
+        parts = await self.work(_("Reading history"), self.item.parts)
+        options = [
+            Option(changes.part(part), partial(self._revert, n)) for n, part in enumerate(parts)
+        ]
+        if not options:
+            raise MemdeckError(_("Change {id} has no such line.", id=self.item.id))
+        await self.open(Picker(_("Take back one line of it"), options))
+
+    async def _revert(self, part: int | None = None) -> None:
+        plan = await self.work(
+            _("Reading history"), partial(self.deck.plan_revert, self.item.id, part)
+        )
         await saving.preview_then_commit(self, _("Take back this one change"), plan)

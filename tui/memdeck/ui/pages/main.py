@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 from functools import partial
+from pathlib import Path
 
 from textual import events
 from textual.app import ComposeResult
-from textual.containers import Grid
+from textual.containers import Vertical
 
 from memdeck.base.errors import MemdeckError
 from memdeck.base.i18n import _
 from memdeck.present.lines import Line
 from memdeck.store.document import Entry, Scope
 from memdeck.ui.pages.page import Actions, Page, Question
+from memdeck.ui.pane_rows import SessionRow
 from memdeck.ui.query import Query
 from memdeck.ui.widgets import summary
 from memdeck.ui.widgets.canvas import Banner
@@ -31,9 +33,12 @@ class MainPage(Page):
         "forget",
         "review",
         "checks",
+        "news",
         "prompt",
         "filter",
         "undo",
+        "share",
+        "switch_project",
         "move",
         "mark",
         "fit",
@@ -51,10 +56,10 @@ class MainPage(Page):
         for pane in self.panes.values():
             pane.rebuild()
         self.pane = next(
-            (pane for pane in self.panes.values() if pane.entry), self.panes[Scope.PROJECT]
+            (pane for pane in self.panes.values() if pane.current), self.panes[Scope.PROJECT]
         )
         self.pane.active = True
-        self._grid = Grid(*self.panes.values(), id="panes")
+        self._grid = Vertical(*self.panes.values(), id="panes")
         self._strip = Banner(self._notes, id="notes")
         self._zoomed = False
         self._filter = ""
@@ -63,10 +68,20 @@ class MainPage(Page):
         self._built: object = self._inputs()
         self._styled = self.board.draft
         self._told: set[str] = set()
+        self._sizes: dict[Pane, tuple[str, int | None]] = {}
+        self.trail: list[Entry] = []
+        """The entries whose links were followed."""
+        self._arrange()
 
     def compose(self) -> ComposeResult:
         yield Banner(
-            lambda room: summary.header(self.board, room, self.app.size.height, self._filter),
+            lambda room: summary.header(
+                self.board,
+                room,
+                self.app.size.height,
+                self._filter,
+                self.shell.keymap.label("news"),
+            ),
             id="header",
         )
         yield self._grid
@@ -74,7 +89,16 @@ class MainPage(Page):
         yield self.footer
 
     def on_mount(self) -> None:
-        self._arrange()
+        if (
+            entry := next(
+                (e for e in self.board.view.entries if e.id == self.shell.wanted_entry), None
+            )
+            if self.shell.wanted_entry
+            else None
+        ):
+            self.reveal(entry)
+        elif self.deck.project == Path.home().resolve():
+            self.app.post_message(events.Key(self.shell.keymap.keys("switch_project")[0], None))
         if parent := self.deck.parent_with_memory():
             key = self.shell.keymap.label("switch_project")
             self.say(
@@ -121,10 +145,8 @@ class MainPage(Page):
         self._anchor = None
 
     def sync(self) -> None:
-        if (inputs := self._inputs()) != self._built:
-            self._built = inputs
-            for pane in self.panes.values():
-                pane.rebuild()
+        if self._inputs() != self._built:
+            self.rebuild()
         notices = self.deck.notices()
         for doubt in self.board.doubts:
             advice = _("Press {key} to choose.", key=self.shell.keymap.label("settle"))
@@ -145,6 +167,12 @@ class MainPage(Page):
         self.restyle()
         super().sync()
 
+    def rebuild(self) -> None:
+        self._built = self._inputs()
+        for pane in self.panes.values():
+            pane.rebuild()
+        self._arrange()
+
     def restyle(self) -> None:
         self._styled = self.board.draft
         for pane in self.panes.values():
@@ -162,6 +190,9 @@ class MainPage(Page):
 
     def reveal(self, entry: Entry) -> None:
         pane = self.panes[entry.source.scope]
+        if not pane.select(entry):
+            self.board.opened[entry.source.path] = True
+            self.rebuild()
         if not pane.select(entry) and self._filter:
             self._set_filter("")
             pane.select(entry)
@@ -219,7 +250,8 @@ class MainPage(Page):
                     (
                         _(
                             "Words, is:left-out, is:ignored, is:pinned, is:new, "
-                            "is:instructions, agent:NAME, older:30d, sort:age"
+                            "is:instructions, agent:NAME, "
+                            "file:NAME, older:30d, sort:age"
                         ),
                         "dim",
                     )
@@ -255,9 +287,7 @@ class MainPage(Page):
     def _set_filter(self, text: str) -> None:
         if text != self._filter:
             self._filter, self.board.query = text, Query.parse(text)
-            self._built = self._inputs()
-            for pane in self.panes.values():
-                pane.rebuild()
+            self.rebuild()
 
     def _inputs(self) -> object:
         board = self.board
@@ -266,15 +296,28 @@ class MainPage(Page):
     def _arrange(self) -> None:
         size = self.app.size
         single = self._zoomed or size.width < _FOUR_PANES[0] or size.height < _FOUR_PANES[1]
-        self._grid.set_class(single, "single")
-        # On a short screen, the row in use gets most of what there is.
-        is_low = self.pane.scope in (Scope.REPO, Scope.SESSION)
-        self._grid.set_class(is_low and size.height < _TALL, "low")
         for pane in self.panes.values():
             pane.display = pane is self.pane or not single
+            self._share_room(pane, alone=single)
             if pane.wraps != self._zoomed:
                 pane.wraps = self._zoomed
                 pane.restyle()
+
+    def _share_room(self, pane: Pane, *, alone: bool) -> None:
+        """An empty pane is only its title, and the one in use gets most of the room."""
+        is_active = pane is self.pane
+        has_rival = any(not other.is_empty for other in self.panes.values() if other is not pane)
+        needed = len(pane.rows) + 2 * sum(isinstance(row, SessionRow) for row in pane.rows) + 2
+        if alone or (is_active and not (pane.is_empty and has_rival)):
+            height, most = "5fr", None
+        elif pane.is_empty:
+            height, most = ("3" if is_active else "1"), None
+        else:
+            height, most = "1fr", None if self.pane.is_empty else needed
+        if (height, most) != self._sizes.get(pane):
+            self._sizes[pane] = height, most
+            pane.styles.height, pane.styles.max_height = height, most
+            pane.styles.min_height = 1 if height == "1" else 3
 
     def _notes(self, room: int) -> list[Line]:
         """The strip grows for a long entry. Given room it then stays, so the panes do not jump."""

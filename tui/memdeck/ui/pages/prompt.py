@@ -28,7 +28,10 @@ class PromptPage(Page):
 
     def compose(self) -> ComposeResult:
         yield Banner(
-            lambda room: summary.header(self.board, room, self.app.size.height, ""), id="header"
+            lambda room: summary.header(
+                self.board, room, self.app.size.height, "", self.shell.keymap.label("news")
+            ),
+            id="header",
         )
         yield self._reader
         yield self._missed

@@ -5,11 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, cast
 
+from textual import events
 from textual.geometry import Region, Size
 from textual.strip import Strip
 from textual.widget import Widget
 
-from memdeck.present.lines import Line, crop, width
+from memdeck.present.lines import Line, cells, crop, width
+from memdeck.ui.keys import key_named
 
 if TYPE_CHECKING:
     from memdeck.ui.shell import Shell
@@ -42,6 +44,19 @@ class Canvas(Widget):
         line = self._drawn[y] if y < len(self._drawn) else []
         return cast("Shell", self.app).painter.paint(line, size.width)
 
+    def key_at(self, x: int, y: int) -> str | None:
+        """The key whose name, or the words after which, are drawn at this place."""
+        key = None
+        for text, role in self._drawn[y] if y < len(self._drawn) else ():
+            key = key_named(text.strip()) if role == "key" else None if role == "faint" else key
+            if (x := x - cells(text)) < 0:
+                return key if text.strip() else None
+        return None
+
+    def press_at(self, event: events.Click) -> None:
+        if key := self.key_at(event.x, event.y):
+            self.app.post_message(events.Key(key, key if len(key) == 1 else None))
+
 
 class Banner(Canvas):
     """As tall as its lines."""
@@ -55,6 +70,10 @@ class Banner(Canvas):
 
     def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
         return len(self._lines(width))
+
+    def on_click(self, event: events.Click) -> None:
+        if self.id == "hints":
+            self.press_at(event)
 
     def redraw(self) -> None:
         super().redraw()
@@ -76,6 +95,8 @@ def frame(
         middle = [rest, *label, short] if at_end else [short, *label, rest]
         return [(start, role), *middle, (end, role)]
 
+    if height == 1:
+        return [edge(top, title, top, at_end=False)]
     blank: Line = [(" " * (room - 2), "")]
     inside = [*rows, *[blank] * height][: max(0, height - 2)]
     return [

@@ -3,14 +3,18 @@
 import re
 
 from rich.text import Text
-from textual import events
+from textual import _wrap, events
 from textual.binding import Binding
 from textual.widgets import TextArea
 
 from memdeck.base import limits
 from memdeck.text.display import hides
+from memdeck.text.terms import HAN
 
 _ACTIONS = {key.key: key.action for key in Binding.make_bindings(TextArea.BINDINGS)}
+# Textual wraps at spaces alone, which sends a whole Chinese sentence to the next line. It has no
+# setting for that, so a test watches this private name.
+_wrap.re_chunk = re.compile(rf"[{HAN}][，。；：、！？]*\s*|[^\s{HAN}]+\s*|\s+")
 
 
 class Field(TextArea, inherit_bindings=False):

@@ -10,8 +10,8 @@ from memdeck.agents.registry import REGISTRY
 from memdeck.base.i18n import _, later
 from memdeck.lifecycle.sessions import APPENDS, FINDINGS
 from memdeck.present import entries, meters
-from memdeck.present.lines import Line, cells, joined, spread, width, wrap
-from memdeck.store.document import Document, Entry, Scope
+from memdeck.present.lines import Line, cells, padded, spread, width, wrap
+from memdeck.store.document import Document, Entry, Scope, Source
 from memdeck.ui.board import Board
 from memdeck.ui.pane_rows import (
     FileRow,
@@ -32,6 +32,13 @@ NAMES = {
     Scope.PROJECT: later("Project"),
     Scope.REPO: later("Repo"),
     Scope.SESSION: later("Session"),
+}
+_STAGES = {
+    "INITIALIZE": later("started"),
+    "PREFETCH": later("given notes"),
+    "SYNC": later("taking notes"),
+    "CHECKPOINT": later("summed up"),
+    "EXTRACT": later("read for proposals"),
 }
 _UNSEEN = (Fate.INACTIVE, Fate.LEFT_OUT, Fate.IGNORED)
 _WRAPPED_CHARS = 6000
@@ -67,6 +74,16 @@ class Pane(Rows[Row]):
         was = lost if lost and stand_in == self.cursor else self.entry
         rows, self._documents, self.matches = contents(self.board, self.scope, self._add_key)
         index = self.index_of(was, rows) if was else None
+        if isinstance(self.current, FileRow):
+            source = self.current.document.source
+            index = next(
+                (
+                    n
+                    for n, r in enumerate(rows)
+                    if type(r) is FileRow and r.document.source == source
+                ),
+                None,
+            )
         if index is None and was and was is lost:  # Its file is back, but it was reworded.
             entries = self.board.view.snapshot[was.source].entries
             index = (
@@ -92,17 +109,30 @@ class Pane(Rows[Row]):
     def heading(self, room: int) -> Line:
         name: Line = [(f"{self._key} ", "key"), (_(NAMES[self.scope]), "strong")]
         if not self._documents:
-            return name
+            notes = (row.text for row in self.rows if isinstance(row, NoteRow) and not self.active)
+            return [*name, *((f"  {text}", "faint") for text in notes)]
         roomy = [*name, (" " + " · ".join(self._figures), "dim")]
         tight = " ".join(figure.replace(" ", "") for figure in self._figures)
         return roomy if width(roomy) <= room else [*name, (f" {tight}", "dim")]
 
     def footer(self) -> Line:
-        """How many rows are out of sight."""
-        if not self.in_sight:
-            return []
-        hidden = {"↑": self.in_sight[0], "↓": len(self.rows) - 1 - self.in_sight[-1]}
-        return joined(([(f"{arrow}{n:,}", "dim")] for arrow, n in hidden.items() if n), " ")
+        """Where the cursor is, if the rows do not all fit."""
+        is_whole = not self.in_sight or (self.in_sight[0], self.in_sight[-1]) == (
+            0,
+            len(self.rows) - 1,
+        )
+        return [] if is_whole else super().footer()
+
+    @property
+    def is_empty(self) -> bool:
+        return self.current is None and not any(isinstance(row, SessionRow) for row in self.rows)
+
+    def show_file(self, source: Source) -> None:
+        rows = enumerate(self.rows)
+        at = next(
+            (n for n, row in rows if type(row) is FileRow and row.document.source == source), None
+        )
+        self.go_to(self.cursor if at is None else at)
 
     def index_of(self, entry: Entry, rows: Sequence[Row]) -> int | None:
         twin = self.board.view.snapshot[entry.source].find(entry.text, entry.repeat)
@@ -131,6 +161,8 @@ class Pane(Rows[Row]):
 
     def _render_row(self, row: Row, room: int) -> list[Line]:
         match row:
+            case FileRow(document, True):
+                return [self._folded(document, room)]
             case FileRow(document):
                 return [self._file(document, room)]
             case HeadingRow(text):
@@ -156,9 +188,29 @@ class Pane(Rows[Row]):
         if room >= _ROOM_FOR_TOKENS:
             end.append((f"{board.deck.tokenizer.figure(entry.text):>4}t", "faint"))
         if not self.wraps:
-            return [spread([start, (entry.text, role)], end, room)]
-        first, *rest = wrap([start, (entry.text[:_WRAPPED_CHARS], role)], room - width(end) - 2, 2)
+            return [spread([start, *entries.prose(entry, role, 3 * room)], end, room)]
+        first, *rest = wrap(
+            [start, *entries.prose(entry, role, _WRAPPED_CHARS)], room - width(end) - 2, 2
+        )
         return [spread(first, end, room), *rest]
+
+    def _folded(self, document: Document, room: int) -> Line:
+        board, path = self.board, document.source.path
+        is_flagged = (
+            any(entry.id in board.flagged for entry in document.entries) if board.flagged else False
+        )
+        age = entries.age(max(board.ages.get(document, ()), default=document.modified))
+        end: Line = [
+            ("+" if any(map(board.is_new, document.entries)) else "", "good"),
+            ("!" if is_flagged or board.view.troubles(document) else "", "warn"),
+            (f" {board.size(document)[1]:>5,}t {padded(age, 13, right=True)}", "faint"),
+        ]
+        name = document.source.name if document.source.is_instructions else path.name
+        return spread(
+            [("▸ ", "faint"), (name, "title"), (f"  {entries.description(document)}", "dim")],
+            end,
+            room,
+        )
 
     def _file(self, document: Document, room: int) -> Line:
         source, gauge = document.source, self.board.view.gauge(document)
@@ -196,7 +248,11 @@ def _session(status: SessionStatus, room: int) -> list[Line]:
     if status.findings is not None:
         counts.append(_("findings {count}/{needed}", count=status.findings, needed=FINDINGS))
     if session := status.session:
-        stage = session.stage if session.open else _("ended")
+        stage = (
+            f"{session.stage} {_(_STAGES.get(session.stage, _STAGES['SYNC']))}"
+            if session.open
+            else _("ended")
+        )
         appends = max(session.appends.values(), default=0)
         counts.append(_("appends {count}/{most}", count=appends, most=APPENDS))
         if session.prefetched:

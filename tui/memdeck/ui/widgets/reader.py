@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
+from textual import events
 from textual.geometry import Size
 
 from memdeck.present.lines import Line, crop, wrap_all
@@ -59,6 +60,9 @@ class Reader(Canvas):
         if self._wrapped[0] != room:
             self._wrapped = room, wrap_all(self._content(room), room)
         return self._wrapped[1]
+
+    def on_click(self, event: events.Click) -> None:
+        self.press_at(event)
 
     def on_mouse_scroll_down(self) -> None:
         self.move(3)

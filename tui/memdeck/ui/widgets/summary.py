@@ -12,7 +12,9 @@ from memdeck.ui.board import Board
 _DETAIL_CHARS = 4000
 
 
-def header(board: Board, room: int, screen_height: int, filter_text: str) -> list[Line]:
+def header(
+    board: Board, room: int, screen_height: int, filter_text: str, news_key: str
+) -> list[Line]:
     deck = board.deck
     title: Line = [(" memdeck ", "title"), (f" {deck.name_of(deck.project)}", "dim")]
     waiting = len(board.proposals)
@@ -20,14 +22,15 @@ def header(board: Board, room: int, screen_height: int, filter_text: str) -> lis
     counts = [
         [(f"/{filter_text}", "accent")] if filter_text else [],
         [(_("{count} marked", count=len(board.marks)), "accent")] if board.marks else [],
+        [(_("{count} changed", count=board.news), "accent"), (f" ({news_key})", "key")]
+        if board.news
+        else [],
         [(_("{count} to review", count=waiting), "key")] if waiting else [],
         [(_("{count} to check", count=f"{problems:,}"), "warn")] if problems else [],
     ]
     view, before = (board.draft.after, board.view) if board.draft else (board.view, None)
     dashboard = Dashboard(view, deck.tokenizer, deck.settings, board.readings, before)
-    height = (
-        1 if screen_height < 16 else 3 if screen_height < 34 else 5 if screen_height < 50 else 8
-    )
+    height = 1 if screen_height < 16 else 3
     rows = ([(" ", ""), *line] for line in dashboard.lines(room - 2, height))
     return [spread(title, [*joined(counts), (" ", "")], room), *rows]
 
@@ -52,7 +55,7 @@ def detail(board: Board, entry: Entry, room: int, most: int) -> list[Line]:
     if problem := board.flagged.get(entry.id):
         kind = findings.problem_kind(problem.kind)
         notes.append(crop([("! ", kind[1]), *joined([[kind], [(problem.message, "dim")]])], room))
-    text = list(wrap([(entry.text[:_DETAIL_CHARS], "")], room))
+    text = list(wrap(entries.prose(entry, "", _DETAIL_CHARS), room))
     if len(text) > (fitting := max(1, most - len(notes))):
         text = [*text[: fitting - 1], crop([*text[fitting - 1], (" " * room, "")], room)]
     return text + notes

@@ -1,0 +1,98 @@
+"""What is changed outside memdeck leaves a trace, and can be taken back."""
+
+import os
+import time
+
+from sandbox import bullets, jsonl
+
+
+def changes(box, **options):
+    return [c for c in box.json("history", **options)["changes"] if c["actor"] == "outside"]
+
+
+def test_the_first_look_is_quiet_and_a_rewrite_keeps_the_old_text(box):
+    box.write(box.memory, bullets("apples", "port 3000"))
+    assert changes(box) == []
+    box.write(box.memory, bullets("port 8080", "trains"))
+    (change,) = changes(box)
+    assert (change["removed"], change["added"]) == (
+        ["- apples", "- port 3000"],
+        ["- port 8080", "- trains"],
+    )
+    assert changes(box) == [change]
+
+
+def test_a_change_or_one_line_is_taken_back_keeping_what_came_after(box):
+    box.write(box.memory, bullets("apples", "port 3000", "pears"))
+    box.run("memory")
+    box.write(box.memory, bullets("port 8080", "pears", "trains"))
+    (change,) = changes(box)
+    box.append(box.memory, "- later\n")
+    box.run("revert", change["id"], "--only", "apples")
+    assert box.memory.read_text() == bullets("apples", "port 8080", "pears", "trains", "later")
+    box.run("revert", change["id"], "--only", "8080")
+    box.run("revert", change["id"], "--only", "trains")
+    assert box.memory.read_text() == bullets("apples", "port 3000", "pears", "later")
+
+
+def test_a_deleted_file_comes_back_whole_and_a_new_one_is_a_change(box):
+    topic = box.write(box.claude / "memory/a.md", b"---\r\nname: a\r\n---\r\nApples\r\n")
+    original = topic.read_bytes()
+    box.run("memory")
+    topic.unlink()
+    later = time.time() + 5
+    os.utime(box.write(topic.with_name("b.md"), "Trains\n"), (later, later))
+    deletion = next(change for change in changes(box) if change["removed"])
+    assert len(changes(box)) == 2
+    box.run("revert", deletion["id"])
+    assert topic.read_bytes() == original
+
+
+def test_own_writes_are_not_from_outside_and_undo_steps_over_what_is(box):
+    deck = box.deck()
+    deck.remember("mine")
+    box.append(box.memory, "- theirs\n")
+    deck.remember("mine too")
+    assert [change["added"] for change in changes(box)] == [["- theirs"]]
+    deck.undo(), deck.undo()
+    assert (box.memory.read_text(), len(changes(box))) == ("- theirs\n", 1)
+
+
+def test_a_global_change_shows_in_every_project_and_purge_reaches_it_all(box):
+    box.write(box.globals, bullets("the zebra plan"))
+    box.run("memory")
+    box.write(box.globals, bullets("the zebra plan", "a zebra note"))
+    assert changes(box) == changes(box, cwd=box.root) != []
+    box.run("forget", "zebra", "--purge", "--yes")
+    assert (changes(box), b"zebra" in box.state.read_bytes()) == ([], False)
+
+
+def test_a_chat_that_wrote_it_is_named(box):
+    index = box.write(box.claude / "memory/MEMORY.md", bullets("apples"))
+    box.hook("SessionStart")
+    box.append(index, "- 部署走灰度\n")
+    write = {"type": "tool_use", "input": {"content": "- 部署走灰度"}}
+    box.write(
+        box.claude / "c1.jsonl", jsonl({"type": "assistant", "message": {"content": [write]}})
+    )
+    box.hook("SessionEnd")
+    box.append(index, "- by hand\n")
+    assert [change["by"] for change in changes(box)] == [None, "claude c1"]
+
+
+def test_a_branch_switch_is_one_quiet_item(box):
+    def commit(text):
+        for file in (box.memory, "AGENTS.md"):
+            box.write(file, bullets(text))
+        box.git("add", ".")
+        box.git("commit", "-m", text)
+
+    box.git("init", "-b", "main")
+    commit("old")
+    box.git("checkout", "-b", "next")
+    commit("new")
+    box.run("memory")
+    box.git("checkout", "main")
+    assert [(change["by"], len(change["files"])) for change in changes(box)] == [("git", 2)]
+    assert box.json("projects")["projects"][0]["changes"] == 0
+    assert box.deck().news()[0] == 0

@@ -1,0 +1,155 @@
+"""One entry for several agents. The copies stay linked, so that they can be kept alike."""
+
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from memdeck.agents.registry import TREE
+from memdeck.base.errors import MemdeckError
+from memdeck.base.i18n import _
+from memdeck.project.preview import Preview, preview
+from memdeck.project.view import View
+from memdeck.project.workspace import Workspace
+from memdeck.store.document import Document, Entry, Scope, Source
+from memdeck.store.plan import Action, Add, Edit, Intent, Move, Plan, Remove
+from memdeck.store.purge import Purge
+from memdeck.store.state import Records, expect_all
+
+ALL = "all"
+_WORDINGS = 10
+
+
+class Link(NamedTuple):
+    paths: list[str]
+    wordings: list[str]
+    """Each that memdeck has given it, so that an undo breaks no link."""
+    change: int
+
+
+def _read(body: Any) -> Link:
+    return Link(expect_all(body[0], str), expect_all(body[1], str), int(body[2]))
+
+
+_LINKS = Records("link", 2000, _read)
+
+
+class Links:
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace, self._state = workspace, workspace.state.shared
+
+    def copies(self) -> Iterator[tuple[Link, dict[Document, Entry | None]]]:
+        """For each link, its files in this project, with any copy of a known wording."""
+        links, documents = self._state.all(_LINKS).values(), self._workspace.view.snapshot.by_path
+        undone = self._workspace.history.taken_back() if links else set()
+        for link in (link for link in links if link.change not in undone):
+            files = filter(None, (documents.get(Path(path)) for path in link.paths))
+            yield (
+                link,
+                {d: next(filter(None, map(d.find, link.wordings[::-1])), None) for d in files},
+            )
+
+    def others(self, entries: Sequence[Entry]) -> list[Entry]:
+        ids = {entry.id for entry in entries}
+        groups = (list(filter(None, copies.values())) for _link, copies in self.copies())
+        linked = (e for group in groups if any(e.id in ids for e in group) for e in group)
+        return [entry for entry in dict.fromkeys(linked) if entry.id not in ids]
+
+    def follow(self, done: Preview, change: int) -> None:
+        """Call after a commit."""
+        links, changed = self._state.all(_LINKS), dict[str, Link]()
+        for intent in done.plan.intents:
+            if not isinstance(intent, Edit | Remove | Move):
+                continue
+            path, text = str(intent.entry.source.path), intent.entry.text
+            for key, link in (links | changed).items():
+                if path not in link.paths or text not in link.wordings:
+                    continue
+                paths = [other for other in link.paths if other != path]
+                if isinstance(intent, Edit):
+                    new = intent.entry.source.format.clean(intent.text)
+                    changed[key] = link._replace(wordings=[*link.wordings, new][-_WORDINGS:])
+                elif isinstance(intent, Remove):
+                    changed[key] = link._replace(paths=paths)
+                elif not intent.copy:
+                    moved = [] if intent.target.is_archive else [str(intent.target.path)]
+                    changed[key] = link._replace(paths=paths + moved)
+        if done.plan.action == Action.SHARE:
+            origins = [intent.entry for intent in done.plan.intents if isinstance(intent, Move)]
+            # An index line that an agent makes for a copy is no copy.
+            copies = [
+                e for e in (*origins, *done.added) if not e.text.startswith("[") or e in origins
+            ]
+            paths = list(dict.fromkeys(str(entry.source.path) for entry in copies))
+            changed[str(change)] = Link(paths, list(dict.fromkeys(e.text for e in copies)), change)
+        with suppress(MemdeckError):  # The files are written, so this is no refusal.
+            self._state.put(_LINKS, changed)
+
+    def holding(self, purge: Purge) -> dict[str, Link]:
+        return {
+            key: link
+            for key, link in self._state.all(_LINKS).items()
+            if purge.is_in(*link.wordings)
+        }
+
+    def drop(self, keys: Collection[str]) -> None:
+        self._state.delete(_LINKS, keys)
+
+
+def plan_share(workspace: Workspace, entry: Entry, agents: Sequence[str]) -> Plan:
+    scope = "global" if entry.source.scope is Scope.GLOBAL else "project"
+    return _plan(
+        workspace, entry.text, agents, scope, lambda target: Move(entry, target, copy=True)
+    )
+
+
+def plan_remember(
+    workspace: Workspace, text: str, agents: Sequence[str], scope: str | None
+) -> Plan:
+    return _plan(workspace, text, agents, scope or "project", lambda target: Add(target, text))
+
+
+def _plan(
+    workspace: Workspace,
+    text: str,
+    agents: Sequence[str],
+    scope: str,
+    intent_for: Callable[[Source], Intent],
+) -> Plan:
+    view = workspace.refresh()
+    is_named = bool(agents) and ALL not in agents
+    targets = {}
+    for name in agents if is_named else _in_use(workspace, view):
+        agent = workspace.agent(name)
+        # A project's fact never goes to a file that every project loads.
+        if target := agent.rules_target() if scope == "project" else agent.targets.get(scope):
+            targets[name] = target
+        elif is_named:
+            raise MemdeckError(_("{agent} has no file for that here.", agent=agent.title))
+    plan, now = Plan(Action.SHARE, ()), view
+    # Several agents read an instruction file, so one copy there may serve them all.
+    for name, target in sorted(
+        targets.items(), key=lambda pair: (not pair[1].borrowed, not pair[1].is_instructions)
+    ):
+        if not _receives(workspace.revised(now, [], name), name, text):
+            plan = plan._replace(intents=(*plan.intents, intent_for(target)))
+            now = preview(workspace, plan, view).after
+    return plan
+
+
+def _in_use(workspace: Workspace, view: View) -> Iterator[str]:
+    for agent in (agent for agent in workspace.agents if agent.name != TREE):
+        existing = [s for s in view.snapshot.sources[agent.name] if view.snapshot[s].exists]
+        if agent.is_installed or agent.is_in_use(existing):
+            yield agent.name
+
+
+def _receives(view: View, agent: str, text: str) -> bool:
+    loads = [view.loads[n] for n in (agent, *[TREE] * (agent in view.connected)) if n in view.loads]
+    words = text.casefold().split()
+    return any(
+        verdict.fate.is_received and entry.text.casefold().split() == words
+        for load in loads
+        for document, verdicts in load.verdicts.items()
+        for entry, verdict in zip(document.entries, verdicts, strict=False)
+    )
