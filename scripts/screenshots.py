@@ -17,7 +17,7 @@ from memdeck.ui.app import Memdeck
 HERE = Path(__file__).parent
 SIZE = (140, 45)
 # Screens with less on them.
-SMALLER = {"review": (120, 26), "checks": (120, 26)}
+SMALLER = {"review": (120, 26), "checks": (120, 26), "changes": (120, 20), "projects": (120, 9)}
 TYPED = {"en": " and again after every migration", "zh-CN": " 改动这里之前先问财务"}
 
 
@@ -28,6 +28,8 @@ def scenes(language: str) -> dict[str, list[str]]:
         "editing": ["2", *["j"] * edited, "e", *TYPED[language]],
         "review": ["x", "a", "r", "a", "l"],
         "checks": ["c", "j", "j"],
+        "changes": ["w"],
+        "projects": ["P"],
         "prompt": ["v"],
         "light": ["T", *"light", "enter", "2", "j", "j", "j", "space", "space"],
     }
@@ -40,7 +42,7 @@ async def capture(keys: list[str], size: tuple[int, int]) -> str:
             await asyncio.to_thread(app.background.idle.wait)
             await pilot.press(*keys)
             await asyncio.to_thread(app.background.idle.wait)
-            await pilot.pause()
+            await pilot.pause(1)  # The projects fill in from a thread of their own.
             return app.export_screenshot()
 
 

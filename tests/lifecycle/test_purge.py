@@ -84,6 +84,7 @@ def test_a_file_without_entries_is_purged_too(box):
 def test_what_will_go_is_listed_before_the_question(box, other):
     propose(other, "Invoice Zebulon monthly")
     box.run("remember", "The client is Zebulon")
+    box.run("memory")
     before = box.files()
     listed, question, _rest = box.run("forget", "--purge", "Zebulon", code=1).err.partition("Erase")
     assert question
@@ -107,6 +108,6 @@ def test_every_password_of_an_entry_is_masked(box, layout):
     file = box.write(box.repo / "users.md", bullets(layout.format(first, second)))
     deck = box.deck()
     (problem,) = deck.check()
-    deck.commit(deck.plan_fix(problem))
+    deck.commit(deck.plan_fix(problem, 1))
     assert file.read_text() == bullets(layout.format("••••••", "••••••"))
     assert holding(box, first) == holding(box, second) == []

@@ -9,7 +9,7 @@ from screen import opened
 async def test_suggestions_are_not_counted_and_marked_problems_are_fixed_together(box):
     similar = ("Never push to main", "Never push to main on Fridays")
     box.write(
-        box.memory, bullets(f"{'Padding. ' * 60}See [[apples]]", "Trains: [[rails]]", *similar)
+        box.memory, bullets(f"{'Padding. ' * 45}See [[apples]]", "Trains: [[rails]]", *similar)
     )
     async with opened(box.deck(), size=(80, 24)) as screen:
         assert "2 to check" in screen.text

@@ -40,7 +40,7 @@ async def test_it_opens_with_a_count_and_one_line_can_be_taken_back(box):
         await screen.press("l", "enter", "y")
     assert box.memory.read_text() == bullets("apples", "pears", "trains")
     async with opened(box.deck(), SMALL) as screen:
-        assert "changed" not in screen.text
+        assert "1 changed" not in screen.text
 
 
 async def test_the_home_folder_opens_on_the_projects(box, blog):

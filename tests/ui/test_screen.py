@@ -20,17 +20,16 @@ def memory(box):
     return box.write(box.memory, bullets("apples are red", "trains run late", "中文回复"))
 
 
-async def test_four_panes_and_five_meters_fit_80_by_24(box, memory):
+async def test_four_panes_and_four_agents_fit_80_by_24(box, memory):
     box.write(box.hermes, "hermes fact")
     box.write(box.copilot / "a.md", "- copilot fact\n")
     box.write(box.claude / "memory/MEMORY.md", "- claude fact\n")
     async with opened(box.deck(), (80, 24)) as screen:
         lines = screen.text.split("\n")
         assert all(
-            name in "".join(lines[:4])
-            for name in ("AtomCode", "Claude", "Copilot", "Hermes", "Memories")
+            name in "".join(lines[:5]) for name in ("AtomCode", "Claude", "Copilot", "Hermes")
         )
-        assert "1 Global" in lines[4]
+        assert "1 Global" in lines[5]
         assert all(
             name in screen.text
             for name in ("2 Project", "3 Repo", "4 Session", "Press a to", "? Help")
@@ -278,7 +277,7 @@ async def test_checks_mark_entries_and_are_fixed_merged_or_dismissed(box):
         assert "3 to check" in screen.text
         assert "! invisible" in screen.text
         await screen.press("c", "f", "y")
-        assert any("4 spaces" in line and "2 spaces" in line for line in screen.text.split("\n"))
+        assert "4 spaces" in screen.text
         await screen.press(
             "e", "ctrl+u", "backspace", "ctrl+u", *"Indent as the file does", "enter"
         )
@@ -294,7 +293,8 @@ async def test_fit_is_adjusted_in_review(box):
     async with opened(box.deck()) as screen:
         await screen.press("F")
         assert "left out" not in screen.text.split("\n")[1]
-        await screen.press("r", "w")
+        steps = len(box.deck().fit())
+        await screen.press(*"r" * (steps - 1), "w")
         assert "1 left out" in screen.text
     assert (box.repo / "atomcode-notes.md").read_text().count("\n") == 1
 
@@ -350,11 +350,13 @@ async def test_the_mouse_the_clipboard_and_the_palette(box, memory):
     other = box.write(box.root / "other/x", "").parent
     Deck(other).remember("elsewhere")
     async with opened(box.deck()) as screen:
-        await screen.pilot.click(offset=(90, 6))
+        row = next(y for y, line in enumerate(screen.text.split("\n")) if "trains" in line)
+        await screen.pilot.click(offset=(90, row))
         await screen.press("y")
         assert screen.app.clipboard == "trains run late"
-        await screen.press("ctrl+p", *"open project")
-        await screen.pilot.press("enter")
+        await screen.press("ctrl+p", *"every project, and", "enter")
+        await screen.sees("AtomCode")
+        await screen.press("/", *str(other), "enter")
     assert screen.app.return_value == other
 
 

@@ -67,7 +67,7 @@ class Dashboard:
     def lines(self, room: int, height: int) -> list[Line]:
         """A row for each agent in use. Past `height`, the least pressing share one more."""
         tops = [top for load in self.view.loads.values() if (top := fullest(load))]
-        tops = [top for top in tops if top.used or top.agent != TREE]
+        tops = [top for top in tops if top.used or top.agent != TREE or self._change(top)]
         pressing = sorted(tops, key=lambda m: (not self._change(m), not m.is_over, not m.used))
         rows = self.table([m for m in tops if m in pressing[:height]], room, roomy=room >= 110)
         folded = joined(map(self._compact, pressing[height:]))

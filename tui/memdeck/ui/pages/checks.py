@@ -9,6 +9,7 @@ from memdeck.present import changes, findings
 from memdeck.present.lines import Line, joined, spread
 from memdeck.project.preview import Preview
 from memdeck.store.document import Entry
+from memdeck.store.plan import Action, Plan
 from memdeck.text.display import excerpt_at
 from memdeck.text.secrets import mask
 from memdeck.ui.board import flags
@@ -120,8 +121,13 @@ class ChecksPage(Browser[Problem]):
             await (self.perform("fit") if item.about else self._merge())
             return
 
-        def fixed(_preview: Preview) -> None:
+        async def fixed(done: Preview) -> None:
             self._remove(item)
+            if not done.plan.purge and (
+                purge := next((f.purge for f in item.fixes if f.purge), None)
+            ):
+                title = _("Purge from history too")
+                await saving.preview_then_commit(self, f"{title}?", Plan(Action.FORGET, (), purge))
 
         plan = self.deck.plan_fix(item, choice)
         await saving.preview_then_commit(self, item.fixes[choice].label, plan, fixed)

@@ -14,7 +14,6 @@ from memdeck.base.i18n import _
 from memdeck.present.lines import Line
 from memdeck.store.document import Entry, Scope
 from memdeck.ui.pages.page import Actions, Page, Question
-from memdeck.ui.pane_rows import SessionRow
 from memdeck.ui.query import Query
 from memdeck.ui.widgets import summary
 from memdeck.ui.widgets.canvas import Banner
@@ -23,6 +22,8 @@ from memdeck.ui.widgets.rows import Pointed
 
 _FOUR_PANES = (80, 24)
 _TALL = 34
+_AROUND_THE_PANES = 7
+_FOCUS = 4
 
 
 class MainPage(Page):
@@ -68,7 +69,7 @@ class MainPage(Page):
         self._built: object = self._inputs()
         self._styled = self.board.draft
         self._told: set[str] = set()
-        self._sizes: dict[Pane, tuple[str, int | None]] = {}
+        self._heights: dict[Pane, str] = {}
         self.trail: list[Entry] = []
         """The entries whose links were followed."""
         self._arrange()
@@ -296,28 +297,28 @@ class MainPage(Page):
     def _arrange(self) -> None:
         size = self.app.size
         single = self._zoomed or size.width < _FOUR_PANES[0] or size.height < _FOUR_PANES[1]
+        self._share_room(alone=single)
         for pane in self.panes.values():
             pane.display = pane is self.pane or not single
-            self._share_room(pane, alone=single)
             if pane.wraps != self._zoomed:
                 pane.wraps = self._zoomed
                 pane.restyle()
 
-    def _share_room(self, pane: Pane, *, alone: bool) -> None:
-        """An empty pane is only its title, and the one in use gets most of the room."""
-        is_active = pane is self.pane
-        has_rival = any(not other.is_empty for other in self.panes.values() if other is not pane)
-        needed = len(pane.rows) + 2 * sum(isinstance(row, SessionRow) for row in pane.rows) + 2
-        if alone or (is_active and not (pane.is_empty and has_rival)):
-            height, most = "5fr", None
-        elif pane.is_empty:
-            height, most = ("3" if is_active else "1"), None
-        else:
-            height, most = "1fr", None if self.pane.is_empty else needed
-        if (height, most) != self._sizes.get(pane):
-            self._sizes[pane] = height, most
-            pane.styles.height, pane.styles.max_height = height, most
-            pane.styles.min_height = 1 if height == "1" else 3
+    def _share_room(self, *, alone: bool) -> None:
+        """An empty pane is only its title. The one in use gets most of the room, if it needs it."""
+        panes = [pane for pane in self.panes.values() if not pane.is_empty or pane is self.pane]
+        heights = dict.fromkeys(panes, 3)
+        free = self.app.size.height - _AROUND_THE_PANES - len(self.panes) - 2 * len(panes)
+        while free > 0 and (wanting := [pane for pane in panes if heights[pane] < pane.needed]):
+            heights[min(wanting, key=lambda p: heights[p] / (_FOCUS if p is self.pane else 1))] += 1
+            free -= 1
+        heights[self.pane] += max(0, free)
+        for pane in self.panes.values():
+            # As shares, since the lines above and below the panes come and go.
+            height = "1fr" if alone else f"{heights[pane]}fr" if pane in heights else "1"
+            if height != self._heights.get(pane):
+                pane.styles.height = self._heights[pane] = height
+                pane.styles.min_height = 3 if pane in heights else 1
 
     def _notes(self, room: int) -> list[Line]:
         """The strip grows for a long entry. Given room it then stays, so the panes do not jump."""

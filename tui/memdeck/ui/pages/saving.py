@@ -23,7 +23,7 @@ async def preview_then_commit(
 
     def consider() -> list[Line]:
         if not (preview := deck.preview(plan)).revisions:
-            return []
+            return list(changes.erased(deck.copies(plan)))
         return [*changes.consequences(preview, deck), *changes.erased(deck.copies(plan))]
 
     try:

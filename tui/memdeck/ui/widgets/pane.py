@@ -125,7 +125,17 @@ class Pane(Rows[Row]):
 
     @property
     def is_empty(self) -> bool:
-        return self.current is None and not any(isinstance(row, SessionRow) for row in self.rows)
+        return all(isinstance(row, NoteRow) for row in self.rows)
+
+    @property
+    def needed(self) -> int:
+        """The height at which nothing would be out of sight."""
+        sessions = (
+            sum(isinstance(row, SessionRow) for row in self.rows)
+            if self.scope is Scope.SESSION
+            else 0
+        )
+        return len(self.rows) + 2 * sessions + 2
 
     def show_file(self, source: Source) -> None:
         rows = enumerate(self.rows)
