@@ -91,3 +91,12 @@ def test_fixes_to_one_entry_go_together_as_one_change(box):
         f"`api/gone.py` (removed), web/design/fog.md and nowhere{rest}"
     ]
     assert (box.deck().check(), len(box.deck().history())) == ([], 1)
+
+
+def test_a_wiki_link_may_name_a_document_but_not_a_copy_of_a_note_that_has_gone(box):
+    box.write("docs/adr-12-queues.md", "")
+    box.write(".claude/memory/lost.md", "")
+    box.write(
+        box.claude / "memory/MEMORY.md", bullets("Queues: [[ADR-12]]", "[Lost](lost.md) holds it")
+    )
+    assert [problem.message for problem in box.deck().check()] == ["No note is named lost.md."]

@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+import chats
 from fake_model import FakeModel
 from memdeck.checks.tidy import lost_from
 from sandbox import bullets, one, secret, texts
@@ -72,8 +73,22 @@ def test_a_rejected_operation_does_not_come_back(box):
     [
         ("Never edit src/api.gen.ts", "不要改 src/api.gen.ts", []),
         ("Never edit src/api.gen.ts", "Edit src/api.ts", ["src/api.gen.ts", "Never"]),
+        ("Never push. Do not skip tests", "Push. Do not skip tests", ["Never"]),
         ("Run npm run build --force 30 times", "Run npm run build 300 times", ["--force", "30"]),
     ],
 )
 def test_what_a_new_text_loses(old, new, lost):
     assert lost_from(old, new) == lost
+
+
+def test_a_password_that_only_its_neighbour_gives_away_is_not_sent(box):
+    first, second = secret("password", 1), secret("password", 2)
+    box.write(
+        box.memory,
+        bullets(f"Staging password: {first}", f"Production: {second}") + "\n- Be brief\n",
+    )
+    FakeModel(box, "")
+    chats.claude(box, "chat", ["about staging and production"])
+    for command in (["tidy"], ["extract", "--model"]):
+        shown = box.run(*command, "--dry-run").out
+        assert ("Be brief" in shown, second in shown) == (True, False)

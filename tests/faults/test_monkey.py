@@ -30,6 +30,7 @@ async def test_random_keys_pastes_and_resizes_while_files_change(seed):
         deck = Deck(project)
         paths = [document.source.path for document in deck.refresh().snapshot]
         async with opened(deck) as screen:
+            screen.app.exit = lambda *_: None  # Opening another project would end the run.
             for _step in range(60):
                 path, roll = rng.choice(paths), rng.random()
                 if roll < 0.1:
@@ -48,4 +49,5 @@ async def test_random_keys_pastes_and_resizes_while_files_change(seed):
                 await screen.pilot.pause()
             await screen.pilot.resize_terminal(80, 24)
             await screen.press(*["escape"] * 8)
-            assert "4 Session" in screen.text
+            del screen.app.exit
+            await screen.sees("4 Session")

@@ -117,3 +117,9 @@ def test_forgetting_an_index_line_warns_of_the_topics_that_it_orphans(box):
     box.write(box.claude / "memory/b.md", "Trains\n")
     (warning,) = box.json("forget", "[A]", "--dry-run")["warnings"]
     assert "a.md, b.md" in warning
+
+
+def test_undoing_a_forget_keeps_the_link(box, shared):
+    box.run("forget", "Chinese")
+    box.run("undo")
+    assert len(box.deck().linked(copies(box, "Reply in Chinese")[:1])) == 2

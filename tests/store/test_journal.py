@@ -96,3 +96,13 @@ def test_a_branch_switch_is_one_quiet_item(box):
     assert [(change["by"], len(change["files"])) for change in changes(box)] == [("git", 2)]
     assert box.json("projects")["projects"][0]["changes"] == 0
     assert box.deck().news()[0] == 0
+
+
+def test_a_purge_takes_an_earlier_wording_and_spares_other_lines_of_the_same_write(box):
+    box.write(box.memory, bullets("my precious rule", "Zed's salary is 90k"))
+    box.run("memory")
+    box.write(box.memory, bullets("Zed's salary is now 90k"))
+    box.run("forget", "--id", box.deck().entries()[0].id, "--purge", "--yes")
+    assert b"salary" not in box.state.read_bytes()
+    box.run("revert", changes(box)[0]["id"])
+    assert box.memory.read_text() == bullets("my precious rule")

@@ -16,7 +16,11 @@ _COMPARED = 2000
 
 def check(workspace: Workspace, view: View) -> Iterator[Problem]:
     for link, copies in Links(workspace).copies():
-        now = {d: entry or _reworded(d, link.wordings[-1]) for d, entry in copies.items()}
+        now = {
+            d: entry or _reworded(d, link.wordings[-1])
+            for d, entry in copies.items()
+            if entry or str(d.source.path) not in link.left
+        }
         entries = list(filter(None, now.values()))
         lacking = [document.source for document, entry in now.items() if not entry]
         # The wording that came from outside is the newest.

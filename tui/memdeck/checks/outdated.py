@@ -74,7 +74,7 @@ def _links_finished_plans(view: View, entry: Entry) -> bool:
     topics = [view.snapshot.by_path.get(path) for path in paths]
     return (
         bool(topics)
-        and all(topic and _is_over(topic) for topic in topics)
+        and all(topic and _is_over(topic, entry.text) for topic in topics)
         and not RULE.search(entry.text)
     )
 
@@ -83,12 +83,12 @@ def is_plan(topic: Document) -> bool:
     return bool(_PLAN.search(topic.source.path.stem.replace("_", " ")))
 
 
-def _is_over(topic: Document) -> bool:
+def _is_over(topic: Document, line: str) -> bool:
     about = str(frontmatter_value(topic.text, "description") or "")
     if not (is_plan(topic) or re.match(r"(?i)plan\b|historical", about)) or RULE.search(about):
         return False
     is_old = (days_since_latest(topic.text) or 0) >= _OLD_DAYS
-    return bool(_FINISHED.search(about) or (is_old and _UNDER_WAY.search(about)))
+    return bool(_FINISHED.search(f"{about} {line}") or (is_old and _UNDER_WAY.search(about)))
 
 
 def _problem(

@@ -27,6 +27,20 @@ class Project:
             known.endswith(f"/{path}") for known in self._by_name.get(path.rpartition("/")[2], ())
         )
 
+    def has_page(self, name: str) -> bool:
+        """A note may name a document by its start, as with `adr-12` for `adr-12-queues.md`."""
+        return any(page.startswith((f"{name}-", f"{name}.")) for page in self._pages)
+
+    @cached_property
+    def _pages(self) -> list[str]:
+        """Less any copy of the agent's own notes, which is no use to it when a note has gone."""
+        pages = (
+            name
+            for name, paths in self._by_name.items()
+            if name.endswith(".md") and any("/memory/" not in path for path in paths)
+        )
+        return [re.sub(r"[\s_-]+", "-", name.casefold()) for name in pages]
+
     def namesakes(self, path: str) -> list[str]:
         return [known[1:] for known in self._by_name.get(path.strip("/").rpartition("/")[2], ())]
 

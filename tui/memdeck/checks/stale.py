@@ -63,7 +63,7 @@ def _dead_links(view: View, project: Project, documents: Sequence[Document]) -> 
         for entry in (e for e in document.entries if e.shape is not Shape.FENCE):
             for name in wiki_links(entry.text):
                 names = names or {name for d in view.snapshot if d.exists for name in names_of(d)}
-                if slug(name) not in names and project.lacks(f"{name}.md") and project.lacks(name):
+                if slug(name) not in names and not project.has_page(slug(name)):
                     meant = get_close_matches(slug(name), names, 2, 0.85)
                     now = f"[[{meant[0]}]]" if len(meant) == 1 else None
                     yield _Mention(entry, f"[[{name}]]", Whereabouts(now, (_LINK, name)))
@@ -74,7 +74,11 @@ def _dead_links(view: View, project: Project, documents: Sequence[Document]) -> 
 
 def _is_dead(project: Project, entry: Entry, link: str) -> bool:
     is_plain = not re.search(r"[\\\0~]", link) and f"`{link}`" not in entry.text
-    return is_plain and not os.path.lexists(entry.source.path.parent / link) and project.lacks(link)
+    return (
+        is_plain
+        and not os.path.lexists(entry.source.path.parent / link)
+        and not project.has_page(slug(link))
+    )
 
 
 def _missing(project: Project, documents: Sequence[Document]) -> Iterator[_Mention]:

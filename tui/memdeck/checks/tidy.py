@@ -1,19 +1,21 @@
 """A model proposes operations on entries, and code checks what each would lose."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from memdeck.agents.asking import Request
 from memdeck.base.i18n import later
 from memdeck.checks.overlap import audiences
+from memdeck.model.answers import is_fit_to_keep
 from memdeck.model.consultation import Batch, Consultation, list_schema, packed
 from memdeck.model.routes import Route
 from memdeck.project.view import View
 from memdeck.project.workspace import Workspace
-from memdeck.store.document import Entry, Role, Scope
-from memdeck.text.display import visible
-from memdeck.text.secrets import MASK, find_secrets
+from memdeck.store.document import Entry, Role
+from memdeck.store.screening import without_secrets
+from memdeck.text.secrets import mask
 from memdeck.text.tokens import estimate
 
 _INSTRUCTIONS = """\
@@ -71,12 +73,13 @@ def consultation(
 ) -> Consultation[Entry]:
     """Entries go together only if one model receives them together, and each goes once."""
     roles = (Role.MEMORY, Role.TOPIC) if topics else (Role.MEMORY,)
+    # A rewrite of a masked text would lose its secret, so such an entry is not sent at all.
+    files = (d for d in view.snapshot if d.source.role in roles and not (d.outside or d.read_only))
+    may_go = {e for d in files for e in without_secrets(d) if len(e.text) <= _LONGEST_ENTRY}
     sent: set[Entry] = set()
     batches = []
     for audience in audiences(workspace, view):
-        entries = [
-            e for e in audience if e.source.role in roles and e not in sent and _may_go(view, e)
-        ]
+        entries = [e for e in audience if e not in sent and e in may_go]
         sent.update(entries)
         room = route.request_tokens - estimate(_INSTRUCTIONS)
         for group in packed(entries, lambda e: estimate(e.text + e.heading) + 20, room):
@@ -84,18 +87,12 @@ def consultation(
     return Consultation(route, batches)
 
 
-def _may_go(view: View, entry: Entry) -> bool:
-    """One with a secret stays here: a rewrite of its masked text would lose the secret."""
-    document = view.snapshot[entry.source]
-    is_fixed = document.outside or document.read_only or len(entry.text) > _LONGEST_ENTRY
-    return not is_fixed and not find_secrets(f"{entry.heading}\n{entry.text}")
-
-
 def _listed(entries: Sequence[Entry]) -> Iterator[str]:
     place = None
     for entry in entries:
         if place != (place := (entry.source, entry.heading)):
-            yield f"\n# {entry.source.scope} {entry.source.path.name} {entry.heading}".rstrip()
+            source = entry.source
+            yield f"\n# {source.scope} {source.path.name} {mask(entry.heading)}".rstrip()
         yield f"[{entry.id}] {entry.text}"
 
 
@@ -120,21 +117,14 @@ def _checked(op: str, entries: list[Entry], text: object, why: object) -> Iterat
             if not entry.marks.pinned:
                 yield Operation(entry, None, (), _WHY[op], [*kept, *said])
         return
-    if not isinstance(text, str) or not _is_plain(text := text.strip()):
+    if not isinstance(text, str) or not is_fit_to_keep(text := text.strip()):
         return
-    # The merged entry has to reach every project, and keep any pin, that one of them did.
-    first, *rest = sorted(
-        entries, key=lambda e: (e.source.scope is not Scope.GLOBAL, not e.marks.pinned)
-    )
+    if len({entry.source.scope for entry in entries}) > 1:
+        return  # Either a project's fact would go to Global, or a Global one be lost to the others.
+    first, *rest = sorted(entries, key=lambda entry: not entry.marks.pinned)
     if len(text) < sum(len(entry.text) for entry in entries) and (op == "merge") == bool(rest):
         lost = dict.fromkeys(part for entry in entries for part in lost_from(entry.text, text))
         yield Operation(first, text, rest, _WHY[op], said, list(lost))
-
-
-def _is_plain(text: str) -> bool:
-    lines = text.split("\n")
-    is_visible = any(map(str.isalnum, text)) and all(visible(line) == line for line in lines)
-    return is_visible and "<!--" not in text and MASK[0] not in text and not find_secrets(text)
 
 
 def lost_from(old: str, new: str) -> list[str]:
@@ -142,4 +132,5 @@ def lost_from(old: str, new: str) -> list[str]:
     parts = (code or other for code, other in _EXACT.findall(old))
     lost = [p for p in parts if not re.search(rf"(?<![a-zA-Z\d]){re.escape(p)}(?![a-zA-Z\d])", new)]
     negations = _NEGATION.findall(old)
-    return lost + (negations[:1] if not _NEGATION.search(new) else [])
+    kept = _NEGATION.findall(new)
+    return lost + (list(Counter(negations) - Counter(kept)) if len(kept) < len(negations) else [])

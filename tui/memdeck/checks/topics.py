@@ -53,4 +53,4 @@ def _line(index: Source, topic: Document) -> str:
         r"[ ()<>#%]", lambda odd: quote(odd[0]), path.relative_to(index.path.parent).as_posix()
     )
     title = re.sub(r"[\[\]]", "", path.stem)
-    return " — ".join([f"[{title}]({link})", *(excerpt(mask(text), 120) for text in said[:1])])
+    return " — ".join([f"[{title}]({link})", *(excerpt(mask(text), 300) for text in said[:1])])

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from memdeck.base.errors import MemdeckError
 from memdeck.base.i18n import _
 from memdeck.lifecycle import agent_log
 from memdeck.lifecycle.checkpoint import SLICES
@@ -76,15 +77,16 @@ def erase(workspace: Workspace, plan: Plan, change: int | None) -> None:
         return
     with workspace.state.exclusive():
         purge = _with_earlier_wordings(workspace.state, plan.purge)
-        own = [change]
+        own, failures = [change], []
         for project, reach in _projects(workspace, purge):
             state = project.state
-            removals = Plan(
-                Action.FORGET, tuple(_in_files(project, reach, Plan(Action.FORGET, ())))
-            )
-            if removals.intents:
-                own.append(project.committer(confined=True).commit(removals, actor=PERSON).change)
-            agent_log.erase(project, reach)
+            try:
+                if removals := tuple(_in_files(project, reach, Plan(Action.FORGET, ()))):
+                    committer = project.committer(confined=True)
+                    own.append(committer.commit(Plan(Action.FORGET, removals), actor=PERSON).change)
+                agent_log.erase(project, reach)
+            except MemdeckError as error:  # One file must not keep the rest from being erased.
+                failures.append(str(error))
             History(state).rewrite({change.id: kept for change, kept in _in_history(state, purge)})
             state.delete(PROPOSALS, _proposals(state, purge))
             sightings.discard(state, _sightings(state, purge))
@@ -103,6 +105,8 @@ def erase(workspace: Workspace, plan: Plan, change: int | None) -> None:
         Journal(workspace.state).drop(Journal(shared).holding(purge))
         hooklog.erase(workspace.site.folders, purge.is_in)
         workspace.state.database.scrub(purge.is_in)
+    if failures:
+        raise MemdeckError(_("It is erased, except for a copy here: {cause}", cause=failures[0]))
 
 
 def _projects(workspace: Workspace, purge: Purge) -> Iterator[tuple[Workspace, Purge]]:
@@ -115,10 +119,15 @@ def _projects(workspace: Workspace, purge: Purge) -> Iterator[tuple[Workspace, P
 
 def _with_earlier_wordings(state: State, purge: Purge) -> Purge:
     """A Global entry may have been edited from any project."""
-    changes = [c for known in state.projects() for c in History(state.of(known.path)).recent()]
+    states = [state.shared, *(state.of(known.path) for known in state.projects())]
+    changes = [change for each in states for change in History(each).recent()]
     wordings = {folded(text) for text in purge.texts}
     for change in sorted(changes, key=lambda change: -change.id):
-        for old, new in (pair for patch in change.patches for pair in patch.rewordings):
+        pairs = [pair for patch in change.patches for pair in patch.rewordings]
+        is_named = Purge(tuple(wordings)).is_in
+        if change.is_from_outside and any(is_named(*p.new.entries) for p in change.patches):
+            pairs += (pair for part in change.parts() for pair in part.rewordings)
+        for old, new in pairs:
             if folded(new) in wordings:
                 wordings.add(folded(old))
     return purge.with_texts(sorted(wordings))
@@ -138,8 +147,14 @@ def _in_files(workspace: Workspace, purge: Purge, plan: Plan) -> Iterator[Edit |
 
 
 def _in_history(state: State, purge: Purge) -> Iterator[tuple[Change, list[Patch]]]:
-    for change in History(state).recent():
-        kept = [clean for patch in change.patches if (clean := patch.without(purge))]
+    for change in (*History(state).recent(), *History(state).pending()):
+        kept = []
+        for patch in change.patches:
+            if clean := patch.without(purge):
+                kept.append(clean)
+            elif change.is_from_outside and patch.path not in purge.paths:
+                # It may be the only record of other lines that went in the same write.
+                kept += (part for part in patch.parts() if part.without(purge) is part)
         if kept != change.patches:
             yield change, kept
 

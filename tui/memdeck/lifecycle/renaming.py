@@ -38,6 +38,9 @@ def attach(workspace: Workspace, folder: Path) -> None:
     with workspace.state.exclusive():
         require_gone(workspace, folder)
         old = workspace.at(folder)
+        # First, since this is the step that can be refused.
+        if copies := tuple(_agents_stores(old, workspace)):
+            workspace.committer().commit(Plan(Action.COPY, copies), actor=PERSON, allow_secret=True)
         moved = _move_archive(old, workspace) | {
             source.path: target.path
             for agent in old.agents
@@ -66,8 +69,6 @@ def attach(workspace: Workspace, folder: Path) -> None:
         )
         Queue(old).save(map(carried, Queue(old).all()))
         workspace.state.take_over(old.state)
-        if copies := tuple(_agents_stores(old, workspace)):
-            workspace.committer().commit(Plan(Action.COPY, copies), actor=PERSON, allow_secret=True)
         workspace.state.shared.put(survey.ATTACHED, {str(folder): str(workspace.site.project)})
 
 

@@ -1,6 +1,5 @@
 """The three ways to a model: an agent's own program, a server, or any command."""
 
-import json
 import re
 import shutil
 import tempfile
@@ -13,6 +12,7 @@ from memdeck.agents.registry import REGISTRY
 from memdeck.base import programs, system
 from memdeck.base.errors import MemdeckError
 from memdeck.base.i18n import _
+from memdeck.model.answers import list_in, quoted
 from memdeck.store.settings import ModelSettings, Settings
 from memdeck.text.display import excerpt
 from memdeck.text.refusals import not_one_of
@@ -21,7 +21,6 @@ from memdeck.text.secrets import mask
 # A local server often has a window of 4,096 tokens, and cuts a longer request without a word.
 _TOKENS_FOR_A_SERVER, _TOKENS_FOR_A_COMMAND, _TOKENS_FOR_AN_AGENT = 3200, 6000, 24_000
 _LEAST_TOKENS = 2000
-_OBJECTS_TRIED = 50
 
 
 class Route:
@@ -68,11 +67,11 @@ class Route:
             answer = ask(self._model, request)
         else:
             answer = self._run(request)
-        if (items := _list_in(answer, key)) is None:
+        if (items := list_in(answer, key)) is None:
             raise MemdeckError(
                 _(
                     "The model's answer is not the JSON that was asked for: {answer}",
-                    answer=cause(answer[:2000]) or "∅",
+                    answer=quoted(answer) or "∅",
                 )
             )
         return items
@@ -92,11 +91,8 @@ class Route:
                 done = run([], request.text)
         if done.status:
             lines = (done.errors.strip() or done.output).strip().split("\n")
-            said = cause(
-                next((line for line in lines[::-1] if re.match("(?i)error", line)), lines[-1])[
-                    :2000
-                ]
-            )
+            errors = (line for line in lines[::-1] if re.match("(?i)error", line))
+            said = quoted(next(errors, lines[-1]))
             facts = {"name": Path(start[0]).name, "status": done.status, "cause": said}
             raise MemdeckError(_("{name} failed with status {status}: {cause}", **facts))
         return done.output
@@ -113,20 +109,3 @@ def found_routes() -> list[ModelSettings]:
         for name in usable_agents()
         if shutil.which(REGISTRY[name].program)
     ]
-
-
-def cause(text: str) -> str:
-    return excerpt(mask(text), 200)
-
-
-def _list_in(answer: str, key: str) -> list[Any] | None:
-    """Small models wrap their JSON in a fence, a greeting or their reasoning."""
-    answer = answer.rpartition("</think>")[2]
-    for start in list(re.finditer(r'\{\s*"', answer))[:_OBJECTS_TRIED]:
-        try:
-            items = json.JSONDecoder().raw_decode(answer, start.start())[0].get(key)
-        except (ValueError, RecursionError):
-            continue
-        if isinstance(items, list):
-            return items
-    return None

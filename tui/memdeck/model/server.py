@@ -15,9 +15,9 @@ from memdeck.base import jobs
 from memdeck.base.errors import MemdeckError
 from memdeck.base.i18n import _
 from memdeck.base.programs import timed_out
+from memdeck.model.answers import quoted
 from memdeck.store.settings import ModelSettings
-from memdeck.text.display import excerpt
-from memdeck.text.secrets import MASK, mask
+from memdeck.text.secrets import MASK
 
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
 _POLL_SECONDS = 0.05
@@ -51,7 +51,7 @@ def ask(model: ModelSettings, request: Request) -> str:
         cause = f"HTTP {error.status_code}, {detail}"
     except (openai.OpenAIError, ValueError, RecursionError) as error:
         cause = str(error.__cause__ or error)
-    cause = excerpt(mask(cause.replace(key, MASK) if model.key_variable else cause), 200)
+    cause = quoted(cause.replace(key, MASK) if model.key_variable else cause)
     raise MemdeckError(_("The model's server failed: {cause}", cause=cause))
 
 
@@ -61,7 +61,12 @@ def _complete(model: ModelSettings, request: Request, key: str) -> str:
     transport = openai.DefaultHttpxClient(follow_redirects=False, trust_env=is_remote)
     # The library would add these from the environment, whichever server it talks to.
     unwanted = dict.fromkeys(("OpenAI-Organization", "OpenAI-Project"), openai.omit)
-    options: dict[str, Any] = {"timeout": model.timeout, "default_headers": unwanted}
+    # A retry would go on sending after the person has stopped it.
+    options: dict[str, Any] = {
+        "timeout": model.timeout,
+        "max_retries": 0,
+        "default_headers": unwanted,
+    }
     messages = [
         {"role": "system", "content": request.instructions},
         {"role": "user", "content": request.material},
@@ -77,7 +82,7 @@ def _complete(model: ModelSettings, request: Request, key: str) -> str:
             response = create(**asked)  # Not every server can hold a model to a schema.
         match response.http_response.json():
             case {"choices": [{"message": {"refusal": str(words)}}, *_]} if words:
-                raise MemdeckError(_("The model refused: {cause}", cause=excerpt(mask(words), 200)))
+                raise MemdeckError(_("The model refused: {cause}", cause=quoted(words)))
             case {"choices": [{"finish_reason": "length"}, *_]}:
                 raise MemdeckError(_("The model's answer was cut off. Lower `request_tokens`."))
             case {"choices": [{"message": {"content": str(text)}}, *_]}:

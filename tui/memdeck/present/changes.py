@@ -189,7 +189,7 @@ def outcome(preview: Preview, deck: Deck) -> str:
 def recorded(change: Change, deck: Deck) -> Iterator[Line]:
     for patch in change.patches:
         yield [(deck.name_of(Path(patch.path)), "title")]
-        yield from limited(hunks(patch.splices))
+        yield from limited(hunks(patch.splices)) if patch.splices else map(part, patch.parts())
 
 
 def author(change: Change) -> str:
@@ -210,7 +210,7 @@ def summary(change: Change) -> str:
     if change.action == Action.CHECKOUT:
         return ngettext("{n} file", "{n} files", len(change.patches))
     if change.is_from_outside and change.patches[0].new.checksum is None:
-        return f"{Path(change.patches[0].path).name} ({_('deleted')})"
+        return _("deleted")
     added = [raw for patch in change.patches for raw in patch.new.entries]
     removed = [raw for patch in change.patches for raw in patch.old.entries]
     texts = added or removed
@@ -218,15 +218,23 @@ def summary(change: Change) -> str:
     return f"{first} (+{len(texts) - 1})" if len(texts) > 1 else first
 
 
-def history_row(change: Change) -> Line:
-    status = _STATUSES.get(change.status)
+def _file_of(change: Change) -> str:
+    is_one = change.action == Action.CHANGE
+    return f"{Path(change.patches[0].path).name}: " if is_one else ""
+
+
+def history_row(change: Change, *, is_reverted: bool = False) -> Line:
+    status = _STATUSES.get(Status.UNDONE if is_reverted else change.status)
     return [
         (f"{change.id:>3} {time.strftime('%m-%d %H:%M', time.localtime(change.at))} ", "dim"),
-        (f"{action_name(change.action)} ", "dim" if status else "strong"),
+        (
+            "" if change.is_from_outside else f"{action_name(change.action)} ",
+            "dim" if status else "strong",
+        ),
         ("" if change.is_persons else f"[{author(change)}] ", "accent"),
         (f"({_(status)}) " if status else "", "warn"),
         ("· ", "faint"),
-        (summary(change), "dim" if status else ""),
+        (_file_of(change) + summary(change), "dim" if status else ""),
     ]
 
 

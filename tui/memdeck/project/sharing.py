@@ -25,10 +25,14 @@ class Link(NamedTuple):
     wordings: list[str]
     """Each that memdeck has given it, so that an undo breaks no link."""
     change: int
+    left: Sequence[str] = ()
+    """The paths that the person took it out of, where it is not missed."""
 
 
 def _read(body: Any) -> Link:
-    return Link(expect_all(body[0], str), expect_all(body[1], str), int(body[2]))
+    return Link(
+        expect_all(body[0], str), expect_all(body[1], str), int(body[2]), expect_all(body[3], str)
+    )
 
 
 _LINKS = Records("link", 2000, _read)
@@ -65,15 +69,15 @@ class Links:
             for key, link in (links | changed).items():
                 if path not in link.paths or text not in link.wordings:
                     continue
-                paths = [other for other in link.paths if other != path]
+                left = [*link.left, path]
                 if isinstance(intent, Edit):
                     new = intent.entry.source.format.clean(intent.text)
                     changed[key] = link._replace(wordings=[*link.wordings, new][-_WORDINGS:])
                 elif isinstance(intent, Remove):
-                    changed[key] = link._replace(paths=paths)
+                    changed[key] = link._replace(left=left)
                 elif not intent.copy:
                     moved = [] if intent.target.is_archive else [str(intent.target.path)]
-                    changed[key] = link._replace(paths=paths + moved)
+                    changed[key] = link._replace(paths=link.paths + moved, left=left)
         if done.plan.action == Action.SHARE:
             origins = [intent.entry for intent in done.plan.intents if isinstance(intent, Move)]
             # An index line that an agent makes for a copy is no copy.

@@ -122,7 +122,8 @@ class Patch(NamedTuple):
         sides = (
             s._replace(checksum=_EDGE, entries=e) for s, e in ((self.old, old), (self.new, new))
         )
-        return Patch(self.path, next(sides), next(sides), spliced, (), self.twins)
+        before, after = sides
+        return Patch(self.path, before, after, spliced, _lone_rewording(before, after), self.twins)
 
     def is_applied(self, document: Document) -> bool:
         """Whether an interrupted commit got as far as this file."""
@@ -202,7 +203,7 @@ class Patch(NamedTuple):
 
 
 def _lone_rewording(old: Side, new: Side) -> list[Rewording]:
-    """Format 1 did not record edits. One entry out and one in is taken for one."""
+    """Where edits were not recorded, one entry out and one in is taken for one."""
     texts = [re.sub(r"^\s*[-*+] +| <!--.*-->$", "", raw) for raw in old.entries + new.entries]
     return [(texts[0], texts[1])] if len(old.entries) == len(new.entries) == 1 else []
 

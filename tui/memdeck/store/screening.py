@@ -5,6 +5,7 @@ from collections.abc import Collection
 
 from memdeck.base.errors import SecretError
 from memdeck.base.i18n import _
+from memdeck.store.document import Document, Entry
 from memdeck.text.secrets import find_secrets
 
 _LINE_BREAK = re.compile(r"\r?\n[ \t]*+(?![-*#§\n])")
@@ -46,3 +47,14 @@ def secret_traces(text: str) -> tuple[str, ...]:
         text[max(0, start - _CONTEXT * text[start:end].isalpha()) : end]
         for start, end, _kind in find_secrets(text)
     )
+
+
+def without_secrets(document: Document) -> list[Entry]:
+    """Its entries that hold none. A password may be known for one only by the line above it."""
+    secrets = find_secrets(document.text)
+    return [
+        entry
+        for entry in document.entries
+        if not any(s.start < entry.end and entry.start < s.end for s in secrets)
+        if not find_secrets(entry.text)
+    ]

@@ -197,6 +197,9 @@ GROUPS: dict[str, tuple[str, tuple[Action, ...]]] = {
                 "mark_kind", "A", later("Mark its kind"), later("Mark every problem of this kind")
             ),
             _action(
+                "mark_all", "*", later("Mark all"), later("Mark every problem but the suggestions")
+            ),
+            _action(
                 "tidy", "t", later("Tidy"), later("Have your model propose merges and retirements")
             ),
             _action("locate", "o", later("Go to"), later("Go to the entry")),

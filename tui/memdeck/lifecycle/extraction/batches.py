@@ -22,6 +22,7 @@ from memdeck.model.routes import Route
 from memdeck.project.workspace import Workspace
 from memdeck.store.document import Role
 from memdeck.store.reading import modified
+from memdeck.store.screening import without_secrets
 from memdeck.text.digest import digest
 from memdeck.text.display import excerpt
 from memdeck.text.secrets import mask
@@ -96,11 +97,12 @@ def _worth_sending(messages: Iterator[Message]) -> Iterator[tuple[str, str]]:
             (failed, _newline, output), tries = text.partition("\n"), _TRIES_AFTER_A_FAILURE
         elif speaker is Speaker.COMMAND and (tries := tries - 1) >= 0:
             tried, worked = set(terms(failed[:500])), set(terms(text[:500]))
-            # The same command passing later says only that the code was fixed.
-            if text != failed and 2 * len(tried & worked) >= len(tried) > 0:
-                parts = (_shortened(part, _OUTPUT_TOKENS) for part in (failed, output, text))
-                yield "commands", "failed: {}\nprinted: {}\nworked: {}".format(*parts)
-            tries = 0 if text == failed or 2 * len(tried & worked) >= len(tried) else tries
+            if 2 * len(tried & worked) >= len(tried) > 0:
+                tries = 0
+                # The same command passing later says only that the code was fixed.
+                if text != failed:
+                    parts = (_shortened(part, _OUTPUT_TOKENS) for part in (failed, output, text))
+                    yield "commands", "failed: {}\nprinted: {}\nworked: {}".format(*parts)
 
 
 def _shortened(text: str, tokens: int) -> str:
@@ -130,7 +132,7 @@ def _known(workspace: Workspace) -> list[_Known]:
     texts = {
         "remembered": [
             *(p.text for p in queue.waiting()),
-            *(e.text for d in documents for e in d.entries),
+            *(e.text for d in documents for e in without_secrets(d)),
         ],
         "rejected": [
             p.text for p in queue.all() if p.status is Decision.REJECTED and p.has_new_text

@@ -5,8 +5,7 @@ from pathlib import Path
 
 from memdeck.lifecycle.extraction.batches import Item
 from memdeck.lifecycle.findings import KINDS, SCOPES, Finding, Kind
-from memdeck.text.display import visible
-from memdeck.text.secrets import MASK, find_secrets
+from memdeck.model.answers import is_fit_to_keep
 from memdeck.text.terms import narrow
 
 _MOST = 40
@@ -20,10 +19,11 @@ def verified(answer: Sequence[object], items: Sequence[Item]) -> Iterator[tuple[
     sent = [(_plain(item.text), item.chat) for item in items]
     for found in answer[:_MOST]:
         match found:
-            case {"text": str(text), "quote": str(quote), **more} if _is_fit_to_keep(text):
-                wanted = _plain(quote)
+            case {"text": str(text), "quote": str(quote), **more}:
+                text, wanted = " ".join(text.split()), _plain(quote)
                 chat = next((chat for words, chat in sent if wanted in words), None)
-                if chat and len(wanted) >= _LEAST_QUOTED:
+                is_fit = len(text) <= _TEXT_CHARS and is_fit_to_keep(text)
+                if chat and is_fit and len(wanted) >= _LEAST_QUOTED:
                     kind, scope = more.get("kind"), more.get("scope")
                     yield (
                         chat,
@@ -35,12 +35,6 @@ def verified(answer: Sequence[object], items: Sequence[Item]) -> Iterator[tuple[
                             sure=more.get("sure") is True,
                         ),
                     )
-
-
-def _is_fit_to_keep(text: str) -> bool:
-    line = " ".join(text.split())
-    is_plain = visible(line) == line and "<!--" not in line and any(map(str.isalnum, line))
-    return is_plain and len(line) <= _TEXT_CHARS and MASK[0] not in line and not find_secrets(line)
 
 
 def _plain(text: str) -> str:

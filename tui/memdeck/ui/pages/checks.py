@@ -1,8 +1,8 @@
 """What deserves pruning."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
-from memdeck.base.errors import MemdeckError
+from memdeck.base.errors import ConflictError, MemdeckError
 from memdeck.base.i18n import _
 from memdeck.checks.problem import Problem, ProblemKind
 from memdeck.present import changes, findings
@@ -20,7 +20,18 @@ from memdeck.ui.pages.page import Actions
 
 class ChecksPage(Browser[Problem]):
     GROUPS = ("moving", "checks")
-    HINTS = ("fix", "merge", "keep", "mark_problem", "mark_kind", "tidy", "locate", "fit", "back")
+    HINTS = (
+        "fix",
+        "merge",
+        "keep",
+        "mark_problem",
+        "mark_kind",
+        "mark_all",
+        "tidy",
+        "locate",
+        "fit",
+        "back",
+    )
 
     def __init__(self, reveal: Callable[[Entry], None]) -> None:
         super().__init__(_("Checks"))
@@ -34,7 +45,8 @@ class ChecksPage(Browser[Problem]):
             "keep": self._keep,
             "locate": self._locate,
             "mark_problem": self._mark,
-            "mark_kind": self._mark_kind,
+            "mark_kind": lambda: self._toggle(p for p in self.items() if p.kind is self.item.kind),
+            "mark_all": lambda: self._toggle(p for p in self.items() if not p.kind.is_suggestion),
         }
 
     def items(self) -> Sequence[Problem]:
@@ -68,7 +80,9 @@ class ChecksPage(Browser[Problem]):
     def describe(self, item: Problem, room: int) -> Sequence[Line]:
         self.details.title = joined([[findings.problem_kind(item.kind)], findings.saving(item)])
         is_pair = item.kind.compares_entries and len(item.entries) == 2 and not item.matched
-        shown = _compared(item) if is_pair else list(findings.evidence(item, most=30, length=300))
+        shown = (
+            _compared(item) if is_pair else list(findings.evidence(item, most=30, length=3 * room))
+        )
         place = [[(item.source.name, "dim")]] if item.source and not item.entries else []
         # The choices come first, so that no long entry pushes them out of sight.
         return [
@@ -85,6 +99,8 @@ class ChecksPage(Browser[Problem]):
             return []
         try:
             preview = self.deck.preview(self.deck.plan_fix(item))
+        except ConflictError:
+            return []  # Its entries have changed, so the problem is about to go.
         except MemdeckError as error:
             return [[], [("! ", "warn"), (str(error), "warn")]]
         lines = changes.consequences(preview, self.deck)
@@ -158,8 +174,8 @@ class ChecksPage(Browser[Problem]):
         self.move(1)
         self.sync()
 
-    def _mark_kind(self) -> None:
-        alike = {problem.id for problem in self.items() if problem.kind is self.item.kind}
+    def _toggle(self, problems: Iterable[Problem]) -> None:
+        alike = {problem.id for problem in problems}
         self._marked = self._marked - alike if alike <= self._marked else self._marked | alike
         self.sync()
 

@@ -7,7 +7,7 @@ from memdeck.base.errors import MemdeckError
 from memdeck.base.i18n import _
 from memdeck.present import changes
 from memdeck.present.lines import Line, joined
-from memdeck.store.history import Change
+from memdeck.store.history import Change, Status
 from memdeck.store.plan import Action
 from memdeck.ui.pages import saving
 from memdeck.ui.pages.browser import Browser
@@ -40,13 +40,15 @@ class HistoryPage(Browser[Change]):
         return _("No changes yet.")
 
     def row(self, item: Change, room: int) -> list[Line]:
-        *facts, _dot, summary = changes.history_row(item)
+        later = (c for c in self.board.history or () if c.status is Status.DONE)
+        is_reverted = any(change.settles == item.id for change in later)
+        *facts, _dot, summary = changes.history_row(item, is_reverted=is_reverted)
         is_new = (
             item.id > self.board.last_visit
             and not item.is_persons
             and item.action != Action.CHECKOUT
         )
-        return [facts, [("  + " if is_new else "    ", "good"), summary]]
+        return [facts, [("  • " if is_new else "    ", "good"), summary]]
 
     def describe(self, item: Change, room: int) -> Sequence[Line]:
         self.details.title = joined(

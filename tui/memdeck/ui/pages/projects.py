@@ -84,7 +84,7 @@ class ProjectsPage(Page):
         standing = projects.standing(summary) if summary else [("…", "faint")]
         if room < 100:
             return [name, [("  ", ""), *standing]]
-        return [[*crop(name, 44, pad=True), (" ", ""), *standing]]
+        return [[*crop(name, room // 3 - 8, pad=True), (" ", ""), *standing]]
 
     async def _go(self) -> None:
         if (path := self.rows.current) is None:

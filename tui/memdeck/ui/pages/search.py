@@ -8,7 +8,7 @@ from textual.app import ComposeResult
 from memdeck.base.errors import MemdeckError
 from memdeck.base.i18n import _
 from memdeck.present import projects
-from memdeck.present.lines import Line
+from memdeck.present.lines import Line, cells
 from memdeck.project.survey import Match
 from memdeck.store.document import Entry, Scope
 from memdeck.ui.pages.page import Actions, Page
@@ -43,10 +43,11 @@ class SearchPage(Page):
         }
 
     def _row(self, match: Match, room: int) -> list[Line]:
+        start = match.entry.text[:500]
         is_global = match.entry.source.scope is Scope.GLOBAL
         project = _("Global") if is_global else self.deck.home_name(match.project)
         return [
-            projects.matched(match, self._words, room // (1 if match.entry.text.isascii() else 2)),
+            projects.matched(match, self._words, room * len(start) // max(1, cells(start))),
             [(f"  {project}", "accent"), (f"  {match.entry.place}", "dim")],
         ]
 
