@@ -1,0 +1,98 @@
+"""The screen on a real pty, beside bare Textual apps."""
+
+import os
+import re
+import sys
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+from sandbox import PROGRAM, Sandbox
+from terminal import Terminal
+
+BARE = [sys.executable, str(Path(__file__).with_name("bare.py"))]
+DOWN = "\x1b[B"
+KEYS = 7
+IDLE_SECONDS = 10
+
+Samples = dict[str, list[float]]
+
+
+def terminal(box: Sandbox, command: list[str]) -> Terminal:
+    return Terminal(command, cwd=box.project, env=box.env, columns=140, rows=45)
+
+
+def latencies(term: Terminal, key: str, marker: Callable[[int], str]) -> list[float]:
+    """From each key to the frame that shows its effect."""
+    times = []
+    for count in range(1, KEYS + 1):
+        term.settle(0.04)
+        pressed = term.send(key)
+        times.append(term.wait_for(marker(count)) - pressed)
+    return times
+
+
+def baselines(box: Sandbox, samples: Samples) -> None:
+    with terminal(box, [*BARE, "keys"]) as term:
+        term.wait_for("ready")
+        term.settle()
+        samples["bare cursor"] += latencies(term, DOWN, lambda n: f"step {n}.")
+        samples["bare typing"] += latencies(term, "e", lambda n: f"typed {n}.")
+
+
+def keys(term: Terminal, samples: Samples, when: str) -> None:
+    samples[f"cursor, {when}"] += latencies(term, DOWN, lambda n: f"memory.md:{n + 1}")
+    term.send("ga")
+    term.wait_for("Add to")
+    # The meter shows by how much the draft moves it: the text, its bullet and its line end.
+    samples[f"typing, {when}"] += latencies(term, "e", lambda n: f"+{n + 3} ")
+    term.send("\x03/")
+    term.wait_for("Keep the filter")
+    for count, letter in enumerate("replica", 1):
+        term.settle(0.04)
+        pressed = term.send(letter)
+        samples[f"filter, {when}"].append(term.wait_for(f"/{'replica'[:count]} ") - pressed)
+    term.send("\x03g")
+    term.wait_for("memory.md:1")
+
+
+def screen(box: Sandbox, samples: Samples, *, idle: bool) -> None:
+    original = box.memory.read_bytes()
+    with terminal(box, PROGRAM) as term:
+        term.wait_for("E0x0")
+        keys(term, samples, "busy")
+        wait_until_quiet(term)
+        keys(term, samples, "quiet")
+        wait_until_quiet(term)
+        if idle:
+            spent = processor_seconds(term)
+            time.sleep(IDLE_SECONDS)
+            samples["idle"].append((processor_seconds(term) - spent) / IDLE_SECONDS)
+        term.send("2G")
+        for number in range(3):
+            term.settle()
+            count = re.search(r"2 Project (\d+)", term.text())[1]
+            written = time.perf_counter()
+            box.append(box.memory, f"- outside {number}\n")
+            samples["outside write"].append(term.wait_for(f"2 Project {int(count) + 1}") - written)
+        wait_until_quiet(term)
+        samples["memory"].append(term.peak_mib())
+    box.memory.write_bytes(original)
+
+
+def processor_seconds(term: Terminal) -> float:
+    fields = Path(f"/proc/{term.process.pid}/stat").read_text().rpartition(")")[2].split()
+    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+
+
+def wait_until_quiet(term: Terminal) -> None:
+    spent = -1.0
+    while processor_seconds(term) - spent > 0.05:
+        spent = processor_seconds(term)
+        term.settle(0.6)
+
+
+def first_frames(box: Sandbox, samples: Samples) -> None:
+    for name, command, marker in (("bare ", BARE, "ready"), ("", PROGRAM, "E0x0")):
+        with terminal(box, command) as term:
+            samples[f"{name}first frame"].append(term.wait_for(marker) - term.started)
