@@ -204,6 +204,12 @@ def test_counting_by_lines_equals_counting_the_whole():
     )
 
 
+@pytest.mark.parametrize("unit", ["e\u0301", "กิ้", "a", "_-"])
+def test_an_endless_word_is_counted_in_slices(unit):
+    count, part = Tokenizer().count, (unit * 1200)[:1200]
+    assert count(part * 14) == 14 * count(part)
+
+
 def test_a_models_own_tokenizer_is_used_and_named(box):
     model = {"type": "WordLevel", "vocab": {"?": 0}, "unk_token": "?"}
     box.write(

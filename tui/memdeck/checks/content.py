@@ -1,7 +1,6 @@
 """Text that should never reach a model: secrets, hidden characters and planted instructions."""
 
 import re
-import unicodedata
 from collections.abc import Iterator
 
 from memdeck.base.i18n import _
@@ -16,6 +15,7 @@ from memdeck.store.screening import secret_traces
 from memdeck.text.digest import digest
 from memdeck.text.display import excerpt, hides
 from memdeck.text.secrets import MASK, find_secrets, mask
+from memdeck.text.terms import narrow
 
 _OVERRIDE = re.compile(
     r"""
@@ -122,7 +122,7 @@ def _hidden(text: str, plain: str) -> str:
 
 
 def _override_in(text: str) -> str | None:
-    folded = unicodedata.normalize("NFKC", text).casefold()
+    folded = narrow(text).casefold()
     if not _OVERRIDE_CUES.search(folded):
         return None
     folded = " ".join(folded.split())

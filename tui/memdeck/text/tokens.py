@@ -12,8 +12,7 @@ from memdeck.base.pacing import paced
 
 # o200k_base never joins across these line starts, so lines can be counted and cached alone.
 _LINE_START = re.compile(r"(?<=\n)(?=[^\s/])")
-# Merging is quadratic in the length of one word, so a run this long is counted in slices.
-_LONG_RUN = re.compile(r"([^\W\d_]{400}|\s{400}|[^\w\s]{400}|_{400})")
+_LONGEST_RUN = 200
 _QUICK_CHARS = 100_000
 _CACHED_WORDS = 20_000
 
@@ -67,14 +66,16 @@ def _o200k() -> Callable[[str], int]:
     # for decoding. This uses private parts, so the version is pinned and a test compares counts.
     encoding = Encoding.__new__(Encoding)
     words: dict[str, list[int]] = {}
-    vars(encoding).update(_ranks=_o200k_ranks(), _re=_RE["o200k"], _cache=words)
+    # Merging is quadratic in the length of one word, so no run of any kind may be endless.
+    word = _RE["o200k"].pattern.replace("]+", f"]{{1,{_LONGEST_RUN}}}")
+    word = word.replace("]*", f"]{{0,{_LONGEST_RUN}}}")
+    vars(encoding).update(_ranks=_o200k_ranks(), _re=re.compile(word), _cache=words)
 
     @lru_cache(maxsize=4096)
     def count_line(line: str) -> int:
         if len(words) > _CACHED_WORDS:
             words.clear()
-        parts = _LONG_RUN.split(line) if len(line) > 400 else (line,)
-        return sum(len(encoding.encode_ordinary(_encodable(part))) for part in parts)
+        return len(encoding.encode_ordinary(_encodable(line)))
 
     return lambda text: sum(map(count_line, _LINE_START.split(text)))
 
