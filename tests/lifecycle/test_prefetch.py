@@ -1,9 +1,14 @@
 """PREFETCH from the prompt hook. Its figures come from `bench/prefetch.py`."""
 
+import os
 import re
+import shutil
+import time
 
 import pytest
 
+from memdeck.agents.hooks import Event, EventKind
+from memdeck.api.hook_deck import HookDeck
 from sandbox import bullets
 
 NOTES = {
@@ -46,3 +51,54 @@ def test_a_long_file_gives_only_the_section_that_matched(box):
         False,
         True,
     )
+
+
+@pytest.fixture
+def large(box):
+    """Enough notes to be indexed, none of them fresh."""
+    tables = bullets(*(f"Table {n} is refreshed each night" for n in range(400)))
+    for name, text in NOTES.items():
+        path = box.write(box.repo / f"{name}.md", f"{tables}\n## More\n- {text}\n")
+        os.utime(path, (1e9, 1e9))
+    return box.own / "state/index"
+
+
+def context(box, prompt):
+    event = Event(EventKind.PROMPT, "UserPromptSubmit", os.urandom(4).hex(), prompt)
+    return HookDeck("claude", box.project).respond(event)
+
+
+@pytest.mark.parametrize(
+    "prompt", ["the Stripe webhook came again", "灰度发布怎么做", "postgres trigram"]
+)
+def test_the_index_changes_no_answer_whether_whole_damaged_or_unwritable(box, large, prompt):
+    answers = [context(box, prompt), context(box, prompt)]
+    (index,) = large.iterdir()
+    assert b"stripe" not in index.read_bytes().lower()
+    index.write_bytes(b"not a database" * 100)
+    answers += [context(box, prompt), context(box, prompt)]
+    assert index.read_bytes().startswith(b"SQLite")
+    shutil.rmtree(large)
+    large.write_text("a file in its folder's place")
+    assert answers == [context(box, prompt)] * 4
+    assert "## More" in answers[0]
+
+
+def test_the_index_follows_a_rewrite_that_keeps_size_and_time(box, large):
+    assert "arrive twice" in context(box, "stripe webhooks")
+    path = box.repo / "payments.md"
+    time.sleep(0.02)
+    path.write_bytes(path.read_bytes().replace(b"Stripe webhooks", b"Paypal receipts"))
+    os.utime(path, (1e9, 1e9))
+    assert context(box, "stripe webhooks") == ""
+    assert "Paypal receipts" in context(box, "paypal receipts")
+    path.unlink()
+    assert context(box, "paypal receipts") == ""
+
+
+def test_a_purge_deletes_the_index(box, large):
+    context(box, "stripe webhooks")
+    assert any(large.iterdir())
+    deck = box.deck()
+    deck.forget(deck.find("Stripe", everywhere=True), purge=True)
+    assert not any(large.iterdir())

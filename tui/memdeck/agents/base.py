@@ -6,9 +6,9 @@ import os
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, TypeVar, cast
 
 from memdeck.agents.load import Load
 from memdeck.agents.patches import Launcher, SettingsPatch, is_installed, programs_in
@@ -18,7 +18,7 @@ from memdeck.agents.settings import Table, read_settings
 from memdeck.base.i18n import _
 from memdeck.store.document import Document, Format, Role, Scope, Source
 from memdeck.store.markdown import MARKDOWN
-from memdeck.store.reading import stamp
+from memdeck.store.reading import below, stamp
 from memdeck.store.settings import Folders, Settings, absolute
 from memdeck.store.shelf import Shelf
 from memdeck.store.snapshot import Files, Snapshot
@@ -26,6 +26,8 @@ from memdeck.store.snapshot import Files, Snapshot
 if TYPE_CHECKING:
     from memdeck.agents.transcripts import Transcripts
     from memdeck.store.plan import Intent
+
+Found = TypeVar("Found")
 
 # A project's whole path, as one folder name, would leave no room for the file's.
 _UNDER_A_SLUG = re.compile(
@@ -39,25 +41,38 @@ class Site(NamedTuple):
     project: Path
     settings: Settings
     folders: Folders
+    home: Path
+    learned: dict[object, Any]
+    """Shared with the other projects that are opened from this one."""
 
-    def ancestors(self) -> list[Path]:
+    def once(self, folder: Path, find: Callable[[Path], Found]) -> Found:
+        """What an agent's folder for all projects tells, found again only when that changes."""
+        if (key := (folder, stamp(folder), find)) not in self.learned:
+            self.learned[key] = find(folder)
+        return cast("Found", self.learned[key])
+
+    def ancestors(self) -> Sequence[Path]:
         """From the project upwards. `MEMDECK_CEILING` names a folder not to go above."""
         ceiling = os.environ.get("MEMDECK_CEILING") or self.project.anchor
-        parents = (parent for parent in self.project.parents if parent.is_relative_to(ceiling))
-        return [self.project, *parents]
+        return _ancestors(self.project, ceiling)
 
     def nearest(self, *markers: str) -> Path | None:
-        holding = (p for p in self.ancestors() if any(os.path.exists(p / m) for m in markers))
+        holding = (p for p in self.ancestors() for m in markers if os.path.exists(f"{p}/{m}"))
         return next(holding, None)
 
     def down_from(self, top: Path) -> list[Path]:
-        return [folder for folder in reversed(self.ancestors()) if folder.is_relative_to(top)]
+        return [f for f in reversed(self.ancestors()) if f == top or below(f, top)]
 
     def short(self, path: Path) -> str:
-        home = Path.home()
-        if self.project != home and path != self.project and path.is_relative_to(self.project):
-            return path.relative_to(self.project).as_posix()
-        return f"~/{path.relative_to(home).as_posix()}" if path.is_relative_to(home) else str(path)
+        if self.project != self.home and (in_project := below(path, self.project)):
+            return in_project
+        in_home = below(path, self.home)
+        return f"~/{in_home}" if in_home else "~" if path == self.home else str(path)
+
+
+@lru_cache(maxsize=8)
+def _ancestors(project: Path, ceiling: str) -> Sequence[Path]:
+    return (project, *(parent for parent in project.parents if parent.is_relative_to(ceiling)))
 
 
 class Doubt(NamedTuple):
@@ -156,7 +171,7 @@ class Agent(ABC):
 
     def instructions(self, path: Path, scope: Scope = Scope.PROJECT, **traits: Any) -> Source:
         """Anything in the project's repository may have come with a clone."""
-        if scope is not Scope.GLOBAL and path.is_relative_to(self.root):
+        if scope is not Scope.GLOBAL and below(path, self.root):
             traits = {"private": False, "boundary": self.root, **traits}
         return self.source(path, scope, Role.INSTRUCTIONS, **traits)
 

@@ -1,11 +1,11 @@
 """What an agent's model receives: the text, the meters, and each entry's fate."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime
 from enum import StrEnum
-from itertools import accumulate
+from itertools import accumulate, repeat
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from memdeck.base.i18n import _
 from memdeck.store.document import Document, Entry
@@ -122,7 +122,26 @@ def unit_name(unit: Unit) -> str:
 
 
 def all_of(document: Document, fate: Fate, reason: str) -> Sequence[Verdict]:
-    return (Verdict(fate, reason),) * len(document.entries)
+    return _ForAll(document, Verdict(fate, reason))
+
+
+class _ForAll(Sequence[Verdict]):
+    """One verdict for every entry, which leaves the file unparsed until an entry is asked about."""
+
+    def __init__(self, document: Document, verdict: Verdict) -> None:
+        self._document, self._verdict = document, verdict
+
+    def __len__(self) -> int:
+        return len(self._document.entries)
+
+    def __getitem__(self, index: Any) -> Any:
+        return tuple(self)[index] if isinstance(index, slice) else self._verdict
+
+    def __iter__(self) -> Iterator[Verdict]:
+        return repeat(self._verdict, len(self))
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _ForAll) and vars(self) == vars(other)
 
 
 def up_to_line(document: Document, last: int, reason: str) -> Sequence[Verdict]:
@@ -138,6 +157,8 @@ def within(
     document: Document, text: str, kept: Sequence[tuple[int, int]], reason: str
 ) -> Sequence[Verdict]:
     """The verdicts if only some spans of `text` are read. It has the file's lines, as decoded."""
+    if any(start == 0 and end >= len(text) for start, end in kept):
+        return all_of(document, *LOADED)
     lines = text.split("\n")
     starts = list(accumulate((len(line) + 1 for line in lines), initial=0))
     cut, lost = Verdict(Fate.SHORTENED, reason), Verdict(Fate.LEFT_OUT, reason)

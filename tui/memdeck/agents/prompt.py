@@ -71,7 +71,7 @@ class Prompt:
     ) -> None:
         """Without verdicts, all of the file loads."""
         document = self.look(source)
-        verdicts = (LOADED,) * len(document.entries) if verdicts is None else verdicts
+        verdicts = all_of(document, *LOADED) if verdicts is None else verdicts
         self.judge(document, _unless_garbled(document, verdicts))
         if text:
             self.parts.append(Part(source.path, text, glue))

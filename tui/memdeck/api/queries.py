@@ -182,7 +182,8 @@ class Queries(BaseDeck):
 
     def home_name(self, project: Path) -> str:
         """A project's path as people read it, wherever they are."""
-        return self._workspace.site._replace(project=Path.home()).short(project)
+        site = self._workspace.site
+        return site._replace(project=site.home).short(project)
 
     # Agents and their chats
 

@@ -1,5 +1,6 @@
 """The commands. Each builds on `Deck`, and prints lines or JSON."""
 
+import gc
 import io
 import os
 import sys
@@ -30,6 +31,8 @@ def main() -> None:
         except MemdeckError as error:
             sys.exit(visible(str(error)))
     else:
+        # A command builds much and drops little, so frequent collections would find nothing.
+        gc.set_threshold(50_000)
         from memdeck.cli.root import memdeck
 
         memdeck(prog_name="memdeck")

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from memdeck.base.errors import MemdeckError
 from memdeck.base.i18n import _
-from memdeck.lifecycle import agent_log
+from memdeck.lifecycle import agent_log, mention_index
 from memdeck.lifecycle.checkpoint import SLICES
 from memdeck.lifecycle.extraction import sightings
 from memdeck.lifecycle.proposals import PROPOSALS
@@ -103,6 +103,7 @@ def erase(workspace: Workspace, plan: Plan, change: int | None) -> None:
         History(shared).rewrite({change.id: kept for change, kept in _in_history(shared, purge)})
         links.drop(links.holding(purge))
         Journal(workspace.state).drop(Journal(shared).holding(purge))
+        mention_index.erase(workspace.site.folders)
         hooklog.erase(workspace.site.folders, purge.is_in)
         workspace.state.database.scrub(purge.is_in)
     if failures:

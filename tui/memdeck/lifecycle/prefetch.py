@@ -1,6 +1,6 @@
 """PREFETCH: the few repo files that bear on a piece of work. Its text is for a model."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -8,10 +8,13 @@ from memdeck.agents.hooks import Cap
 from memdeck.agents.memories.opening import lines_within
 from memdeck.agents.registry import TREE
 from memdeck.base.errors import MemdeckError
+from memdeck.lifecycle.mention_index import mentions_in
+from memdeck.lifecycle.mentions import Mentions
 from memdeck.lifecycle.relevance import Hit, by_keywords, by_message
 from memdeck.lifecycle.sessions import Caller, find_session, in_session
 from memdeck.project.workspace import Workspace
-from memdeck.store.document import Role
+from memdeck.store.document import Role, Source
+from memdeck.store.scanning import DiskScan
 from memdeck.text.display import visible
 from memdeck.text.secrets import mask
 
@@ -40,7 +43,13 @@ def prefetch_for_prompt(
     workspace: Workspace, caller: Caller, prompt: str, name: str, *, cap: Cap
 ) -> Prefetched:
     """For a person's message. Each file comes once."""
-    hits = by_message(workspace.tree().of(TREE, Role.TOPIC), prompt[:_QUERY_CHARS])
+    scan = DiskScan(None, confined=True)
+
+    def look_up(wanted: Collection[str]) -> dict[Source, Mentions]:
+        sources = scan.on(workspace.memories.repo)
+        return mentions_in(workspace.site.folders, sources, wanted, lambda s: scan[s].text)
+
+    hits = by_message(prompt[:_QUERY_CHARS], look_up, scan.__getitem__)
     seen = find_session(workspace.state, name, caller).prefetched if hits else []
     hits = [hit for hit in hits if hit.document.source.path.name not in seen]
     with suppress(MemdeckError):  # Without the state file, a file may just come twice.

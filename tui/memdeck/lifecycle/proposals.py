@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,7 @@ from memdeck.base.errors import ConflictError, MemdeckError
 from memdeck.base.i18n import _
 from memdeck.project.preview import preview
 from memdeck.project.workspace import Workspace
-from memdeck.store.document import Entry
+from memdeck.store.document import Document, Entry
 from memdeck.store.plan import Action, Add, Edit, Intent, Move, Plan, Remove
 from memdeck.store.screening import screen
 from memdeck.store.state import Records, expect_all
@@ -161,8 +162,7 @@ class Queue:
 
     def _entry_at(self, path: str, entry_id: str) -> Entry | None:
         document = self._workspace.view.snapshot.by_path.get(Path(path))
-        entries = document.entries if document else ()
-        return next((e for e in entries if entry_id in ids_of(e, e.source.path)), None)
+        return _by_id(document).get(entry_id) if document else None
 
     def plan(self, proposals: Sequence[Proposal], action: Action = Action.REVIEW) -> Plan:
         workspace = self._workspace
@@ -235,3 +235,9 @@ def ids_of(entry: Entry, path: Path) -> tuple[str, str]:
     """Its id if its file were at `path`: as it is now, and as it was before it had a twin."""
     moved = entry._replace(source=entry.source._replace(path=path))
     return moved.id, moved._replace(twins=0).id
+
+
+@lru_cache(maxsize=8)
+def _by_id(document: Document) -> dict[str, Entry]:
+    entries = reversed(document.entries)
+    return {name: entry for entry in entries for name in ids_of(entry, document.source.path)}

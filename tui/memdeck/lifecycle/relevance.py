@@ -1,15 +1,13 @@
 """Which repo files bear on some keywords, or on a person's message."""
 
 import math
-import re
-import unicodedata
-from bisect import bisect
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import NamedTuple
 
 from memdeck.agents.memories.agent import family
-from memdeck.store.document import Document
+from memdeck.lifecycle.mentions import Mentions, mentions, sections
+from memdeck.store.document import Document, Source
 from memdeck.text.commonness import rarity
 from memdeck.text.display import visible
 from memdeck.text.secrets import mask
@@ -18,11 +16,9 @@ from memdeck.text.terms import terms
 FILES = 5
 _HEADING_WEIGHT = 3
 _K1, _B = 1.2, 0.75
-_GENERIC_NAMES = frozenset(terms("notes general memory repo 笔记"))
-_HEADING = re.compile(r"#|(?:name|description|title):")
+_GENERIC_NAMES = frozenset([*terms("notes general memory repo"), "笔记"])
 
 _FILES_FOR_A_MESSAGE = 3
-_SECTION_CHARS = 1000
 # Fitted to real folders of notes; `bench/prefetch.py` measures them.
 _IN_NAME, _IN_HEADING, _ELSEWHERE, _FOR_REPEATS = 2.0, 1.3, 0.25, 0.25
 _NEEDED, _FOR_LENGTH, _FOR_FOLDER = 0.37, 0.7, 0.1
@@ -43,7 +39,7 @@ def by_keywords(documents: Sequence[Document], words: Sequence[str]) -> list[Hit
     query = {word: set(found) for word in words if (found := terms(word))}
     wanted = {term for found in query.values() for term in found}
     documents = [document for document in documents if document.text.strip()] if wanted else []
-    counts = [_weighed(_occurrences(document, wanted)) for document in documents]
+    counts = [_weighed(mentions(document.text, wanted)) for document in documents]
     spread = Counter(term for count in counts for term in count)
     mean_size = sum(len(document.text) for document in documents) / max(1, len(documents))
 
@@ -55,7 +51,7 @@ def by_keywords(documents: Sequence[Document], words: Sequence[str]) -> list[Hit
             * (times * (_K1 + 1) / (times + damping))
             for term, times in count.items()
         )
-        name = _name_of(document)
+        name = _name_of(document.source)
         named = [_label(word, found & name) for word, found in query.items() if found & name]
         # A keyword of several terms, such as a Chinese phrase, needs half of them and two at least.
         matched = [
@@ -68,7 +64,11 @@ def by_keywords(documents: Sequence[Document], words: Sequence[str]) -> list[Hit
     return [hit for *_order, hit in sorted(ranked)[:FILES]]
 
 
-def by_message(documents: Sequence[Document], message: str) -> list[Hit]:
+def by_message(
+    message: str,
+    look_up: Callable[[Collection[str]], Mapping[Source, Mentions]],
+    read: Callable[[Source], Document],
+) -> list[Hit]:
     """Most of a message's words are incidental, and a long one shares some with any file.
 
     So a term counts by how rare it is in the language and in this folder, terms count most where
@@ -77,86 +77,70 @@ def by_message(documents: Sequence[Document], message: str) -> list[Hit]:
     rarities = {term: weight for term in terms(message) if (weight := rarity(term))}
     if max(rarities.values(), default=0) < _EVERYDAY:
         return []
-    found = {d: list(_occurrences(d, rarities)) for d in documents if d.text.strip()}
-    spread = Counter(term for places in found.values() for term in {p.term for p in places})
+    found = {source: each for source, each in look_up(rarities).items() if each.size}
+    spread = Counter(term for each in found.values() for term in each.places)
     # In a small folder, a term that most files hold may be just what the project is about.
     scale = math.log(max(len(found), _SMALL_FOLDER_FILES) * 2) / 0.6
     weights = {t: r * (1 - math.log(max(1, spread[t])) / scale) for t, r in rarities.items()}
 
-    size = sum(len(document.text) for document in found)
+    size = sum(each.size for each in found.values())
     needed = _NEEDED + _FOR_FOLDER * math.log2(1 + size / _LARGE_FOLDER_CHARS)
     needed *= (1 + sum(rarities.values())) ** _FOR_LENGTH
 
     ranked = []
-    for document, places in found.items():
-        named = _name_of(document) & weights.keys()
-        sections = sorted(_sections(document, places, weights), key=lambda s: -sum(s[1].values()))
-        parts = {place.term: _ELSEWHERE * weights[place.term] for place in places}
-        parts |= sections[0][1] if sections else {}
-        times = Counter(place.term for place in places)
-        parts = {t: w * (1 + _FOR_REPEATS * math.log(min(8, times[t]))) for t, w in parts.items()}
-        parts |= {term: _IN_NAME * weights[term] for term in named}
+    for source, each in found.items():
+        named = _name_of(source) & weights.keys()
+        parts = _parts(each, weights) | {term: _IN_NAME * weights[term] for term in sorted(named)}
         uncommon = (rarities[t] * (1 + (t in named)) for t in parts if rarities[t] > _EVERYDAY)
         if (score := sum(parts.values())) >= needed and sum(uncommon) >= _TELLING:
-            telling = sorted(parts, key=lambda term: -parts[term])
+            ranked.append((score, source, parts, named))
+    ranked.sort(key=lambda row: -row[0])
+
+    hits = []
+    for score, source, parts, named in ranked[:_FILES_FOR_A_MESSAGE]:
+        if score >= _SHARE_OF_BEST * ranked[0][0] and (document := read(source)).text.strip():
+            telling = sorted(parts, key=lambda term: (-parts[term], term))
             words = [_as_typed(term, message) for term in telling[:3]]
             reason = _reason(words[:1] if telling[0] in named else [], words)
-            best = sum(sections[0][1].values()) if sections else 0
-            good = [lines for lines, shares in sections if 2 * sum(shares.values()) >= best]
-            ranked.append((score, Hit(document, reason, good)))
-    ranked.sort(key=lambda pair: -pair[0])
-    return [h for s, h in ranked[:_FILES_FOR_A_MESSAGE] if s >= _SHARE_OF_BEST * ranked[0][0]]
+            hits.append(Hit(document, reason, _best_lines(document, found[source], weights)))
+    return hits
 
 
-class _Place(NamedTuple):
-    term: str
-    line: int
-    in_heading: bool
+def _weighed(found: Mentions) -> dict[str, int]:
+    return {
+        term: sum(_HEADING_WEIGHT if place % 2 else 1 for place in places)
+        for term, places in found.places.items()
+    }
 
 
-def _occurrences(document: Document, wanted: Collection[str]) -> Iterator[_Place]:
-    """Only lines that could hold a wanted term are worth splitting into terms."""
-    folded = unicodedata.normalize("NFKC", document.text).casefold()
-    # Stemming may have changed a term's last letter.
-    stems = [stem for term in wanted if (stem := term[:-1] if len(term) > 3 else term) in folded]
-    lines = zip(document.text.split("\n"), folded.split("\n"), strict=True) if stems else ()
-    for number, (line, plain) in enumerate(lines):
-        if any(stem in plain for stem in stems):
-            is_heading = bool(_HEADING.match(line))
-            yield from (
-                _Place(t, number, is_heading) for t in dict.fromkeys(terms(line)) if t in wanted
-            )
+def _parts(found: Mentions, weights: Mapping[str, float]) -> dict[str, float]:
+    """What each term adds to a file's score: most if it is in the best section."""
+    best = next(iter(_shares(found, weights).values()), {})
+    return {
+        term: best.get(term, _ELSEWHERE * weights[term])
+        * (1 + _FOR_REPEATS * math.log(min(8, len(places))))
+        for term, places in found.places.items()
+    }
 
 
-def _weighed(places: Iterator[_Place]) -> Counter[str]:
-    count: Counter[str] = Counter()
-    for place in places:
-        count[place.term] += _HEADING_WEIGHT if place.in_heading else 1
-    return count
-
-
-def _sections(
-    document: Document, places: Sequence[_Place], weights: dict[str, float]
-) -> Iterator[tuple[range, dict[str, float]]]:
-    """Each that holds a term, with what every term adds. A long one counts as several."""
-    lines = document.text.split("\n") if places else []
-    starts, size = [0], 0
-    for number, line in enumerate(lines):
-        is_headed = size > 0 and line.startswith("#") and not lines[starts[-1]].startswith("---")
-        if is_headed or (size > 0 and size + len(line) > _SECTION_CHARS):
-            starts.append(number)
-            size = 0
-        size += 0 if line.startswith("#") else len(line)
+def _shares(found: Mentions, weights: Mapping[str, float]) -> dict[int, dict[str, float]]:
+    """The sections that hold a term, best first, with what every term adds there."""
     shares: dict[int, dict[str, float]] = {}
-    for term, number, in_heading in places:
-        share = shares.setdefault(bisect(starts, number) - 1, {})
-        share[term] = max(share.get(term, 0), weights[term] * (_IN_HEADING if in_heading else 1))
-    ends = [*starts[1:], len(lines)]
-    return ((range(starts[at], ends[at]), share) for at, share in shares.items())
+    for term, places in found.places.items():
+        for place in sorted(set(places)):
+            weight = weights[term] * (_IN_HEADING if place % 2 else 1)
+            shares.setdefault(place // 2, {})[term] = weight
+    return dict(sorted(shares.items(), key=lambda pair: (-math.fsum(pair[1].values()), pair[0])))
 
 
-def _name_of(document: Document) -> set[str]:
-    return set(terms(family(document.source))) - _GENERIC_NAMES
+def _best_lines(document: Document, found: Mentions, weights: Mapping[str, float]) -> list[range]:
+    totals = {number: sum(share.values()) for number, share in _shares(found, weights).items()}
+    best, lines = max(totals.values(), default=0), sections(document.text.split("\n"))
+    return [lines[n] for n, total in totals.items() if 2 * total >= best and n < len(lines)]
+
+
+def _name_of(source: Source) -> set[str]:
+    return set(terms(family(source))) - _GENERIC_NAMES
 
 
 def _reason(named: Sequence[str], matched: Sequence[str]) -> str:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from memdeck.agents.memories.agent import safe_name
 from memdeck.store.screening import screen
-from memdeck.store.state import PERSON, Records, State, expect
+from memdeck.store.state import PERSON, Records, State
 
 APPENDS = 10
 FINDINGS = 3
@@ -56,11 +56,14 @@ class Session:
         vars(self).update(stored or {})
 
 
+_TYPES = {name: type(value) for name, value in vars(Session("")).items() if value is not None}
+
+
 def _read_session(body: Any) -> Session:
     session = Session(body["id"], body)
-    for name, default in vars(Session("")).items():
-        if default is not None:
-            expect(getattr(session, name), type(default))
+    for name, kind in _TYPES.items():
+        if not isinstance(getattr(session, name), kind):
+            raise TypeError(name)
     return session
 
 

@@ -3,6 +3,7 @@
 import re
 import time
 from collections.abc import Iterator, Sequence
+from itertools import chain
 
 from memdeck.agents.load import Fate, Verdict
 from memdeck.agents.registry import FALLBACK, REGISTRY
@@ -130,5 +131,5 @@ def prose(entry: Entry, role: str, length: int) -> Line:
 
 def description(document: Document) -> str:
     said = strings(frontmatter_value(document.text, "description"))
-    first = [entry.heading or entry.text for entry in document.entries[:1]]
-    return excerpt(next(iter([*said, *first]), ""), 200)
+    blocks = () if said else document.source.format.scan(document.text)
+    return excerpt(next(chain(said, (block.heading or block.text for block in blocks)), ""), 200)

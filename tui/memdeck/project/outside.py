@@ -29,17 +29,17 @@ _VISITED = Records("visited", 1, int)
 def look(workspace: Workspace) -> None:
     """Memory can be looked at without the state file, so a failure is passed over."""
     journal, snapshot = Journal(workspace.state), workspace.view.snapshot
-    seen = journal.seen()
+    present = {str(d.source.path): d for d in snapshot if d.raw is not None and is_journaled(d)}
+    seen = journal.seen(document.source.path for document in present.values())
     stale = [
         document.source
-        for document in snapshot
-        if document.raw is not None and is_journaled(document)
-        if (copy := seen.get(document.source.path)) is None or copy.checksum != crc32(document.raw)
+        for path, document in present.items()
+        if path not in seen or seen[path].checksum != crc32(document.raw or b"")
     ]
     for path, copy in seen.items():
-        if journal.is_ours(copy) and not os.path.lexists(path):
+        if copy.is_ours and not os.path.lexists(path):
             with suppress(MemdeckError):
-                stale.append(workspace.claim(path))
+                stale.append(workspace.claim(Path(path)))
     if stale or (seen and not journal.is_watching):
         with suppress(MemdeckError), workspace.state.exclusive(_PATIENCE_SECONDS):
             if not workspace.history.pending():

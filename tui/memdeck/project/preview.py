@@ -6,7 +6,7 @@ import re
 from collections import Counter, defaultdict, deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from memdeck.agents.load import Fate, Meter, Verdict
@@ -197,6 +197,7 @@ class Preview:
 def preview(workspace: Workspace, plan: Plan, view: View) -> Preview:
     """What a plan would do to the files as a view has them."""
 
+    @cache
     def current(source: Source) -> Document:
         return view.snapshot.by_path.get(source.path) or read(source, confined=workspace.confined)
 

@@ -31,4 +31,4 @@ def open_site(project: Path | str, memories: Path | str | None, **options: str |
         memories=real_path(Path(memories)) if memories else settings.memories,
         options={**settings.options, **given},
     )
-    return Site(real_path(Path(project)), settings, folders)
+    return Site(real_path(Path(project)), settings, folders, Path.home(), {})

@@ -52,7 +52,9 @@ class Workspace:
     def at(self, project: Path) -> Workspace:
         """Another project, under the same settings and state file."""
         site = self.site._replace(project=project)
-        return Workspace(site, confined=self.confined, database=self.state.database)
+        other = Workspace(site, confined=self.confined, database=self.state.database)
+        other._scan = self._scan
+        return other
 
     @cached_property
     def history(self) -> History:

@@ -292,6 +292,10 @@ class Document:
                     entries[position] = entry._replace(twins=twins)
         return tuple(entries)
 
+    @property
+    def is_parsed(self) -> bool:
+        return "entries" in vars(self)
+
     @cached_property
     def line_count(self) -> int:
         return self.text.count("\n") + (self.text[-1:] not in ("", "\n"))

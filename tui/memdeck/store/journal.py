@@ -24,9 +24,8 @@ _OWN_ROLES = (Role.SESSION, Role.ARCHIVE, Role.REQUESTS)
 
 
 class Seen(NamedTuple):
-    project: str
+    is_ours: bool
     checksum: int
-    at: float
 
 
 def is_journaled(document: Document) -> bool:
@@ -43,19 +42,20 @@ class Journal:
     def __init__(self, state: State) -> None:
         self._state = state
 
-    def seen(self) -> dict[Path, Seen]:
+    def seen(self, paths: Iterable[Path]) -> dict[str, Seen]:
+        """The copies of these files, and all that are this project's or Global, by path."""
+        ours = (self._state.project, self._state.shared.project)
         rows = self._state.database.query(
-            lambda path, *rest: (Path(os.fsdecode(path)), Seen(*rest)),
-            "SELECT path, project, checksum, at FROM seen",
+            lambda path, project, checksum: (os.fsdecode(path), Seen(project in ours, checksum)),
+            "SELECT path, project, checksum FROM seen WHERE project IN (?, ?) OR path IN"
+            f" ({', '.join(f'x{os.fsencode(path).hex()!r}' for path in paths)})",
+            *ours,
         )
         return dict(rows)
 
     @property
     def is_watching(self) -> bool:
         return self._state.get(_WATCHED_SINCE) is not None
-
-    def is_ours(self, seen: Seen) -> bool:
-        return seen.project in (self._state.project, self._state.shared.project)
 
     def note(self, documents: Sequence[Document], author: Author) -> None:
         """Record how each differs from its copy. Hold the lock, and pass what is on disk now."""

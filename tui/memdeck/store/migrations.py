@@ -30,6 +30,7 @@ _STEPS: tuple[tuple[str, ...], ...] = (
             path BLOB PRIMARY KEY, project TEXT NOT NULL, checksum INTEGER NOT NULL,
             at REAL NOT NULL, mode INTEGER, content BLOB NOT NULL
         )""",
+        "CREATE INDEX seen_by_project ON seen (project, path, checksum)",
     ),
 )
 VERSION = len(_STEPS)

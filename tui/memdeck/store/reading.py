@@ -4,6 +4,7 @@ import errno
 import json
 import os
 import stat
+from collections.abc import Callable
 from pathlib import Path
 from typing import BinaryIO
 
@@ -25,13 +26,16 @@ def open_plain(path: Path) -> BinaryIO:
 
 
 def read_bytes(path: Path) -> bytes:
+    return _read_with_status(path)[0]
+
+
+def _read_with_status(path: Path) -> tuple[bytes, os.stat_result]:
     with open_plain(path) as file:
         # Asking for the whole limit would allocate it for every small file.
-        size = os.fstat(file.fileno()).st_size
-        if size > limits.FILE_BYTES:
+        if (status := os.fstat(file.fileno())).st_size > limits.FILE_BYTES:
             size_limit = limits.FILE_BYTES // limits.MIB
             raise OSError(errno.EFBIG, _("larger than {limit} MiB", limit=size_limit))
-        return file.read(size)
+        return file.read(status.st_size), status
 
 
 def read_text(path: Path) -> str:
@@ -57,22 +61,50 @@ def real_path(path: Path) -> Path:
     return Path(os.path.realpath(path))
 
 
-def escape(path: Path, boundary: Path | None) -> Path | None:
+class RealPaths:
+    """`real_path` for the many files of one scan, with each folder resolved once."""
+
+    def __init__(self) -> None:
+        self._folders: dict[str, str] = {}
+
+    def __call__(self, path: Path) -> Path:
+        folder, name = os.path.split(path)
+        # Windows also has its own spelling of each name.
+        if system.IS_WINDOWS or name == os.pardir or os.path.islink(path):
+            return real_path(path)
+        if (real := self._folders.get(folder)) is None:
+            real = self._folders[folder] = os.path.realpath(folder)
+        return path if real == folder else Path(real, name)
+
+
+def below(path: Path, folder: Path | str) -> str | None:
+    """`relative_to` as a string with forward slashes, in a twentieth of the time."""
+    text, start = str(path), str(folder).rstrip(os.sep) + os.sep
+    if system.IS_WINDOWS and text[: len(start)].lower() == start.lower():
+        return text[len(start) :].replace(os.sep, "/")
+    return text[len(start) :] if text.startswith(start) else None
+
+
+def escape(
+    path: Path, boundary: Path | None, resolve: Callable[[Path], Path] = real_path
+) -> Path | None:
     """Where `path` really is, if that is outside `boundary` or inside its `.git`."""
     if boundary is None:
         return None
-    real = real_path(path)
-    inside = real.is_relative_to(boundary) and ".git" not in real.parts[len(boundary.parts) :]
-    return None if inside else real
+    rest = below(real := resolve(path), boundary)
+    is_inside = real == boundary if rest is None else ".git" not in rest.split("/")
+    return None if is_inside else real
 
 
-def read(source: Source, *, confined: bool = False) -> Document:
+def read(
+    source: Source, *, confined: bool = False, resolve: Callable[[Path], Path] = real_path
+) -> Document:
     """Never raises: a file that cannot be read becomes a document that says why.
 
     A person's session follows a link out of the project to another Markdown file, and says so.
     A `confined` one, run by an agent, follows none.
     """
-    outside = escape(source.path, source.boundary)
+    outside = escape(source.path, source.boundary, resolve)
 
     def unread(error: str | None) -> Document:
         return Document(source, error=error, outside=outside)
@@ -82,8 +114,7 @@ def read(source: Source, *, confined: bool = False) -> Document:
     if outside and (confined or outside.suffix.lower() != ".md"):
         return unread(_("it links outside the project, so it is not followed"))
     try:
-        status = source.path.stat()
-        raw = read_bytes(source.path)
+        raw, status = _read_with_status(source.path)
         text, codec = decode(raw)
     except FileNotFoundError:
         return unread(None)

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,7 +10,7 @@ from memdeck.base import limits
 from memdeck.base.i18n import _
 from memdeck.store.document import Document, Source
 from memdeck.store.markdown import MARKDOWN
-from memdeck.store.reading import read, real_path, stamp
+from memdeck.store.reading import RealPaths, read, real_path, stamp
 from memdeck.store.shelf import Shelf
 from memdeck.store.snapshot import Snapshot
 
@@ -48,6 +49,7 @@ class DiskScan(Scan):
         self._dirty, self._confined = dirty, confined
         self._counted: set[Path] = set()
         self._bytes = self._lines = 0
+        self._resolve = cache(RealPaths())
 
     def __getitem__(self, source: Source) -> Document:
         return self._look(source).document
@@ -79,7 +81,7 @@ class DiskScan(Scan):
             document = self._read(source, crowded)
             if seen and _facts(seen.document) == _facts(document):
                 document = seen.document
-            seen = _Seen(now, real_path(source.path), document)
+            seen = _Seen(now, self._resolve(source.path), document)
         if seen.real not in self._counted:
             self._counted.add(seen.real)
             self._bytes += len(seen.document.raw or b"")
@@ -90,7 +92,7 @@ class DiskScan(Scan):
     def _read(self, source: Source, crowded: bool) -> Document:
         if crowded and source.path.exists():
             return Document(source, error=_("the other memory files already fill memdeck's limit"))
-        return read(source, confined=self._confined)
+        return read(source, confined=self._confined, resolve=self._resolve)
 
 
 class RevisedScan(Scan):

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from memdeck.base import limits
 from memdeck.store.document import Source
-from memdeck.store.reading import listing, modified
+from memdeck.store.reading import below, listing, modified
 
 _SEARCH_EVERY_SECONDS = 60
 _DEPENDENCIES = ("node_modules", "venv", "vendor", "target", "build", "dist")
@@ -49,7 +49,7 @@ class Shelf:
 
     def claim(self, path: Path) -> Source | None:
         """The source that a scan would find at this path, if a file were there."""
-        parts = path.relative_to(self.folder).parts if path.is_relative_to(self.folder) else ()
+        parts = rest.split("/") if (rest := below(path, self.folder)) else []
         fits = 0 < len(parts) <= self._depth + 1 and path.name.lower().endswith(self._suffix)
         hidden = not self.as_listed and any(part.startswith(".") for part in parts)
         return self._describe(path) if fits and not hidden else None

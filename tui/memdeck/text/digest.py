@@ -1,6 +1,9 @@
 """Short, stable names for pieces of text."""
 
-from hashlib import blake2b
+try:
+    from _blake2 import blake2b  # The same one, without the OpenSSL that `hashlib` loads first.
+except ImportError:
+    from hashlib import blake2b
 
 
 def digest(*parts: object) -> str:

@@ -1,6 +1,7 @@
 """Decoding files as people save them, in a way that encodes back to the same bytes."""
 
 import codecs
+from contextlib import suppress
 from typing import NamedTuple
 
 
@@ -32,7 +33,7 @@ def decode(raw: bytes) -> tuple[str, Codec]:
             return raw[len(bom) :].decode(name, errors), Codec(name, bom=True)
     if b"\0" in raw:
         return _decode_with_nul(raw)
-    if is_utf8(raw):
+    with suppress(UnicodeDecodeError):
         return raw.decode(), UTF8
     if not _is_damaged_utf8(raw):
         for name in ("gb18030", "cp1252"):

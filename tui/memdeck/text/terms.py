@@ -35,8 +35,12 @@ _LONGEST_WORD = 64
 def terms(text: str) -> list[str]:
     """The terms of `text` for ranking, in order and with repeats."""
     found: list[str] = []
-    for run, word in _tokens().findall(narrow(text)):
-        found += _bigrams(run) if run else _word_terms(word[:_LONGEST_WORD])
+    for at, piece in enumerate([text] if text.isascii() else _han_runs().split(narrow(text))):
+        if at % 2:
+            found += _bigrams(piece)
+        else:
+            for word in _words().findall(piece):
+                found += _word_terms(word[:_LONGEST_WORD])
     return found
 
 
@@ -98,9 +102,13 @@ def _bigrams(run: str) -> list[str]:
 
 # Compiled on first use: wide character ranges take milliseconds.
 @cache
-def _tokens() -> re.Pattern[str]:
-    letters = rf"[^\W{HAN}]+"
-    return re.compile(rf"([{HAN}]+)|({letters}(?:[-.'’]{letters})*(?:\+\+|#(?!\d))?)")
+def _han_runs() -> re.Pattern[str]:
+    return re.compile(f"([{HAN}]+)")
+
+
+@cache
+def _words() -> re.Pattern[str]:
+    return re.compile(r"\w+(?:[-.'’]\w+)*(?:\+\+|#(?!\d))?")
 
 
 @cache

@@ -13,6 +13,7 @@ from pathlib import Path
 from textual.message import Message
 
 from memdeck.base.errors import MemdeckError
+from memdeck.base.pacing import paced
 from memdeck.project.view import View
 from memdeck.ui.board import Board, flags
 
@@ -78,6 +79,9 @@ class Background:
                 self._learn(history=self._deck.history())
 
     def _run(self) -> None:
+        # The first frame left folded files unparsed.
+        for document in paced(self._board.view.snapshot):
+            document.entries  # noqa: B018
         seen = self._monitor.seen()
         if seen is None:
             seen = {entry.fingerprint for entry in self._board.view.snapshot.entries()}

@@ -120,8 +120,17 @@ class Board:
         mark = entry.fingerprint
         return self.seen is not None and mark not in self.seen and mark not in self.own
 
+    def has_new(self, document: Document) -> bool:
+        return self.seen is not None and any(map(self.is_new, document.entries))
+
     def size(self, document: Document) -> tuple[int, int, bool]:
         """Its entries' characters and tokens, and whether the tokens are exact."""
+        if len(document.text) > _COUNTED_AT_ONCE and not document.is_parsed:
+            return (
+                len(document.text),
+                estimate(document.text),
+                False,
+            )  # The first frame cannot wait.
         if document not in self._sizes:
             text = "".join(entry.text for entry in document.entries)
             self._sizes[document] = len(text), estimate(text)

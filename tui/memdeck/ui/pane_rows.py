@@ -59,14 +59,15 @@ def contents(board: Board, scope: Scope, add_key: str) -> Contents:
     for status, group in _groups(board, scope, documents):
         start = len(rows)
         for document in group:
-            entries = board.matches(document)
-            matches += len(entries)
             is_open = board.opened.get(
                 document.source.path, not many or document.source.role is Role.MEMORY
             )
-            if board.query.is_empty and entries and not is_open:
+            if board.query.is_empty and not is_open and document.text.strip():
                 rows.append(FileRow(document, is_folded=True))
-            elif entries or board.query.is_empty:
+                continue
+            entries = board.matches(document)
+            matches += len(entries)
+            if entries or board.query.is_empty:
                 rows.append(FileRow(document))
                 rows += [NoteRow(f"! {text}", "warn") for text in board.view.troubles(document)]
                 rows += _with_headings(entries) if "#" in document.text else entries

@@ -13,7 +13,7 @@ from memdeck.agents.atomcode import budget, cut
 from memdeck.agents.atomcode.bullets import BULLETS
 from memdeck.agents.atomcode.cut import Section, Selection
 from memdeck.agents.atomcode.lines import MARKER, SPACE
-from memdeck.agents.atomcode.transcripts import Logs
+from memdeck.agents.atomcode.transcripts import Logs, has_old_log, rules_shown
 from memdeck.agents.base import Agent, Doubt, Site, folder_from
 from memdeck.agents.load import (
     LOADED,
@@ -50,9 +50,9 @@ class AtomCode(Agent):
 
     def __init__(self, site: Site) -> None:
         super().__init__(site)
-        self.home = folder_from("ATOMCODE_HOME", Path.home() / ".atomcode")
+        self.home = folder_from("ATOMCODE_HOME", site.home / ".atomcode")
         self.is_installed = os.path.isdir(self.depends_on(self.home))
-        self._transcripts = Logs(self.depends_on(self.home / "sessions"), site.project)
+        self._sessions = self.depends_on(self.home / "sessions")
         shared = self._memory(self.home, Scope.GLOBAL)
         project = self._in_project("project", ".atomcode", private=False)
         # From the home directory the two are one file: edited once, but loaded twice.
@@ -125,7 +125,7 @@ class AtomCode(Agent):
 
     @cached_property
     def _rules_by_age(self) -> str:
-        if self._transcripts.has_old_log():
+        if self.site.once(self._sessions, has_old_log):
             return "5.0"
         return "5.2" if os.path.exists(self.depends_on(self.home / "config.toml")) else "4"
 
@@ -174,10 +174,10 @@ class AtomCode(Agent):
         return self.is_installed or super().has_memory(existing)
 
     def projects(self) -> list[Path]:
-        return self._transcripts.projects()
+        return self.transcripts().projects()
 
     def transcripts(self) -> Logs:
-        return self._transcripts
+        return Logs(self._sessions, self.site.project)
 
     def patches(self, launcher: Launcher, *, user: bool) -> Sequence[SettingsPatch]:
         folder, dot = (self.home, "") if user else (self.site.project, ".")
@@ -215,7 +215,8 @@ class AtomCode(Agent):
 
     @cached_property
     def _known_rules(self) -> str | None:
-        return self.site.settings.options.get("atomcode_rules") or self._transcripts.rules()
+        chosen: str | None = self.site.settings.options.get("atomcode_rules")
+        return chosen or self.site.once(self._sessions, rules_shown)
 
     def _in_project(self, label: str, folder: str, **traits: bool) -> Source:
         moved = os.environ.get(f"ATOMCODE_{label.upper()}_MEMORY_DIR")

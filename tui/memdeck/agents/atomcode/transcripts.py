@@ -33,26 +33,16 @@ class Logs(Transcripts):
     def find(self) -> list[Path]:
         # This names the project's bucket even after a rename, when its logs name the old folder.
         bucket = read_text(self._project / ".atomcode/local/id").strip()
-        ours = (log for log in self._all() if log.parent.name == bucket or self._names_project(log))
+        ours = (
+            log
+            for log in _all(self._sessions)
+            if log.parent.name == bucket or self._names_project(log)
+        )
         return [log for log in ours if not _is_subagents(log)]
 
     def projects(self) -> list[Path]:
-        newest = {log.parent: log for log in sorted(self._all(), key=modified)}
+        newest = {log.parent: log for log in sorted(_all(self._sessions), key=modified)}
         return list(filter(None, map(_folder_of, newest.values())))
-
-    def rules(self) -> str | None:
-        """The loading rules, if the logs of any project leave no doubt."""
-        logs = self._all()
-        with suppress(MemdeckError):
-            for newest in sorted(logs, key=modified)[-1:]:
-                sent = self.sent(Rows(newest, most=_ROWS_BEFORE_THE_BLOCK))
-                if sent and sent.text:
-                    second_line = [*sent.text.split("\n"), ""][1]
-                    return {line: r for r, line in INTRODUCTIONS.items()}.get(second_line, "5.2")
-        return "5.2" if any(log.suffix == _NEW for log in logs) else None
-
-    def has_old_log(self) -> bool:
-        return any(log.suffix == _OLD for log in self._all())
 
     def recognises(self, row: Row) -> bool:
         match row:
@@ -94,11 +84,28 @@ class Logs(Transcripts):
                     found = Sent(text, time_of(row.get("at")))
         return found
 
-    def _all(self) -> list[Path]:
-        return files_in((bucket.path for bucket in listing(self._sessions)), _NEW, _OLD)
-
     def _names_project(self, log: Path) -> bool:
         return (folder := _folder_of(log)) is not None and real_path(folder) == self._project
+
+
+def rules_shown(sessions: Path) -> str | None:
+    """The loading rules, if the logs of any project leave no doubt."""
+    logs = _all(sessions)
+    with suppress(MemdeckError):
+        for newest in sorted(logs, key=modified)[-1:]:
+            sent = Logs(sessions, Path()).sent(Rows(newest, most=_ROWS_BEFORE_THE_BLOCK))
+            if sent and sent.text:
+                second_line = [*sent.text.split("\n"), ""][1]
+                return {line: r for r, line in INTRODUCTIONS.items()}.get(second_line, "5.2")
+    return "5.2" if any(log.suffix == _NEW for log in logs) else None
+
+
+def has_old_log(sessions: Path) -> bool:
+    return any(log.suffix == _OLD for log in _all(sessions))
+
+
+def _all(sessions: Path) -> list[Path]:
+    return files_in((bucket.path for bucket in listing(sessions)), _NEW, _OLD)
 
 
 def _folder_of(log: Path) -> Path | None:

@@ -42,7 +42,7 @@ class Claude(Agent):
 
     def __init__(self, site: Site) -> None:
         super().__init__(site)
-        self.home = folder_from("CLAUDE_CONFIG_DIR", Path.home() / ".claude")
+        self.home = folder_from("CLAUDE_CONFIG_DIR", site.home / ".claude")
         self.is_installed = os.path.isdir(self.depends_on(self.home))
         own = site.project / ".claude"
         files = (self.home / "settings.json", own / "settings.json", own / "settings.local.json")
@@ -73,7 +73,7 @@ class Claude(Agent):
 
     def instruct(self, prompt: Prompt) -> None:
         self._chain.send(prompt)
-        for source in prompt.on(self._nested) if self.site.project != Path.home() else ():
+        for source in prompt.on(self._nested) if self.site.project != self.site.home else ():
             prompt.pass_over(source, Fate.ON_DEMAND, _("it loads once a file beside it is read"))
 
     def load(self, snapshot: Snapshot) -> Load:
@@ -187,7 +187,7 @@ class Claude(Agent):
 
     @property
     def _account_file(self) -> Path:
-        return folder_from("CLAUDE_CONFIG_DIR", Path.home()) / ".claude.json"
+        return folder_from("CLAUDE_CONFIG_DIR", self.site.home) / ".claude.json"
 
     def _of_subagent(self, prompt: Prompt, source: Source, folder: Path) -> list[Meter]:
         subagent, *rest = source.path.relative_to(folder).parts

@@ -10,6 +10,7 @@ from memdeck.text.commonmark import tokens
 
 _COMMENT = re.compile(r"<!--.*?-->", re.DOTALL)
 _IMPORT = re.compile(r"(?:^|(?<=\s))@((?:[^\s\\]|\\ )+)")
+_MARKUP = re.compile(r"[`*<>\[|&\\\t\0]|~~|  |\r(?!\n)|\b_|_\b")
 _START_OF_PATH = re.compile(r"~/|/.|[a-zA-Z0-9._-]")
 
 
@@ -29,7 +30,12 @@ def read_markup(text: str, *, imports: bool = True) -> Markup:
     lines = dict(enumerate(body.split("\n"), first))
     found: list[tuple[int, str]] = []
     in_table = False
-    for token in tokens(body) if has_comments or (imports and "@" in body) else ():
+    head = body[: body.find("\n\n", body.rfind("@")) + 1 or None] if imports and "@" in body else ""
+    if not has_comments and not _MARKUP.search(head):
+        # The usual `@AGENTS.md` at the top of a file is not worth importing a parser for.
+        numbered = enumerate(head.split("\n"), first)
+        return Markup(lines, tuple(each for n, line in numbered for each in _imports(line, n)))
+    for token in tokens(body):
         start, stop = (first + at for at in token.map or (0, 0))
         if token.type in ("table_open", "table_close"):
             in_table = token.nesting > 0

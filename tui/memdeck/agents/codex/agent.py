@@ -30,7 +30,7 @@ class Codex(Agent):
 
     def __init__(self, site: Site) -> None:
         super().__init__(site)
-        self.home = folder_from("CODEX_HOME", Path.home() / ".codex")
+        self.home = folder_from("CODEX_HOME", site.home / ".codex")
         self.is_installed = os.path.isdir(self.depends_on(self.home))
         user = self.read_settings(self.home / "config.toml")
         markers = strings(user.get("project_root_markers", ".git"))

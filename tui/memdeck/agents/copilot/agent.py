@@ -47,7 +47,7 @@ class Copilot(Agent):
         candidates = [
             system.application_data() / "Code/User",
             system.application_data() / "Code - Insiders/User",
-            Path.home() / ".vscode-server/data/User",
+            site.home / ".vscode-server/data/User",
         ]
         self._users = [user for user in candidates if os.path.isdir(self.depends_on(user))]
         self._users = self._users or candidates[:1]
@@ -61,13 +61,13 @@ class Copilot(Agent):
             self.shelves.append(
                 Shelf(folder, partial(self._local_file, folder), suffix="", depth=4)
             )
-        self.home = folder_from("COPILOT_HOME", Path.home() / ".copilot")
+        self.home = folder_from("COPILOT_HOME", site.home / ".copilot")
         homes = (self.home, *(pool.parents[1] for pool in self._pools))
         self.is_installed = any(os.path.isdir(self.depends_on(home)) for home in homes)
         self._always = [
             self.instructions(site.project / ".github/copilot-instructions.md"),
             *(self.instructions(site.project / name, borrowed=True) for name in _SHARED_NAMES),
-            self.instructions(Path.home() / ".claude/CLAUDE.md", Scope.GLOBAL, borrowed=True),
+            self.instructions(site.home / ".claude/CLAUDE.md", Scope.GLOBAL, borrowed=True),
         ]
         folders = {site.project / ".github": Scope.PROJECT, self.home: Scope.GLOBAL}
         self._applied = [
@@ -194,16 +194,25 @@ class Copilot(Agent):
 
     def _find_workspaces(self) -> list[Path]:
         """This project's extension folders, most recently used first."""
-        storages = (
-            Path(item)
-            for user in self._users
-            for item in listing(self.depends_on(user / "workspaceStorage"))
-        )
-        found = [storage for storage in storages if self.site.project in _folders_of(storage)]
+        folders = [self.depends_on(user / "workspaceStorage") for user in self._users]
+        found = [
+            storage
+            for folder in folders
+            for storage in self.site.once(folder, _storages).get(self.site.project, ())
+        ]
         if chosen := self.site.settings.options.get("copilot_workspace"):
             found.append(chosen)
         extensions = {storage / "GitHub.copilot-chat" for storage in found}
         return sorted(extensions, key=lambda folder: (-modified(folder), folder))
+
+
+def _storages(folder: Path) -> dict[Path, list[Path]]:
+    """By project."""
+    found: dict[Path, list[Path]] = {}
+    for storage in map(Path, listing(folder)):
+        for project in _folders_of(storage):
+            found.setdefault(project, []).append(storage)
+    return found
 
 
 def _folders_of(storage: Path) -> list[Path]:

@@ -43,7 +43,7 @@ class Hermes(Agent):
     def __init__(self, site: Site) -> None:
         super().__init__(site)
         local = system.local_application_data()
-        home = folder_from("HERMES_HOME", local / "hermes" if local else Path.home() / ".hermes")
+        home = folder_from("HERMES_HOME", local / "hermes" if local else site.home / ".hermes")
         self.is_installed = os.path.isdir(self.depends_on(home))
         profile = read_text(self.depends_on(home / "active_profile")).strip()
         if re.fullmatch(r"\w[\w-]{0,63}", profile) and profile != "default":

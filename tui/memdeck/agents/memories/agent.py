@@ -143,22 +143,29 @@ class Memories(Agent):
         from memdeck.store.plan import Add, Move
 
         added: Counter[Source] = Counter()
+        parts: dict[Source, list[Document]] = {}
+        # What is added mostly fits the same part as the entry before.
+        last: dict[Source, Source] = {}
+
+        def has_room(part: Source, lines: int) -> bool:
+            used = current(part).line_count + added[part]
+            return not used or used + lines <= part.line_limit
 
         def with_room(target: Source, text: str, origin: Source | None) -> Source:
             if target.agent != self.name or not target.line_limit:
                 return target
-            text, limit = target.format.clean(text), target.line_limit
-            existing = takewhile(
-                lambda part: current(part).raw is not None, self.continuations(target)
-            )
-            if holder := next((p for p in existing if p != origin and current(p).find(text)), None):
-                return holder
+            if target not in parts:
+                documents = map(current, self.continuations(target))
+                parts[target] = list(takewhile(lambda part: part.raw is not None, documents))
+            text = target.format.clean(text)
+            if holder := next(
+                (p for p in parts[target] if p.source != origin and p.find(text)), None
+            ):
+                return holder.source
             lines = text.count("\n") + 1
-            part = next(
-                part
-                for part in self.continuations(target)
-                if not (used := current(part).line_count + added[part]) or used + lines <= limit
-            )
+            if not (part := last.get(target)) or not has_room(part, lines):
+                part = next(p for p in self.continuations(target) if has_room(p, lines))
+            last[target] = part
             added[part] += lines
             return part
 

@@ -6,6 +6,7 @@ It is read by a model, so it is never translated.
 import re
 from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime
+from functools import lru_cache
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -87,9 +88,8 @@ class _Pool:
         self.left_out: dict[str, int] = {}
 
     def take(self, document: Document, title: str, reason: str) -> str:
-        wanted = document.text.split("\n", self.lines)[: min(self.lines, document.line_count)]
-        lines = mask("\n".join(line.rstrip("\r") for line in wanted)).split("\n") if wanted else []
-        taken = len(wanted)
+        taken = min(self.lines, document.line_count)
+        lines = _masked(document, taken)
         if self.room is not None:
             fitting = max(0, lines_within([title, "", *lines], self.room, self._measure) - 2)
             if fitting < len(lines):
@@ -101,6 +101,13 @@ class _Pool:
         if taken < document.line_count:
             self.left_out[_name(document)] = document.line_count - taken
         return text
+
+
+@lru_cache(maxsize=16)
+def _masked(document: Document, count: int) -> Sequence[str]:
+    """Its first lines. Every preview and every project asks for the same ones."""
+    lines = document.text.split("\n", count)[:count]
+    return mask("\n".join(line.rstrip("\r") for line in lines)).split("\n") if lines else []
 
 
 def _listing(title: str, documents: list[Document], cap: Cap | None) -> str:

@@ -33,7 +33,7 @@ class Qwen(Agent):
 
     def __init__(self, site: Site) -> None:
         super().__init__(site)
-        self.home = folder_from("QWEN_HOME", Path.home() / ".qwen")
+        self.home = folder_from("QWEN_HOME", site.home / ".qwen")
         self.is_installed = os.path.isdir(self.depends_on(self.home))
         layers = [
             self.read_settings(f / "settings.json") for f in (site.project / ".qwen", self.home)
@@ -108,10 +108,10 @@ class Qwen(Agent):
         """In order, each with the folder that its imports must stay in."""
         site, repository = self.site, self.site.nearest(".git")
         above = [f for f in site.ancestors() if f.parent != f]
-        top = (repository or Path.home()).parent
+        top = (repository or site.home).parent
         folders = (
             [site.project]
-            if site.project == Path.home()
+            if site.project == site.home
             else site.down_from(top)
             if top in above
             else above[::-1]

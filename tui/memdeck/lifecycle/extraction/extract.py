@@ -184,7 +184,7 @@ class Extraction:
         with state.exclusive():
             store(state, self._sightings)
             standing = Queue(self._workspace).offer(proposals)
-            current = all_sessions(state)
+            current = {name: known for name in names if (known := state.get(SESSIONS, name))}
             for name in names:
                 seen = (
                     self._touched.get(name) or current.get(name) or Session(name, {"open": False})

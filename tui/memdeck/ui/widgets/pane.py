@@ -155,11 +155,14 @@ class Pane(Rows[Row]):
         shown = board.draft.after.snapshot if board.draft else board.view.snapshot
         documents = [shown[document.source] for document in self._documents]
         sizes = [board.size(document) for document in documents]
-        count = f"{sum(len(document.entries) for document in documents):,}"
+        # Until the background has parsed the folded files, a line stands for an entry.
+        counts = (len(d.entries) if d.is_parsed else d.line_count for d in documents)
+        rough = "" if all(document.is_parsed for document in documents) else "≈"
+        count = f"{rough}{sum(counts):,}"
         about = "" if all(exact for _chars, _tokens, exact in sizes) else "≈"
         return [
             count if board.query.is_empty else f"{self.matches:,}/{count}",
-            _("{count} ch", count=f"{sum(size[0] for size in sizes):,}"),
+            _("{count} ch", count=f"{rough}{sum(size[0] for size in sizes):,}"),
             _("{count} tok", count=f"{about}{sum(size[1] for size in sizes):,}"),
         ]
 
@@ -211,7 +214,7 @@ class Pane(Rows[Row]):
         )
         age = entries.age(max(board.ages.get(document, ()), default=document.modified))
         end: Line = [
-            ("+" if any(map(board.is_new, document.entries)) else "", "good"),
+            ("+" if board.has_new(document) else "", "good"),
             ("!" if is_flagged or board.view.troubles(document) else "", "warn"),
             (f" {board.size(document)[1]:>5,}t {padded(age, 13, right=True)}", "faint"),
         ]

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from memdeck.base.i18n import _, ngettext
-from memdeck.present import entries, findings
+from memdeck.present import entries
 from memdeck.present.lines import Line, crop, joined, spread, wrap, wrap_all
 from memdeck.present.meters import Dashboard
 from memdeck.store.document import Entry
@@ -53,7 +53,9 @@ def detail(board: Board, entry: Entry, room: int, most: int) -> list[Line]:
     ]
     notes = list(wrap(joined(facts), room, 2))[: 1 + len(fates)]
     if problem := board.flagged.get(entry.id):
-        kind = findings.problem_kind(problem.kind)
+        from memdeck.present.findings import problem_kind
+
+        kind = problem_kind(problem.kind)
         notes.append(crop([("! ", kind[1]), *joined([[kind], [(problem.message, "dim")]])], room))
     text = list(wrap(entries.prose(entry, "", _DETAIL_CHARS), room))
     if len(text) > (fitting := max(1, most - len(notes))):

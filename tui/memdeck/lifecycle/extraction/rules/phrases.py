@@ -1,4 +1,4 @@
-"""The lists in `phrases.toml`, as patterns. A hook compiles only those that it reaches."""
+"""The lists in `phrases.toml`, as patterns."""
 
 import re
 import tomllib
@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 _CLAUSE_START = r"(?:^|(?<=[,;:，；：、—(（])|(?<=[^\x00-\x7f] )|(?<=- ))[\s*]*"
+_NOTHING = re.compile("(?!)")
 
 
 @cache
@@ -26,11 +27,42 @@ def fold(text: str) -> str:
     return text.translate(_folding())
 
 
-def _any_of(table: str, name: str) -> str:
-    phrases = sorted(re.split(r", |\n", _data()[table][name].strip()), key=len, reverse=True)
-    english = "|".join(_pattern(phrase) for phrase in phrases if phrase[0].isascii())
-    chinese = "|".join(_pattern(phrase) for phrase in phrases if not phrase[0].isascii())
-    return rf"(?:(?<![a-z'_-])(?:{english or '(?!)'})(?![a-z'_-])|{chinese or '(?!)'})"
+class Phrases:
+    """Compiling every list would double a hook's time, so one waits for a text that may match."""
+
+    def __init__(self, table: str, name: str, *, opens_clause: bool = False) -> None:
+        listed = re.split(r", |\n", _data()[table][name].strip())
+        self._phrases, self._opens_clause = sorted(listed, key=len, reverse=True), opens_clause
+        self._compiled: re.Pattern[str] | None = None
+
+    def search(self, text: str, start: int = 0) -> re.Match[str] | None:
+        return self._for(text).search(text, start)
+
+    def match(self, text: str, start: int = 0) -> re.Match[str] | None:
+        return self._for(text).match(text, start)
+
+    def split(self, text: str, most: int = 0) -> list[str]:
+        return self._for(text).split(text, most)
+
+    @property
+    def any_of(self) -> str:
+        english = "|".join(_pattern(p) for p in self._phrases if p[0].isascii())
+        chinese = "|".join(_pattern(p) for p in self._phrases if not p[0].isascii())
+        return rf"(?:(?<![a-z'_-])(?:{english or '(?!)'})(?![a-z'_-])|{chinese or '(?!)'})"
+
+    def _for(self, text: str) -> re.Pattern[str]:
+        if self._compiled is None and any(_has_words_of(p, text) for p in self._phrases):
+            whole = self.any_of
+            if self._opens_clause:
+                whole = f"{_CLAUSE_START}{filler().pattern}(?P<cue>{whole})"
+            self._compiled = re.compile(whole)
+        return self._compiled or _NOTHING
+
+
+def _has_words_of(phrase: str, text: str) -> bool:
+    text = text.replace("'", "")
+    words = phrase.replace("…", " ").split()
+    return all(any(choice in text for choice in word.split("/")) for word in words)
 
 
 def _pattern(phrase: str) -> str:
@@ -40,21 +72,21 @@ def _pattern(phrase: str) -> str:
 
 
 @cache
-def anywhere(name: str) -> re.Pattern[str]:
-    return re.compile(_any_of("anywhere", name))
+def anywhere(name: str) -> Phrases:
+    return Phrases("anywhere", name)
 
 
 @cache
-def opening(name: str) -> re.Pattern[str]:
+def opening(name: str) -> Phrases:
     """Matches at the start of a clause, after any filler. The group `cue` is the phrase itself."""
-    return re.compile(f"{_CLAUSE_START}{filler().pattern}(?P<cue>{_any_of('opening', name)})")
+    return Phrases("opening", name, opens_clause=True)
 
 
 @cache
 def filler() -> re.Pattern[str]:
-    return re.compile(rf"(?:{_any_of('opening', 'filler')}[\s,:，：]*){{0,3}}")
+    return re.compile(rf"(?:{Phrases('opening', 'filler').any_of}[\s,:，：]*){{0,3}}")
 
 
 @cache
-def whole(name: str) -> re.Pattern[str]:
-    return re.compile(_any_of("whole", name))
+def whole(name: str) -> Phrases:
+    return Phrases("whole", name)

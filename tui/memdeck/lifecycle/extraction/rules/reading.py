@@ -41,7 +41,10 @@ def _judged(said: Sequence[Sentence]) -> Iterator[tuple[Kind, Strength, str, str
         elif (start := _after_request_to_keep(key)) is None:
             if verdict := _by_wording(key, is_alone=len(said) == 1, in_list=in_list):
                 yield *verdict, text, text
-        elif len(terms(anywhere("pointing").sub("", key[start:]))) > 1 and key[-1] not in ":：":
+        elif (
+            len(terms("".join(anywhere("pointing").split(key[start:])))) > 1
+            and key[-1] not in ":："
+        ):
             yield Kind.PATTERN, Strength.SURE, text[start:], text
         elif at + 1 < len(said) and said[at + 1].in_list:
             is_list_of_rules = True

@@ -41,7 +41,7 @@ class _Gist(NamedTuple):
 
 
 def _terms(key: str) -> frozenset[str]:
-    return frozenset(terms(anywhere("empty").sub(" ", key)))
+    return frozenset(terms(" ".join(anywhere("empty").split(key))))
 
 
 def groups(sightings: Sequence[Sighting]) -> list[list[int]]:

@@ -11,7 +11,7 @@ def is_sign_off(message: str) -> bool:
     """Whether the message is a farewell, with nothing besides but courtesies."""
     if len(message) > _LONGEST:
         return False
-    rest, farewells = whole("farewell").subn(" ", fold(message))
-    return farewells > 0 and not re.sub(
-        r"[\s,.!;~，。！；、～…—-]", "", whole("courtesy").sub(" ", rest)
+    around = whole("farewell").split(fold(message))
+    return len(around) > 1 and not re.sub(
+        r"[\s,.!;~，。！；、～…—-]", "", "".join(whole("courtesy").split(" ".join(around)))
     )
