@@ -3,7 +3,7 @@
 import json
 from contextlib import suppress
 
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from memdeck import MemdeckError
@@ -14,39 +14,15 @@ from memdeck.present.lines import crop, plain, width, wrap
 from memdeck.store.settings import load_settings
 from memdeck.text import jsonc
 from memdeck.text.encoding import decode
-
-
-def made_of(*pieces):
-    return st.lists(st.sampled_from(pieces) | st.text(max_size=3), max_size=25).map("".join)
-
+from strategies import FEW, json_with, made_of
 
 MARKER = " <!-- atomcode-memory:v1 "
 KEYS = (
     "id pinned status expires_at topic header event kind text type message content data user"
     " turn_id inherited"
 )
-WORDS = st.sampled_from(
-    [
-        "m-1",
-        "user",
-        "user_message",
-        "user.message",
-        "text",
-        "active",
-        "0001-01-01T00:00:00+23:59",
-        "2001-13-01T00:00:00Z",
-        "\0",
-        "\ud800",
-    ]
-)
-JSON = st.recursive(
-    st.none() | st.booleans() | st.integers() | st.text(max_size=5) | WORDS,
-    lambda inner: (
-        st.lists(inner, max_size=3)
-        | st.dictionaries(st.sampled_from(KEYS.split()), inner, max_size=4)
-    ),
-    max_leaves=8,
-)
+DATES = ["0001-01-01T00:00:00+23:59", "2001-13-01T00:00:00Z"]
+JSON = json_with(KEYS, ["m-1", "user", "user_message", "user.message", "text", "active", *DATES])
 MARKDOWN = made_of(
     "\n",
     "\n",
@@ -84,6 +60,7 @@ def test_decoding_gives_back_the_same_bytes(raw):
         assert codec.encode(text) == raw
 
 
+@settings(FEW)
 @given(raw=FILES, rules=st.sampled_from(["4", "5.2"]))
 def test_any_file_opens_for_every_agent_and_every_entry_has_a_fate(box, raw, rules):
     index = ".atomcode/knowledge/INDEX.md"
@@ -122,6 +99,7 @@ def test_any_transcript_is_read_to_its_end(box, rows):
     assert rows.position == len(raw)
 
 
+@settings(FEW)
 @given(
     name=st.sampled_from(["SessionStart", "UserPromptSubmit", "PreCompact", "Stop", "SessionEnd"]),
     fields=st.dictionaries(

@@ -1,0 +1,169 @@
+"""Instruction files, agents' settings and a model's answer: any input is read or refused."""
+
+import json
+import tomllib
+from contextlib import suppress
+from pathlib import Path
+
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from memdeck import MemdeckError
+from memdeck.agents import registry
+from memdeck.agents.claude.markup import read_markup
+from memdeck.agents.transcripts import Rows
+from memdeck.checks.tidy import operations
+from memdeck.connect import toml_settings
+from memdeck.lifecycle.extraction.batches import Item
+from memdeck.lifecycle.extraction.verifying import verified
+from memdeck.model.answers import list_in
+from memdeck.store.document import Document
+from memdeck.store.links import without_links
+from memdeck.store.patch import Patch
+from memdeck.text.display import visible
+from sandbox import bullets
+from strategies import FEW, json_with, made_of
+
+INSTRUCTIONS = made_of(
+    *("\n", "\n\n", "\r\n", " ", "- ", "# ", "`", "```", "<!--", "-->", "\0", "\\", "~", "/"),
+    *("@a.md", "@CLAUDE.md", "@../", "@", "[a](a.md)", "[[a]]", "<<<<<<< x\n", "=======\n"),
+    *("---\n", "paths: ", "type: ", "name: ", "description: ", "applyTo: ", "**", "{", "[", "&a "),
+    *("!!int ", "!!timestamp ", "2001-13-01", "*a"),
+)
+SETTINGS = json_with(
+    "hooks mcpServers memdeck command args SessionStart claudeMdExcludes autoMemoryDirectory"
+    " context fileName memory projects",
+    ["**/{", "~", "a.md", "..", "x" * 300],
+)
+TOML = made_of(
+    *("\n", " = ", ".", "[", "]", "{", "}", '"a"', '".."', "-1", "true", "# c", "hooks", "Stop"),
+    *(
+        "project_doc_max_bytes",
+        "project_doc_fallback_filenames",
+        "project_root_markers",
+        "projects",
+    ),
+)
+ROWS = json_with(
+    "type payload message content text role parts cwd attachment files path name input arguments"
+    " call_id id tool_use_id output is_error timestamp source functionCall functionResponse args",
+    [
+        "user",
+        "assistant",
+        "response_item",
+        "event_msg",
+        "session_meta",
+        "message",
+        "user_message",
+        "function_call",
+        "function_call_output",
+        "tool_use",
+        "tool_result",
+        "attachment",
+        "instructions",
+        "text",
+        "Bash",
+        "{}",
+    ],
+)
+
+
+def has_a_fate_for_every_entry(deck):
+    for name in registry.REGISTRY:
+        verdicts = deck.load(name).verdicts
+        assert all(len(verdicts[document]) == len(document.entries) for document in verdicts)
+
+
+@settings(FEW)
+@given(main=INSTRUCTIONS, other=INSTRUCTIONS)
+def test_any_instructions_imports_and_frontmatter_load(box, main, other):
+    for path in ("CLAUDE.md", "AGENTS.md", "QWEN.md", box.claude / "memory/MEMORY.md"):
+        box.write(path, main)
+    for folder in (".", ".claude/rules", ".qwen/rules", box.home / ".qwen/memories"):
+        box.write(Path(folder, "a.md"), f"---\n{other}\n---\n{main}")
+    box.write(".github/instructions/a.instructions.md", other)
+    box.write(box.claude / "memory/a.md", other)
+    has_a_fate_for_every_entry(deck := box.deck())
+    for problem in deck.check():
+        with suppress(MemdeckError):
+            deck.preview(deck.plan_fix(problem))
+
+
+@given(
+    text=made_of("\n", "\n\n", " ", "- ", "1. ", "# ", "@a.md", "@b_c", "_", "#", ".", "中", "==")
+)
+def test_imports_are_found_alike_with_and_without_the_parser(text):
+    assert read_markup(text).imports == read_markup(f"{text}\n\n<!-- needs the parser -->").imports
+
+
+@settings(FEW)
+@given(value=SETTINGS, toml=TOML)
+def test_any_agents_settings_leave_its_memory_readable(box, value, toml):
+    for path in (".claude/settings.json", ".qwen/settings.json", ".claude.json", ".mcp.json"):
+        box.write(box.home / path, json.dumps(value))
+    box.write(box.home / ".codex/config.toml", toml)
+    box.write(box.home / ".hermes/config.yaml", json.dumps(value))
+    box.write("AGENTS.md", bullets("a rule"))
+    has_a_fate_for_every_entry(box.deck())
+
+
+@given(text=TOML)
+def test_a_toml_patch_is_refused_or_can_be_taken_out_again(text):
+    places = {("hooks", "Stop"): [{"hooks": [{"command": "python -m memdeck hook codex"}]}]}
+    with suppress(ValueError):
+        keep, added = toml_settings.containers(text, places), toml_settings.add(text, places)
+        assert tomllib.loads(toml_settings.remove(added, places, keep)) == tomllib.loads(text)
+
+
+@given(rows=st.lists(ROWS, max_size=5))
+def test_any_rows_give_messages_and_a_record_of_what_was_sent(box, rows):
+    path = box.write("chat.jsonl", "".join(f"{json.dumps(row)}\n" for row in rows))
+    for reader in filter(
+        None, (box.deck().agent(n).transcripts() for n in ("claude", "codex", "qwen"))
+    ):
+        assert all(isinstance(message.text, str) for message in reader.messages(Rows(path)))
+        assert (sent := reader.sent(Rows(path))) is None or isinstance(sent.text, str)
+
+
+@given(
+    items=st.lists(
+        json_with(
+            "text quote kind scope sure op ids why",
+            ["use pnpm", "merge", "shorten", "retire", "ID", "global", "\x1b[2J", "<!-- a -->"],
+        ),
+        max_size=4,
+    ),
+    around=made_of("```", "{", '{"', "</think>", "\n"),
+)
+def test_whatever_a_model_answers_only_plain_words_about_what_was_sent_remain(box, items, around):
+    box.write(box.memory, bullets("Always use pnpm in this repository"))
+    (entry,) = box.deck().entries()
+    answer = list_in(around + json.dumps({"all": items}).replace('"ID"', f'"{entry.id}"'), "all")
+    for _chat, finding in verified(answer or [], [Item(Path(), "m", "person", "please use pnpm")]):
+        assert visible(finding.text) == finding.text
+        assert finding.scope in ("global", "project")
+    for operation in operations(answer or [], [entry]):
+        assert operation.entry == entry
+        assert visible(operation.text or "") == (operation.text or "")
+
+
+@given(text=made_of("\n", "[a](a.md)", "[b](b.md)", " · ", "**", "[", "]", "(", ")", "- "))
+def test_removing_dead_links_keeps_every_live_one(text):
+    pruned = without_links(text, lambda target: target == "a.md")
+    assert pruned.count("[b](b.md)") == text.count("[b](b.md)")
+
+
+LINES = st.lists(
+    st.sampled_from(["- a", "- b", "- b", "  more", "", "# h", "text", "```"]), max_size=8
+)
+
+
+@given(old=LINES, new=LINES)
+def test_any_outside_change_can_be_taken_back_whole_and_any_part_is_taken_or_refused(box, old, new):
+    blank = Document(box.deck().target("repo:a"))
+    before, after = (blank.holding("".join(f"{line}\n" for line in each)) for each in (old, new))
+    patch = Patch.from_json(json.loads(json.dumps(Patch.between(before, after))))
+    assert patch.inverse().apply(after).raw == before.raw
+    for part in patch.parts():
+        with suppress(MemdeckError):
+            part.inverse().apply(after)
