@@ -5,7 +5,7 @@ import tomllib
 from contextlib import suppress
 from pathlib import Path
 
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from memdeck import MemdeckError
@@ -76,6 +76,7 @@ def has_a_fate_for_every_entry(deck):
 
 @settings(FEW)
 @given(main=INSTRUCTIONS, other=INSTRUCTIONS)
+@example(main="", other="paths: !!timestamp ")
 def test_any_instructions_imports_and_frontmatter_load(box, main, other):
     for path in ("CLAUDE.md", "AGENTS.md", "QWEN.md", box.claude / "memory/MEMORY.md"):
         box.write(path, main)
@@ -148,6 +149,7 @@ def test_whatever_a_model_answers_only_plain_words_about_what_was_sent_remain(bo
 
 
 @given(text=made_of("\n", "[a](a.md)", "[b](b.md)", " · ", "**", "[", "]", "(", ")", "- "))
+@example(text="[[[a](a.md)")
 def test_removing_dead_links_keeps_every_live_one(text):
     pruned = without_links(text, lambda target: target == "a.md")
     assert pruned.count("[b](b.md)") == text.count("[b](b.md)")

@@ -70,7 +70,8 @@ def _parse(text: str, suffix: str) -> object:
 
         try:
             return yaml.safe_load(text) or {}
-        except yaml.YAMLError as error:
+        except Exception as error:
+            # A tag such as `!!int` on a value that does not suit it raises anything at all.
             raise ValueError(" ".join(str(error).split())) from None
     from memdeck.text import jsonc
 

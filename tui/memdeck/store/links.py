@@ -48,7 +48,7 @@ def without_links(text: str, is_dead: Callable[[str], bool]) -> str:
         label = first[:start].rstrip("*") if first[:start].count("**") % 2 else first[:start]
         parts = zip(["", *rest[::2]], [first[len(label) :], *rest[1::2]], strict=True)
         kept = [(separator, part) for separator, part in parts if not is_all_dead(part)]
-        return plain(label + "".join(map("".join, kept)).removeprefix(kept[0][0]))
+        return plain(label + "".join([word for pair in kept for word in pair][1:]))
 
     lines = (line for line in text.split("\n") if not is_all_dead(line))
     return "\n".join(line if plain(line) == line else pruned(line) for line in lines)
