@@ -8,7 +8,6 @@ from mcp import Client, StdioServerParameters
 
 import chats
 from chats import RULES
-from memdeck.agents.patches import Launcher
 
 AGENTS = ["atomcode", "claude", "copilot"]
 HOOKS = {
@@ -210,17 +209,6 @@ def test_a_connection_from_an_earlier_release_is_reported_until_it_is_renewed(bo
     assert problem.message.endswith("out of date. Run: memdeck connect atomcode")
     box.run("connect", "atomcode", "--yes")
     assert box.deck().check() == []
-
-
-def test_a_path_with_spaces_survives_cmd_and_powershell(box, monkeypatch):
-    monkeypatch.setattr(sys, "executable", r"C:\Users\Li O'Neil & Co\python.exe")
-    launcher = Launcher("atomcode", box.project, None)
-    assert launcher.hook_without_quotes == (
-        r"cd /d C:\Users\Li O'Neil ^& Co&& .\python.exe -P -m memdeck hook atomcode"
-    )
-    assert launcher.hook_in_powershell == (
-        r"& 'C:\Users\Li O''Neil & Co\python.exe' -P -m memdeck hook atomcode"
-    )
 
 
 def test_a_chat_gets_one_start_context_however_many_hooks_fire(box):

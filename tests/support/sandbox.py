@@ -9,14 +9,17 @@ import sys
 from contextlib import chdir, contextmanager
 from pathlib import Path
 from unittest import mock
-from urllib.parse import quote
+
+import pytest
 
 from fake_secrets import fill
 from memdeck import Deck
 
 PROGRAM = [sys.executable, "-m", "memdeck"]
+WINDOWS = sys.platform == "win32"
 # The whole PATH of a test, so that no agent on this machine can be started.
 TOOLS = {name: found for name in ("git", "sed") if (found := shutil.which(name))}
+BASH = shutil.which("bash")
 STRESS = bool(os.environ.get("MEMDECK_STRESS"))
 OUTSIDE = re.compile(
     r"ATOMCODE_|CLAUDE_|CODEX_|QWEN_|TOY_|COPILOT_|HERMES_|MEMDECK_|XDG_|GIT_|LC_|LANGUAGE|NO_COLOR|VISUAL|EDITOR"
@@ -52,8 +55,13 @@ class Sandbox:
         self.project.mkdir()
         self.bin = self.root / "bin"
         self.bin.mkdir()
-        for name, program in TOOLS.items():
-            (self.bin / name).symlink_to(program)
+        if WINDOWS:
+            # A link needs privileges there, and a program looks for its libraries beside itself.
+            self.path = os.pathsep.join([str(self.bin), *map(os.path.dirname, TOOLS.values())])
+        else:
+            self.path = str(self.bin)
+            for name, program in TOOLS.items():
+                (self.bin / name).symlink_to(program)
         self.own = self.home / "memdeck"
         self.state = self.own / "state/state.db"
         self.globals = self.home / ".atomcode/memory.md"
@@ -66,7 +74,7 @@ class Sandbox:
         self.claude = (
             self.home / ".claude/projects" / re.sub(r"[^a-zA-Z0-9]", "-", str(self.project))
         )
-        code = "Library/Application Support" if sys.platform == "darwin" else ".config"
+        code = {"darwin": "Library/Application Support", "win32": ""}.get(sys.platform, ".config")
         self.code = self.home / code / "Code/User"
         self.copilot = self.code / "globalStorage/github.copilot-chat/memory-tool/memories"
 
@@ -75,7 +83,7 @@ class Sandbox:
         kept = {name: value for name, value in os.environ.items() if not OUTSIDE.match(name)}
         homes = dict.fromkeys(("HOME", "USERPROFILE", "APPDATA", "LOCALAPPDATA"), str(self.home))
         own = {"MEMDECK_HOME": str(self.own), "MEMDECK_CEILING": str(self.root)}
-        return kept | homes | own | {"LANG": "C.UTF-8", "PATH": str(self.bin)}
+        return kept | homes | own | {"LANG": "C.UTF-8", "PATH": self.path}
 
     @contextmanager
     def entered(self):
@@ -98,12 +106,12 @@ class Sandbox:
 
     def copilot_workspace(self):
         storage = self.code / "workspaceStorage/3fa2"
-        self.write(
-            storage / "workspace.json", json.dumps({"folder": f"file://{quote(str(self.project))}"})
-        )
+        self.write(storage / "workspace.json", json.dumps({"folder": self.project.as_uri()}))
         return storage / "GitHub.copilot-chat"
 
     def git(self, *arguments):
+        if "git" not in TOOLS:
+            pytest.skip("needs git")
         identity = ["-c", "user.name=Test", "-c", "user.email=test@example.com"]
         run = subprocess.run(
             ["git", *identity, *arguments],

@@ -4,6 +4,7 @@ import re
 import tomllib
 from pathlib import Path
 
+from memdeck.agents import shells
 from memdeck.agents.base import Agent, folder_from
 from memdeck.agents.load import Load, Meter, Unit, count_left_out, up_to_line
 from memdeck.agents.patches import SettingsPatch
@@ -66,7 +67,8 @@ class Toy(Agent):
     def patches(self, launcher, *, user):
         file = self.home / "toy.toml" if user else self.site.project / "toy.toml"
         hooks = [
-            SettingsPatch(file, ("on", e), [{"command": launcher.hook}]) for e in ("hello", "bye")
+            SettingsPatch(file, ("on", e), [{"command": launcher.hook(shells.cmd)}])
+            for e in ("hello", "bye")
         ]
         return [*hooks, launcher.server(file, "servers", user=user)]
 

@@ -1,7 +1,6 @@
 """What `connect` puts into an agent's settings, and how it is recognised there later."""
 
 import json
-import ntpath
 import os
 import re
 import sys
@@ -11,15 +10,13 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from memdeck.agents import shells
 from memdeck.agents.settings import value_at
 from memdeck.base import system
-from memdeck.base.errors import MemdeckError
-from memdeck.base.i18n import _
 from memdeck.store.reading import read_text
 
 SERVER = "memdeck"
 ANY_PROJECT = "--any-project"
-_PLAIN = re.compile(r"[\w-]+", re.ASCII)
 _HOOK_COMMAND = re.compile(r"\bmemdeck(?: --memories .+?)? hook [a-z][\w-]*$")
 _STRING = re.compile(r'"(?:[^"\\\n]|\\.)*+"')
 
@@ -48,30 +45,19 @@ class Launcher(NamedTuple):
         return [sys.executable, "-P", "-m", "memdeck", *tree]
 
     @property
-    def hook(self) -> str:
-        return system.join_command([*self.words, "hook", self.agent])
+    def hook_words(self) -> list[str]:
+        return [*self.words, "hook", self.agent]
 
-    @property
-    def hook_in_powershell(self) -> str:
-        words = [*self.words, "hook", self.agent]
-        return "& " + " ".join(w if _PLAIN.fullmatch(w) else _in_single_quotes(w) for w in words)
+    def hook(self, windows_shell: shells.Shell) -> str:
+        if system.IS_WINDOWS:
+            return shells.any_on_windows(self.hook_words, windows_shell)
+        return shells.bash(self.hook_words)
 
-    @property
-    def hook_without_quotes(self) -> str:
-        """For an agent that passes it to `cmd /C` as one argument, where a double quote fails."""
-        program, *arguments = [system.short_path(w) if " " in w else w for w in self.words]
-        if any(" " in word or '"' in word for word in arguments):
-            raise MemdeckError(_("That agent cannot be given a path with spaces for `memories`."))
-        if " " in program:
-            folder, name = ntpath.split(program)
-            start = f"cd /d {_for_cmd(folder)}&& .\\{name}"
-        else:
-            start = _for_cmd(program)
-        return " ".join([start, *map(_for_cmd, arguments), "hook", self.agent])
-
-    def grouped_hooks(self, file: Path, events: Iterable[str]) -> list[SettingsPatch]:
+    def grouped_hooks(
+        self, file: Path, events: Iterable[str], windows_shell: shells.Shell
+    ) -> list[SettingsPatch]:
         """In the most common shape: under each event, a list of groups of hooks."""
-        group = {"hooks": [{"type": "command", "command": self.hook, "timeout": 10}]}
+        group = {"hooks": [{"type": "command", "command": self.hook(windows_shell), "timeout": 10}]}
         return [SettingsPatch(file, ("hooks", event), [group]) for event in events]
 
     def server(
@@ -85,15 +71,6 @@ class Launcher(NamedTuple):
         entry = {"type": "stdio"} if typed else {}
         command = {"command": program, "args": [*arguments, *ending]}
         return SettingsPatch(file, (key, SERVER), {**entry, **command}, is_server=True)
-
-
-def _in_single_quotes(word: str) -> str:
-    # PowerShell takes typographic quotes for plain ones.
-    return "'" + re.sub("['‘’‚‛]", r"\g<0>\g<0>", word) + "'"
-
-
-def _for_cmd(word: str) -> str:
-    return re.sub(r"[&|<>^()%]", r"^\g<0>", word)
 
 
 def is_current(patch: SettingsPatch, settings: object) -> bool:
@@ -128,16 +105,8 @@ def programs_in(settings: Path, _stamp: object) -> list[str]:
     for quoted in _STRING.findall(read_text(settings)):
         with suppress(ValueError):
             if "memdeck" in quoted and _HOOK_COMMAND.search(command := json.loads(quoted)):
-                programs.append(_program_of(command))
-    return list(filter(None, programs))
-
-
-def _program_of(command: str) -> str | None:
-    if command.startswith("& "):
-        return None  # PowerShell's copy of a command that stands beside it.
-    if in_folder := re.match(r"cd /d (.*)&& \.\\(\S+)", command):
-        return ntpath.join(re.sub(r"\^(.)", r"\1", in_folder[1]), in_folder[2])
-    return system.split_command(command)[0]
+                programs.append(shells.program_of(command))
+    return programs
 
 
 def is_installed(program: str) -> bool:

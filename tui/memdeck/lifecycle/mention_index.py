@@ -13,13 +13,14 @@ from contextlib import closing, suppress
 from pathlib import Path
 from zlib import crc32
 
-from memdeck import __version__
 from memdeck.lifecycle.mentions import Mentions, mentions
 from memdeck.store.document import Source
 from memdeck.store.reading import listing, modified, stamp
 from memdeck.store.settings import Folders
 from memdeck.text.digest import digest
 
+# Raise it when the tables change, or the way that text is split into terms.
+_FORMAT = 1
 _WORTH_IT_BYTES = 50_000
 _FOLDERS_KEPT = 20
 # A file that has only just changed could change again within one tick of its clock.
@@ -45,7 +46,7 @@ def mentions_in(
     """For files of one folder. Whatever the index cannot answer is read."""
     known: dict[Source, Mentions] = {}
     if sum(map(_size, sources)) > _WORTH_IT_BYTES:
-        file = _folder(folders) / f"{digest(__version__, sources[0].path.parent)}.db"
+        file = _folder(folders) / f"{digest(_FORMAT, sources[0].path.parent)}.db"
         try:
             with closing(_open(file)) as db:
                 known = _look_up(db, _updated(db, sources, text_of), wanted)

@@ -3,6 +3,7 @@
 import errno
 import os
 import stat
+import time
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from memdeck.store.reading import is_writable, open_plain, real_path
 from memdeck.text.digest import digest
 
 _LATE_WRITER_SECONDS = 0.2
+_READER_SECONDS = 2.0
 
 
 class OvertakenError(ConflictError):
@@ -83,6 +85,17 @@ class Replacement:
             os.replace(self._temp, self.path)
 
     def _replace(self, before: bytes) -> None:
+        """Windows refuses while another program has the file open, if only to read it."""
+        deadline = time.monotonic() + (0 if system.REPLACES_OPEN_FILES else _READER_SECONDS)
+        while True:
+            try:
+                return self._compare_and_replace(before)
+            except PermissionError:
+                if time.monotonic() >= deadline:
+                    raise
+                time.sleep(0.01)
+
+    def _compare_and_replace(self, before: bytes) -> None:
         with ExitStack() as stack:
             try:
                 old = stack.enter_context(open_plain(self.path))
@@ -94,7 +107,9 @@ class Replacement:
             whole_lines = self._after is not None and before[-1:] in (b"", b"\n")
             if not same or (appended and not whole_lines):
                 raise OvertakenError(self.path)
-            _append(self._temp, appended)
+            if appended and self._after is not None:
+                os.truncate(self._temp, len(self._after))  # Drops what an earlier try appended.
+                _append(self._temp, appended)
             if not system.REPLACES_OPEN_FILES:
                 old.close()
             if self._after is None:

@@ -9,6 +9,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from memdeck.agents import shells
 from memdeck.agents.atomcode import budget, cut
 from memdeck.agents.atomcode.bullets import BULLETS
 from memdeck.agents.atomcode.cut import Section, Selection
@@ -181,7 +182,7 @@ class AtomCode(Agent):
 
     def patches(self, launcher: Launcher, *, user: bool) -> Sequence[SettingsPatch]:
         folder, dot = (self.home, "") if user else (self.site.project, ".")
-        command = launcher.hook_without_quotes if system.IS_WINDOWS else launcher.hook
+        command = (shells.cmd if system.IS_WINDOWS else shells.bash)(launcher.hook_words)
         hook = {"command": command, "timeout_ms": 10_000}
         file = folder / f"{dot}hooks.json"
         return [

@@ -7,6 +7,7 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
+from memdeck.agents import shells
 from memdeck.agents.base import Agent, Site, folder_from
 from memdeck.agents.claude.chain import Chain, Level
 from memdeck.agents.claude.markup import read_markup
@@ -160,7 +161,10 @@ class Claude(Agent):
         if not user:
             hooks = self.site.project / ".claude/settings.local.json"
             servers = self.site.project / ".mcp.json"
-        return [*launcher.grouped_hooks(hooks, _EVENTS), launcher.server(servers, user=user)]
+        return [
+            *launcher.grouped_hooks(hooks, _EVENTS, shells.bash),
+            launcher.server(servers, user=user),
+        ]
 
     @cached_property
     def _chain(self) -> Chain:

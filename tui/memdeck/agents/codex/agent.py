@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
+from memdeck.agents import shells
 from memdeck.agents.base import Agent, Site, folder_from
 from memdeck.agents.codex.memory import Memory
 from memdeck.agents.codex.transcripts import Rollouts
@@ -121,7 +122,7 @@ class Codex(Agent):
     def patches(self, launcher: Launcher, *, user: bool) -> Sequence[SettingsPatch]:
         folder = self.home if user else self.site.project / ".codex"
         server = launcher.server(folder / "config.toml", "mcp_servers", user=user, typed=False)
-        return [*launcher.grouped_hooks(folder / "hooks.json", _EVENTS), server]
+        return [*launcher.grouped_hooks(folder / "hooks.json", _EVENTS, shells.powershell), server]
 
     def after_connecting(self, *, user: bool) -> str:
         approve = _("In Codex, approve the new hooks in /hooks, or they are skipped.")

@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
+from memdeck.agents import shells
 from memdeck.agents.base import Agent, Site, folder_from
 from memdeck.agents.copilot.transcripts import CopilotTranscripts
 from memdeck.agents.load import (
@@ -141,8 +142,15 @@ class Copilot(Agent):
         file = (self.home if user else root / ".github") / "hooks/memdeck.json"
         in_editor = self._users[0] / "mcp.json" if user else root / ".vscode/mcp.json"
         in_harness = self.home / "mcp-config.json" if user else root / ".mcp.json"
-        on_windows = dict.fromkeys(("windows", "powershell"), launcher.hook_in_powershell)
-        hook = {"type": "command", "command": launcher.hook, **on_windows, "timeout": 15}
+        on_windows = dict.fromkeys(
+            ("windows", "powershell"), shells.powershell(launcher.hook_words)
+        )
+        hook = {
+            "type": "command",
+            "command": launcher.hook(shells.powershell),
+            **on_windows,
+            "timeout": 15,
+        }
         return [
             *(SettingsPatch(file, ("hooks", event), [hook]) for event in _EVENTS),
             launcher.server(in_editor, "servers", user=user),

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
+from memdeck.agents import shells
 from memdeck.agents.base import Agent, Site, folder_from
 from memdeck.agents.indexes import LINES
 from memdeck.agents.load import Load, Meter, Unit, joined
@@ -100,7 +101,7 @@ class Qwen(Agent):
     def patches(self, launcher: Launcher, *, user: bool) -> Sequence[SettingsPatch]:
         file = (self.home if user else self.site.project / ".qwen") / "settings.json"
         return [
-            *launcher.grouped_hooks(file, _EVENTS),
+            *launcher.grouped_hooks(file, _EVENTS, shells.cmd),
             launcher.server(file, user=user, typed=False),
         ]
 
