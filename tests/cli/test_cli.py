@@ -7,7 +7,7 @@ import pytest
 
 import memdeck
 from memdeck.text.tokens import Tokenizer
-from sandbox import PROGRAM, bullets, filler, secret
+from sandbox import PROGRAM, bullets, filler, secret, unix_only
 
 
 def test_remember_forget_and_memory_print_what_atomcode_does(box):
@@ -72,7 +72,7 @@ def test_edit_move_undo_redo_and_history(box):
         ("add", "done"),
     ]
     box.run("redo")
-    assert (box.globals.read_text(), box.memory.read_text()) == ("- second\n", "")
+    assert (box.globals.read_text("utf-8"), box.memory.read_text("utf-8")) == ("- second\n", "")
     assert "+ - second" in box.run("history", "--diff").out
 
 
@@ -103,7 +103,9 @@ def test_review_writes_only_after_a_yes(box):
     assert not box.repo.exists()
     box.run("review", "--accept", first, second, "--yes")
     box.run("review", "--reject", third)
-    assert (box.repo / "general-notes.md").read_text() == bullets("Use cents", "Maps bill by tile")
+    assert (box.repo / "general-notes.md").read_text("utf-8") == bullets(
+        "Use cents", "Maps bill by tile"
+    )
     assert box.json("review")["proposals"] == []
 
 
@@ -232,6 +234,7 @@ def test_a_models_own_tokenizer_is_used_and_named(box):
     )
 
 
+@unix_only
 @pytest.mark.parametrize("command", [["memory"], ["remember", "a"], ["--memories", ".", "check"]])
 def test_a_deleted_folder_or_a_missing_home_is_a_plain_error(box, command):
     assert "Set HOME" in box.run(*command, env={"HOME": "~"}, code=1).err

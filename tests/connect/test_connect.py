@@ -8,6 +8,7 @@ from mcp import Client, StdioServerParameters
 
 import chats
 from chats import RULES
+from sandbox import BASH, CMD, POWERSHELL, WINDOWS, unix_only
 
 AGENTS = ["atomcode", "claude", "copilot"]
 HOOKS = {
@@ -23,7 +24,7 @@ COMMENTED = (
 
 
 def commands(box, agent):
-    hooks = json.loads((box.project / HOOKS[agent]).read_text())["hooks"]
+    hooks = json.loads((box.project / HOOKS[agent]).read_text("utf-8"))["hooks"]
     if agent == "atomcode":
         return {hook["event"]: hook["command"] for hook in hooks.values()}
     return {event: items[-1].get("hooks", items)[-1]["command"] for event, items in hooks.items()}
@@ -38,9 +39,9 @@ def deliver(box, agent, event, session, **fields):
             "hookEventName": event,
             "timestamp": "2026-10-21T01:00:00Z",
         }
+    shell = [BASH, "-c"] if agent == "claude" or not WINDOWS else [CMD, "/C"]
     run = subprocess.run(
-        commands(box, agent)[event],
-        shell=True,
+        [*shell, commands(box, agent)[event]],
         cwd=box.project,
         env=box.env | {"PATH": os.defpath},
         input=json.dumps(payload | fields).encode(),
@@ -59,7 +60,7 @@ async def test_an_approved_proposal_and_the_summary_reach_the_next_session(box, 
     assert "memdeck session: one" in deliver(box, agent, "SessionStart", "one", source="startup")
     for prompt in RULES:
         deliver(box, agent, "UserPromptSubmit", "one", prompt=prompt)
-    (servers,) = json.loads((box.project / SERVERS[agent]).read_text()).values()
+    (servers,) = json.loads((box.project / SERVERS[agent]).read_text("utf-8")).values()
     server = {key: servers["memdeck"][key] for key in ("command", "args")}
     async with Client(StdioServerParameters(**server, cwd=box.project, env=box.env)) as client:
         await client.call_tool(
@@ -142,11 +143,12 @@ def test_settings_that_cannot_be_understood_are_left_alone(box, text):
 def test_a_shared_server_stays_until_both_agents_disconnect(box):
     for command in ("connect atomcode", "connect claude", "disconnect atomcode"):
         box.run(*command.split(), "--yes")
-    assert "memdeck" in (box.project / ".mcp.json").read_text()
+    assert "memdeck" in (box.project / ".mcp.json").read_text("utf-8")
     box.run("disconnect", "claude", "--yes")
     assert not (box.project / ".mcp.json").exists()
 
 
+@unix_only
 def test_the_command_survives_spaces_and_a_project_that_shadows_modules(box):
     moved = box.root / "my tools $HOME's"
     moved.symlink_to(sys.prefix)
@@ -155,7 +157,7 @@ def test_the_command_survives_spaces_and_a_project_that_shadows_modules(box):
     subprocess.run([python, "-m", "memdeck", "connect", "claude", "--yes"], env=box.env, check=True)
     box.write("json.py", "raise SystemExit(2)")
     assert "my tools" in commands(box, "claude")["SessionStart"]
-    assert (box.project / HOOKS["claude"]).read_text().count("hook claude") == 4
+    assert (box.project / HOOKS["claude"]).read_text("utf-8").count("hook claude") == 4
     assert "memdeck session" in deliver(box, "claude", "SessionStart", "one")
 
 
@@ -168,6 +170,7 @@ def test_a_persons_own_hook_that_mentions_memdeck_is_left_alone(box):
     assert box.files(box.project) == before
 
 
+@unix_only
 def test_connect_writes_both_files_or_neither(box):
     (box.project / ".vscode").mkdir(mode=0o555)
     box.run("connect", "copilot", "--yes", code=1)
@@ -197,12 +200,12 @@ def test_a_removed_installation_is_reported_and_is_not_connected(box, only_memde
 def test_settings_that_atomcode_would_reject_are_refused(box, text, cause):
     box.write(".hooks.json", text)
     assert cause in box.run("connect", "atomcode", "--yes", code=1).err
-    assert (box.project / ".hooks.json").read_text() == text
+    assert (box.project / ".hooks.json").read_text("utf-8") == text
 
 
 def test_a_connection_from_an_earlier_release_is_reported_until_it_is_renewed(box):
     box.run("connect", "atomcode", "--yes")
-    settings = json.loads((box.project / ".hooks.json").read_text())
+    settings = json.loads((box.project / ".hooks.json").read_text("utf-8"))
     del settings["hooks"]["memdeck-Stop"]
     box.write(".hooks.json", json.dumps(settings))
     (problem,) = box.deck().check()
@@ -216,3 +219,31 @@ def test_a_chat_gets_one_start_context_however_many_hooks_fire(box):
     contexts = [box.hook("SessionStart", agent) for agent in ("copilot", "copilot", "claude")]
     assert ["Be brief" in context for context in contexts] == [True, False, False]
     assert "Be brief" in box.hook("SessionStart", "copilot", source="compact")
+
+
+@pytest.mark.skipif(not WINDOWS, reason="elsewhere every agent uses sh")
+@pytest.mark.parametrize("shell", [[BASH, "-c"], [CMD, "/C"]], ids=["bash", "cmd"])
+@pytest.mark.parametrize(
+    ("agent", "file"), [("codex", ".codex/hooks.json"), ("qwen", ".qwen/settings.json")]
+)
+def test_on_windows_a_hook_runs_in_whichever_shell_the_agent_finds(box, agent, file, shell):
+    box.run("connect", agent, "--yes")
+    (group,) = json.loads((box.project / file).read_bytes())["hooks"]["SessionStart"]
+    assert starts_a_session(box, [*shell, group["hooks"][0]["command"]])
+
+
+@unix_only
+@pytest.mark.skipif(not POWERSHELL, reason="needs PowerShell")
+def test_powershell_runs_copilots_hook_from_an_awkward_path(box):
+    moved = box.root / "我的 $tools' ‘x’ & co"
+    moved.symlink_to(sys.prefix)
+    python = moved / os.path.relpath(sys.executable, sys.prefix)
+    subprocess.run([python, "-m", "memdeck", "connect", "copilot", "--yes"], check=True)
+    (hook,) = json.loads((box.project / HOOKS["copilot"]).read_bytes())["hooks"]["SessionStart"]
+    assert starts_a_session(box, [POWERSHELL, "-NoProfile", "-Command", hook["powershell"]])
+
+
+def starts_a_session(box, words):
+    event = {"hook_event_name": "SessionStart", "session_id": "one", "cwd": str(box.project)}
+    run = subprocess.run(words, input=json.dumps(event).encode(), capture_output=True, check=True)
+    return b"memdeck session: one" in run.stdout

@@ -158,7 +158,7 @@ def test_old_sessions_fold_into_the_log_and_keep_their_findings(box):
     box.run("sync", "--kind", "progress", "--session", "zz", "Wired the refund endpoint")
     box.hook("SessionEnd", session="zz")
     assert (len(list(box.session.glob("notes-*"))), by_hand.exists()) == (30, True)
-    log = (box.project / ".memories/archive/agent-log.jsonl").read_text().splitlines()
+    log = (box.project / ".memories/archive/agent-log.jsonl").read_text("utf-8").splitlines()
     assert json.loads(log[1])["files"] == {
         "notes-c0000.md": "- pattern: Fonts load late\n",
         "summary-c0000-chat.md": "- progress: work 0\n",

@@ -40,7 +40,7 @@ async def test_the_five_stages(box):
             for text in ("Use cents", "Maps bill by tile", "路由由目录生成")
         ]
         assert len((await call("extract", findings=findings))["proposals"]) == 3
-    assert (box.repo / "ui-notes.md").read_text() == "- Fonts load late\n"
+    assert (box.repo / "ui-notes.md").read_text("utf-8") == "- Fonts load late\n"
     assert [proposal.evidence for proposal in box.deck().proposals()] == [("said so",)] * 3
 
 
@@ -89,12 +89,12 @@ async def test_an_agent_sees_its_own_files_masked_and_can_only_propose_forgettin
         assert (await call("remember", text="held fact"))["outcome"] == "held"
     deck = box.deck()
     assert texts(deck.proposals()) == ["old fact", "held fact"]
-    assert index.read_text() == bullets("old fact", f"use {key}", "new fact")
+    assert index.read_text("utf-8") == bullets("old fact", f"use {key}", "new fact")
 
     assert "Nothing to undo" in box.run("undo", code=1).err
     box.run("revert", deck.history()[0].id)
     box.run("review", "--accept-all", "--yes")
-    assert index.read_text() == bullets(f"use {key}", "held fact")
+    assert index.read_text("utf-8") == bullets(f"use {key}", "held fact")
 
 
 async def test_a_server_without_a_project_takes_the_sessions_or_refuses(box):

@@ -1,4 +1,5 @@
 import stat
+import threading
 from hashlib import sha256
 
 import pytest
@@ -7,7 +8,7 @@ from memdeck import Add, ConflictError, EncodingError, Finding, MemdeckError, Re
 from memdeck.api.agent_deck import AgentDeck
 from memdeck.store import reading
 from memdeck.store.plan import Convert
-from sandbox import bullets, filler, metadata, one, secret, texts
+from sandbox import bullets, filler, metadata, one, secret, texts, unix_only
 
 ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "gb18030"]
 
@@ -32,7 +33,7 @@ def test_one_foreign_line_does_not_garble_the_rest(box):
     deck.remember("more")
     assert box.memory.read_bytes() == raw + b"- more\n"
     deck.commit(deck.plan("convert", [Convert(deck.target("project"))]))
-    assert box.memory.read_text() == bullets("中文回复", "先跑测试", "more")
+    assert box.memory.read_text("utf-8") == bullets("中文回复", "先跑测试", "more")
 
 
 def test_text_that_the_encoding_cannot_hold_is_refused(box):
@@ -42,9 +43,10 @@ def test_text_that_the_encoding_cannot_hold_is_refused(box):
     assert "memdeck convert" in box.run("remember", "中文", code=1).err
     box.run("convert", "project")
     box.run("remember", "中文")
-    assert box.memory.read_text() == bullets("café au lait", "中文")
+    assert box.memory.read_text("utf-8") == bullets("café au lait", "中文")
 
 
+@unix_only
 def test_mode_and_link_are_kept(box):
     real = box.write(box.home / "dotfiles/memory.md", "- a\n")
     real.chmod(0o640)
@@ -52,7 +54,7 @@ def test_mode_and_link_are_kept(box):
     box.globals.symlink_to(real)
     box.deck().remember("b", scope="global")
     assert box.globals.is_symlink()
-    assert (real.read_text(), stat.S_IMODE(real.stat().st_mode)) == ("- a\n- b\n", 0o640)
+    assert (real.read_text("utf-8"), stat.S_IMODE(real.stat().st_mode)) == ("- a\n- b\n", 0o640)
     assert (real.parent / ".memory-locks/memory.md.lock").exists()
 
 
@@ -99,16 +101,16 @@ def test_undo_and_redo_give_exact_bytes_after_a_restart(box):
     assert (box.memory.read_bytes(), box.globals.exists()) == (original, False)
     box.deck().redo()
     box.deck().redo()
-    assert (box.memory.read_bytes(), box.globals.read_text()) == (changed, "- a\n")
+    assert (box.memory.read_bytes(), box.globals.read_text("utf-8")) == (changed, "- a\n")
 
 
 def test_undo_keeps_other_writers_lines_and_puts_an_entry_back_in_its_place(box):
     box.write(box.memory, "# A\n- a\n\n# B\n- b\n")
     deck = box.deck()
     deck.forget([one(deck, "a")])
-    box.write(box.memory, "- top\n" + box.memory.read_text() + "- end\n")
+    box.write(box.memory, "- top\n" + box.memory.read_text("utf-8") + "- end\n")
     deck.undo()
-    assert box.memory.read_text() == "- top\n# A\n- a\n\n# B\n- b\n- end\n"
+    assert box.memory.read_text("utf-8") == "- top\n# A\n- a\n\n# B\n- b\n- end\n"
 
 
 def test_undo_steps_over_a_change_that_another_writer_rewrote(box):
@@ -119,7 +121,7 @@ def test_undo_steps_over_a_change_that_another_writer_rewrote(box):
     with pytest.raises(ConflictError, match="Try again"):
         deck.undo()
     deck.undo()
-    assert box.memory.read_text() == bullets("second, improved")
+    assert box.memory.read_text("utf-8") == bullets("second, improved")
 
 
 def test_a_new_change_ends_redo(box):
@@ -169,7 +171,7 @@ def test_purge_leaves_no_trace_and_spares_the_rest_of_history(box):
     deck.forget(deck.find(password), purge=True)
     assert not any(password.encode() in raw for raw in box.files().values())
     deck.undo()
-    assert box.memory.read_text() == bullets("keep", "innocent")
+    assert box.memory.read_text("utf-8") == bullets("keep", "innocent")
 
 
 def test_moving_private_text_into_a_file_that_git_tracks_warns(box):
@@ -198,7 +200,7 @@ def test_undo_never_makes_atomcode_discard_the_file(box):
     box.append(box.memory, "- x\n")
     with pytest.raises(ConflictError):
         deck.undo()
-    assert box.memory.read_text() == "- x\n"
+    assert box.memory.read_text("utf-8") == "- x\n"
 
 
 def test_a_change_is_reverted_only_once(box):
@@ -206,7 +208,7 @@ def test_a_change_is_reverted_only_once(box):
     box.run("forget", "a")
     box.run("revert", 1)
     box.run("revert", 1, code=1)
-    assert box.memory.read_text() == "- a\n"
+    assert box.memory.read_text("utf-8") == "- a\n"
 
 
 def test_undo_steps_over_a_change_made_in_another_tree(box):
@@ -222,7 +224,7 @@ def test_a_move_keeps_an_entry_that_differs_only_in_case(box):
     box.write(box.globals, "- grep -l\n")
     deck = box.deck()
     deck.move(one(deck, "grep -L"), "global")
-    assert box.globals.read_text() == bullets("grep -l", "grep -L")
+    assert box.globals.read_text("utf-8") == bullets("grep -l", "grep -L")
 
 
 def test_a_line_break_does_not_hide_a_password(box):
@@ -243,9 +245,10 @@ def test_undo_restores_the_encoding_and_the_mode(box, encoding, whole_file):
     before = bullets("use pnpm", "总是用中文回答").encode(encoding)
     file = box.write(box.repo / "a.md", before)
     file.chmod(0o640)
+    mode = file.stat().st_mode
     box.run("forget", *(["--file", file] if whole_file else ["--all", "中文"]))
     box.deck().undo()
-    assert (file.read_bytes(), stat.S_IMODE(file.stat().st_mode)) == (before, 0o640)
+    assert (file.read_bytes(), file.stat().st_mode) == (before, mode)
 
 
 @pytest.mark.parametrize("since", ["", "- four\n"])
@@ -260,7 +263,7 @@ def test_undo_adds_no_twin_of_what_is_back_already(box, change, since):
     getattr(deck, change)(*arguments[change])
     box.write(box.memory, original + since)
     deck.undo()
-    assert (box.memory.read_text(), box.globals.exists()) == (original + since, False)
+    assert (box.memory.read_text("utf-8"), box.globals.exists()) == (original + since, False)
     deck.undo()
     assert not box.local.exists()
 
@@ -271,7 +274,7 @@ def test_undo_does_bring_back_one_of_two_identical_lines(box):
     deck.forget(deck.entries()[:1])
     box.append(box.memory, "- outside\n")
     deck.undo()
-    assert box.memory.read_text() == bullets("same", "other", "same", "outside")
+    assert box.memory.read_text("utf-8") == bullets("same", "other", "same", "outside")
 
 
 @pytest.mark.parametrize("position", [0, 1, 2])
@@ -321,7 +324,7 @@ def test_merge_markers_outlive_every_entry_around_them(box):
     deck = box.deck()
     assert texts(deck.entries()) == ["first", "ours", "old", "theirs"]
     deck.forget(deck.entries())
-    assert file.read_text() == "<<<<<<< HEAD\n||||||| base\n=======\n>>>>>>> topic\n"
+    assert file.read_text("utf-8") == "<<<<<<< HEAD\n||||||| base\n=======\n>>>>>>> topic\n"
 
 
 def test_an_entry_that_holds_a_merge_marker_is_not_removed(box):
@@ -340,7 +343,7 @@ def test_a_merge_conflict_is_reported_and_its_first_fix_keeps_both_sides(box, ch
     deck = box.deck()
     (problem,) = (problem for problem in deck.check() if problem.kind == "merge_conflict")
     deck.commit(deck.plan_fix(problem, choice))
-    assert file.read_text() == f"- first\n{kept}"
+    assert file.read_text("utf-8") == f"- first\n{kept}"
 
 
 def test_every_way_of_adding_respects_the_line_limit(box):
@@ -352,6 +355,14 @@ def test_every_way_of_adding_respects_the_line_limit(box):
     deck.move(one(deck, "copied"), "repo:general", copy=True)
     deck.remember("remembered", agent="memories")
     assert deck.remember("last", agent="memories").added == []
-    assert full.read_text().count("\n") == 500
+    assert full.read_text("utf-8").count("\n") == 500
     second = box.repo / "general-notes-part2.md"
-    assert second.read_text() == bullets("planned", "moved", "copied", "remembered")
+    assert second.read_text("utf-8") == bullets("planned", "moved", "copied", "remembered")
+
+
+def test_a_write_waits_for_a_reader_that_blocks_it(box):
+    """Only Windows refuses to replace an open file."""
+    with box.write(box.memory, "- a\n").open("rb") as reader:
+        threading.Timer(0.5, reader.close).start()
+        box.deck().remember("b")
+    assert box.memory.read_bytes() == b"- a\n- b\n"

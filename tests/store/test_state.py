@@ -1,5 +1,6 @@
+import json
 import os
-import signal
+import re
 import sqlite3
 import stat
 import subprocess
@@ -15,15 +16,15 @@ from memdeck.base import limits
 from memdeck.store import migrations
 from memdeck.store.database import Database
 from memdeck.store.state import Records, State
-from sandbox import PROGRAM, bullets, one, texts
+from sandbox import PROGRAM, bullets, one, texts, unix_only
 
 KILLED_UPGRADE = """
-import os, signal, sqlite3, sys
+import os, sqlite3, sys
 steps, connect = iter(range(int(sys.argv[1]))), sqlite3.connect
 
 def step(_statement):
     if next(steps, None) is None:
-        os.kill(os.getpid(), signal.SIGKILL)
+        os._exit(9)
 
 def traced(*arguments, **options):
     db = connect(*arguments, **options)
@@ -52,7 +53,10 @@ def released(box):
     box.state.parent.mkdir(parents=True, exist_ok=True)
     for old in box.state.parent.glob("state.db*"):
         old.unlink()
-    execute(box, dump.replace("{project}", str(box.project)).replace("{home}", str(box.home)))
+    places = {"project": box.project, "home": box.home}
+    # Inside a JSON value, a path is in double quotes and escaped.
+    dump = re.sub(r'"{(\w+)}([^"]*)"', lambda m: json.dumps(f"{places[m[1]]}{Path(m[2])}"), dump)
+    execute(box, dump.replace("{project}", str(box.project)))
     box.write(box.memory, "- edited\n")
     box.write(box.globals, "- 中文回复\n")
 
@@ -77,10 +81,10 @@ def test_the_released_state_opens_whole(box):
     rejected = Finding("pattern", "Maps bill by tile")
     assert deck.extract(findings=[rejected], force=True).proposals == []
     deck.redo()
-    assert box.memory.read_text() == bullets("edited", "undone")
+    assert box.memory.read_text("utf-8") == bullets("edited", "undone")
     deck.commit(deck.plan_revert(2))
     deck.commit(deck.plan_revert(1))
-    assert box.memory.read_text() == bullets("original", "中文回复", "undone")
+    assert box.memory.read_text("utf-8") == bullets("original", "中文回复", "undone")
     assert version(box.state) == migrations.VERSION
     assert list(box.state.parent.glob("state.*.db")) == []
 
@@ -99,7 +103,7 @@ def test_an_upgrade_that_is_killed_at_any_statement_loses_nothing(box):
         code = subprocess.run([sys.executable, "-c", KILLED_UPGRADE, str(step)]).returncode
         if code == 0:
             break
-        assert code == -signal.SIGKILL
+        assert code == 9
         seen.add((version(box.state), copy.exists()))
         assert_whole(box.deck())
     assert seen == {(1, False), (1, True), (migrations.VERSION, False)}
@@ -134,7 +138,7 @@ def test_a_corrupt_state_file_is_set_aside_and_explained(box, kept):
     box.state.write_bytes(raw[:kept] + b"\xa5" * (len(raw) - kept))
     assert "damaged" in box.run("remember", "second").err
     box.run("undo")
-    assert box.memory.read_text() == "- first\n"
+    assert box.memory.read_text("utf-8") == "- first\n"
     assert len(list(box.state.parent.glob("state.damaged-*"))) == 1
 
 
@@ -172,7 +176,7 @@ def test_a_state_file_deleted_while_open_is_made_again(box):
     deck.remember("first")
     box.state.unlink()
     deck.remember("second")
-    assert (len(deck.history()), box.memory.read_text()) == (1, bullets("first", "second"))
+    assert (len(deck.history()), box.memory.read_text("utf-8")) == (1, bullets("first", "second"))
 
 
 def test_a_newer_state_file_is_left_alone_and_memory_can_still_be_read(box):
@@ -186,6 +190,7 @@ def test_a_newer_state_file_is_left_alone_and_memory_can_still_be_read(box):
     assert all(box.files()[path] == raw for path, raw in before.items())
 
 
+@unix_only
 def test_state_files_are_private(box):
     box.run("remember", "first")
     box.run("hook")

@@ -19,7 +19,8 @@ PROGRAM = [sys.executable, "-m", "memdeck"]
 WINDOWS = sys.platform == "win32"
 # The whole PATH of a test, so that no agent on this machine can be started.
 TOOLS = {name: found for name in ("git", "sed") if (found := shutil.which(name))}
-BASH = shutil.which("bash")
+BASH, CMD, POWERSHELL = map(shutil.which, ("bash", "cmd", "pwsh"))
+unix_only = pytest.mark.skipif(WINDOWS, reason="needs Unix modes, links or signals")
 STRESS = bool(os.environ.get("MEMDECK_STRESS"))
 OUTSIDE = re.compile(
     r"ATOMCODE_|CLAUDE_|CODEX_|QWEN_|TOY_|COPILOT_|HERMES_|MEMDECK_|XDG_|GIT_|LC_|LANGUAGE|NO_COLOR|VISUAL|EDITOR"
@@ -70,7 +71,7 @@ class Sandbox:
         self.user = self.own / "memories"
         self.repo = self.project / ".memories/repo"
         self.session = self.project / ".memories/session"
-        self.hermes = self.home / ".hermes/memories/MEMORY.md"
+        self.hermes = self.home / ("hermes" if WINDOWS else ".hermes") / "memories/MEMORY.md"
         self.claude = (
             self.home / ".claude/projects" / re.sub(r"[^a-zA-Z0-9]", "-", str(self.project))
         )
