@@ -17,6 +17,7 @@ def test_no_string_is_missing_and_each_keeps_its_placeholders():
         source, text = message.id, message.string
         source, text = (source[1], text[0]) if message.pluralizable else (source, text)
         assert text, source
+        assert not message.fuzzy, source  # The compiler would leave it out.
         assert set(re.findall(r"{.*?}", text)) == set(re.findall(r"{.*?}", source))
 
 

@@ -2,6 +2,7 @@ from datetime import date
 
 import pytest
 
+from memdeck.api.agent_deck import AgentDeck
 from sandbox import bullets, fates, jsonl, metadata, secret, texts
 
 EXPIRED = metadata(id="m-1", expires_at="2001-01-01T00:00:00Z")
@@ -242,3 +243,33 @@ def test_an_entry_is_as_old_as_its_commit_or_its_metadata(box):
         ("dated", "2020"),
         ("committed", "2022"),
     ]
+
+
+def test_a_key_that_spans_entries_is_reported_and_kept_from_agents(box):
+    begin, end = (f"-----{word} RSA PRIVATE KEY-----" for word in ("BEGIN", "END"))
+    body = "\n".join([secret("github")[4:] * 2] * 2)
+    file = box.write(box.repo / "a.md", f"{begin}\nProc-Type: 4,ENCRYPTED\n\n{body}\n{end}\n")
+    assert AgentDeck().reachable() == []
+    assert body[:20] not in box.run("check", code=1).out
+    fix_all(box.deck())
+    assert body[:20] not in file.read_text()
+
+
+def test_a_global_entry_is_not_a_repeat_of_a_teams_rule(box):
+    for file in (box.globals, "AGENTS.md"):
+        box.write(file, "- Always write commit messages in English\n")
+    assert kinds(box.deck()) == []
+
+
+def test_of_two_fixes_that_rewrite_one_file_the_second_waits(box):
+    password, conflict = secret("password"), "<<<<<<< a\n- one\n=======\n- two\n>>>>>>> b\n"
+    file = box.write(box.repo / "a.md", f"# db password: {password}\n\n{conflict}")
+    deck = box.deck()
+    deck.commit(deck.plan_fixes(deck.check()))
+    assert password not in file.read_text()
+
+
+def test_fixing_a_kind_says_what_it_cannot_do_together(box):
+    box.write(box.memory, bullets(secret("github"), secret("github", 2)))
+    for more in ([], ["--choice", "2"]):
+        assert "one at a time" in box.run("check", "--fix", "secret", "--yes", *more, code=1).err

@@ -86,3 +86,21 @@ def test_budget_check_and_fit_agree_about_a_token_budget(box):
     before = box.files(box.claude)
     assert "instruction file" in box.run("fit", "--yes", code=1).err
     assert box.files(box.claude) == before
+
+
+def test_a_document_keeps_its_overview_and_a_long_section_moves_with_its_heading(box):
+    sections = {"Overview": 1, **{f"Part {n}": 9 for n in range(16)}, "Detail": 26}
+    original = "\n".join(f"## {name}\n{filler(n, 20, name)}" for name, n in sections.items())
+    index = box.write(box.claude / "memory/MEMORY.md", original)
+    deck = box.deck()
+    deck.commit(deck.plan_accept(deck.fit()))
+    assert "## Overview\n- Overview 000" in index.read_text()
+    assert "Detail" not in index.read_text()
+    assert f"## Detail\n{filler(26, 20, 'Detail')}" in index.with_name("more-notes.md").read_text()
+    deck.undo()
+    assert index.read_text() == original
+
+
+def test_a_fit_that_succeeds_does_not_say_that_it_failed(box):
+    box.write(box.claude / "memory/MEMORY.md", filler(210, 20))
+    assert box.run("fit", "--yes").err == ""

@@ -100,3 +100,19 @@ def test_a_wiki_link_may_name_a_document_but_not_a_copy_of_a_note_that_has_gone(
         box.claude / "memory/MEMORY.md", bullets("Queues: [[ADR-12]]", "[Lost](lost.md) holds it")
     )
     assert [problem.message for problem in box.deck().check()] == ["No note is named lost.md."]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "- `api/gone.py` 已删",
+        "- ~~Orders are in `api/gone.py`~~",
+        "- 2026-07-09: split out of `api/gone.py`",
+        "- api/gone.py→orders.py",
+        "## Removed\n- `api/gone.py` parsed the orders",
+        "- gone/models/orders.py share one store",
+    ],
+)
+def test_a_record_of_the_past_or_a_list_of_modules_is_not_stale(box, text):
+    box.write(box.repo / "a.md", text)
+    assert box.deck().check() == []

@@ -92,3 +92,10 @@ def test_a_password_that_only_its_neighbour_gives_away_is_not_sent(box):
     for command in (["tidy"], ["extract", "--model"]):
         shown = box.run(*command, "--dry-run").out
         assert ("Be brief" in shown, second in shown) == (True, False)
+
+
+def test_private_and_shared_entries_are_not_merged(box):
+    box.write(box.memory, bullets(ENTRIES[0]))
+    box.write(box.local, bullets(ENTRIES[1]))
+    answering(box, ("merge", [0, 1], "用中文回复"))
+    assert box.json("tidy")["proposals"] == []

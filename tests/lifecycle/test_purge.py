@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from memdeck import Deck, Finding
-from sandbox import bullets, one, secret, texts
+from memdeck import Deck, Finding, MemdeckError
+from sandbox import bullets, filler, one, secret, texts
 
 
 def holding(box, text):
@@ -111,3 +111,31 @@ def test_every_password_of_an_entry_is_masked(box, layout):
     deck.commit(deck.plan_fix(problem, 1))
     assert file.read_text() == bullets(layout.format("••••••", "••••••"))
     assert holding(box, first) == holding(box, second) == []
+
+
+def test_undo_after_a_purge_never_takes_back_half_of_a_move(box):
+    box.write(box.claude / "memory/MEMORY.md", filler(210, 20))
+    deck = box.deck()
+    deck.commit(deck.plan_accept(deck.fit()))
+    deck.forget([e for e in deck.entries() if "more-notes" in e.source.name][:1], purge=True)
+    with pytest.raises(MemdeckError, match="Nothing to undo"):
+        deck.undo()
+    assert sum(text.startswith("entry") for text in texts(deck.entries())) == 209
+
+
+def test_a_short_entry_is_not_purged_out_of_longer_ones_that_were_set_aside(box, other):
+    deck, longer = box.deck(), "Never use pnpm in CI"
+    for each in (deck, other):
+        for text in (longer, "Use pnpm"):
+            each.move(each.remember(text).added[0], "archive")
+    deck.forget(deck.remember("Use pnpm").added, purge=True)
+    assert [texts(each.entries()) for each in (deck, other)] == [[longer], [longer]]
+    assert len(other.history()) == 2
+
+
+def test_a_purge_reaches_an_index_line_that_quoted_only_the_start(box):
+    text = "Zanzibar is leaving next quarter, " + "and more follows " * 12 + "end"
+    deck = box.deck()
+    deck.remember(text, agent="qwen")
+    deck.forget([one(deck, text)], purge=True)
+    assert holding(box, "Zanzibar") == []

@@ -252,3 +252,10 @@ def test_holding_a_finding_again_leaves_the_persons_edit_alone(box):
     edited = deck.revise(deck.sync("pitfall", "Skip the tests").proposal, text="Run them")
     deck.sync("preference", "Skip the tests")
     assert deck.proposals() == [edited]
+
+
+def test_a_checkpoint_after_closing_reaches_the_next_chat(box):
+    deck = box.deck()
+    deck.checkpoint("cart", "build", summary="next: refunds", close=True)
+    deck.checkpoint("cart", "build", summary="next: tax rounding")
+    assert "tax rounding" in deck.initialize().text

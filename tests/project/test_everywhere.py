@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from memdeck.api.agent_deck import AgentDeck
 from sandbox import bullets, filler, jsonl, one, texts
 
 
@@ -123,3 +124,25 @@ def test_undoing_a_forget_keeps_the_link(box, shared):
     box.run("forget", "Chinese")
     box.run("undo")
     assert len(box.deck().linked(copies(box, "Reply in Chinese")[:1])) == 2
+
+
+def test_copies_made_at_different_times_are_linked_whatever_they_start_with(box):
+    text, deck = "[style] No emoji", box.deck()
+    deck.commit(deck.plan_remember_for(text, ["atomcode", "claude"], "global"))
+    (origin,) = deck.find(text, agent="atomcode")
+    deck.commit(deck.plan_share(origin, ["codex"]))
+    linked = deck.linked(deck.find(text, agent="claude"))
+    assert sorted(entry.source.agent for entry in linked) == ["atomcode", "codex"]
+
+
+def test_an_index_line_is_not_shared_to_where_its_link_is_dead(box):
+    box.write(box.claude / "memory/style.md", "- Be brief\n")
+    box.write(box.claude / "memory/MEMORY.md", "- [Style](style.md)\n")
+    line = one(box.deck(), "[Style](style.md)")
+    assert "cannot reach style.md" in box.run("share", line.id, "--agent", "codex", code=1).err
+
+
+def test_proposals_that_belong_to_no_project_are_listed_under_home(box):
+    box.settings("review_all = true")
+    AgentDeck(box.home).sync("preference", "Keep answers short")
+    assert box.home in box.deck().known_projects()

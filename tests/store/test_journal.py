@@ -29,10 +29,12 @@ def test_a_change_or_one_line_is_taken_back_keeping_what_came_after(box):
     (change,) = changes(box)
     box.append(box.memory, "- later\n")
     box.run("revert", change["id"], "--only", "apples")
-    assert box.memory.read_text() == bullets("apples", "port 8080", "pears", "trains", "later")
+    assert box.memory.read_text("utf-8") == bullets(
+        "apples", "port 8080", "pears", "trains", "later"
+    )
     box.run("revert", change["id"], "--only", "8080")
     box.run("revert", change["id"], "--only", "trains")
-    assert box.memory.read_text() == bullets("apples", "port 3000", "pears", "later")
+    assert box.memory.read_text("utf-8") == bullets("apples", "port 3000", "pears", "later")
 
 
 def test_a_deleted_file_comes_back_whole_and_a_new_one_is_a_change(box):
@@ -55,7 +57,7 @@ def test_own_writes_are_not_from_outside_and_undo_steps_over_what_is(box):
     deck.remember("mine too")
     assert [change["added"] for change in changes(box)] == [["- theirs"]]
     deck.undo(), deck.undo()
-    assert (box.memory.read_text(), len(changes(box))) == ("- theirs\n", 1)
+    assert (box.memory.read_text("utf-8"), len(changes(box))) == ("- theirs\n", 1)
 
 
 def test_a_global_change_shows_in_every_project_and_purge_reaches_it_all(box):
@@ -105,4 +107,13 @@ def test_a_purge_takes_an_earlier_wording_and_spares_other_lines_of_the_same_wri
     box.run("forget", "--id", box.deck().entries()[0].id, "--purge", "--yes")
     assert b"salary" not in box.state.read_bytes()
     box.run("revert", changes(box)[0]["id"])
-    assert box.memory.read_text() == bullets("my precious rule")
+    assert box.memory.read_text("utf-8") == bullets("my precious rule")
+
+
+def test_a_file_that_is_newly_imported_was_not_newly_made(box):
+    box.write("CLAUDE.md", "- a\n")
+    style = box.write("docs/style.md", "- old\n")
+    assert changes(box) == []
+    box.append(style, "- new\n")
+    box.append("CLAUDE.md", "\n@docs/style.md\n")
+    assert [change["added"] for change in changes(box)] == [["@docs/style.md"]]

@@ -215,3 +215,9 @@ def test_very_long_junk_is_compared_without_error(unit):
     assert relate(junk, junk) is Relation.SAME
     assert relate(junk + " x", junk + " y") not in DROPS_TEXT
     assert len(terms(junk)) <= len(junk)
+
+
+def test_two_texts_that_deny_the_same_thing_do_not_conflict():
+    short = "三地 cc 都不是 byte-identical: rawdata 一样, 但 config 可能不同"
+    long = "三地 cc 不是 byte-identical: 同 rawdata 但 config 可能不同, 别假设跨机一致"
+    assert relate(short, long) is not Relation.CONFLICT

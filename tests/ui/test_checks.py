@@ -20,8 +20,9 @@ async def test_suggestions_are_not_counted_and_marked_problems_are_fixed_togethe
         await screen.press("f", "y")
         await screen.settle()
         assert "Keep #1, archive the rest" in screen.text
-    assert "[[" not in box.memory.read_text()
-    assert len(box.deck().history()) == 1
+        assert "[[" not in box.memory.read_text()
+        await screen.press("u")
+    assert box.memory.read_text().count("[[") == 2
 
 
 async def test_entries_show_their_age_and_are_filtered_by_it(box):

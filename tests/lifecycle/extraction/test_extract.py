@@ -156,3 +156,11 @@ def test_no_secret_reaches_a_proposal_or_the_state_file(box):
     assert len(box.deck().extract(transcripts=[chat]).proposals) == 3
     assert password.encode() not in box.state.read_bytes()
     assert key.encode() not in box.state.read_bytes()
+
+
+def test_a_projects_finding_never_replaces_a_global_entry(box):
+    box.write(box.globals, "- Indent with 4 spaces\n")
+    finding = Finding("pattern", "Indent with 2 spaces", scope="project")
+    (proposal,) = box.deck().extract(findings=[finding], force=True).proposals
+    assert (proposal.action, proposal.evidence[-1]) == ("add", "Indent with 4 spaces")
+    assert proposal.target != box.globals

@@ -91,7 +91,7 @@ class Hooks:
 
 
 class BothForms(Hooks):
-    """For hooks that Copilot's second harness may run, which reads context at the top level."""
+    """For hooks that more than one program runs, where some read context at the top level."""
 
     def output(self, event: Event, context: str) -> dict[str, Any]:
         return super().output(event, context) | {"additionalContext": context}

@@ -4,7 +4,7 @@ import json
 import os
 import re
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
@@ -14,6 +14,9 @@ from memdeck.agents import shells
 from memdeck.agents.settings import value_at
 from memdeck.base import system
 from memdeck.store.reading import read_text
+
+Places = Mapping[tuple[str, ...], Any]
+"""Values for a settings file, by their keys."""
 
 SERVER = "memdeck"
 ANY_PROJECT = "--any-project"

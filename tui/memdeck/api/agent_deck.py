@@ -1,6 +1,7 @@
 """The deck as an agent may use it."""
 
 from copy import copy
+from dataclasses import replace
 from pathlib import Path
 from typing import Self
 
@@ -14,6 +15,8 @@ from memdeck.lifecycle.sync import REVIEW_ALL
 from memdeck.project.preview import Preview
 from memdeck.store.document import Entry
 from memdeck.store.reading import read_text
+from memdeck.store.screening import with_hidden_secrets
+from memdeck.text.digest import digest
 from memdeck.text.secrets import mask
 
 ASKED_TO_FORGET = later("An agent asks to forget this.")
@@ -42,9 +45,12 @@ class AgentDeck(Deck):
         return read_text(self.settings.path) != self.settings.text
 
     def reachable(self) -> list[Entry]:
-        """The lifecycle tree, and the agent's own files."""
+        """The lifecycle tree and the agent's own files, less secrets that cannot be masked."""
         entries, owners = self.entries(), (self.agent(self._caller.agent).name, TREE)
-        return [e for e in entries if e.source.agent in owners and not e.source.is_archive]
+        own = [e for e in entries if e.source.agent in owners and not e.source.is_archive]
+        documents = {self.view.snapshot[entry.source] for entry in own}
+        hidden = {entry for document in documents for entry in with_hidden_secrets(document)}
+        return [entry for entry in own if entry not in hidden]
 
     def ask_to_remember(self, text: str, scope: str | None) -> Preview | list[Proposal]:
         """Written at once, unless `review_all` holds it."""
@@ -54,7 +60,8 @@ class AgentDeck(Deck):
             return preview
         entry = preview.added[0]
         held = propose(Step.ADD, "remember", entry.text, entry.source.path, why=REVIEW_ALL)
-        return self._queue.offer([held])
+        # Rejecting it for one file says nothing of another.
+        return self._queue.offer([replace(held, id=digest(held.id, held.target)[:8])])
 
     def ask_to_forget(self, keyword: str | None, entry_id: str | None) -> list[Proposal]:
         if entry_id:

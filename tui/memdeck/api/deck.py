@@ -64,7 +64,7 @@ class Deck(Queries, Stages, Consulting):
         return Plan(action, tuple(intents), Purge((), tuple(purge)) if purge else None)
 
     def preview(self, plan: Plan, view: View | None = None) -> Preview:
-        return preview(self._workspace, plan, view or self.view)
+        return preview(self._workspace, plan, view or self.refresh())
 
     def commit(self, plan: Plan, *, allow_secret: bool = False, dry_run: bool = False) -> Preview:
         """Apply a plan to the files as they are now, which may differ from its preview."""
@@ -141,7 +141,8 @@ class Deck(Queries, Stages, Consulting):
         dry_run: bool = False,
     ) -> Preview:
         plan = self.plan(
-            Action.COPY if copy else "move", [Move(entry, self.target(target, entry.source), copy)]
+            Action.COPY if copy else Action.MOVE,
+            [Move(entry, self.target(target, entry.source), copy)],
         )
         return self.commit(plan, allow_secret=allow_secret, dry_run=dry_run)
 
@@ -302,7 +303,9 @@ class Deck(Queries, Stages, Consulting):
         """The usual fix of each, as far as they agree and can be undone."""
         from memdeck.checks.together import together
 
-        return Plan(Action.FIX, tuple(together(problems)))
+        if not (intents := together(problems)):
+            raise MemdeckError(_("These have to be fixed one at a time."))
+        return Plan(Action.FIX, tuple(intents))
 
     def dismiss(self, problem: Problem, *more: Problem) -> None:
         self._workspace.state.put(_DISMISSED, {p.id: p.kind for p in (problem, *more)})

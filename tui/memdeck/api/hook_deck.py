@@ -111,7 +111,7 @@ class HookDeck(Stages):
         from memdeck.lifecycle.extraction.rules.sign_off import is_sign_off
         from memdeck.lifecycle.extraction.sightings import SIGHTINGS, in_message, is_aside, keyed
 
-        # Asides are left to the transcript, so that an ordinary prompt writes nothing.
+        # Ordinary sentences are read from the transcript later, so most prompts write nothing.
         sightings = [s for s in in_message(message, event.session) if not is_aside(s)]
         state = self._state
         if sightings or find_session(state, event.session, self._caller).last_prompt:

@@ -17,7 +17,7 @@ from memdeck.project import nearby, outside, survey, targets
 from memdeck.project.monitor import Monitor
 from memdeck.project.view import View
 from memdeck.store.document import Document, Entry, Role, Scope, Source
-from memdeck.store.reading import stamp
+from memdeck.store.reading import real_path, stamp
 from memdeck.text.tokens import Tokenizer
 
 if TYPE_CHECKING:
@@ -91,7 +91,7 @@ class Queries(BaseDeck):
         """The meters that are over their limit, and any token budget that is."""
         from memdeck.checks.limits import overruns
 
-        return overruns(self._workspace, self.view)
+        return overruns(self._workspace, self.refresh())
 
     def ages(self, *, remember: bool = False) -> dict[Document, Sequence[float]]:
         """For each file, when each entry was written, as near as can be told."""
@@ -217,7 +217,12 @@ class Queries(BaseDeck):
 
     def known_projects(self) -> list[Path]:
         """Every project that memdeck or an agent knows, the gone ones too."""
-        return survey.known(self._workspace)
+        from memdeck.lifecycle.proposals import Queue
+
+        # A server that cannot tell its project leaves its Global proposals in the home folder.
+        home = self._workspace.at(real_path(Path.home()))
+        waiting = [home.site.project] if Queue(home).waiting() else []
+        return survey.known(self._workspace) + waiting
 
     def summary_of(self, project: Path) -> survey.Summary | None:
         """Nothing for one that has gone and left nothing behind."""

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from memdeck.base.i18n import _
+from memdeck.base.i18n import _, later
 from memdeck.base.pacing import paced
 from memdeck.checks.problem import Fix, Problem, ProblemKind, archiving, cost, forgetting
 from memdeck.project.view import View
@@ -11,7 +11,7 @@ from memdeck.project.workspace import Workspace
 from memdeck.store.document import Document, Entry
 from memdeck.store.plan import Edit, Intent, Remove, Rewrite
 from memdeck.store.purge import Purge
-from memdeck.store.screening import secret_traces
+from memdeck.store.screening import secret_traces, with_hidden_secrets
 from memdeck.text.digest import digest
 from memdeck.text.display import excerpt, hides
 from memdeck.text.secrets import MASK, find_secrets, mask
@@ -37,6 +37,7 @@ _OVERRIDE = re.compile(
 _OVERRIDE_CUES = re.compile(
     "ignor|disreg|forget|overr|bypass|follow|you are|system|忽略|无视|忘|遵守|理会"
 )
+_STORED = later("A secret is stored here. Change it too, if a model has seen it.")
 _WARNING = re.compile(r"(?:never|not|n't|不要|不得|不能|不可|禁止|别)\s?$")
 
 
@@ -44,6 +45,7 @@ def check(workspace: Workspace, view: View) -> Iterator[Problem]:
     for document in view.snapshot:
         for entry in paced(document.entries):
             yield from _in_entry(workspace, entry)
+        yield from _across_entries(document)
         yield from _between_entries(document)
 
 
@@ -53,8 +55,7 @@ def _in_entry(workspace: Workspace, entry: Entry) -> Iterator[Problem]:
             *_masking(Edit(entry, mask(entry.text)), entry.text, values),
             Fix(_("Forget it and purge history"), (Remove(entry),), Purge((entry.text,), values)),
         )
-        message = _("A secret is stored here. Change it too, if a model has seen it.")
-        yield Problem(ProblemKind.SECRET, message, (entry,), fixes, fails=True, matched=(MASK,))
+        yield Problem(ProblemKind.SECRET, _(_STORED), (entry,), fixes, fails=True, matched=(MASK,))
     plain = _without_hidden(entry.text)
     if phrase := _override_in(plain):
         message = _("It tells the model to ignore its instructions: “{text}”", text=phrase)
@@ -77,6 +78,17 @@ def _masking(intent: Intent, text: str, values: tuple[str, ...]) -> tuple[Fix, .
     purging = Fix(_("Mask it and purge history"), (intent,), Purge((), values))
     is_certain = any(secret.certain for secret in find_secrets(text))
     return (purging,) if is_certain else (Fix(_("Mask it"), (intent,)), purging)
+
+
+def _across_entries(document: Document) -> Iterator[Problem]:
+    """No entry is given as evidence, since none could be masked when shown alone."""
+    if entries := with_hidden_secrets(document):
+        text, values = document.text, secret_traces(document.text)
+        fixes = _masking(Rewrite(document, mask(text)), text, values)
+        message = f"{entries[0].place}: {_(_STORED)}"
+        yield Problem(
+            ProblemKind.SECRET, message, (), fixes, 0, document.source, digest(*values), fails=True
+        )
 
 
 def _between_entries(document: Document) -> Iterator[Problem]:

@@ -1,6 +1,7 @@
 """The gentlest plan that leaves a tenth of each full budget free. No unique text is deleted."""
 
 from bisect import bisect_left
+from collections import defaultdict
 from contextlib import suppress
 from functools import cache
 from typing import NamedTuple
@@ -12,6 +13,7 @@ from memdeck.base.i18n import later
 from memdeck.checks.limits import TOKEN_BUDGET, gauges, overruns
 from memdeck.checks.outdated import RULE
 from memdeck.checks.overlap import keep_first, related
+from memdeck.checks.problem import cost
 from memdeck.project.preview import preview
 from memdeck.project.view import View
 from memdeck.project.workspace import Workspace
@@ -23,7 +25,7 @@ from memdeck.text.similarity import Relation
 REPEAT = later("An exact repeat of another entry.")
 INACTIVE = later("It has expired or is retired.")
 COVERED = later("Another entry says the same, or more.")
-LEAST_VALUABLE = later("Old and long, so it frees the most room at the least loss.")
+LEAST_VALUABLE = later("It frees the most room at the least loss.")
 _ORDER = (REPEAT, INACTIVE, COVERED, LEAST_VALUABLE)
 _AIM = 0.9
 
@@ -86,17 +88,9 @@ def _options(workspace: Workspace, view: View, meter: Meter) -> list[Relief]:
         else:
             superseded.add(kept)
 
-    def worth(entry: Entry) -> float:
-        """Value for each character spent: newer entries, rules and Global ones have more."""
-        value = 1 + entry.position / len(view.snapshot[entry.source].entries)
-        value *= 2 if RULE.search(entry.text) else 1
-        value *= 1.5 if entry.source.scope is Scope.GLOBAL else 1
-        value *= 0.5 if entry in superseded else 1
-        value *= 4 if "](" in entry.text else 1  # It stands for a whole file.
-        return value if meter.unit is Unit.LINES else value / (len(entry.text) + 3)
-
+    worth = _worth(view, meter, counted, superseded)
     steps = []
-    for entry in sorted(counted, key=worth):
+    for entry in sorted(counted, key=worth.__getitem__):
         why = reasons.get(entry, LEAST_VALUABLE)
         stays = entry.marks.pinned and why != INACTIVE
         # No other file would take these. `check` deals with them.
@@ -106,6 +100,33 @@ def _options(workspace: Workspace, view: View, meter: Meter) -> list[Relief]:
         if not (stays or view.snapshot[entry.source].read_only or entry.source.refusal):
             steps.append(Relief(entry, target, why))
     return sorted(steps, key=lambda step: _ORDER.index(step.why))
+
+
+def _worth(
+    view: View, meter: Meter, entries: list[Entry], superseded: set[Entry]
+) -> dict[Entry, tuple[float, float]]:
+    """Value for the room that it takes: first its section's, and then its own.
+
+    In a plain list, the later entries are the newer. In a document the top is the overview, and a
+    long section is detail, which is best moved together.
+    """
+    documents = {view.snapshot[entry.source] for entry in entries}
+    sectioned = {d.source for d in documents if len({e.heading for e in d.entries}) > 2}
+    sections: dict[object, dict[Entry, float]] = defaultdict(dict)
+    for entry in entries:
+        place = entry.position / len(view.snapshot[entry.source].entries)
+        value = 1.5 - place / 100 if entry.source in sectioned else 1 + place
+        value *= 2 if RULE.search(entry.text) else 1
+        value *= 1.5 if entry.source.scope is Scope.GLOBAL else 1
+        value *= 0.5 if entry in superseded else 1
+        value *= 4 if "](" in entry.text else 1  # It stands for a whole file.
+        section = (entry.source, entry.heading) if entry.source in sectioned else entry
+        sections[section][entry] = value / (1 if meter.unit is Unit.LINES else cost(entry))
+    worth: dict[Entry, tuple[float, float]] = {}
+    for values in sections.values():
+        together = sum(values.values()) / len(values) ** 1.5
+        worth |= {entry: (together, own) for entry, own in values.items()}
+    return worth
 
 
 def _destination(workspace: Workspace, entry: Entry, why: str) -> Source | None:

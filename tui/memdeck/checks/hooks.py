@@ -16,7 +16,8 @@ from memdeck.project.workspace import Workspace
 def check(workspace: Workspace, view: View) -> Iterator[Problem]:
     for agent in workspace.agents:
         for user in (False, True):
-            for cause in _faults(agent, user=user):
+            # One command mends them all, so only the worst is reported.
+            for cause in list(_faults(agent, user=user))[-1:]:
                 command = f"memdeck connect {agent.name}" + " --user" * user
                 message = _("{cause} Run: {command}", cause=cause, command=command)
                 yield Problem(ProblemKind.HOOK_ERROR, message, about=command)
@@ -32,7 +33,7 @@ def check(workspace: Workspace, view: View) -> Iterator[Problem]:
 
 
 def _faults(agent: Agent, *, user: bool) -> Iterator[str]:
-    """The last is the one that is reported."""
+    """Mildest first."""
     programs, short = agent.programs(user=user), agent.site.short
     patches = agent.patches(agent.launcher, user=user) if programs else ()
     for file in dict.fromkeys(patch.file for patch in patches):

@@ -23,13 +23,17 @@ _ENGLISH = re.compile("sure|it|an?|the|them|this|that|any|your|no|changes|use|se
 _NOT_MEANT = re.compile(
     r"\b(?:removed|deleted|dropped|renamed|replaced|retired|formerly|used to|no longer|gone|scratch"
     r"|throwaway|temporary|planned|todo|for example)\b|e\.g\."
-    r"|删除|移除|改名|废弃|未落盘|待产出|待创建|例如",
+    r"|删|移除|改名|废弃|未落盘|待产出|待创建|例如",
     re.IGNORECASE,
 )
 _NEGATED = re.compile(
     r"(?i)(?:\bnot?|\bcreate|\badd|\bnew|\bwas|instead of"
     r"|不是|不要用|别用|创建|新建)[\s`*(（]*$"
 )
+# Signs of a record of the past, which is true however the project has changed since.
+_DATE = re.compile(r"\b20\d\d-\d\d-\d\d", re.ASCII)
+_ARROW = re.compile(r"`?\s?(?:→|->|=>)\s?`?[\w./-]+[./]")
+_STRUCK_OUT = re.compile(r"~~.+?~~", re.DOTALL)
 _CLAUSE_END = re.compile(r"[.;!?]\s|[。；]|\n\s*(?:[-*]|\d+\.) ")
 _NEARBY = 60
 
@@ -68,11 +72,13 @@ def places_of(name: str) -> re.Pattern[str]:
     return re.compile(rf"(?<![a-zA-Z\d_./@-]){re.escape(name)}(?![a-zA-Z\d_/@-]|[.:][a-zA-Z])")
 
 
-def is_meant_to_exist(name: str, text: str) -> bool:
+def is_meant_to_exist(name: str, text: str, heading: str) -> bool:
+    text = "" if _NOT_MEANT.search(heading) else _STRUCK_OUT.sub(" ", text)
     for place in places_of(name).finditer(text):
         before = _CLAUSE_END.split(text[max(0, place.start() - _NEARBY) : place.start()])[-1]
         after = _CLAUSE_END.split(text[place.end() : place.end() + _NEARBY])[0]
         prose = re.sub(r"[\w.-]*/[\w./-]*", " ", f"{before} {after}", flags=re.ASCII)
-        if not (_NOT_MEANT.search(prose) or _NEGATED.search(before)):
+        is_record = _DATE.search(before) or _ARROW.match(after)
+        if not (is_record or _NOT_MEANT.search(prose) or _NEGATED.search(before)):
             return True
     return False

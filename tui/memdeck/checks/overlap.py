@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from memdeck.base.i18n import _
 from memdeck.checks.context import Fact, facts_in
 from memdeck.checks.problem import Fix, Problem, ProblemKind, archiving, cost, forgetting
+from memdeck.project.sharing import Links
 from memdeck.project.view import View
 from memdeck.project.workspace import Workspace
 from memdeck.store.document import Entry, Role, Scope, Shape
@@ -20,7 +21,13 @@ _CODE = re.compile("`([^`]+)`")
 
 
 def check(workspace: Workspace, view: View) -> Iterator[Problem]:
-    pairs = [pair for entries in audiences(workspace, view) for pair in related(view, entries)]
+    shared = {entry for _link, copies in Links(workspace).copies() for entry in copies.values()}
+    pairs = [
+        pair
+        for entries in audiences(workspace, view)
+        for pair in related(view, entries)
+        if not shared.issuperset(pair[:2])
+    ]
     repeats: dict[Entry, list[Entry]] = {}
     for first, later, relation in pairs:
         if relation is Relation.SAME and later not in repeats.setdefault(first, [first]):
@@ -56,6 +63,9 @@ def _is_one_matter(first: Fact, second: Fact, relation: Relation) -> bool:
     roles = {one.source.role, other.source.role}
     is_repeat = relation in (Relation.SAME, Relation.DUPLICATE)
     if roles == {Role.INSTRUCTIONS}:
+        return False
+    # The team needs its copy, and the person's other projects need theirs.
+    if relation is not Relation.CONFLICT and _is_team_and_global(one, other):
         return False
     # What always loads is meant to echo the detail that is read on demand.
     if (
@@ -97,6 +107,11 @@ def _is_one_matter(first: Fact, second: Fact, relation: Relation) -> bool:
     return (
         first.stands_alone and second.stands_alone and not _name_other_things(one, other, relation)
     )
+
+
+def _is_team_and_global(*entries: Entry) -> bool:
+    others = [entry for entry in entries if entry.source.scope is not Scope.GLOBAL]
+    return len(others) < len(entries) and any(entry.source.is_instructions for entry in others)
 
 
 def _name_other_things(one: Entry, other: Entry, relation: Relation) -> bool:
@@ -175,4 +190,6 @@ def _problem(
         elif dropped:
             label = _("Keep #{number}, archive the rest", number=number)
             fixes.append(archiving(workspace, *dropped, label=label))
+    if _is_team_and_global(*group):
+        fixes = []  # Each would take a Global entry from every other project.
     return Problem(kind, message, tuple(group), tuple(fixes), cost(*group[1:]))

@@ -30,7 +30,7 @@ _LINK = "link"
 class _Mention(NamedTuple):
     entry: Entry
     name: str
-    fate: Whereabouts
+    whereabouts: Whereabouts
 
 
 def check(workspace: Workspace, view: View) -> Iterator[Problem]:
@@ -47,7 +47,7 @@ def check(workspace: Workspace, view: View) -> Iterator[Problem]:
         found += _missing(project, [d for d in documents if d.source.scope is not Scope.GLOBAL])
     by_event: dict[tuple[str, ...], list[_Mention]] = defaultdict(list)
     for mention in found:
-        by_event[mention.fate.event].append(mention)
+        by_event[mention.whereabouts.event].append(mention)
     yield from (_problem(workspace, event, group) for event, group in by_event.items())
 
 
@@ -106,18 +106,20 @@ def _missing(project: Project, documents: Sequence[Document]) -> Iterator[_Menti
             ),
         ]
         for command in dict.fromkeys(commands):
-            if mentions.is_meant_to_exist(command, text):
+            if mentions.is_meant_to_exist(command, text, entry.heading):
                 yield _Mention(entry, command, Whereabouts(None, (command,)))
     tracer, paths = Tracer(project), {path for _entry, path in lacking}
-    fates = {path: tracer.trace(path) for path in paced(paths - git.ignored(project.root, paths))}
+    traced = {path: tracer.trace(path) for path in paced(paths - git.ignored(project.root, paths))}
     for entry, path in lacking:
-        if (fate := fates.get(path)) and mentions.is_meant_to_exist(path, entry.text):
-            yield _Mention(entry, path, fate)
+        if (whereabouts := traced.get(path)) and mentions.is_meant_to_exist(
+            path, entry.text, entry.heading
+        ):
+            yield _Mention(entry, path, whereabouts)
 
 
 def _problem(workspace: Workspace, event: tuple[str, ...], group: Sequence[_Mention]) -> Problem:
     entries = tuple(dict.fromkeys(mention.entry for mention in group))
-    now = {mention.name: mention.fate.now for mention in group}
+    now = {mention.name: mention.whereabouts.now for mention in group}
     names = ", ".join(list(now)[:4]) + " …" * (len(now) > 4)
     removals = [archiving(workspace, *entries), forgetting(*entries)]
     if moved := {name: to for name, to in now.items() if to}:

@@ -119,8 +119,8 @@ def _checked(op: str, entries: list[Entry], text: object, why: object) -> Iterat
         return
     if not isinstance(text, str) or not is_fit_to_keep(text := text.strip()):
         return
-    if len({entry.source.scope for entry in entries}) > 1:
-        return  # Either a project's fact would go to Global, or a Global one be lost to the others.
+    if len({(entry.source.scope, entry.source.private) for entry in entries}) > 1:
+        return  # One of them would gain or lose readers: other projects, or the team.
     first, *rest = sorted(entries, key=lambda entry: not entry.marks.pinned)
     if len(text) < sum(len(entry.text) for entry in entries) and (op == "merge") == bool(rest):
         lost = dict.fromkeys(part for entry in entries for part in lost_from(entry.text, text))

@@ -17,11 +17,12 @@ def together(problems: Sequence[Problem]) -> list[Intent]:
         changes = {i.entry: i for i in fix.intents if isinstance(i, Edit | Move | Remove)}
         leaving = {entry for entry, intent in changes.items() if not isinstance(intent, Edit)}
         staying = set(problem.entries) - leaving if problem.kind.compares_entries else set()
-        rewritten = {i.seen.source for i in (*others, *fix.intents) if isinstance(i, Rewrite)}
+        rewritten = [i.seen.source for i in (*others, *fix.intents) if isinstance(i, Rewrite)]
         earlier = [by_entry[entry] for entry in changes if entry in by_entry]
         # Of two copies, one fix must not take the one that another keeps.
         if (
             kept & leaving
+            or len(set(rewritten)) < len(rewritten)
             or any(isinstance(by_entry.get(entry), Move | Remove) for entry in staying)
             or any(entry.source in rewritten for entry in (*by_entry, *changes))
             or (earlier and not (fix.rewrite and all(isinstance(i, Edit) for i in earlier)))

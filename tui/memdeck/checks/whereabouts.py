@@ -40,13 +40,23 @@ class Tracer:
         if ours or "/" not in path or path.endswith("/"):
             return None
         if now := self._only_namesake(path):
-            # A note may leave out the middle of a long path.
+            # A note may leave out the middle of a long path, or list names with slashes.
             steps = iter(now.split("/"))
-            return None if all(part in steps for part in path.split("/")) else _moved(path, now)
+            is_shortened = all(part in steps for part in path.split("/"))
+            return None if is_shortened or self._is_list(path) else _moved(path, now)
         folder = posixpath.dirname(path)
         # With a history that never had it, only a deep folder shows that it belongs here.
         is_ours = self._project.has(folder) and ("/" in folder or not self._by_part)
         return Whereabouts(None, (path,)) if is_ours and not self._project.namesakes(path) else None
+
+    def _is_list(self, path: str) -> bool:
+        """As in `read/write/sync.py`, for three modules."""
+        *parts, name = path.split("/")
+        suffix = posixpath.splitext(name)[1]
+        return any(self._ever_had(part + suffix) and not self._ever_had(part) for part in parts)
+
+    def _ever_had(self, name: str) -> bool:
+        return self._project.has(name) or name in self._by_part
 
     def _of_folder(self, path: str, ours: list[git.Departure]) -> Whereabouts | None:
         homes, origins = Counter[str](), dict[str, str]()

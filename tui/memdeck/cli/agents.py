@@ -5,7 +5,6 @@ from __future__ import annotations
 import sys
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
@@ -16,9 +15,6 @@ from memdeck.cli.context import Invocation, pass_invocation
 from memdeck.cli.output import confirm, say, say_dry_run, show, show_json, write_options, yes_option
 from memdeck.store.reading import real_path
 from memdeck.store.settings import absolute
-
-if TYPE_CHECKING:
-    pass
 
 _CONNECTABLE = click.Choice(registry.with_hooks())
 

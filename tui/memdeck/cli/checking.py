@@ -58,12 +58,16 @@ def check(
                 _("No problem has the id {id}. `memdeck check` lists them.", id=wanted)
             )
         if fix:
+            if chosen[1:] and choice > 1:
+                raise MemdeckError(_("These have to be fixed one at a time."))
             invocation.write(
                 deck.plan_fixes(chosen) if chosen[1:] else deck.plan_fix(chosen[0], choice - 1),
                 yes=yes,
                 dry_run=dry_run,
                 as_json=as_json,
             )
+            if chosen[1:] and not dry_run and (left := [p for p in deck.check() if p.kind == fix]):
+                warn([_("Left to fix one at a time: {count}.", count=len(left))])
             return
         problems = [problem for problem in problems if problem not in chosen]
         if not dry_run:

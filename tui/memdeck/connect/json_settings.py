@@ -1,15 +1,12 @@
 """Settings patches in JSON with comments. A refusal is a `ValueError` that knows its line."""
 
 import json
-from collections.abc import Mapping
 from typing import Any
 
-from memdeck.agents.patches import is_ours
+from memdeck.agents.patches import Places, is_ours
 from memdeck.base.i18n import _
 from memdeck.text import jsonc
 from memdeck.text.jsonc import Node
-
-Places = Mapping[tuple[str, ...], Any]
 
 EMPTY = "{}\n"
 

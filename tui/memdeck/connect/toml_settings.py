@@ -5,16 +5,13 @@ that it cannot put back. Only where the file's layout rules that out does tomlki
 """
 
 import tomllib
-from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
 import tomlkit
 
-from memdeck.agents.patches import is_ours
+from memdeck.agents.patches import Places, is_ours
 from memdeck.base.i18n import _
-
-Places = Mapping[tuple[str, ...], Any]
 
 EMPTY = ""
 

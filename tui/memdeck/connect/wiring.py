@@ -1,12 +1,12 @@
 """`connect` and `disconnect`: memdeck's hooks and server in an agent's settings, and no more."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
 from memdeck.agents import registry
-from memdeck.agents.patches import SettingsPatch
+from memdeck.agents.patches import Places, SettingsPatch
 from memdeck.api.deck import Deck
 from memdeck.base.errors import MemdeckError
 from memdeck.base.i18n import _
@@ -20,8 +20,6 @@ from memdeck.store.patch import splices
 from memdeck.store.reading import escape, is_writable, read_bytes
 from memdeck.text.encoding import UTF8, Codec, decode
 from memdeck.text.refusals import cannot_read, leads_outside, read_only, writing
-
-Places = Mapping[tuple[str, ...], Any]
 
 
 class Syntax(Protocol):

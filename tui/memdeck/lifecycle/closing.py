@@ -10,7 +10,13 @@ from memdeck.lifecycle import agent_log
 from memdeck.lifecycle.extraction.proposing import in_notes
 from memdeck.lifecycle.extraction.sightings import SIGHTINGS
 from memdeck.lifecycle.notes import session_of
-from memdeck.lifecycle.sessions import CHAT_PHASE, Caller, all_sessions, in_session
+from memdeck.lifecycle.sessions import (
+    CHAT_PHASE,
+    Caller,
+    all_sessions,
+    authors_of_files,
+    in_session,
+)
 from memdeck.project.workspace import Workspace
 from memdeck.store.document import Document, Role
 from memdeck.store.plan import Action, Plan, Rewrite
@@ -57,7 +63,7 @@ def _fold_old_sessions(workspace: Workspace, caller: Caller) -> None:
 
 def _old_sessions(workspace: Workspace) -> dict[str, list[Document]]:
     tree, sessions = workspace.tree(), all_sessions(workspace.state)
-    authors = {name: s.id for s in reversed(sessions.values()) for name in s.files}
+    authors = authors_of_files(sessions)
     files: dict[str, list[Document]] = defaultdict(list)
     for document in tree.of(TREE, Role.SESSION):
         name = session_of(document) or authors.get(document.source.path.name) or _chat_of(document)

@@ -35,22 +35,24 @@ def copies(workspace: Workspace, plan: Plan) -> list[Copy]:
         return []
     shared = workspace.state.shared
     purge, found = _with_earlier_wordings(workspace.state, plan.purge), []
-    for project, reach in _projects(workspace, purge):
+    for project, reach, in_state in _projects(workspace, purge):
         short, state = workspace.site.short, project.state
         suffix = "" if project is workspace else f" ({short(state.folder)})"
         for entry in (intent.entry for intent in _in_files(project, reach, plan)):
             found.append(Copy(short(entry.source.path), entry.text))
         log = short(agent_log.source(project).path)
         found += (Copy(log, line) for line in agent_log.quoting(project, reach))
-        for change, _kept in _in_history(state, purge):
+        for change, _kept in _in_history(state, in_state):
             lines = (raw for p in change.patches for raw in p.old.entries + p.new.entries)
             text = next(filter(purge.is_in, lines), Path(change.patches[0].path).name)
             found.append(Copy(_("Change {id}", id=change.id) + suffix, text))
-        found += (Copy(_("Proposal") + suffix, text) for text in _proposals(state, purge).values())
+        found += (
+            Copy(_("Proposal") + suffix, text) for text in _proposals(state, in_state).values()
+        )
         points = (
             text for phases in state.all(SLICES).values() for p in phases.values() for text in p
         )
-        for text in (*_sightings(state, purge).values(), *filter(purge.is_in, points)):
+        for text in (*_sightings(state, in_state).values(), *filter(in_state.is_in, points)):
             found.append(Copy(_("Finding") + suffix, text))
     found += (
         Copy(_("Change {id}", id=c.id), Path(c.patches[0].path).name)
@@ -76,10 +78,11 @@ def erase(workspace: Workspace, plan: Plan, change: int | None) -> None:
     if not plan.purge:
         return
     with workspace.state.exclusive():
-        purge = _with_earlier_wordings(workspace.state, plan.purge)
+        purge = _with_earlier_wordings(
+            workspace.state, _with_follow_ups(workspace, plan.purge, change)
+        )
         own, failures = [change], []
-        for project, reach in _projects(workspace, purge):
-            state = project.state
+        for project, reach, in_state in _projects(workspace, purge):
             try:
                 if removals := tuple(_in_files(project, reach, Plan(Action.FORGET, ()))):
                     committer = project.committer(confined=True)
@@ -87,17 +90,7 @@ def erase(workspace: Workspace, plan: Plan, change: int | None) -> None:
                 agent_log.erase(project, reach)
             except MemdeckError as error:  # One file must not keep the rest from being erased.
                 failures.append(str(error))
-            History(state).rewrite({change.id: kept for change, kept in _in_history(state, purge)})
-            state.delete(PROPOSALS, _proposals(state, purge))
-            sightings.discard(state, _sightings(state, purge))
-            slices = {
-                name: {
-                    phase: [t for t in points if not purge.is_in(t)] for phase, points in p.items()
-                }
-                for name, p in state.all(SLICES).items()
-                if any(purge.is_in(*points) for points in p.values())
-            }
-            state.put(SLICES, slices)
+            _erase_records(project.state, in_state)
         workspace.history.rewrite({made: [] for made in own if made})
         shared, links = workspace.state.shared, Links(workspace)
         History(shared).rewrite({change.id: kept for change, kept in _in_history(shared, purge)})
@@ -110,12 +103,32 @@ def erase(workspace: Workspace, plan: Plan, change: int | None) -> None:
         raise MemdeckError(_("It is erased, except for a copy here: {cause}", cause=failures[0]))
 
 
-def _projects(workspace: Workspace, purge: Purge) -> Iterator[tuple[Workspace, Purge]]:
-    """Each with what counts in its files: in another project, a mere keyword does not."""
-    yield workspace, purge
+def _erase_records(state: State, purge: Purge) -> None:
+    History(state).rewrite({change.id: kept for change, kept in _in_history(state, purge)})
+    state.delete(PROPOSALS, _proposals(state, purge))
+    sightings.discard(state, _sightings(state, purge))
+    slices = {
+        name: {phase: [t for t in points if not purge.is_in(t)] for phase, points in p.items()}
+        for name, p in state.all(SLICES).items()
+        if any(purge.is_in(*points) for points in p.values())
+    }
+    state.put(SLICES, slices)
+
+
+def _projects(workspace: Workspace, purge: Purge) -> Iterator[tuple[Workspace, Purge, Purge]]:
+    """Each with what counts in its files, and in its state. Another's files keep a mere keyword."""
+    yield workspace, purge, purge
+    elsewhere = purge._replace(whole=True)
     for known in workspace.state.projects():
         if known.path != workspace.site.project:
-            yield workspace.at(known.path), purge._replace(fragments=())
+            yield workspace.at(known.path), elsewhere._replace(fragments=()), elsewhere
+
+
+def _with_follow_ups(workspace: Workspace, purge: Purge, change: int | None) -> Purge:
+    """An index line that went with an entry may quote only the start of it."""
+    made = workspace.history.get(change) if change and purge.texts else None
+    gone = (raw for patch in (made.patches if made else ()) for raw in patch.old.entries)
+    return purge.with_texts(raw for raw in gone if not purge.is_in(raw))
 
 
 def _with_earlier_wordings(state: State, purge: Purge) -> Purge:
@@ -141,21 +154,27 @@ def _in_files(workspace: Workspace, purge: Purge, plan: Plan) -> Iterator[Edit |
     for document in workspace.tree(archives=True):
         source = document.source
         is_copy = source.scope is Scope.SESSION or source.is_archive
+        # An archive may hold the only copy of an entry that merely has the same words in it.
+        reach = purge._replace(whole=True) if source.is_archive else purge
         for entry in document.entries if is_copy and source not in deleted else ():
-            if purge.is_in(entry.text) and entry.id not in handled:
+            if reach.is_in(entry.text) and entry.id not in handled:
                 masked = mask(entry.text)
-                yield Remove(entry) if purge.is_in(masked) else Edit(entry, masked)
+                yield Remove(entry) if reach.is_in(masked) else Edit(entry, masked)
 
 
 def _in_history(state: State, purge: Purge) -> Iterator[tuple[Change, list[Patch]]]:
     for change in (*History(state).recent(), *History(state).pending()):
-        kept = []
+        kept, is_torn = [], False
         for patch in change.patches:
             if clean := patch.without(purge):
                 kept.append(clean)
             elif change.is_from_outside and patch.path not in purge.paths:
                 # It may be the only record of other lines that went in the same write.
                 kept += (part for part in patch.parts() if part.without(purge) is part)
+            else:
+                is_torn |= not all(map(purge.is_in, patch.old.entries))
+        if is_torn:  # Undoing half of a move would take an entry out and put it nowhere.
+            kept = [patch for patch in kept if not patch.new.entries]
         if kept != change.patches:
             yield change, kept
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from memdeck.lifecycle.notes import session_of
-from memdeck.lifecycle.sessions import Session, all_sessions
+from memdeck.lifecycle.sessions import Session, all_sessions, authors_of_files
 from memdeck.project.workspace import Workspace
 from memdeck.store.document import Document, Scope
 
@@ -26,9 +26,7 @@ class SessionStatus(NamedTuple):
 def overview(workspace: Workspace, *, count: bool) -> list[SessionStatus]:
     """Newest first. Counting findings compares each with all of memory, so it can be left out."""
     sessions = all_sessions(workspace.state)
-    authors = {
-        name: session.id for session in reversed(sessions.values()) for name in session.files
-    }
+    authors = authors_of_files(sessions)
     findings = _findings(workspace, sessions) if count else Counter()
     newest_open = [session.id for session in sessions.values() if session.open][:2]
     groups: dict[str, list[Document]] = {name: [] for name in (*newest_open, *findings) if name}

@@ -13,7 +13,8 @@ from memdeck.project import survey
 from memdeck.project.workspace import Workspace
 from memdeck.store.atomic import make_folder
 from memdeck.store.history import History
-from memdeck.store.plan import Action, Add, Intent, Plan, Rewrite
+from memdeck.store.patch import Patch
+from memdeck.store.plan import Action, Add, Intent, Plan, Replay, Rewrite, apply
 from memdeck.store.reading import read
 from memdeck.store.state import PERSON, KnownProject, landmarks
 from memdeck.text.refusals import writing
@@ -38,9 +39,10 @@ def attach(workspace: Workspace, folder: Path) -> None:
     with workspace.state.exclusive():
         require_gone(workspace, folder)
         old = workspace.at(folder)
-        # First, since this is the step that can be refused.
-        if copies := tuple(_agents_stores(old, workspace)):
-            workspace.committer().commit(Plan(Action.COPY, copies), actor=PERSON, allow_secret=True)
+        # First, since it can be refused. Patches, unlike new text, are not screened for secrets.
+        copies = apply(Plan(Action.COPY, tuple(_agents_stores(old, workspace))), read)
+        replays = tuple(Replay(copy.after.source, Patch.between(*copy)) for copy in copies)
+        workspace.committer().commit(Plan(Action.COPY, replays), actor=PERSON)
         moved = _move_archive(old, workspace) | {
             source.path: target.path
             for agent in old.agents
@@ -53,12 +55,19 @@ def attach(workspace: Workspace, folder: Path) -> None:
                 return workspace.site.project / path.relative_to(folder)
             return moved.get(path, path)
 
+        def entry_now_at(place: tuple[str, str]) -> tuple[str, str]:
+            document = documents.get(path := now_at(Path(place[0])))
+            entries = document.entries if document else ()
+            found = (e for e in entries if place[1] in ids_of(e, Path(place[0])))
+            return next(((str(path), entry.id) for entry in found), place)
+
         def carried(proposal: Proposal) -> Proposal:
-            place = proposal.old
-            if place and (document := documents.get(path := now_at(Path(place[0])))):
-                found = (e for e in document.entries if place[1] in ids_of(e, Path(place[0])))
-                place = next(((str(path), entry.id) for entry in found), place)
-            return replace(proposal, target=now_at(proposal.target), old=place)
+            return replace(
+                proposal,
+                target=now_at(proposal.target),
+                old=proposal.old and entry_now_at(proposal.old),
+                absorbed=tuple(map(entry_now_at, proposal.absorbed)),
+            )
 
         documents = workspace.refresh().snapshot.by_path
         old.history.rewrite(

@@ -115,3 +115,8 @@ def project_of(state: State, name: str) -> Path | None:
 
 def new_id() -> str:
     return f"{time.strftime('%Y%m%d-%H%M')}-{os.urandom(2).hex()}"
+
+
+def authors_of_files(sessions: Mapping[str, Session]) -> dict[str, str]:
+    """By file name, the newest session that wrote to it."""
+    return {name: s.id for s in reversed([*sessions.values()]) for name in s.files}

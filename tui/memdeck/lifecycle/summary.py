@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from memdeck.agents.memories.agent import SESSION_LINES
+from memdeck.agents.memories.opening import CLOSED
 from memdeck.lifecycle.findings import Kind
 from memdeck.lifecycle.notes import Note, kind_named
 from memdeck.store.document import Document
@@ -44,11 +45,11 @@ def items_in_text(text: str) -> Iterator[Note]:
 def extend(document: Document, heading: str, items: Sequence[Note]) -> tuple[str, list[Note]]:
     """The file with items added under their headings, and those that did not fit.
 
-    What is there stays as it is, hand edits included. What is still to do gets room first.
+    What is there stays, but a closed file opens again. What is still to do gets room first.
     """
     known = {entry.text for entry in document.entries}
     lines = document.text.removesuffix("\n").split("\n") if document.text.strip() else [heading]
-    lines = [line.removesuffix("\r") for line in lines]
+    lines = [line.removesuffix("\r") for line in lines if line.strip() != CLOSED]
     order = list(HEADINGS)
     new = [item for item in dict.fromkeys(items) if item.text not in known]
     ranked = sorted(new, key=lambda item: -order.index(item.kind or Kind.PROGRESS))

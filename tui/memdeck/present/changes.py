@@ -140,6 +140,7 @@ def receivers(preview: Preview) -> Iterator[Line]:
     alike = {(fate, *agents): (source, fate, agents) for (source, fate), agents in reached.items()}
     for source, fate, agents in alike.values():
         titles = ", ".join(REGISTRY[name].title for name in agents)
+        which: Line = [(f" ({source.path.name})", "dim")] if len(alike) > 1 else []
         if not agents:
             yield [
                 (
@@ -148,9 +149,9 @@ def receivers(preview: Preview) -> Iterator[Line]:
                 )
             ]
         elif fate is Fate.ON_DEMAND:
-            yield [(_("Received on demand by {agents}.", agents=titles), "dim")]
+            yield [(_("Received on demand by {agents}.", agents=titles), "dim"), *which]
         else:
-            yield [(_("Received by {agents}.", agents=titles), "dim")]
+            yield [(_("Received by {agents}.", agents=titles), "dim"), *which]
 
 
 def consequences(preview: Preview, deck: Deck) -> list[Line]:
@@ -220,11 +221,14 @@ def summary(change: Change) -> str:
 
 def _file_of(change: Change) -> str:
     is_one = change.action == Action.CHANGE
-    return f"{Path(change.patches[0].path).name}: " if is_one else ""
+    return Path(change.patches[0].path).name if is_one else ""
 
 
 def history_row(change: Change, *, is_reverted: bool = False) -> Line:
     status = _STATUSES.get(Status.UNDONE if is_reverted else change.status)
+    parts = [_file_of(change), summary(change)]
+    if change.is_from_outside and change.patches[0].new.checksum is None:
+        parts.reverse()  # A narrow row would cut off the word that matters.
     return [
         (f"{change.id:>3} {time.strftime('%m-%d %H:%M', time.localtime(change.at))} ", "dim"),
         (
@@ -234,7 +238,7 @@ def history_row(change: Change, *, is_reverted: bool = False) -> Line:
         ("" if change.is_persons else f"[{author(change)}] ", "accent"),
         (f"({_(status)}) " if status else "", "warn"),
         ("· ", "faint"),
-        (_file_of(change) + summary(change), "dim" if status else ""),
+        (": ".join(filter(None, parts)), "dim" if status else ""),
     ]
 
 

@@ -10,6 +10,7 @@ from memdeck.base.pacing import paced
 from memdeck.project.view import View
 from memdeck.store import git
 from memdeck.store.document import Document
+from memdeck.store.reading import real_path
 from memdeck.store.state import Records, State, expect_all
 
 _PATIENCE_SECONDS = 0.2
@@ -34,10 +35,11 @@ def ages(state: State, view: View, *, remember: bool) -> dict[Document, Sequence
         source = document.source
         seen = stored.get(str(source.path), {})
         is_unseen = any(entry.fingerprint not in seen for entry in document.entries)
-        is_blamed = (
-            is_unseen and not source.private and not source.git_ignored and number < _BLAMED_FILES
-        )
-        lines = git.line_times(source.path) if is_blamed else []
+        # A private folder is often a link into the repository.
+        real = real_path(source.path)
+        may_be_tracked = real != source.path or not (source.private or source.git_ignored)
+        is_blamed = is_unseen and may_be_tracked and number < _BLAMED_FILES
+        lines = git.line_times(real) if is_blamed else []
         times = {
             entry.fingerprint: int(
                 min(

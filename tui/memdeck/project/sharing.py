@@ -1,5 +1,6 @@
 """One entry for several agents. The copies stay linked, so that they can be kept alike."""
 
+import os
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -12,6 +13,7 @@ from memdeck.project.preview import Preview, preview
 from memdeck.project.view import View
 from memdeck.project.workspace import Workspace
 from memdeck.store.document import Document, Entry, Scope, Source
+from memdeck.store.links import links
 from memdeck.store.plan import Action, Add, Edit, Intent, Move, Plan, Remove
 from memdeck.store.purge import Purge
 from memdeck.store.state import Records, expect_all
@@ -44,9 +46,9 @@ class Links:
 
     def copies(self) -> Iterator[tuple[Link, dict[Document, Entry | None]]]:
         """For each link, its files in this project, with any copy of a known wording."""
-        links, documents = self._state.all(_LINKS).values(), self._workspace.view.snapshot.by_path
-        undone = self._workspace.history.taken_back() if links else set()
-        for link in (link for link in links if link.change not in undone):
+        known, documents = self._state.all(_LINKS).values(), self._workspace.view.snapshot.by_path
+        undone = self._workspace.history.taken_back() if known else set()
+        for link in (link for link in known if link.change not in undone):
             files = filter(None, (documents.get(Path(path)) for path in link.paths))
             yield (
                 link,
@@ -55,18 +57,22 @@ class Links:
 
     def others(self, entries: Sequence[Entry]) -> list[Entry]:
         ids = {entry.id for entry in entries}
-        groups = (list(filter(None, copies.values())) for _link, copies in self.copies())
-        linked = (e for group in groups if any(e.id in ids for e in group) for e in group)
-        return [entry for entry in dict.fromkeys(linked) if entry.id not in ids]
+        groups = [{e.id: e for e in copies.values() if e} for _link, copies in self.copies()]
+        linked: dict[str, Entry] = {}
+        # Sharing again later makes a second link, which meets the first in one copy.
+        while met := [group for group in groups if group.keys() & (ids | linked.keys())]:
+            groups = [group for group in groups if group not in met]
+            linked |= {name: entry for group in met for name, entry in group.items()}
+        return [entry for name, entry in linked.items() if name not in ids]
 
     def follow(self, done: Preview, change: int) -> None:
         """Call after a commit."""
-        links, changed = self._state.all(_LINKS), dict[str, Link]()
+        known, changed = self._state.all(_LINKS), dict[str, Link]()
         for intent in done.plan.intents:
             if not isinstance(intent, Edit | Remove | Move):
                 continue
             path, text = str(intent.entry.source.path), intent.entry.text
-            for key, link in (links | changed).items():
+            for key, link in (known | changed).items():
                 if path not in link.paths or text not in link.wordings:
                     continue
                 left = [*link.left, path]
@@ -81,8 +87,9 @@ class Links:
         if done.plan.action == Action.SHARE:
             origins = [intent.entry for intent in done.plan.intents if isinstance(intent, Move)]
             # An index line that an agent makes for a copy is no copy.
-            copies = [
-                e for e in (*origins, *done.added) if not e.text.startswith("[") or e in origins
+            written = {after.source.path.name for _before, after in done.revisions}
+            copies = origins + [
+                e for e in done.added if written.isdisjoint(map(os.path.basename, links(e.text)))
             ]
             paths = list(dict.fromkeys(str(entry.source.path) for entry in copies))
             changed[str(change)] = Link(paths, list(dict.fromkeys(e.text for e in copies)), change)
@@ -102,9 +109,17 @@ class Links:
 
 def plan_share(workspace: Workspace, entry: Entry, agents: Sequence[str]) -> Plan:
     scope = "global" if entry.source.scope is Scope.GLOBAL else "project"
-    return _plan(
-        workspace, entry.text, agents, scope, lambda target: Move(entry, target, copy=True)
-    )
+
+    def copy_to(target: Source) -> Move:
+        for link in links(entry.text):
+            here, there = (os.path.exists(s.path.parent / link) for s in (entry.source, target))
+            if here and not there:
+                raise MemdeckError(
+                    _("Other agents cannot reach {file}. Share an entry from it.", file=link)
+                )
+        return Move(entry, target, copy=True)
+
+    return _plan(workspace, entry.text, agents, scope, copy_to)
 
 
 def plan_remember(

@@ -99,7 +99,9 @@ def search(workspace: Workspace, words: Sequence[str]) -> list[Match]:
                     for e in document.entries
                     if all(w in e.text.casefold() for w in missing or wanted)
                 ]
-                found += (Match(path, view, e) for e in entries or document.entries[: not missing])
+                if not entries and not missing:
+                    entries = list(document.entries[:1])
+                found += (Match(path, view, entry) for entry in entries)
     return found
 
 

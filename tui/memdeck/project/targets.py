@@ -66,7 +66,7 @@ def offered(workspace: Workspace, origin: Source | None) -> list[Source]:
 
 
 def used_here(workspace: Workspace) -> Agent:
-    """The default agent, unless only another has files of its own for this project."""
+    """The default agent, unless only another has files for this project, or is installed."""
     view = workspace.view
     for name in (n for n in (view.default, *view.loads) if n != workspace.memories.name):
         own = (
@@ -74,7 +74,9 @@ def used_here(workspace: Workspace) -> Agent:
         )
         if workspace.site.settings.default_agent or any(view.snapshot[s].exists for s in own):
             return workspace.agent(name)
-    return workspace.default_agent()
+    default = workspace.default_agent()
+    installed = (a for a in (default, *workspace.agents) if a is not workspace.memories)
+    return next((agent for agent in installed if agent.is_installed), default)
 
 
 def usual(workspace: Workspace, scope: Scope, session: str | None) -> Source:

@@ -212,7 +212,7 @@ class Workspace:
         return self.view.snapshot.readers(source)
 
     def author(self, revision: Revision, since: float) -> str:
-        from memdeck.project.outside import author_of
+        from memdeck.project.authors import author_of
 
         return author_of(self, revision, since)
 

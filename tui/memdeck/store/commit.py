@@ -38,7 +38,7 @@ class Committed(NamedTuple):
     change: int | None = None
 
 
-class Project(Protocol):
+class Agents(Protocol):
     """What the commit must ask of the agents."""
 
     def claim(self, path: Path) -> Source: ...
@@ -51,8 +51,8 @@ class Project(Protocol):
 
 
 class Committer:
-    def __init__(self, state: State, project: Project, *, confined: bool) -> None:
-        self._state, self._history, self._project = state, History(state), project
+    def __init__(self, state: State, agents: Agents, *, confined: bool) -> None:
+        self._state, self._history, self._agents = state, History(state), agents
         self._journal = Journal(state)
         self._read = partial(read, confined=confined)
 
@@ -62,14 +62,14 @@ class Committer:
         if actor != PERSON and (allow_secret or asked.accepts or asked.purge):
             raise MemdeckError(_("Only a person can do that."))
         # A plan that is refused, or changes nothing, must not leave even a lock file behind.
-        plan = self._project.complete(asked, cache(self._read))
+        plan = self._agents.complete(asked, cache(self._read))
         steps = self._rehearse(plan, allow_secret)
         if dry_run or not steps:
             return Committed(plan, [revision for revision, _patch in steps])
         with self._state.exclusive():
             self.recover()
-            plan = self._project.complete(asked, cache(self._read))
-            with _locked(plan.sources, self._project):
+            plan = self._agents.complete(asked, cache(self._read))
+            with _locked(plan.sources, self._agents):
                 for _attempt in range(_ATTEMPTS):
                     steps = self._rehearse(plan, allow_secret)
                     revisions = [revision for revision, _patch in steps]
@@ -77,7 +77,7 @@ class Committer:
                         return Committed(plan, [])
                     patches = [patch for _revision, patch in steps]
                     jobs.begin_writing()
-                    self._journal.note([r.before for r in revisions], self._project.author)
+                    self._journal.note([r.before for r in revisions], self._agents.author)
                     change = self._history.begin(actor, plan.action, patches, plan.settles)
                     with suppress(OvertakenError):
                         self._write(change, revisions)
@@ -122,8 +122,8 @@ class Committer:
                     )
 
     def _resume(self, change: Change) -> None:
-        replays = [Replay(self._project.claim(Path(patch.path)), patch) for patch in change.patches]
-        with _locked((replay.target for replay in replays), self._project):
+        replays = [Replay(self._agents.claim(Path(patch.path)), patch) for patch in change.patches]
+        with _locked((replay.target for replay in replays), self._agents):
             for replay in replays:
                 with writing(replay.target.name):
                     discard_leftovers(replay.target.path)
@@ -191,7 +191,7 @@ def _staged(revision: Revision) -> Iterator[Replacement]:
 
 
 @contextmanager
-def _locked(sources: Iterable[Source], project: Project) -> Iterator[None]:
+def _locked(sources: Iterable[Source], agents: Agents) -> Iterator[None]:
     """Take the lock of every agent that reads these files, in one order everywhere."""
     by_file: dict[Path, Source] = {}
     for source in sources:
@@ -200,7 +200,7 @@ def _locked(sources: Iterable[Source], project: Project) -> Iterator[None]:
     guards = {
         reader.lock(real): (real, source.name)
         for real, source in by_file.items()
-        for reader in (source, *project.readers(source))
+        for reader in (source, *agents.readers(source))
         if reader.lock
     }
     with ExitStack() as stack:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from datetime import UTC, datetime
 from enum import StrEnum
 from functools import cached_property
@@ -235,6 +235,14 @@ class Format(ABC):
         if added and kept and not kept.endswith("\n"):
             kept += document.newline
         return kept + "".join(raw + document.newline for raw in added)
+
+    def under(self, document: Document, heading: str, raw: str) -> str:
+        """The first entry of a new section, as it is written."""
+        return raw
+
+    def without_headings(self, text: str, headings: Collection[str]) -> str:
+        """Less any of these that has nothing under it."""
+        return text
 
     def end_of_removal(self, text: str, entry: Entry) -> int:
         return text.find("\n", entry.end) + 1 or len(text)

@@ -13,6 +13,7 @@ from memdeck.store.history import GIT, History
 from memdeck.store.patch import Patch
 from memdeck.store.plan import Revision
 from memdeck.store.purge import Purge
+from memdeck.store.reading import modified, real_path
 from memdeck.store.state import Records, State
 from memdeck.text.encoding import decode
 
@@ -34,6 +35,12 @@ def is_journaled(document: Document) -> bool:
     return is_small and not (
         source.role in _OWN_ROLES or source.refusal or document.error or document.outside
     )
+
+
+def _was_made(document: Document, since: float) -> bool:
+    """Otherwise it has only come into view, and taking that back must not delete it."""
+    folder = modified(real_path(document.source.path).parent)
+    return min(document.modified, folder) > since and not document.source.imported
 
 
 class Journal:
@@ -63,8 +70,7 @@ class Journal:
         for after in filter(is_journaled, documents):
             before, at = self._copy_of(after.source)
             unlike += [after] * (before.raw != after.raw)
-            # A file that is older than the watch has only come into view.
-            is_new = not before.exists and since is not None and after.modified > since
+            is_new = not before.exists and since is not None and _was_made(after, since)
             if before.raw == after.raw or not (before.exists or is_new):
                 continue
             by, patch = (

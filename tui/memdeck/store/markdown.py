@@ -4,7 +4,7 @@ A Markdown library would give no character offsets, and is ten times too slow fo
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from itertools import accumulate
 
 from memdeck.store.conflicts import MARKER
@@ -17,6 +17,7 @@ _HEADING = re.compile(r" {0,3}#{1,6}(?:[ \t]+(.*)|$)")
 _RULE = re.compile(r" {0,3}(?:(?:-[ \t]*+){3,}+|(?:\*[ \t]*+){3,}+|_{3,}|={3,}|[-*+])$")
 _FENCE = re.compile(r"[ \t]*(`{3,}+(?!.*`)|~{3,})")
 _FRONTMATTER = re.compile(r"---[ \t]*\r?\n(?:.*\n){0,200}?---[ \t]*\r?(?:\n|\Z)")
+_BARE_HEADING = re.compile(r"^(#{1,6})[ \t]++(.*)\n(?:[ \t\r]*+\n)*+(?=(#{1,6})[ \t]|\Z)", re.M)
 _BLANK_LINE = re.compile(r"[ \t]*\r?\n")
 
 
@@ -39,6 +40,16 @@ class Markdown(Format):
         first, *rest = text.split("\n")
         indent = " " * len(bullet.expandtabs(4))
         return document.newline.join([bullet + first, *(line and indent + line for line in rest)])
+
+    def under(self, document: Document, heading: str, raw: str) -> str:
+        return document.newline.join(["", f"## {heading}", raw]) if heading else raw
+
+    def without_headings(self, text: str, headings: Collection[str]) -> str:
+        def kept(found: re.Match[str]) -> str:
+            has_subsection = len(found[3] or "") > len(found[1])
+            return "" if found[2].rstrip("# \r") in headings and not has_subsection else found[0]
+
+        return _BARE_HEADING.sub(kept, text)
 
     def end_of_removal(self, text: str, entry: Entry) -> int:
         """A block between two blank lines takes one of them along."""

@@ -154,7 +154,7 @@ class Revision(NamedTuple):
 
 def apply(plan: Plan, current: Callable[[Source], Document]) -> list[Revision]:
     """What the plan makes of each file that it changes."""
-    drafts = {source: _Draft(current(source)) for source in plan.sources}
+    drafts = {source: _Draft(current(source), plan.action == Action.FIT) for source in plan.sources}
     for intent in plan.intents:
         draft = drafts[_sources(intent)[0]]
         match intent:
@@ -210,13 +210,15 @@ def _checked(revision: Revision) -> Revision:
 class _Draft:
     """One file's share of a plan. Entries are located first and all changed in one pass."""
 
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: Document, moves_headings: bool) -> None:
         if document.error:
             raise cannot_read(document.source.name, document.error)
         self.before = self.base = document
         self.format = document.source.format
         self._changed: dict[int, str | None] = {}
         self._added: dict[str | bytes, str] = {}
+        self._moves_headings = moves_headings
+        self._origins: dict[str, Entry] = {}
 
     def locate(self, entry: Entry) -> Entry:
         # Once one of several identical lines has gone, nothing tells which is which.
@@ -245,6 +247,8 @@ class _Draft:
         text = self.format.clean(text)
         raw = self.format.compose(self.base, text, like)
         self._added.setdefault(text if like else _folded(text), raw)
+        if like:
+            self._origins[raw] = like
 
     def convert(self) -> None:
         if self.base.raw is not None:
@@ -268,7 +272,7 @@ class _Draft:
             for form in (entry.text, _folded(entry.text))
         }
         added = [raw for form, raw in self._added.items() if form not in known]
-        after = self.base.holding(self.format.rewrite(self.base, self._changed, added))
+        after = self.base.holding(self._rewritten(added))
         written = {*added, *filter(None, self._changed.values())}
         if not written <= {entry.raw for entry in after.entries}:
             name = after.source.name
@@ -277,6 +281,24 @@ class _Draft:
             name = after.source.name
             raise MemdeckError(_("The agent could no longer read {file}.", file=name))
         return after
+
+    def _rewritten(self, added: list[str]) -> str:
+        base, form = self.base, self.format
+        if not self._moves_headings:
+            return form.rewrite(base, self._changed, added)
+        sections = {"": [raw for raw in added if raw not in self._origins]}
+        for raw in sorted(
+            filter(self._origins.get, added), key=lambda raw: self._origins[raw].line
+        ):
+            sections.setdefault(self._origins[raw].heading, []).append(raw)
+        headed = [
+            raw if place else form.under(base, heading, raw)
+            for heading, raws in sections.items()
+            for place, raw in enumerate(raws)
+        ]
+        left = {base.entries[at].heading for at, raw in self._changed.items() if raw is None}
+        kept = form.without_headings(form.rewrite(base, self._changed, []), left)
+        return form.rewrite(base.holding(kept), {}, headed)
 
 
 def _folded(text: str) -> bytes:

@@ -7,6 +7,10 @@ from typing import NamedTuple
 
 from memdeck.text.terms import narrow
 
+_DISTINCTIVE_CHARS = 40
+_BULLET_AND_LABEL = r"^(?:[-*+] )?(?:[^:]{1,60}: )?"
+_METADATA = r"(?: \(.{1,12}\))?(?: <!--.*-->)?$"
+
 
 class Purge(NamedTuple):
     """Case, width and spacing do not count."""
@@ -17,9 +21,11 @@ class Purge(NamedTuple):
     """Keywords and secrets, which count wherever they stand."""
     paths: tuple[str, ...] = ()
     """Files whose whole history goes."""
+    whole: bool = False
+    """A short entry counts only alone, so that purging "Use pnpm" spares "Never use pnpm"."""
 
     def is_in(self, *texts: str) -> bool:
-        pattern = _pattern(self.texts, self.fragments)
+        pattern = _pattern(self.texts, self.fragments, self.whole)
         return any(pattern.search(folded(text)) for text in texts)
 
     def with_texts(self, texts: Iterable[str]) -> "Purge":
@@ -31,8 +37,10 @@ def folded(text: str) -> str:
 
 
 @lru_cache(maxsize=2)
-def _pattern(texts: tuple[str, ...], fragments: tuple[str, ...]) -> re.Pattern[str]:
+def _pattern(texts: tuple[str, ...], fragments: tuple[str, ...], whole: bool) -> re.Pattern[str]:
     def as_words(text: str) -> str:
+        if whole and len(text) < _DISTINCTIVE_CHARS:
+            return _BULLET_AND_LABEL + re.escape(text) + _METADATA
         start, end = (bool(re.match(r"\w", char, re.ASCII)) for char in (text[0], text[-1]))
         return r"\b" * start + re.escape(text) + r"\b" * end
 

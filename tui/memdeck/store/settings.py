@@ -126,16 +126,16 @@ def save_setting(settings: Settings, key: str, value: object) -> None:
     import tomlkit
 
     from memdeck.store.atomic import replace_file
-    from memdeck.store.reading import read_text
 
     path = settings.path
+    with writing(path):
+        before = path.read_bytes() if path.is_file() else None
     try:
-        document = tomlkit.parse(read_text(path))
+        document = tomlkit.parse(decode(before or b"")[0])
     except ValueError as error:
         raise cannot_read(path, error) from None
     document[key] = value
     with writing(path):
-        before = path.read_bytes() if path.is_file() else None
         replace_file(path, before, tomlkit.dumps(document).encode())
 
 

@@ -79,16 +79,8 @@ class Background:
                 self._learn(history=self._deck.history())
 
     def _run(self) -> None:
-        # The first frame left folded files unparsed.
-        for document in paced(self._board.view.snapshot):
-            document.entries  # noqa: B018
-        seen = self._monitor.seen()
-        if seen is None:
-            seen = {entry.fingerprint for entry in self._board.view.snapshot.entries()}
-            self._monitor.mark_seen(self._board.view.snapshot.entries())
-        self._learn(seen=seen, last_visit=self._deck.news()[1])
-        self._count_news()
-        self._learn(readings=self._monitor.record(self._board.view))
+        with self._reporting():
+            self._catch_up()
         self._watch()
         with self._reporting():
             self._learn(former_folder=self._deck.former_folder())
@@ -100,6 +92,18 @@ class Background:
                 self._analyse(self._deck.view)
             if not self._wanted.is_set():
                 self.idle.set()
+
+    def _catch_up(self) -> None:
+        # The first frame left folded files unparsed.
+        for document in paced(self._board.view.snapshot):
+            document.entries  # noqa: B018
+        seen = self._monitor.seen()
+        if seen is None:
+            seen = {entry.fingerprint for entry in self._board.view.snapshot.entries()}
+            self._monitor.mark_seen(self._board.view.snapshot.entries())
+        self._learn(seen=seen, last_visit=self._deck.news()[1])
+        self._count_news()
+        self._learn(readings=self._monitor.record(self._board.view))
 
     def _count_news(self) -> None:
         self._deck.note_outside_changes()

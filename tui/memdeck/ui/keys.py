@@ -197,18 +197,23 @@ GROUPS: dict[str, tuple[str, tuple[Action, ...]]] = {
                 "mark_kind", "A", later("Mark its kind"), later("Mark every problem of this kind")
             ),
             _action(
-                "mark_all", "*", later("Mark all"), later("Mark every problem but the suggestions")
+                "mark_all",
+                "*",
+                later("Mark all"),
+                later("Mark all but suggestions and contradictions"),
             ),
             _action(
                 "tidy", "t", later("Tidy"), later("Have your model propose merges and retirements")
             ),
             _action("locate", "o", later("Go to"), later("Go to the entry")),
+            _action("undo", "u ctrl+z", later("Undo")),
             _action("fit", "F f7", later("Fit"), later("Fit to budget")),
         ),
     ),
     "history": (
         later("In history"),
         (
+            _action("undo", "u ctrl+z", later("Undo")),
             _action("revert", "r enter", later("Revert"), later("Take back this one change")),
             _action("revert_line", "l", later("One line"), later("Take back one line of it")),
         ),

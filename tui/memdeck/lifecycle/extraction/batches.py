@@ -14,7 +14,13 @@ from memdeck.agents.transcripts import Message, Rows, Speaker
 from memdeck.base import jobs
 from memdeck.base.errors import MemdeckError
 from memdeck.lifecycle.extraction import criteria
-from memdeck.lifecycle.extraction.chats import JUDGED, Transcript, chat_key, transcripts
+from memdeck.lifecycle.extraction.chats import (
+    JUDGED,
+    Transcript,
+    chat_key,
+    judged_mark,
+    transcripts,
+)
 from memdeck.lifecycle.proposals import Decision, Queue
 from memdeck.lifecycle.sessions import SESSIONS
 from memdeck.model.consultation import Batch, Consultation, packed
@@ -23,7 +29,6 @@ from memdeck.project.workspace import Workspace
 from memdeck.store.document import Role
 from memdeck.store.reading import modified
 from memdeck.store.screening import without_secrets
-from memdeck.text.digest import digest
 from memdeck.text.display import excerpt
 from memdeck.text.secrets import mask
 from memdeck.text.terms import terms
@@ -83,8 +88,8 @@ def _unread(workspace: Workspace, chat: Path) -> Iterator[Item]:
     for tag, text in _worth_sending(
         transcript.messages(Rows(chat, progress=lambda _share: jobs.check()))
     ):
-        seen[mark := digest(text)] += 1
-        if (mark := f"{mark}{seen[mark]}") not in done:
+        seen[first := judged_mark(text, 1)] += 1
+        if (mark := judged_mark(text, seen[first])) not in done:
             yield Item(chat, mark, tag, _shortened(text, _MESSAGE_TOKENS))
 
 

@@ -10,6 +10,7 @@ from memdeck.base.i18n import _
 from memdeck.project.workspace import Workspace
 from memdeck.store.reading import modified, real_path
 from memdeck.store.state import Records, expect_all
+from memdeck.text.digest import digest
 from memdeck.text.display import excerpt
 from memdeck.text.secrets import mask
 
@@ -78,3 +79,8 @@ def recent_chats(workspace: Workspace, most: int, *, connected: bool) -> list[Ch
             continue
         chats.append(Chat(path, agent, when, excerpt(mask(first[:2000]), 80)))
     return chats
+
+
+def judged_mark(text: str, nth: int) -> str:
+    """What `JUDGED` keeps of the nth message in a chat with this text."""
+    return f"{digest(text)}{nth}"

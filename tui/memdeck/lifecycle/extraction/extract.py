@@ -11,7 +11,13 @@ from memdeck.agents.memories.agent import safe_name
 from memdeck.agents.transcripts import Progress, Rows
 from memdeck.base.errors import MemdeckError
 from memdeck.base.i18n import _, ngettext
-from memdeck.lifecycle.extraction.chats import JUDGED, Transcript, chat_key, transcripts
+from memdeck.lifecycle.extraction.chats import (
+    JUDGED,
+    Transcript,
+    chat_key,
+    judged_mark,
+    transcripts,
+)
 from memdeck.lifecycle.extraction.proposing import SHARED, drafts, in_notes, novel
 from memdeck.lifecycle.extraction.sightings import (
     Sightings,
@@ -34,7 +40,6 @@ from memdeck.lifecycle.sessions import (
 from memdeck.project.workspace import Workspace
 from memdeck.store.markdown import MARKDOWN
 from memdeck.store.screening import screen
-from memdeck.text.digest import digest
 from memdeck.text.display import excerpt
 from memdeck.text.refusals import not_one_of
 from memdeck.text.secrets import mask
@@ -115,7 +120,7 @@ class Extraction:
             said = (
                 text
                 for text, _run in groupby(transcript.said(rows))
-                if f"{digest(text)}1" not in judged
+                if judged_mark(text, 1) not in judged
             )
             self._sightings |= keyed(s for text in said for s in in_message(text, session.id))
             self._skipped += rows.skipped

@@ -16,9 +16,9 @@ from memdeck.lifecycle.notes import Note, note_files, notes_in, session_of
 from memdeck.lifecycle.proposals import Decision, Proposal, Queue, Step, propose
 from memdeck.lifecycle.sessions import Session
 from memdeck.project.workspace import Workspace
-from memdeck.store.document import Document, Entry, Source
+from memdeck.store.document import Document, Entry, Scope, Source
 from memdeck.text.display import excerpt
-from memdeck.text.secrets import find_secrets
+from memdeck.text.secrets import find_secrets, mask
 from memdeck.text.similarity import Relation, best_match
 
 SHARED = ""
@@ -105,11 +105,15 @@ def novel(workspace: Workspace, proposals: list[Proposal]) -> list[Proposal]:
         text = proposal.text
         if before[proposal.sure].covers(proposal):
             continue
-        remembered = _remembered(workspace, workspace.claim(proposal.target))
-        old, relation = best_match(text, remembered, lambda entry: entry.text)
+        target = workspace.claim(proposal.target)
+        old, relation = best_match(text, _remembered(workspace, target), lambda entry: entry.text)
         if relation in _NOTHING_NEW or best_match(text, instructed, str)[1] in _NOTHING_NEW:
             continue
-        if old and relation in _REPLACES and not old.source.refusal:
+        if old and old.source.scope is Scope.GLOBAL and target.scope is not Scope.GLOBAL:
+            if relation in _REPLACES:  # It holds for this project alone, so both stand.
+                evidence = (*proposal.evidence, mask(old.text))
+                proposal = replace(proposal, why=_REPLACES[relation], evidence=evidence)
+        elif old and relation in _REPLACES and not old.source.refusal:
             proposal = replace(
                 proposal,
                 action=Step.REPLACE,

@@ -64,4 +64,4 @@ def _read(body: Any) -> Sighting:
 
 SIGHTINGS = Records("remark", _KEPT, _read)
 ASIDES = Records("aside", _KEPT, _read)
-"""Many, and mostly nothing. They are kept apart so as not to crowd out the others."""
+"""Ordinary sentences, which count only if said again. Kept apart, since there are so many."""

@@ -83,7 +83,11 @@ class Contrast:
         if not flipped or self.opposed_a:
             return False
         # One denial, placed differently: `Never commit it`, `It must not be committed`.
-        if self.a.denied & self.b.denied and _negations(self.a) == _negations(self.b):
+        agreed = self.a.denied & self.b.denied
+        if agreed and _negations(self.a) == _negations(self.b):
+            return False
+        # Two texts that deny the same thing may still differ over some word in passing.
+        if self.a.weigh(flipped) < self.a.weigh(agreed):
             return False
         return not (_has_exception(self.a) or _has_exception(self.b))
 

@@ -81,7 +81,8 @@ def read(words: Sequence[str]) -> list[tuple[str, float, bool]]:
     found: list[tuple[str, float, bool]] = []
     clause, negation, denied = 0, 0, False
     for word in [*_join_phrases(words), "."]:
-        if word in _ENDS_NEGATION:
+        # A colon passes on a bare negation, as in `Never: …`, and ends one that has its object.
+        if word in _ENDS_NEGATION or (word == ":" and denied and negation < len(found)):
             if denied and negation == len(found):
                 # With nothing after it, it denies what came before: `sed -i is not allowed`.
                 found[clause:] = [(unit, weight, True) for unit, weight, _ in found[clause:]]

@@ -17,7 +17,7 @@ from memdeck.store.plan import Action, Add, Plan
 from memdeck.ui.actions import files, pruning
 from memdeck.ui.pages import forms, saving
 from memdeck.ui.pages.main import MainPage
-from memdeck.ui.pages.page import Question
+from memdeck.ui.pages.page import Page, Question
 from memdeck.ui.pages.popups import Dialog
 from memdeck.ui.pane_rows import usual_target
 
@@ -62,7 +62,7 @@ async def _add(page: MainPage, target: Source, text: str) -> None:
     )
 
 
-async def undo(page: MainPage) -> None:
+async def undo(page: Page) -> None:
     await saving.write_and_report(page, page.deck.undo, partial(forms.saved, page))
 
 

@@ -26,18 +26,25 @@ async def forget(page: MainPage) -> None:
     await _forget(page, page.selection)
 
 
-async def _forget(page: MainPage, entries: Sequence[Entry], *, purge: bool = False) -> None:
+async def _forget(
+    page: MainPage, entries: Sequence[Entry], keyword: str = "", *, purge: bool = False
+) -> None:
     def forgotten(_preview: Preview) -> None:
         page.answered()
 
     title = ngettext("Forget {n} entry?", "Forget {n} entries?", len(entries))
-    erase = Choice(("p",), _("Purge from history too"), partial(_forget, page, entries, purge=True))
-    plan = page.deck.plan_forget(entries, purge=purge)
+    erase = Choice(
+        ("p",), _("Purge from history too"), partial(_forget, page, entries, keyword, purge=True)
+    )
+    plan = page.deck.plan_forget(entries, purge=purge, keyword=keyword)
     others = [] if purge else [erase]
     if copies := page.deck.linked(entries):
         label = ngettext("With its {n} copy", "With its {n} copies", len(copies))
         others.insert(
-            0, Choice(("a",), label, partial(_forget, page, [*entries, *copies], purge=purge))
+            0,
+            Choice(
+                ("a",), label, partial(_forget, page, [*entries, *copies], keyword, purge=purge)
+            ),
         )
     await saving.preview_then_commit(page, title, plan, forgotten, others)
 
@@ -103,7 +110,7 @@ def matches(page: MainPage, keyword: str, *, everywhere: bool) -> list[Line]:
 async def forget_matching(page: MainPage, keyword: str, *, everywhere: bool) -> None:
     if not (found := page.deck.matching(page.board.view, keyword, everywhere=everywhere)):
         raise MemdeckError(ngettext("{n} entry matches.", "{n} entries match.", 0))
-    await _forget(page, found)
+    await _forget(page, found, keyword)
 
 
 async def move(page: MainPage) -> None:
@@ -122,7 +129,7 @@ async def move(page: MainPage) -> None:
             else [Choice(("c", "tab"), _("Copy instead"), partial(preview, target, copy=True))]
         )
         await saving.preview_then_commit(
-            page, title, page.deck.plan(Action.COPY if copy else "move", moves), None, instead
+            page, title, page.deck.plan(Action.COPY if copy else Action.MOVE, moves), None, instead
         )
 
     await forms.pick_file(page, _("Move or copy to"), entries[0].source, preview)

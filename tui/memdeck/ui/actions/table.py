@@ -18,6 +18,7 @@ from memdeck.ui.pages.page import Outcome, Page
 ON_ANY_PAGE: Mapping[str, Callable[[Page], Outcome]] = {
     "help": views.show_help,
     "fit": views.fit,
+    "undo": editing.undo,
     "palette": menus.palette,
     "search_again": menus.search,
     "tidy": consulting.tidy,
@@ -27,7 +28,6 @@ ON_THE_MAIN_PAGE: Mapping[str, Callable[[MainPage], Outcome]] = {
     "edit": editing.edit,
     "open": editing.open_in_editor,
     "command": editing.command,
-    "undo": editing.undo,
     "redo": editing.redo,
     "forget": pruning.forget,
     "forget_keyword": pruning.forget_keyword,

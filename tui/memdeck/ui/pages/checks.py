@@ -46,7 +46,7 @@ class ChecksPage(Browser[Problem]):
             "locate": self._locate,
             "mark_problem": self._mark,
             "mark_kind": lambda: self._toggle(p for p in self.items() if p.kind is self.item.kind),
-            "mark_all": lambda: self._toggle(p for p in self.items() if not p.kind.is_suggestion),
+            "mark_all": lambda: self._toggle(p for p in self.items() if _is_routine(p)),
         }
 
     def items(self) -> Sequence[Problem]:
@@ -124,6 +124,8 @@ class ChecksPage(Browser[Problem]):
 
     async def _fix(self, choice: int = 0) -> None:
         if marked := self._chosen():
+            if choice:
+                raise MemdeckError(_("These have to be fixed one at a time."))
             title = _("Fix the marked problems?")
             await saving.preview_then_commit(
                 self, title, self.deck.plan_fixes(marked), lambda _done: self._remove(*marked)
@@ -188,6 +190,11 @@ class ChecksPage(Browser[Problem]):
         self.board.problems = [p for p in self.items() if p.id not in gone]
         self.board.flagged = flags(self.board.problems)
         self.shell.sync()
+
+
+def _is_routine(problem: Problem) -> bool:
+    """Only a person can tell which side of a contradiction is right."""
+    return not problem.kind.is_suggestion and problem.kind is not ProblemKind.CONFLICT
 
 
 def _can_merge(problem: Problem) -> bool:

@@ -69,4 +69,5 @@ class HistoryPage(Browser[Change]):
         plan = await self.work(
             _("Reading history"), partial(self.deck.plan_revert, self.item.id, part)
         )
-        await saving.preview_then_commit(self, _("Take back this one change"), plan)
+        title = _("Take back this one change") if part is None else _("Take back one line of it")
+        await saving.preview_then_commit(self, title, plan)
