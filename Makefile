@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
 
-.PHONY: demo test stress live bench packages screenshots translations docs
+.PHONY: demo test windows-types stress live bench packages screenshots translations docs
 
 demo: $(READY)
 	$(BIN)/memdeck demo
@@ -11,9 +11,11 @@ test: $(READY)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	$(BIN)/mypy --platform win32
 	$(BIN)/lint-imports
-	$(BIN)/pytest -n auto
+	$(BIN)/pytest -n auto --dist worksteal
+
+windows-types: $(READY)
+	$(BIN)/mypy --platform win32
 
 # The fault tests at full size.
 stress: $(READY)

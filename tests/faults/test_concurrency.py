@@ -13,7 +13,7 @@ WRITES = 200 if STRESS else 4
 KINDS = ["command"] * 3 + ["server"] * 3 + ["hook"] * 2
 
 
-@pytest.mark.parametrize("rival", ["locking", "appending"])
+@pytest.mark.parametrize("rival", ["locking", "appending"] if STRESS else ["locking"])
 def test_eight_processes_beside_another_writer_lose_and_double_nothing(box, rival):
     def start(*arguments, **options):
         return subprocess.Popen(

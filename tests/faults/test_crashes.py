@@ -7,7 +7,7 @@ from itertools import count
 import pytest
 
 from memdeck import MemdeckError
-from sandbox import bullets, filler, texts
+from sandbox import STRESS, bullets, filler, texts
 
 # Python announces each file operation to audit hooks, so no step needs a hook in the product.
 KILLED_MOVE = """
@@ -45,7 +45,7 @@ deck.move(deck.find("moving")[0], "global")
 """
 
 
-@pytest.mark.parametrize("appended", ["", "- outside\n"])
+@pytest.mark.parametrize("appended", ["", "- outside\n"] if STRESS else ["- outside\n"])
 def test_a_kill_at_every_step_of_a_two_file_commit_loses_nothing(box, appended):
     outcomes = set()
     for step in count():

@@ -23,7 +23,7 @@ FILES = [
 ]
 
 
-@pytest.mark.parametrize("seed", range(30 if STRESS else 2))
+@pytest.mark.parametrize("seed", range(30 if STRESS else 1))
 async def test_random_keys_pastes_and_resizes_while_files_change(seed, monkeypatch):
     # Random keys could choose a server or a command as the model.
     monkeypatch.setattr("memdeck.model.routes.Route.ask", lambda *_: [])

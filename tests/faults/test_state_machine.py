@@ -163,5 +163,5 @@ class Machine(RuleBasedStateMachine):
 )
 @pytest.mark.parametrize("form", SEEDS)
 def test_untouched_bytes_never_change_and_the_preview_is_what_is_written(form, saved_as):
-    size = settings(max_examples=150 if STRESS else 10, stateful_step_count=20)
+    size = settings(max_examples=150 if STRESS else 6, stateful_step_count=20)
     run_state_machine_as_test(lambda: Machine(form, *saved_as), settings=size)

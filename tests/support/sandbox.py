@@ -136,7 +136,8 @@ class Sandbox:
             timeout=120,
             **options,
         )
-        result.out, result.err = result.stdout.decode(errors="replace"), result.stderr.decode()
+        result.out = result.stdout.decode(errors="replace").replace(os.linesep, "\n")
+        result.err = result.stderr.decode()
         assert "Traceback" not in result.err, result.err
         assert code is None or result.returncode == code, result.out + result.err
         return result
