@@ -14,7 +14,7 @@ from memdeck.base.pacing import paced
 _LINE_START = re.compile(r"(?<=\n)(?=[^\s/])")
 _LONGEST_RUN = 200
 _QUICK_CHARS = 100_000
-_CACHED_WORDS = 20_000
+_CACHED_WORDS = 4_000
 
 
 def estimate(text: str) -> int:

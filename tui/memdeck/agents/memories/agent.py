@@ -37,6 +37,7 @@ class Memories(Agent):
 
     def __init__(self, site: Site) -> None:
         super().__init__(site)
+        self._archives: dict[Path, Source] = {}
         self.cap: Cap | None = None
         """The tightest size cap among the agents whose hooks inject this tree, if any do."""
         chosen = site.settings.memories
@@ -119,6 +120,12 @@ class Memories(Agent):
 
     def archive_for(self, source: Source) -> Source:
         """Private text never goes to the project's archive, which git may track."""
+        # The checks ask for every entry of every problem.
+        if source.path not in self._archives:
+            self._archives[source.path] = self._archive_for(source)
+        return self._archives[source.path]
+
+    def _archive_for(self, source: Source) -> Source:
         if not source.private and not source.git_ignored:
             return self.archive.source(f"{family(source)}.md")
         shelf = self._global_archive if source.scope is Scope.GLOBAL else self.private_archive
