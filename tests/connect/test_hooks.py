@@ -150,7 +150,7 @@ def test_the_last_summary_is_found_among_thousands(box):
 
 
 def test_old_sessions_fold_into_the_log_and_keep_their_findings(box):
-    old_chats(box, 32)
+    old_chats(box, 42)
     first = box.write(box.session / "notes-c0000.md", "- pattern: Fonts load late\n")
     by_hand = box.write(box.session / "ideas.md", "- mine\n")
     for file in (first, by_hand):

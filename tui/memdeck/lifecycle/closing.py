@@ -27,6 +27,8 @@ _SESSIONS_KEPT = 30
 _ABANDONED_SECONDS = 30 * 86_400
 # A backlog is worked off over several sessions, since a hook has only seconds.
 _FOLDED_AT_ONCE = 100
+# Folding is a commit of its own, which most sessions can then go without.
+_FOLDED_AT_LEAST = 10
 
 
 def close(workspace: Workspace, caller: Caller, name: str, slice_name: str) -> None:
@@ -78,7 +80,9 @@ def _old_sessions(workspace: Workspace) -> dict[str, list[Document]]:
         return is_closed or last_active(name) < time.time() - _ABANDONED_SECONDS
 
     older = list(filter(is_over, sorted(files, key=last_active)[:-_SESSIONS_KEPT]))
-    next_chats = opening(tree, None).summary if older else None
+    if len(older) < _FOLDED_AT_LEAST:
+        return {}
+    next_chats = opening(tree, None).summary
     return {name: files[name] for name in older[:_FOLDED_AT_ONCE] if next_chats not in files[name]}
 
 

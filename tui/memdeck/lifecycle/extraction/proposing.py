@@ -53,7 +53,7 @@ def in_notes(documents: Iterable[Document]) -> Sightings:
 def drafts(
     workspace: Workspace, sightings: Sightings, sessions: Mapping[str, Session]
 ) -> list[Proposal]:
-    """A proposal for each finding among the sightings, whether it is new or not."""
+    """A proposal for each finding among the sightings that has not had one."""
     view = workspace.view
     owners = {name: session.agent for name, session in sessions.items()}
     connected = {name for name, session in sessions.items() if session.connected}
@@ -63,7 +63,7 @@ def drafts(
             connected.discard(name)
 
     found = []
-    for finding, group in _findings(sightings):
+    for finding, group in _findings(sightings, Queue(workspace).all() if sightings else []):
         *_earlier, session = dict.fromkeys(sighting.session for sighting in group.values())
         owner = owners.get(session)
         agent = workspace.agent(owner if owner and owner in REGISTRY else view.default)
@@ -91,9 +91,7 @@ def drafts(
 def novel(workspace: Workspace, proposals: list[Proposal]) -> list[Proposal]:
     """Those not remembered, queued or rejected already. One may become a replacement."""
     earlier = [p for p in Queue(workspace).all() if p.action != Step.FORGET] if proposals else []
-    # A maybe that waits gives way to the same thing, once that is sure.
-    firm = [p for p in earlier if p.sure or p.status is not Decision.WAITING]
-    before = {True: _Offered.of(firm), False: _Offered.of(earlier)}
+    before = {True: _Offered.of([*filter(_is_firm, earlier)]), False: _Offered.of(earlier)}
     view = workspace.view
     teams = (d for d in view.snapshot if d.source.is_instructions and proposals)
     instructed = [
@@ -128,6 +126,11 @@ def novel(workspace: Workspace, proposals: list[Proposal]) -> list[Proposal]:
     return new
 
 
+def _is_firm(proposal: Proposal) -> bool:
+    """A maybe that waits gives way to the same thing, once that is sure."""
+    return proposal.sure or proposal.status is not Decision.WAITING
+
+
 def _remembered(workspace: Workspace, target: Source) -> list[Entry]:
     """The lasting memory of whichever models would receive a new entry in `target`."""
     view = workspace.view
@@ -149,24 +152,25 @@ def _noted(document: Document) -> Iterator[Sighting]:
             yield from [stated] * min(2, note.repeats)
 
 
-def _findings(sightings: Sightings) -> Iterator[tuple[Finding, Sightings]]:
+def _findings(
+    sightings: Sightings, offered: Sequence[Proposal]
+) -> Iterator[tuple[Finding, Sightings]]:
     """A stated finding stands alone. The rest are merged first, and count by being said again."""
+    used = {key for proposal in offered for key in proposal.sightings}
+    settled = {key for proposal in filter(_is_firm, offered) for key in proposal.sightings}
     loose = []
     for key, s in sightings.items():
-        if s.stated and s.strength is not Strength.IF_REPEATED:
-            yield (
-                Finding(s.kind, s.text, "", s.topic, s.scope, s.strength is Strength.SURE),
-                {key: s},
-            )
-        else:
+        if not s.stated or s.strength is Strength.IF_REPEATED:
             loose.append(key)
+        elif key not in settled:
+            sure = s.strength is Strength.SURE
+            yield Finding(s.kind, s.text, "", s.topic, s.scope, sure), {key: s}
     for places in recurrence.groups([sightings[key] for key in loose]):
-        best, group = (
-            sightings[loose[places[0]]],
-            {loose[at]: sightings[loose[at]] for at in sorted(places)},
-        )
-        if strength := recurrence.strength_of(list(group.values())):
-            sure = strength is Strength.SURE
+        best = sightings[loose[places[0]]]
+        group = {loose[at]: sightings[loose[at]] for at in sorted(places)}
+        strength = recurrence.strength_of(list(group.values()))
+        sure = strength is Strength.SURE
+        if strength and (settled if sure else used).isdisjoint(group):
             yield Finding(best.kind, best.text, scope=_scope(best), sure=sure), group
 
 
