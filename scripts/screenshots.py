@@ -17,7 +17,13 @@ from memdeck.ui.app import Memdeck
 HERE = Path(__file__).parent
 SIZE = (140, 45)
 # Screens with less on them.
-SMALLER = {"review": (120, 26), "checks": (120, 26), "changes": (120, 20), "projects": (120, 9)}
+SMALLER = {
+    "review": (120, 26),
+    "checks": (120, 26),
+    "changes": (120, 14),
+    "projects": (120, 9),
+    "search": (120, 18),
+}
 TYPED = {"en": " and again after every migration", "zh-CN": " 改动这里之前先问财务"}
 
 
@@ -30,6 +36,7 @@ def scenes(language: str) -> dict[str, list[str]]:
         "checks": ["c", "j", "j"],
         "changes": ["w"],
         "projects": ["P"],
+        "search": ["S", *{"en": "payment", "zh-CN": "支付"}[language], "enter"],
         "prompt": ["v"],
         "light": ["T", *"light", "enter", "2", "j", "j", "j", "space", "space"],
     }

@@ -100,7 +100,9 @@ def _problem(problem: Problem) -> Iterator[Line]:
     ]
     yield [*joined(heading), (f"  [{problem.id}]", "dim")]
     yield from findings.evidence(problem, most=4, length=80)
-    if fixes := ", ".join(f"{number} {fix.label}" for number, fix in enumerate(problem.fixes, 1)):
+    is_meter = problem.kind is ProblemKind.OVER_LIMIT and problem.about
+    labels = [_("Fit to budget")] if is_meter else [fix.label for fix in problem.fixes]
+    if fixes := ", ".join(f"{number} {label}" for number, label in enumerate(labels, 1)):
         yield [("  → ", "dim"), (fixes, "accent")]
     yield []
 

@@ -68,4 +68,6 @@ def _fill(home: Path) -> Path:
     monitor.mark_seen(deck.entries())
     deck.note_outside_changes()
     memory.write_bytes(b"".join(lines).replace(b"180 KB", b"200 KB"))
+    notes = deck.target("repo:frontend").path
+    notes.write_bytes(notes.read_bytes().replace(b"Validate on blur", b"Validate on submit"))
     return project

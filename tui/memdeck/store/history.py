@@ -1,4 +1,4 @@
-"""Every commit, recorded before it starts. That record is the undo log and the crash journal."""
+"""Every commit, recorded before it starts. The record serves undo and crash recovery."""
 
 import json
 import time

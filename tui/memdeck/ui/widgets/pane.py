@@ -199,7 +199,7 @@ class Pane(Rows[Row]):
             (f"{len(entry.text):>4}", "faint"),
         ]
         if room >= _ROOM_FOR_TOKENS:
-            end.append((f"{board.deck.tokenizer.figure(entry.text):>4}t", "faint"))
+            end.append((f" {board.deck.tokenizer.figure(entry.text):>3}t", "faint"))
         if not self.wraps:
             return [spread([start, *entries.prose(entry, role, 3 * room)], end, room)]
         first, *rest = wrap(
