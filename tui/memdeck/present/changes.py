@@ -52,6 +52,7 @@ _STATUSES = {
     Status.DROPPED: later("undone"),
     Status.SKIPPED: later("skipped"),
 }
+_FILES_NAMED = 3
 _DIFF_LINES = 400
 _SHORT_DIFF_CELLS = 300
 _CONTEXT_CELLS = 64
@@ -178,9 +179,11 @@ def erased(copies: Sequence[Copy]) -> Iterator[Line]:
 
 
 def outcome(preview: Preview, deck: Deck) -> str:
-    plan, files = preview.plan, ", ".join(after.source.name for _before, after in preview.revisions)
-    if not files:
+    plan, names = preview.plan, [after.source.name for _before, after in preview.revisions]
+    if not names:
         return _("Nothing to change.")
+    is_many = len(names) > _FILES_NAMED
+    files = ngettext("{n} file", "{n} files", len(names)) if is_many else ", ".join(names)
     action, done = action_name(plan.action), _("Wrote {files}.", files=files)
     if change := plan.settles and deck.change(plan.settles):
         done = f"{action_name(change.action)} · {summary(change)} ({files})"

@@ -78,7 +78,8 @@ class View:
         load = self.loads[meter.agent]
         if meter.on_demand:
             return meter.name
-        return load.title if meter.name in ("memory", "user") else f"{load.title} {meter.name}"
+        name = _("size") if meter.name == "size" else meter.name
+        return load.title if meter.name in ("memory", "user") else f"{load.title} {name}"
 
     def gauge(self, document: Document) -> Meter | None:
         return self._gauges.get(document)
