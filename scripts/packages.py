@@ -1,5 +1,6 @@
 """Install a wheel and a git URL outside the checkout, and run each one's demo: `make packages`."""
 
+import json
 import subprocess
 import sys
 import tempfile
@@ -23,8 +24,15 @@ def try_out(requirement: str, folder: Path) -> None:
         # Between them: the translations, the sample, the styles and the tokenizer's vocabulary.
         term.wait_for("项待审")
         term.wait_for("项待查")
-        if not any("1 全局" in line and "2 项目" in line for line in term.text().split("\n")):
-            raise SystemExit(f"the panes are not side by side:\n{term.text()}")
+        term.wait_for("4 会话")
+    # And the phrases and word lists, which hooks read.
+    event = {"hook_event_name": "UserPromptSubmit", "prompt": "Remember that payments use cents"}
+    box.write(box.repo / "payments-notes.md", "- Webhooks can arrive twice\n")
+    hook = [folder / "env/bin/memdeck", "hook", "claude"]
+    given = json.dumps(event).encode()
+    answer = subprocess.check_output(hook, input=given, cwd=box.project, env=env)
+    if b"arrive twice" not in answer or (box.own / "state/hooks.log").exists():
+        raise SystemExit(f"the hook failed: {answer!r}")
     print(f"ok: {requirement}")
 
 
