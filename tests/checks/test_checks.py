@@ -273,3 +273,13 @@ def test_fixing_a_kind_says_what_it_cannot_do_together(box):
     box.write(box.memory, bullets(secret("github"), secret("github", 2)))
     for more in ([], ["--choice", "2"]):
         assert "one at a time" in box.run("check", "--fix", "secret", "--yes", *more, code=1).err
+
+
+def test_an_entry_in_a_linked_folder_is_as_old_as_its_commit(box):
+    index = box.write(".claude/memory/MEMORY.md", "- an old fact\n")
+    box.git("init")
+    box.git("add", ".")
+    box.git("commit", "-m", "notes", "--date", "2020-01-01T00:00:00Z")
+    box.claude.mkdir(parents=True)
+    (box.claude / "memory").symlink_to(index.parent)
+    assert len(box.json("memory", "--older", "30")["entries"]) == 1

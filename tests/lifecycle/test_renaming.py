@@ -4,7 +4,7 @@ from contextlib import closing
 import pytest
 
 from memdeck import Deck, Finding
-from sandbox import bullets, one, texts
+from sandbox import bullets, one, secret, texts
 
 
 @pytest.fixture
@@ -50,3 +50,12 @@ def test_another_project_is_not_taken_for_it_but_can_be_named(box, renamed):
 def test_a_project_that_is_still_there_keeps_its_history(box):
     box.run("remember", "a")
     assert "still there" in box.run("attach", box.project, "--yes", cwd=box.root, code=1).err
+
+
+def test_a_key_in_the_agents_old_store_does_not_block_the_move(box):
+    text = f"push with {secret('github')}"
+    box.write(box.claude / "memory/MEMORY.md", bullets(text))
+    box.deck().remember("Use cents", agent="claude")
+    deck = Deck(box.project.rename(box.root / "store"))
+    deck.attach(box.project)
+    assert texts(deck.entries()) == [text, "Use cents"]

@@ -146,3 +146,10 @@ def test_proposals_that_belong_to_no_project_are_listed_under_home(box):
     box.settings("review_all = true")
     AgentDeck(box.home).sync("preference", "Keep answers short")
     assert box.home in box.deck().known_projects()
+
+
+def test_a_preview_names_the_agent_that_a_new_file_brings_into_use(box):
+    (box.home / ".codex").mkdir()
+    box.write(box.claude / "memory/MEMORY.md", "- Be brief\n")
+    shown = box.run("share", one(box.deck(), "Be brief").id, "--dry-run").out
+    assert re.search("Received by .*Codex", shown)

@@ -231,10 +231,13 @@ class Workspace:
 
 
 def _would_read(agent: Agent, document: Document, view: View) -> bool:
-    """For a file that is new, and so has no readers yet."""
-    is_new = document.source.path not in view.snapshot.by_path
-    source = agent.claim(document.source.path) if is_new else None
-    return source is not None and (agent.name in view.loads or not source.borrowed)
+    """For a file that is new, and so may bring an agent into use."""
+    path = document.source.path
+    if (old := view.snapshot.by_path.get(path)) and old.exists:
+        return False
+    targets = (target for target in agent.targets.values() if target.path == path)
+    source = agent.claim(path) or next(targets, None)
+    return source is not None and (agent.name in view.loads or agent.is_in_use([source]))
 
 
 def _is_stale(view: View, snapshot: Snapshot) -> bool:
