@@ -43,6 +43,7 @@ class Driver:
         """Wait for something that a background thread will bring."""
         for _ in range(PATIENCE_SECONDS * 50):
             if text in self.text:
+                await self.pilot.pause()  # The panes are resized a frame after their rows change.
                 return
             await self.pilot.pause(0.02)
         raise AssertionError(f"{text!r} never appeared on:\n{self.text}")

@@ -252,10 +252,8 @@ async def test_the_session_pane_follows_an_agent_live(box):
         agent = box.deck()
         agent.prefetch(["payments"], session="chat-1")
         agent.sync("pattern", "Use cents")
-        await screen.sees("findings 1/3 · appends 1/10")
-        assert all(
-            fact in screen.text for fact in ("chat-1", "SYNC", "prefetched payments-notes.md")
-        )
+        for fact in ("findings 1/3 · appends 1/10", "chat-1", "SYNC", "prefetched payments-notes"):
+            await screen.sees(fact)
         agent.extract(force=True)
         await screen.sees("1 to review")
         await screen.press("t", *"webhooks")
