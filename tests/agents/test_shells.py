@@ -1,5 +1,6 @@
 import pytest
 
+from memdeck import Deck, MemdeckError
 from memdeck.agents import shells
 
 AWKWARD = r"C:\Users\Li O'Neil & Co\python.exe"
@@ -26,3 +27,12 @@ def test_a_plain_path_is_written_so_that_every_shell_reads_it():
 @pytest.mark.parametrize("program", [r"C:\env\python.exe", r'"C:\my env\python.exe"'])
 def test_the_first_releases_windows_commands_are_still_read(program):
     assert shells.program_of(f"{program} -P -m memdeck hook claude") == program.strip('"')
+
+
+def test_a_memories_path_that_cmd_cannot_take_bars_only_connecting(box, monkeypatch):
+    monkeypatch.setattr("memdeck.base.system.IS_WINDOWS", True)
+    (notes := box.root / "my notes").mkdir()
+    agent = Deck(memories=notes)._workspace.agent("atomcode")
+    assert not agent.is_connected()
+    with pytest.raises(MemdeckError, match="spaces"):
+        agent.patches(agent.launcher, user=False)

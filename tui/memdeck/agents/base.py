@@ -236,10 +236,12 @@ class Agent(ABC):
 
     @cached_property
     def _hook_files(self) -> dict[Path, bool]:
+        # Only the files matter, so a path that its shell cannot be given must not be refused here.
+        launcher = self.launcher._replace(memories=None)
         return {
             patch.file: user
             for user in (False, True)
-            for patch in self.patches(self.launcher, user=user)
+            for patch in self.patches(launcher, user=user)
             if not patch.is_server
         }
 
