@@ -183,13 +183,13 @@ def _problem(
         group.sort(key=lambda entry: -len(entry.text))
     group.sort(key=keep_first)
     fixes: list[Fix] = []
-    for number, kept in enumerate(group[:_LARGEST_GROUP], 1):
+    # The team's line cannot go, so any fix would take a Global entry from every other project.
+    keepable = [] if _is_team_and_global(*group) else group[:_LARGEST_GROUP]
+    for number, kept in enumerate(keepable, 1):
         dropped = [entry for entry in group if entry != kept and not entry.source.is_instructions]
         if dropped and is_exact:
             fixes.append(forgetting(*dropped, label=_("Keep only #{number}", number=number)))
         elif dropped:
             label = _("Keep #{number}, archive the rest", number=number)
             fixes.append(archiving(workspace, *dropped, label=label))
-    if _is_team_and_global(*group):
-        fixes = []  # Each would take a Global entry from every other project.
     return Problem(kind, message, tuple(group), tuple(fixes), cost(*group[1:]))

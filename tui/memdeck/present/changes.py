@@ -213,13 +213,17 @@ def part(patch: Patch) -> Line:
 def summary(change: Change) -> str:
     if change.action == Action.CHECKOUT:
         return ngettext("{n} file", "{n} files", len(change.patches))
-    if change.is_from_outside and change.patches[0].new.checksum is None:
+    if _is_deletion(change):
         return _("deleted")
     added = [raw for patch in change.patches for raw in patch.new.entries]
     removed = [raw for patch in change.patches for raw in patch.old.entries]
     texts = added or removed
     first = excerpt(mask(texts[0][:2000]).partition(" <!--")[0].removeprefix("- ")) if texts else ""
     return f"{first} (+{len(texts) - 1})" if len(texts) > 1 else first
+
+
+def _is_deletion(change: Change) -> bool:
+    return change.is_from_outside and change.patches[0].new.checksum is None
 
 
 def _file_of(change: Change) -> str:
@@ -230,7 +234,7 @@ def _file_of(change: Change) -> str:
 def history_row(change: Change, *, is_reverted: bool = False) -> Line:
     status = _STATUSES.get(Status.UNDONE if is_reverted else change.status)
     parts = [_file_of(change), summary(change)]
-    if change.is_from_outside and change.patches[0].new.checksum is None:
+    if _is_deletion(change):
         parts.reverse()  # A narrow row would cut off the word that matters.
     return [
         (f"{change.id:>3} {time.strftime('%m-%d %H:%M', time.localtime(change.at))} ", "dim"),

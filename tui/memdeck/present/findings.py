@@ -121,7 +121,7 @@ def proposal_details(deck: Deck, proposal: Proposal) -> Iterator[Line]:
         yield from ([("│ ", "accent"), (quote, "")] for quote in proposal.evidence)
         yield []
     try:
-        preview = deck.preview(deck.plan_accept([proposal]))
+        preview = deck.preview(deck.plan_accept([proposal]), deck.view)
     except MemdeckError:
         yield [("+ ", "added"), (proposal.text, "added")]
     else:

@@ -36,7 +36,7 @@ def folded(text: str) -> str:
     return " ".join(narrow(text).casefold().split())
 
 
-@lru_cache(maxsize=2)
+@lru_cache(maxsize=4)
 def _pattern(texts: tuple[str, ...], fragments: tuple[str, ...], whole: bool) -> re.Pattern[str]:
     def as_words(text: str) -> str:
         if whole and len(text) < _DISTINCTIVE_CHARS:

@@ -50,16 +50,19 @@ def secret_traces(text: str) -> tuple[str, ...]:
 
 
 def without_secrets(document: Document) -> list[Entry]:
-    hidden = set(with_hidden_secrets(document))
-    return [e for e in document.entries if e not in hidden and not find_secrets(e.text)]
+    touched = set(_touched_by_secrets(document))
+    return [e for e in document.entries if e not in touched and not find_secrets(e.text)]
 
 
 def with_hidden_secrets(document: Document) -> list[Entry]:
     """Its entries that hold a secret which only the lines around them show to be one."""
+    return [entry for entry in _touched_by_secrets(document) if not find_secrets(entry.raw)]
+
+
+def _touched_by_secrets(document: Document) -> list[Entry]:
     secrets = find_secrets(document.text)
     return [
         entry
         for entry in (document.entries if secrets else ())
         if any(s.start < entry.end and entry.start < s.end for s in secrets)
-        if not find_secrets(entry.raw)
     ]

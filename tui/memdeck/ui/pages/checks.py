@@ -98,7 +98,7 @@ class ChecksPage(Browser[Problem]):
         if not item.fixes:
             return []
         try:
-            preview = self.deck.preview(self.deck.plan_fix(item))
+            preview = self.deck.preview(self.deck.plan_fix(item), self.board.view)
         except ConflictError:
             return []  # Its entries have changed, so the problem is about to go.
         except MemdeckError as error:

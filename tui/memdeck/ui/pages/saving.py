@@ -22,7 +22,7 @@ async def preview_then_commit(
     deck = page.deck
 
     def consider() -> list[Line]:
-        if not (preview := deck.preview(plan)).revisions:
+        if not (preview := deck.preview(plan, deck.view)).revisions:
             return list(changes.erased(deck.copies(plan)))
         return [*changes.consequences(preview, deck), *changes.erased(deck.copies(plan))]
 
