@@ -2,7 +2,6 @@
 
 import json
 import math
-import os
 import sqlite3
 import threading
 import time
@@ -89,7 +88,7 @@ class Database:
         with self.exclusive():
             self.query(int, "SELECT 1 FROM changes LIMIT 1")  # Sets a corrupt file aside.
             with self._explaining():
-                os.close(os.open(self.path, os.O_RDWR | os.O_CREAT, 0o600))
+                self._create()
                 with closing(self._connect(to_write=True)) as db, db:
                     yield db
                 # Left by an upgrade that was killed just after it succeeded.
@@ -118,6 +117,15 @@ class Database:
             db.execute("VACUUM")
             for copy in self.copies():
                 copy.unlink()
+
+    def _create(self) -> None:
+        """Make the file, readable by its owner alone, if there is none.
+
+        Only SQLite may open an existing one: closing any other descriptor of it would drop the
+        locks of every connection in this process.
+        """
+        with suppress(FileExistsError):
+            self.path.touch(mode=0o600, exist_ok=False)
 
     def _is_held(self) -> bool:
         return self._holder == threading.get_ident()
@@ -152,7 +160,7 @@ class Database:
             if 0 < version_of(db) < VERSION:
                 self._copy.unlink(missing_ok=True)
                 self._copy.touch(mode=0o600)
-                with closing(sqlite3.connect(self._copy)) as copy:
+                with closing(_open(self._copy)) as copy:
                     db.backup(copy)
             migrate(db)
             self._copy.unlink(missing_ok=True)
@@ -193,6 +201,7 @@ def _open(path: Path | str, patience: float = 0) -> sqlite3.Connection:
     db = sqlite3.connect(path, timeout=patience)
     db.text_factory = _Text
     db.execute("PRAGMA secure_delete = ON")
+    db.execute("PRAGMA fullfsync = ON")  # On macOS, a plain fsync stops at the drive's cache.
     return db
 
 
