@@ -11,7 +11,7 @@ from memdeck.project.view import View
 from memdeck.project.workspace import Workspace
 from memdeck.store.document import Document, Entry, Role, Shape
 from memdeck.store.plan import Convert, Edit, Intent, Remove, Rewrite
-from memdeck.text.encoding import is_utf8
+from memdeck.text.encoding import convert, is_utf8
 
 
 def check(workspace: Workspace, view: View) -> Iterator[Problem]:
@@ -27,15 +27,8 @@ def check(workspace: Workspace, view: View) -> Iterator[Problem]:
             message = _("Nothing is read from {file}: {cause}", file=source.name, cause=fault)
             broken = document.source.format.broken(document)
             fixes = _file_repair(document, broken)
-            yield Problem(
-                ProblemKind.INVISIBLE,
-                message,
-                broken or document.entries,
-                fixes,
-                0,
-                source,
-                fails=not source.is_instructions,
-            )
+            entries = broken or document.entries
+            yield Problem(ProblemKind.INVISIBLE, message, entries, fixes, source=source, fails=True)
             continue
         if joined := source.format.run_together(document.text):
             message = _("The agent does not see this: {cause}", cause=joined[0])
@@ -72,8 +65,11 @@ def check(workspace: Workspace, view: View) -> Iterator[Problem]:
 def _file_repair(document: Document, broken: tuple[Entry, ...]) -> tuple[Fix, ...]:
     if document.error:
         return ()
-    if not is_utf8(document.raw or b"") or document.codec.name != "utf-8":
-        return (Fix(_("Convert the file to UTF-8"), (Convert(document.source),)),)
+    raw = document.raw or b""
+    if not is_utf8(raw) or document.codec.name != "utf-8":
+        conversion = convert(raw)
+        label = _("Convert the file from {encoding} to UTF-8", encoding=conversion.encoding)
+        return (Fix(label, (Convert(document.source),), is_guess=not conversion.is_sure),)
     # A line that is nothing but metadata has no text to keep.
     repairs = tuple(Remove(e) if e.text == e.raw.strip() else Edit(e, e.text) for e in broken)
     return (Fix(_("Repair the metadata"), repairs),) if repairs else ()

@@ -53,6 +53,8 @@ class Fix(NamedTuple):
     purge: Purge | None = None
     rewrite: Callable[[str], str] | None = None
     """What its edits do to a text, so that several fixes can change one entry together."""
+    is_guess: bool = False
+    """Whether it may garble text, so that a person has to see the result first."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -242,13 +242,27 @@ def move(
 
 
 @click.command(help=_("Save a memory file as UTF-8 without a byte order mark."))
+@click.option(
+    "--from", "encoding", metavar="NAME", default="", help=_("Its encoding, such as gbk or cp1252.")
+)
 @write_options
 @click.argument("file")
 @pass_invocation
-def convert(invocation: Invocation, dry_run: bool, as_json: bool, file: str) -> None:
+def convert(invocation: Invocation, encoding: str, dry_run: bool, as_json: bool, file: str) -> None:
     deck = invocation.deck
-    preview = deck.commit(deck.plan(Action.CONVERT, [Convert(deck.target(file))]), dry_run=dry_run)
-    invocation.conclude(preview, _written(invocation, preview), dry_run=dry_run, as_json=as_json)
+    plan = deck.plan(Action.CONVERT, [Convert(deck.target(file), encoding)])
+    preview = deck.commit(plan, dry_run=dry_run)
+    conversion = next(iter(changes.conversions(preview).values()), None)
+    done = _written(invocation, preview)
+    if conversion:
+        done += changes.converted(conversion)
+    invocation.conclude(
+        preview,
+        done,
+        dry_run=dry_run,
+        as_json=as_json,
+        encoding=conversion.encoding if conversion else None,
+    )
 
 
 def _step(name: str, help_text: str, run: Callable[[Deck, bool], Preview]) -> click.Command:

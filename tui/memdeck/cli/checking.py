@@ -60,6 +60,8 @@ def check(
         if fix:
             if chosen[1:] and choice > 1:
                 raise MemdeckError(_("These have to be fixed one at a time."))
+            if yes and not dry_run:
+                chosen = _without_guesses(chosen)
             invocation.write(
                 deck.plan_fixes(chosen) if chosen[1:] else deck.plan_fix(chosen[0], choice - 1),
                 yes=yes,
@@ -88,6 +90,22 @@ def check(
                 failing,
             )
         )
+
+
+def _without_guesses(problems: Sequence[Problem]) -> list[Problem]:
+    """Leave out the fixes that guess an encoding, since with --yes nobody sees the result."""
+    guesses = [problem for problem in problems if any(fix.is_guess for fix in problem.fixes)]
+    if not guesses:
+        return list(problems)
+    message = _(
+        "The encoding of {files} is only a guess. Leave out --yes to see the result first, or "
+        "name it with: memdeck convert --from NAME FILE",
+        files=", ".join(problem.source.name for problem in guesses if problem.source),
+    )
+    if len(guesses) == len(problems):
+        raise MemdeckError(message)
+    warn([message])
+    return [problem for problem in problems if problem not in guesses]
 
 
 def _problem(problem: Problem) -> Iterator[Line]:

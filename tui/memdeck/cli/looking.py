@@ -107,8 +107,7 @@ def budget(invocation: Invocation, check: bool, line: bool, as_json: bool) -> No
         for load in (load for load in view.loads.values() if len(load.parts) > 1):
             show([[], [(load.title, "strong")], *prompts.costs(deck, load)])
         say(_("Tokens are counted with {tokenizer}.", tokenizer=deck.tokenizer.name), "dim")
-    memory = (document for document in view.snapshot if not document.source.is_instructions)
-    if check and (unread := [d.source.name for d in memory if view.fault(d)]):
+    if check and (unread := [d.source.name for d in view.snapshot if view.fault(d)]):
         raise MemdeckError(
             _("Not read at all: {names}. Try: memdeck check", names=", ".join(unread))
         )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import time
 from collections.abc import Iterator, Sequence
 from itertools import islice
@@ -17,8 +18,9 @@ from memdeck.project.preview import Preview, Shift
 from memdeck.store.document import Source, split_lines
 from memdeck.store.history import Change, Status
 from memdeck.store.patch import Patch, Splice
-from memdeck.store.plan import Action
-from memdeck.text.display import excerpt
+from memdeck.store.plan import Action, Convert
+from memdeck.text.display import excerpt, excerpt_at
+from memdeck.text.encoding import Conversion, convert
 from memdeck.text.secrets import mask
 from memdeck.text.tokens import Tokenizer
 
@@ -54,6 +56,7 @@ _STATUSES = {
 }
 _FILES_NAMED = 3
 _DIFF_LINES = 400
+_CONVERTED_LINES = 5
 _SHORT_DIFF_CELLS = 300
 _CONTEXT_CELLS = 64
 
@@ -81,13 +84,41 @@ def hunks(splices: Sequence[Splice], context: Sequence[str] = ()) -> Iterator[Li
         shown = below + 1
 
 
+def conversions(preview: Preview) -> dict[Source, Conversion]:
+    """Return how each file that the plan converts to UTF-8 is read."""
+    encodings = {i.target: i.encoding for i in preview.plan.intents if isinstance(i, Convert)}
+    return {
+        before.source: convert(before.raw, encodings[before.source])
+        for before, _after in preview.revisions
+        if before.source in encodings and before.raw is not None
+    }
+
+
+def converted(conversion: Conversion) -> Iterator[Line]:
+    """Name the encoding, and show the first lines on which a wrong guess would be seen."""
+    if conversion.is_sure:
+        yield [(_("Read as {encoding}.", encoding=conversion.encoding), "dim")]
+    else:
+        message = _(
+            "Read as {encoding}, which is a guess. Check that the text is right.",
+            encoding=conversion.encoding,
+        )
+        yield [(message, "warn")]
+    lines = (line for line in mask(conversion.text).split("\n") if not line.isascii())
+    for line in islice(lines, _CONVERTED_LINES):
+        yield [("  ", ""), (excerpt_at(line, re.findall(r"[^\x00-\x7f]", line)[:1], 100), "")]
+
+
 def diff(preview: Preview) -> list[Line]:
     lines: list[Line] = []
+    conversion_of = conversions(preview)
     for (before, after), patch in zip(preview.revisions, preview.patches, strict=True):
         note = _("new file") if not before.exists else _("deleted") if not after.exists else ""
         if not note and before.codec != after.codec:
             note = _("saved as {encoding}", encoding=after.codec.name.upper())
         lines.append(joined([[(after.source.name, "title")], [(note, "warn")] if note else []]))
+        if before.source in conversion_of:
+            lines += converted(conversion_of[before.source])
         lines += limited(hunks(patch.splices, split_lines(before.text)))
     return lines
 

@@ -18,7 +18,7 @@ from memdeck.base.i18n import _
 from memdeck.store.document import Document, split_lines
 from memdeck.store.purge import Purge
 from memdeck.store.state import expect, expect_all
-from memdeck.text.encoding import UTF8, Codec
+from memdeck.text.encoding import UTF8, Codec, decode
 from memdeck.text.refusals import entry_changed
 
 Rewording = tuple[str, str]
@@ -136,6 +136,24 @@ class Patch(NamedTuple):
 
     def apply(self, document: Document) -> Document:
         """Exact if nobody wrote since. Otherwise their lines are kept, and none is doubled."""
+        recorded = self._as_recorded(document)
+        after = self._apply(recorded)
+        if recorded is document or after.raw is None:
+            return after
+        return after.holding(*decode(after.raw))
+
+    def _as_recorded(self, document: Document) -> Document:
+        """Read the file in the encoding of the patch's lines, which may be another guess."""
+        codec = self.old.codec
+        if document.raw is None or document.codec == codec:
+            return document
+        is_untouched = _checksum(document) == self.old.checksum
+        if not is_untouched and not (codec.is_legacy and document.codec.is_legacy):
+            return document
+        text = codec.decode(document.raw)
+        return document if text is None else document.holding(text, codec)
+
+    def _apply(self, document: Document) -> Document:
         is_untouched = _checksum(document) == self.old.checksum
         present = _entries(document)
         adding = self.new.entries if is_untouched else self._not_yet_in(present)

@@ -12,7 +12,7 @@ from memdeck.base.i18n import _
 from memdeck.store import conflicts
 from memdeck.store.document import Document, Entry, Marks, Shape, Source
 from memdeck.text.display import excerpt
-from memdeck.text.encoding import UTF8, decode
+from memdeck.text.encoding import UTF8, convert
 from memdeck.text.refusals import cannot_read, entry_changed, read_only
 
 if TYPE_CHECKING:
@@ -58,6 +58,8 @@ class Convert(NamedTuple):
     """Save a file as UTF-8 without a BOM."""
 
     target: Source
+    encoding: str = ""
+    """The encoding that it is in now; detected if empty."""
 
 
 class Rewrite(NamedTuple):
@@ -176,8 +178,8 @@ def apply(plan: Plan, current: Callable[[Source], Document]) -> list[Revision]:
             case Mark(entry=entry, marks=marks, at=at):
                 found = draft.locate(entry)
                 draft.put(entry, draft.format.mark(draft.base, found, marks, at))
-            case Convert():
-                draft.convert()
+            case Convert(encoding=encoding):
+                draft.convert(encoding)
             case Rewrite(seen=seen, text=text):
                 draft.rewrite(seen, text)
             case Replay(patch=patch):
@@ -250,11 +252,9 @@ class _Draft:
         if like:
             self._origins[raw] = like
 
-    def convert(self) -> None:
+    def convert(self, encoding: str) -> None:
         if self.base.raw is not None:
-            # Bytes that are not UTF-8 came from another encoding's line, or were cut short.
-            lines = self.base.text.split("\n")
-            self.base = self.base.holding("\n".join(map(_mended, lines)), UTF8)
+            self.base = self.base.holding(convert(self.base.raw, encoding).text, UTF8)
 
     def rewrite(self, seen: Document, text: str | None) -> None:
         if seen.raw != self.before.raw:
@@ -303,9 +303,3 @@ class _Draft:
 
 def _folded(text: str) -> bytes:
     return text.encode(errors="surrogatepass").lower()
-
-
-def _mended(line: str) -> str:
-    raw = UTF8.encode(line)
-    text, codec = (line, UTF8) if "\0" in line else decode(raw)
-    return raw.decode(errors="replace") if codec.name == "utf-8" else text

@@ -9,6 +9,7 @@ from memdeck.present import changes
 from memdeck.present.lines import Line
 from memdeck.project.preview import Preview
 from memdeck.store.plan import Action, Convert, Plan
+from memdeck.text.encoding import convert, is_utf8
 from memdeck.ui.pages.page import Outcome, Page, done
 from memdeck.ui.pages.popups import YES, Choice, Dialog
 
@@ -30,7 +31,7 @@ async def preview_then_commit(
         lines = await page.work(_("Working out the change"), consider)
     except EncodingError as error:
         await _offer_conversion(
-            page, error, partial(preview_then_commit, page, title, _converting(plan), then)
+            page, plan, error, partial(preview_then_commit, page, title, _converting(plan), then)
         )
         return
     if not lines:
@@ -51,7 +52,7 @@ async def commit(
             page, partial(page.deck.commit, plan, allow_secret=allow_secret), then
         )
     except EncodingError as error:
-        await _offer_conversion(page, error, partial(commit, page, _converting(plan), then))
+        await _offer_conversion(page, plan, error, partial(commit, page, _converting(plan), then))
     except SecretError as error:
         if not error.overridable:
             raise
@@ -110,8 +111,14 @@ def _converting(plan: Plan) -> Plan:
     return plan._replace(intents=(*map(Convert, plan.sources), *plan.intents))
 
 
-async def _offer_conversion(page: Page, error: EncodingError, retry: Callable[[], Outcome]) -> None:
+async def _offer_conversion(
+    page: Page, plan: Plan, error: EncodingError, retry: Callable[[], Outcome]
+) -> None:
     lines: list[Line] = [[(str(error), "warn")]]
+    for source in plan.sources:
+        raw = page.deck.view.snapshot[source].raw
+        if raw and not is_utf8(raw):
+            lines += changes.converted(convert(raw))
     await page.open(
         Dialog(_("Convert to UTF-8?"), lines, [Choice(YES, _("Convert to UTF-8"), retry)])
     )
