@@ -5,6 +5,7 @@ import io
 import json
 import os
 import re
+import sys
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -155,11 +156,17 @@ def _opened(path: Path) -> Iterator[BinaryIO]:
         if path.suffix != ".zst":
             yield file
             return
-        import zstandard
+        if sys.version_info >= (3, 14):
+            from compression.zstd import ZstdError, ZstdFile
 
+            unpacked = ZstdFile(file)
+        else:
+            from zstandard import ZstdDecompressor, ZstdError
+
+            unpacked = ZstdDecompressor().stream_reader(file)
         try:
-            yield io.BufferedReader(zstandard.ZstdDecompressor().stream_reader(file))
-        except zstandard.ZstdError as error:
+            yield io.BufferedReader(unpacked)
+        except (ZstdError, EOFError) as error:
             raise OSError(errno.EINVAL, str(error)) from None
 
 
