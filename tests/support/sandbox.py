@@ -24,7 +24,7 @@ unix_only = pytest.mark.skipif(WINDOWS, reason="needs Unix modes, links or signa
 STRESS = bool(os.environ.get("MEMDECK_STRESS"))
 OUTSIDE = re.compile(
     r"ATOMCODE_|CLAUDE_|CODEX_|QWEN_|TOY_|COPILOT_|HERMES_|MEMDECK_|XDG_|GIT_|LC_|LANGUAGE|NO_COLOR|VISUAL|EDITOR"
-    r"|PYTHONDONTWRITEBYTECODE"
+    r"|ANTHROPIC_|OPENAI_|PYTHONDONTWRITEBYTECODE"
 )
 
 

@@ -1,9 +1,9 @@
-"""An agent's program as a plain model: no tools, no hooks, no memory, and no chat left behind."""
+"""How an agent's program serves as a plain model, without tools, hooks, memory or a saved chat."""
 
 import json
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from memdeck.base.programs import Finished
 
@@ -24,5 +24,16 @@ class Request(NamedTuple):
 
 Run = Callable[[Sequence[str], str], Finished]
 """Runs the program with these arguments and this stdin, in the empty folder."""
-Ask = Callable[[Request, str, Path, Run], Finished]
-"""Takes the model's name, if one is set, and an empty folder. The output is the bare answer."""
+
+
+class Asking(Protocol):
+    """What an agent's `asking` module defines."""
+
+    def ask(self, request: Request, model: str, folder: Path, run: Run, /) -> Finished:
+        """Run the program, and return the bare answer as its output.
+
+        `model` is empty for the program's default. `folder` is empty, and is deleted afterwards.
+        """
+
+    def billed_variable(self) -> str | None:
+        """Return the variable whose key the program would use in place of the person's login."""

@@ -6,13 +6,13 @@ from collections.abc import Mapping
 from importlib import import_module
 from pathlib import Path
 from types import MappingProxyType
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, cast
 
 from memdeck.base.errors import MemdeckError
 from memdeck.text.refusals import not_one_of
 
 if TYPE_CHECKING:
-    from memdeck.agents.asking import Ask
+    from memdeck.agents.asking import Asking
     from memdeck.agents.base import Agent, Site
     from memdeck.agents.hooks import Hooks
     from memdeck.store.settings import Option
@@ -42,9 +42,8 @@ class Registration(NamedTuple):
         hooks: Hooks = import_module(f"{self.package}.hooks").HOOKS
         return hooks
 
-    def asking(self) -> Ask:
-        ask: Ask = import_module(f"{self.package}.asking").ask
-        return ask
+    def asking(self) -> Asking:
+        return cast("Asking", import_module(f"{self.package}.asking"))
 
 
 TREE = "memories"

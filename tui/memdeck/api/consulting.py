@@ -1,8 +1,8 @@
-"""What a person can ask of a model. Each comes in two steps: see what would go, then send it."""
+"""The jobs that use a model. Each has two methods: one prepares the requests, one sends them."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 class Consulting(BaseDeck):
     def route(self) -> Route:
-        """The way to the person's model, as their settings have it now."""
+        """Return the route to the person's model, read afresh from their settings."""
         from memdeck.model.routes import Route
 
         return Route.of(load_settings(self.settings.path, registry.options()))
@@ -30,7 +30,7 @@ class Consulting(BaseDeck):
     def consultation(
         self, transcripts: Sequence[Path] = (), session: str | None = None
     ) -> Consultation[Item]:
-        """For EXTRACT, on these chats or the recent ones."""
+        """Prepare EXTRACT's requests, for these chats or else the recent ones."""
         from memdeck.lifecycle.extraction.batches import consultation, unread_chats
 
         route = self.route()
@@ -41,6 +41,7 @@ class Consulting(BaseDeck):
     def consult(
         self, consultation: Consultation[Item], *, session: str | None = None, force: bool = False
     ) -> Extracted:
+        """Send EXTRACT's requests, and propose what the model finds."""
         from memdeck.lifecycle.extraction.extract import Extraction
 
         run = Extraction(self._workspace, self._caller, session)
@@ -48,6 +49,7 @@ class Consulting(BaseDeck):
         return run.conclude(force=force)
 
     def tidying(self, *, topics: bool = False) -> Consultation[Entry]:
+        """Prepare the requests for `tidy`."""
         from memdeck.checks.tidy import consultation
 
         return consultation(self._workspace, self._workspace.refresh(), self.route(), topics=topics)
@@ -58,10 +60,16 @@ class Consulting(BaseDeck):
 
         queued = []
         for sent, answer in consultation.answers("operations"):
-            taken = {place for p in self._queue.waiting() for place in (p.old, *p.absorbed)}
-            drafts = map(self._proposal, operations(answer, sent))
-            queued += self._queue.offer(p for p in drafts if taken.isdisjoint((p.old, *p.absorbed)))
+            queued += self._queue.offer(self._unclaimed(operations(answer, sent)))
         return [proposal for proposal in queued if proposal.status is Decision.WAITING]
+
+    def _unclaimed(self, operations: Iterable[Operation]) -> list[Proposal]:
+        """Return a proposal for each operation whose entries no waiting proposal would change."""
+        claimed = set()
+        for waiting in self._queue.waiting():
+            claimed.update([waiting.old, *waiting.absorbed])
+        drafts = [self._proposal(operation) for operation in operations]
+        return [draft for draft in drafts if claimed.isdisjoint([draft.old, *draft.absorbed])]
 
     def _proposal(self, operation: Operation) -> Proposal:
         entry, text, absorbed, why, evidence, lost = operation

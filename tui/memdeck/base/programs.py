@@ -1,11 +1,11 @@
-"""Running another program, within a time limit, so that a person can stop it."""
+"""Runs another program within limits of time and output, so that a person can stop it."""
 
 import os
 import shutil
 import subprocess
 import tempfile
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import IO, NamedTuple
 
@@ -23,10 +23,11 @@ class Finished(NamedTuple):
 
 
 def run(words: Sequence[str], given: str, folder: Path, seconds: float) -> Finished:
-    """With `given` on its stdin. Files stand in for pipes, which a child of its could hold open."""
+    """Run a program in `folder`, with `given` on its stdin."""
     name = os.path.basename(words[0])
     if not (program := shutil.which(os.path.expanduser(words[0]))):
         raise MemdeckError(_("There is no program named {name}.", name=words[0]))
+    # Files stand in for pipes, which the program's own children could hold open after it ends.
     with (
         tempfile.TemporaryFile() as stdin,
         tempfile.TemporaryFile() as output,
@@ -48,22 +49,37 @@ def run(words: Sequence[str], given: str, folder: Path, seconds: float) -> Finis
             raise MemdeckError(
                 _("{name} could not start: {cause}", name=name, cause=error.strerror)
             ) from None
-        deadline = time.monotonic() + seconds
+
+        def has_finished() -> bool:
+            status = process.poll()
+            # Measured after the poll, so that what it wrote just before it ended counts too.
+            for file in (output, errors):
+                if os.fstat(file.fileno()).st_size > limits.ANSWER_BYTES:
+                    raise answer_too_large()
+            return status is not None
+
         try:
-            while process.poll() is None:
-                jobs.check()
-                if time.monotonic() > deadline:
-                    raise timed_out(name, seconds)
-                if any(
-                    os.fstat(f.fileno()).st_size > limits.ANSWER_BYTES for f in (output, errors)
-                ):
-                    raise MemdeckError(_("{name} printed too much.", name=name))
-                time.sleep(_POLL_SECONDS)
+            wait_until(has_finished, name, seconds)
         except BaseException:
             system.kill_tree(process.pid)
             process.wait()
             raise
         return Finished(process.returncode, _text(output), _text(errors))
+
+
+def wait_until(is_done: Callable[[], bool], name: str, seconds: float) -> None:
+    """Wait for the work called `name`. Raise if the person stops it or the time runs out."""
+    deadline = time.monotonic() + seconds
+    while not is_done():
+        jobs.check()
+        if time.monotonic() > deadline:
+            raise timed_out(name, seconds)
+        time.sleep(_POLL_SECONDS)
+
+
+def answer_too_large() -> MemdeckError:
+    limit = limits.ANSWER_BYTES // limits.MIB
+    return MemdeckError(_("The model's answer is larger than {limit} MiB.", limit=limit))
 
 
 def timed_out(name: str, seconds: float) -> MemdeckError:

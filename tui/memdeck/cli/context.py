@@ -80,18 +80,25 @@ class Invocation:
     def show_consequences(self, preview: Preview) -> None:
         show(changes.consequences(preview, self.deck))
 
+    def announce(self, consultation: "Consultation[Any]", *, as_json: bool) -> None:
+        """Say what is about to be sent to a model. Warnings go to stderr, even with `--json`."""
+        from memdeck.present import consultations
+
+        if not as_json:
+            say(consultations.summary(self.deck, consultation), "dim")
+        warn(consultations.warnings(consultation))
+
     def show_requests(self, consultation: "Consultation[Any]", *, as_json: bool) -> None:
         """The dry run of whatever asks a model."""
         from memdeck.present import consultations
 
         if as_json:
             show_json(consultations.as_json(self.deck, consultation))
-            return
-        show(consultations.requests(consultation))
-        say(
-            f"{consultations.summary(self.deck, consultation)} {_('Dry run: nothing was sent.')}",
-            "dim",
-        )
+        else:
+            show(consultations.requests(consultation))
+            summary = consultations.summary(self.deck, consultation)
+            say(f"{summary} {_('Dry run: nothing was sent.')}", "dim")
+        warn(consultations.warnings(consultation))
 
     def write(self, plan: Plan, *, yes: bool, dry_run: bool, as_json: bool, **more: object) -> None:
         """Show the plan, and commit it after a yes."""

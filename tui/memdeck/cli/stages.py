@@ -24,7 +24,7 @@ from memdeck.cli.output import (
     write_options,
 )
 from memdeck.lifecycle.findings import KINDS
-from memdeck.present import consultations, findings, report
+from memdeck.present import findings, report
 
 if TYPE_CHECKING:
     from memdeck.lifecycle.proposals import Proposal
@@ -190,8 +190,7 @@ def extract(
         if dry_run:
             invocation.show_requests(consultation, as_json=as_json)
             return
-        if not as_json:
-            say(consultations.summary(deck, consultation), "dim")
+        invocation.announce(consultation, as_json=as_json)
         result = deck.consult(consultation, session=session, force=force)
     else:
         if not session and not transcripts:

@@ -1,4 +1,4 @@
-"""Everything that would leave the machine, and for whom, before anything does."""
+"""The requests for a model, prepared so that a person can see them before they are sent."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, Generic, NamedTuple, TypeVar
@@ -11,34 +11,41 @@ Item = TypeVar("Item")
 
 
 class Batch(NamedTuple, Generic[Item]):
+    """One request, and the items that it asks about."""
+
     items: Sequence[Item]
     request: Request
 
 
 class Consultation(NamedTuple, Generic[Item]):
+    """All the requests of one job, and the route that they will take."""
+
     route: Route
     batches: Sequence[Batch[Item]]
 
     def answers(self, key: str) -> Iterator[tuple[Sequence[Item], list[Any]]]:
-        """This is what sends. Each batch's items come with the model's list for them."""
+        """Send each request, and yield its items with the list under `key` in its answer."""
         for done, (items, request) in enumerate(self.batches):
             jobs.report(done / len(self.batches))
             yield items, self.route.ask(request, key)
 
 
 def packed(items: Iterable[Item], size_of: Callable[[Item], int], room: int) -> list[list[Item]]:
+    """Group items in order, so that each group fits `room`. A larger item goes alone."""
     groups: list[list[Item]] = []
     used = 0
     for item in items:
-        if (used := used + (size := size_of(item))) > room or not groups:
+        size = size_of(item)
+        if not groups or used + size > room:
             groups.append([])
-            used = size
+            used = 0
         groups[-1].append(item)
+        used += size
     return groups
 
 
 def list_schema(key: str, fields: dict[str, object]) -> dict[str, object]:
-    """For an answer that is one list of objects, in the strict form that some servers insist on."""
+    """Return the schema of one list of objects, in the strict form that some servers require."""
     closed = {"type": "object", "additionalProperties": False}
     items = {"type": "array", "items": {**closed, "properties": fields, "required": list(fields)}}
     return {**closed, "properties": {key: items}, "required": [key]}

@@ -13,17 +13,23 @@ from memdeck.base import programs, system
 from memdeck.base.errors import MemdeckError
 from memdeck.base.i18n import _
 from memdeck.model.answers import list_in, quoted
+from memdeck.model.completions import WindowFullError
 from memdeck.store.settings import ModelSettings, Settings
 from memdeck.text.display import excerpt
 from memdeck.text.refusals import not_one_of
 from memdeck.text.secrets import mask
+from memdeck.text.tokens import estimate
 
 # A local server often has a window of 4,096 tokens, and cuts a longer request without a word.
-_TOKENS_FOR_A_SERVER, _TOKENS_FOR_A_COMMAND, _TOKENS_FOR_AN_AGENT = 3200, 6000, 24_000
+_TOKENS_FOR_A_SERVER = 3200
+_TOKENS_FOR_A_COMMAND = 6000
+_TOKENS_FOR_AN_AGENT = 24_000
 _LEAST_TOKENS = 2000
 
 
 class Route:
+    """The way to the model that the person chose."""
+
     def __init__(self, model: ModelSettings) -> None:
         self._model = model
 
@@ -43,8 +49,11 @@ class Route:
 
     @property
     def recipient(self) -> str:
-        """Who gets what is sent."""
+        """Say who gets the requests."""
         model = self._model
+        if variable := self._billed_variable():
+            title = REGISTRY[model.agent].title
+            return _("{agent}, with the key in {variable}", agent=title, variable=variable)
         if model.agent:
             return _("{agent}, with your login", agent=REGISTRY[model.agent].title)
         if model.url:
@@ -52,21 +61,35 @@ class Route:
         return excerpt(mask(system.join_command(model.command)), 80)
 
     @property
-    def request_tokens(self) -> int:
-        model = self._model
-        usual = _TOKENS_FOR_A_SERVER if model.url else _TOKENS_FOR_A_COMMAND
-        return max(
-            _LEAST_TOKENS, model.request_tokens or (_TOKENS_FOR_AN_AGENT if model.agent else usual)
+    def warnings(self) -> list[str]:
+        """Return what the person must be told before anything is sent."""
+        variable = self._billed_variable()
+        if not variable:
+            return []
+        warning = _(
+            "{variable} is set, so {agent} will bill that key instead of your login.",
+            variable=variable,
+            agent=REGISTRY[self._model.agent].title,
         )
+        return [warning]
+
+    def _billed_variable(self) -> str | None:
+        agent = self._model.agent
+        return REGISTRY[agent].asking().billed_variable() if agent else None
+
+    @property
+    def request_tokens(self) -> int:
+        """Return the most tokens that one request may take."""
+        model = self._model
+        if model.request_tokens:
+            return max(model.request_tokens, _LEAST_TOKENS)
+        if model.agent:
+            return _TOKENS_FOR_AN_AGENT
+        return _TOKENS_FOR_A_SERVER if model.url else _TOKENS_FOR_A_COMMAND
 
     def ask(self, request: Request, key: str) -> list[Any]:
-        """The list under `key` in the answer. Nothing in it is to be trusted."""
-        if self._model.url:
-            from memdeck.model.server import ask
-
-            answer = ask(self._model, request)
-        else:
-            answer = self._run(request)
+        """Send a request, and return the list under `key` in the answer. It is untrusted."""
+        answer = self._ask_server(request) if self._model.url else self._ask_program(request)
         if (items := list_in(answer, key)) is None:
             raise MemdeckError(
                 _(
@@ -76,7 +99,19 @@ class Route:
             )
         return items
 
-    def _run(self, request: Request) -> str:
+    def _ask_server(self, request: Request) -> str:
+        from memdeck.model import server  # The openai library is slow to import.
+
+        try:
+            return server.ask(self._model, request)
+        except WindowFullError as error:
+            if min(estimate(request.text), self.request_tokens) <= _LEAST_TOKENS:
+                raise  # No setting of ours would make this request smaller.
+            raise MemdeckError(
+                _("{advice} A lower `request_tokens` also leaves more room.", advice=error)
+            ) from None
+
+    def _ask_program(self, request: Request) -> str:
         model = self._model
         start = [REGISTRY[model.agent].program] if model.agent else list(model.command)
         # From an empty folder, a program finds no project to load or to change.
@@ -86,16 +121,26 @@ class Route:
                 return programs.run([*start, *arguments], given, Path(name), model.timeout)
 
             if model.agent:
-                done = REGISTRY[model.agent].asking()(request, model.name, Path(name), run)
+                done = REGISTRY[model.agent].asking().ask(request, model.name, Path(name), run)
             else:
                 done = run([], request.text)
         if done.status:
-            lines = (done.errors.strip() or done.output).strip().split("\n")
-            errors = (line for line in lines[::-1] if re.match("(?i)error", line))
-            said = quoted(next(errors, lines[-1]))
-            facts = {"name": Path(start[0]).name, "status": done.status, "cause": said}
-            raise MemdeckError(_("{name} failed with status {status}: {cause}", **facts))
+            raise MemdeckError(
+                _(
+                    "{name} failed with status {status}: {cause}",
+                    name=Path(start[0]).name,
+                    status=done.status,
+                    cause=quoted(_cause_of_failure(done)),
+                )
+            )
         return done.output
+
+
+def _cause_of_failure(done: programs.Finished) -> str:
+    """Return the last line that starts with "error", or else the last line."""
+    lines = (done.errors.strip() or done.output).strip().split("\n")
+    errors = [line for line in lines if line.lower().startswith("error")]
+    return errors[-1] if errors else lines[-1]
 
 
 def usable_agents() -> list[str]:
@@ -103,7 +148,7 @@ def usable_agents() -> list[str]:
 
 
 def found_routes() -> list[ModelSettings]:
-    """Those that need nothing typed. Only the PATH is looked at: nothing is run or contacted."""
+    """Return a route for each agent on the PATH. Nothing is run or contacted."""
     return [
         ModelSettings(agent=name)
         for name in usable_agents()

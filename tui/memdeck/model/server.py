@@ -1,90 +1,187 @@
-"""Any server that speaks OpenAI's chat completions."""
+"""Asks any server that speaks OpenAI's chat completions."""
 
+import ipaddress
 import os
 import threading
-import time
-from concurrent.futures import Future, wait
+from collections.abc import Iterable, Iterator
+from concurrent.futures import Future
 from typing import Any
 from urllib.parse import urlsplit
+from urllib.request import getproxies
 
+import httpx2
 import openai
 
 from memdeck.agents.asking import Request
-from memdeck.agents.settings import value_at
-from memdeck.base import jobs
+from memdeck.base import limits, programs
 from memdeck.base.errors import MemdeckError
 from memdeck.base.i18n import _
-from memdeck.base.programs import timed_out
+from memdeck.base.jobs import StoppedError
 from memdeck.model.answers import quoted
+from memdeck.model.completions import ServerError, answer_in, error_in
 from memdeck.store.settings import ModelSettings
 from memdeck.text.secrets import MASK
+from memdeck.text.tokens import estimate
 
-_LOOPBACK = ("localhost", "127.0.0.1", "::1")
-_POLL_SECONDS = 0.05
+# How servers say that they cannot hold a model to a schema. Ollama and llama.cpp use 500.
+_SCHEMA_REFUSALS = (400, 422, 500, 501)
 
 
 def ask(model: ModelSettings, request: Request) -> str:
-    key = os.environ.get(model.key_variable, "").strip() if model.key_variable else "none"
-    if not key:
-        raise MemdeckError(_("The variable {name} is not set.", name=model.key_variable))
+    """Return the model's answer. The time limit covers the library's retries too."""
+    key = _key(model)
+    try:
+        is_local = is_on_this_machine(model.url)
+    except ValueError as error:
+        raise MemdeckError(
+            _("The model's `url` is not valid: {cause}", cause=quoted(str(error)))
+        ) from None
     answer: Future[str] = Future()
+    abandoned = threading.Event()
 
     def call() -> None:
         try:
-            answer.set_result(_complete(model, request, key))
-        except Exception as error:
+            with _connect(model, key, abandoned, use_proxy=not is_local) as client:
+                text = _complete(client, model.name, request)
+            answer.set_result(text)
+        except MemdeckError as error:
             answer.set_exception(error)
+        except Exception as error:  # Proxies, certificates and addresses each raise their own.
+            answer.set_exception(_explained(error, model, key))
 
-    # The library cannot be interrupted, so the wait is what gets stopped.
+    # The library cannot be interrupted, so it runs in a thread that can be left behind.
     threading.Thread(target=call, daemon=True).start()
-    deadline = time.monotonic() + model.timeout
-    while not wait([answer], _POLL_SECONDS).done:
-        jobs.check()
-        if time.monotonic() > deadline:
-            raise timed_out(model.name, model.timeout)
     try:
-        return answer.result()
-    except openai.APITimeoutError:
-        raise timed_out(model.name, model.timeout) from None
+        programs.wait_until(answer.done, model.name, model.timeout)
+    finally:
+        abandoned.set()
+    return answer.result()
+
+
+def _key(model: ModelSettings) -> str:
+    if not model.key_variable:
+        return "none"  # Without a key, the library would send OPENAI_API_KEY.
+    key = os.environ.get(model.key_variable, "").strip()
+    if not key:
+        raise MemdeckError(_("The variable {name} is not set.", name=model.key_variable))
+    if not (key.isascii() and key.isprintable()):
+        raise MemdeckError(
+            _("The variable {name} holds characters that no key has.", name=model.key_variable)
+        )
+    return key
+
+
+class _Client(openai.OpenAI):
+    @property
+    def default_headers(self) -> dict[str, str | openai.Omit]:
+        """Leave out the headers from `OPENAI_*` variables, which are meant for another server."""
+        return {
+            "Accept": "application/json",
+            "Content-Type": "application/json",
+            "User-Agent": self.user_agent,
+            "Authorization": f"Bearer {self.api_key}",
+        }
+
+
+class _LimitedStream(httpx2.SyncByteStream):
+    """Limits the bodies that the library reads by itself, which are those of errors."""
+
+    def __init__(self, stream: httpx2.SyncByteStream) -> None:
+        self._stream = stream
+
+    def __iter__(self) -> Iterator[bytes]:
+        return _within_limit(self._stream)
+
+    def close(self) -> None:
+        self._stream.close()
+
+
+def _within_limit(chunks: Iterable[bytes]) -> Iterator[bytes]:
+    size = 0
+    for chunk in chunks:
+        size += len(chunk)
+        if size > limits.ANSWER_BYTES:
+            raise programs.answer_too_large()
+        yield chunk
+
+
+def _connect(
+    model: ModelSettings, key: str, abandoned: threading.Event, *, use_proxy: bool
+) -> openai.OpenAI:
+    def refuse_if_abandoned(_request: httpx2.Request) -> None:
+        # Otherwise a retry would go on sending after the person has stopped it.
+        if abandoned.is_set():
+            raise StoppedError
+
+    def limit_body(response: httpx2.Response) -> None:
+        if isinstance(response.stream, httpx2.SyncByteStream):
+            response.stream = _LimitedStream(response.stream)
+
+    # A request goes only where the settings say: it follows no redirect, and one for a model on
+    # this machine reaches no proxy.
+    http_client = openai.DefaultHttpxClient(
+        follow_redirects=False,
+        trust_env=use_proxy,
+        event_hooks={"request": [refuse_if_abandoned], "response": [limit_body]},
+    )
+    return _Client(base_url=model.url, api_key=key, timeout=model.timeout, http_client=http_client)
+
+
+def is_on_this_machine(url: str) -> bool:
+    host = (urlsplit(url).hostname or "").removesuffix(".")
+    try:
+        address = ipaddress.ip_address(host)
+    except ValueError:
+        return host == "localhost" or host.endswith(".localhost")
+    # Servers print 0.0.0.0 as their address when they start, and people copy it.
+    return address.is_loopback or address.is_unspecified
+
+
+def _complete(client: openai.OpenAI, name: str, request: Request) -> str:
+    """Ask with the schema, and again without it if that is refused or gives an empty answer."""
+
+    def send(**options: Any) -> str:
+        with client.chat.completions.with_streaming_response.create(
+            model=name,
+            messages=[
+                {"role": "system", "content": request.instructions},
+                {"role": "user", "content": request.material},
+            ],
+            **options,
+        ) as response:
+            body = b"".join(_within_limit(response.iter_bytes()))
+        return answer_in(body.decode("utf-8-sig", errors="replace"), estimate(request.text))
+
+    schema = {"name": "answer", "strict": True, "schema": request.schema}
+    try:
+        if answer := send(response_format={"type": "json_schema", "json_schema": schema}):
+            return answer
     except openai.APIStatusError as error:
-        detail = value_at(error.body, "message") or error.response.reason_phrase
+        if error.status_code not in _SCHEMA_REFUSALS:
+            raise
+    if answer := send():
+        return answer
+    raise MemdeckError(_("The model gave no answer, or only its reasoning."))
+
+
+def _explained(error: Exception, model: ModelSettings, key: str) -> MemdeckError:
+    """Return an error that names the cause of a failure, and never shows the key."""
+    if isinstance(error, openai.APITimeoutError | httpx2.TimeoutException):
+        return programs.timed_out(model.name, model.timeout)
+    if isinstance(error, openai.APIStatusError):
+        detail = error_in(error.response.text) or error.response.reason_phrase
         cause = f"HTTP {error.status_code}, {detail}"
-    except (openai.OpenAIError, ValueError, RecursionError) as error:
+    else:
         cause = str(error.__cause__ or error)
     cause = quoted(cause.replace(key, MASK) if model.key_variable else cause)
-    raise MemdeckError(_("The model's server failed: {cause}", cause=cause))
-
-
-def _complete(model: ModelSettings, request: Request, key: str) -> str:
-    # A chat for a model on this machine must reach no proxy, and none may follow a redirect.
-    is_remote = urlsplit(model.url).hostname not in _LOOPBACK
-    transport = openai.DefaultHttpxClient(follow_redirects=False, trust_env=is_remote)
-    # The library would add these from the environment, whichever server it talks to.
-    unwanted = dict.fromkeys(("OpenAI-Organization", "OpenAI-Project"), openai.omit)
-    # A retry would go on sending after the person has stopped it.
-    options: dict[str, Any] = {
-        "timeout": model.timeout,
-        "max_retries": 0,
-        "default_headers": unwanted,
-    }
-    messages = [
-        {"role": "system", "content": request.instructions},
-        {"role": "user", "content": request.material},
-    ]
-    shape = {"name": "answer", "strict": True, "schema": request.schema}
-    asked: dict[str, Any] = {"model": model.name, "messages": messages}
-    held: dict[str, Any] = {"response_format": {"type": "json_schema", "json_schema": shape}}
-    with openai.OpenAI(base_url=model.url, api_key=key, http_client=transport, **options) as client:
-        create = client.chat.completions.with_raw_response.create
-        try:
-            response = create(**asked, **held)
-        except (openai.BadRequestError, openai.UnprocessableEntityError):
-            response = create(**asked)  # Not every server can hold a model to a schema.
-        match response.http_response.json():
-            case {"choices": [{"message": {"refusal": str(words)}}, *_]} if words:
-                raise MemdeckError(_("The model refused: {cause}", cause=quoted(words)))
-            case {"choices": [{"finish_reason": "length"}, *_]}:
-                raise MemdeckError(_("The model's answer was cut off. Lower `request_tokens`."))
-            case {"choices": [{"message": {"content": str(text)}}, *_]}:
-                return text
-        return str(response.http_response.text)
+    has_answered = isinstance(error, openai.APIStatusError | ServerError)
+    has_proxy = not getproxies().keys().isdisjoint(("http", "https", "all"))
+    if not has_answered and has_proxy and not is_on_this_machine(model.url):
+        return MemdeckError(
+            _(
+                "The model's server or your proxy failed (see HTTPS_PROXY, HTTP_PROXY, ALL_PROXY "
+                "and NO_PROXY): {cause}",
+                cause=cause,
+            )
+        )
+    return MemdeckError(_("The model's server failed: {cause}", cause=cause))

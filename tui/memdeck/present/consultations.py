@@ -1,4 +1,4 @@
-"""What would be sent to a model, and to whom."""
+"""Shows what would be sent to a model, and to whom."""
 
 from __future__ import annotations
 
@@ -16,12 +16,18 @@ if TYPE_CHECKING:
 def summary(deck: Deck, consultation: Consultation[Any]) -> str:
     if not consultation.batches:
         return _("There is nothing new for a model to read.")
+    tokens = sum(deck.tokenizer.count(batch.request.text) for batch in consultation.batches)
     return _(
         "For {recipient}. Requests: {requests}. Tokens: {tokens}.",
         recipient=consultation.route.recipient,
         requests=len(consultation.batches),
-        tokens=f"{sum(deck.tokenizer.count(b.request.text) for b in consultation.batches):,}",
+        tokens=f"{tokens:,}",
     )
+
+
+def warnings(consultation: Consultation[Any]) -> list[str]:
+    """Return what the person must know before sending, if there is anything to send."""
+    return consultation.route.warnings if consultation.batches else []
 
 
 def requests(consultation: Consultation[Any]) -> Iterator[Line]:

@@ -1,4 +1,4 @@
-"""Choosing a model, and showing what it would be sent before anything is."""
+"""Lets the person choose a model, and see the requests before they are sent."""
 
 from collections.abc import Awaitable, Callable
 from functools import partial
@@ -21,7 +21,7 @@ _USUAL_SERVER = "http://localhost:11434/v1 "
 
 
 def route_of(page: Page) -> Route | None:
-    """Nothing for a bad setting either, which choosing again repairs."""
+    """Return the route, or `None` if its setting is missing or bad. Choosing again repairs both."""
     try:
         return page.deck.route()
     except MemdeckError:
@@ -51,6 +51,7 @@ async def offer(
     what: str,
     send: Callable[[Consultation[Any]], Awaitable[None]],
 ) -> None:
+    """Show the requests that `prepare` makes and `what` describes, and `send` them on a yes."""
     if not route_of(page):
         await choose_model(page, partial(offer, page, prepare, what, send))
         return
@@ -59,8 +60,10 @@ async def offer(
     if not consultation.batches:
         page.say(summary, "dim")
         return
+    warnings: list[Line] = [[(text, "warn")] for text in consultations.warnings(consultation)]
     lines: list[Line] = [
         [(summary, "strong")],
+        *warnings,
         [(what, "")],
         [],
         *consultations.requests(consultation),
@@ -70,6 +73,8 @@ async def offer(
 
 
 async def choose_model(page: Page, then: Callable[[], Awaitable[None]]) -> None:
+    """Offer the routes, save the chosen one in the settings, and go on with `then`."""
+
     async def choose(table: dict[str, object]) -> None:
         await page.work(_("Writing"), partial(page.deck.save_setting, "model", table))
         page.answered()
@@ -88,7 +93,8 @@ async def choose_model(page: Page, then: Callable[[], Awaitable[None]]) -> None:
             words = system.split_command(text)
         except ValueError:
             words = []
-        if not read_model(table := dict[str, object](command=words)):
+        table: dict[str, object] = {"command": words}
+        if not read_model(table):
             raise MemdeckError(command_usage)
         await choose(table)
 
@@ -104,10 +110,9 @@ async def choose_model(page: Page, then: Callable[[], Awaitable[None]]) -> None:
         Question(_("Any command"), command, "", lambda _text: [[(command_usage, "dim")]]),
     ]
     options = [
-        *(
-            Option([(Route(found).recipient, "")], partial(choose, {"agent": found.agent}))
-            for found in found_routes()
-        ),
-        *(Option([(f"{q.title}…", "")], partial(page.ask, q)) for q in questions),
+        Option([(Route(found).recipient, "")], partial(choose, {"agent": found.agent}))
+        for found in found_routes()
     ]
+    for question in questions:
+        options.append(Option([(f"{question.title}…", "")], partial(page.ask, question)))
     await page.open(Picker(_("Choose a model"), options))
