@@ -11,9 +11,10 @@ from hypothesis import strategies as st
 from memdeck import MemdeckError
 from memdeck.agents import registry
 from memdeck.agents.claude.markup import read_markup
+from memdeck.agents.patches import SettingsPatch
 from memdeck.agents.transcripts import Rows
 from memdeck.checks.tidy import operations
-from memdeck.connect import toml_settings
+from memdeck.connect import merging, toml_settings
 from memdeck.lifecycle.extraction.batches import Item
 from memdeck.lifecycle.extraction.verifying import verified
 from memdeck.model.answers import list_in
@@ -110,10 +111,13 @@ def test_any_agents_settings_leave_its_memory_readable(box, value, toml):
 
 @given(text=TOML)
 def test_a_toml_patch_is_refused_or_can_be_taken_out_again(text):
-    places = {("hooks", "Stop"): [{"hooks": [{"command": "python -m memdeck hook codex"}]}]}
+    group = {"hooks": [{"command": "/bin/python -P -m memdeck hook codex"}]}
+    patches = [SettingsPatch(Path("config.toml"), ("hooks", "Stop"), [group])]
     with suppress(ValueError):
-        keep, added = toml_settings.containers(text, places), toml_settings.add(text, places)
-        assert tomllib.loads(toml_settings.remove(added, places, keep)) == tomllib.loads(text)
+        keep = merging.existing_containers(toml_settings, text, patches)
+        added = merging.add(toml_settings, text, patches)
+        removed = merging.remove(toml_settings, added, patches, keep)
+        assert tomllib.loads(removed) == tomllib.loads(text)
 
 
 @given(rows=st.lists(ROWS, max_size=5))

@@ -1,37 +1,53 @@
-"""What `connect` puts into an agent's settings, and how it is recognised there later."""
+"""What `connect` puts into an agent's settings, and how it is recognised there later.
 
-import json
+An entry is one hook or one server. It is "ours" if its command is exactly what some release of
+`connect` writes. Any other entry that runs memdeck, such as a wrapper, belongs to the person.
+"""
+
+import ntpath
 import os
 import re
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from memdeck.agents import shells
-from memdeck.agents.settings import value_at
+from memdeck.agents import registry, shells
+from memdeck.agents.settings import read_settings
 from memdeck.base import system
 from memdeck.store.reading import read_text
 
-Places = Mapping[tuple[str, ...], Any]
-"""Values for a settings file, by their keys."""
+KeyPath = tuple[str | int, ...]
+"""The keys and list indexes that lead to a value in some settings."""
 
 SERVER = "memdeck"
 ANY_PROJECT = "--any-project"
-_HOOK_COMMAND = re.compile(r"\bmemdeck(?: --memories .+?)? hook [a-z][\w-]*$")
-_STRING = re.compile(r'"(?:[^"\\\n]|\\.)*+"')
+COMMAND_KEYS = ("command", "bash", "powershell", "windows", "linux", "osx")
+"""The keys under which an entry gives its command, for every system or for one."""
+
+_OUR_HOOK = re.compile(r"(?P<program>.+) -P -m memdeck(?: --memories (?P<tree>.+))? hook [\w-]+")
+_OUR_SERVER_ARGUMENTS = re.compile(
+    rf"-P\n-m\nmemdeck\n(?:--memories\n.+\n)?(?:-C\n.+\n)?mcp(?:\n{ANY_PROJECT})?"
+)
 
 
 class SettingsPatch(NamedTuple):
-    """One value in a JSON or TOML file. A list is merged into the list that is there."""
+    """One value in a JSON or TOML file. A list has one item, which joins the list that is there."""
 
     file: Path
     place: tuple[str, ...]
     value: Any
     is_server: bool = False
     """Agents that share a file share its server, whereas a hook is one agent's."""
+
+    @property
+    def entry(self) -> dict[str, Any]:
+        """The hook or server itself, without the list or the group around it."""
+        item = self.value[0] if isinstance(self.value, list) else self.value
+        entry: dict[str, Any] = item["hooks"][0] if "hooks" in item else item
+        return entry
 
 
 class Launcher(NamedTuple):
@@ -59,65 +75,147 @@ class Launcher(NamedTuple):
     def grouped_hooks(
         self, file: Path, events: Iterable[str], windows_shell: shells.Shell
     ) -> list[SettingsPatch]:
-        """In the most common shape: under each event, a list of groups of hooks."""
+        """Return hooks in the most common shape: under each event, a list of groups of hooks."""
         group = {"hooks": [{"type": "command", "command": self.hook(windows_shell), "timeout": 10}]}
         return [SettingsPatch(file, ("hooks", event), [group]) for event in events]
 
     def server(
         self, file: Path, key: str = "mcpServers", *, user: bool, typed: bool = True
     ) -> SettingsPatch:
-        """An agent may start it in any folder, so it is told its project, or that it has none."""
+        """Return the server's entry. It names its project, as it may be started in any folder."""
         program, *arguments = self.words
-        # JSON cannot hold a name that is not UTF-8. Such a project has to go by the folder.
-        named = ["-C", str(self.project)] if str(self.project).isprintable() else []
-        ending = ["mcp", ANY_PROJECT] if user else [*named, "mcp"]
+        if user:
+            arguments += ["mcp", ANY_PROJECT]
+        elif str(self.project).isprintable():
+            arguments += ["-C", str(self.project), "mcp"]
+        else:
+            # JSON cannot hold a name that is not UTF-8, so the server uses its working folder.
+            arguments += ["mcp"]
         entry = {"type": "stdio"} if typed else {}
-        command = {"command": program, "args": [*arguments, *ending]}
+        command = {"command": program, "args": arguments}
         return SettingsPatch(file, (key, SERVER), {**entry, **command}, is_server=True)
 
 
-def is_current(patch: SettingsPatch, settings: object) -> bool:
-    """Whether some settings have what this release needs, whichever installation they run."""
-    found = value_at(settings, *patch.place)
-    if patch.is_server:
-        theirs, ours = (value_at(entry, "args") or [] for entry in (found, patch.value))
-        is_pinned = is_ours(found) and "-C" in theirs and "-C" in ours
-        return not is_pinned or theirs[-2] == ours[-2]
-    wanted = patch.value[0] if isinstance(patch.value, list) else patch.value
-    items = found if isinstance(found, list) else [found]
-    return any(
-        isinstance(item, dict) and wanted.keys() <= item.keys() and "memdeck" in str(item)
-        for item in items
-    )
+def value_in(settings: Any, path: KeyPath) -> Any:
+    """Return the value at `path`, or `None` if there is none."""
+    for key in path:
+        if isinstance(settings, list) and isinstance(key, int) and key < len(settings):
+            settings = settings[key]
+        elif isinstance(settings, dict):
+            settings = settings.get(key)
+        else:
+            return None
+    return settings
 
 
-def is_ours(value: object) -> bool:
-    """Whether a hook or a server in some settings is one that `connect` wrote, in any release."""
-    match value:
-        case {"command": str(command), "args": [*arguments]} if "mcp" in arguments[-2:]:
-            return "memdeck" in arguments or "memdeck" in Path(command).name
-        case {"command": str(command)}:
-            return _HOOK_COMMAND.search(command) is not None
+def find_entries(patch: SettingsPatch, settings: object) -> dict[KeyPath, dict[str, Any]]:
+    """Return the entries that already do a patch's job, both ours and the person's, in order."""
+    found = value_in(settings, patch.place)
+    if isinstance(patch.value, list):
+        return {path: hook for path, hook in _entries(found, patch.place) if _runs_hook(hook)}
+
+    entries: dict[KeyPath, dict[str, Any]] = {}
+    if isinstance(found, dict) and any("memdeck" in line.lower() for line in _commands(found)):
+        entries[patch.place] = found
+    if "event" in patch.entry:
+        # Such hooks are stored by name, and the person's wrapper may have any name.
+        table = patch.place[:-1]
+        for path, hook in _entries(value_in(settings, table), table):
+            if hook.get("event") == patch.entry["event"] and _runs_hook(hook):
+                entries[path] = hook
+    return entries
+
+
+def is_ours(entry: dict[str, Any]) -> bool:
+    """Tell whether an entry runs exactly what some release of `connect` wrote."""
+    match entry:
+        case {"command": str(program), "args": [*arguments]}:
+            lines = "\n".join(map(str, arguments))
+            return _is_python(program) and _OUR_SERVER_ARGUMENTS.fullmatch(lines) is not None
+        case {"command": str()}:
+            return all(map(_is_our_hook_command, _commands(entry)))
     return False
+
+
+def is_current(patch: SettingsPatch, settings: object) -> bool:
+    """Tell whether some settings have what this release needs, whichever installation they run."""
+    entries = find_entries(patch, settings).values()
+    if not patch.is_server:
+        return any(not is_ours(hook) or patch.entry.keys() <= hook.keys() for hook in entries)
+    wanted = _named_project(patch.entry)
+    named = [_named_project(server) for server in entries if is_ours(server)]
+    return wanted is None or all(project in (None, wanted) for project in named)
 
 
 @lru_cache(maxsize=32)
 def programs_in(settings: Path, _stamp: object) -> list[str]:
-    """The installations that a file's hooks run."""
+    """Return the programs through which a file's hooks run memdeck."""
     programs = []
-    for quoted in _STRING.findall(read_text(settings)):
-        with suppress(ValueError):
-            if "memdeck" in quoted and _HOOK_COMMAND.search(command := json.loads(quoted)):
-                programs.append(shells.program_of(command))
+    with suppress(ValueError):
+        for _path, hook in _entries(read_settings(settings), ()):
+            if _runs_hook(hook):
+                programs.append(shells.program_of(_commands(hook)[0]))
     return programs
 
 
 def is_installed(program: str) -> bool:
-    """A bare name is looked up on the agent's PATH, which cannot be known, and so is trusted."""
+    """Tell whether a program exists and, if it is in a virtual environment, memdeck does too.
+
+    A bare name is trusted, because the agent's PATH is not known.
+    """
     if program == sys.executable or not os.path.isabs(program):
         return True
+    if not os.path.exists(program):
+        return False
     environment = Path(program).parent.parent
     if "include-system-site-packages = false" not in read_text(environment / "pyvenv.cfg"):
-        return os.path.exists(program)
-    places = ("lib/*/site-packages/*memdeck*", "Lib/site-packages/*memdeck*")
-    return os.path.exists(program) and any(any(environment.glob(place)) for place in places)
+        return True
+    patterns = ("lib/*/site-packages/*memdeck*", "Lib/site-packages/*memdeck*")
+    return any(any(environment.glob(pattern)) for pattern in patterns)
+
+
+def _entries(value: object, path: KeyPath) -> Iterator[tuple[KeyPath, dict[str, Any]]]:
+    """Yield every table inside `value` that has a command, with its path."""
+    if isinstance(value, dict) and _commands(value):
+        yield path, value
+    elif isinstance(value, dict):
+        for key, child in value.items():
+            yield from _entries(child, (*path, key))
+    elif isinstance(value, list):
+        for index, child in enumerate(value):
+            yield from _entries(child, (*path, index))
+
+
+def _commands(entry: dict[str, Any]) -> list[str]:
+    """Return each command that an entry gives, followed by any separate arguments."""
+    arguments = entry["args"] if isinstance(entry.get("args"), list) else []
+    commands = [entry[key] for key in COMMAND_KEYS if isinstance(entry.get(key), str)]
+    return [" ".join([command, *map(str, arguments)]) for command in commands if command.strip()]
+
+
+def _runs_hook(entry: dict[str, Any]) -> bool:
+    """Tell whether an entry runs `memdeck hook AGENT`, whatever stands around it."""
+    agents = "|".join(registry.with_hooks())
+    ending = re.compile(rf"\shook\s+['\"]?(?:{agents})\b")
+    return any(ending.search(line.lower().partition("memdeck")[2]) for line in _commands(entry))
+
+
+def _is_our_hook_command(command: str) -> bool:
+    found = _OUR_HOOK.fullmatch(command)
+    if found is None or not shells.is_one_word(found["program"]):
+        return False
+    if found["tree"] and not shells.is_one_word(found["tree"]):
+        return False
+    return _is_python(shells.program_of(command))
+
+
+def _is_python(program: str) -> bool:
+    """Tell whether this could be the `sys.executable` of an installation, on any system."""
+    is_absolute = program.startswith("/") or ntpath.isabs(program)
+    name = ntpath.basename(program).lower()
+    return program == sys.executable or (is_absolute and name.startswith(("python", "pypy")))
+
+
+def _named_project(server: dict[str, Any]) -> str | None:
+    arguments: list[str] = server["args"]
+    return arguments[arguments.index("-C") + 1] if "-C" in arguments else None

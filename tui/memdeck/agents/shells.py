@@ -13,6 +13,11 @@ Shell = Callable[[Sequence[str]], str]
 _PLAIN = re.compile(r"[\w./:~-]+")
 # PowerShell takes typographic quotes for plain ones.
 _SINGLE_QUOTE = "['‘’‚‛]"
+_ONE_WORD = re.compile(
+    r"""(?:& )?(?:'[^']*'|"[^"]*"|[^\s'"&|;<>()`])+"""  # bash and PowerShell
+    r"|(?:[A-Za-z]:|\\\\)\S*"  # a Windows path without spaces
+    r"|cd /d (?:\^.|[^&^])*&& \.\\\S+"  # a program with spaces, as `cmd` below writes it
+)
 
 
 def bash(words: Sequence[str]) -> str:
@@ -29,7 +34,7 @@ def powershell(words: Sequence[str]) -> str:
 
 
 def cmd(words: Sequence[str]) -> str:
-    """Without double quotes, which fail when the command is one argument of `cmd /C`."""
+    """Write a command without double quotes, which fail inside one argument of `cmd /C`."""
 
     def escaped(word: str) -> str:
         return re.sub(r"[&|<>^()%,;=]", r"^\g<0>", word)
@@ -44,10 +49,10 @@ def cmd(words: Sequence[str]) -> str:
 
 
 def any_on_windows(words: Sequence[str], usual: Shell) -> str:
-    """Which shell an agent takes there depends on what is installed.
+    """Write a command for an agent whose shell depends on what is installed.
 
-    All three read bare words with forward slashes alike. Paths that cannot be made bare are
-    quoted for its usual one.
+    Git Bash, PowerShell and `cmd` read bare words with forward slashes alike. If a path cannot be
+    made bare, the command is quoted for the agent's `usual` shell.
     """
 
     def bare(word: str) -> str:
@@ -58,8 +63,13 @@ def any_on_windows(words: Sequence[str], usual: Shell) -> str:
     return " ".join(plain) if all(map(_PLAIN.fullmatch, plain)) else usual(words)
 
 
+def is_one_word(text: str) -> bool:
+    """Tell whether `text` is a single path or argument, in the quoting of any of these shells."""
+    return _ONE_WORD.fullmatch(text) is not None
+
+
 def program_of(command: str) -> str:
-    """What any of these commands runs. Raises `ValueError` for an open quote."""
+    """Return the program that a command runs, in the quoting of any of these shells."""
     if quoted := re.match(r"& '((?:[^']|'')*)'", command):
         return re.sub(f"({_SINGLE_QUOTE})\\1", r"\1", quoted[1])
     if in_folder := re.match(r"cd /d (.*)&& \.\\(\S+)", command):
@@ -70,7 +80,10 @@ def program_of(command: str) -> str:
         return command.split('"')[1]
     import shlex
 
-    return shlex.split(command.removeprefix("& "))[0]
+    try:
+        return shlex.split(command.removeprefix("& "))[0]
+    except (ValueError, IndexError):
+        return command.split()[0]
 
 
 def _unescaped(word: str) -> str:

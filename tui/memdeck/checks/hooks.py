@@ -17,9 +17,11 @@ def check(workspace: Workspace, view: View) -> Iterator[Problem]:
     for agent in workspace.agents:
         for user in (False, True):
             # One command mends them all, so only the worst is reported.
-            for cause in list(_faults(agent, user=user))[-1:]:
-                command = f"memdeck connect {agent.name}" + " --user" * user
-                message = _("{cause} Run: {command}", cause=cause, command=command)
+            if faults := list(_faults(agent, user=user)):
+                command = f"memdeck connect {agent.name}"
+                if user:
+                    command += " --user"
+                message = _("{cause} Run: {command}", cause=faults[-1], command=command)
                 yield Problem(ProblemKind.HOOK_ERROR, message, about=command)
     if failures := hooklog.recent(workspace.site.folders):
         message = ngettext(
@@ -33,7 +35,7 @@ def check(workspace: Workspace, view: View) -> Iterator[Problem]:
 
 
 def _faults(agent: Agent, *, user: bool) -> Iterator[str]:
-    """Mildest first."""
+    """Yield what is wrong with an agent's connection, the mildest fault first."""
     programs, short = agent.programs(user=user), agent.site.short
     patches = agent.patches(agent.launcher, user=user) if programs else ()
     for file in dict.fromkeys(patch.file for patch in patches):

@@ -31,12 +31,13 @@ def _wiring_command(name: str, help_text: str) -> click.Command:
     ) -> None:
         from memdeck.connect import wiring
 
-        deck, adding = invocation.deck, name == "connect"
-        edits = (wiring.connect if adding else wiring.disconnect)(deck, agent, user=user)
-        show(
-            (line for edit in edits for line in wiring.described(edit)),
-            sys.stderr if as_json else None,
-        )
+        deck = invocation.deck
+        adding = name == "connect"
+        plan_edits = wiring.connect if adding else wiring.disconnect
+        edits = plan_edits(deck, agent, user=user)
+        lines = [line for edit in edits for line in wiring.described(edit)]
+        lines += wiring.wrapper_notices(deck, agent, user=user)
+        show(lines, sys.stderr if as_json else None)
         if edits and not dry_run:
             confirm(_("Write this?"), yes)
             wiring.write(deck, edits)
@@ -64,7 +65,7 @@ disconnect = _wiring_command("disconnect", _("Remove what connect added."))
 @click.command(help=_("Handle one of an agent's events, read from stdin. Always exits 0."))
 @click.argument("agent", type=_CONNECTABLE)
 def hook(agent: str) -> None:
-    """Listed for `--help` alone: the entry point runs a hook without click."""
+    """Do nothing. This lists the command in `--help`; `__main__` runs a hook without click."""
 
 
 @click.command(help=_("Serve the five stages and the memory tools over stdio."))
@@ -85,12 +86,12 @@ def mcp(invocation: Invocation, agent: str | None, any_project: bool) -> None:
     from memdeck.connect.server import serve
 
     # An agent that starts its servers in the home folder is not working there.
-    is_lost = invocation.project == "." and real_path(absolute(".")) == real_path(Path.home())
-    own = None if any_project or is_lost else Path(invocation.project)
-    deck = partial(
+    is_in_home = invocation.project == "." and real_path(absolute(".")) == real_path(Path.home())
+    project = None if any_project or is_in_home else Path(invocation.project)
+    open_deck = partial(
         AgentDeck, memories=invocation.memories, atomcode_rules=invocation.atomcode_rules
     )
-    serve(Projects(deck, own), agent)
+    serve(Projects(open_deck, project), agent)
 
 
 COMMANDS = (connect, disconnect, hook, mcp)

@@ -1,97 +1,96 @@
-"""Settings patches in TOML. A refusal is a `ValueError`.
+"""The `merging.Syntax` of TOML.
 
-A patch is appended as text, since tomlkit would put it beside its siblings and shift blank lines
-that it cannot put back. Only where the file's layout rules that out does tomlkit edit in place.
+A new table is appended as text, since tomlkit would put it beside its siblings and shift blank
+lines that it cannot put back. tomlkit makes every other edit.
 """
 
 import tomllib
-from contextlib import suppress
+from difflib import SequenceMatcher
+from itertools import dropwhile
 from typing import Any
 
 import tomlkit
 
-from memdeck.agents.patches import Places, is_ours
-from memdeck.base.i18n import _
+from memdeck.agents.patches import KeyPath, value_in
 
 EMPTY = ""
 
 
-def containers(text: str, places: Places) -> list[list[str]]:
-    """Those on the way to the places that exist."""
-    root = tomllib.loads(text)
-    paths = {place[:depth] for place in places for depth in range(len(place) + 1)}
-    return [list(path) for path in sorted(paths) if _at(root, path) is not None]
+def read(text: str) -> Any:
+    return tomllib.loads(text)
 
 
-def add(text: str, places: Places) -> str:
-    for place, value in places.items():
-        found = _at(tomllib.loads(text), place)
-        if found == value or (isinstance(found, list) and value[:1] and value[0] in found):
-            continue
-        if found is not None and not (type(found) is list is type(value) or is_ours(found)):
-            raise ValueError(_("“{key}” is already something else", key=place[-1]))
-        text = _insert(remove(text, {place: value}, []), place, value)
-    return text
-
-
-def remove(text: str, places: Places, keep: list[list[str]]) -> str:
-    """Take out what is memdeck's, then the containers that only it needed."""
-    for place in reversed(list(places)):
-        found = _at(tomllib.loads(text), place)
-        ours = [[item] for item in found if _holds_ours(item)] if isinstance(found, list) else []
-        for value in [found] if is_ours(found) else ours:
-            text = _delete(text, place, value, keep)
-    return text
-
-
-def _insert(text: str, place: tuple[str, ...], value: Any) -> str:
+def put(text: str, path: KeyPath, value: Any) -> str:
     document = tomlkit.parse(text)
-    parent: Any = document
-    for key in place[:-1]:
-        parent = parent.setdefault(key, {})
-        if not isinstance(parent, dict):
-            raise ValueError(_("this is not the shape that the agent documents"))
-    if place[-1] in parent:
-        parent[place[-1]].extend(value)
+    parent, key = value_in(document, path[:-1]), path[-1]
+    if isinstance(parent, list) and key == len(parent):
+        parent.append(value)
     else:
-        parent[place[-1]] = value
-    with suppress(ValueError):
-        if tomllib.loads(appended := text + _block(text, place, value)) == document.unwrap():
+        parent[key] = value
+    if isinstance(value, dict | list):
+        appended = text + _block(text, path, value)
+        if _means(appended, document.unwrap()):
             return appended
-    tomllib.loads(edited := tomlkit.dumps(document))
-    return edited
+    return _written(document)
 
 
-def _delete(text: str, place: tuple[str, ...], value: Any, keep: list[list[str]]) -> str:
+def delete(text: str, path: KeyPath, keep: list[list[str]]) -> str:
     document = tomlkit.parse(text)
-    if isinstance(value, list):
-        items = _at(document, place)
-        del items[items.unwrap().index(value[0])]
-    else:
-        del _at(document, place[:-1])[place[-1]]
-    for path in (place[:depth] for depth in range(len(place), 0, -1)):
-        if _at(document, path) in ({}, []) and list(path) not in keep:
-            del _at(document, path[:-1])[path[-1]]
-    for block in (_block(text, place, value), _block("", place, value)):
-        with suppress(ValueError):
-            if tomllib.loads(cut := text.replace(block, "", 1)) == document.unwrap():
-                return cut
-    return tomlkit.dumps(document)
+    value = value_in(read(text), path)
+    del value_in(document, path[:-1])[path[-1]]
+    for depth in range(len(path) - 1, 0, -1):
+        container = path[:depth]
+        if value_in(document, container) in ({}, []) and list(container) not in keep:
+            del value_in(document, container[:-1])[container[-1]]
+    # A block that is still as `put` wrote it is cut out, with the blank line that came with it.
+    for block in (_block(text, path, value), _block("", path, value)):
+        without_block = text.replace(block, "", 1)
+        if _means(without_block, document.unwrap()):
+            return without_block
+    return _with_comments_of(text, _written(document))
 
 
-def _block(text: str, place: tuple[str, ...], value: Any) -> str:
-    for key in reversed(place):
-        value = {key: value}
-    block = "\n" * bool(text) + tomlkit.dumps(value)
+def error(text: str, path: KeyPath, message: str) -> ValueError:
+    """tomllib does not tell on which line a value stands, so the error names none."""
+    return ValueError(message)
+
+
+def _block(text: str, path: KeyPath, value: Any) -> str:
+    """Return the lines that define `value` at `path` when they are appended to `text`."""
+    for key in reversed(path):
+        value = {key: value} if isinstance(key, str) else [value]
+    block = tomlkit.dumps(value)
+    if text:
+        block = f"\n{block}"
     return block.replace("\n", "\r\n") if "\r\n" in text else block
 
 
-def _holds_ours(item: object) -> bool:
-    group = item.get("hooks") if isinstance(item, dict) else None
-    return is_ours(item) or (isinstance(group, list) and bool(group) and all(map(is_ours, group)))
+def _means(text: str, settings: dict[str, Any]) -> bool:
+    try:
+        return tomllib.loads(text) == settings
+    except ValueError:
+        return False
 
 
-def _at(table: Any, path: tuple[str, ...]) -> Any:
-    for key in path:
-        table = table.get(key) if isinstance(table, dict) else None
-    return table
+def _written(document: tomlkit.TOMLDocument) -> str:
+    """Return a document's text, or raise `ValueError` if the edit made it invalid."""
+    text = tomlkit.dumps(document)
+    tomllib.loads(text)
+    return text
+
+
+def _with_comments_of(before: str, after: str) -> str:
+    """Put back the comment lines that a deletion took.
+
+    tomlkit deletes a table up to the next header, including the comment above that header.
+    """
+    old, new = before.splitlines(keepends=True), after.splitlines(keepends=True)
+    lines: list[str] = []
+    changes = SequenceMatcher(None, old, new, autojunk=False).get_opcodes()
+    for change, old_start, old_end, new_start, new_end in changes:
+        if change == "delete":
+            kept = [line for line in old[old_start:old_end] if line.strip()[:1] in ("#", "")]
+            lines += dropwhile(str.isspace, kept)
+        else:
+            lines += new[new_start:new_end]
+    return "".join(lines)

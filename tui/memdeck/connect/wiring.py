@@ -1,16 +1,16 @@
 """`connect` and `disconnect`: memdeck's hooks and server in an agent's settings, and no more."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import ExitStack
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import Any, NamedTuple, Protocol
+from typing import NamedTuple
 
 from memdeck.agents import registry
-from memdeck.agents.patches import Places, SettingsPatch
+from memdeck.agents.patches import SettingsPatch, find_entries, is_ours
 from memdeck.api.deck import Deck
 from memdeck.base.errors import MemdeckError
 from memdeck.base.i18n import _
-from memdeck.connect import json_settings, toml_settings
+from memdeck.connect import json_settings, merging, toml_settings
 from memdeck.present import changes
 from memdeck.present.lines import Line
 from memdeck.store import git
@@ -22,70 +22,86 @@ from memdeck.text.encoding import UTF8, Codec, decode
 from memdeck.text.refusals import cannot_read, leads_outside, read_only, writing
 
 
-class Syntax(Protocol):
-    EMPTY: str
-
-    def containers(self, text: str, places: Places) -> list[list[str]]: ...
-
-    def add(self, text: str, places: Places) -> str: ...
-
-    def remove(self, text: str, places: Places, keep: list[list[str]]) -> str: ...
-
-
 class SettingsEdit(NamedTuple):
     path: Path
     name: str
     before: str | None
     after: str | None
     codec: Codec
-    theirs: list[list[str]] | None = None
-    """Empty containers that were there before memdeck, which `disconnect` must leave."""
+    containers_before_connect: list[list[str]] | None = None
+    """The tables and lists that `disconnect` must leave. `None` keeps what is on record."""
     shared: bool = False
     """Whether git would pass this file, with this machine's path in it, on to others."""
 
     @property
-    def syntax(self) -> Syntax:
+    def syntax(self) -> merging.Syntax:
         return toml_settings if self.path.suffix == ".toml" else json_settings
 
     @property
     def text(self) -> str:
+        """The text to edit, in which a missing or blank file has empty settings."""
         return self.before if self.before and self.before.strip() else self.syntax.EMPTY
 
 
 def connect(deck: Deck, name: str, *, user: bool) -> list[SettingsEdit]:
-    def with_memdeck(edit: SettingsEdit, places: Places) -> SettingsEdit:
-        syntax, text = edit.syntax, edit.text
-        edit = edit._replace(after=syntax.add(text, places), shared=git.would_share(edit.path))
-        if edit.before is None:
-            return edit._replace(theirs=[])
-        is_first = syntax.remove(text, places, []) == text
-        return edit._replace(theirs=syntax.containers(text, places)) if is_first else edit
-
-    patches = _patches(deck, name, user)
-    for file in dict.fromkeys(patch.file for patch in patches):
-        if rejection := deck.agent(name).rejection(file):
+    """Return the edits that connect an agent, or that bring its connection up to date."""
+    edits = []
+    for path, patches in _by_file(_patches(deck, name, user)).items():
+        if rejection := deck.agent(name).rejection(path):
             raise MemdeckError(rejection)
-    return _edits(deck, patches, with_memdeck, user=user)
+        edit = _open(deck, path, user)
+        with _naming_errors(edit.name):
+            after = merging.add(edit.syntax, edit.text, patches)
+            containers = _containers_to_note(edit, patches)
+        if after != edit.before:
+            shared = git.would_share(path)
+            edits.append(
+                edit._replace(after=after, containers_before_connect=containers, shared=shared)
+            )
+    return edits
 
 
 def disconnect(deck: Deck, name: str, *, user: bool) -> list[SettingsEdit]:
-    def without_memdeck(edit: SettingsEdit, places: Places) -> SettingsEdit:
-        theirs = deck.their_containers(edit.path)
-        if (after := edit.syntax.remove(edit.text, places, theirs)) == edit.text:
-            return edit
-        was_made_by_memdeck = after == edit.syntax.EMPTY and [] not in theirs
-        return edit._replace(after=None if was_made_by_memdeck else after)
+    """Return the edits that remove what `connect` added, unless another agent still needs it."""
+    needed = {
+        (patch.file, patch.place)
+        for other in registry.with_hooks()
+        if other != name and deck.agent(other).is_connected(user=user)
+        for patch in _patches(deck, other, user)
+    }
+    unneeded = [p for p in _patches(deck, name, user) if (p.file, p.place) not in needed]
+    edits = []
+    for path, patches in _by_file(unneeded).items():
+        edit = _open(deck, path, user)
+        keep = deck.their_containers(path)
+        with _naming_errors(edit.name):
+            after = merging.remove(edit.syntax, edit.text, patches, keep)
+        if after != edit.text:
+            # The empty path stands for the file itself.
+            was_made_by_memdeck = after == edit.syntax.EMPTY and [] not in keep
+            edits.append(edit._replace(after=None if was_made_by_memdeck else after))
+    return edits
 
-    others = (
-        n for n in registry.with_hooks() if n != name and deck.agent(n).is_connected(user=user)
-    )
-    needed = {(p.file, p.place) for other in others for p in _patches(deck, other, user)}
-    patches = [p for p in _patches(deck, name, user) if (p.file, p.place) not in needed]
-    return _edits(deck, patches, without_memdeck, user=user)
+
+def wrapper_notices(deck: Deck, name: str, *, user: bool) -> Iterator[Line]:
+    """Yield a notice for each file in which a command of the person's own runs memdeck."""
+    for path, patches in _by_file(_patches(deck, name, user)).items():
+        try:
+            edit = _open(deck, path, user)
+            settings = edit.syntax.read(edit.text)
+        except (MemdeckError, ValueError):
+            continue  # `connect` and `disconnect` report this for the files that they need.
+        entries = [entry for patch in patches for entry in find_entries(patch, settings).values()]
+        if not all(map(is_ours, entries)):
+            notice = _(
+                "{file} runs memdeck through a command of your own, which stays as it is.",
+                file=edit.name,
+            )
+            yield [(notice, "warn")]
 
 
 def write(deck: Deck, edits: list[SettingsEdit]) -> None:
-    """Every file is staged before any is replaced, so that a refusal leaves no half."""
+    """Write the edits. All are staged first, so that a refusal changes no file."""
     with ExitStack() as stack:
         staged = []
         for edit in edits:
@@ -97,13 +113,20 @@ def write(deck: Deck, edits: list[SettingsEdit]) -> None:
             with writing(edit.name):
                 staged[-1].stage()
                 stack.callback(staged[-1].discard)
-        deck.note_containers({edit.path: edit.theirs for edit in edits if edit.theirs is not None})
+        deck.note_containers(
+            {
+                edit.path: edit.containers_before_connect
+                for edit in edits
+                if edit.containers_before_connect is not None
+            }
+        )
         for edit, replacement in zip(edits, staged, strict=True):
             with writing(edit.name):
                 replacement.install()
 
 
 def described(edit: SettingsEdit) -> Iterator[Line]:
+    """Yield an edit's diff, and a warning if git would share the file."""
     before, after = split_lines(edit.before or ""), split_lines(edit.after or "")
     yield [(edit.name, "strong")]
     yield from changes.hunks(list(splices(before, after)), before)
@@ -121,43 +144,48 @@ def _patches(deck: Deck, name: str, user: bool) -> Sequence[SettingsPatch]:
     return patches
 
 
-def _edits(
-    deck: Deck,
-    patches: Iterable[SettingsPatch],
-    change: Callable[[SettingsEdit, Places], SettingsEdit],
-    *,
-    user: bool,
-) -> list[SettingsEdit]:
-    files: dict[Path, dict[tuple[str, ...], Any]] = {}
+def _by_file(patches: Sequence[SettingsPatch]) -> dict[Path, list[SettingsPatch]]:
+    files: dict[Path, list[SettingsPatch]] = {}
     for patch in patches:
-        files.setdefault(patch.file, {})[patch.place] = patch.value
-    edits = []
-    for path, places in files.items():
-        name = deck.name_of(path)
-        if not user and escape(path, deck.project):
-            raise leads_outside(name)
-        before, codec = _read(path, name)
-        try:
-            edits.append(change(SettingsEdit(path, name, before, before, codec), places))
-        except ValueError as error:
-            raise _not_understood(name, error) from None
-    return [edit for edit in edits if edit.after != edit.before]
+        files.setdefault(patch.file, []).append(patch)
+    return files
 
 
-def _not_understood(name: str, error: ValueError) -> MemdeckError:
-    line, problem = getattr(error, "lineno", None), getattr(error, "msg", error)
-    place = _("{file}, line {line}", file=name, line=line) if line else name
-    return MemdeckError(
-        _("{place}: {problem}. It was left as it is.", place=place, problem=problem)
-    )
+def _containers_to_note(
+    edit: SettingsEdit, patches: Sequence[SettingsPatch]
+) -> list[list[str]] | None:
+    """Return the file's own containers, or `None` if an earlier `connect` has noted them."""
+    if edit.before is None:
+        return []
+    if merging.remove(edit.syntax, edit.text, patches, []) != edit.text:
+        return None
+    return merging.existing_containers(edit.syntax, edit.text, patches)
 
 
-def _read(path: Path, name: str) -> tuple[str | None, Codec]:
+def _open(deck: Deck, path: Path, user: bool) -> SettingsEdit:
+    """Read a settings file into an edit that changes nothing yet."""
+    name = deck.name_of(path)
+    if not user and escape(path, deck.project):
+        raise leads_outside(name)
     try:
         if not is_writable(path, path.stat()):
             raise read_only(name)
-        return decode(read_bytes(path))
+        text, codec = decode(read_bytes(path))
     except FileNotFoundError:
-        return None, UTF8
+        return SettingsEdit(path, name, None, None, UTF8)
     except (OSError, ValueError) as error:
         raise cannot_read(name, error) from None
+    return SettingsEdit(path, name, text, text, codec)
+
+
+@contextmanager
+def _naming_errors(name: str) -> Iterator[None]:
+    """Turn an error about some settings into a message that names their file and line."""
+    try:
+        yield
+    except ValueError as error:
+        line, problem = getattr(error, "lineno", None), getattr(error, "msg", error)
+        place = _("{file}, line {line}", file=name, line=line) if line else name
+        raise MemdeckError(
+            _("{place}: {problem}. It was left as it is.", place=place, problem=problem)
+        ) from None

@@ -79,10 +79,13 @@ async def connect(page: MainPage) -> None:
             await page.work(_("Writing"), partial(wiring.write, deck, edits))
             await saving.catch_up(page)
             steps = _("Connected. Start a new chat."), deck.agent(name).after_connecting(user=user)
-            page.say(_("Disconnected.") if leaves else " ".join(steps))
+            done = _("Disconnected.") if leaves else " ".join(steps)
+            page.say(done if edits else _("Nothing to change."))
 
         label = _("Disconnect") if leaves else _("Connect")
         lines = [line for edit in edits for line in wiring.described(edit)]
+        notices = wiring.wrapper_notices(deck, name, user=user)
+        lines += await page.work(_("Reading"), partial(list, notices))
         await page.open(
             Dialog(f"{label} {deck.agent(name).title}", lines, [Choice(YES, label, write)])
         )
