@@ -39,8 +39,10 @@ class Toy(Agent):
         settings = tomllib.loads(read_text(self.depends_on(self.home / "toy.toml")))
         self.limit = settings.get("lines", 40)
         memory = self.source(self.home / "memory.md", Scope.GLOBAL, Role.MEMORY, lock=_lock)
-        self.files = [memory, self.shared("AGENTS.md")]
         self.targets = {"global": memory}
+
+    def locations(self):
+        return [self.targets["global"], self.shared("AGENTS.md")]
 
     def shared(self, name):
         project = self.site.project
@@ -48,7 +50,7 @@ class Toy(Agent):
         return self.source(project / name, Scope.PROJECT, Role.INSTRUCTIONS, **traits)
 
     def sources(self, files):
-        for source in self.files:
+        for source in self.locations():
             yield source
             yield from map(self.shared, re.findall(r"include (\S+)", files[source].text))
 

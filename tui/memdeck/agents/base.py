@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, TypeVar, cast
@@ -20,7 +20,7 @@ from memdeck.store.document import Document, Format, Role, Scope, Source
 from memdeck.store.markdown import MARKDOWN
 from memdeck.store.reading import below, stamp
 from memdeck.store.settings import Folders, Settings, absolute
-from memdeck.store.shelf import Shelf
+from memdeck.store.shelf import Location, Shelf, claim_on
 from memdeck.store.snapshot import Files, Snapshot
 
 if TYPE_CHECKING:
@@ -69,6 +69,15 @@ class Site(NamedTuple):
         in_home = below(path, self.home)
         return f"~/{in_home}" if in_home else "~" if path == self.home else str(path)
 
+    def address(self, path: Path, scope: Scope, agent_roots: Mapping[str, Path]) -> str:
+        """Return a name for a file that survives moving the project or the home folder."""
+        roots = [*agent_roots.items(), ("project", self.project), ("home", self.home)]
+        for name, folder in roots:
+            # A Global file has one address, whichever project it is seen from.
+            if (scope is not Scope.GLOBAL or name == "home") and (rest := below(path, folder)):
+                return f"{name}:{rest}"
+        return str(path)
+
 
 @lru_cache(maxsize=8)
 def _ancestors(project: Path, ceiling: str) -> Sequence[Path]:
@@ -89,8 +98,8 @@ class Agent(ABC):
 
     def __init__(self, site: Site) -> None:
         self.site, self.title = site, REGISTRY[self.name].title
-        self.files: list[Source] = []
-        self.shelves: list[Shelf] = []
+        self.roots: dict[str, Path] = {}
+        """The folders that it keeps for this project elsewhere, each under a lasting name."""
         self.targets: dict[str, Source] = {}
         """Where a new entry goes, by the word that a person uses: `global`, `project`, ..."""
         self.settings_files: dict[Path, object] = {}
@@ -100,6 +109,26 @@ class Agent(ABC):
         self.is_installed = False
 
     # Files
+
+    @abstractmethod
+    def locations(self) -> Iterable[Location]:
+        """Return every file and folder that it looks in, whether or not that exists.
+
+        Finding, claiming, creating and watching all go by this list. Only imports add to it.
+        """
+
+    @cached_property
+    def files(self) -> dict[Path, Source]:
+        """The single files among its locations. The first mention of a path counts."""
+        files: dict[Path, Source] = {}
+        for location in self.locations():
+            if isinstance(location, Source):
+                files.setdefault(location.path, location)
+        return files
+
+    @cached_property
+    def shelves(self) -> list[Shelf]:
+        return [location for location in self.locations() if isinstance(location, Shelf)]
 
     def instruct(self, prompt: Prompt) -> None:  # noqa: B027 - not every agent has any
         """Go through its instruction files, in the order in which it sends them."""
@@ -111,11 +140,16 @@ class Agent(ABC):
         return prompt
 
     def sources(self, files: Files) -> Iterable[Source]:
-        """Every file that it reads or would read. Some may depend on others, as imports do."""
-        self.instruct(prompt := Prompt(files))
-        shelved = (source for shelf in self.shelves for source in files.on(shelf))
+        """Return the files in its locations, and those that they import.
+
+        Memory comes first, and then the instruction files in the order in which they are sent.
+        """
+        prompt = Prompt(files)
+        self.instruct(prompt)
+        found = [*self.files.values(), *(s for shelf in self.shelves for s in files.on(shelf))]
+        memory = (source for source in found if not source.is_instructions)
         by_path: dict[Path, Source] = {}
-        for source in (*self.files, *shelved, *prompt.sources.values()):
+        for source in (*memory, *prompt.sources.values(), *found):
             by_path.setdefault(source.path, source)
         return by_path.values()
 
@@ -153,9 +187,10 @@ class Agent(ABC):
         return self.targets.get("project")
 
     def claim(self, path: Path) -> Source | None:
-        """Its source for a path, which need not exist."""
-        known = next((source for source in self.files if source.path == path), None)
-        return known or next(filter(None, (shelf.claim(path) for shelf in self.shelves)), None)
+        """Return its source for a path in one of its locations. The file need not exist."""
+        if path in self.files:
+            return self.files[path]
+        return claim_on(self.shelves, path)
 
     def follow_up(
         self, current: Callable[[Source], Document], intents: Sequence[Intent]
@@ -167,7 +202,8 @@ class Agent(ABC):
         self, path: Path, scope: Scope, role: Role, form: Format = MARKDOWN, **traits: Any
     ) -> Source:
         name = traits.pop("name", None) or _UNDER_A_SLUG.sub(f"{self.name}:", self.site.short(path))
-        return Source(path, name, self.name, scope, role, form, **traits)
+        address = self.site.address(path, scope, self.roots)
+        return Source(path, name, address, self.name, scope, role, form, **traits)
 
     def instructions(self, path: Path, scope: Scope = Scope.PROJECT, **traits: Any) -> Source:
         """Anything in the project's repository may have come with a clone."""

@@ -65,7 +65,11 @@ class AgentDeck(Deck):
 
     def ask_to_forget(self, keyword: str | None, entry_id: str | None) -> list[Proposal]:
         if entry_id:
-            found = [entry for entry in self.reachable() if entry.id == entry_id]
+            found = [
+                entry
+                for entry in self.reachable()
+                if entry_id in (entry.id, entry.id_in(entry.source.path))
+            ]
         elif needle := (keyword or "").strip().lower():
             # Matching the masked text keeps a keyword from probing a secret.
             found = [

@@ -288,7 +288,11 @@ class Deck(Queries, Stages, Consulting):
         from memdeck.checks.all import check
 
         hidden = {} if dismissed else self._workspace.state.all(_DISMISSED)
-        return [p for p in check(self._workspace, self.refresh()) if p.id not in hidden]
+        return [
+            p
+            for p in check(self._workspace, self.refresh())
+            if p.id not in hidden and p.former_id not in hidden
+        ]
 
     def plan_fix(self, problem: Problem, choice: int = 0) -> Plan:
         is_teams = problem.source is not None and problem.source.is_instructions

@@ -117,9 +117,7 @@ class Queries(BaseDeck):
     def entry(self, entry_id: str) -> Entry:
         """By its id, or the first four or more characters of it."""
         usable = len(entry_id) >= _SHORTEST_ID
-        found = [
-            entry for entry in self.refresh().entries if usable and entry.id.startswith(entry_id)
-        ]
+        found = [entry for entry in self.refresh().entries if usable and entry.has_id(entry_id)]
         if len(found) != 1:
             raise MemdeckError(
                 _("No single entry has the id {id}. `memdeck memory` lists them.", id=entry_id)

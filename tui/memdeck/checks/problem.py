@@ -83,8 +83,17 @@ class Problem:
     @cached_property
     def id(self) -> str:
         """Stable while its entries are, so that a dismissed problem stays dismissed."""
-        path = self.source.path if self.source and not self.entries else ""
-        return digest(self.kind, path, self.about, *sorted(entry.id for entry in self.entries))
+        return self._id_with(lambda source: source.address)
+
+    @cached_property
+    def former_id(self) -> str:
+        """The id that earlier releases printed and stored. They named a file by its path."""
+        return self._id_with(lambda source: str(source.path))
+
+    def _id_with(self, name_of: Callable[[Source], str]) -> str:
+        file = name_of(self.source) if self.source and not self.entries else ""
+        entries = sorted(entry.id_in(name_of(entry.source)) for entry in self.entries)
+        return digest(self.kind, file, self.about, *entries)
 
     @property
     def evidence(self) -> list[str]:

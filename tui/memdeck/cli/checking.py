@@ -52,7 +52,11 @@ def check(
     invocation.look(files=False)
     problems = deck.check(dismissed=dismissed or bool(fix and fix not in list(ProblemKind)))
     if wanted := fix or dismiss:
-        chosen = [problem for problem in problems if wanted in (problem.id, problem.kind)]
+        chosen = [
+            problem
+            for problem in problems
+            if wanted in (problem.id, problem.former_id, problem.kind)
+        ]
         if not chosen:
             raise MemdeckError(
                 _("No problem has the id {id}. `memdeck check` lists them.", id=wanted)

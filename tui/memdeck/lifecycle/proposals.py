@@ -231,10 +231,10 @@ PROPOSALS = Records(
 )
 
 
-def ids_of(entry: Entry, path: Path) -> tuple[str, str]:
-    """Its id if its file were at `path`: as it is now, and as it was before it had a twin."""
-    moved = entry._replace(source=entry.source._replace(path=path))
-    return moved.id, moved._replace(twins=0).id
+def ids_of(entry: Entry, path: Path) -> list[str]:
+    """Return every id that a stored proposal may have for an entry whose file was at `path`."""
+    alone = entry._replace(twins=0)  # An identical line may have been added since.
+    return [entry.id, alone.id, entry.id_in(path), alone.id_in(path)]
 
 
 @lru_cache(maxsize=8)

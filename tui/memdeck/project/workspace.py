@@ -15,7 +15,6 @@ from typing import TYPE_CHECKING, cast
 
 from memdeck.agents.base import Agent, Site
 from memdeck.agents.registry import FALLBACK, REGISTRY, TREE, registration
-from memdeck.base import limits
 from memdeck.base.errors import MemdeckError
 from memdeck.base.i18n import _
 from memdeck.store.database import Database
@@ -107,11 +106,9 @@ class Workspace:
             scan = DiskScan(self._scan, dirty, confined=self.confined)
             snapshot, default, in_use = self._survey(scan)
             self._scan = scan
-            connected = tuple(agent.name for agent in self.agents if agent.is_connected())
+            connected = snapshot.connected
             last = self._view
             if not last or outdated or connected != last.connected or _is_stale(last, snapshot):
-                caps = (REGISTRY[name].hooks().cap for name in connected)
-                self.memories.cap = min(caps, key=lambda c: c.size / c.measure("字"), default=None)
                 loads = {name: self.agent(name).load(snapshot) for name in in_use}
                 last = self._view = View(snapshot, loads, default, connected)
             return last
@@ -131,7 +128,8 @@ class Workspace:
             agent.name: [s for s in listed if agent.name in readers or not s.borrowed]
             for agent, listed in found.items()
         }
-        return scan.snapshot(sources), default, in_use
+        connected = tuple(agent.name for agent in self.agents if agent.is_connected())
+        return scan.snapshot(sources, connected), default, in_use
 
     def revised(self, view: View, documents: Sequence[Document], *more: str) -> View:
         """A view with some documents replaced. Their readers, and `more` agents, load afresh."""
@@ -178,18 +176,14 @@ class Workspace:
         return {self.site.project} | shelves | linked | {path.parent for path in paths}
 
     def notices(self) -> list[str]:
-        shelves = (shelf for agent in self._agents.values() for shelf in agent.shelves)
-        limit = f"{limits.FILES_PER_FOLDER:,}"
+        shelves = self._view.snapshot.shelves if self._view else self.memories.shelves
+        overflows = (shelf.overflow for shelf in shelves if shelf.overflow)
         unread = (
             _("{file} is left aside: {cause}", file=self.site.short(path), cause=cause)
             for agent in self._agents.values()
             for path, cause in agent.troubles.items()
         )
-        return [*sorted(self.state.database.notices), *unread] + [
-            _("Only the newest {limit} files of {path} are read.", limit=limit, path=shelf.folder)
-            for shelf in shelves
-            if shelf.overflows
-        ]
+        return [*sorted(self.state.database.notices), *unread, *overflows]
 
     # Writing
 

@@ -61,6 +61,8 @@ class Source(NamedTuple):
     path: Path
     name: str
     """The path as people read it: relative to the project, or starting with `~`."""
+    address: str
+    """A root's name and the path under it. It stays the same when the project is moved."""
     agent: str
     scope: Scope
     role: Role
@@ -81,6 +83,8 @@ class Source(NamedTuple):
     """Another file names it after an `@`, which may mean something else, such as a package."""
     refusal: str = ""
     """Why memdeck does not write it, untranslated."""
+    follows_link: bool = True
+    """If not, a link at this path counts as no file, and writing replaces the link."""
 
     @property
     def is_archive(self) -> bool:
@@ -144,7 +148,17 @@ class Entry(NamedTuple):
     @property
     def id(self) -> str:
         """Identical lines all get new ids when one goes, so that none inherits another's."""
-        return digest(self.source.path, self.repeat, self.text, *[self.twins] * bool(self.twins))
+        return self.id_in(self.source.address)
+
+    def id_in(self, file: Path | str) -> str:
+        """Return the id that this entry has in a file. Earlier releases named it by its path."""
+        if self.twins:
+            return digest(file, self.repeat, self.text, self.twins)
+        return digest(file, self.repeat, self.text)
+
+    def has_id(self, start: str) -> bool:
+        """Return whether its id, or the id that an earlier release printed, starts like this."""
+        return self.id.startswith(start) or self.id_in(self.source.path).startswith(start)
 
     @property
     def fingerprint(self) -> int:
@@ -267,6 +281,7 @@ class Document:
         outside: Path | None = None,
         modified: float = 0.0,
         mode: int | None = None,
+        link: str | None = None,
     ) -> None:
         self.source: Final = source
         self.raw: Final = raw
@@ -281,6 +296,8 @@ class Document:
         self.modified: Final = modified
         self.mode: Final = mode
         """Its permission bits, if it exists or is being restored."""
+        self.link: Final = link
+        """The target of a link that stands in the file's place, and that is not followed."""
 
     @property
     def exists(self) -> bool:

@@ -158,6 +158,15 @@ def modified(path: Path | os.DirEntry[str]) -> float:
         return 0.0
 
 
+def file_id(path: Path) -> tuple[int, int] | None:
+    """Return the device and inode numbers of a file, if its file system has them."""
+    try:
+        status = os.stat(path)
+    except OSError:
+        return None
+    return (status.st_dev, status.st_ino) if status.st_ino else None
+
+
 def stamp(path: Path) -> object:
     """Differs once a file has changed."""
     try:

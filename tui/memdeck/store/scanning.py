@@ -1,6 +1,5 @@
 """Taking snapshots: of the disk, reading only what has changed, or of a plan's outcome."""
 
-from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cache
 from pathlib import Path
@@ -10,7 +9,7 @@ from memdeck.base import limits
 from memdeck.base.i18n import _
 from memdeck.store.document import Document, Source
 from memdeck.store.markdown import MARKDOWN
-from memdeck.store.reading import RealPaths, read, real_path, stamp
+from memdeck.store.reading import RealPaths, file_id, read, real_path, stamp
 from memdeck.store.shelf import Shelf
 from memdeck.store.snapshot import Snapshot
 
@@ -18,36 +17,25 @@ from memdeck.store.snapshot import Snapshot
 class _Seen(NamedTuple):
     stamp: object
     real: Path
+    identity: object
+    """Equal for every spelling of one file: its links, hard links, and names in another case."""
     document: Document
 
 
-class Scan(ABC):
-    """Lends agents the files while they work out their sources, and then makes the snapshot."""
+class DiskScan:
+    """Lends agents the files on disk while they find their sources, and then makes the snapshot.
 
-    def __init__(self) -> None:
-        self._shelves: dict[Shelf, Sequence[Source]] = {}
-
-    @abstractmethod
-    def __getitem__(self, source: Source) -> Document: ...
-
-    @abstractmethod
-    def on(self, shelf: Shelf) -> Sequence[Source]: ...
-
-    @abstractmethod
-    def snapshot(self, sources: Mapping[str, Sequence[Source]]) -> Snapshot: ...
-
-
-class DiskScan(Scan):
-    """`dirty` files are read even if `stat` shows no change: its clock is coarse."""
+    `dirty` files are read even if `stat` shows no change, because its clock is coarse.
+    """
 
     def __init__(
         self, last: "DiskScan | None", dirty: Collection[Path] = (), *, confined: bool
     ) -> None:
-        super().__init__()
+        self._shelves: dict[Shelf, Sequence[Source]] = {}
         self._last: Mapping[Source, _Seen] = last.seen if last else {}
         self.seen: dict[Source, _Seen] = {}
         self._dirty, self._confined = dirty, confined
-        self._counted: set[Path] = set()
+        self._counted: set[object] = set()
         self._bytes = self._lines = 0
         self._resolve = cache(RealPaths())
 
@@ -59,18 +47,20 @@ class DiskScan(Scan):
             self._shelves[shelf] = shelf.scan()
         return self._shelves[shelf]
 
-    def snapshot(self, sources: Mapping[str, Sequence[Source]]) -> Snapshot:
+    def snapshot(
+        self, sources: Mapping[str, Sequence[Source]], connected: tuple[str, ...] = ()
+    ) -> Snapshot:
         # A link out of its project stays apart, or it would borrow the trust of its target.
-        files: dict[tuple[Path, bool], list[_Seen]] = {}
+        files: dict[tuple[object, bool], list[_Seen]] = {}
         for source in (source for group in sources.values() for source in group):
             seen = self._look(source)
-            files.setdefault((seen.real, seen.document.outside is not None), []).append(seen)
+            files.setdefault((seen.identity, seen.document.outside is not None), []).append(seen)
         by_path: dict[Path, Document] = {}
         for readings in files.values():
             first = min(readings, key=_precedence) if len(readings) > 1 else readings[0]
             by_path |= {seen.document.source.path: first.document for seen in readings}
         self._last = {}
-        return Snapshot(by_path, sources, self._shelves)
+        return Snapshot(by_path, sources, self._shelves, connected)
 
     def _look(self, source: Source) -> _Seen:
         if seen := self.seen.get(source):
@@ -81,9 +71,11 @@ class DiskScan(Scan):
             document = self._read(source, crowded)
             if seen and _facts(seen.document) == _facts(document):
                 document = seen.document
-            seen = _Seen(now, self._resolve(source.path), document)
-        if seen.real not in self._counted:
-            self._counted.add(seen.real)
+            real = self._resolve(source.path)
+            inode = file_id(source.path) if document.exists else None
+            seen = _Seen(now, real, inode or real, document)
+        if seen.identity not in self._counted:
+            self._counted.add(seen.identity)
             self._bytes += len(seen.document.raw or b"")
             self._lines += seen.document.line_count
         self.seen[source] = seen
@@ -95,17 +87,16 @@ class DiskScan(Scan):
         return read(source, confined=self._confined, resolve=self._resolve)
 
 
-class RevisedScan(Scan):
+class RevisedScan:
     """A snapshot with some documents replaced. Only a file that they newly import is read."""
 
     def __init__(self, base: Snapshot, revised: Iterable[Document], *, confined: bool) -> None:
-        super().__init__()
         self._base, self._confined = base, confined
         self._revised = {document.source.path: document for document in revised}
         self._by_path = {
             path: self._revised.get(old.source.path, old) for path, old in base.by_path.items()
         } | self._revised
-        self._shelves |= base.shelves
+        self._shelves = dict(base.shelves)
 
     def __getitem__(self, source: Source) -> Document:
         if source.path not in self._by_path:
@@ -126,7 +117,7 @@ class RevisedScan(Scan):
         """A file that has lost its last reader stays in, so that its entries' loss shows."""
         for source in (source for group in sources.values() for source in group):
             self[source]
-        return Snapshot(self._by_path, sources, self._shelves)
+        return Snapshot(self._by_path, sources, self._shelves, self._base.connected)
 
 
 def _by_path(source: Source) -> tuple[str, ...]:

@@ -1,18 +1,19 @@
-"""Folders of memory files."""
+"""The folders in which agents look for files."""
 
-import math
 import os
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from pathlib import Path
 
 from memdeck.base import limits
+from memdeck.base.i18n import _
 from memdeck.store.document import Source
 from memdeck.store.reading import below, listing, modified
 
-_SEARCH_EVERY_SECONDS = 60
 _DEPENDENCIES = ("node_modules", "venv", "vendor", "target", "build", "dist")
+# Searching a whole project is slow, so it may take one part in this many of the time.
+_SEARCH_SHARE = 100
 
 
 class Shelf:
@@ -31,12 +32,18 @@ class Shelf:
         self.as_listed = as_listed
         self.folder, self._describe, self._suffix, self._depth = folder, describe, suffix, depth
         self._sources: dict[str, Source] = {}
-        self.overflows = False
+        self.overflow = ""
+        """A message that says which limit kept the last scan from finding every file."""
 
     def scan(self) -> list[Source]:
+        self.overflow = ""
         items = list(self._walk(str(self.folder), 0))
-        self.overflows = len(items) > limits.FILES_PER_FOLDER
-        if self.overflows:
+        if len(items) > limits.FILES_PER_FOLDER:
+            self.overflow = _(
+                "Only the newest {limit} files of {path} are read.",
+                limit=f"{limits.FILES_PER_FOLDER:,}",
+                path=self.folder,
+            )
             newest = set(sorted(items, key=modified)[-limits.FILES_PER_FOLDER :])
             items = [item for item in items if item in newest]
         self._sources = {
@@ -66,24 +73,32 @@ class Shelf:
 
 
 class NestedFiles(Shelf):
-    """Files of certain names anywhere below a folder. The search is costly, and so is rare."""
+    """Files of certain names in any subfolder."""
 
     def __init__(self, folder: Path, describe: Callable[[Path], Source], *names: str) -> None:
         super().__init__(folder, describe)
-        self._names, self._searched_at = names, -math.inf
+        self._names = names
+        self._next_search = 0.0
+        self._claimed: dict[str, Source] = {}
 
     def scan(self) -> list[Source]:
-        if time.monotonic() - self._searched_at > _SEARCH_EVERY_SECONDS:
-            self._searched_at = time.monotonic()
+        if time.monotonic() >= self._next_search:
+            started = time.thread_time()
             super().scan()
-        return list(self._sources.values())
+            self._next_search = time.monotonic() + (time.thread_time() - started) * _SEARCH_SHARE
+        # A file that memdeck has just written must not wait for the next search.
+        claimed = self._claimed.copy().items()
+        written = {path: source for path, source in claimed if os.path.lexists(path)}
+        return list((self._sources | written).values())
 
     def claim(self, path: Path) -> Source | None:
-        is_below = path.parent != self.folder and path.is_relative_to(self.folder)
-        return self._describe(path) if is_below and path.name in self._names else None
+        *folders, name = (below(path, self.folder) or "").split("/")
+        if not folders or name not in self._names or any(map(_is_tooling, folders)):
+            return None
+        return self._claimed.setdefault(str(path), self._describe(path))
 
     def _walk(self, folder: str, depth: int) -> Iterator[os.DirEntry[str]]:
-        """Nearest first, so that a huge project costs only its deepest files."""
+        """Search the nearest folders first, so that a huge project loses only its deepest files."""
         folders = [folder]
         for current in islice(folders, limits.FOLDERS_SEARCHED):
             for item in listing(current):
@@ -91,6 +106,24 @@ class NestedFiles(Shelf):
                     yield item
                 elif item.is_dir(follow_symlinks=False) and not _is_tooling(item.name):
                     folders.append(item.path)
+        if len(folders) > limits.FOLDERS_SEARCHED:
+            self.overflow = _(
+                "Only the nearest {limit} folders of {path} were searched for instruction files.",
+                limit=f"{limits.FOLDERS_SEARCHED:,}",
+                path=self.folder,
+            )
+
+
+Location = Source | Shelf
+"""A file or a folder in which an agent looks."""
+
+
+def claim_on(shelves: Iterable[Shelf], path: Path) -> Source | None:
+    """Return the source for a path from the first shelf that would hold it."""
+    for shelf in shelves:
+        if source := shelf.claim(path):
+            return source
+    return None
 
 
 def _is_tooling(name: str) -> bool:

@@ -27,11 +27,14 @@ class Snapshot:
         by_path: Mapping[Path, Document],
         sources: Mapping[str, Sequence[Source]],
         shelves: Mapping[Shelf, Sequence[Source]],
+        connected: tuple[str, ...],
     ) -> None:
         self.by_path: Final = by_path
         self.sources: Final = sources
         """What each agent reads, in its own terms."""
         self.shelves: Final = shelves
+        self.connected: Final = connected
+        """The agents whose hooks run memdeck."""
         self._documents = list(dict.fromkeys(by_path.values()))
 
     def __iter__(self) -> Iterator[Document]:

@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
 from functools import cached_property
@@ -37,6 +37,7 @@ from memdeck.base import system
 from memdeck.base.i18n import _
 from memdeck.store.document import Document, Entry, Role, Scope, Shape, Source
 from memdeck.store.reading import read_bytes, real_path
+from memdeck.store.shelf import Location
 from memdeck.store.snapshot import Snapshot
 from memdeck.text.encoding import UTF8, decode
 
@@ -68,13 +69,17 @@ class AtomCode(Agent):
             boundary=site.project,
         )
         self.targets = {"global": shared, "project": project, "local": local}
-        self.files = [*dict.fromkeys(self.targets.values()), self._index]
         names = (*_OWN_NAMES, *_SHARED_NAMES)
         self._instructions = [
             [self.instructions(self.home / "ATOMCODE.md", Scope.GLOBAL)],
             [self.instructions(site.project / n, borrowed=n in _SHARED_NAMES) for n in names],
             [self.instructions(site.project / ".atomcode.user.md", private=True)],
         ]
+
+    def locations(self) -> Iterator[Location]:
+        yield from (*self.targets.values(), self._index)
+        for choices in self._instructions:
+            yield from choices
 
     def instruct(self, prompt: Prompt) -> None:
         for choices in self._instructions:

@@ -26,7 +26,7 @@ from memdeck.store.document import Document, Role, Scope, Source
 from memdeck.store.links import without_links
 from memdeck.store.plan import Add, Edit, Intent, Move, Remove, Rewrite
 from memdeck.store.reading import listing
-from memdeck.store.shelf import NestedFiles, Shelf
+from memdeck.store.shelf import Location, NestedFiles, Shelf, claim_on
 from memdeck.store.snapshot import Snapshot
 
 _INDEX = "MEMORY.md"
@@ -58,7 +58,8 @@ class Claude(Agent):
         moved_here = _memory_folder(shared | local)
         boundary = site.project if moved_here else None
         self._repository = git.main_worktree(site.project) or site.project
-        default = self._project_folder(self._repository) / "memory"
+        self.roots = {self.name: self._project_folder(self._repository)}
+        default = self.roots[self.name] / "memory"
         folder = moved_here or _memory_folder(user) or default
         self._user = self.source(self.home / "CLAUDE.md", Scope.GLOBAL, Role.MEMORY)
         self._index = self.source(folder / _INDEX, Scope.PROJECT, Role.MEMORY, boundary=boundary)
@@ -69,12 +70,20 @@ class Claude(Agent):
             self._shelf(own / "agent-memory", Scope.REPO, private=False, **in_project),
             self._shelf(own / "agent-memory-local", Scope.REPO, **in_project),
         ]
-        self.files, self.shelves = [self._user, self._index], [self._topics, *self._subagents]
         self.targets = {"global": self._user, "project": self._index}
+
+    def locations(self) -> Iterator[Location]:
+        yield from (self._user, self._index)
+        yield from (self._topics, *self._subagents)
+        for level in (*self._chain.user, *self._chain.project):
+            yield from (*level.main, *level.local, *level.shared)
+            yield level.rules
+        if self._nested:
+            yield self._nested
 
     def instruct(self, prompt: Prompt) -> None:
         self._chain.send(prompt)
-        for source in prompt.on(self._nested) if self.site.project != self.site.home else ():
+        for source in prompt.on(self._nested) if self._nested else ():
             prompt.pass_over(source, Fate.ON_DEMAND, _("it loads once a file beside it is read"))
 
     def load(self, snapshot: Snapshot) -> Load:
@@ -125,8 +134,7 @@ class Claude(Agent):
     def overflow(self, source: Source) -> Source | None:
         if source.path.name != _INDEX:
             return None
-        beside = source.path.with_name(_OVERFLOW)
-        return next(filter(None, (shelf.claim(beside) for shelf in self.shelves)), None)
+        return claim_on([self._topics, *self._subagents], source.path.with_name(_OVERFLOW))
 
     def confusions(self) -> list[str]:
         folder = self._project_folder(self._repository)
@@ -177,7 +185,9 @@ class Claude(Agent):
         return Chain(self, user, project, self._excludes, lambda: self._may_leave)
 
     @cached_property
-    def _nested(self) -> Shelf:
+    def _nested(self) -> Shelf | None:
+        if self.site.project == self.site.home:
+            return None  # Its subfolders are other projects.
         describe = partial(self.instructions, scope=Scope.REPO)
         return NestedFiles(self.site.project, describe, "CLAUDE.md", "CLAUDE.local.md")
 

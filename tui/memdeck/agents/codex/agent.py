@@ -1,7 +1,7 @@
 """Codex: `AGENTS.md` files that share a budget of bytes, and its memory summary."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from memdeck.agents import shells
@@ -17,6 +17,7 @@ from memdeck.base.i18n import _
 from memdeck.store import git
 from memdeck.store.document import Document, Scope, Source
 from memdeck.store.plan import Intent
+from memdeck.store.shelf import Location
 from memdeck.store.snapshot import Snapshot
 
 _BYTES = 32_768
@@ -54,11 +55,16 @@ class Codex(Agent):
             for folder in folders
         ]
         self._memory = Memory(self, self.home, enabled=setting("features", "memories") is True)
-        self.files, self.shelves = self._memory.files, self._memory.shelves
         self.targets = {
             "global": self._memory.summary if self._memory.enabled else self._active(self._global),
             "project": self._active(self._choices[-1]),
         }
+
+    def locations(self) -> Iterator[Location]:
+        yield from self._memory.files
+        yield from self._memory.shelves
+        for choices in (self._global, *self._choices):
+            yield from choices
 
     def instruct(self, prompt: Prompt) -> None:
         if shared := prompt.first_of(self._global, blank_counts=False):

@@ -30,7 +30,7 @@ from memdeck.base import system
 from memdeck.base.i18n import _
 from memdeck.store.document import Role, Scope, Source
 from memdeck.store.reading import first_json, listing, modified, read_text, real_path
-from memdeck.store.shelf import Shelf
+from memdeck.store.shelf import Location, Shelf
 from memdeck.store.snapshot import Files, Snapshot
 
 LINES = 200
@@ -56,12 +56,18 @@ class Copilot(Agent):
         self._pools = [
             user / "globalStorage/github.copilot-chat" / _MEMORIES for user in self._users
         ]
-        for pool in self._pools:
-            self.shelves.append(Shelf(pool, partial(self._user_file, pool), suffix="", depth=3))
-        for folder in (workspace / _MEMORIES for workspace in self._workspaces):
-            self.shelves.append(
-                Shelf(folder, partial(self._local_file, folder), suffix="", depth=4)
-            )
+        # A project has several when it is also opened as part of a multi-root workspace.
+        self.roots = {
+            f"{self.name}-{number}": folder
+            for number, folder in enumerate(sorted(self._workspaces), 1)
+        }
+        self._user_shelves = [
+            Shelf(pool, partial(self._user_file, pool), suffix="", depth=3) for pool in self._pools
+        ]
+        self._local_shelves = [
+            Shelf(folder, partial(self._local_file, folder), suffix="", depth=4)
+            for folder in (workspace / _MEMORIES for workspace in self._workspaces)
+        ]
         self.home = folder_from("COPILOT_HOME", site.home / ".copilot")
         homes = (self.home, *(pool.parents[1] for pool in self._pools))
         self.is_installed = any(os.path.isdir(self.depends_on(home)) for home in homes)
@@ -80,10 +86,13 @@ class Copilot(Agent):
             )
             for folder, scope in folders.items()
         ]
-        self.targets["global"] = self.shelves[0].source("preferences.md")
+        self.targets["global"] = self._user_shelves[0].source("preferences.md")
         if self._workspaces:
-            notes = self.shelves[len(self._pools)].source("repo/notes.md")
+            notes = self._local_shelves[0].source("repo/notes.md")
             self.targets |= {"project": notes, "repo": notes}
+
+    def locations(self) -> list[Location]:
+        return [*self._user_shelves, *self._local_shelves, *self._always, *self._applied]
 
     def instruct(self, prompt: Prompt) -> None:
         for source in self._always:

@@ -27,7 +27,7 @@ from memdeck.base import system
 from memdeck.base.i18n import _
 from memdeck.store.document import Role, Scope, Source
 from memdeck.store.reading import read_text
-from memdeck.store.shelf import Shelf
+from memdeck.store.shelf import Location, Shelf
 from memdeck.store.snapshot import Snapshot
 
 _RULE = "═" * 46
@@ -48,7 +48,7 @@ class Hermes(Agent):
         profile = read_text(self.depends_on(home / "active_profile")).strip()
         if re.fullmatch(r"\w[\w-]{0,63}", profile) and profile != "default":
             home = home / "profiles" / profile
-        self.files = [
+        self._stores = [
             self.source(
                 home / f"memories/{store.upper()}.md",
                 Scope.GLOBAL,
@@ -58,7 +58,7 @@ class Hermes(Agent):
             )
             for store in _TITLES
         ]
-        memory, user = self.files
+        memory, user = self._stores
         self.targets = {"global": memory, "memory": memory, "user": user}
         config = self.read_settings(home / "config.yaml")
         setting = partial(value_at, config, "memory")
@@ -77,6 +77,9 @@ class Hermes(Agent):
         ]
         self._cursor = shared(site.project / ".cursorrules")
         self._cursor_rules = Shelf(site.project / ".cursor/rules", shared, suffix=".mdc")
+
+    def locations(self) -> list[Location]:
+        return [*self._stores, self._soul, *self._context, self._cursor, self._cursor_rules]
 
     def instruct(self, prompt: Prompt) -> None:
         self._send(prompt, self._soul)
@@ -122,7 +125,7 @@ class Hermes(Agent):
             list(self._instruction_meters(prompt)),
         )
         repeated = Verdict(Fate.IGNORED, _("Hermes drops a repeated entry"))
-        for store, source in zip(_TITLES, self.files, strict=True):
+        for store, source in zip(_TITLES, self._stores, strict=True):
             if not (document := snapshot[source]).exists:
                 continue
             if store in self._off:

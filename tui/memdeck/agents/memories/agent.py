@@ -15,11 +15,11 @@ from memdeck.agents.base import Agent, Site
 from memdeck.agents.hooks import Cap
 from memdeck.agents.load import Fate, Load, Meter, Unit, all_of, count_left_out
 from memdeck.agents.memories.opening import USER_LINES, opening
-from memdeck.agents.registry import TREE
+from memdeck.agents.registry import REGISTRY, TREE
 from memdeck.base.errors import MemdeckError
 from memdeck.base.i18n import _
 from memdeck.store.document import Document, Role, Scope, Source
-from memdeck.store.shelf import Shelf
+from memdeck.store.shelf import Location, Shelf
 from memdeck.store.snapshot import Snapshot
 from memdeck.text.digest import digest
 
@@ -38,12 +38,11 @@ class Memories(Agent):
     def __init__(self, site: Site) -> None:
         super().__init__(site)
         self._archives: dict[Path, Source] = {}
-        self.cap: Cap | None = None
-        """The tightest size cap among the agents whose hooks inject this tree, if any do."""
         chosen = site.settings.memories
         tree = chosen or site.project / ".memories"
         here = {"private": False, "boundary": None if chosen else site.project}
         private = site.folders.data / "archive"
+        self.roots = {self.name: private / digest(site.project)}
         self.user = self._shelf(chosen or site.folders.data / "memories", Scope.GLOBAL, Role.MEMORY)
         self.repo = self._shelf(
             tree / "repo", Scope.REPO, Role.TOPIC, line_limit=REPO_LINES, **here
@@ -58,15 +57,7 @@ class Memories(Agent):
         )
         self.archive = self._shelf(tree / "archive", Scope.REPO, Role.ARCHIVE, **here)
         self._global_archive = self._shelf(private, Scope.GLOBAL, Role.ARCHIVE)
-        self.private_archive = self._shelf(private / digest(site.project), Scope.REPO, Role.ARCHIVE)
-        self.shelves = [
-            self.user,
-            self.repo,
-            self.session,
-            self.archive,
-            self._global_archive,
-            self.private_archive,
-        ]
+        self.private_archive = self._shelf(self.roots[self.name], Scope.REPO, Role.ARCHIVE)
         preferences, notes = (
             self.user.source("preferences.md"),
             self.repo.source("general-notes.md"),
@@ -79,13 +70,18 @@ class Memories(Agent):
             "session": self.session.source("notes.md"),
         }
 
+    def locations(self) -> list[Location]:
+        archives = [self.archive, self._global_archive, self.private_archive]
+        return [self.user, self.repo, self.session, *archives]
+
     def load(self, snapshot: Snapshot) -> Load:
-        start = opening(snapshot, self.cap)
+        cap = _tightest_cap(snapshot.connected)
+        start = opening(snapshot, cap)
         left_out = count_left_out(*start.verdicts.values())
         user = snapshot.of(self.name, Role.MEMORY)
         pool = Meter(self.name, "user", start.user_lines, USER_LINES, Unit.LINES, start.text, user)
         meters = [pool._replace(left_out=left_out)]
-        if cap := self.cap:
+        if cap:
             meters.append(
                 pool._replace(
                     name="hook", used=cap.measure(start.text), limit=cap.room, unit=cap.unit
@@ -200,6 +196,13 @@ class Memories(Agent):
 
     def _shelf(self, folder: Path, scope: Scope, role: Role, **traits: Any) -> Shelf:
         return Shelf(folder, partial(self.source, scope=scope, role=role, **traits))
+
+
+def _tightest_cap(connected: Sequence[str]) -> Cap | None:
+    """Return the smallest cap among the agents whose hooks send this tree."""
+    caps = (REGISTRY[name].hooks().cap for name in connected)
+    # Caps differ in their units, so they are compared by how much Chinese text they hold.
+    return min(caps, key=lambda cap: cap.size / cap.measure("字"), default=None)
 
 
 def family(source: Source) -> str:

@@ -21,7 +21,7 @@ from memdeck.base import system
 from memdeck.store.document import Document, Scope, Source
 from memdeck.store.plan import Intent
 from memdeck.store.reading import listing
-from memdeck.store.shelf import Shelf
+from memdeck.store.shelf import Location, Shelf
 from memdeck.store.snapshot import Snapshot
 
 _NAMES = ("QWEN.md", "AGENTS.md")
@@ -52,16 +52,21 @@ class Qwen(Agent):
             Shelf(self.root / ".qwen/rules", self.instructions, depth=8),
         ]
         user = Memory(self, self.home / "memories", Scope.GLOBAL, "user")
-        project = Memory(self, self._project_folder(self.root) / "memory", Scope.PROJECT, "project")
+        self.roots = {self.name: self._project_folder(self.root)}
+        project = Memory(self, self.roots[self.name] / "memory", Scope.PROJECT, "project")
         shared = {"private": False, "boundary": self.root}
         team = Memory(self, self.root / ".qwen/team-memory", Scope.PROJECT, "team", **shared)
         is_on = setting("memory", "enableManagedAutoMemory") is not False
         is_team_on = is_on and setting("memory", "enableTeamMemory") is True
         self._memories = {user: is_on, project: is_on, team: is_team_on}
-        self.files = [memory.index for memory in self._memories]
-        self.shelves = [memory.shelf for memory in self._memories]
         self.targets = {"global": user.index, "project": project.index}
         self.targets |= {"team": team.index} if is_team_on else {}
+
+    def locations(self) -> Iterator[Location]:
+        for memory in self._memories:
+            yield from (memory.index, memory.shelf)
+        yield from self._context
+        yield from self._rules
 
     def instruct(self, prompt: Prompt) -> None:
         for source, root in self._context.items():
