@@ -124,6 +124,16 @@ def prepare_terminal() -> None:
         os.environ.setdefault("TEXTUAL_DISABLE_KITTY_KEY", "1")
 
 
+def find_program(name: str) -> str | None:
+    """Return a program's full path. Unlike Windows' own search, this skips the working folder."""
+    file_name = f"{name}.exe" if IS_WINDOWS else name
+    for folder in filter(os.path.isabs, os.get_exec_path()):
+        path = os.path.join(folder, file_name)
+        if os.path.isfile(path) and os.access(path, os.X_OK):
+            return path
+    return None
+
+
 def default_editor() -> str:
     return "notepad" if sys.platform == "win32" else "vi"
 

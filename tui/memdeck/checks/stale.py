@@ -21,6 +21,7 @@ from memdeck.project.workspace import Workspace
 from memdeck.store import git
 from memdeck.store.document import Document, Entry, Role, Scope, Shape
 from memdeck.store.links import links, unlinked, wiki_links
+from memdeck.store.repository import GitError
 from memdeck.text.terms import HAN
 
 _SHORT_ENTRY = 100
@@ -44,7 +45,11 @@ def check(workspace: Workspace, view: View) -> Iterator[Problem]:
     documents = [d for d in documents if d.source.scope is not Scope.SESSION]
     found = list(_dead_links(view, project, documents))
     if project.root != Path.home():
-        found += _missing(project, [d for d in documents if d.source.scope is not Scope.GLOBAL])
+        found += _missing(
+            project,
+            [d for d in documents if d.source.scope is not Scope.GLOBAL],
+            workspace.state.database.notices,
+        )
     by_event: dict[tuple[str, ...], list[_Mention]] = defaultdict(list)
     for mention in found:
         by_event[mention.whereabouts.event].append(mention)
@@ -81,7 +86,9 @@ def _is_dead(project: Project, entry: Entry, link: str) -> bool:
     )
 
 
-def _missing(project: Project, documents: Sequence[Document]) -> Iterator[_Mention]:
+def _missing(
+    project: Project, documents: Sequence[Document], notices: set[str]
+) -> Iterator[_Mention]:
     lacking = []
     for entry in paced(e for document in documents for e in document.entries):
         text, beside = entry.text, entry.source.path.parent
@@ -108,13 +115,28 @@ def _missing(project: Project, documents: Sequence[Document]) -> Iterator[_Menti
         for command in dict.fromkeys(commands):
             if mentions.is_meant_to_exist(command, text, entry.heading):
                 yield _Mention(entry, command, Whereabouts(None, (command,)))
-    tracer, paths = Tracer(project), {path for _entry, path in lacking}
-    traced = {path: tracer.trace(path) for path in paced(paths - git.ignored(project.root, paths))}
+    traced = _trace(project, {path for _entry, path in lacking}, notices)
     for entry, path in lacking:
         if (whereabouts := traced.get(path)) and mentions.is_meant_to_exist(
             path, entry.text, entry.heading
         ):
             yield _Mention(entry, path, whereabouts)
+
+
+def _trace(project: Project, paths: set[str], notices: set[str]) -> dict[str, Whereabouts | None]:
+    """Return what became of each missing path that git does not ignore."""
+    try:
+        paths = paths - git.ignored(project.root, paths)
+        departures = git.departures(project.root) if paths else git.Departures()
+    except GitError as error:
+        notices.add(_("The paths that entries name were not checked. {cause}", cause=error))
+        return {}
+    tracer = Tracer(project, departures.oldest_first)
+    traced = {path: tracer.trace(path) for path in paced(paths)}
+    if not departures.is_complete and None in traced.values():
+        limit = f"{git.COMMITS:,}"
+        notices.add(_("Missing paths were looked for in the last {limit} commits.", limit=limit))
+    return traced
 
 
 def _problem(workspace: Workspace, event: tuple[str, ...], group: Sequence[_Mention]) -> Problem:

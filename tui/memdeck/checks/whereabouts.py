@@ -2,6 +2,7 @@
 
 import posixpath
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 from difflib import get_close_matches
 from functools import cached_property
 from typing import NamedTuple
@@ -22,8 +23,9 @@ class Whereabouts(NamedTuple):
 
 
 class Tracer:
-    def __init__(self, project: Project) -> None:
+    def __init__(self, project: Project, departures: Sequence[git.Departure]) -> None:
         self._project = project
+        self._departures = departures
 
     def trace(self, path: str) -> Whereabouts | None:
         """Nothing, if it may never have been this project's."""
@@ -71,10 +73,12 @@ class Tracer:
         return Whereabouts(None, (ours[-1].commit,)) if path.count("/") > 1 else None
 
     def _followed(self, departure: git.Departure) -> str | None:
-        seen, path = {departure.path}, departure.to
+        seen, path = {departure.path}, departure.destination()
         while path and path not in seen and not (self._project.root / path).exists():
             seen.add(path)
-            path = next((d.to for d in reversed(self._departed(path)) if d.path == path), None)
+            path = next(
+                (d.destination() for d in reversed(self._departed(path)) if d.path == path), None
+            )
         return None if path in seen else path
 
     def _only_namesake(self, path: str) -> str | None:
@@ -99,7 +103,7 @@ class Tracer:
     @cached_property
     def _by_part(self) -> dict[str, list[git.Departure]]:
         found = defaultdict(list)
-        for departure in git.departures(self._project.root):
+        for departure in self._departures:
             for part in set(departure.path.split("/")):
                 found[part].append(departure)
         return dict(found)

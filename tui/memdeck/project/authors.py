@@ -27,9 +27,8 @@ _TOOL_CALL = re.compile(rb'"(?:tool_use|tool_calls?|function_call|functionCall|c
 def author_of(workspace: Workspace, revision: Revision, since: float) -> str:
     before, after = revision
     source, chat = after.source, _chat_that_wrote(workspace, revision, since)
-    for at in git.checkouts(source.path) if not source.private and not source.git_ignored else ():
-        if at >= int(since) and (not after.exists or abs(after.modified - at) < _SLACK_SECONDS):
-            return chat or GIT
+    if git.checked_out({source.path: after.modified if after.exists else None}, since):
+        return chat or GIT
     named = set(re.findall(r"(?m)^\s*originSessionId: *([\w-]{1,80})", after.text[:2000]))
     fresh = [f"{source.agent} {name}" for name in named if name not in before.text]
     return chat or next(iter(fresh), "")

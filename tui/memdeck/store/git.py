@@ -1,57 +1,95 @@
-"""What git knows about a path. Without git, or outside a repository, the answer is no."""
+"""What git knows about paths. Without git, or outside a repository, it knows nothing."""
 
-from __future__ import annotations
-
-import os
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import lru_cache
+from itertools import pairwise
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
-from memdeck.store.reading import read_text, real_path
+from memdeck.base.pacing import paced
+from memdeck.store import repository
+from memdeck.store.reading import real_path
+from memdeck.store.repository import Git, GitError, GitTimeoutError, ReflogEntry, Repository
+from memdeck.store.repository import root_of as root_of
 
-if TYPE_CHECKING:
-    from subprocess import CompletedProcess
-
-_COMMITS = 5000
-_NAMESAKES = 200
-
-
-def root_of(folder: Path) -> Path | None:
-    return next((p for p in (folder, *folder.parents) if os.path.exists(p / ".git")), None)
+COMMITS = 5000
+"""How far back `departures` looks, in commits that added or deleted a file."""
+_RESET_SECONDS = 5
+_NO_FILE = ""
+# One file of `--raw -z` output: its old blob, its new blob, the kind of change, and its path.
+_RAW_ROW = re.compile(r":\d+ \d+ (\w+) (\w+) ([A-Z])\0([^\0]+)")
 
 
 def main_worktree(folder: Path) -> Path | None:
-    root = root_of(folder)
-    if root is None or not (pointer := read_text(root / ".git")).startswith("gitdir:"):
-        return root
-    private = root / pointer.removeprefix("gitdir:").strip().replace("\0", "")
-    common = read_text(private / "commondir").strip().replace("\0", "")
-    # A submodule also has a `.git` file, but no common folder.
-    return real_path(private / common).parent if common else root
+    """Return the top of the work tree, or of the main one if `folder` is in a linked work tree."""
+    if (root := root_of(folder)) is None:
+        return None
+    own, common = repository.git_folders(root)
+    return root if own == common else common.parent
 
 
-def checkouts(path: Path) -> list[int]:
-    """When git last rewrote the work tree that holds a path, by its reflog."""
-    if (root := root_of(path.parent)) is None:
-        return []
-    pointer = read_text(root / ".git").removeprefix("gitdir:").strip().replace("\0", "")
-    log = read_text(root / (pointer or ".git") / "logs/HEAD")[-10_000:]
-    moves = re.findall(r"> (\d+) [+-]\d+\t(?:checkout|pull|merge|rebase|reset|revert|cherry)", log)
-    return list(map(int, moves))
+def _by_repository(paths: Iterable[Path]) -> Iterator[tuple[Repository, dict[Path, str]]]:
+    """Yield each repository that holds some of the paths, with git's name for each of those.
+
+    Links are followed first, because git refuses a path behind a link or inside a submodule.
+    """
+    by_root: dict[Path, dict[Path, str]] = defaultdict(dict)
+    for path in paths:
+        real = real_path(path)
+        if root := root_of(real.parent):
+            by_root[root][path] = real.relative_to(root).as_posix()
+    for root, names in by_root.items():
+        if found := repository.find(root):
+            yield found, names
+
+
+def _committed_blobs(git: Git) -> dict[str, str]:
+    """Return the blob of each file in HEAD, by name."""
+    rows = re.findall(r"\d+ \w+ (\w+)\t([^\0]+)", git.run("ls-tree", "-r", "-z", "HEAD"))
+    return {name: blob for blob, name in rows}
+
+
+# What git ignores
 
 
 def is_ignored(path: Path) -> bool:
-    return _git(path, "check-ignore", "--quiet") == 0
+    """Return whether git is known to leave the file out of commits."""
+    with suppress(GitError):
+        for found, names in _by_repository([path]):
+            return bool(_check_ignore(found, names.values()))
+    return False
 
 
 def would_share(path: Path) -> bool:
-    """Whether git tracks the file, or would pick it up with the next `git add`."""
-    return _git(path, "check-ignore", "--quiet") == 1
+    """Return whether git tracks the file or would add it. If git fails, assume that it would."""
+    return repository.find(real_path(path).parent) is not None and not is_ignored(path)
+
+
+def ignored(folder: Path, paths: Collection[str]) -> set[str]:
+    """Return the paths, given from `folder`, that an ignore rule matches. May raise `GitError`."""
+    matched: set[str] = set()
+    for found, names in _by_repository(folder / path for path in paths):
+        # Only its last slash tells git that a missing path was a folder.
+        asked = {
+            path: names[folder / path] + ("/" if path.endswith("/") else "")
+            for path in paths
+            if folder / path in names
+        }
+        answers = _check_ignore(found, asked.values(), "--no-index")
+        matched.update(path for path, name in asked.items() if name in answers)
+    return matched
+
+
+def _check_ignore(found: Repository, names: Iterable[str], *options: str) -> set[str]:
+    # Without the "./", git would read a leading colon as a pattern's options.
+    given = "".join(f"./{name}\0" for name in names)
+    with found.opened() as git:
+        output = git.run("check-ignore", "-z", "--stdin", *options, given=given)
+    return {name.removeprefix("./") for name in output.split("\0") if name}
 
 
 def ignore(folder: Path) -> None:
@@ -60,89 +98,164 @@ def ignore(folder: Path) -> None:
         file.write(b"*\n")
 
 
-def _git(path: Path, *arguments: str) -> int | None:
-    path = real_path(path)
-    if (root := root_of(path.parent)) is None:
-        return None
-    run = _run(root, [*arguments, "--", str(path)])
-    return run.returncode if run else None
+# What git wrote
+
+
+def checked_out(changes: Mapping[Path, float | None], since: float) -> set[Path]:
+    """Return the changed files that are just as git left them, at some time after `since`.
+
+    `changes` has each file's modification time, or `None` if it was deleted. A checkout, a pull,
+    a reset and the like count, and a commit does not. If git fails, nothing is put down to it.
+    """
+    by_git: set[Path] = set()
+    for found, names in _by_repository(changes):
+        with suppress(GitError):
+            times = {name: changes[path] for path, name in names.items()}
+            written = _written_by_git(found, times, int(since))
+            by_git.update(path for path, name in names.items() if name in written)
+    return by_git
+
+
+class _Step(NamedTuple):
+    """One move of HEAD."""
+
+    old: ReflogEntry
+    new: ReflogEntry
+
+
+def _written_by_git(found: Repository, times: Mapping[str, float | None], since: int) -> set[str]:
+    steps = [_Step(old, new) for old, new in pairwise(found.reflog()) if new.at >= since]
+    moves = [step for step in steps if not step.new.action.startswith("commit")]
+    if not moves:
+        return set()
+    # The reflog counts whole seconds, so a commit in the first of them may have been seen already.
+    commits = [s for s in steps if s.new.action.startswith("commit") and s.new.at > since]
+    existing = {name: at for name, at in times.items() if at is not None}
+    with found.opened() as git:
+        on_disk = dict.fromkeys(times, _NO_FILE) | _blobs_on_disk(git, existing)
+        left_by_git = dict(_blobs_after(git, moves)) | _blobs_reset(git, moves, existing)
+        # A rebase writes a commit's files again, but the change is still its author's.
+        committed = set(_blobs_after(git, commits))
+    return {
+        name
+        for name, blob in on_disk.items()
+        if left_by_git.get(name) == blob and (name, blob) not in committed
+    }
+
+
+def _blobs_on_disk(git: Git, names: Iterable[str]) -> dict[str, str]:
+    """Return the id that git would give to each file's content."""
+    asked = [name for name in names if "\n" not in name]
+    given = "".join(f"./{name}\n" for name in asked)
+    blobs = git.run("hash-object", "--stdin-paths", given=given).split()
+    return dict(zip(asked, blobs, strict=False))
+
+
+def _blobs_after(git: Git, steps: Sequence[_Step]) -> list[tuple[str, str]]:
+    """Return the name and the new blob of each file that the steps changed, in their order."""
+    given = "".join(f"{step.new.commit} {step.old.commit}\n" for step in steps)
+    rows = _RAW_ROW.findall(git.run("diff-tree", "--stdin", "-r", "-z", given=given))
+    return [(name, _NO_FILE if kind == "D" else new) for _old, new, kind, name in rows]
+
+
+def _blobs_reset(git: Git, moves: Sequence[_Step], times: Mapping[str, float]) -> dict[str, str]:
+    """Return HEAD's blob for each file that was written during a reset.
+
+    A hard reset, or a stash, also rewrites files that are the same in both commits.
+    """
+    resets = [move.new.at for move in moves if move.new.action.startswith("reset")]
+    names = {
+        name
+        for name, written in times.items()
+        if any(0 <= reset - int(written) < _RESET_SECONDS for reset in resets)
+    }
+    blobs = _committed_blobs(git) if names else {}
+    return {name: blobs[name] for name in names if name in blobs}
+
+
+# History
 
 
 class Departure(NamedTuple):
-    """A path that a commit took away, and where it put it, if anywhere."""
+    """A path that a commit took away, and the paths that it added which may be the same file."""
 
     commit: str
     path: str
-    to: str | None
+    same_name: Sequence[str]
+    same_content: Sequence[str]
+
+    def destination(self) -> str | None:
+        """Return where the commit moved the file, if one place is likelier than all others."""
+        parts = set(self.path.split("/"))
+        shared = [len(parts.intersection(other.split("/"))) for other in self.same_name]
+        if shared and shared.count(max(shared)) == 1:
+            return self.same_name[shared.index(max(shared))]
+        return self.same_content[0] if len(self.same_content) == 1 else None
 
 
-def departures(folder: Path) -> list[Departure]:
-    """Oldest first, by paths from `folder`. Moves are told without reading any file's content."""
-    head = _output(folder, "rev-parse", "HEAD")
-    return _departures(folder, head) if head else []
+class Departures(NamedTuple):
+    oldest_first: Sequence[Departure] = ()
+    is_complete: bool = True
+    """False if the history goes back further than `COMMITS`."""
+
+
+def departures(folder: Path) -> Departures:
+    """Return the files that left `folder`, by their paths from there. May raise `GitError`."""
+    found = repository.find(folder)
+    head = found.head() if found else ""
+    return _departures(found, folder, head) if found and head else Departures()
 
 
 @lru_cache(maxsize=2)
-def _departures(folder: Path, _head: str) -> list[Departure]:
+def _departures(found: Repository, folder: Path, head: str) -> Departures:
+    # Git's own search for renames reads every file, which is slow, and fails in a partial clone.
     options = ("--no-renames", "--raw", "--no-abbrev", "--diff-filter=AD", "--relative", "-z")
-    log = _output(folder, "log", f"-{_COMMITS}", "--reverse", "--format=%x01%h", *options)
-    found: dict[str, Departure] = {}
-    for commit in log.split("\x01")[1:]:
-        rows = re.findall(r":\d+ \d+ (\w+) (\w+) ([AD])\0([^\0]+)", commit)
-        by_content, by_name = defaultdict(list), defaultdict(list)
-        for _old, new, _status, path in (row for row in rows if row[2] == "A"):
-            found.pop(path, None)
-            by_content[new].append(path)
-            by_name[posixpath.basename(path)].append(path)
-        for old, _new, _status, path in (row for row in rows if row[2] == "D"):
-            named, same = by_name[posixpath.basename(path)], by_content[old]
-            to = _closest(path, named[:_NAMESAKES]) or (same[0] if len(same) == 1 else None)
-            found[path] = Departure(commit[:7], path, to)
-    return list(found.values())
+    with found.opened(folder) as git:
+        log = git.run("log", f"-{COMMITS + 1}", "--format=%x01%H", *options, head, "--")
+    commits = log.split("\x01")[1:]
+    departed: dict[str, Departure] = {}
+    for commit in reversed(commits[:COMMITS]):
+        rows = _RAW_ROW.findall(commit)
+        by_name, by_content = defaultdict(list), defaultdict(list)
+        for _old, new, kind, path in rows:
+            if kind == "A":
+                departed.pop(path, None)
+                by_name[posixpath.basename(path)].append(path)
+                by_content[new].append(path)
+        for old, _new, kind, path in rows:
+            if kind == "D":
+                same_name = by_name[posixpath.basename(path)]
+                departed[path] = Departure(commit[:7], path, same_name, by_content[old])
+    return Departures(list(departed.values()), is_complete=len(commits) <= COMMITS)
 
 
-def _closest(path: str, namesakes: list[str]) -> str | None:
-    parts = set(path.split("/"))
-    shared = [len(parts.intersection(other.split("/"))) for other in namesakes]
-    return (
-        namesakes[shared.index(max(shared))] if shared and shared.count(max(shared)) == 1 else None
-    )
+class LineTimes(NamedTuple):
+    by_path: dict[Path, list[float]]
+    """For each committed file, when each line was committed. Other lines have the present time."""
+    failures: list[GitError]
 
 
-def ignored(folder: Path, paths: Collection[str]) -> set[str]:
-    given = "".join(f"{path}\0" for path in paths)
-    return (
-        set(_output(folder, "check-ignore", "-z", "--stdin", given=given).split("\0"))
-        if paths
-        else set()
-    )
+def line_times(paths: Iterable[Path]) -> LineTimes:
+    """Return what `git blame` says of the files. After a time-out, the rest are not tried."""
+    times = LineTimes({}, [])
+    for found, names in _by_repository(paths):
+        try:
+            if found.head():
+                with found.opened() as git:
+                    _blame(git, names, times)
+        except GitError as error:
+            times.failures.append(error)
+    return times
 
 
-def line_times(path: Path) -> list[float]:
-    """When each line of a tracked file was committed. An uncommitted one is given as now."""
-    if root_of(path.parent) is None:
-        return []
-    blame = _output(path.parent, "blame", "--no-textconv", "--line-porcelain", "--", path.name)
-    return [float(time) for time in re.findall(r"(?m)^author-time (\d+)$", blame)]
-
-
-def _output(folder: Path, *arguments: str, given: str = "") -> str:
-    run = _run(folder, arguments, given) if root_of(folder) else None
-    return os.fsdecode(run.stdout) if run and run.returncode == 0 else ""
-
-
-def _run(folder: Path, arguments: Sequence[str], given: str = "") -> CompletedProcess[bytes] | None:
-    import subprocess
-
-    # A repository's own settings could otherwise have git start a program.
-    safely = ["-c", "core.fsmonitor=false", "-c", "log.showSignature=false", "-C", str(folder)]
-    try:
-        return subprocess.run(
-            ["git", *safely, *arguments],
-            input=os.fsencode(given),
-            capture_output=True,
-            timeout=10,
-            env=os.environ | {"GIT_NO_LAZY_FETCH": "1", "GIT_OPTIONAL_LOCKS": "0"},
-        )
-    except (OSError, subprocess.TimeoutExpired):
-        return None
+def _blame(git: Git, names: Mapping[Path, str], times: LineTimes) -> None:
+    committed = _committed_blobs(git)
+    for path in paced(path for path in names if names[path] in committed):
+        try:
+            blame = git.run("blame", "--line-porcelain", "--", names[path])
+        except GitTimeoutError:
+            raise
+        except GitError as error:  # A partial clone may lack this file's earlier versions.
+            times.failures.append(error)
+        else:
+            times.by_path[path] = [float(t) for t in re.findall(r"(?m)^author-time (\d+)$", blame)]
