@@ -92,9 +92,7 @@ def test_a_key_that_the_agents_own_settings_choose_is_named_too(box, monkeypatch
     assert "RELAY_KEY" in box.deck().route().recipient
 
 
-@pytest.mark.parametrize(
-    "command", ["extract --model", "extract --model --dry-run", "extract --model --json"]
-)
+@pytest.mark.parametrize("command", ["extract --model", "extract --model --dry-run", "tidy --json"])
 def test_a_command_warns_of_the_bill(box, command):
     box.write(box.memory, bullets("Use pnpm", "Prefer pnpm"))
     FakeAgent(box, "codex", '{"findings": [], "operations": []}')

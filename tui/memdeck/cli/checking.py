@@ -20,7 +20,7 @@ from memdeck.cli.output import (
     write_options,
     yes_option,
 )
-from memdeck.present import consultations, findings, report
+from memdeck.present import findings, report
 from memdeck.present.lines import Line, joined
 
 if TYPE_CHECKING:
@@ -158,11 +158,13 @@ def tidy(invocation: Invocation, topics: bool, dry_run: bool, as_json: bool) -> 
     consultation = deck.tidying(topics=topics)
     if dry_run:
         invocation.show_requests(consultation, as_json=as_json)
-    elif as_json:
-        show_json({"proposals": list(map(report.proposal, deck.tidy(consultation)))})
+        return
+    invocation.announce(consultation, as_json=as_json)
+    proposals = deck.tidy(consultation)
+    if as_json:
+        show_json({"proposals": list(map(report.proposal, proposals))})
     else:
-        say(consultations.summary(deck, consultation), "dim")
-        _list(invocation, deck.tidy(consultation))
+        _list(invocation, proposals)
 
 
 @click.command(help=_("Show the proposals that wait, and accept or reject them."))
