@@ -1,6 +1,5 @@
 """One folder of Qwen Code's memory: topic files, and the index that it makes from them."""
 
-import math
 import re
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
@@ -15,7 +14,7 @@ from memdeck.agents.prompt import Prompt
 from memdeck.base.errors import MemdeckError
 from memdeck.base.i18n import _
 from memdeck.store.document import Document, Entry, Role, Scope, Source
-from memdeck.store.links import links
+from memdeck.store.links import links, without_links
 from memdeck.store.markdown import MARKDOWN
 from memdeck.store.plan import (
     Action,
@@ -27,6 +26,7 @@ from memdeck.store.plan import (
     Plan,
     Remove,
     Replay,
+    Revision,
     Rewrite,
     Swap,
     apply,
@@ -89,7 +89,7 @@ class Memory:
         reason = _("Qwen Code loads the first 200 lines or 25,000 characters")
         head = Head.of(index, dict(enumerate(text.split("\n"), 1)), reason)
         if self._is_teams and topics:
-            lines = self._lines(map(prompt.look, topics), ())
+            lines = self._team_lines(map(prompt.look, topics))
             stale = Verdict(Fate.IGNORED, _("Qwen Code rebuilds this index before each chat"))
             verdicts = [LOADED if entry.raw in lines else stale for entry in index.entries]
             head = head._replace(text="\n".join(lines), verdicts=verdicts, lines=len(lines))
@@ -98,7 +98,7 @@ class Memory:
         return head.meters(self._agent, names, head.text, index) if head.text else []
 
     def follow_up(self, current: Current, intents: Sequence[Intent]) -> Sequence[Intent]:
-        """An edit to the index would be lost, so it is made to a topic, and the index rebuilt."""
+        """Make the change in a topic, from which Qwen Code rebuilds the index, and in its line."""
         touched = Plan(Action.EDIT, tuple(intents)).sources
         is_given = any(isinstance(i, Replay) or self._replaces_index(i) for i in intents)
         if is_given or not any(self.shelf.claim(source.path) for source in touched):
@@ -106,18 +106,15 @@ class Memory:
         intents = deleting_emptied(intents, current, self._is_topic)
         deleted = {i.seen.source.path for i in intents if isinstance(i, Rewrite) and i.text is None}
         direct = [new for i in intents for new in self._on_topics(i, current, deleted)]
-        revised = {
-            r.after.source: r.after for r in apply(Plan(Action.EDIT, tuple(direct)), current)
-        }
-        changed = [document for source, document in revised.items() if self._is_topic(source)]
-        if not changed:
+        revisions = apply(Plan(Action.EDIT, tuple(direct)), current)
+        topics = [revision for revision in revisions if self._is_topic(revision.after.source)]
+        if not topics:
             return direct
-        topics = {s: current(s) for s in self._topics(self.shelf.scan())} | revised
-        index = revised.get(self.index) or current(self.index)
-        lines = self._lines((d for s, d in topics.items() if self._is_topic(s)), changed)
-        # Qwen Code will drop what was written in by hand, but that is not for memdeck to do.
-        by_hand = (entry.raw for entry in index.entries if not re.match(r"\[.*?\]\(", entry.text))
-        text = index.newline.join([*lines, *by_hand])
+        revised = (after for _before, after in revisions if after.source == self.index)
+        text = self._index_after(next(revised, current(self.index)), topics)
+        if text == current(self.index).text:
+            return direct
+        # The new text of the index already holds the plan's own edits to it.
         others = (
             i for i in direct if not (isinstance(i, Edit | Remove) and i.entry.source == self.index)
         )
@@ -126,6 +123,31 @@ class Memory:
             for i in others
         )
         return [*others, Rewrite(current(self.index), text)]
+
+    def _index_after(self, index: Document, topics: Sequence[Revision]) -> str:
+        """Return the index with the lines of these topics added, changed or removed."""
+        edits: list[Intent] = []
+        new_lines: list[str] = []
+        gone = {self._link(after) for _before, after in topics if not after.exists}
+        for entry in index.entries if gone else ():
+            text = without_links(entry.text, gone.__contains__)
+            if text != entry.text:
+                edits.append(Edit(entry, text) if text.strip() else Remove(entry))
+        for before, after in topics:
+            old, new = self._line(before), self._line(after)
+            if new is None or new == old:
+                continue
+            own = [e for e in index.entries if e.raw == old or self._is_line_of(e, after)]
+            if own:
+                edits.append(Edit(own[0], new.removeprefix("- ")))
+            else:
+                new_lines.append(new)
+        for revision in apply(Plan(Action.EDIT, tuple(edits)), {self.index: index}.__getitem__):
+            index = revision.after
+        return _with_lines_first(index, new_lines)
+
+    def _is_line_of(self, entry: Entry, topic: Document) -> bool:
+        return entry.text.startswith("[") and links(entry.text)[:1] == [self._link(topic)]
 
     def _on_topics(self, intent: Intent, current: Current, deleted: set[Path]) -> list[Intent]:
         if isinstance(intent, Add) and intent.target == self.index:
@@ -182,21 +204,21 @@ class Memory:
         kind = "user" if self.index.scope is Scope.GLOBAL else "project"
         return f"---\nname: {_name(text)}\ndescription: {_one_line(text)}\ntype: {kind}\n---\n\n"
 
-    def _lines(self, documents: Iterable[Document], changed: Sequence[Document]) -> list[str]:
-        def order(document: Document) -> tuple[float, str]:
-            age = -math.inf if document in changed else -document.modified
-            return 0 if self._is_teams else age, document.source.path.as_posix()
+    def _link(self, topic: Document) -> str:
+        return topic.source.path.relative_to(self._folder).as_posix()
 
-        lines = []
-        for document in sorted(documents, key=order):
-            if isinstance(topic := Topic.of(document), Topic):
-                path = quote(
-                    document.source.path.relative_to(self._folder).as_posix()[:_FIELD_UNITS],
-                    errors="replace",
-                )
-                line = f"- [{_field(topic.name)}]({path}) — {_field(topic.description)}"
-                lines.append(_held_to(line, _LINE_UNITS))
-        return lines[:LINES]
+    def _line(self, document: Document) -> str | None:
+        """Return the line that Qwen Code writes for a topic, or `None` if it skips the topic."""
+        topic = Topic.of(document)
+        if not isinstance(topic, Topic):
+            return None
+        path = quote(self._link(document)[:_FIELD_UNITS], errors="replace")
+        line = f"- [{_field(topic.name)}]({path}) — {_field(topic.description)}"
+        return _held_to(line, _LINE_UNITS)
+
+    def _team_lines(self, topics: Iterable[Document]) -> list[str]:
+        lines = map(self._line, sorted(topics, key=self._link))
+        return [line for line in lines if line][:LINES]
 
     def _topics(self, sources: Iterable[Source]) -> list[Source]:
         return [source for source in sources if source.path.name != _INDEX]
@@ -206,6 +228,20 @@ class Memory:
 
     def _replaces_index(self, intent: Intent) -> bool:
         return isinstance(intent, Rewrite) and intent.seen.source == self.index
+
+
+def _with_lines_first(index: Document, lines: Sequence[str]) -> str:
+    """Put new lines above the other topics', as Qwen Code does, so that the newest always load."""
+    text, added = index.text, index.newline.join(lines)
+    if not lines:
+        return text
+    for entry in index.entries:
+        if entry.raw.startswith("- [") and links(entry.text):
+            return text[: entry.start] + added + index.newline + text[entry.start :]
+    if not text:
+        return added  # Qwen Code writes no line end after the last line.
+    gap = "" if text.endswith("\n") else index.newline
+    return text + gap + added + index.newline
 
 
 def _judge_topic(prompt: Prompt, document: Document) -> None:
