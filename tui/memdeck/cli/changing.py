@@ -173,17 +173,12 @@ def forget(
     if purge and not dry_run:
         confirm(_("Erase this from memory and from history? It cannot be undone."), yes)
     preview = deck.commit(plan, dry_run=dry_run)
-    shown = [entry._replace(text=mask(entry.text)) for entry in found] if purge else found
-    removed = [
-        report.entry(view, entry) | {"text": like.text}
-        for entry, like in zip(found, shown, strict=True)
-    ]
     invocation.conclude(
         preview,
-        entries.forgotten(shown),
+        entries.forgotten(found),
         dry_run=dry_run,
         as_json=as_json,
-        removed=removed,
+        removed=[report.entry(view, entry) for entry in found],
         erased=[copy._asdict() for copy in copies],
     )
 

@@ -47,7 +47,7 @@ def memory(invocation: Invocation, older: int | None, instructions: bool, as_jso
         latest = time.time() - older * 86_400
         dated = sorted((pair for pair in dated if pair[0] <= latest), key=lambda pair: pair[0])
     if as_json:
-        found = [report.entry(view, entry, written) for written, entry in dated]
+        found = [report.entry(view, entry, written, exact=True) for written, entry in dated]
         show_json({"entries": found, "files": [report.file(view, document) for document in listed]})
     else:
         show(entries.by_age(dated))

@@ -21,7 +21,7 @@ from memdeck.store.patch import Patch, Splice
 from memdeck.store.plan import Action, Convert
 from memdeck.text.display import excerpt, excerpt_at
 from memdeck.text.encoding import Conversion, convert
-from memdeck.text.secrets import mask
+from memdeck.text.secrets import MASK, find_secrets, mask
 from memdeck.text.tokens import Tokenizer
 
 if TYPE_CHECKING:
@@ -56,6 +56,9 @@ _STATUSES = {
 }
 _FILES_NAMED = 3
 _DIFF_LINES = 400
+_LINE_CHARS = 20_000
+_SECRET_LINES = 60
+"""Enough for a private key of 4,096 bits."""
 _CONVERTED_LINES = 5
 _SHORT_DIFF_CELLS = 300
 _CONTEXT_CELLS = 64
@@ -66,22 +69,39 @@ def action_name(action: str) -> str:
 
 
 def hunks(splices: Sequence[Splice], context: Sequence[str] = ()) -> Iterator[Line]:
-    """Secrets are masked, since a diff is often about removing one."""
+    """Draw a diff. `context` holds the old file's lines, if they are known."""
     shown = 0
     for splice in splices:
-        above, below = splice.old_at - 1, splice.old_at + len(splice.old)
-        if above >= shown or not shown:
+        end = splice.old_at + len(splice.old)
+        lines_above = context[max(0, splice.old_at - _SECRET_LINES) : splice.old_at]
+        lines_below = context[end : end + _SECRET_LINES]
+        above, old, below = _masked(lines_above, splice.old, lines_below)
+        new = _masked(lines_above, splice.new, lines_below)[1]
+        if splice.old_at > shown or not shown:
             yield [("  ", ""), (_("line {line}", line=splice.old_at + 1), "faint")]
-            yield from _context(context[max(0, above) : above + 1])
-        old, new = splice.old, splice.new
-        if old and new and old[0].rstrip("\r\n") == new[0].rstrip("\r\n"):
+            yield from _context(above[-1:])
+        if old and new and splice.old[0].rstrip("\r\n") == splice.new[0].rstrip("\r\n"):
             old, new = old[1:], new[1:]  # A last line only gained or lost its line end.
-        for sign, role, lines in (("- ", "removed", old), ("+ ", "added", new)):
-            yield from (
-                [(sign, role), (mask(line.rstrip("\r\n")[:20_000]), role)] for line in lines
-            )
-        yield from _context(context[below : below + 1])
-        shown = below + 1
+        yield from ([("- ", "removed"), (line, "removed")] for line in old)
+        yield from ([("+ ", "added"), (line, "added")] for line in new)
+        yield from _context(below[:1])
+        shown = end + 1
+
+
+def _masked(*runs: Sequence[str]) -> list[list[str]]:
+    """Mask consecutive runs of lines as one text, since a secret can span several lines."""
+    # A diff shows no more lines than this.
+    runs = tuple(run[: _DIFF_LINES + _SECRET_LINES] for run in runs)
+    text = "\n".join(_shortened(line.rstrip("\r\n")) for run in runs for line in run)
+    for secret in reversed(find_secrets(text)):
+        line_ends = "\n" * text.count("\n", secret.start, secret.end)
+        text = text[: secret.start] + MASK + line_ends + text[secret.end :]
+    lines = iter(text.split("\n"))
+    return [[mask(line) for line in islice(lines, len(run))] for run in runs]
+
+
+def _shortened(line: str) -> str:
+    return line if len(line) <= _LINE_CHARS else line[:_LINE_CHARS] + " …"
 
 
 def conversions(preview: Preview) -> dict[Source, Conversion]:
@@ -144,7 +164,7 @@ def movement(preview: Preview, tokenizer: Tokenizer) -> Iterator[Line]:
 
 def shifts(preview: Preview, most: int | None = None) -> Iterator[Line]:
     """What the change pushes out of the prompt or lets back in, and its warnings."""
-    yield from ([("! ", "warn"), (warning, "warn")] for warning in preview.warnings)
+    yield from ([("! ", "warn"), (mask(warning), "warn")] for warning in preview.warnings)
     if out := preview.pushed_out:
         yield [
             (
@@ -237,7 +257,7 @@ def author(change: Change) -> str:
 
 def part(patch: Patch) -> Line:
     sign = "±" if patch.old.entries and patch.new.entries else "+" if patch.new.entries else "-"
-    text = excerpt(mask((patch.new.entries or patch.old.entries)[0][:2000]).removeprefix("- "), 200)
+    text = excerpt((patch.new.entries or patch.old.entries)[0].removeprefix("- "), 200)
     return [(f"{sign} ", "removed" if sign == "-" else "added"), (text, "")]
 
 
@@ -249,7 +269,7 @@ def summary(change: Change) -> str:
     added = [raw for patch in change.patches for raw in patch.new.entries]
     removed = [raw for patch in change.patches for raw in patch.old.entries]
     texts = added or removed
-    first = excerpt(mask(texts[0][:2000]).partition(" <!--")[0].removeprefix("- ")) if texts else ""
+    first = excerpt(texts[0].partition(" <!--")[0].removeprefix("- ")) if texts else ""
     return f"{first} (+{len(texts) - 1})" if len(texts) > 1 else first
 
 
@@ -286,9 +306,9 @@ def _shifted(found: list[Shift], most: int | None) -> Iterator[Line]:
         reason = (
             f" ({verdict.reason})" if verdict.reason and verdict.fate is not Fate.LEFT_OUT else ""
         )
-        yield [(f"  {symbol}", role), (excerpt(mask(entry.text[:2000]), 70), ""), (reason, "dim")]
+        yield [(f"  {symbol}", role), (excerpt(entry.text, 70), ""), (reason, "dim")]
 
 
 def _context(lines: Sequence[str]) -> Iterator[Line]:
     shown = (line.rstrip() for line in lines if line.strip())
-    return (crop([("  ", ""), (mask(line[:2000]), "dim")], _CONTEXT_CELLS) for line in shown)
+    return (crop([("  ", ""), (line, "dim")], _CONTEXT_CELLS) for line in shown)

@@ -13,6 +13,7 @@ from memdeck.present.lines import Line, Span, joined
 from memdeck.project.view import View
 from memdeck.store.document import Document, Entry, Scope, Shape, Source
 from memdeck.text.display import excerpt
+from memdeck.text.secrets import mask
 from memdeck.text.tokens import Tokenizer
 
 _MARKS = re.compile(r"(\*\*|`+|\[\[|\]\]|\[(?=[^\[\]]{0,200}\]\()|\]\([^()\s]{0,200}\))")
@@ -89,7 +90,7 @@ def listing(view: View, *, instructions: bool = False) -> Iterator[Line]:
             usual = fates <= {Fate.LOADED, Fate.ON_DEMAND}
             yield [
                 ("    - ", "dim"),
-                (entry.text, ""),
+                (mask(entry.text), ""),
                 (f"  [{entry.id}]", "dim"),
                 *([] if usual else [(" ", ""), *joined(fates_of(view, entry))]),
             ]
@@ -99,7 +100,7 @@ def listing(view: View, *, instructions: bool = False) -> Iterator[Line]:
 
 def forgotten(entries: Sequence[Entry]) -> Iterator[Line]:
     for entry in entries:
-        yield [(f"  [{scope_name(entry.source)}] ", "dim"), (f"- {entry.text}", "")]
+        yield [(f"  [{scope_name(entry.source)}] ", "dim"), (f"- {mask(entry.text)}", "")]
     noun = "entry" if len(entries) == 1 else "entries"
     yield [(f"  (removed {len(entries)} matching {noun})", "dim")]
 

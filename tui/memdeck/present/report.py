@@ -27,7 +27,8 @@ if TYPE_CHECKING:
 Json = dict[str, Any]
 
 
-def entry(view: View, item: Entry, written: float | None = None) -> Json:
+def entry(view: View, item: Entry, written: float | None = None, *, exact: bool = False) -> Json:
+    """Secrets in its text are masked unless `exact`, which is for a program that may edit it."""
     fate, reason = view.verdict(item)
     return {
         "id": item.id,
@@ -35,7 +36,7 @@ def entry(view: View, item: Entry, written: float | None = None) -> Json:
         "agent": item.source.agent,
         "path": str(item.source.path),
         "line": item.line,
-        "text": item.text,
+        "text": item.text if exact else mask(item.text),
         "fate": fate.value,
         "reason": reason,
         "pinned": item.marks.pinned,
@@ -102,7 +103,7 @@ def changed(preview: Preview) -> Json:
         "added": [entry(preview.after, item) for item in preview.added],
         "pushed_out": [entry(preview.after, shift.entry) for shift in preview.pushed_out],
         "let_in": [entry(preview.after, shift.entry) for shift in preview.let_in],
-        "warnings": preview.warnings,
+        "warnings": [mask(warning) for warning in preview.warnings],
     }
 
 
@@ -150,7 +151,7 @@ def problem(item: Problem) -> Json:
         "message": item.message,
         "path": str(item.source.path) if item.source else None,
         "evidence": item.evidence,
-        "matched": list(filter(None, item.matched)),
+        "matched": [mask(words) for words in item.matched if words],
         "suggestion": item.kind.is_suggestion,
         "saves": item.saves,
         "fixes": [fix.label for fix in item.fixes],
