@@ -74,6 +74,32 @@ def test_too_long_an_entry_is_refused(box):
     with pytest.raises(MemdeckError, match="16,000"):
         box.deck().remember("x" * (limits.ENTRY_CHARS + 1))
     assert "16,000" in box.run("remember", "-", stdin="长" * 100_000, code=1).err
+    padded = "start" + " " * 200_000 + "end"
+    assert "16,000" in box.run("remember", "-", stdin=padded, code=1).err
+
+
+@pytest.mark.parametrize(
+    ("agent", "text", "notice"),
+    [
+        ("qwen", "word " * 60_001 + "\n\n@a.md\n", "first 300,000 characters"),
+        ("qwen", "@a.md\n" * 600, "repeat too often"),
+        ("qwen", "".join(f"@r{n}.md\n" for n in range(201)), "only 200 imports"),
+        ("claude", "".join(f"@r{n}.md\n" for n in range(201)), "only 200 imports"),
+    ],
+    ids=lambda value: value[:20],
+)
+def test_imports_that_are_not_followed_are_reported(box, agent, text, notice):
+    box.write(f"{agent.upper()}.md", text)
+    for name in ("a", *(f"r{n}" for n in range(201))):
+        box.write(f"{name}.md", f"- Rule {name}\n")
+    assert notice in box.run("budget").err
+    assert any(notice in problem.message for problem in box.deck().check())
+
+
+def test_every_known_project_is_listed(box):
+    paths = [box.root / f"p{number}" for number in range(600)]
+    box.write(box.home / ".claude.json", json.dumps({"projects": {str(p): {} for p in paths}}))
+    assert set(paths) <= set(box.deck().known_projects())
 
 
 def test_a_long_transcript_streams_in_flat_memory(box):

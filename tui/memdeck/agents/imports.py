@@ -7,6 +7,7 @@ from pathlib import Path
 from memdeck.agents.prompt import Prompt
 from memdeck.base.i18n import _
 from memdeck.store.document import Document
+from memdeck.text.commonmark import PARSED_CHARS
 
 _MEANT_AS_FILE = re.compile(r"^(?:\.{1,2}|~)/|\.(?:md|txt)(?![\w./-])", re.ASCII)
 
@@ -21,6 +22,18 @@ def report_missing(prompt: Prompt, document: Document, line: int, written: str) 
         prompt.snag(
             document, line, _("@{path} imports nothing: there is no such file", path=written)
         )
+
+
+def report_unparsed(prompt: Prompt, document: Document) -> None:
+    """Say so if an import or a comment may lie beyond the part of a file that is parsed."""
+    rest = document.text[PARSED_CHARS:]
+    if "@" in rest or "<!--" in rest:
+        message = _(
+            "memdeck parses only the first {limit} characters, so it may misread imports and "
+            "comments from here on",
+            limit=f"{PARSED_CHARS:,}",
+        )
+        prompt.snag(document, document.text.count("\n", 0, PARSED_CHARS) + 1, message)
 
 
 def report_cycle(prompt: Prompt, document: Document, line: int, written: str) -> None:

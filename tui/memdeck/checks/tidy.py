@@ -49,7 +49,6 @@ _SCHEMA = list_schema(
     },
 )
 _LONGEST_ENTRY = 2000
-_MOST_OPERATIONS = 100
 _EXACT = re.compile(
     r"`([^`\n]+)`|((?:npm|pnpm|yarn|make|git|uv|cargo|docker) (?:run )?[a-z][\w:-]*"
     r"|(?<![\w-])--[a-z][\w-]+|[\w.~-]*(?:/[\w.-]*\w)+|\w[\w-]*[._][\w.-]*\w|\d+)",
@@ -99,7 +98,7 @@ def _listed(entries: Sequence[Entry]) -> Iterator[str]:
 def operations(answer: Sequence[object], sent: Sequence[Entry]) -> Iterator[Operation]:
     """Those that are well formed, and name entries that were sent and that no other has taken."""
     free = {entry.id: entry for entry in sent}
-    for item in answer[:_MOST_OPERATIONS]:
+    for item in answer:
         match item:
             case {"op": str(op), "ids": [_, *_] as listed, **more} if op in _WHY:
                 ids = list(dict.fromkeys(str(name).strip("[]") for name in listed))
@@ -112,7 +111,7 @@ def operations(answer: Sequence[object], sent: Sequence[Entry]) -> Iterator[Oper
 def _checked(op: str, entries: list[Entry], text: object, why: object) -> Iterator[Operation]:
     said = [why[:300]] if isinstance(why, str) and why.strip() else []
     if op in ("retire", "contradiction"):
-        kept = [entry.text for entry in entries[: op == "contradiction"]]
+        kept = [entries[0].text] if op == "contradiction" else []
         for entry in entries[len(kept) :]:
             if not entry.marks.pinned:
                 yield Operation(entry, None, (), _WHY[op], [*kept, *said])

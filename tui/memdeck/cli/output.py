@@ -16,6 +16,9 @@ from memdeck.text.encoding import decode
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
+# Room for the longest entry in any encoding.
+_STDIN_BYTES = 8 * limits.ENTRY_CHARS
+
 
 def show(lines: Iterable[Line], stream: TextIO | None = None) -> None:
     stream = stream or sys.stdout
@@ -76,8 +79,14 @@ def confirm(question: str, yes: bool) -> None:
 def text_from(words: Sequence[str]) -> str:
     if list(words) != ["-"]:
         return " ".join(words)
-    # More than this is refused as too long anyway.
-    raw = sys.stdin.buffer.read(8 * limits.ENTRY_CHARS)
+    raw = sys.stdin.buffer.read(_STDIN_BYTES + 1)
+    if len(raw) > _STDIN_BYTES:
+        raise MemdeckError(
+            _(
+                "An entry holds at most {limit} characters. Link to a file instead.",
+                limit=f"{limits.ENTRY_CHARS:,}",
+            )
+        )
     try:
         return decode(raw)[0]
     except ValueError:

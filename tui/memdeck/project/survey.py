@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from memdeck.agents.load import Meter
 from memdeck.agents.registry import TREE
-from memdeck.base import jobs, limits
+from memdeck.base import jobs
 from memdeck.base.errors import MemdeckError
 from memdeck.base.i18n import _
 from memdeck.project import nearby, outside
@@ -51,7 +51,7 @@ def known(workspace: Workspace) -> list[Path]:
     usable = (path for path in dict.fromkeys(named) if path.is_absolute() and "\0" not in str(path))
     attached, home = workspace.state.shared.all(ATTACHED), real_path(Path.home())
     paths = (path for path in dict.fromkeys(map(real_path, usable)) if path != home)
-    return [p for p in paths if str(p) not in attached or os.path.isdir(p)][: limits.PROJECTS]
+    return [p for p in paths if str(p) not in attached or os.path.isdir(p)]
 
 
 def summary(workspace: Workspace, path: Path, proposals: int) -> Summary | None:

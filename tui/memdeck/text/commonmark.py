@@ -1,4 +1,4 @@
-"""Markdown as the agents' own parsers see it, where the exact rules matter more than speed."""
+"""Parsing Markdown as the agents do, for where the exact rules matter more than speed."""
 
 from __future__ import annotations
 
@@ -10,12 +10,13 @@ if TYPE_CHECKING:
     from markdown_it import MarkdownIt
     from markdown_it.token import Token
 
-_LONGEST = 300_000
+PARSED_CHARS = 300_000
+"""Parsing a whole 8 MiB file would take many seconds."""
 
 
 def tokens(text: str) -> list[Token]:
-    """Of the start of a very long text. Only LF ends a line, as for the entries."""
-    return _parser().parse(re.sub("\r(?!\n)", " ", text[:_LONGEST]))
+    """Parse the first `PARSED_CHARS` of a text. Only LF ends a line, as for the entries."""
+    return _parser().parse(re.sub("\r(?!\n)", " ", text[:PARSED_CHARS]))
 
 
 @cache

@@ -52,13 +52,18 @@ def _expanded(
     document, done = trail[-1], 0
     text = as_utf8(document)
     prompt.send(source, "")
+    imports.report_unparsed(prompt, document)
 
     def add(piece: str) -> None:
         parts.append(Part(source.path, piece, ""))
 
     for line, start, written in _imports(text):
         path = imports.resolved(written, source.path)
-        if len(parts) > _MOST_PARTS or not prompt.may_import(document, line, path):
+        if len(parts) > _MOST_PARTS:
+            message = _("the imports repeat too often, so memdeck does not count them from here on")
+            prompt.snag(document, line, message)
+            break
+        if not prompt.may_import(document, line, path):
             break
         add(text[done:start])
         done, imported = start + 1 + len(written), agent.imported(path, source)
