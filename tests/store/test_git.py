@@ -70,14 +70,14 @@ def test_no_program_that_the_settings_name_is_run(box):
 @unix_only
 def test_a_partial_clone_fetches_nothing_and_says_what_it_lacks(box):
     start(box)
-    commit(box, {box.memory: "- one\n"})
-    commit(box, {box.memory: "- one\n- two\n"})
+    commit(box, {box.memory: "- first\n"})
+    commit(box, {box.memory: "- first\n- two\n"})
     box.git("config", "uploadpack.allowFilter", "true")
     clone = box.root / "clone"
     box.git("clone", "--filter=blob:none", box.project.as_uri(), str(clone))
     before = box.files(clone)
     assert [gone.path for gone in git.departures(clone).oldest_first] == ["src/old.py"]
-    assert "may be older" in box.run("memory", cwd=clone).err
+    assert "may be older" in box.run("memory", "--json", cwd=clone).err
     assert box.files(clone) == before
 
 
