@@ -1,26 +1,7 @@
-import json
-from contextlib import asynccontextmanager
+from mcp_types import ListRootsResult, Root
 
-from mcp import Client, StdioServerParameters
-from mcp_types import Implementation, ListRootsResult, Root
-
-from sandbox import PROGRAM, bullets, secret, texts
-
-
-@asynccontextmanager
-async def connected(box, name="some client", *flags, cwd=None, **options):
-    server = StdioServerParameters(
-        command=PROGRAM[0], args=[*PROGRAM[1:], "mcp", *flags], cwd=cwd or box.project, env=box.env
-    )
-    async with Client(
-        server, client_info=Implementation(name=name, version="1"), **options
-    ) as client:
-
-        async def call(tool, **arguments):
-            result = await client.call_tool(tool, arguments)
-            return result.content[0].text if result.is_error else json.loads(result.content[0].text)
-
-        yield client, call
+from mcp_client import connected
+from sandbox import bullets, secret, texts
 
 
 async def test_the_five_stages(box):

@@ -1,4 +1,4 @@
-"""Every agent, as plain data. A hook can afford this, and imports only the agent that calls it."""
+"""Every agent as plain data, so that a hook has to import only the agent that calls it."""
 
 from __future__ import annotations
 
@@ -28,7 +28,7 @@ class Registration(NamedTuple):
     options: Mapping[str, Option] = MappingProxyType({})
     """Its keys in memdeck's settings file."""
     clients: tuple[str, ...] = ()
-    """Words by which its name is known as an MCP client."""
+    """How the names of its MCP clients begin, in lower case and with hyphens for spaces."""
     signs: tuple[str, ...] = ()
     """Paths that show that a folder has memory of its own."""
     program: str = ""
@@ -75,7 +75,7 @@ REGISTRY = {
         has_hooks=True,
         variables=("COPILOT_HOME",),
         options={"copilot_workspace": Path},
-        clients=("copilot", "visual studio", "vscode"),
+        clients=("copilot", "github-copilot", "visual-studio", "vscode"),
     ),
     "hermes": Registration(
         "Hermes", "memdeck.agents.hermes", variables=("HERMES_HOME",), clients=("hermes",)
@@ -114,7 +114,7 @@ def options() -> dict[str, Option]:
 
 
 def choices(key: str) -> tuple[str, ...]:
-    """The words that an option may be. None for a path."""
+    """Return the values that an option may take. A path has none."""
     option = options()[key]
     return option if isinstance(option, tuple) else ()
 
@@ -124,6 +124,12 @@ def variables() -> list[str]:
 
 
 def for_client(client: str) -> str | None:
-    """The agent behind an MCP client's name."""
-    name = client.lower()
-    return next((n for n, row in REGISTRY.items() if any(w in name for w in row.clients)), None)
+    """Return the agent that an MCP client's name stands for, or `None` if it is unknown.
+
+    A name begins with its product. What follows may be its host, as in `cursor-vscode`.
+    """
+    spelled = client.lower().replace(" ", "-")
+    for name, row in REGISTRY.items():
+        if spelled.startswith(row.clients):
+            return name
+    return None

@@ -3,25 +3,24 @@
 No tool takes a path, approves a proposal or overrides the secret check.
 """
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import Annotated, Any, Literal, NamedTuple
+from collections.abc import Callable
+from typing import Annotated, Any, Literal
 
-from mcp.server import MCPServer
-from mcp.server.mcpserver import Context, ListRoots, Resolve
+from mcp.server.mcpserver import Context
 from mcp.server.mcpserver.exceptions import ToolError
-from mcp.types import ListRootsResult, ToolAnnotations
-from pydantic import BaseModel, Field
+from mcp.types import CallToolResult, InputRequiredResult, ToolAnnotations
+from pydantic import BaseModel, Field, ValidationError, WithJsonSchema
 
 from memdeck import __version__
-from memdeck.agents import registry
 from memdeck.api.agent_deck import AgentDeck
 from memdeck.base.errors import MemdeckError
-from memdeck.connect.projects import Projects
+from memdeck.connect.clients import Client, ProjectServer
+from memdeck.connect.projects import Projects, only_project
 from memdeck.lifecycle.extraction import criteria
 from memdeck.lifecycle.findings import Finding
 from memdeck.lifecycle.proposals import Decision, Proposal
 from memdeck.present import report
+from memdeck.store.masking import Masker
 from memdeck.text.secrets import mask
 
 Reply = dict[str, Any]
@@ -54,8 +53,9 @@ Proposals wait for the person in memdeck. You cannot approve them. Never send a 
 """
 _PROMPT_TITLE = "Hand in what is worth remembering from this chat, for your review in memdeck."
 _NO_PROJECT = (
-    "memdeck cannot tell which project this is, so nothing was written. Pass the session id from "
-    'the "memdeck session" line, or ask the person to run `memdeck connect` in the project.'
+    "memdeck cannot tell which project this is, so nothing was written: the client names no "
+    'usable folder, or several. Pass the session id from the "memdeck session" line, or ask the '
+    "person to run `memdeck connect` in the project."
 )
 
 
@@ -70,58 +70,43 @@ class HandedIn(BaseModel):
     sure: bool = Field(True, description="false if it may have been meant for one task alone.")
 
 
-class _Server(MCPServer):
-    needs_roots = False
-
-
-class Call(NamedTuple):
-    """Who is calling, and from which folders."""
-
-    agent: str | None
-    roots: list[str]
-
-
-def _roots(ctx: Context) -> ListRootsResult | ListRoots:
-    is_needed = isinstance(ctx.mcp_server, _Server) and ctx.mcp_server.needs_roots
-    offered = ctx.client_capabilities
-    is_offered = offered is not None and offered.roots is not None
-    return ListRoots() if is_needed and is_offered else ListRootsResult(roots=[])
-
-
-def _call(ctx: Context, listed: Annotated[ListRootsResult, Resolve(_roots)]) -> Call:
-    """Several agents may share one server entry, so the client's own name decides."""
-    client = ctx.session.client_params
-    agent = registry.for_client(client.client_info.name) if client else None
-    return Call(agent, [str(root.uri) for root in listed.roots])
-
-
-Calling = Annotated[Call, Resolve(_call)]
+# The schema is written in place, since a model would become a `$ref` too.
+InlineFinding = Annotated[HandedIn, WithJsonSchema(HandedIn.model_json_schema())]
 
 
 class Tools:
-    def __init__(self, projects: Projects, agent: str | None) -> None:
-        self._projects, self._agent = projects, agent
+    """Each public method is a tool, and its docstring is the description that the model reads."""
 
-    def initialize(self, call: Calling, session: str | None = None) -> Reply:
+    def __init__(self, projects: Projects, agent: str | None) -> None:
+        self._projects = projects
+        self._agent = agent
+
+    def initialize(self, client: Client, session: str | None = None) -> Reply:
         """Start a session: user memory, the names of repo files, and the last summary."""
-        with self._deck(call, session) as deck:
-            return _masked(report.initialized(deck.initialize(session=session)))
+
+        def work(deck: AgentDeck) -> Reply:
+            return report.initialized(deck.initialize(session=session))
+
+        return self._run(work, client, session)
 
     def prefetch(
         self,
-        call: Calling,
+        client: Client,
         keywords: list[str] | str = "",
         slice: str = "",  # noqa: A002
         session: str | None = None,
     ) -> Reply:
         """Get at most five repo files that bear on a slice of work."""
-        with self._deck(call, session) as deck:
-            words = [slice, *([keywords] if isinstance(keywords, str) else keywords)]
-            return _masked(report.prefetched(deck.prefetch(words, session=session)))
+        words = [keywords] if isinstance(keywords, str) else keywords
+
+        def work(deck: AgentDeck) -> Reply:
+            return report.prefetched(deck.prefetch([slice, *words], session=session))
+
+        return self._run(work, client, session)
 
     def sync(
         self,
-        call: Calling,
+        client: Client,
         kind: Kind,
         text: str,
         topic: str | None = None,
@@ -129,16 +114,16 @@ class Tools:
         new: bool = False,
     ) -> Reply:
         """Record one finding. If it is held as similar to an entry but is not, resend it as new."""
-        with self._deck(
-            call, session, writes_project=kind not in ("preference", "debugging")
-        ) as deck:
-            return _masked(
-                report.synced(deck.sync(kind, text, topic=topic, session=session, new=new))
-            )
+
+        def work(deck: AgentDeck) -> Reply:
+            return report.synced(deck.sync(kind, text, topic=topic, session=session, new=new))
+
+        is_about_person = kind in ("preference", "debugging")
+        return self._run(work, client, session, needs_project=not is_about_person)
 
     def checkpoint(
         self,
-        call: Calling,
+        client: Client,
         slice: str,  # noqa: A002
         phase: str,
         summary: str = "",
@@ -150,80 +135,125 @@ class Tools:
 
         metrics maps each skill used to its outcome. close says that the slice is finished.
         """
-        with self._deck(call, session, writes_project=True) as deck:
-            used = list((metrics or {}).items())
+        outcomes = list(metrics.items()) if metrics else []
+
+        def work(deck: AgentDeck) -> Reply:
             done = deck.checkpoint(
-                slice, phase, summary=summary, metrics=used, close=close, session=session
+                slice, phase, summary=summary, metrics=outcomes, close=close, session=session
             )
-            return _masked(report.checkpointed(done))
+            return report.checkpointed(done)
+
+        return self._run(work, client, session, needs_project=True)
 
     def extract(
         self,
-        call: Calling,
-        findings: list[HandedIn] | None = None,
+        client: Client,
+        findings: list[InlineFinding] | None = None,
         session: str | None = None,
         force: bool = False,
     ) -> Reply:
         """Queue this session's findings, and any that you hand in, for the person to review."""
-        with self._deck(call, session, writes_project=True) as deck:
-            given = [Finding(**f.model_dump()) for f in findings or ()]
-            return _masked(
-                report.extracted(deck.extract(session=session, findings=given, force=force))
-            )
+        given = [Finding(**finding.model_dump()) for finding in findings or ()]
+
+        def work(deck: AgentDeck) -> Reply:
+            return report.extracted(deck.extract(session=session, findings=given, force=force))
+
+        return self._run(work, client, session, needs_project=True)
 
     def remember(
         self,
-        call: Calling,
+        client: Client,
         text: str,
         scope: Literal["project", "global", "local"] | None = None,
         session: str | None = None,
     ) -> Reply:
         """Add one entry to your own memory file, because the person asked you to."""
-        with self._deck(call, session, writes_project=scope != "global") as deck:
-            result = deck.ask_to_remember(text, scope)
-            return _masked(_held(result) if isinstance(result, list) else report.remembered(result))
 
-    def memory(self, call: Calling, session: str | None = None) -> Reply:
+        def work(deck: AgentDeck) -> Reply:
+            result = deck.ask_to_remember(text, scope)
+            return _held(result) if isinstance(result, list) else report.remembered(result)
+
+        return self._run(work, client, session, needs_project=scope != "global")
+
+    def memory(self, client: Client, session: str | None = None) -> Reply:
         """List the lifecycle tree and your own memory files."""
-        with self._deck(call, session) as deck:
-            view = deck.refresh()
-            return _masked({"entries": [report.entry(view, entry) for entry in deck.reachable()]})
+
+        def work(deck: AgentDeck) -> Reply:
+            entries = deck.reachable()
+            return {"entries": [report.entry(deck.view, entry) for entry in entries]}
+
+        return self._run(work, client, session)
 
     def forget(
         self,
-        call: Calling,
+        client: Client,
         keyword: str | None = None,
         id: str | None = None,  # noqa: A002
         session: str | None = None,
     ) -> Reply:
         """Propose forgetting an entry by id, or the entries that hold a keyword."""
-        with self._deck(call, session) as deck:
-            return _masked(_held(deck.ask_to_forget(keyword, id)))
 
-    @contextmanager
-    def _deck(
-        self, call: Call, session: str | None, *, writes_project: bool = False
-    ) -> Iterator[AgentDeck]:
+        def work(deck: AgentDeck) -> Reply:
+            return _held(deck.ask_to_forget(keyword, id))
+
+        return self._run(work, client, session)
+
+    def _run(
+        self,
+        work: Callable[[AgentDeck], Reply],
+        client: Client,
+        session: str | None,
+        *,
+        needs_project: bool = False,
+    ) -> Reply:
+        """Do a tool's work in the call's project, and mask its reply or its error."""
+        masker = Masker(())
         try:
-            project = self._projects.find(session, call.roots)
-            if writes_project and project is None:
+            project = self._projects.known(session) or only_project(client.roots)
+            if needs_project and project is None:
                 raise MemdeckError(_NO_PROJECT)
-            yield self._projects.deck(project).acting_for(self._agent or call.agent, session)
+            deck = self._projects.deck(project).acting_for(self._agent or client.agent, session)
+            # The files are read first, since a reply may quote an entry that the work replaces.
+            masker = Masker(deck.refresh().snapshot)
+            return {key: _masked(value, masker) for key, value in work(deck).items()}
         except MemdeckError as error:
-            raise ToolError(mask(str(error))) from None
+            raise ToolError(masker.mask(str(error))) from None
+
+
+class _Server(ProjectServer):
+    async def call_tool(
+        self, name: str, arguments: dict[str, Any], context: Context | None = None
+    ) -> CallToolResult | InputRequiredResult:
+        """Name invalid arguments without their values, which may hold a secret."""
+        try:
+            return await super().call_tool(name, arguments, context)
+        except ToolError as error:
+            if not isinstance(error.__cause__, ValidationError):
+                raise
+            problems = [
+                f"{'.'.join(map(str, problem['loc']))}: {problem['msg']}"
+                for problem in error.__cause__.errors()
+            ]
+            raise ToolError(mask(f"Invalid arguments for {name}. {'; '.join(problems)}")) from None
 
 
 def serve(projects: Projects, agent: str | None) -> None:
     server = _Server("memdeck", instructions=INSTRUCTIONS, version=__version__, log_level="WARNING")
-    server.needs_roots = projects.own is None
+    server.projects = projects
     tools = Tools(projects, agent)
-    # These note a session in memdeck's own state, and change no memory.
-    for tool in (tools.initialize, tools.prefetch, tools.memory):
-        server.add_tool(tool, annotations=ToolAnnotations(read_only_hint=True))
-    for name in ("sync", "checkpoint", "extract", "remember", "forget"):
-        server.add_tool(getattr(tools, name))
+    # A client takes a tool without hints to be destructive, and to reach beyond this machine.
+    for reader in (tools.initialize, tools.prefetch, tools.memory):
+        # These note a session in memdeck's own state, and change no memory.
+        server.add_tool(reader, annotations=_hints(read_only=True))
+    for writer in (tools.sync, tools.checkpoint, tools.extract, tools.remember, tools.forget):
+        # These add to memory or propose a change. Only a person's review removes anything.
+        server.add_tool(writer, annotations=_hints(read_only=False))
     server.prompt("extract", description=_PROMPT_TITLE)(lambda: criteria.FOR_THIS_CHAT)
     server.run()
+
+
+def _hints(*, read_only: bool) -> ToolAnnotations:
+    return ToolAnnotations(read_only_hint=read_only, destructive_hint=False, open_world_hint=False)
 
 
 def _held(proposals: list[Proposal]) -> Reply:
@@ -237,16 +267,13 @@ def _held(proposals: list[Proposal]) -> Reply:
     }
 
 
-def _masked(reply: Reply) -> Reply:
-    return {key: _masked_value(value) for key, value in reply.items()}
-
-
-def _masked_value(value: object) -> object:
+def _masked(value: object, masker: Masker) -> object:
+    """Return a JSON value with its strings masked, and made valid UTF-8."""
     match value:
         case str():
-            return mask(value.encode(errors="replace").decode())
-        case list():
-            return [_masked_value(item) for item in value]
+            return masker.mask(value.encode(errors="replace").decode())
+        case list() | tuple():
+            return [_masked(item, masker) for item in value]
         case dict():
-            return _masked(value)
+            return {mask(key): _masked(item, masker) for key, item in value.items()}
     return value

@@ -17,6 +17,7 @@ from memdeck.lifecycle.proposals import Proposal, Queue, Step, propose
 from memdeck.lifecycle.sessions import Caller, Session, in_session
 from memdeck.project.workspace import Workspace
 from memdeck.store.document import Document, Role, Source
+from memdeck.store.masking import Masker
 from memdeck.store.plan import Action, Add, Edit, Intent, Plan, Rewrite, apply
 from memdeck.store.screening import screen
 from memdeck.store.snapshot import Snapshot
@@ -69,8 +70,9 @@ def checkpoint(
         tree = workspace.tree()
         own = [document for document in note_files(tree) if session_of(document) == session.id]
         notes = [note for _entry, note in notes_in(own)]
+        masker = Masker(own)
         fresh = [
-            note._replace(text=mask(" ".join(note.text.split())))
+            note._replace(text=masker.mask(" ".join(note.text.split())))
             for note in notes
             if note.key not in session.summarised
         ]

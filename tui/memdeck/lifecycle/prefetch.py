@@ -14,6 +14,7 @@ from memdeck.lifecycle.relevance import Hit, by_keywords, by_message
 from memdeck.lifecycle.sessions import Caller, find_session, in_session
 from memdeck.project.workspace import Workspace
 from memdeck.store.document import Role, Source
+from memdeck.store.masking import Masker
 from memdeck.store.scanning import DiskScan
 from memdeck.text.display import visible
 from memdeck.text.secrets import mask
@@ -73,7 +74,8 @@ def _render(hits: list[Hit], cap: Cap | None) -> str:
     text = f"Prefetched Memory:\n{''.join(declared)}" if hits else ""
     for left, name, hit in zip(range(len(hits), 0, -1), names, hits, strict=True):
         title = f"\n## /memories/repo/{name}\n"
-        whole = mask(hit.document.text.replace("\r\n", "\n")).rstrip().split("\n")
+        masked = Masker([hit.document]).mask(hit.document.text.replace("\r\n", "\n"))
+        whole = masked.rstrip().split("\n")
         lines, rest = whole, f"(The rest is in {visible(mask(hit.document.source.name))}.)"
         if cap:
             lines = _excerpt(whole, hit.sections)

@@ -15,6 +15,7 @@ from memdeck.agents.load import Verdict, Verdicts, up_to_line
 from memdeck.agents.registry import TREE
 from memdeck.base.i18n import _
 from memdeck.store.document import Document, Role
+from memdeck.store.masking import Masker
 from memdeck.store.snapshot import Snapshot
 from memdeck.text.display import visible
 from memdeck.text.secrets import mask
@@ -107,7 +108,8 @@ class _Pool:
 def _masked(document: Document, count: int) -> Sequence[str]:
     """Its first lines. Every preview and every project asks for the same ones."""
     lines = document.text.split("\n", count)[:count]
-    return mask("\n".join(line.rstrip("\r") for line in lines)).split("\n") if lines else []
+    text = "\n".join(line.rstrip("\r") for line in lines)
+    return Masker([document]).mask(text).split("\n") if lines else []
 
 
 def _listing(title: str, documents: list[Document], cap: Cap | None) -> str:

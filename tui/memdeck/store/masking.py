@@ -1,0 +1,70 @@
+"""Masking the secrets of whole files in any text that quotes them.
+
+An entry alone may not show that a value is a secret: its label can stand on another line. So
+secrets are looked for in the whole file, and their values are then masked wherever they appear.
+"""
+
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+
+from memdeck.store.document import Document
+from memdeck.text.secrets import MASK, Secret, find_secrets, mask
+
+_SHORTEST_VALUE = 3
+
+
+class Masker:
+    """Masks what `mask` does, and also every secret value that some documents hold."""
+
+    def __init__(self, documents: Iterable[Document]) -> None:
+        values = {value for document in documents for value in _secret_values(document)}
+        # The longest goes first, since one value may contain another.
+        self._values = sorted(values, key=len, reverse=True)
+
+    def mask(self, text: str) -> str:
+        text = mask(text)
+        for value in self._values:
+            if value[:_SHORTEST_VALUE] in text:
+                text = _mask_value(text, value)
+        return text
+
+
+def _mask_value(text: str, value: str) -> str:
+    if value.isalpha() or value.isdigit():
+        # A word or a number is no secret as a part of a longer one.
+        return re.sub(rf"(?<![A-Za-z\d]){value}(?![A-Za-z\d])", MASK, text)
+    text = text.replace(value, MASK)
+    if "…" in text:  # An excerpt may end in the middle of the value.
+        for length in range(len(value) - 1, _SHORTEST_VALUE - 1, -1):
+            text = text.replace(f"{value[:length]}…", f"{MASK}…")
+    return text
+
+
+@lru_cache(maxsize=4096)
+def _secret_values(document: Document) -> frozenset[str]:
+    """Return the values to mask. A secret of several lines gives one value for each line."""
+    values: set[str] = set()
+    text = document.text
+    # Masking one value can uncover another, as in `mask`.
+    while secrets := find_secrets(text):
+        between = []
+        position = 0
+        for secret in secrets:
+            if not _is_labelled_word(text, secret):
+                values.update(map(str.strip, text[secret.start : secret.end].splitlines()))
+            between.append(text[position : secret.start])
+            position = secret.end
+        text = MASK.join([*between, text[position:]])
+    return frozenset(value for value in values if len(value) >= _SHORTEST_VALUE)
+
+
+def _is_labelled_word(text: str, secret: Secret) -> bool:
+    """Tell whether a secret is a plain word that `mask` finds from its own line alone.
+
+    Such a word is left visible elsewhere: `password=postgres` must not hide every "postgres".
+    """
+    if not text[secret.start : secret.end].isalpha():
+        return False
+    line_start = text.rfind("\n", 0, secret.start) + 1
+    return mask(text[line_start : secret.end]).endswith(MASK)
