@@ -116,3 +116,27 @@ def test_a_wiki_link_may_name_a_document_but_not_a_copy_of_a_note_that_has_gone(
 def test_a_record_of_the_past_or_a_list_of_modules_is_not_stale(box, text):
     box.write(box.repo / "a.md", text)
     assert box.deck().check() == []
+
+
+def test_a_project_with_too_many_files_is_reported_and_nothing_is_called_missing(box, monkeypatch):
+    box.write("package.json", "{}")
+    box.write("web/adr-12.md", "a page")
+    box.write(box.memory, bullets("See `api/gone.py`", "npm run check", "Read [[adr-12]]"))
+    monkeypatch.setattr("memdeck.checks.project.MOST_FILES", 1)
+    deck = box.deck()
+    assert not deck.check()
+    (notice,) = deck.notices()
+    assert "files, so the paths, scripts and pages that entries name were not checked" in notice
+
+
+def test_a_script_in_a_broken_manifest_is_not_missing(box):
+    box.write("package.json", '{"scripts": {"lint": "eslint"},')
+    box.write(box.memory, bullets("npm run lint"))
+    assert not box.deck().check()
+
+
+def test_a_path_in_a_submodule_that_is_not_checked_out_is_not_stale(box):
+    box.write(".gitmodules", '[submodule "lib"]\n\tpath = vendor/lib\n')
+    (box.project / "vendor/lib").mkdir(parents=True)
+    box.write(box.memory, bullets("The parser is `vendor/lib/parser.c`"))
+    assert not box.deck().check()

@@ -13,7 +13,7 @@ from memdeck.base.i18n import _, ngettext
 from memdeck.base.pacing import paced
 from memdeck.checks import mentions
 from memdeck.checks.problem import Problem, ProblemKind, archiving, cost, forgetting, rewriting
-from memdeck.checks.project import Project
+from memdeck.checks.project import MOST_FILES, Project
 from memdeck.checks.whereabouts import Tracer, Whereabouts
 from memdeck.project.reach import names_of, slug
 from memdeck.project.view import View
@@ -25,6 +25,7 @@ from memdeck.store.repository import GitError
 from memdeck.text.terms import HAN
 
 _SHORT_ENTRY = 100
+_NAMES_SHOWN = 4
 _LINK = "link"
 
 
@@ -36,24 +37,28 @@ class _Mention(NamedTuple):
 
 def check(workspace: Workspace, view: View) -> Iterator[Problem]:
     documents = [document for document in view.snapshot if _is_checked(document)]
-    for entry in (e for d in documents if "expires_at" in d.text for e in d.entries):
-        if entry.marks.has_expired():
-            message = _("It expired on {date}.", date=f"{entry.marks.expires:%Y-%m-%d}")
-            fixes = (archiving(workspace, entry), forgetting(entry))
-            yield Problem(ProblemKind.STALE, message, (entry,), fixes, cost(entry))
+    yield from _expired(workspace, documents)
     project = Project(workspace.site.project)
-    documents = [d for d in documents if d.source.scope is not Scope.SESSION]
-    found = list(_dead_links(view, project, documents))
+    notices = workspace.state.database.notices
+    lasting = [document for document in documents if document.source.scope is not Scope.SESSION]
+    found = list(_dead_links(view, project, lasting))
     if project.root != Path.home():
-        found += _missing(
-            project,
-            [d for d in documents if d.source.scope is not Scope.GLOBAL],
-            workspace.state.database.notices,
+        entries = [e for d in lasting if d.source.scope is not Scope.GLOBAL for e in d.entries]
+        found += _missing_commands(project, entries)
+        found += _missing_paths(project, entries, notices)
+    if project.was_cut_short:
+        notices.add(
+            _(
+                "The project has more than {limit} files, so the paths, scripts and pages that "
+                "entries name were not checked.",
+                limit=f"{MOST_FILES:,}",
+            )
         )
     by_event: dict[tuple[str, ...], list[_Mention]] = defaultdict(list)
     for mention in found:
         by_event[mention.whereabouts.event].append(mention)
-    yield from (_problem(workspace, event, group) for event, group in by_event.items())
+    for event, group in by_event.items():
+        yield _problem(workspace, event, group)
 
 
 def _is_checked(document: Document) -> bool:
@@ -62,17 +67,29 @@ def _is_checked(document: Document) -> bool:
     return is_notes and (source.path.suffix == ".md" or not source.imported)
 
 
+def _expired(workspace: Workspace, documents: Sequence[Document]) -> Iterator[Problem]:
+    for entry in (e for d in documents if "expires_at" in d.text for e in d.entries):
+        if entry.marks.has_expired():
+            message = _("It expired on {date}.", date=f"{entry.marks.expires:%Y-%m-%d}")
+            fixes = (archiving(workspace, entry), forgetting(entry))
+            yield Problem(ProblemKind.STALE, message, (entry,), fixes, cost(entry))
+
+
 def _dead_links(view: View, project: Project, documents: Sequence[Document]) -> Iterator[_Mention]:
+    """Yield each `[[name]]`, and each link to a page in the same folder, that leads nowhere."""
     names: set[str] = set()
+    if any("[[" in document.text for document in documents):
+        names = {name for d in view.snapshot if d.exists for name in names_of(d)}
     for document in paced(d for d in documents if "](" in d.text or "[[" in d.text):
         for entry in (e for e in document.entries if e.shape is not Shape.FENCE):
             for name in wiki_links(entry.text):
-                names = names or {name for d in view.snapshot if d.exists for name in names_of(d)}
-                if slug(name) not in names and not project.has_page(slug(name)):
-                    meant = get_close_matches(slug(name), names, 2, 0.85)
+                if slug(name) not in names and project.lacks_page(slug(name)):
+                    meant = get_close_matches(slug(name), names, n=2, cutoff=0.85)
                     now = f"[[{meant[0]}]]" if len(meant) == 1 else None
                     yield _Mention(entry, f"[[{name}]]", Whereabouts(now, (_LINK, name)))
-            for link in links(entry.text) if "](" in entry.text else ():
+            if "](" not in entry.text:
+                continue
+            for link in links(entry.text):
                 if link.endswith(".md") and "/" not in link and _is_dead(project, entry, link):
                     yield _Mention(entry, link, Whereabouts(None, (_LINK, link)))
 
@@ -82,45 +99,50 @@ def _is_dead(project: Project, entry: Entry, link: str) -> bool:
     return (
         is_plain
         and not os.path.lexists(entry.source.path.parent / link)
-        and not project.has_page(slug(link))
+        and project.lacks_page(slug(link))
     )
 
 
-def _missing(
-    project: Project, documents: Sequence[Document], notices: set[str]
-) -> Iterator[_Mention]:
-    lacking = []
-    for entry in paced(e for document in documents for e in document.entries):
-        text, beside = entry.text, entry.source.path.parent
-        for path in mentions.paths_in(text):
-            is_absent = project.lacks(path) and not os.path.lexists(beside / path)
-            if (
-                is_absent
-                and mentions.is_certain(path, text)
-                and ("/" in path or f"]({path})" not in text)
-            ):
-                lacking.append((entry, path))
-        commands = [
-            *(
-                c
-                for c, name in mentions.scripts_in(text)
-                if project.npm_scripts is not None and name not in project.npm_scripts
-            ),
-            *(
-                f"make {name}"
-                for name in mentions.targets_in(text)
-                if project.make_targets and name not in project.make_targets
-            ),
-        ]
+def _missing_commands(project: Project, entries: Sequence[Entry]) -> Iterator[_Mention]:
+    """Yield each npm script and make target that the project does not define."""
+    for entry in paced(entries):
+        commands = []
+        for command, script in mentions.scripts_in(entry.text):
+            if project.npm_scripts is not None and script not in project.npm_scripts:
+                commands.append(command)
+        for target in mentions.targets_in(entry.text):
+            if project.make_targets and target not in project.make_targets:
+                commands.append(f"make {target}")
         for command in dict.fromkeys(commands):
-            if mentions.is_meant_to_exist(command, text, entry.heading):
+            if mentions.is_meant_to_exist(command, entry.text, entry.heading):
                 yield _Mention(entry, command, Whereabouts(None, (command,)))
-    traced = _trace(project, {path for _entry, path in lacking}, notices)
-    for entry, path in lacking:
-        if (whereabouts := traced.get(path)) and mentions.is_meant_to_exist(
-            path, entry.text, entry.heading
-        ):
+
+
+def _missing_paths(
+    project: Project, entries: Sequence[Entry], notices: set[str]
+) -> Iterator[_Mention]:
+    """Yield each path that is missing, where there is evidence that the project once had it."""
+    missing = [
+        (entry, path)
+        for entry in paced(entries)
+        for path in mentions.paths_in(entry.text)
+        if _is_missing(project, entry, path)
+    ]
+    traced = _trace(project, {path for _entry, path in missing}, notices)
+    for entry, path in missing:
+        whereabouts = traced.get(path)
+        if whereabouts and mentions.is_meant_to_exist(path, entry.text, entry.heading):
             yield _Mention(entry, path, whereabouts)
+
+
+def _is_missing(project: Project, entry: Entry, path: str) -> bool:
+    if "/" not in path and f"]({path})" in entry.text:
+        return False  # `_dead_links` judges a link within the folder.
+    return (
+        project.lacks(path)
+        and not os.path.lexists(entry.source.path.parent / path)
+        and mentions.is_certain(path, entry.text)
+    )
 
 
 def _trace(project: Project, paths: set[str], notices: set[str]) -> dict[str, Whereabouts | None]:
@@ -142,8 +164,8 @@ def _trace(project: Project, paths: set[str], notices: set[str]) -> dict[str, Wh
 def _problem(workspace: Workspace, event: tuple[str, ...], group: Sequence[_Mention]) -> Problem:
     entries = tuple(dict.fromkeys(mention.entry for mention in group))
     now = {mention.name: mention.whereabouts.now for mention in group}
-    names = ", ".join(list(now)[:4]) + " …" * (len(now) > 4)
-    removals = [archiving(workspace, *entries), forgetting(*entries)]
+    archive = archiving(workspace, *entries)
+    forget = forgetting(*entries)
     if moved := {name: to for name, to in now.items() if to}:
         old, new = next(iter(moved.items()))
         message = _("{old} is now {new}.", old=old, new=new)
@@ -154,17 +176,20 @@ def _problem(workspace: Workspace, event: tuple[str, ...], group: Sequence[_Ment
         message = _("No note is named {name}.", name=event[1])
         fixes = [
             rewriting(_("Keep the words, and drop the link"), entries, partial(unlinked, event[1])),
-            *removals,
+            archive,
+            forget,
         ]
     else:
+        names = ", ".join(list(now)[:_NAMES_SHOWN])
+        if len(now) > _NAMES_SHOWN:
+            names += " …"
         message = _("No longer exists: {names}", names=names)
-        fixes = [
-            rewriting(_("Mark it as removed"), entries, partial(_marked, list(now))),
-            *removals,
-        ]
+        mark = rewriting(_("Mark it as removed"), entries, partial(_marked, list(now)))
         # A short entry is about that one thing, whereas a long one holds more.
         if all(len(e.text) <= _SHORT_ENTRY and not e.source.is_instructions for e in entries):
-            fixes.insert(0, fixes.pop(1))
+            fixes = [archive, mark, forget]
+        else:
+            fixes = [mark, archive, forget]
     saves = 0 if fixes[0].rewrite else cost(*entries)
     return Problem(
         ProblemKind.STALE,
@@ -184,10 +209,11 @@ def _replaced(moved: Mapping[str, str], text: str) -> str:
 
 
 def _marked(names: Sequence[str], text: str) -> str:
-    """In the entry's own language, since it is for the model."""
+    """Add "(removed)" after each name, in the entry's own language since a model will read it."""
     mark = "（已删除）" if re.search(f"[{HAN}]", text) else " (removed)"
     for name in names:
         place = mentions.places_of(name).pattern
+        # The mark goes after a link's bracket, a line number, or the rest of a code span.
         text = re.sub(
             rf"(?<=\]\(){place}\)|{place}(?::[\d-]+)?(?:[^`\n]{{0,40}}`(?!\w))?",
             rf"\g<0>{mark}",

@@ -4,7 +4,6 @@ import posixpath
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from difflib import get_close_matches
-from functools import cached_property
 from typing import NamedTuple
 
 from memdeck.checks.project import Project
@@ -23,36 +22,66 @@ class Whereabouts(NamedTuple):
 
 
 class Tracer:
+    """Finds where missing paths went, from git's history and from the files that exist now."""
+
     def __init__(self, project: Project, departures: Sequence[git.Departure]) -> None:
         self._project = project
-        self._departures = departures
+        self._by_part: dict[str, list[git.Departure]] = defaultdict(list)
+        for departure in departures:
+            for part in set(departure.path.split("/")):
+                self._by_part[part].append(departure)
 
     def trace(self, path: str) -> Whereabouts | None:
-        """Nothing, if it may never have been this project's."""
+        """Return what became of a path, or `None` if it may never have been this project's."""
         path = path.removeprefix("./")
-        ours = self._departed(path)
-        if ours and path.endswith("/"):
-            return self._of_folder(path, ours)
-        if len(homes := {self._followed(departure) for departure in ours}) == 1:
-            if now := homes.pop() or self._only_namesake(path) or self._renamed(ours[-1].path):
-                return _moved(ours[0].path, now)
-            # The bare name of a data file may well mean another program's.
-            is_ours = "/" in path or not path.endswith(_DATA)
-            return Whereabouts(None, (ours[-1].commit,)) if is_ours else None
-        if ours or "/" not in path or path.endswith("/"):
-            return None
+        departures = self._departures_of(path)
+        if path.endswith("/"):
+            return self._trace_folder(path, departures) if departures else None
+        if departures:
+            return self._trace_file(path, departures)
+        return self._trace_without_history(path) if "/" in path else None
+
+    def _trace_file(self, path: str, departures: list[git.Departure]) -> Whereabouts | None:
+        places = {self._follow(departure) for departure in departures}
+        if len(places) > 1:
+            return None  # Several files had this name, and they went different ways.
+        first, last = departures[0], departures[-1]
+        if now := places.pop() or self._only_namesake(path) or self._renamed(last.path):
+            return _moved(first.path, now)
+        if "/" not in path and path.endswith(_DATA):
+            return None  # The bare name of a data file may well mean another program's.
+        return Whereabouts(None, (last.commit,))
+
+    def _trace_folder(self, path: str, departures: list[git.Departure]) -> Whereabouts | None:
+        """Say that a folder is now wherever most of its files went."""
+        new_folders: Counter[str] = Counter()
+        old_folders: dict[str, str] = {}
+        for departure in departures:
+            below_folder = f"/{departure.path}".partition(f"/{path}")[2]
+            now = self._follow(departure)
+            if now and now.endswith(f"/{below_folder}"):
+                new_folder = now.removesuffix(below_folder)
+                new_folders[new_folder] += 1
+                old_folders.setdefault(new_folder, departure.path.removesuffix(below_folder))
+        if new_folders:
+            new_folder, _count = new_folders.most_common(1)[0]
+            return _moved(old_folders[new_folder], new_folder)
+        # One word and a slash is too often prose, or a folder that is made when needed.
+        return Whereabouts(None, (departures[-1].commit,)) if path.count("/") > 1 else None
+
+    def _trace_without_history(self, path: str) -> Whereabouts | None:
         if now := self._only_namesake(path):
-            # A note may leave out the middle of a long path, or list names with slashes.
-            steps = iter(now.split("/"))
-            is_shortened = all(part in steps for part in path.split("/"))
-            return None if is_shortened or self._is_list(path) else _moved(path, now)
+            return None if _is_shortened(path, now) or self._is_list(path) else _moved(path, now)
         folder = posixpath.dirname(path)
+        if not self._project.has(folder) or self._project.namesakes(path):
+            return None
         # With a history that never had it, only a deep folder shows that it belongs here.
-        is_ours = self._project.has(folder) and ("/" in folder or not self._by_part)
-        return Whereabouts(None, (path,)) if is_ours and not self._project.namesakes(path) else None
+        if self._by_part and "/" not in folder:
+            return None
+        return Whereabouts(None, (path,))
 
     def _is_list(self, path: str) -> bool:
-        """As in `read/write/sync.py`, for three modules."""
+        """Return whether the slashes separate names, as in `read/write/sync.py` for three files."""
         *parts, name = path.split("/")
         suffix = posixpath.splitext(name)[1]
         return any(self._ever_had(part + suffix) and not self._ever_had(part) for part in parts)
@@ -60,57 +89,48 @@ class Tracer:
     def _ever_had(self, name: str) -> bool:
         return self._project.has(name) or name in self._by_part
 
-    def _of_folder(self, path: str, ours: list[git.Departure]) -> Whereabouts | None:
-        homes, origins = Counter[str](), dict[str, str]()
-        for departure in ours:
-            rest = f"/{departure.path}".partition(f"/{path}")[2]
-            if (now := self._followed(departure)) and now.endswith(f"/{rest}"):
-                homes[home := now.removesuffix(rest)] += 1
-                origins.setdefault(home, departure.path.removesuffix(rest))
-        for home, _count in homes.most_common(1):
-            return _moved(origins[home], home)
-        # One word and a slash is too often prose, or a folder that is made when needed.
-        return Whereabouts(None, (ours[-1].commit,)) if path.count("/") > 1 else None
-
-    def _followed(self, departure: git.Departure) -> str | None:
-        seen, path = {departure.path}, departure.destination()
-        while path and path not in seen and not (self._project.root / path).exists():
-            seen.add(path)
-            path = next(
-                (d.destination() for d in reversed(self._departed(path)) if d.path == path), None
-            )
-        return None if path in seen else path
+    def _follow(self, departure: git.Departure) -> str | None:
+        """Return where a file is after all its moves, or `None` if it ended by being deleted."""
+        visited = {departure.path}
+        path = departure.destination()
+        while path and path not in visited:
+            if (self._project.root / path).exists():
+                return path
+            visited.add(path)
+            later = [each for each in self._departures_of(path) if each.path == path]
+            path = later[-1].destination() if later else None
+        return None
 
     def _only_namesake(self, path: str) -> str | None:
+        """Return the one file that has this name, unless the name is too common to tell."""
         found = self._project.namesakes(path)
         stem = posixpath.basename(path).partition(".")[0].lower()
         return found[0] if len(found) == 1 and stem not in _TOO_COMMON else None
 
     def _renamed(self, path: str) -> str | None:
-        """The one file beside where it was, with almost its name."""
+        """Return the one file in the same folder that has almost the same name."""
         folder, name = posixpath.split(path)
-        alike = get_close_matches(
-            name, [item.name for item in listing(self._project.root / folder)], 2, 0.95
-        )
+        neighbours = [item.name for item in listing(self._project.root / folder)]
+        alike = get_close_matches(name, neighbours, n=2, cutoff=0.95)
         return posixpath.join(folder, alike[0]) if len(alike) == 1 else None
 
-    def _departed(self, path: str) -> list[git.Departure]:
-        near = self._by_part.get(posixpath.basename(path.rstrip("/")), ())
+    def _departures_of(self, path: str) -> list[git.Departure]:
+        """Return the departures of files that end with `path`, or lay in it if it is a folder."""
+        candidates = self._by_part.get(posixpath.basename(path.rstrip("/")), ())
         if path.endswith("/"):
-            return [departure for departure in near if f"/{path}" in f"/{departure.path}"]
-        return [departure for departure in near if f"/{departure.path}".endswith(f"/{path}")]
+            return [each for each in candidates if f"/{path}" in f"/{each.path}"]
+        return [each for each in candidates if f"/{each.path}".endswith(f"/{path}")]
 
-    @cached_property
-    def _by_part(self) -> dict[str, list[git.Departure]]:
-        found = defaultdict(list)
-        for departure in self._departures:
-            for part in set(departure.path.split("/")):
-                found[part].append(departure)
-        return dict(found)
+
+def _is_shortened(path: str, full_path: str) -> bool:
+    """Return whether `path` is `full_path` with some folders left out."""
+    # Each search uses up the iterator as far as its match, so the parts must come in order.
+    remaining = iter(full_path.split("/"))
+    return all(part in remaining for part in path.split("/"))
 
 
 def _moved(old: str, new: str) -> Whereabouts:
-    """The move is what is left once the end that they share is taken off."""
+    """Name a move by the two paths without their shared end, so files moved together share it."""
     before, after = old.rstrip("/").split("/"), new.rstrip("/").split("/")
     while len(before) > 1 and len(after) > 1 and before[-1] == after[-1]:
         before.pop()
