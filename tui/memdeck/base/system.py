@@ -10,6 +10,7 @@ from pathlib import Path
 IS_WINDOWS = sys.platform == "win32"
 NO_HOOKS = "MEMDECK_NO_HOOKS"
 """Set for a program that memdeck starts, so that memdeck's own hooks in it do nothing."""
+_HANG_UP_SECONDS = 3
 
 if sys.platform == "win32":
     import msvcrt
@@ -27,10 +28,10 @@ if sys.platform == "win32":
         return True
 
     def copy_owner(fd: int, like: os.stat_result) -> None:
-        """A new file inherits its folder's access list."""
+        """Do nothing: a new file inherits its folder's access list."""
 
     def sync_folder(folder: Path) -> None:
-        """Windows cannot open a folder to flush it."""
+        """Do nothing: Windows cannot open a folder to flush it."""
 
     def kill_tree(pid: int) -> None:
         subprocess.run(["taskkill", "/T", "/F", "/PID", str(pid)], capture_output=True, check=False)
@@ -67,12 +68,12 @@ else:
         with contextlib.suppress(OSError):
             fd = os.open(folder, os.O_RDONLY)
             try:
-                os.fsync(fd)
+                flush_to_disk(fd)
             finally:
                 os.close(fd)
 
     def kill_tree(pid: int) -> None:
-        """For a process that leads a session of its own."""
+        """Kill a process that leads a session of its own, and all that it started."""
         import signal
 
         with contextlib.suppress(OSError):
@@ -109,13 +110,27 @@ def wait_for_writers(fd: int, seconds: float) -> None:
     time.sleep(0.002)
 
 
+def flush_to_disk(fd: int) -> None:
+    """Wait until a file's data would survive a loss of power."""
+    if sys.platform == "darwin":
+        # There, fsync stops at the drive's cache. Some file systems offer nothing better.
+        with contextlib.suppress(OSError):
+            fcntl.fcntl(fd, fcntl.F_FULLFSYNC)
+            return
+    os.fsync(fd)
+
+
 def on_termination(leave: Callable[[int], object]) -> None:
-    """Have the running event loop call `leave` on SIGTERM, which would kill us outright."""
+    """Have the running event loop call `leave` with SIGTERM or SIGHUP, instead of dying at once."""
     if sys.platform != "win32":
         import asyncio
         import signal
 
-        asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, leave, signal.SIGTERM)
+        for number in (signal.SIGTERM, signal.SIGHUP):
+            asyncio.get_running_loop().add_signal_handler(number, leave, number)
+        # After a hang-up the terminal may be gone, and the loop may block for ever on writing to
+        # it. So an alarm ends the process. The loop still hears of SIGHUP, by its wake-up pipe.
+        signal.signal(signal.SIGHUP, lambda _number, _frame: signal.alarm(_HANG_UP_SECONDS))
 
 
 def prepare_terminal() -> None:
@@ -139,7 +154,7 @@ def default_editor() -> str:
 
 
 def application_data() -> Path:
-    """Where desktop applications such as VS Code keep their settings."""
+    """Return the folder where desktop applications such as VS Code keep their settings."""
     if sys.platform == "win32":
         return Path(os.environ.get("APPDATA") or Path.home() / "AppData/Roaming")
     if sys.platform == "darwin":
@@ -148,7 +163,10 @@ def application_data() -> Path:
 
 
 def machine_settings(name: str, display_name: str) -> Path | None:
-    """Where an administrator configures a program. A redirected home means a sandbox, so none."""
+    """Return the folder where an administrator configures a program.
+
+    A redirected home means a sandbox, which the machine's settings must not reach, so it has none.
+    """
     if sys.platform == "win32":
         is_own_home = Path.home() / "AppData/Roaming" == application_data()
         folder = Path(os.environ.get("PROGRAMFILES", "C:/Program Files"), display_name)
@@ -167,7 +185,7 @@ def machine_settings(name: str, display_name: str) -> Path | None:
 
 
 def short_path(path: str) -> str:
-    """Windows' 8.3 form, which has no spaces. The path itself where there is none."""
+    """Return Windows' 8.3 form of a path, which has no spaces, or else the path itself."""
     if sys.platform == "win32":
         import ctypes
 
@@ -178,6 +196,6 @@ def short_path(path: str) -> str:
 
 
 def local_application_data() -> Path | None:
-    """%LOCALAPPDATA%, on the one system that has it."""
+    """Return %LOCALAPPDATA% on Windows, and `None` elsewhere."""
     local = os.environ.get("LOCALAPPDATA") if sys.platform == "win32" else None
     return Path(local) if local else None

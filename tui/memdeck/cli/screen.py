@@ -18,8 +18,10 @@ def open_screen(project: str = ".", memories: str | None = None, rules: str | No
     from memdeck.ui.app import run
 
     deck = Deck(project, memories=memories, atomcode_rules=rules)
-    first = deck.project
-    other, entry_id = run(deck, "")
-    while other:
-        deck = Deck(other, memories=memories if other == first else None, atomcode_rules=rules)
-        other, entry_id = run(deck, entry_id)
+    first_project = deck.project
+    next_project, entry_id = run(deck, "")
+    while next_project:
+        # The folder that was given for memories belongs to the first project alone.
+        own_memories = memories if next_project == first_project else None
+        deck = Deck(next_project, memories=own_memories, atomcode_rules=rules)
+        next_project, entry_id = run(deck, entry_id)

@@ -12,7 +12,7 @@ from memdeck.project.view import View
 from memdeck.store.document import Entry
 from memdeck.store.state import Records, State, expect_all
 
-_READINGS = 60
+_READINGS = 60  # Of each meter, the latest so many are kept.
 # Quitting waits for this.
 _PATIENCE_SECONDS = 0.2
 _METERS = Records("readings", 100, lambda body: expect_all(body, int))
@@ -20,7 +20,7 @@ _SEEN = Records("seen", 1, lambda packed: set(array("I", b64decode(packed))))
 
 
 class Monitor:
-    """A convenience: if the state file cannot be written, memory is still shown without it."""
+    """Stores these facts if it can. Memory is still shown when the state file cannot be written."""
 
     def __init__(self, state: State) -> None:
         self._state = state
@@ -30,21 +30,23 @@ class Monitor:
         readings = self._state.all(_METERS)
         moved = {}
         for meter in view.meters:
-            past, now = readings.get(meter.key, []), max(meter.used, meter.wanted)
-            if not meter.on_demand and past[-1:] != [now]:
+            past = readings.get(meter.key, [])
+            now = max(meter.used, meter.wanted)
+            has_moved = not past or past[-1] != now
+            if has_moved and not meter.on_demand:
                 moved[meter.key] = [*past, now][-_READINGS:]
         if moved:
-            self._keep(_METERS, moved)
+            self._store(_METERS, moved)
         return readings | moved
 
     def seen(self) -> set[int] | None:
-        """The fingerprints of what the person last saw; `None` before the first look."""
+        """Return the fingerprints of the entries at the last visit, or `None` before the first."""
         return self._state.get(_SEEN)
 
     def mark_seen(self, entries: Iterable[Entry]) -> None:
-        packed = b64encode(array("I", (entry.fingerprint for entry in paced(entries)))).decode()
-        self._keep(_SEEN, {"": packed})
+        fingerprints = array("I", (entry.fingerprint for entry in paced(entries)))
+        self._store(_SEEN, {"": b64encode(fingerprints).decode()})
 
-    def _keep(self, kind: Records[Any], records: Mapping[str, object]) -> None:
+    def _store(self, kind: Records[Any], records: Mapping[str, object]) -> None:
         with suppress(MemdeckError), self._state.exclusive(_PATIENCE_SECONDS):
             self._state.put(kind, records)

@@ -25,8 +25,9 @@ class OvertakenError(ConflictError):
 
 
 class Replacement:
-    """Staged first and installed later, so that a full disk stops a plan before any file changes.
+    """New content for one file, which is staged beside it and then renamed into place.
 
+    Staging comes first so that a full disk stops a plan before any file changes.
     `before` and `after` are `None` for no file. Links are followed, and stay links. An existing
     file keeps its mode, and a new one gets `mode` if that is given.
     """
@@ -63,7 +64,7 @@ class Replacement:
                 self._temp.chmod(self._mode)
             temp.write(data)
             temp.flush()
-            os.fsync(temp.fileno())
+            system.flush_to_disk(temp.fileno())
 
     def install(self) -> None:
         if self._before is None:
@@ -85,7 +86,7 @@ class Replacement:
             os.replace(self._temp, self.path)
 
     def _replace(self, before: bytes) -> None:
-        """Windows refuses while another program has the file open, if only to read it."""
+        """Replace the file. On Windows, wait for any program that has it open, even to read."""
         deadline = time.monotonic() + (0 if system.REPLACES_OPEN_FILES else _READER_SECONDS)
         while True:
             try:
@@ -96,16 +97,17 @@ class Replacement:
                 time.sleep(0.01)
 
     def _compare_and_replace(self, before: bytes) -> None:
+        """Replace the file if it still starts with `before`, and keep what was appended since."""
         with ExitStack() as stack:
             try:
                 old = stack.enter_context(open_plain(self.path))
-                same = old.read(len(before)) == before
-                same &= os.path.samestat(os.fstat(old.fileno()), self.path.stat())
+                has_same_start = old.read(len(before)) == before
+                is_same_file = os.path.samestat(os.fstat(old.fileno()), self.path.stat())
             except FileNotFoundError:
                 raise OvertakenError(self.path) from None
             appended = old.read()
-            whole_lines = self._after is not None and before[-1:] in (b"", b"\n")
-            if not same or (appended and not whole_lines):
+            can_keep_appended = self._after is not None and before[-1:] in (b"", b"\n")
+            if not has_same_start or not is_same_file or (appended and not can_keep_appended):
                 raise OvertakenError(self.path)
             if appended and self._after is not None:
                 os.truncate(self._temp, len(self._after))  # Drops what an earlier try appended.

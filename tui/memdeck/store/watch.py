@@ -1,16 +1,18 @@
-"""Noticing other programs' writes: watchdog at once, and a slow sweep for its blind spots."""
+"""Noticing other programs' writes: at once through watchdog, and by a slow poll for the rest."""
 
 import os
 import threading
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from watchdog import events
 from watchdog.observers import Observer
 from watchdog.observers.api import ObservedWatch
 
 from memdeck.base import pacing
+from memdeck.store.reading import real_path
 
 SWEEP_SECONDS = 2.0
 _SETTLE_SECONDS = 0.01
@@ -26,17 +28,25 @@ _WRITES: list[type[events.FileSystemEvent]] = [
 ]
 
 
+class _Folder(NamedTuple):
+    path: str
+    inode: int
+    """A folder that was deleted and made again needs a new watch."""
+
+
 class Watcher(events.FileSystemEventHandler):
-    """Calls `look` from its own thread, with the paths known to have changed (maybe none)."""
+    """Calls `on_change` from its own thread, with the paths known to have changed, if any."""
 
     def __init__(
-        self, folders: Callable[[], Iterable[Path]], look: Callable[[set[Path]], None]
+        self, folders: Callable[[], Iterable[Path]], on_change: Callable[[set[Path]], None]
     ) -> None:
-        self._folders, self._look = folders, look
+        self._folders = folders
+        self._on_change = on_change
         self._observer = Observer()
-        self._watches: dict[tuple[str, int], ObservedWatch] = {}
+        self._watches: dict[_Folder, ObservedWatch] = {}
         self._dirty: list[str] = []
-        self._wake, self._stopped = threading.Event(), threading.Event()
+        self._wake = threading.Event()
+        self._stopped = threading.Event()
         self._thread = threading.Thread(target=self._run, name="watcher", daemon=True)
 
     def start(self) -> None:
@@ -57,27 +67,35 @@ class Watcher(events.FileSystemEventHandler):
             while not self._stopped.is_set():
                 self._wake.clear()
                 dirty = {self._dirty.pop() for _ in range(len(self._dirty))}
-                self._follow(dirty)
-                self._look(set(map(Path, dirty)))
+                self._update_watches(dirty)
+                self._on_change(set(map(Path, dirty)))
                 if self._wake.wait(SWEEP_SECONDS):
                     self._stopped.wait(_SETTLE_SECONDS)
         finally:
             self._observer.stop()
 
-    def _follow(self, dirty: set[str]) -> None:
-        """Watch each folder or its nearest parent. One made again needs a new watch."""
-        wanted = set(filter(None, map(_nearest, self._folders())))
-        for key in [key for key in self._watches if key not in wanted or key[0] in dirty]:
-            with suppress(KeyError, OSError):
-                self._observer.unschedule(self._watches.pop(key))
-        for key in wanted - self._watches.keys():
-            with suppress(OSError):  # Out of watches, or just deleted: the sweep covers it.
-                self._watches[key] = self._observer.schedule(self, key[0], event_filter=_WRITES)
+    def _update_watches(self, dirty: set[str]) -> None:
+        wanted = {folder for path in self._folders() if (folder := _folder_to_watch(path))}
+        for folder in list(self._watches):
+            # A folder that was made again may get its old inode, so an event about it counts too.
+            if folder not in wanted or folder.path in dirty:
+                with suppress(KeyError, OSError):
+                    self._observer.unschedule(self._watches.pop(folder))
+        for folder in wanted - self._watches.keys():
+            with suppress(OSError):  # Out of watches, or just deleted: the poll covers it.
+                watch = self._observer.schedule(self, folder.path, event_filter=_WRITES)
+                self._watches[folder] = watch
 
 
-def _nearest(folder: Path) -> tuple[str, int] | None:
-    for candidate in (folder, *folder.parents):
+def _folder_to_watch(path: Path) -> _Folder | None:
+    """Return the folder, or its nearest parent that exists, unless that holds the whole home.
+
+    macOS reports every write below a watched folder, however deep. The poll covers the home.
+    """
+    for candidate in (path, *path.parents):
         with suppress(OSError):
             if candidate.is_dir():
-                return str(candidate), candidate.stat().st_ino
+                if real_path(Path.home()).is_relative_to(real_path(candidate)):
+                    return None
+                return _Folder(str(candidate), candidate.stat().st_ino)
     return None

@@ -1,5 +1,6 @@
 """The app: the shell, with the main page on it and the table of actions behind it."""
 
+import asyncio
 import gc
 import sys
 from pathlib import Path
@@ -25,8 +26,6 @@ class Memdeck(Shell):
             gc.freeze()  # What start-up built stays, and need never be scanned.
             gc.enable()
         self.background.start()
-        if not self.is_headless:
-            system.on_termination(lambda number: self.exit(return_code=128 + number))
 
     def on_unmount(self) -> None:
         self.stop_work()
@@ -43,11 +42,17 @@ class Memdeck(Shell):
 
 
 def run(deck: Deck, entry_id: str) -> tuple[Path | None, str]:
-    """Returns the project to open next, and the entry to show there."""
+    """Show a project until the person leaves. Return the project and entry to open next."""
     # The background threads must hand the interpreter back well within one keystroke.
     sys.setswitchinterval(0.0005)
     app = Memdeck(deck, entry_id)
-    other = app.run()
+    other = asyncio.run(_run_until_exit(app))
     if app.return_code:
         sys.exit(app.return_code)
     return other, app.wanted_entry
+
+
+async def _run_until_exit(app: Memdeck) -> Path | None:
+    # This must come before Textual puts the terminal in raw mode, or a signal would leave it so.
+    system.on_termination(lambda number: app.exit(return_code=128 + number))
+    return await app.run_async()
