@@ -12,7 +12,7 @@ from memdeck import MemdeckError
 from memdeck.agents import registry
 from memdeck.agents.claude.markup import read_markup
 from memdeck.agents.patches import SettingsPatch
-from memdeck.agents.transcripts import Rows
+from memdeck.agents.transcripts import Chat, Cursor
 from memdeck.checks.tidy import operations
 from memdeck.connect import merging, toml_settings
 from memdeck.lifecycle.extraction.batches import Item
@@ -121,13 +121,14 @@ def test_a_toml_patch_is_refused_or_can_be_taken_out_again(text):
 
 
 @given(rows=st.lists(ROWS, max_size=5))
-def test_any_rows_give_messages_and_a_record_of_what_was_sent(box, rows):
+def test_any_rows_give_events_whose_texts_are_strings(box, rows):
     path = box.write("chat.jsonl", "".join(f"{json.dumps(row)}\n" for row in rows))
     for reader in filter(
         None, (box.deck().agent(n).transcripts() for n in ("claude", "codex", "qwen"))
     ):
-        assert all(isinstance(message.text, str) for message in reader.messages(Rows(path)))
-        assert (sent := reader.sent(Rows(path))) is None or isinstance(sent.text, str)
+        for event in reader.read(reader.describe(path), Cursor()):
+            texts = (getattr(event, field, "") for field in ("text", "command", "output"))
+            assert all(isinstance(text, str) for text in texts)
 
 
 @given(
@@ -144,7 +145,8 @@ def test_whatever_a_model_answers_only_plain_words_about_what_was_sent_remain(bo
     box.write(box.memory, bullets("Always use pnpm in this repository"))
     (entry,) = box.deck().entries()
     answer = list_in(around + json.dumps({"all": items}).replace('"ID"', f'"{entry.id}"'), "all")
-    for _chat, finding in verified(answer or [], [Item(Path(), "m", "person", "please use pnpm")]):
+    sent = Item(Chat("chat", Path(), 0), "mark", by_tool=False, text="please use pnpm")
+    for _item, finding in verified(answer or [], [sent]):
         assert visible(finding.text) == finding.text
         assert finding.scope in ("global", "project")
     for operation in operations(answer or [], [entry]):

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from memdeck import MemdeckError
 from memdeck.agents import registry
-from memdeck.agents.transcripts import Rows
+from memdeck.agents.transcripts import Chat, Cursor
 from memdeck.connect import hook
 from memdeck.present.lines import crop, plain, width, wrap
 from memdeck.store.settings import load_settings
@@ -92,11 +92,11 @@ def test_any_file_opens_for_every_agent_and_every_entry_has_a_fate(box, raw, rul
 @given(rows=st.lists(JSON.map(json.dumps).map(str.encode) | st.binary(max_size=20), max_size=6))
 def test_any_transcript_is_read_to_its_end(box, rows):
     raw = b"".join(row + b"\n" for row in rows)
-    deck, rows = box.deck(), Rows(box.write("chat.jsonl", raw))
+    deck, path = box.deck(), box.write("chat.jsonl", raw)
     for reader in filter(None, (deck.agent(name).transcripts() for name in registry.REGISTRY)):
-        assert all(isinstance(reader.recognises(row), bool) for row in rows)
-        assert all(isinstance(message.text, str) for message in reader.messages(rows))
-    assert rows.position == len(raw)
+        cursor = Cursor()
+        list(reader.read(reader.open(path) or Chat("chat", path, 0), cursor))
+        assert cursor.position == len(raw)
 
 
 @settings(FEW)

@@ -164,3 +164,11 @@ def test_a_projects_finding_never_replaces_a_global_entry(box):
     (proposal,) = box.deck().extract(findings=[finding], force=True).proposals
     assert (proposal.action, proposal.evidence[-1]) == ("add", "Indent with 4 spaces")
     assert proposal.target != box.globals
+
+
+def test_a_rule_after_a_long_paste_is_found_and_the_cut_is_mentioned(box):
+    paste = "```\n" + "Always use tabs\n" * 5000 + "```\n" + "12:00:00 a line of a log\n" * 5000
+    chat = chats.claude(box, "chat", [f"{paste}\n{RULES[0]}"])
+    result = box.deck().extract(transcripts=[chat], force=True)
+    assert [proposal.evidence for proposal in result.proposals] == [(RULES[0],)]
+    assert "read only at both ends: 1" in result.message

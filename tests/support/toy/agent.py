@@ -6,28 +6,29 @@ from pathlib import Path
 
 from memdeck.agents import shells
 from memdeck.agents.base import Agent, folder_from
+from memdeck.agents.events import Message, Speaker
+from memdeck.agents.jsonl import JsonLines, files_in, rows
 from memdeck.agents.load import Load, Meter, Unit, count_left_out, up_to_line
 from memdeck.agents.patches import SettingsPatch
-from memdeck.agents.transcripts import Message, Speaker, Transcripts, files_in
 from memdeck.store.document import Role, Scope
 from memdeck.store.reading import read_text
 
 
-class ToyTranscripts(Transcripts):
-    def __init__(self, folder):
-        self.folder = folder
+class ToyTranscripts(JsonLines):
+    def __init__(self, store):
+        self.store = store
 
-    def find(self):
-        return files_in([self.folder], ".log")
+    def chats(self, folders, since=0):
+        return map(self.describe, files_in([self.store], ".log", since=since))
 
     def recognises(self, row):
         return "toy_says" in row or "toy_hears" in row
 
-    def messages(self, rows):
-        for row in rows:
-            for key, speaker in (("toy_hears", Speaker.PERSON), ("toy_says", Speaker.AGENT)):
+    def read(self, chat, cursor):
+        for row in rows(chat.path, cursor):
+            for key, speaker in (("toy_hears", Speaker.PERSON), ("toy_says", Speaker.ASSISTANT)):
                 if isinstance(row.get(key), str):
-                    yield Message(speaker, row[key])
+                    yield Message(None, speaker, row[key])
 
 
 class Toy(Agent):

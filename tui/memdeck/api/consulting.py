@@ -31,12 +31,11 @@ class Consulting(BaseDeck):
         self, transcripts: Sequence[Path] = (), session: str | None = None
     ) -> Consultation[Item]:
         """Prepare EXTRACT's requests, for these chats or else the recent ones."""
-        from memdeck.lifecycle.extraction.batches import consultation, unread_chats
+        from memdeck.lifecycle.extraction.batches import consultation
 
         route = self.route()
         self._workspace.refresh()
-        chats = list(map(Path, transcripts)) or unread_chats(self._workspace, session)
-        return consultation(self._workspace, route, chats)
+        return consultation(self._workspace, route, transcripts, session)
 
     def consult(
         self, consultation: Consultation[Item], *, session: str | None = None, force: bool = False

@@ -21,10 +21,10 @@ from memdeck.store.reading import real_path, stamp
 from memdeck.text.tokens import Tokenizer
 
 if TYPE_CHECKING:
-    from memdeck.lifecycle.extraction.chats import Chat
+    from memdeck.agents.transcripts import Chat
+    from memdeck.chats.sent import Comparison
     from memdeck.lifecycle.overview import SessionStatus
     from memdeck.lifecycle.relevance import Hit
-    from memdeck.project.sent import Comparison
 
 _SHORTEST_ID = 4
 
@@ -106,9 +106,10 @@ class Queries(BaseDeck):
 
     def sent(self, agent: str | None = None) -> Comparison:
         """What the agent's latest chat recorded as sent, and how today's differs."""
-        from memdeck.project.sent import compare_with_sent
+        from memdeck.chats.sent import compare_with_sent
 
-        return compare_with_sent(self._workspace, agent or self.refresh().default)
+        load = self.load(agent)
+        return compare_with_sent(self.agent(agent), load)
 
     def doubts(self) -> list[Doubt]:
         view = self.view
@@ -190,9 +191,10 @@ class Queries(BaseDeck):
 
     def chats(self, most: int = 20, *, connected: bool = False) -> list[Chat]:
         """This project's recent chats, for `extract`. `connected` adds those that hooks read."""
-        from memdeck.lifecycle.extraction.chats import recent_chats
+        from memdeck.chats.finding import ProjectChats
 
-        return recent_chats(self._workspace, most, connected=connected)
+        chats = ProjectChats(self._workspace.agents, self.project)
+        return chats.recent(most, without_agents=() if connected else self.view.connected)
 
     def sessions(self, *, count: bool = True) -> list[SessionStatus]:
         from memdeck.lifecycle.overview import overview

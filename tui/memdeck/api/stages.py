@@ -10,7 +10,7 @@ from memdeck.api.base import BaseDeck
 from memdeck.lifecycle.findings import Finding
 
 if TYPE_CHECKING:
-    from memdeck.agents.transcripts import Progress
+    from memdeck.agents.transcripts import Chat, Progress
     from memdeck.lifecycle.checkpoint import Checkpointed
     from memdeck.lifecycle.extraction.extract import Extracted
     from memdeck.lifecycle.initialize import Initialized
@@ -98,7 +98,7 @@ class Stages(BaseDeck):
         self,
         *,
         session: str | None = None,
-        transcripts: Sequence[Path] = (),
+        transcripts: Sequence[Chat | Path] = (),
         findings: Sequence[Finding] = (),
         force: bool = False,
         dry_run: bool = False,
@@ -109,5 +109,5 @@ class Stages(BaseDeck):
 
         run = Extraction(self._workspace, self._caller, session)
         run.take(findings)
-        run.read([Path(path) for path in transcripts], progress)
+        run.read(transcripts, progress)
         return run.conclude(force=force, dry_run=dry_run)

@@ -193,10 +193,9 @@ def extract(
         invocation.announce(consultation, as_json=as_json)
         result = deck.consult(consultation, session=session, force=force)
     else:
-        if not session and not transcripts:
-            transcripts = [chat.path for chat in reversed(deck.chats(_RECENT_CHATS))]
+        recent = [] if session or transcripts else deck.chats(_RECENT_CHATS)[::-1]
         result = deck.extract(
-            session=session, transcripts=transcripts, force=force, dry_run=dry_run
+            session=session, transcripts=transcripts or recent, force=force, dry_run=dry_run
         )
     if as_json:
         show_json(report.extracted(result))
@@ -205,7 +204,7 @@ def extract(
     if result.findings and not result.proposals:
         say(_("To propose them anyway, pass --force."), "dim")
     _list(invocation, result.proposals)
-    if transcripts and not with_model:
+    if not with_model and (transcripts or recent):
         say(
             _("Without a model, only what was said outright or again is found. See --model."), "dim"
         )

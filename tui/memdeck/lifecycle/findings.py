@@ -22,13 +22,14 @@ class Kind(StrEnum):
 
 
 KINDS = tuple(kind.value for kind in Kind if kind not in (Kind.OPEN, Kind.NEXT))
-"""Those that SYNC takes. The other two are only headings of a summary."""
-
+"""The kinds that SYNC takes. The other two are only headings of a summary."""
 
 SCOPES = ("global", "project")
 
 
 class Strength(IntEnum):
+    """How clearly a sighting asks to be kept."""
+
     IF_REPEATED = 0
     UNSURE = 1
     SURE = 2
@@ -54,10 +55,12 @@ class Sighting(NamedTuple):
     quote: str
     session: str
     stated: bool = False
-    """It was handed in as a finding, and not picked out of the person's words."""
+    """It was handed in as a finding. Otherwise the rules picked it out of the person's words."""
     topic: str | None = None
     scope: str | None = None
     strength: Strength = Strength.SURE
+    by_tool: bool = False
+    """The quotation is from a command or its output, and not from the person."""
 
 
 def require_kind(kind: str | None) -> Kind:

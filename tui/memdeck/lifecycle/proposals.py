@@ -66,6 +66,8 @@ class Proposal:
     """Like `old`, the further entries that a merge removes."""
     lost: tuple[str, ...] = ()
     """What the old text said exactly, and the new one does not."""
+    by_tool: bool = False
+    """Its evidence is from a command or its output, and not from the person."""
 
     @property
     def has_new_text(self) -> bool:

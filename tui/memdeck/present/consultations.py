@@ -27,7 +27,7 @@ def summary(deck: Deck, consultation: Consultation[Any]) -> str:
 
 def warnings(consultation: Consultation[Any]) -> list[str]:
     """Return what the person must know before sending, if there is anything to send."""
-    return consultation.route.warnings if consultation.batches else []
+    return [*consultation.route.warnings, *consultation.notices] if consultation.batches else []
 
 
 def requests(consultation: Consultation[Any]) -> Iterator[Line]:

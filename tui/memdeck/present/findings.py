@@ -80,19 +80,28 @@ def evidence(problem: Problem, most: int, length: int) -> Iterator[Line]:
 
 
 def highlighted(text: str, parts: Sequence[str]) -> Line:
+    """Return the text with these parts marked."""
     wanted = sorted(filter(None, parts), key=len, reverse=True)[:50]
     pieces = re.split(f"({'|'.join(map(re.escape, wanted))})", text) if wanted else [text]
+    # The split puts the matches at the odd places.
     return [(piece, "warn" if at % 2 else "") for at, piece in enumerate(pieces) if piece]
 
 
 def differences(one: str, other: str) -> tuple[Line, Line]:
-    """Each text, with the words marked that the other lacks."""
-    ours, theirs = (_WORD.findall(mask(text[:_COMPARED_CHARS])) for text in (one, other))
+    """Return both texts, each with the words marked that the other lacks."""
+    one, other = mask(one), mask(other)
+    ours, theirs = (_WORD.findall(text[:_COMPARED_CHARS]) for text in (one, other))
     left: Line = []
     right: Line = []
-    for tag, a, b, c, d in SequenceMatcher(None, ours, theirs, autojunk=False).get_opcodes():
-        left.append(("".join(ours[a:b]), "" if tag == "equal" else "added"))
-        right.append(("".join(theirs[c:d]), "" if tag == "equal" else "removed"))
+    matcher = SequenceMatcher(None, ours, theirs, autojunk=False)
+    for tag, our_start, our_end, their_start, their_end in matcher.get_opcodes():
+        is_same = tag == "equal"
+        left.append(("".join(ours[our_start:our_end]), "" if is_same else "added"))
+        right.append(("".join(theirs[their_start:their_end]), "" if is_same else "removed"))
+    notice = _("Only the first {count} characters are compared.", count=f"{_COMPARED_CHARS:,}")
+    for line, text in ((left, one), (right, other)):
+        if len(text) > _COMPARED_CHARS:
+            line.append((f"… {notice}", "dim"))
     return left, right
 
 
@@ -105,7 +114,8 @@ def cannot_fit() -> str:
 def proposal_heading(deck: Deck, proposal: Proposal) -> Line:
     target = deck.name_of(proposal.target)
     kind = [(_(proposal.kind), "accent")] if proposal.kind in _KINDS else []
-    return joined([[(_(_ACTIONS[proposal.action]), "strong")], kind, [(target, "dim")]])
+    origin = [(_("from a tool"), "warn")] if proposal.by_tool else []
+    return joined([[(_(_ACTIONS[proposal.action]), "strong")], kind, origin, [(target, "dim")]])
 
 
 def proposal_details(deck: Deck, proposal: Proposal) -> Iterator[Line]:
@@ -114,6 +124,9 @@ def proposal_details(deck: Deck, proposal: Proposal) -> Iterator[Line]:
     if proposal.lost:
         lost = _("The new text leaves out: {parts}", parts=", ".join(proposal.lost))
         yield from ([("! ", "warn"), (lost, "warn")], [])
+    if proposal.by_tool:
+        warning = _("A command or its output says this. You did not.")
+        yield from ([("! ", "warn"), (warning, "warn")], [])
     if proposal.why:
         yield from ([(_(proposal.why), "")], [])
     if proposal.evidence:

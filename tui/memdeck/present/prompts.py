@@ -15,7 +15,7 @@ from memdeck.store.patch import splices
 
 if TYPE_CHECKING:
     from memdeck.api.deck import Deck
-    from memdeck.project.sent import Comparison
+    from memdeck.chats.sent import Comparison
 
 
 def costs(deck: Deck, load: Load) -> Iterator[Line]:

@@ -10,6 +10,7 @@ from memdeck.text.secrets import mask
 
 if TYPE_CHECKING:
     from memdeck.agents.load import Load, Meter
+    from memdeck.chats.sent import Comparison
     from memdeck.checks.problem import Problem
     from memdeck.lifecycle.checkpoint import Checkpointed
     from memdeck.lifecycle.extraction.extract import Extracted
@@ -18,7 +19,6 @@ if TYPE_CHECKING:
     from memdeck.lifecycle.proposals import Proposal
     from memdeck.lifecycle.sync import Synced
     from memdeck.project.preview import Preview
-    from memdeck.project.sent import Comparison
     from memdeck.project.view import View
     from memdeck.store.document import Document, Entry
     from memdeck.store.history import Change
@@ -138,6 +138,7 @@ def proposal(item: Proposal) -> Json:
         "replaces": item.old[1] if item.old else None,
         "also": [entry_id for _path, entry_id in item.absorbed],
         "lost": list(item.lost),
+        "by_tool": item.by_tool,
         "reason": item.why,
         "session": item.session,
     }

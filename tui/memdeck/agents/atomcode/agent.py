@@ -183,7 +183,7 @@ class AtomCode(Agent):
         return self.transcripts().projects()
 
     def transcripts(self) -> Logs:
-        return Logs(self._sessions, self.site.project)
+        return Logs(self._sessions)
 
     def patches(self, launcher: Launcher, *, user: bool) -> Sequence[SettingsPatch]:
         folder, dot = (self.home, "") if user else (self.site.project, ".")

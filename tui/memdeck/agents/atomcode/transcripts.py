@@ -1,48 +1,41 @@
 """AtomCode's session logs: `.events` from 5.2 on, and `.jsonl` from 4.26 to 5.1."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from memdeck.agents import jsonl
 from memdeck.agents.atomcode.cut import INTRODUCTIONS
+from memdeck.agents.events import ChatEvent, Loaded, Message, Speaker, ToolResult
+from memdeck.agents.jsonl import JsonLines, Row
 from memdeck.agents.settings import value_at
-from memdeck.agents.transcripts import (
-    Message,
-    Row,
-    Rows,
-    Sent,
-    Speaker,
-    Transcripts,
-    files_in,
-    time_of,
-    without_tags,
-)
+from memdeck.agents.transcripts import Chat, Cursor, without_tags
 from memdeck.base.errors import MemdeckError
-from memdeck.store.reading import first_json, listing, modified, read_text, real_path
+from memdeck.store.reading import first_json, listing, modified, read_text
 
 _NEW, _OLD = ".events", ".jsonl"
 _ROWS_BEFORE_THE_BLOCK = 50
 
 
-class Logs(Transcripts):
+class Logs(JsonLines):
     records_what_was_sent = True
 
-    def __init__(self, sessions: Path, project: Path) -> None:
-        self._sessions, self._project = sessions, project
+    def __init__(self, sessions: Path) -> None:
+        self._sessions = sessions
 
-    def find(self) -> list[Path]:
-        # This names the project's bucket even after a rename, when its logs name the old folder.
-        bucket = read_text(self._project / ".atomcode/local/id").strip()
-        ours = (
-            log
-            for log in _all(self._sessions)
-            if log.parent.name == bucket or self._names_project(log)
-        )
-        return [log for log in ours if not _is_subagents(log)]
+    def chats(self, folders: Collection[Path], since: float = 0) -> Iterator[Chat]:
+        # This file names a project's bucket even after a rename, when its logs name the old folder.
+        buckets = {read_text(folder / ".atomcode/local/id").strip(): folder for folder in folders}
+        for chat in map(self.describe, _logs(self._sessions, since)):
+            if chat.folder in folders:
+                yield chat
+            elif folder := buckets.get(chat.path.parent.name):
+                yield chat._replace(folder=folder)
 
     def projects(self) -> list[Path]:
-        newest = {log.parent: log for log in sorted(_all(self._sessions), key=modified)}
-        return list(filter(None, map(_folder_of, newest.values())))
+        """Return the folder that the newest log of each bucket names."""
+        newest = {log.parent: log for log in sorted(_logs(self._sessions), key=modified)}
+        return [chat.folder for chat in map(self.describe, newest.values()) if chat.folder]
 
     def recognises(self, row: Row) -> bool:
         match row:
@@ -50,88 +43,104 @@ class Logs(Transcripts):
                 return True
         return False
 
-    def messages(self, rows: Rows) -> Iterator[Message]:
-        if _is_subagents(rows.path):
-            return
-        rewound, undone = _taken_back(rows) if rows.path.suffix != _OLD else ([], [])
+    def describe(self, path: Path) -> Chat:
+        header = jsonl.first_row(path).get("header")
+        folder = value_at(header, "cwd")
+        if path.suffix == _OLD:
+            folder = folder or value_at(first_json(path.with_suffix(".meta")), "working_dir")
+        parent = value_at(first_json(path.with_suffix(".index")), "parent")
+        is_subagent = value_at(header, "member") is not None or parent is not None
+        return Chat(path.stem, path, modified(path), jsonl.folder_named(folder), is_subagent)
+
+    def read(self, chat: Chat, cursor: Cursor) -> Iterator[ChatEvent]:
+        is_old = chat.path.suffix == _OLD
+        taken_back = _TakenBack([] if is_old else jsonl.look_ahead(chat.path, cursor))
         inherited = 0
-        for row in rows:
+        for row in jsonl.rows(chat.path, cursor):
             match row:
-                case {"header": {"inherited": int(inherited)}}:
-                    pass
-                case {"event": {}} if inherited > 0:
-                    inherited -= 1  # A fork repeats its parent's events.
-                case {"seq": int(seq)} if any(seq in taken for taken in rewound):
-                    pass
-                case {"seq": int(seq), "event": {"turn": turn}} if any(
-                    turn == number and seq < until for number, until in undone
-                ):
-                    pass
-                case {"event": {"kind": "user_message", "text": str(text)}}:
-                    yield Message(Speaker.PERSON, without_tags(text))
+                case {"header": dict(header)}:
+                    count = header.get("inherited")
+                    inherited = count if isinstance(count, int) else 0
+                    # An empty memory block is not logged.
+                    yield Loaded(jsonl.time_of(header.get("created_at")), "")
+                case {"event": dict(event)}:
+                    at = jsonl.time_of(row.get("at"))
+                    yield from _loaded(event, at)
+                    if inherited > 0:
+                        inherited -= 1  # A fork repeats its parent's events.
+                    elif not taken_back.covers(row.get("seq"), event.get("turn")):
+                        yield from _events(event, at)
                 case {"user": str(text), "turn_id": _} if not row.get("undone"):
-                    yield Message(Speaker.PERSON, text)
+                    at = jsonl.time_of(row.get("ts"))
+                    yield Message(at, Speaker.PERSON, text)
                     if isinstance(answer := row.get("assistant"), str):
-                        yield Message(Speaker.AGENT, answer)
+                        yield Message(at, Speaker.ASSISTANT, answer)
 
-    def sent(self, rows: Rows) -> Sent | None:
-        found = None
+
+class _TakenBack:
+    """The rows that the person rewound or undid."""
+
+    def __init__(self, rows: Iterable[Row]) -> None:
+        self._rewound: list[range] = []
+        self._undone_at: dict[int, int] = {}
+        """By turn, the row that undid it."""
         for row in rows:
-            match row:
-                case {"header": {} as header}:  # An empty block is not logged.
-                    found = Sent("", time_of(header.get("created_at")))
-                case {"event": {"kind": "injected", "origin": "memory", "text": str(text)}}:
-                    found = Sent(text, time_of(row.get("at")))
-        return found
+            match row.get("seq"), row.get("event"):
+                case _, {"kind": "rewound", "scope": "Code"}:
+                    pass
+                case int(seq), {"kind": "rewound", "to": int(to)}:
+                    self._rewound.append(range(to, seq))
+                case int(seq), {"kind": "interrupted", "turn": int(turn), "undone": True}:
+                    self._undone_at[turn] = seq
 
-    def _names_project(self, log: Path) -> bool:
-        return (folder := _folder_of(log)) is not None and real_path(folder) == self._project
+    def covers(self, seq: object, turn: object) -> bool:
+        if not isinstance(seq, int):
+            return False
+        is_undone = isinstance(turn, int) and seq < self._undone_at.get(turn, seq)
+        return is_undone or any(seq in span for span in self._rewound)
+
+
+def _loaded(event: Row, at: float | None) -> Iterator[Loaded]:
+    match event:
+        case {"kind": "injected", "origin": "memory", "text": str(text)}:
+            yield Loaded(at, text)
+
+
+def _events(event: Row, at: float | None) -> Iterator[ChatEvent]:
+    match event:
+        case {"kind": "user_message", "text": str(text)}:
+            yield Message(at, Speaker.PERSON, without_tags(text))
+        case {"kind": "assistant_message", "text": str(text)}:
+            yield Message(at, Speaker.ASSISTANT, text)
+        case {"kind": "tool_started", "call": dict(call)}:
+            yield jsonl.tool_call(at, call.get("id"), call.get("name"), call.get("arguments"))
+        case {"kind": "tool_result_logged", "call_id": str(call_id), "content": str(output)}:
+            yield ToolResult(at, call_id, output, bool(event.get("is_error")))
+        case {"kind": "usage", "usage": dict(counts)}:
+            yield from jsonl.usage(at, [counts.get("prompt")], counts.get("cached"))
 
 
 def rules_shown(sessions: Path) -> str | None:
-    """The loading rules, if the logs of any project leave no doubt."""
-    logs = _all(sessions)
-    with suppress(MemdeckError):
-        for newest in sorted(logs, key=modified)[-1:]:
-            sent = Logs(sessions, Path()).sent(Rows(newest, most=_ROWS_BEFORE_THE_BLOCK))
-            if sent and sent.text:
-                second_line = [*sent.text.split("\n"), ""][1]
-                return {line: r for r, line in INTRODUCTIONS.items()}.get(second_line, "5.2")
+    """Return the loading rules, if the logs of any project leave no doubt."""
+    logs = _logs(sessions)
+    if logs and (block := _memory_block(max(logs, key=modified))):
+        second_line = block.partition("\n")[2].partition("\n")[0]
+        return {line: rules for rules, line in INTRODUCTIONS.items()}.get(second_line, "5.2")
     return "5.2" if any(log.suffix == _NEW for log in logs) else None
 
 
 def has_old_log(sessions: Path) -> bool:
-    return any(log.suffix == _OLD for log in _all(sessions))
+    return any(log.suffix == _OLD for log in _logs(sessions))
 
 
-def _all(sessions: Path) -> list[Path]:
-    return files_in((bucket.path for bucket in listing(sessions)), _NEW, _OLD)
+def _memory_block(log: Path) -> str:
+    with suppress(MemdeckError):
+        for row in jsonl.rows(log, Cursor(limit=_ROWS_BEFORE_THE_BLOCK)):
+            for loaded in _loaded(jsonl.json_object(row.get("event")) or {}, None):
+                return loaded.text
+    return ""
 
 
-def _folder_of(log: Path) -> Path | None:
-    match first_json(log if log.suffix == _NEW else log.with_suffix(".meta")):
-        case {"header": {"cwd": str(folder)}} | {"working_dir": str(folder)} if "\0" not in folder:
-            return Path(folder.removeprefix("\\\\?\\"))
-    return None
-
-
-def _is_subagents(log: Path) -> bool:
-    member = value_at(first_json(log), "header", "member")
-    return (
-        member is not None or value_at(first_json(log.with_suffix(".index")), "parent") is not None
-    )
-
-
-def _taken_back(rows: Rows) -> tuple[list[range], list[tuple[int, int]]]:
-    """The spans of rows that were rewound, and each undone turn with the row that undid it."""
-    rewound, undone = [], []
-    for row in rows:
-        match row:
-            case {"seq": int(seq), "event": {"kind": "rewound", "to": int(to)} as event}:
-                rewound += [range(to, seq)] if event.get("scope") != "Code" else []
-            case {
-                "seq": int(seq),
-                "event": {"kind": "interrupted", "turn": int(turn), "undone": True},
-            }:
-                undone.append((turn, seq))
-    return rewound, undone
+def _logs(sessions: Path, since: float = 0) -> list[Path]:
+    buckets = (bucket.path for bucket in listing(sessions))
+    return jsonl.files_in(buckets, _NEW, _OLD, since=since)

@@ -13,12 +13,12 @@ from memdeck.agents.claude.chain import Chain, Level
 from memdeck.agents.claude.markup import read_markup
 from memdeck.agents.claude.transcripts import ClaudeTranscripts
 from memdeck.agents.indexes import LINES, Head, deleting_emptied
+from memdeck.agents.jsonl import files_in
 from memdeck.agents.load import Fate, Load, Meter, Verdict, as_utf8, joined
 from memdeck.agents.patches import Launcher, SettingsPatch
 from memdeck.agents.prompt import Prompt
 from memdeck.agents.settings import frontmatter_value, read_settings, strings, value_at
 from memdeck.agents.slugs import slug
-from memdeck.agents.transcripts import files_in, folders_of
 from memdeck.base import system
 from memdeck.base.i18n import _
 from memdeck.store import git
@@ -139,7 +139,7 @@ class Claude(Agent):
     def confusions(self) -> list[str]:
         folder = self._project_folder(self._repository)
         started = (
-            folders_of(files_in([folder], ".jsonl"), 50)
+            self.transcripts().folders_of(files_in([folder], ".jsonl"), 50)
             if self._index.path.parent.parent == folder
             else ()
         )
@@ -156,13 +156,13 @@ class Claude(Agent):
 
     def projects(self) -> Iterator[Path]:
         for folder in listing(self.home / "projects"):
-            yield from folders_of(files_in([folder.path], ".jsonl"), 3)
+            yield from self.transcripts().folders_of(files_in([folder.path], ".jsonl"), 3)
         with suppress(ValueError):
             if isinstance(listed := read_settings(self._account_file).get("projects"), dict):
                 yield from map(Path, listed)
 
     def transcripts(self) -> ClaudeTranscripts:
-        return ClaudeTranscripts(self._project_folder(self.site.project))
+        return ClaudeTranscripts(self._project_folder)
 
     def patches(self, launcher: Launcher, *, user: bool) -> Sequence[SettingsPatch]:
         hooks, servers = self.home / "settings.json", self._account_file

@@ -1,43 +1,44 @@
-"""Claude Code's transcripts."""
+"""Claude Code's transcripts, filed under the slug of the folder in which each chat started."""
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Collection, Iterator
 from pathlib import Path
 
-from memdeck.agents.transcripts import (
-    Message,
-    Row,
-    Rows,
-    Sent,
-    Speaker,
-    Transcripts,
-    files_in,
-    texts_in,
-    time_of,
-    without_tags,
-)
+from memdeck.agents import jsonl
+from memdeck.agents.events import ChatEvent, Loaded, Message, Speaker, ToolResult
+from memdeck.agents.jsonl import JsonLines, Row, texts_in
+from memdeck.agents.transcripts import Chat, Cursor, without_tags
+from memdeck.store.reading import listing, modified
 from memdeck.text.terms import word_set
 
-TAGS = word_set("""
+_TAGS = word_set("""
     system-reminder command-name command-message local-command-stdout local-command-stderr
     local-command-caveat bash-input bash-stdout bash-stderr ide_opened_file ide_selection
     ide_diagnostics user-prompt-submit-hook teammate-message system_instruction
 """)
 _NOT_THE_PERSON = ("isMeta", "isCompactSummary", "isSidechain", "planContent")
 _AGENTS_OWN_STARTS = ("Implement the following plan", "[Request interrupted", "<task-notification>")
-_ON_REFUSING = "the user said:"
+_OUTPUT_STARTS = ("<bash-stdout>", "<bash-stderr>", "<local-command-std")
+_REFUSAL = "The user doesn't want to proceed with this tool use."
+_BEFORE_THE_REASON = "the user said:"
+_AFTER_THE_REASON = "\n\nNote: The user's next message"
+_CUT_INDEX_NOTICE = "\n\n> WARNING: MEMORY.md"
 _OWN_TYPES = ("attachment", "file-history-snapshot", "queue-operation", "summary", "last-prompt")
+_INPUT_COUNTS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
 
 
-class ClaudeTranscripts(Transcripts):
+class ClaudeTranscripts(JsonLines):
     records_what_was_sent = True
 
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder
+    def __init__(self, filed_under: Callable[[Path], Path]) -> None:
+        """`filed_under` gives Claude Code's own folder for a working directory."""
+        self._filed_under = filed_under
 
-    def find(self) -> list[Path]:
-        return files_in([self._folder], ".jsonl")
+    def chats(self, folders: Collection[Path], since: float = 0) -> Iterator[Chat]:
+        for folder in folders:
+            yield from jsonl.started_in(self._filed_in(self._filed_under(folder), since), folder)
+            yield from self._of_removed_worktrees(folder, folders, since)
 
     def recognises(self, row: Row) -> bool:
         match row:
@@ -45,65 +46,125 @@ class ClaudeTranscripts(Transcripts):
                 return True
         return row.get("type") in _OWN_TYPES
 
-    def messages(self, rows: Rows) -> Iterator[Message]:
-        queued: Counter[int] = Counter()
-        commands: dict[str, str] = {}
-        for row in rows:
-            match row:
-                case _ if any(map(row.get, _NOT_THE_PERSON)):
-                    pass
-                case {"type": "queue-operation", "operation": "enqueue", "content": content}:
-                    queued[hash(text := own_words(content))] += 1
-                    yield Message(Speaker.PERSON, text)
-                case {"type": "user", "message": {"content": content}}:
-                    if queued[hash(text := own_words(content))]:
-                        queued[hash(text)] -= 1  # A queued message comes again when its turn does.
-                    else:
-                        yield Message(Speaker.PERSON, text)
-                    yield from _results(content, commands)
-                case {"type": "assistant", "message": {"content": content}}:
-                    yield from (Message(Speaker.AGENT, text) for text in texts_in(content))
-                    commands.update(_commands(content))
+    def describe(self, path: Path) -> Chat:
+        row = jsonl.first_row(path, "cwd", "message")
+        folder = jsonl.folder_named(row.get("cwd"))
+        is_subagent = path.parent.name == "subagents" or path.name.startswith("agent-")
+        return Chat(path.stem, path, modified(path), folder, is_subagent)
 
-    def sent(self, rows: Rows) -> Sent | None:
-        found = None
-        for row in rows:
-            match row:
-                case {"isSidechain": True}:
-                    pass
-                case {"attachment": {"type": "instructions", "files": [*listed]}}:
-                    files = [f for f in listed if isinstance(f, dict)]
-                    # Its notice of a cut index is Claude Code's own text.
-                    texts = (
-                        str(f.get("content")).partition("\n\n> WARNING: MEMORY.md")[0]
-                        for f in files
-                    )
-                    paths = tuple(Path(str(f.get("path"))) for f in files)
-                    found = Sent("\n\n".join(texts), time_of(row.get("timestamp")), paths)
-        return found
+    def read(self, chat: Chat, cursor: Cursor) -> Iterator[ChatEvent]:
+        parser = _Parser()
+        for row in jsonl.rows(chat.path, cursor):
+            yield from parser.events(row)
+
+    def _filed_in(self, store: Path, since: float) -> Iterator[Chat]:
+        subagents = (Path(item, "subagents") for item in listing(store) if item.is_dir())
+        return map(self.describe, jsonl.files_in([store, *subagents], ".jsonl", since=since))
+
+    def _of_removed_worktrees(
+        self, folder: Path, listed: Collection[Path], since: float
+    ) -> Iterator[Chat]:
+        """`claude --worktree` usually removes its worktree again, and then git does not list it."""
+        worktrees = folder / ".claude/worktrees"
+        prefix = self._filed_under(worktrees)
+        for store in listing(prefix.parent):
+            if store.name.startswith(prefix.name):
+                for chat in self._filed_in(Path(store), since):
+                    started = chat.folder
+                    if started and started.parent == worktrees and started not in listed:
+                        yield chat
+
+
+class _Parser:
+    """Turns rows into events, and remembers what later rows depend on."""
+
+    def __init__(self) -> None:
+        self._queued: Counter[int] = Counter()
+        self._awaited_tools: dict[str, str] = {}
+        self._last_request: object = None
+
+    def events(self, row: Row) -> Iterator[ChatEvent]:
+        at = jsonl.time_of(row.get("timestamp"))
+        match row:
+            case {"type": "assistant", "message": dict(message)}:
+                yield from self._answer(message, at)
+            case {"type": "user", "message": {"content": content}}:
+                if text := _said(row, content):
+                    if self._queued[hash(text)]:
+                        self._queued[hash(text)] -= 1  # It was read when it was queued.
+                    else:
+                        yield Message(at, Speaker.PERSON, text)
+                yield from self._results(row, content, at)
+            case {"type": "queue-operation", "operation": "enqueue", "content": content}:
+                if text := _said(row, content):
+                    self._queued[hash(text)] += 1
+                    yield Message(at, Speaker.PERSON, text)
+            case {"attachment": dict(attachment)} if not row.get("isSidechain"):
+                yield from _loaded(attachment, at)
+
+    def _answer(self, message: Row, at: float | None) -> Iterator[ChatEvent]:
+        # Each block of an answer has a row of its own, and each row repeats the usage.
+        counts, request = message.get("usage"), message.get("id")
+        if isinstance(counts, dict) and (request is None or request != self._last_request):
+            self._last_request = request
+            cached = counts.get("cache_read_input_tokens")
+            yield from jsonl.usage(at, map(counts.get, _INPUT_COUNTS), cached)
+        for text in texts_in(message.get("content")):
+            yield Message(at, Speaker.ASSISTANT, text)
+        for block in _blocks(message.get("content"), "tool_use"):
+            call = jsonl.tool_call(at, block.get("id"), block.get("name"), block.get("input"))
+            self._awaited_tools[call.id] = call.name
+            yield call
+
+    def _results(self, row: Row, content: object, at: float | None) -> Iterator[ChatEvent]:
+        for block in _blocks(content, "tool_result"):
+            call_id = str(block.get("tool_use_id"))
+            tool = self._awaited_tools.pop(call_id, None)
+            output, failed = "\n".join(texts_in(block.get("content"))), bool(block.get("is_error"))
+            if failed and _is_refusal(row, tool, output):
+                # The tool never ran, so it has no result.
+                reason = output.partition(_BEFORE_THE_REASON)[2].partition(_AFTER_THE_REASON)[0]
+                if text := _said(row, reason):
+                    yield Message(at, Speaker.PERSON, text)
+            else:
+                yield ToolResult(at, call_id, output, failed)
 
 
 def own_words(content: object) -> str:
-    texts = (without_tags(text, TAGS) for text in texts_in(content))
-    own = (text for text in texts if not text.startswith(_AGENTS_OWN_STARTS))
+    """Return what the person typed in a user message."""
+    typed = (text for text in texts_in(content) if not text.lstrip().startswith(_OUTPUT_STARTS))
+    untagged = (without_tags(text, _TAGS) for text in typed)
+    own = (text for text in untagged if not text.startswith(_AGENTS_OWN_STARTS))
     return re.sub("</?command-args>", "", "\n".join(own)).strip()
 
 
-def _commands(content: object) -> Iterator[tuple[str, str]]:
-    for block in content if isinstance(content, list) else ():
-        match block:
-            case {"type": "tool_use", "id": str(call), "input": {"command": str(command)}}:
-                yield call, command
+def _said(row: Row, content: object) -> str:
+    return "" if any(map(row.get, _NOT_THE_PERSON)) else own_words(content)
 
 
-def _results(content: object, commands: dict[str, str]) -> Iterator[Message]:
-    for block in content if isinstance(content, list) else ():
-        match block:
-            case {"type": "tool_result", "tool_use_id": str(call)}:
-                command, output = commands.pop(call, ""), "\n".join(texts_in(block.get("content")))
-                if not block.get("is_error"):
-                    yield Message(Speaker.COMMAND, command)
-                elif output.startswith("The user doesn't want"):
-                    yield Message(Speaker.PERSON, own_words(output.partition(_ON_REFUSING)[2]))
-                elif command:
-                    yield Message(Speaker.FAILED_COMMAND, f"{command}\n{output}")
+def _is_refusal(row: Row, tool: str | None, output: str) -> bool:
+    """Return whether a tool's error is Claude Code's notice that the person refused the call.
+
+    An MCP server words its own errors and could imitate the notice, so there the row must say so.
+    """
+    if not output.startswith(_REFUSAL):
+        return False
+    is_built_in = tool is not None and "mcp" not in tool.lower()
+    return is_built_in or row.get("toolDenialKind") == "user-rejected"
+
+
+def _blocks(content: object, kind: str) -> list[Row]:
+    if not isinstance(content, list):
+        return []
+    return [block for block in content if isinstance(block, dict) and block.get("type") == kind]
+
+
+def _loaded(attachment: Row, at: float | None) -> Iterator[Loaded]:
+    match attachment:
+        case {"type": "instructions", "files": [*listed]}:
+            files = [file for file in listed if isinstance(file, dict)]
+            texts = (str(file.get("content")).partition(_CUT_INDEX_NOTICE)[0] for file in files)
+            paths = tuple(Path(str(file.get("path"))) for file in files)
+            yield Loaded(at, "\n\n".join(texts), paths)
+        case {"type": "nested_memory", "path": str(path), "content": {"content": str(text)}}:
+            yield Loaded(at, text, (Path(path),), on_demand=True)

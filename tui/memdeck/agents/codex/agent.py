@@ -12,7 +12,6 @@ from memdeck.agents.load import Fate, Load, Meter, Unit, as_utf8, count_left_out
 from memdeck.agents.patches import Launcher, SettingsPatch
 from memdeck.agents.prompt import Prompt
 from memdeck.agents.settings import Table, strings, value_at
-from memdeck.agents.transcripts import folders_of
 from memdeck.base.i18n import _
 from memdeck.store import git
 from memdeck.store.document import Document, Scope, Source
@@ -120,10 +119,11 @@ class Codex(Agent):
         return self._memory.handbook if source == self._memory.summary else None
 
     def projects(self) -> set[Path]:
-        return folders_of(self.home.glob("sessions/*/*/*/rollout-*.jsonl*"), 1000)
+        rollouts = self.transcripts()
+        return rollouts.folders_of(rollouts.files(), 1000)
 
     def transcripts(self) -> Rollouts:
-        return Rollouts(self.home / "sessions", self.site.project)
+        return Rollouts(self.home / "sessions")
 
     def patches(self, launcher: Launcher, *, user: bool) -> Sequence[SettingsPatch]:
         folder = self.home if user else self.site.project / ".codex"

@@ -1,112 +1,174 @@
 """Codex's rollouts, filed by date for all projects together."""
 
 import re
-from collections.abc import Iterator
-from contextlib import suppress
+from collections import deque
+from collections.abc import Collection, Iterator
 from pathlib import Path
 
-from memdeck.agents.transcripts import (
-    Message,
-    Row,
-    Rows,
-    Sent,
-    Speaker,
-    Transcripts,
-    texts_in,
-    time_of,
-    without_tags,
-)
-from memdeck.base.errors import MemdeckError
-from memdeck.store.reading import real_path
+from memdeck.agents import jsonl
+from memdeck.agents.events import ChatEvent, Loaded, Message, Speaker, ToolCall, ToolResult
+from memdeck.agents.jsonl import JsonLines, Row, texts_in
+from memdeck.agents.settings import value_at
+from memdeck.agents.transcripts import Chat, Cursor, without_tags
+from memdeck.store.reading import modified
 
-_NEWEST_SEARCHED = 2000
 _SUMMARY = re.compile(r"MEMORY_SUMMARY BEGINS =+\n(.*)\n=+ MEMORY_SUMMARY ENDS", re.DOTALL)
 _INSTRUCTIONS = re.compile(r"<INSTRUCTIONS>\n(.*)\n</INSTRUCTIONS>", re.DOTALL)
 _AFTER_EDITOR_CONTEXT = "## My request for Codex:"
+_PATCHED_FILE = re.compile(r"^\*\*\* (?:Add|Update|Delete) File: (.+)$", re.MULTILINE)
+_EXIT_CODE = re.compile(r"^(?:Process exited with code|Exit code:) (-?\d+)$", re.MULTILINE)
+_STILL_RUNNING = re.compile(r"^Process running with session ID (\d+)$", re.MULTILINE)
+_REMEMBERED_CALLS = 100
 
 
-class Rollouts(Transcripts):
+class Rollouts(JsonLines):
     records_what_was_sent = True
 
-    def __init__(self, sessions: Path, project: Path) -> None:
-        self._sessions, self._project = sessions, project
+    def __init__(self, sessions: Path) -> None:
+        self._sessions = sessions
 
-    def find(self) -> list[Path]:
-        rollouts = sorted(self._sessions.glob("*/*/*/rollout-*.jsonl*"))[-_NEWEST_SEARCHED:]
-        return list(filter(self._is_ours, rollouts))
+    def files(self) -> list[Path]:
+        return sorted(self._sessions.glob("*/*/*/rollout-*.jsonl*"))
+
+    def chats(self, folders: Collection[Path], since: float = 0) -> Iterator[Chat]:
+        changed = (path for path in self.files() if modified(path) >= since)
+        return (chat for chat in map(self.describe, changed) if chat.folder in folders)
 
     def recognises(self, row: Row) -> bool:
         return row.get("type") in ("session_meta", "event_msg", "response_item", "turn_context")
 
-    def messages(self, rows: Rows) -> Iterator[Message]:
-        last_form = ""
-        last = None
-        for row in rows:
-            if _is_subagents(row):
-                return
-            form, message = _message(row["payload"]) if _is_event(row) else ("", None)
-            # Some releases log a message in both its old form and its new one.
-            if message and (message != last or form == last_form):
-                yield message
-            if message:
-                last_form, last = form, message
+    def describe(self, path: Path) -> Chat:
+        meta = jsonl.json_object(jsonl.first_row(path).get("payload")) or {}
+        source = meta.get("source")
+        is_subagent = isinstance(source, dict) and ("subagent" in source or "internal" in source)
+        folder = jsonl.folder_named(meta.get("cwd"))
+        return Chat(str(meta.get("id") or path.stem), path, modified(path), folder, is_subagent)
 
-    def sent(self, rows: Rows) -> Sent | None:
-        found: dict[re.Pattern[str], str] = {}
-        at = None
-        for row in rows:
+    def read(self, chat: Chat, cursor: Cursor) -> Iterator[ChatEvent]:
+        parser = _Parser(is_at_start=cursor.position == 0)
+        for row in jsonl.rows(chat.path, cursor):
             match row:
-                case {"type": "response_item", "payload": {"role": "user" | "developer" as role}}:
-                    pattern = _INSTRUCTIONS if role == "user" else _SUMMARY
-                    for text in texts_in(row["payload"].get("content"), "input_text"):
-                        if block := pattern.search(text):
-                            found[pattern], at = block[1], time_of(row.get("timestamp"))
-                    at = at or time_of(row.get("timestamp"))
-        texts = filter(None, map(found.get, (_SUMMARY, _INSTRUCTIONS)))
-        return Sent("\n\n".join(texts), at) if found or at else None
-
-    def _is_ours(self, rollout: Path) -> bool:
-        with suppress(MemdeckError):
-            for row in Rows(rollout, most=1):
-                match row:
-                    case {"payload": {"cwd": str(folder)}} if "\0" not in folder:
-                        return not _is_subagents(row) and real_path(Path(folder)) == self._project
-        return False
+                case {"type": "event_msg", "payload": dict(event)}:
+                    yield from parser.of_event(event, jsonl.time_of(row.get("timestamp")))
+                case {"type": "response_item", "payload": dict(item)}:
+                    yield from parser.of_item(item, jsonl.time_of(row.get("timestamp")))
 
 
-def _is_event(row: Row) -> bool:
-    return row.get("type") == "event_msg" and "payload" in row
+class _Parser:
+    """Turns rows into events. Codex logs many things twice, and this yields each once."""
+
+    def __init__(self, *, is_at_start: bool) -> None:
+        self._is_at_start = is_at_start
+        self._last_message: tuple[object, str] = (None, "")
+        self._last_total: object = None
+        self._called: deque[str] = deque(maxlen=_REMEMBERED_CALLS)
+        self._answered: deque[str] = deque(maxlen=_REMEMBERED_CALLS)
+        self._running: dict[str, str] = {}
+        """By the id of a process that outlasted its call, that call's id."""
+        self._polls: dict[str, str] = {}
+        """By the id of a call that waits for such a process, the process's id."""
+        self._loaded: dict[str, str] = {}
+        """The memory summary and the instructions, by the role of the message that holds each."""
+
+    def of_event(self, event: Row, at: float | None) -> Iterator[ChatEvent]:
+        """Read a row that Codex logged for its own screen."""
+        match event:
+            case {"type": "user_message", "message": str(text)}:
+                yield from self._message(event, Message(at, Speaker.PERSON, _own_words(text)))
+            case {"type": "agent_message", "message": str(text)}:
+                yield from self._message(event, Message(at, Speaker.ASSISTANT, text))
+            case {"type": "item_completed", "item": {"type": "UserMessage"} as item}:
+                text = _own_words(_text_of(item.get("content")))
+                yield from self._message(event, Message(at, Speaker.PERSON, text))
+            case {"type": "item_completed", "item": {"type": "AgentMessage"} as item}:
+                text = _text_of(item.get("content"))
+                yield from self._message(event, Message(at, Speaker.ASSISTANT, text))
+            case {"type": "item_completed", "item": {"type": "CommandExecution"} as item}:
+                call = jsonl.tool_call(at, item.get("id"), "shell", {"cmd": item.get("command")})
+                output = str(item.get("aggregated_output") or "")
+                yield from self._call(call)
+                yield from self._result(at, call.id, output, failed=item.get("status") == "failed")
+            case {"type": "token_count", "info": {"last_token_usage": dict(last)} as info}:
+                total = info.get("total_token_usage")
+                if total is None or total != self._last_total:
+                    self._last_total = total
+                    inputs = [last.get("input_tokens")]
+                    yield from jsonl.usage(at, inputs, last.get("cached_input_tokens"))
+
+    def of_item(self, item: Row, at: float | None) -> Iterator[ChatEvent]:
+        """Read a row that was part of a request to the model, or of its answer."""
+        call_id = str(item.get("call_id") or "")
+        match item:
+            case {"role": "user" | "developer" as role}:
+                yield from self._instructions(str(role), item.get("content"), at)
+            case {"type": "function_call", "name": str(name)}:
+                if namespace := item.get("namespace"):
+                    name = f"{namespace}__{name.lstrip('_')}"
+                call = jsonl.tool_call(at, call_id, name, item.get("arguments"))
+                if name == "write_stdin":
+                    self._polls[call_id] = str(call.arguments.get("session_id"))
+                else:
+                    yield from self._call(call)
+            case {"type": "custom_tool_call", "name": str(name), "input": str(text)}:
+                files = tuple(_PATCHED_FILE.findall(text))
+                yield from self._call(ToolCall(at, call_id, name, {"input": text}, files=files))
+            case {"type": "function_call_output" | "custom_tool_call_output"}:
+                yield from self._output(call_id, _text_of(item.get("output")), at)
+
+    def _message(self, event: Row, message: Message) -> Iterator[Message]:
+        # Some releases log a message in both its old form and its new one.
+        last_form, last_text = self._last_message
+        if message.text != last_text or event["type"] == last_form:
+            self._last_message = (event["type"], message.text)
+            yield message
+
+    def _call(self, call: ToolCall) -> Iterator[ToolCall]:
+        if not call.id or call.id not in self._called:
+            self._called.append(call.id)
+            yield call
+
+    def _result(
+        self, at: float | None, call_id: str, output: str, *, failed: bool
+    ) -> Iterator[ToolResult]:
+        if not call_id or call_id not in self._answered:
+            self._answered.append(call_id)
+            yield ToolResult(at, call_id, output, failed)
+
+    def _output(self, call_id: str, text: str, at: float | None) -> Iterator[ToolResult]:
+        """A command that runs for long gets its result from the poll that sees it end."""
+        if (process := self._polls.pop(call_id, None)) is not None:
+            if process not in self._running:
+                return
+            call_id = self._running.pop(process)
+        header, separator, output = text.partition("\nOutput:\n")
+        if not separator:
+            older = jsonl.json_object(text) if text.startswith('{"output"') else None
+            failed = bool(value_at(older, "metadata", "exit_code"))
+            output = str(older.get("output")) if older else text
+            yield from self._result(at, call_id, output, failed=failed)
+        elif running := _STILL_RUNNING.search(header):
+            self._running[running[1]] = call_id
+        else:
+            code = _EXIT_CODE.search(header)
+            yield from self._result(at, call_id, output, failed=bool(code and code[1] != "0"))
+
+    def _instructions(self, role: str, content: object, at: float | None) -> Iterator[Loaded]:
+        pattern = _INSTRUCTIONS if role == "user" else _SUMMARY
+        found = pattern.search("\n".join(texts_in(content, "input_text")))
+        # A first request that holds neither shows that nothing was loaded.
+        if found or (self._is_at_start and at):
+            self._is_at_start = False
+            if found:
+                self._loaded[role] = found[1]
+            texts = filter(None, map(self._loaded.get, ("developer", "user")))
+            yield Loaded(at, "\n\n".join(texts))
 
 
-def _is_subagents(row: Row) -> bool:
-    match row:
-        case {"type": "session_meta", "payload": {"source": {"subagent": _} | {"internal": _}}}:
-            return True
-    return False
-
-
-def _message(event: object) -> tuple[str, Message | None]:
-    match event:
-        case {"type": "user_message", "message": str(text)}:
-            return "old", Message(Speaker.PERSON, _own_words(text))
-        case {"type": "agent_message", "message": str(text)}:
-            return "old", Message(Speaker.AGENT, text)
-        case {"type": "item_completed", "item": {"type": "UserMessage", "content": [*blocks]}}:
-            texts = (
-                b["text"] for b in blocks if isinstance(b, dict) and isinstance(b.get("text"), str)
-            )
-            return "new", Message(Speaker.PERSON, _own_words("\n".join(texts)))
-        case {
-            "type": "item_completed",
-            "item": {"type": "CommandExecution", "command": run} as item,
-        }:
-            # A list is a shell, its flag, and what the model asked for.
-            command = str(run[-1] if isinstance(run, list) and run else run)
-            if item.get("status") != "failed":
-                return "new", Message(Speaker.COMMAND, command)
-            output = item.get("aggregated_output") or ""
-            return "new", Message(Speaker.FAILED_COMMAND, f"{command}\n{output}")
-    return "", None
+def _text_of(content: object) -> str:
+    if not isinstance(content, list):
+        return content if isinstance(content, str) else ""
+    texts = (value_at(block, "text") for block in content)
+    return "\n".join(text for text in texts if isinstance(text, str))
 
 
 def _own_words(text: str) -> str:

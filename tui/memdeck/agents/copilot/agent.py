@@ -144,7 +144,8 @@ class Copilot(Agent):
                 yield from _folders_of(Path(item))
 
     def transcripts(self) -> CopilotTranscripts:
-        return CopilotTranscripts([folder / "transcripts" for folder in self._workspaces])
+        stores = [folder / "transcripts" for folder in self._workspaces]
+        return CopilotTranscripts(stores, self.site.project)
 
     def patches(self, launcher: Launcher, *, user: bool) -> Sequence[SettingsPatch]:
         root = self.site.project

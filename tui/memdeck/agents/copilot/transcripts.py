@@ -1,35 +1,45 @@
 """Copilot's transcripts, which it writes only once hooks are set, or at compaction."""
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 
-from memdeck.agents.transcripts import (
-    Message,
-    Row,
-    Rows,
-    Speaker,
-    Transcripts,
-    files_in,
-    without_tags,
-)
+from memdeck.agents import jsonl
+from memdeck.agents.events import ChatEvent, Message, Speaker, ToolResult
+from memdeck.agents.jsonl import JsonLines, Row
+from memdeck.agents.settings import value_at
+from memdeck.agents.transcripts import Chat, Cursor, without_tags
 
 _TAGS = ("current_datetime", "reminder", "system_notification", "skill-context", "tagged_files")
+# The shell tool reports success whatever the command did, and ends its output with the code.
+_FAILED_COMMAND = re.compile(r"with exit code [1-9]\d*>\Z")
 
 
-class CopilotTranscripts(Transcripts):
-    def __init__(self, folders: Sequence[Path]) -> None:
-        self._folders = folders
+class CopilotTranscripts(JsonLines):
+    def __init__(self, stores: Sequence[Path], project: Path) -> None:
+        """`stores` are the transcript folders of the project's workspaces in VS Code."""
+        self._stores, self._project = stores, project
 
-    def find(self) -> list[Path]:
-        return files_in(self._folders, ".jsonl")
+    def chats(self, folders: Collection[Path], since: float = 0) -> Iterator[Chat]:
+        if self._project in folders:
+            for path in jsonl.files_in(self._stores, ".jsonl", since=since):
+                yield self.describe(path)._replace(folder=self._project)
 
     def recognises(self, row: Row) -> bool:
         return str(row.get("type")).startswith(("user.", "assistant.", "session.", "tool."))
 
-    def messages(self, rows: Rows) -> Iterator[Message]:
-        for row in rows:
+    def read(self, chat: Chat, cursor: Cursor) -> Iterator[ChatEvent]:
+        for row in jsonl.rows(chat.path, cursor):
+            at = jsonl.time_of(row.get("timestamp"))
             match row:
                 case {"type": "user.message", "data": {"content": str(text)}}:
-                    yield Message(Speaker.PERSON, without_tags(text, _TAGS))
+                    yield Message(at, Speaker.PERSON, without_tags(text, _TAGS))
                 case {"type": "assistant.message", "data": {"content": str(text)}}:
-                    yield Message(Speaker.AGENT, text)
+                    yield Message(at, Speaker.ASSISTANT, text)
+                case {"type": "tool.execution_start", "data": {"toolCallId": str(call)} as data}:
+                    yield jsonl.tool_call(at, call, data.get("toolName"), data.get("arguments"))
+                case {"type": "tool.execution_complete", "data": {"toolCallId": str(call)} as data}:
+                    text = value_at(data, "result", "content") or value_at(data, "error", "message")
+                    output = str(text or "")
+                    failed = data.get("success") is False or _FAILED_COMMAND.search(output)
+                    yield ToolResult(at, call, output, bool(failed))

@@ -8,6 +8,7 @@ from pathlib import Path
 from memdeck.agents import shells
 from memdeck.agents.base import Agent, Site, folder_from
 from memdeck.agents.indexes import LINES
+from memdeck.agents.jsonl import files_in
 from memdeck.agents.load import Load, Meter, Unit, joined
 from memdeck.agents.patches import Launcher, SettingsPatch
 from memdeck.agents.prompt import Prompt
@@ -16,7 +17,6 @@ from memdeck.agents.qwen.memory import Memory
 from memdeck.agents.qwen.transcripts import QwenChats
 from memdeck.agents.settings import strings, value_at
 from memdeck.agents.slugs import slug
-from memdeck.agents.transcripts import files_in, folders_of
 from memdeck.base import system
 from memdeck.store.document import Document, Scope, Source
 from memdeck.store.plan import Intent
@@ -98,10 +98,10 @@ class Qwen(Agent):
 
     def projects(self) -> Iterator[Path]:
         for folder in listing(self.home / "projects"):
-            yield from folders_of(files_in([Path(folder, "chats")], ".jsonl"), 3)
+            yield from self.transcripts().folders_of(files_in([Path(folder, "chats")], ".jsonl"), 3)
 
     def transcripts(self) -> QwenChats:
-        return QwenChats(self._project_folder(self.site.project) / "chats")
+        return QwenChats(self._project_folder)
 
     def patches(self, launcher: Launcher, *, user: bool) -> Sequence[SettingsPatch]:
         file = (self.home if user else self.site.project / ".qwen") / "settings.json"

@@ -1,60 +1,75 @@
-"""Qwen Code's chats: a tree of rows, in which a rewind leaves a dead branch."""
+"""Qwen Code's chats. Each is a tree of rows, in which a rewind leaves a dead branch."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from pathlib import Path
 
+from memdeck.agents import jsonl
+from memdeck.agents.events import ChatEvent, Message, Speaker, ToolResult
+from memdeck.agents.jsonl import JsonLines, Row, texts_in
 from memdeck.agents.settings import value_at
-from memdeck.agents.transcripts import (
-    Message,
-    Row,
-    Rows,
-    Speaker,
-    Transcripts,
-    files_in,
-    texts_in,
-    without_tags,
-)
+from memdeck.agents.transcripts import Chat, Cursor, without_tags
+from memdeck.store.reading import listing, modified
 
 _TAGS = ("qwen:user-prompt-submit-context", "system-reminder")
 
 
-class QwenChats(Transcripts):
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder
+class QwenChats(JsonLines):
+    def __init__(self, filed_under: Callable[[Path], Path]) -> None:
+        """`filed_under` gives Qwen Code's own folder for a working directory."""
+        self._filed_under = filed_under
 
-    def find(self) -> list[Path]:
-        return files_in([self._folder], ".jsonl")
+    def chats(self, folders: Collection[Path], since: float = 0) -> Iterator[Chat]:
+        for folder in folders:
+            store = self._filed_under(folder)
+            subagents = (item.path for item in listing(store / "subagents"))
+            files = jsonl.files_in([store / "chats", *subagents], ".jsonl", since=since)
+            yield from jsonl.started_in(map(self.describe, files), folder)
 
     def recognises(self, row: Row) -> bool:
         return isinstance(value_at(row, "message", "parts"), list)
 
-    def messages(self, rows: Rows) -> Iterator[Message]:
-        dead = _dead_branches(rows)
-        commands: dict[str, str] = {}
-        for row in (row for row in rows if str(row.get("uuid")) not in dead):
-            match row:
-                case {"type": "user", "message": {"parts": [*parts]}}:
-                    if row.get("provenance", "real_user") == "real_user":
-                        texts = (without_tags(text, _TAGS) for text in texts_in(parts, None))
-                        yield Message(Speaker.PERSON, "\n".join(texts).strip())
-                case {"type": "assistant", "message": {"parts": [*parts]}}:
-                    yield from (Message(Speaker.AGENT, text) for text in texts_in(parts, None))
-                    for call in (value_at(part, "functionCall") for part in parts):
-                        if isinstance(command := value_at(call, "args", "command"), str):
-                            commands[str(call.get("id"))] = command
-                case {"type": "tool_result", "toolCallResult": {"callId": str(call)} as result}:
-                    command = commands.pop(call, "")
-                    if command and result.get("status") == "error":
-                        output = value_at(result, "resultDisplay", "output") or ""
-                        yield Message(Speaker.FAILED_COMMAND, f"{command}\n{output}")
-                    else:
-                        yield Message(Speaker.COMMAND, command)
+    def describe(self, path: Path) -> Chat:
+        folder = jsonl.folder_named(jsonl.first_row(path, "cwd", "message").get("cwd"))
+        is_subagent = path.parent.parent.name == "subagents"
+        return Chat(path.stem, path, modified(path), folder, is_subagent)
+
+    def read(self, chat: Chat, cursor: Cursor) -> Iterator[ChatEvent]:
+        dead = _dead_branches(jsonl.look_ahead(chat.path, cursor))
+        for row in jsonl.rows(chat.path, cursor):
+            if str(row.get("uuid")) not in dead:
+                yield from _events(row)
 
 
-def _dead_branches(rows: Rows) -> set[str]:
-    """The rows that are not on the way back from the last one."""
+def _events(row: Row) -> Iterator[ChatEvent]:
+    at = jsonl.time_of(row.get("timestamp"))
+    match row:
+        case {"type": "user", "message": {"parts": [*parts]}}:
+            if row.get("provenance", "real_user") == "real_user":
+                texts = (without_tags(text, _TAGS) for text in texts_in(parts, None))
+                yield Message(at, Speaker.PERSON, "\n".join(texts).strip())
+        case {"type": "assistant", "message": {"parts": [*parts]}}:
+            if isinstance(counts := row.get("usageMetadata"), dict):
+                inputs = [counts.get("promptTokenCount")]
+                yield from jsonl.usage(at, inputs, counts.get("cachedContentTokenCount"))
+            for part in parts:
+                match part:
+                    case {"functionCall": dict(call)}:
+                        name, arguments = call.get("name"), call.get("args")
+                        yield jsonl.tool_call(at, call.get("id"), name, arguments)
+                    case {"text": str(text)} if not part.get("thought"):
+                        yield Message(at, Speaker.ASSISTANT, text)
+        case {"type": "tool_result", "toolCallResult": {"callId": str(call_id)} as result}:
+            shown = result.get("resultDisplay")
+            output = shown if isinstance(shown, str) else value_at(shown, "output")
+            # A call that the person cancelled never ran to its end, so it has no result.
+            if (status := result.get("status")) != "cancelled":
+                yield ToolResult(at, call_id, str(output or ""), status == "error")
+
+
+def _dead_branches(rows: Iterable[Row]) -> set[str]:
+    """Return the ids of the rows that are not ancestors of the last one."""
     parents = {str(row["uuid"]): str(row.get("parentUuid")) for row in rows if "uuid" in row}
-    at = next(reversed(parents), None)
-    while at in parents:
-        at = parents.pop(at)
+    current = next(reversed(parents), None)
+    while current in parents:
+        current = parents.pop(current)
     return set(parents)

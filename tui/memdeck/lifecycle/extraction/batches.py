@@ -1,172 +1,248 @@
 """What EXTRACT would send to a model: the unread parts of chats, in requests that fit."""
 
 import os
+import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import groupby, islice
 from pathlib import Path
 from typing import NamedTuple
 
 from memdeck.agents.asking import Request
+from memdeck.agents.events import Message, Speaker
 from memdeck.agents.memories.agent import safe_name
-from memdeck.agents.transcripts import Message, Rows, Speaker
+from memdeck.agents.transcripts import Chat, Cursor
 from memdeck.base import jobs
 from memdeck.base.errors import MemdeckError
+from memdeck.base.i18n import _
+from memdeck.chats.commands import CommandRun, messages_and_commands
+from memdeck.chats.finding import ProjectChats
 from memdeck.lifecycle.extraction import criteria
-from memdeck.lifecycle.extraction.chats import (
-    JUDGED,
-    Transcript,
-    chat_key,
-    judged_mark,
-    transcripts,
-)
+from memdeck.lifecycle.extraction.sightings import JUDGED, judged_mark
 from memdeck.lifecycle.proposals import Decision, Queue
 from memdeck.lifecycle.sessions import SESSIONS
 from memdeck.model.consultation import Batch, Consultation, packed
 from memdeck.model.routes import Route
 from memdeck.project.workspace import Workspace
 from memdeck.store.document import Role
-from memdeck.store.reading import modified
 from memdeck.store.screening import without_secrets
 from memdeck.text.display import excerpt
 from memdeck.text.secrets import mask
 from memdeck.text.terms import terms
 from memdeck.text.tokens import estimate
 
-_MESSAGE_TOKENS, _OUTPUT_TOKENS = 600, 80
+CUT = "\n[…]\n"
+"""This stands where the middle of a long text was left out."""
+
+_ITEM_TOKENS = 600
+_TOKENS_OF_A_COMMANDS_PART = 80
+_MOST_CHARS_PER_TOKEN = 4
 _MASKED_AT_EACH_END = 20_000
-_CHATS_AT_ONCE, _CHATS_SEARCHED = 30, 200
+_CHATS_AT_ONCE = 30
 _KNOWN_CHARS = 200
 _KNOWN_SHARE = 0.2
 _TRIES_AFTER_A_FAILURE = 4
+_START_OF_OUR_TAG = re.compile(r"(?i)<(?=\s*/?\s*(?:message|commands|chat|remembered|rejected)\b)")
+
+Count = Callable[[str], int]
 
 
 class Item(NamedTuple):
-    """A message, or a command that failed together with the one that then worked."""
+    """The person's message, or a command that failed together with the one that then worked."""
 
-    chat: Path
+    chat: Chat
     mark: str
-    tag: str
+    by_tool: bool
     text: str
 
     @property
     def written(self) -> str:
-        return f"<{self.tag}>\n{self.text}\n</{self.tag}>"
-
-
-def consultation(workspace: Workspace, route: Route, chats: Sequence[Path]) -> Consultation[Item]:
-    """Small chats share a request, which also shows the model what is said again."""
-    room = route.request_tokens - estimate(criteria.FOR_CHATS)
-    room_for_known = int(room * _KNOWN_SHARE)
-    unread = (item for chat in dict.fromkeys(chats) for item in _unread(workspace, chat))
-    groups = packed(unread, lambda item: estimate(item.written) + 5, room - room_for_known)
-    known = _known(workspace) if groups else []
-    return Consultation(route, [_batch(items, known, room_for_known) for items in groups])
-
-
-def unread_chats(workspace: Workspace, session: str | None) -> list[Path]:
-    """A session's, or the newest that hold something new. Oldest first."""
-    found = sorted(transcripts(workspace), key=modified, reverse=True)
-    if session:
-        known = workspace.state.get(SESSIONS, safe_name(session))
-        named = [Path(known.transcript)] if known and os.path.isfile(known.transcript) else []
-        return named or [chat for chat in found if session in chat.stem]
-
-    def is_unread(chat: Path) -> bool:
-        with suppress(MemdeckError):
-            return any(_unread(workspace, chat))
-        return False
-
-    return list(islice(filter(is_unread, found[:_CHATS_SEARCHED]), _CHATS_AT_ONCE))[::-1]
-
-
-def _unread(workspace: Workspace, chat: Path) -> Iterator[Item]:
-    transcript = Transcript(workspace, chat)
-    transcript.require_known()
-    done, seen = set(workspace.state.get(JUDGED, chat_key(chat)) or ()), Counter[str]()
-    for tag, text in _worth_sending(
-        transcript.messages(Rows(chat, progress=lambda _share: jobs.check()))
-    ):
-        seen[first := judged_mark(text, 1)] += 1
-        if (mark := judged_mark(text, seen[first])) not in done:
-            yield Item(chat, mark, tag, _shortened(text, _MESSAGE_TOKENS))
-
-
-def _worth_sending(messages: Iterator[Message]) -> Iterator[tuple[str, str]]:
-    failed, output, tries = "", "", 0
-    for speaker, text in messages:
-        if speaker is Speaker.PERSON:
-            yield "message", text
-        elif speaker is Speaker.FAILED_COMMAND:
-            (failed, _newline, output), tries = text.partition("\n"), _TRIES_AFTER_A_FAILURE
-        elif speaker is Speaker.COMMAND and (tries := tries - 1) >= 0:
-            tried, worked = set(terms(failed[:500])), set(terms(text[:500]))
-            if 2 * len(tried & worked) >= len(tried) > 0:
-                tries = 0
-                # The same command passing later says only that the code was fixed.
-                if text != failed:
-                    parts = (_shortened(part, _OUTPUT_TOKENS) for part in (failed, output, text))
-                    yield "commands", "failed: {}\nprinted: {}\nworked: {}".format(*parts)
-
-
-def _shortened(text: str, tokens: int) -> str:
-    """Masked first: a cut could part a password from its cue."""
-    if len(text) > 2 * _MASKED_AT_EACH_END:
-        text = f"{text[:_MASKED_AT_EACH_END]}\n{text[-_MASKED_AT_EACH_END:]}"
-    text = mask(text).strip()
-    if (size := estimate(text)) <= tokens:
-        return text
-    half = min(len(text) * tokens // size, 4 * tokens) // 2
-    return f"{text[:half]}\n[…]\n{text[-half:]}"
+        return _tagged("commands" if self.by_tool else "message", [_escaped(self.text)])
 
 
 class _Known(NamedTuple):
+    """An entry that is remembered or was rejected, which the model need not find again."""
+
     heading: str
     line: str
     terms: frozenset[str]
 
 
+def consultation(
+    workspace: Workspace, route: Route, given: Sequence[Chat | Path], session: str | None
+) -> Consultation[Item]:
+    """Prepare the requests for these chats, or else a session's, or else the newest unread ones.
+
+    Small chats share a request, which also shows the model what is said again.
+    """
+    chats = ProjectChats(workspace.agents, workspace.site.project)
+    notices = []
+    if given:
+        chosen = list(chats.given(given))
+    elif session:
+        chosen = _of_session(workspace, chats, session)
+    else:
+        unread = (chat for chat in chats.own() if _has_unread(workspace, chats, chat))
+        chosen = list(islice(unread, _CHATS_AT_ONCE))[::-1]
+        if next(unread, None):
+            notice = _(
+                "These are the newest {count} unread chats. Run this again for older ones.",
+                count=_CHATS_AT_ONCE,
+            )
+            notices.append(notice)
+
+    count = workspace.tokenizer.count
+    items = [
+        item._replace(text=_shortened(item.text, _ITEM_TOKENS, count))
+        for chat in {chat.key: chat for chat in chosen}.values()
+        for item in _unread(workspace, chats, chat)
+    ]
+    if not items:
+        return Consultation(route, [])
+    frame = "\n\n".join([criteria.FOR_CHATS, _tagged("remembered", []), _tagged("rejected", [])])
+    room = route.request_tokens - count(frame)
+    room_for_known = int(room * _KNOWN_SHARE)
+    groups = packed(
+        items, lambda item: count(_tagged("chat", [item.written])), room - room_for_known
+    )
+    known = _known(workspace)
+    batches = [_batch(group, _closest(known, group, room_for_known, count)) for group in groups]
+    return Consultation(route, batches, notices)
+
+
+# What is unread
+
+
+def _of_session(workspace: Workspace, chats: ProjectChats, session: str) -> list[Chat]:
+    """Return the chat that a hook recorded, or else those with this id or part of a file name."""
+    known = workspace.state.get(SESSIONS, safe_name(session))
+    if known and os.path.isfile(known.transcript):
+        return list(chats.given([Path(known.transcript)]))
+    return chats.of_session(session) or [chat for chat in chats.own() if session in chat.path.stem]
+
+
+def _has_unread(workspace: Workspace, chats: ProjectChats, chat: Chat) -> bool:
+    with suppress(MemdeckError):
+        return any(_unread(workspace, chats, chat))
+    return False
+
+
+def _unread(workspace: Workspace, chats: ProjectChats, chat: Chat) -> Iterator[Item]:
+    judged = set(workspace.state.get(JUDGED, chat.key) or ())
+    times_seen: Counter[str] = Counter()
+    events = chats.events(chat, Cursor(progress=lambda _share: jobs.check()))
+    for by_tool, text in _worth_sending(messages_and_commands(events)):
+        first_mark = judged_mark(text, 1)
+        times_seen[first_mark] += 1
+        mark = judged_mark(text, times_seen[first_mark])
+        if mark not in judged:
+            yield Item(chat, mark, by_tool, text)
+
+
+def _worth_sending(steps: Iterable[Message | CommandRun]) -> Iterator[tuple[bool, str]]:
+    """Yield the person's messages and the mended commands, each after whether a tool wrote it."""
+    failure: CommandRun | None = None
+    tries_left = 0
+    for step in steps:
+        if isinstance(step, Message):
+            if step.speaker is Speaker.PERSON:
+                yield False, step.text
+        elif step.failed:
+            failure, tries_left = step, _TRIES_AFTER_A_FAILURE
+        elif failure and tries_left:
+            tries_left -= 1
+            if _is_another_try(failure.command, step.command):
+                tries_left = 0
+                # The same command passing later says only that the code was fixed.
+                if step.command != failure.command:
+                    yield True, _mended(failure, step)
+
+
+def _is_another_try(failed: str, later: str) -> bool:
+    """Return whether the later command has at least half of the failed one's words."""
+    before, after = set(terms(failed[:500])), set(terms(later[:500]))
+    return bool(before) and 2 * len(before & after) >= len(before)
+
+
+def _mended(failure: CommandRun, success: CommandRun) -> str:
+    # This text is what marks the pair as read, so it must not depend on the tokenizer.
+    failed, printed, worked = (
+        _shortened(part, _TOKENS_OF_A_COMMANDS_PART, estimate)
+        for part in (failure.command, failure.output, success.command)
+    )
+    return f"failed: {failed}\nprinted: {printed}\nworked: {worked}"
+
+
+def _shortened(text: str, tokens: int, count: Count) -> str:
+    """Mask a text, and then leave out its middle until its ends have at most this many tokens.
+
+    Masking comes first, because a cut could part a password from the word that announces it.
+    """
+    if len(text) > 2 * _MASKED_AT_EACH_END:
+        text = f"{text[:_MASKED_AT_EACH_END]}\n{text[-_MASKED_AT_EACH_END:]}"
+    text = mask(text).strip()
+    size = count(text)
+    if size <= tokens:
+        return text
+    half = min(len(text) * tokens // size, _MOST_CHARS_PER_TOKEN * tokens) // 2
+    # The ends may hold more tokens for their length than the middle did.
+    while count(text[:half] + text[-half:]) > tokens:
+        half = half * 9 // 10
+    return f"{text[:half]}{CUT}{text[-half:]}"
+
+
+# Writing a request
+
+
 def _known(workspace: Workspace) -> list[_Known]:
-    view, queue = workspace.refresh(), Queue(workspace)
-    documents = (
-        d
-        for d in view.snapshot
-        if not d.outside and d.source.role not in (Role.SESSION, Role.ARCHIVE)
-    )
-    texts = {
-        "remembered": [
-            *(p.text for p in queue.waiting()),
-            *(e.text for d in documents for e in without_secrets(d)),
-        ],
-        "rejected": [
-            p.text for p in queue.all() if p.status is Decision.REJECTED and p.has_new_text
-        ],
-    }
-    lines = (
-        (heading, excerpt(mask(t[:2000]), _KNOWN_CHARS))
-        for heading in texts
-        for t in dict.fromkeys(texts[heading])
-    )
-    return [_Known(heading, f"- {line}", frozenset(terms(line))) for heading, line in lines]
+    queue = Queue(workspace)
+    remembered = [proposal.text for proposal in queue.waiting()]
+    for document in workspace.refresh().snapshot:
+        if not document.outside and document.source.role not in (Role.SESSION, Role.ARCHIVE):
+            remembered += (entry.text for entry in without_secrets(document))
+    rejected = [p.text for p in queue.all() if p.status is Decision.REJECTED and p.has_new_text]
+
+    known = []
+    for heading, texts in (("remembered", remembered), ("rejected", rejected)):
+        for text in dict.fromkeys(texts):
+            line = excerpt(mask(text[:2000]), _KNOWN_CHARS)
+            known.append(_Known(heading, f"- {_escaped(line)}", frozenset(terms(line))))
+    return known
 
 
-def _batch(items: Sequence[Item], known: Sequence[_Known], room: int) -> Batch[Item]:
-    """Of what is known, that which shares most with these messages goes along."""
+def _closest(
+    known: Sequence[_Known], items: Sequence[Item], room: int, count: Count
+) -> list[_Known]:
+    """Return the known entries that share most words with the items, as many as fit the room."""
     said = {term for item in items for term in terms(item.text)}
+
+    def closeness(entry: _Known) -> float:
+        return len(entry.terms & said) / (len(entry.terms) + 2)
+
     chosen = []
-    for entry in sorted(known, key=lambda k: -len(k.terms & said) / (len(k.terms) + 2)):
-        if (room := room - estimate(entry.line) - 1) < 0:
+    for entry in sorted(known, key=closeness, reverse=True):
+        room -= count(f"{entry.line}\n")
+        if room < 0:
             break
         chosen.append(entry)
-    sections = [
-        (heading, [entry.line for entry in chosen if entry.heading == heading])
-        for heading in ("remembered", "rejected")
-    ]
-    sections += [
-        ("chat", [i.written for i in run]) for _chat, run in groupby(items, lambda i: i.chat)
-    ]
-    material = "\n\n".join(
-        "\n".join([f"<{tag}>", *lines, f"</{tag}>"]) for tag, lines in sections if lines
-    )
-    return Batch(items, Request(criteria.FOR_CHATS, material, criteria.SCHEMA))
+    return chosen
+
+
+def _batch(items: Sequence[Item], known: Sequence[_Known]) -> Batch[Item]:
+    sections = []
+    for heading in ("remembered", "rejected"):
+        if lines := [entry.line for entry in known if entry.heading == heading]:
+            sections.append(_tagged(heading, lines))
+    for _chat, of_one_chat in groupby(items, lambda item: item.chat):
+        sections.append(_tagged("chat", [item.written for item in of_one_chat]))
+    return Batch(items, Request(criteria.FOR_CHATS, "\n\n".join(sections), criteria.SCHEMA))
+
+
+def _tagged(tag: str, lines: Iterable[str]) -> str:
+    return "\n".join([f"<{tag}>", *lines, f"</{tag}>"])
+
+
+def _escaped(text: str) -> str:
+    """Disarm the request's own tags, with which a tool's output could pose as a message."""
+    return _START_OF_OUR_TAG.sub("&lt;", text)

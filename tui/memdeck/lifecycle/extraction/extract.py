@@ -2,27 +2,26 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from memdeck.agents.memories.agent import safe_name
-from memdeck.agents.transcripts import Progress, Rows
+from memdeck.agents.transcripts import Chat, Cursor, Progress
 from memdeck.base.errors import MemdeckError
 from memdeck.base.i18n import _, ngettext
-from memdeck.lifecycle.extraction.chats import (
-    JUDGED,
-    Transcript,
-    chat_key,
-    judged_mark,
-    transcripts,
-)
+from memdeck.chats.finding import ProjectChats
 from memdeck.lifecycle.extraction.proposing import SHARED, drafts, in_notes, novel
 from memdeck.lifecycle.extraction.sightings import (
+    JUDGED,
+    KEPT,
+    MESSAGE_CHARS,
     Sightings,
     discard,
     in_message,
+    is_aside,
+    judged_mark,
     keyed,
     store,
     stored,
@@ -51,41 +50,45 @@ if TYPE_CHECKING:
 
 class Extracted(NamedTuple):
     proposals: list[Proposal]
-    """Those that this run queued."""
+    """The proposals that this run queued."""
     findings: int
     skipped: int = 0
-    """Transcript rows that were cut off or not JSON."""
+    """Transcript rows that were cut off, too long or not JSON."""
     maybe: Sequence[Proposal] = ()
     """Unsure findings that this run set aside."""
+    notices: Sequence[str] = ()
+    """A sentence for each other thing that the run left out."""
 
     @property
     def message(self) -> str:
-        if self.proposals:
-            text = ngettext(
-                "{n} proposal is waiting for review.",
-                "{n} proposals are waiting for review.",
-                len(self.proposals),
-            )
-        elif self.findings:
-            text = _(
-                "{n} of the {needed} findings needed. They carry over to the next session.",
-                n=self.findings,
-                needed=FINDINGS,
-            )
-        else:
-            text = _("0 new findings.")
+        sentences = [self._outcome()]
         if self.maybe:
-            text += " " + _("Unsure, and set aside: {count}.", count=len(self.maybe))
+            sentences.append(_("Unsure, and set aside: {count}.", count=len(self.maybe)))
         if self.skipped:
             rows = ngettext(
                 "Skipped {n} transcript row.", "Skipped {n} transcript rows.", self.skipped
             )
-            return f"{text} {rows}"
-        return text
+            sentences.append(rows)
+        return " ".join([*sentences, *self.notices])
+
+    def _outcome(self) -> str:
+        if self.proposals:
+            return ngettext(
+                "{n} proposal is waiting for review.",
+                "{n} proposals are waiting for review.",
+                len(self.proposals),
+            )
+        if self.findings:
+            return _(
+                "{n} of the {needed} findings needed. They carry over to the next session.",
+                n=self.findings,
+                needed=FINDINGS,
+            )
+        return _("0 new findings.")
 
 
 class Extraction:
-    """One run: take in findings and transcripts, and then `conclude`."""
+    """One run. It takes in findings, chats or a model's answers, and then `conclude` ends it."""
 
     def __init__(self, workspace: Workspace, caller: Caller, name: str | None) -> None:
         self._workspace, self._state, self._caller = workspace, workspace.state, caller
@@ -93,64 +96,54 @@ class Extraction:
         self._sessions = all_sessions(self._state)
         self._touched: dict[str, Session] = {}
         self._sightings: Sightings = {}
-        self._skipped = 0
+        self._skipped_rows = 0
+        self._long_messages = 0
+        self._dropped_findings = 0
         if name:
             self._session(name)
 
     def take(self, findings: Sequence[Finding]) -> None:
+        """Take in findings that a person or an agent states."""
         if findings:
             session = self._session(self._name)
             self._sightings |= keyed(_stated(finding, session.id) for finding in findings)
 
     def read(
-        self, paths: Sequence[Path], progress: Progress | None = None, *, only_new: bool = False
+        self,
+        given: Sequence[Chat | Path],
+        progress: Progress | None = None,
+        *,
+        only_new: bool = False,
     ) -> None:
-        """Without paths, a named session's own transcript is looked for."""
-        if self._name and not paths:
-            paths = [path for path in transcripts(self._workspace) if path.stem == self._name]
-        for done, path in enumerate(paths):
-            transcript = Transcript(self._workspace, path)
-            if self._caller.is_person:
-                transcript.require_known()
-            session = self._session_of(transcript)
+        """Apply the rules to these chats, or else to the named session's own."""
+        if not given and not self._name:
+            return
+        chats = ProjectChats(self._workspace.agents, self._workspace.site.project)
+        chosen = self._chosen(chats, given)
+        for done, chat in enumerate(chosen):
+            session = self._session_of(chat)
             start = session.transcript_read if only_new else 0
-            rows = Rows(path, start, _share(progress, done, len(paths)))
-            judged = set(self._state.get(JUDGED, chat_key(path)) or ())
-            # A message sent twice running is a retry. One that a model has read needs no rules.
-            said = (
-                text
-                for text, _run in groupby(transcript.said(rows))
-                if judged_mark(text, 1) not in judged
-            )
-            self._sightings |= keyed(s for text in said for s in in_message(text, session.id))
-            self._skipped += rows.skipped
-            session.transcript_read = rows.position
+            cursor = Cursor(start, progress=_share(progress, done, len(chosen)))
+            self._sightings |= keyed(self._sighted(chat, chats.said(chat, cursor), session.id))
+            self._skipped_rows += cursor.skipped
+            session.transcript_read = cursor.position
 
     def consult(self, consultation: Consultation[Item]) -> None:
-        """Each batch is stored as it is answered, so a later failure loses none."""
+        """Send the requests. Each answer is stored at once, so that a later failure loses none."""
         from memdeck.lifecycle.extraction.verifying import verified
 
-        chats = {item.chat for batch in consultation.batches for item in batch.items}
-        sessions = {c: self._session_of(Transcript(self._workspace, c)).id for c in sorted(chats)}
+        chats = dict.fromkeys(item.chat for batch in consultation.batches for item in batch.items)
+        sessions = {chat: self._session_of(chat).id for chat in chats}
         for items, answer in consultation.answers("findings"):
-            found = (_stated(finding, sessions[chat]) for chat, finding in verified(answer, items))
-            self._keep(items, keyed(found), sessions)
-
-    def _keep(self, items: Sequence[Item], found: Sightings, sessions: Mapping[Path, str]) -> None:
-        state, read = self._state, {sessions[item.chat] for item in items}
-        said = " ".join(word for item in items for word in item.text.split())
-        with state.exclusive():
-            # The model's judgement of a message replaces that of the rules.
-            guesses = ((key, s) for key, s in stored(state).items() if not s.stated)
-            discard(state, [key for key, s in guesses if s.session in read and s.quote in said])
-            store(state, found)
-            for chat, run in groupby(items, lambda item: chat_key(item.chat)):
-                state.put(
-                    JUDGED, {chat: [*(state.get(JUDGED, chat) or ()), *(i.mark for i in run)]}
-                )
-            self._record([], set())
+            found = [
+                _stated(finding, sessions[item.chat])._replace(by_tool=item.by_tool)
+                for item, finding in verified(answer, items)
+            ]
+            self._dropped_findings += len(answer) - len(found)
+            self._keep(items, keyed(found), {sessions[item.chat] for item in items})
 
     def conclude(self, *, force: bool = False, dry_run: bool = False) -> Extracted:
+        """Queue a proposal for each new finding, if there are enough of them or `force` is set."""
         sessions = self._sessions | self._touched
         noted = in_notes(self._workspace.refresh().snapshot)
         sightings = noted | stored(self._state) | self._sightings
@@ -167,42 +160,91 @@ class Extraction:
         is_known = any(session.at for session in self._touched.values())
         if not dry_run and (self._sightings or proposals or is_known):
             queued = self._record(queued, {name for p in found for name in sources[p]} - {SHARED})
+        sure = [proposal for proposal in queued if proposal.sure]
         maybe = [proposal for proposal in queued if not proposal.sure]
-        return Extracted([p for p in queued if p.sure], count, self._skipped, maybe)
+        return Extracted(sure, count, self._skipped_rows, maybe, list(self._notices()))
+
+    def _chosen(self, chats: ProjectChats, given: Sequence[Chat | Path]) -> list[Chat]:
+        if not given:
+            return chats.of_session(self._name or "")
+        # A hook passes on whatever file its agent names, so an unknown format is no error there.
+        return list(chats.given(given, self._caller.agent, strict=self._caller.is_person))
+
+    def _sighted(self, chat: Chat, messages: Iterable[str], session: str) -> Iterator[Sighting]:
+        judged = set(self._state.get(JUDGED, chat.key) or ())
+        # A message sent twice running is a retry, and one that a model has read needs no rules.
+        for message, _repeats in groupby(messages):
+            if judged_mark(message, 1) not in judged:
+                if len(message) > MESSAGE_CHARS:
+                    self._long_messages += 1
+                yield from in_message(message, session)
+
+    def _notices(self) -> Iterator[str]:
+        if self._long_messages:
+            yield _("Long messages, read only at both ends: {count}.", count=self._long_messages)
+        if sum(not is_aside(sighting) for sighting in self._sightings.values()) >= KEPT:
+            yield _("Only the newest {count} findings are kept.", count=f"{KEPT:,}")
+        if self._dropped_findings:
+            yield _(
+                "Findings of the model that could not be verified: {count}.",
+                count=self._dropped_findings,
+            )
+
+    def _keep(self, items: Sequence[Item], found: Sightings, sessions: set[str]) -> None:
+        """Store what the model found in these items, and mark them as read."""
+        state = self._state
+        said = " ".join(word for item in items for word in item.text.split())
+        with state.exclusive():
+            # The model's judgement of a message replaces that of the rules.
+            guesses = ((key, s) for key, s in stored(state).items() if not s.stated)
+            discard(state, [key for key, s in guesses if s.session in sessions and s.quote in said])
+            store(state, found)
+            for chat, of_one_chat in groupby(items, lambda item: item.chat):
+                earlier = state.get(JUDGED, chat.key) or ()
+                state.put(JUDGED, {chat.key: [*earlier, *(item.mark for item in of_one_chat)]})
+            self._record([], set())
 
     def _session(self, name: str | None) -> Session:
         session = find_session(self._state, name, self._caller)
         return self._touched.setdefault(session.id, session)
 
-    def _session_of(self, transcript: Transcript) -> Session:
-        real = chat_key(transcript.path)
-        # A hook may have read this file already, under the name that the agent gave its chat.
-        known = (session.id for session in self._sessions.values() if session.transcript == real)
-        session = self._session(self._name or next(known, transcript.path.stem))
-        session.transcript, session.agent = real, session.agent or transcript.agent
-        session.open &= bool(session.at) or not self._caller.is_person
+    def _session_of(self, chat: Chat) -> Session:
+        key = chat.key
+        # The chat may have been read before, under the name that a hook gave it.
+        known = (session.id for session in self._sessions.values() if session.transcript == key)
+        session = self._session(self._name or next(known, chat.id))
+        session.transcript = key
+        session.agent = session.agent or chat.agent
+        if self._caller.is_person and not session.at:
+            session.open = False  # No hook will ever report that this chat has ended.
         return session
 
-    def _record(self, proposals: list[Proposal], read: set[str]) -> list[Proposal]:
-        """The reading ran without the lock, so it is merged with what others wrote meanwhile."""
-        state, names = self._state, read | self._touched.keys()
+    def _record(self, proposals: list[Proposal], sources: set[str]) -> list[Proposal]:
+        """Save the run, and return the proposals that were not queued already.
+
+        The reading ran without the lock, so it is merged with what others wrote meanwhile.
+        """
+        state = self._state
         with state.exclusive():
             store(state, self._sightings)
             standing = Queue(self._workspace).offer(proposals)
-            current = {name: known for name in names if (known := state.get(SESSIONS, name))}
-            for name in names:
-                seen = (
-                    self._touched.get(name) or current.get(name) or Session(name, {"open": False})
-                )
-                session = current.setdefault(name, seen)
-                session.agent, session.transcript = seen.agent, seen.transcript
-                session.transcript_read = seen.transcript_read
-                session.stage, session.extracted = "EXTRACT", True
-            state.put(SESSIONS, {name: vars(current[name]) for name in names})
+            names = sources | self._touched.keys()
+            state.put(SESSIONS, {name: vars(self._extracted(name)) for name in names})
         return [new for new, kept in zip(proposals, standing, strict=True) if new is kept]
+
+    def _extracted(self, name: str) -> Session:
+        """Return a session as it is stored now, with what this run has learnt of it."""
+        ours = self._touched.get(name)
+        session = self._state.get(SESSIONS, name) or ours or Session(name, {"open": False})
+        if ours:
+            session.agent, session.transcript = ours.agent, ours.transcript
+            session.transcript_read = ours.transcript_read
+        session.stage, session.extracted = "EXTRACT", True
+        return session
 
 
 def _stated(finding: Finding, session: str) -> Sighting:
+    """Check a finding that was handed in, and return it as a sighting."""
     kind, topic = require_kind(finding.kind), finding.topic
     screen(f"{finding.text}\n{topic or ''}")
     text = " ".join(MARKDOWN.clean(finding.text).split())
@@ -218,4 +260,5 @@ def _stated(finding: Finding, session: str) -> Sighting:
 
 
 def _share(progress: Progress | None, done: int, total: int) -> Progress | None:
+    """Turn the progress through one chat into progress through all of them."""
     return None if progress is None else lambda part: progress((done + part) / total)

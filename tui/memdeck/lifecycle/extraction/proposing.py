@@ -82,6 +82,7 @@ def drafts(
                     target.path,
                     None,
                     sure=finding.sure,
+                    by_tool=any(sighting.by_tool for sighting in group.values()),
                     **details,
                 )
             )

@@ -1,10 +1,10 @@
-"""Sightings: where they come from, and keeping them between processes until EXTRACT runs."""
+"""Making sightings, and the records that keep them and what a model has read between runs."""
 
 from collections import Counter, deque
 from collections.abc import Collection, Iterable
-from itertools import chain
 from typing import Any
 
+from memdeck.lifecycle.extraction.rules.prose import ends_of
 from memdeck.lifecycle.extraction.rules.reading import read_message
 from memdeck.lifecycle.findings import Kind, Sighting, Strength
 from memdeck.store.state import Records, State, expect_all
@@ -14,30 +14,49 @@ from memdeck.text.secrets import MASK, mask
 Sightings = dict[str, Sighting]
 """By key, oldest first."""
 
-_KEPT = 1000
-_MESSAGE_CHARS = 20_000
+KEPT = 1000
+"""The number of sightings that are kept, and the number of asides beside them."""
+MESSAGE_CHARS = 20_000
+"""Of a longer message, the rules read only the start and the end."""
+
+_MOST_COUNTED = 20 * KEPT
+_FIELDS_SINCE_FORMAT_2 = 8
 
 
 def in_message(message: str, session: str) -> list[Sighting]:
-    """A message is masked before it is cut up, which could part a password from its cue."""
-    found = read_message(mask(message[:_MESSAGE_CHARS]), session)
+    """Return what the rules find in one of the person's messages."""
+    if len(message) > MESSAGE_CHARS:
+        message = ends_of(message, MESSAGE_CHARS)
+    # Masking comes first, because a password and its label may be in different sentences.
+    found = read_message(mask(message), session)
     return [sighting for sighting in found if MASK[0] not in sighting.quote + sighting.text]
 
 
 def keyed(sightings: Iterable[Sighting], earlier: Iterable[Sighting] = ()) -> Sightings:
-    """A hook and the transcript give one message the same key, so it counts once."""
-    seen = Counter(earlier)
-    kept = [deque[tuple[str, Sighting]](maxlen=_KEPT) for _kind in (SIGHTINGS, ASIDES)]
-    for sighting in sightings:
-        kept[is_aside(sighting)].append((digest(*sighting[:6], seen[sighting]), sighting))
-        seen[sighting] += 1
-        if len(seen) > 20 * _KEPT:
-            seen.clear()  # Memory stays flat however long the transcript is.
-    return dict(chain(*kept))
+    """Return the newest sightings under keys that depend on their content and their count.
+
+    So a message gets the same key from a hook and from the transcript, and counts once.
+    """
+    times_seen = Counter(earlier)
+    findings: deque[tuple[str, Sighting]] = deque(maxlen=KEPT)
+    asides: deque[tuple[str, Sighting]] = deque(maxlen=KEPT)
+    for s in sightings:
+        key = digest(s.kind, s.text, s.quote, s.session, s.stated, s.topic, times_seen[s])
+        (asides if is_aside(s) else findings).append((key, s))
+        times_seen[s] += 1
+        if len(times_seen) > _MOST_COUNTED:
+            times_seen.clear()  # Memory stays flat however long the transcript is.
+    return dict([*findings, *asides])
 
 
 def is_aside(sighting: Sighting) -> bool:
+    """Return whether this is an ordinary sentence, which counts only if it is said again."""
     return sighting.strength is Strength.IF_REPEATED and not sighting.stated
+
+
+def judged_mark(text: str, nth: int) -> str:
+    """Return what `JUDGED` keeps for the nth message of a chat that has this text."""
+    return f"{digest(text)}{nth}"
 
 
 def stored(state: State) -> Sightings:
@@ -57,11 +76,13 @@ def discard(state: State, keys: Collection[str]) -> None:
 def _read(body: Any) -> Sighting:
     expect_all(body[:4], str)
     sighting = Sighting(*body)
-    if len(body) < len(Sighting._fields) and sighting.kind == Kind.CORRECTION:
+    if len(body) < _FIELDS_SINCE_FORMAT_2 and sighting.kind == Kind.CORRECTION:
         return sighting._replace(strength=Strength.IF_REPEATED)  # As format 1 meant it.
     return sighting._replace(strength=Strength(sighting.strength))
 
 
-SIGHTINGS = Records("remark", _KEPT, _read)
-ASIDES = Records("aside", _KEPT, _read)
-"""Ordinary sentences, which count only if said again. Kept apart, since there are so many."""
+SIGHTINGS = Records("remark", KEPT, _read)
+ASIDES = Records("aside", KEPT, _read)
+"""Asides are kept apart, because they are so many that they would push out the rest."""
+JUDGED = Records("judged", 2000, lambda marks: expect_all(marks, str))
+"""By `Chat.key`, a mark for each part of the chat that a model has read."""

@@ -3,9 +3,9 @@
 import time
 from collections.abc import Sequence
 from functools import partial
-from pathlib import Path
 from typing import Any
 
+from memdeck.agents.transcripts import Chat
 from memdeck.base import jobs
 from memdeck.base.i18n import _
 from memdeck.lifecycle.extraction.extract import Extracted
@@ -28,25 +28,24 @@ async def review(page: MainPage) -> None:
     chats = [chat for chat in everyones if chat.agent not in page.board.view.connected]
     waiting = len(page.board.proposals)
 
-    def strong(label: str, *paths: Path, count: int) -> Option:
-        return Option([(label, "strong")], partial(_extract, page, paths), str(count or ""))
+    def strong(label: str, *chosen: Chat, count: int) -> Option:
+        return Option([(label, "strong")], partial(_extract, page, chosen), str(count or ""))
 
     options = [strong(_("Review session notes and what is waiting"), count=waiting)]
     if chats:
-        paths = (chat.path for chat in reversed(chats))
-        all_chats = strong(_("Extract from all these chats"), *paths, count=len(chats))
+        all_chats = strong(_("Extract from all these chats"), *reversed(chats), count=len(chats))
         options.insert(bool(waiting), all_chats)
     options[1:1] = _model_options(page)
     for chat in chats:
         when = time.strftime("%m-%d %H:%M", time.localtime(chat.modified))
         note = f"{deck.agent(chat.agent).title} {when}"
-        label: Line = [(chat.title or chat.path.stem, "")]
-        options.append(Option(label, partial(_extract, page, [chat.path]), note))
+        label: Line = [(chat.title or chat.id, "")]
+        options.append(Option(label, partial(_extract, page, [chat]), note))
     await page.open(Picker(_("Extract from"), options))
 
 
 async def _extract(
-    page: MainPage, transcripts: Sequence[Path] = (), *, force: bool = False
+    page: MainPage, transcripts: Sequence[Chat] = (), *, force: bool = False
 ) -> None:
     run = partial(page.deck.extract, transcripts=transcripts, force=force, progress=jobs.report)
     await _conclude(page, await page.work(_("Reading chats"), run))
@@ -61,7 +60,7 @@ async def _conclude(page: MainPage, result: Extracted) -> None:
         await page.open(Dialog("EXTRACT", [[(result.message, "")]], [force]))
     elif page.board.proposals or page.board.maybe:
         await page.open(opened := ReviewPage())
-        if result.skipped or result.findings != len(result.proposals):
+        if result.skipped or result.notices or result.findings != len(result.proposals):
             opened.say(result.message, "dim")
     else:
         page.say(f"{_('Nothing is waiting for review.')} {result.message}", "dim")

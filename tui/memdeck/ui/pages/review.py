@@ -42,7 +42,10 @@ class ReviewPage(Browser[Proposal]):
 
     def row(self, item: Proposal, room: int) -> list[Line]:
         verdict = self._accepted.get(item)
-        heading = [(text, "dim") for text, _role in findings.proposal_heading(self.deck, item)]
+        heading = [
+            (text, role if role == "warn" else "dim")
+            for text, role in findings.proposal_heading(self.deck, item)
+        ]
         unsure: Line = [] if item.sure else [(_("maybe") + " ", "warn")]
         return [
             [_VERDICTS[verdict], *unsure, (item.text, "dim" if verdict is False else "")],

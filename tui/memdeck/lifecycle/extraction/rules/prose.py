@@ -10,6 +10,8 @@ _MEMORY_MARKERS = ("=== MEMORY", "Prefetched Memory:", "<memdeck-memory")
 # People write at the start or the end of a long paste, never in its middle.
 _LINES_AT_EACH_END = 30
 _LONGEST_LINE = 2000
+_GAP = "…;"
+"""This stands for lines that were left out. It reads as pasted, as what follows it likely is."""
 _BULLET = re.compile(r"\s{0,4}(?:[-*•]\s+|\d{1,2}(?:[.)]\s+|[、）]|\.(?=[^\x00-\x7f])))")
 _PASTED = re.compile(
     r"""
@@ -39,10 +41,20 @@ def sentences(message: str) -> list[Sentence]:
     return found
 
 
+def ends_of(message: str, chars: int) -> str:
+    """Return this much of a message's start and end, outside its fenced blocks."""
+    text = "\n".join(_unfenced(message))
+    if len(text) <= chars:
+        return text
+    # A line that is cut in two could say the opposite, so it goes.
+    start, end = text[: chars // 2].rpartition("\n")[0], text[-chars // 2 :].partition("\n")[2]
+    return f"{start}\n{_GAP}\n{end}"
+
+
 def _own_lines(message: str) -> Iterator[str]:
     lines = list(_unfenced(message))
     if len(lines) > 2 * _LINES_AT_EACH_END:
-        lines = [*lines[:_LINES_AT_EACH_END], "…;", *lines[-_LINES_AT_EACH_END:]]
+        lines = [*lines[:_LINES_AT_EACH_END], _GAP, *lines[-_LINES_AT_EACH_END:]]
     in_paste = False
     for line in lines:
         if line.lstrip().startswith(_MEMORY_MARKERS):

@@ -1,0 +1,235 @@
+"""Chats that are kept as JSON lines, one file each. This is the one place that parses them."""
+
+import errno
+import io
+import json
+import os
+import sys
+import unicodedata
+from abc import abstractmethod
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from datetime import UTC, datetime
+from itertools import islice
+from pathlib import Path
+from typing import Any, BinaryIO
+
+from memdeck.agents.events import ToolCall, Usage
+from memdeck.agents.transcripts import Chat, Cursor, Transcripts
+from memdeck.base import limits
+from memdeck.base.errors import MemdeckError
+from memdeck.store.reading import listing, modified, open_plain, real_path
+from memdeck.text.refusals import cannot_read
+
+_ROWS_TO_RECOGNISE = 200
+_ROWS_BETWEEN_REPORTS = 500
+_TAIL_BYTES = 2 * limits.MIB
+_COMMAND_KEYS = ("command", "cmd")
+_FILE_KEYS = ("file_path", "filePath", "absolute_path", "notebook_path", "path")
+
+Row = dict[str, Any]
+
+
+class JsonLines(Transcripts):
+    """A subclass finds its files, and turns their `rows` into events."""
+
+    @abstractmethod
+    def recognises(self, row: Row) -> bool:
+        """Return whether this agent, and no other, writes such a row."""
+
+    def describe(self, path: Path) -> Chat:
+        """Return the chat in one of this agent's files. A damaged file raises nothing."""
+        return Chat(path.stem, path, modified(path))
+
+    def folders_of(self, files: Iterable[Path], most: int) -> set[Path]:
+        """Return the folders in which the newest of these chats were started."""
+        chats = map(self.describe, sorted(files, key=modified)[-most:])
+        return {chat.folder for chat in chats if chat.folder}
+
+    def open(self, path: Path) -> Chat | None:
+        if any(map(self.recognises, rows(path, Cursor(limit=_ROWS_TO_RECOGNISE)))):
+            return self.describe(path)
+        return None
+
+    def near_end(self, chat: Chat) -> Cursor:
+        try:
+            return Cursor(max(0, os.path.getsize(chat.path) - _TAIL_BYTES))
+        except OSError:
+            return Cursor()
+
+
+# Reading a file
+
+
+def rows(path: Path, cursor: Cursor) -> Iterator[Row]:
+    """Yield the JSON objects after the cursor. Any other line is counted as skipped."""
+    try:
+        with _opened(path, cursor) as file:
+            size = max(1, os.path.getsize(path))
+            offset = cursor.position
+            for count, (line, length, has_end) in enumerate(islice(_lines(file), cursor.limit)):
+                if cursor.progress and count % _ROWS_BETWEEN_REPORTS == 0:
+                    cursor.progress(min(1.0, offset / size))
+                offset += length
+                row = _parsed(line)
+                # A last line may still be growing. If so, the next reading starts with it.
+                if has_end or row is not None:
+                    cursor.position = offset
+                if row is not None:
+                    yield row
+                elif not line.isspace():
+                    cursor.skipped += 1
+    except OSError as error:
+        raise cannot_read(path, error) from None
+
+
+def look_ahead(path: Path, cursor: Cursor) -> Iterator[Row]:
+    """Yield the rows after the cursor without moving it."""
+    return rows(path, Cursor(cursor.position, limit=cursor.limit, progress=cursor.progress))
+
+
+def first_row(path: Path, *keys: str) -> Row:
+    """Return the first row, or the first with one of these keys. It is empty if there is none."""
+    with suppress(MemdeckError):
+        for row in rows(path, Cursor(limit=None if keys else 1)):
+            if not keys or any(key in row for key in keys):
+                return row
+    return {}
+
+
+def is_blank(path: Path) -> bool:
+    """Return whether a file holds nothing but white space."""
+    cursor = Cursor(limit=_ROWS_TO_RECOGNISE)
+    return next(rows(path, cursor), None) is None and not cursor.skipped
+
+
+@contextmanager
+def _opened(path: Path, cursor: Cursor) -> Iterator[BinaryIO]:
+    """Open a file at the cursor. In a compressed file, positions count the unpacked bytes."""
+    with open_plain(path) as file:
+        if path.suffix != ".zst":
+            if not 0 <= cursor.position <= os.path.getsize(path):
+                cursor.position = 0  # The file was replaced by a shorter one.
+            file.seek(cursor.position)
+            yield file
+            return
+        if sys.version_info >= (3, 14):
+            from compression.zstd import ZstdError, ZstdFile
+
+            unpacked = ZstdFile(file)
+        else:
+            from zstandard import ZstdDecompressor, ZstdError
+
+            unpacked = ZstdDecompressor().stream_reader(file, read_across_frames=True)
+        try:
+            cursor.position = unpacked.seek(max(0, cursor.position))
+            yield io.BufferedReader(unpacked)
+        except (ZstdError, EOFError) as error:
+            raise OSError(errno.EINVAL, str(error)) from None
+
+
+def _lines(file: BinaryIO) -> Iterator[tuple[bytes, int, bool]]:
+    """Yield each line, its length and whether it has its end. One that is too long comes empty."""
+    most = limits.TRANSCRIPT_ROW_BYTES
+    while line := file.readline(most):
+        piece, length = line, len(line)
+        while len(piece) == most and not piece.endswith(b"\n"):
+            line, piece = b"", file.readline(most)
+            length += len(piece)
+        yield line, length, piece.endswith(b"\n")
+
+
+def _parsed(line: bytes) -> Row | None:
+    return json_object(line.decode(errors="replace").removeprefix("\ufeff"))
+
+
+# Finding files
+
+
+def files_in(folders: Iterable[Path | str], *suffixes: str, since: float = 0) -> list[Path]:
+    """List the files with these suffixes, without those that last changed before `since`."""
+    items = (item for folder in folders for item in listing(folder))
+    named = (item for item in items if item.name.endswith(suffixes))
+    return [Path(item) for item in named if not since or modified(item) >= since]
+
+
+def folder_named(value: object) -> Path | None:
+    """Return the real path of a folder that a row names."""
+    if not isinstance(value, str) or not value or "\0" in value:
+        return None
+    try:
+        return real_path(Path(value.removeprefix("\\\\?\\")))
+    except ValueError:  # It holds half of a surrogate pair.
+        return None
+
+
+def started_in(chats: Iterable[Chat], folder: Path) -> Iterator[Chat]:
+    """Of the chats that are filed under a folder's slug, yield those that belong to that folder.
+
+    Two folders can have one slug, so a chat's own record decides. It may name a subfolder, if the
+    agent's shell had moved there.
+    """
+    for chat in chats:
+        if chat.folder is None or _composed(chat.folder).is_relative_to(_composed(folder)):
+            yield chat._replace(folder=folder)
+
+
+def _composed(folder: Path) -> Path:
+    return Path(unicodedata.normalize("NFC", str(folder)))
+
+
+# Values that the agents write alike
+
+
+def json_object(value: object) -> Row | None:
+    """Return the object that a value is, or that it holds as JSON text."""
+    if isinstance(value, str):
+        try:
+            value = json.loads(value)
+        except (ValueError, RecursionError):
+            return None
+    return value if isinstance(value, dict) else None
+
+
+def texts_in(content: object, kind: str | None = "text") -> list[str]:
+    """Return the texts of a message, whose content is a string or a list of typed blocks."""
+    if not isinstance(content, list):
+        return [content] if isinstance(content, str) else []
+    blocks = (block for block in content if isinstance(block, dict) and block.get("type") == kind)
+    return [block["text"] for block in blocks if isinstance(block.get("text"), str)]
+
+
+def time_of(value: object) -> float | None:
+    """Return the time in seconds, from milliseconds or from ISO 8601."""
+    with suppress(ValueError, OverflowError, OSError):
+        if isinstance(value, str):
+            return datetime.fromisoformat(value).timestamp()
+        if type(value) is int:
+            return datetime.fromtimestamp(value / 1000, UTC).timestamp()
+    return None
+
+
+def tool_call(at: float | None, call_id: object, name: object, arguments: object) -> ToolCall:
+    """Return a call with the command and the file that its arguments name."""
+    given = json_object(arguments) or {}
+    command = next((given[key] for key in _COMMAND_KEYS if key in given), "")
+    if isinstance(command, list) and command:
+        command = _shell_text(command)
+    files = tuple(given[key] for key in _FILE_KEYS if isinstance(given.get(key), str))
+    if not isinstance(command, str):
+        command = ""
+    return ToolCall(at, str(call_id or ""), str(name or ""), given, command, files)
+
+
+def _shell_text(words: Sequence[object]) -> str:
+    """Return the script of a list such as `["bash", "-lc", SCRIPT]`, or else its words."""
+    match words:
+        case [_, *_, "-c" | "-lc" | "-Command" | "/c" | "/C", str(script)]:
+            return script
+    return " ".join(map(str, words))
+
+
+def usage(at: float | None, inputs: Iterable[object], cached: object) -> Iterator[Usage]:
+    """Yield a request's usage, if it recorded any. `inputs` add up to all that was sent."""
+    if total := sum(count for count in inputs if isinstance(count, int)):
+        yield Usage(at, total, cached if isinstance(cached, int) else 0)

@@ -1,0 +1,1 @@
+"""The chats of a project, whichever agent held them, and what can be learnt from them."""
