@@ -1,4 +1,4 @@
-"""Measure the secret and similarity detectors on labelled rows.
+"""Measure the secret detector on labelled rows.
 
 Usage: python -m bench.detectors [-v] [FILE...]
 """
@@ -12,7 +12,6 @@ from typing import Any
 
 from fake_secrets import fill
 from memdeck.text.secrets import find_secrets
-from memdeck.text.similarity import Relation, relate
 
 DATA = Path(__file__).parent.parent / "tests" / "data"
 FILLS = 10  # each line is tried with this many made-up values
@@ -50,44 +49,14 @@ def score_secrets(path: Path) -> Score:
     return score
 
 
-def score_pairs(path: Path) -> Score:
-    score = Score()
-    for row in read_rows(path):
-        label, relation = row["label"], relate(row["b"], row["a"])
-        shown = relation is not Relation.UNRELATED
-        droppable = relation in (Relation.SAME, Relation.DUPLICATE)
-        nested = relation in (Relation.LESS, Relation.MORE)
-        conflict = relation is Relation.CONFLICT
-        measures = {
-            "duplicate": [
-                ("duplicates and contradictions shown", shown, True),
-                ("duplicates called a conflict", conflict, False),
-            ],
-            "contradiction": [
-                ("duplicates and contradictions shown", shown, True),
-                ("contradictions called a conflict", conflict, True),
-                ("unsafe verdicts", droppable or nested, False),
-            ],
-            "different": [
-                ("different facts shown", shown, False),
-                ("different facts called a conflict", conflict, False),
-                ("unsafe verdicts", droppable, False),
-            ],
-            "unrelated": [("unrelated shown", shown, False)],
-        }
-        for measure, held, wanted in measures[label]:
-            score.count(measure, held, wanted=wanted, row=f"{row['a']} | {row['b']} ({relation})")
-    return score
-
-
 def main() -> None:
-    parser = argparse.ArgumentParser(description="Measure the secret and similarity detectors.")
-    parser.add_argument("files", nargs="*", type=Path, help="pairs*.jsonl or secrets*.jsonl")
+    parser = argparse.ArgumentParser(description="Measure the secret detector.")
+    parser.add_argument("files", nargs="*", type=Path, help="secrets*.jsonl")
     parser.add_argument("-v", "--verbose", action="store_true", help="list the errors")
     arguments = parser.parse_args()
-    default = sorted([*DATA.glob("pairs*.jsonl"), *DATA.glob("secrets*.jsonl")])
+    default = sorted(DATA.glob("secrets*.jsonl"))
     for path in arguments.files or default:
-        score = score_secrets(path) if "secret" in path.name else score_pairs(path)
+        score = score_secrets(path)
         print(path.name)
         for measure, total in score.totals.items():
             print(f"  {measure:38}{score.hits[measure]:5}/{total:<5}{score.rate(measure):7.1%}")

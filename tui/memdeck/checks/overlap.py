@@ -2,22 +2,40 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
 
 from memdeck.base.i18n import _
-from memdeck.checks.context import Fact, facts_in
 from memdeck.checks.problem import Fix, Problem, ProblemKind, archiving, cost, forgetting
 from memdeck.project.sharing import Links
 from memdeck.project.view import View
 from memdeck.project.workspace import Workspace
-from memdeck.store.document import Entry, Role, Scope, Shape
+from memdeck.store.document import Document, Entry, Role, Scope, Shape
+from memdeck.store.links import without_targets
 from memdeck.text.similarity import Relation, related_pairs
-
-Pair = tuple[Entry, Entry, Relation]
+from memdeck.text.terms import terms
 
 _LARGEST_GROUP = 8
-_PASSAGE_CHARS = 150
+_LONGEST_LABEL = 200
+_LABEL = re.compile(r".*[:：][*_]{0,2}")
+_BOLD_LINE = re.compile(r"(\*\*|__)[^*_]{1,40}\1")
 _INDEX_LINE = re.compile(r"\W*\[[^\n]{1,200}?\]\(")
 _CODE = re.compile("`([^`]+)`")
+_REPEATS = (Relation.SAME, Relation.DUPLICATE)
+
+
+class Pair(NamedTuple):
+    earlier: Entry
+    later: Entry
+    relation: Relation
+    """How the later one stands to the earlier."""
+
+
+class _Place(NamedTuple):
+    """What an entry stands under. "Port 3000" means one thing under each heading."""
+
+    heading: str
+    label: str
+    """The line that introduces its list, such as "Before a release:"."""
 
 
 def check(workspace: Workspace, view: View) -> Iterator[Problem]:
@@ -26,101 +44,65 @@ def check(workspace: Workspace, view: View) -> Iterator[Problem]:
         pair
         for entries in audiences(workspace, view)
         for pair in related(view, entries)
-        if not shared.issuperset(pair[:2])
+        if not (pair.earlier in shared and pair.later in shared)
     ]
     repeats: dict[Entry, list[Entry]] = {}
-    for first, later, relation in pairs:
-        if relation is Relation.SAME and later not in repeats.setdefault(first, [first]):
-            repeats[first].append(later)
+    for earlier, later, relation in pairs:
+        if relation is Relation.SAME and later not in repeats.setdefault(earlier, [earlier]):
+            repeats[earlier].append(later)
     for group in repeats.values():
         message = _("The same entry, {count} times.", count=len(group))
         yield _problem(workspace, ProblemKind.DUPLICATE, message, group, is_exact=True)
 
     copies = {later for group in repeats.values() for later in group[1:]}
-    pairs = [pair for pair in pairs if copies.isdisjoint(pair[:2])]
-    for group in _groups(p for p in pairs if p[2] is Relation.DUPLICATE):
+    pairs = [pair for pair in pairs if pair.earlier not in copies and pair.later not in copies]
+    for group in _groups(pairs, Relation.DUPLICATE):
         yield _problem(workspace, ProblemKind.DUPLICATE, _("The same thing in other words."), group)
-    for group in _groups(p for p in pairs if p[2] is Relation.CONFLICT):
-        yield _problem(
-            workspace, ProblemKind.CONFLICT, _("These may contradict each other."), group
-        )
-    for group in _groups(p for p in pairs if p[2] not in (Relation.DUPLICATE, Relation.CONFLICT)):
-        message = _("{count} entries say much the same.", count=len(group))
+    for group in _groups(pairs, Relation.CONFLICT):
+        message = _("These may contradict each other.")
+        yield _problem(workspace, ProblemKind.CONFLICT, message, group)
+    for group in _groups(pairs, Relation.LESS, Relation.MORE, Relation.SIMILAR):
+        message = _("{count} entries share many of their words.", count=len(group))
         yield _problem(workspace, ProblemKind.SIMILAR, message, group)
 
 
+def audiences(workspace: Workspace, view: View) -> Iterator[list[Entry]]:
+    """Yield the entries that each model can receive together."""
+    tree = view.snapshot.lasting(workspace.memories.name)
+    for agent in workspace.agents:
+        if agent is workspace.memories and workspace.connected:
+            continue
+        entries = [*_instructions(view, agent.name), *view.snapshot.lasting(agent.name)]
+        if agent in workspace.connected:
+            entries += tree
+        if entries:
+            yield entries
+    for document in view.snapshot:
+        if document.source.scope is Scope.SESSION:
+            yield list(document.entries)
+
+
 def related(view: View, entries: Sequence[Entry]) -> Iterator[Pair]:
+    """Yield the pairs among these entries that are worth a person's look."""
     documents = dict.fromkeys(view.snapshot[entry.source] for entry in entries)
-    placed = {fact.entry: fact for document in documents for fact in facts_in(document)}
-    facts = [placed[entry] for entry in entries if entry in placed]
-    for first, second, relation in related_pairs([fact.entry.text for fact in facts]):
-        if _is_one_matter(facts[first], facts[second], relation):
-            yield facts[first].entry, facts[second].entry, relation
+    places = {entry: place for document in documents for entry, place in _places(document)}
+    compared = [entry for entry in entries if entry in places]
 
+    def may_pair(earlier: int, later: int) -> bool:
+        one, other = compared[earlier], compared[later]
+        if places[one] == places[other]:
+            return True
+        # What stands under nothing holds everywhere, so another file's section can repeat it.
+        return one.source != other.source and not (any(places[one]) and any(places[other]))
 
-def _is_one_matter(first: Fact, second: Fact, relation: Relation) -> bool:
-    one, other = first.entry, second.entry
-    roles = {one.source.role, other.source.role}
-    is_repeat = relation in (Relation.SAME, Relation.DUPLICATE)
-    if roles == {Role.INSTRUCTIONS}:
-        return False
-    # The team needs its copy, and the person's other projects need theirs.
-    if relation is not Relation.CONFLICT and _is_team_and_global(one, other):
-        return False
-    # What always loads is meant to echo the detail that is read on demand.
-    if (
-        Role.TOPIC in roles
-        and len(roles) > 1
-        and not is_repeat
-        and relation is not Relation.CONFLICT
-    ):
-        return False
-    if one.source != other.source and (
-        other.source.path.name in one.text or one.source.path.name in other.text
-    ):
-        return False
-    is_index_line = any(_INDEX_LINE.match(entry.text) for entry in (one, other))
-    # Documents echo themselves on purpose. Only a passage copied between two is clutter.
-    is_echo = one.source == other.source or min(len(one.text), len(other.text)) < _PASSAGE_CHARS
-    if (
-        relation is Relation.SIMILAR
-        and roles == {Role.TOPIC}
-        and is_echo
-        and (one.heading or other.heading or first.label or one.shape is not Shape.ITEM)
-    ):
-        return False
-    if not is_repeat and (is_index_line or Shape.FENCE in (one.shape, other.shape)):
-        return False
-    if one.source == other.source and first.context == second.context:
-        # The items of one list in a document are parallel on purpose.
-        is_list = (
-            roles == {Role.TOPIC} and any(first.context) and one.shape is other.shape is Shape.ITEM
-        )
-        return is_repeat or not (is_list or _name_other_things(one, other, relation))
-    if (
-        is_repeat
-        and not (first.label or second.label)
-        and "" in (one.heading, other.heading)
-        and Role.TOPIC not in roles
-    ):
-        return not (one.text.startswith("**") and one.source == other.source)
-    return (
-        first.stands_alone and second.stands_alone and not _name_other_things(one, other, relation)
-    )
-
-
-def _is_team_and_global(*entries: Entry) -> bool:
-    others = [entry for entry in entries if entry.source.scope is not Scope.GLOBAL]
-    return len(others) < len(entries) and any(entry.source.is_instructions for entry in others)
-
-
-def _name_other_things(one: Entry, other: Entry, relation: Relation) -> bool:
-    ours, theirs = (set(_CODE.findall(entry.text)) for entry in (one, other))
-    return relation is Relation.SIMILAR and bool(ours and theirs and ours.isdisjoint(theirs))
+    for earlier, later, relation in related_pairs([entry.text for entry in compared], may_pair):
+        pair = Pair(compared[earlier], compared[later], relation)
+        if not _is_intended(pair):
+            yield pair
 
 
 def keep_first(entry: Entry) -> tuple[bool, bool, bool, bool]:
-    """Sorts the copy that is best kept to the front."""
+    """Sort the copy that is best kept to the front."""
     return (
         not entry.source.is_instructions,
         not entry.marks.pinned,
@@ -129,42 +111,85 @@ def keep_first(entry: Entry) -> tuple[bool, bool, bool, bool]:
     )
 
 
-def audiences(workspace: Workspace, view: View) -> Iterator[list[Entry]]:
-    """The entries that each model can receive together."""
-    tree = view.snapshot.lasting(workspace.memories.name)
-    for agent in workspace.agents:
-        shares = tree if agent in workspace.connected else []
-        if agent is workspace.memories and workspace.connected:
-            continue
-        if entries := view.snapshot.lasting(agent.name) + shares:
-            yield [*_instructions(view, agent.name), *entries]
-    for document in view.snapshot:
-        if document.source.scope is Scope.SESSION:
-            yield list(document.entries)
-
-
 def _instructions(view: View, agent: str) -> list[Entry]:
     documents = view.snapshot.of(agent, Role.INSTRUCTIONS) if agent in view.loads else []
     own = (d for d in documents if d.source.is_instructions and not d.outside)
     return [e for d in own for e, verdict in view.judged(d, agent) if verdict.fate.is_received]
 
 
-def _groups(pairs: Iterable[Pair]) -> list[list[Entry]]:
-    """An entry joins a group only if it is paired with every member, so that nothing chains."""
-    linked: set[frozenset[Entry]] = set()
-    home: dict[Entry, list[Entry]] = {}
+def _places(document: Document) -> Iterator[tuple[Entry, _Place]]:
+    """Yield the entries that state something, which labels and bare lists of links do not."""
+    place = _Place("", "")
+    for entry in document.entries:
+        if entry.heading != place.heading or entry.shape is Shape.PARAGRAPH:
+            place = _Place(entry.heading, "")
+        if _is_label(entry):
+            place = place._replace(label=entry.text)
+        elif "]" not in entry.text or len(terms(without_targets(entry.text))) > 2:
+            yield entry, place
+
+
+def _is_label(entry: Entry) -> bool:
+    if len(entry.text) >= _LONGEST_LABEL:
+        return False
+    is_bold_line = entry.shape is not Shape.ITEM and _BOLD_LINE.fullmatch(entry.text)
+    return bool(is_bold_line or _LABEL.fullmatch(entry.text))
+
+
+def _is_intended(pair: Pair) -> bool:
+    """Tell whether two entries are alike for a reason, so that neither should go."""
+    one, other, relation = pair
+    roles = {one.source.role, other.source.role}
+    if one.source != other.source and (
+        other.source.path.name in one.text or one.source.path.name in other.text
+    ):
+        return True  # One points to the other.
+    if relation not in _REPEATS and (_is_templated(one) or _is_templated(other)):
+        return True
+    if relation is Relation.CONFLICT:
+        return False
+    if roles == {Role.INSTRUCTIONS} or _is_team_and_global(one, other):
+        return True
+    if relation is Relation.SIMILAR and _name_different_code(one, other):
+        return True
+    if relation in _REPEATS or Role.TOPIC not in roles:
+        return False
+    # What always loads sums up what is read on demand, and a document's lists run in parallel.
+    return len(roles) > 1 or (one.source == other.source and bool(one.heading))
+
+
+def _name_different_code(one: Entry, other: Entry) -> bool:
+    ours, theirs = (set(_CODE.findall(entry.text)) for entry in (one, other))
+    return bool(ours and theirs) and ours.isdisjoint(theirs)
+
+
+def _is_templated(entry: Entry) -> bool:
+    """Code, tables and an index's lines resemble their neighbours by their form."""
+    return entry.shape in (Shape.FENCE, Shape.TABLE) or bool(_INDEX_LINE.match(entry.text))
+
+
+def _is_team_and_global(*entries: Entry) -> bool:
+    """The team needs its copy of such an entry, and the person's other projects need theirs."""
+    others = [entry for entry in entries if entry.source.scope is not Scope.GLOBAL]
+    return len(others) < len(entries) and any(entry.source.is_instructions for entry in others)
+
+
+def _groups(pairs: Iterable[Pair], *relations: Relation) -> list[list[Entry]]:
+    """Group the entries so related. Each is paired with every other in its group."""
+    chosen = [(one, other) for one, other, relation in pairs if relation in relations]
+    paired = set(map(frozenset, chosen))
+    group_of: dict[Entry, list[Entry]] = {}
     groups = []
-    listed = [(one, other) for one, other, _relation in pairs]
-    linked.update(map(frozenset, listed))
-    for one, other in listed:
-        if one not in home and other not in home:
-            groups.append(home.setdefault(one, [one]))
-        for member, new in ((one, other), (other, one)):
-            group = home.get(member, [])
-            fits = 0 < len(group) < _LARGEST_GROUP and new not in home
-            if fits and all(frozenset((new, each)) in linked for each in group):
-                group.append(new)
-                home[new] = group
+    for one, other in chosen:
+        if one not in group_of and other not in group_of:
+            group_of[one] = [one]
+            groups.append(group_of[one])
+        member, new = (one, other) if one in group_of else (other, one)
+        group = group_of[member]
+        has_room = new not in group_of and len(group) < _LARGEST_GROUP
+        if has_room and all(frozenset((new, each)) in paired for each in group):
+            group.append(new)
+            group_of[new] = group
     return groups
 
 
@@ -176,6 +201,7 @@ def _problem(
     *,
     is_exact: bool = False,
 ) -> Problem:
+    """Offer to keep each entry in turn, the likeliest first."""
     group = sorted(group, key=lambda entry: (entry.source.name, entry.line))
     if kind is ProblemKind.CONFLICT:
         group.reverse()  # The later is the likelier to be current.

@@ -1,70 +1,177 @@
-"""The verdict on two texts."""
+"""Comparing two texts.
 
+The relations that let a caller drop a text (SAME, DUPLICATE, LESS and MORE) rest on the exact
+wording. The overlap score only ever puts two texts before a person.
+"""
+
+import re
+from collections.abc import Collection
 from enum import StrEnum
+from functools import cached_property
 
-from memdeck.text.similarity.contrast import Contrast, are_bare_rivals, overlap
-from memdeck.text.similarity.profile import Profile, profile
-from memdeck.text.similarity.wording import is_continued, is_part, is_rewording, is_within
-
-_LEAST_OVERLAP = 0.25  # below this, nothing further is worth working out
-_ALIKE = 0.5
-_ALIKE_IF_SHORT = 0.55
-# Weights, in words.
-_TOPIC = 2  # one shared word is chance
-_LONG = 8  # in a text this long, one odd word no longer makes another fact
-_COPULAS = frozenset({"is", "are", "be", "是", ":"})
+from memdeck.base import limits
+from memdeck.text.terms import HAN, narrow, stem, terms, word_set
 
 
 class Relation(StrEnum):
     """How a new text stands to an old one."""
 
-    SAME = "same"  # equal but for case, width, spacing and end punctuation
-    LESS = "less"  # whole sentences of the old one
-    MORE = "more"  # the old one word for word, then a further sentence or a reason
-    DUPLICATE = "duplicate"  # a rewording: either can be dropped
-    SIMILAR = "similar"  # worth seeing side by side
-    CONFLICT = "conflict"  # the same subject with another number, polarity, order or choice
+    SAME = "same"
+    """It differs only in case, width, spacing and end punctuation."""
+    DUPLICATE = "duplicate"
+    """It also differs in "the", in quotes or bold marks, or in how a negation is spelled."""
+    LESS = "less"
+    """It is one or more whole sentences of the old one."""
+    MORE = "more"
+    """It is the old one word for word, and then a further sentence or a reason."""
+    CONFLICT = "conflict"
+    """It has the same words with one other number, or with a negation added or taken away."""
+    SIMILAR = "similar"
+    """It shares many words with the old one."""
     UNRELATED = "unrelated"
 
 
+SIMILAR_OVERLAP = 0.55
+"""The overlap from which a new text is worth showing beside an old one."""
+
+_LEAST_SHARED_TERMS = 2
+
+# Everything from the CJK radicals up, but for Hangul, which is written with spaces.
+_UNSPACED = r"[^\x00-\u2e7f\uac00-\ud7af]"
+# The space in `1, 5` stays: without it that is one number.
+_OPTIONAL_SPACE = re.compile(
+    rf" (?:(?={_UNSPACED}|[,;:()])|(?<={_UNSPACED} )|(?<=[;()] )|(?<=\D[,:] )|(?<=[,:] )(?!\d))"
+)
+_END_PUNCTUATION = ".!?,;:。、 "
+
+# The patterns below read normalised text, in which no space follows a comma.
+_SENTENCE_BREAK = re.compile(
+    rf"(?<=\S)[.!](?: |(?={_UNSPACED}))|[;。]"
+    r"|[, ](?=because |so that )|,(?=since )|,?(?=因为|因為|以免)"
+)
+_BAN = re.compile(r"\b(?:do not|don't|never|must not|mustn't)\b|不要|不得|不许|禁止|严禁|切勿")
+_DECORATION = re.compile(r"\bthe\b|\*\*|[`\"“”]")
+# A Chinese character, a word with the punctuation inside it, or any other character.
+_TOKEN = re.compile(rf"[{HAN}]|[^\W{HAN}]+(?:(?:[-./']|[:,](?=\d))[^\W{HAN}]+)*|\S")
+_NUMBER = re.compile(r"v?(?P<value>\d+(?:[-.:,/]\d+)*)(?P<unit>[a-z]{0,3})")
+_NEGATIONS = word_set("not no cannot 不 没 别 勿")
+# Words that come and go with a negation, as "always" does in "always squash" and "never squash".
+_AUXILIARIES = word_set("""
+    a an always do does did is are can should must will please , . ; : ! 。 请 要 有 使
+""")
+_CHINESE_EMPHASIS = re.compile("必须|务必|总是|一律|一定")
+
+
+def normalise(text: str) -> str:
+    """Return a form that is equal for texts that are `Relation.SAME`."""
+    text = _OPTIONAL_SPACE.sub("", " ".join(narrow(text).casefold().split()))
+    return text.rstrip(_END_PUNCTUATION) or text
+
+
+class Wording:
+    """A text, and the forms in which it is compared. Each is worked out when it is first needed."""
+
+    def __init__(self, text: str) -> None:
+        self.normal = normalise(text)
+        # A text longer than memdeck would write is a document, and only its exact copy is found.
+        is_entry = len(text) <= limits.ENTRY_CHARS
+        self._text = text if is_entry else ""
+        self._analysed = self.normal if is_entry else ""
+
+    @cached_property
+    def terms(self) -> frozenset[str]:
+        return frozenset(terms(self._text))
+
+    @cached_property
+    def sentences(self) -> list[str]:
+        """Its sentences. A reason counts as a sentence of its own."""
+        return [sentence for sentence in _SENTENCE_BREAK.split(self._analysed) if sentence]
+
+    @cached_property
+    def tokens(self) -> list[str]:
+        """Its words and symbols, without decoration and with every ban spelled "not"."""
+        text = _BAN.sub(" not ", self._analysed.replace("’", "'"))
+        return _TOKEN.findall(_DECORATION.sub(" ", _CHINESE_EMPHASIS.sub("要", text)))
+
+    @cached_property
+    def numbers(self) -> list[str]:
+        found = filter(None, map(_NUMBER.fullmatch, self.tokens))
+        return [number["value"].replace(",", "") for number in found]
+
+    @cached_property
+    def negations(self) -> int:
+        return sum(map(_is_negation, self.tokens))
+
+    @cached_property
+    def skeleton(self) -> tuple[str, ...]:
+        """Its words without negations, and with `#` for each number."""
+        words = []
+        for token in self.tokens:
+            if number := _NUMBER.fullmatch(token):
+                words += ["#", stem(number["unit"])] if number["unit"] else ["#"]
+            elif token not in _AUXILIARIES and not _is_negation(token):
+                words.append(stem(token))
+        return tuple(words)
+
+
 def relate(new: str, old: str) -> Relation:
-    """How `new` stands to `old`."""
-    return compare(profile(new), profile(old))
+    """Return how `new` stands to `old`."""
+    return compare(Wording(new), Wording(old))
 
 
-def compare(new: Profile, old: Profile) -> Relation:
-    """`relate` for texts that are already analysed."""
+def compare(new: Wording, old: Wording) -> Relation:
+    """Do what `relate` does, for texts that are compared more than once."""
     if new.normal == old.normal:
         return Relation.SAME
-    if new.units.keys().isdisjoint(old.units):
-        return Relation.CONFLICT if are_bare_rivals(new, old) else Relation.UNRELATED
-    if is_rewording(new, old):
+    if new.tokens and new.tokens == old.tokens:
         return Relation.DUPLICATE
-    if is_part(new, old):
+    if _contradicts(new, old):
+        return Relation.CONFLICT
+    if _sentences_before(new, old) is not None:
         return Relation.LESS
-    if is_continued(old, new):
+    if _sentences_before(old, new) == 0:
         return Relation.MORE
-    is_close = overlap(new, old) >= _LEAST_OVERLAP
-    relation = _suggest(Contrast(new, old)) if is_close else Relation.UNRELATED
-    if relation is Relation.UNRELATED and (
-        is_within(new, old) or is_within(old, new) or is_part(old, new)
+    if len(new.terms & old.terms) >= _LEAST_SHARED_TERMS and (
+        overlap(new.terms, old.terms) >= SIMILAR_OVERLAP
+        or _is_within(new, old)
+        or _is_within(old, new)
     ):
         return Relation.SIMILAR
-    return relation
-
-
-def _suggest(pair: Contrast) -> Relation:
-    """The verdict on texts whose wording settles nothing."""
-    alike = pair.agreement >= (_ALIKE if pair.common > _TOPIC else _ALIKE_IF_SHORT)
-    one_subject = alike and pair.least_rest <= pair.common / _LONG
-    if one_subject and (pair.changes_value() or pair.changes_polarity() or pair.changes_order()):
-        return Relation.CONFLICT
-    if pair.fills_one_slot():
-        # `Logs are rotated` and `Logs are huge` can both be true.
-        doubtful = pair.common < _TOPIC and not _COPULAS.isdisjoint(pair.a.words)
-        return Relation.SIMILAR if doubtful else Relation.CONFLICT
-    if pair.common < _LONG and pair.changes_subject() and not pair.changes_ending():
-        return Relation.UNRELATED
-    if one_subject or (alike and pair.common >= _TOPIC):
-        return Relation.SIMILAR
     return Relation.UNRELATED
+
+
+def overlap(one: frozenset[str], other: Collection[str]) -> float:
+    """Return the share of two texts' terms that both have (Dice's coefficient), from 0 to 1."""
+    total = len(one) + len(other)
+    return 2 * len(one.intersection(other)) / total if total else 0
+
+
+def _is_negation(token: str) -> bool:
+    return token in _NEGATIONS or token.endswith("n't")
+
+
+def _contradicts(one: Wording, other: Wording) -> bool:
+    if one.skeleton != other.skeleton or not any(map(str.isalnum, one.skeleton)):
+        return False
+    # With two differences both can be true, as "Node 18 needs 2 GB" and "Node 20 needs 4 GB" are.
+    other_numbers = sum(a != b for a, b in zip(one.numbers, other.numbers, strict=False))
+    return other_numbers + abs(one.negations - other.negations) == 1
+
+
+def _sentences_before(part: Wording, whole: Wording) -> int | None:
+    """If `whole` holds `part` as whole sentences, return how many sentences come before them."""
+    # Joined by line ends, which normalised text lacks, they are found by one substring search.
+    wanted, text = ("\n" + "\n".join(each.sentences) + "\n" for each in (part, whole))
+    start = text.find(wanted)
+    if start < 0 or not part.sentences or len(part.sentences) == len(whole.sentences):
+        return None
+    # After "Wrong:" or "On Windows:", a sentence no longer says what it says alone.
+    if ":" in text[:start]:
+        return None
+    return text.count("\n", 0, start)
+
+
+def _is_within(part: Wording, whole: Wording) -> bool:
+    """Tell whether `whole` is `part` with words added, which may narrow a rule."""
+    rest = iter(whole.tokens)
+    return part.terms <= whole.terms and all(token in rest for token in part.tokens)

@@ -7,6 +7,10 @@ from memdeck.lifecycle.extraction.rules.phrases import anywhere, fold
 _LONGEST = 1000
 # A path, a file, an identifier, a colour, a port or a version.
 _NAMES_SOMETHING = re.compile(r"\w/\w+[/.]|\w\.[a-z]{1,4}\b|[a-z]_[a-z]|#[\da-f]{3}|\d{3}|\d\.\d")
+_USE, _BAN = r"(?:use|用) ?[a-z]+", r"(?:not|never|don't|instead of|rather than|不要?|别|而不是)"
+_ONE_NAME_FOR_ANOTHER = re.compile(
+    rf"(?:{_USE}\W*{_BAN} ?(?:use|用)? ?[a-z]+|{_BAN} ?{_USE}\W+(?:always )?{_USE})\W*$"
+)
 
 
 def is_local(text: str) -> bool:
@@ -20,8 +24,5 @@ def is_personal(text: str) -> bool:
 
 
 def is_choice_of_tools(text: str) -> bool:
-    """Such as "pnpm, never npm", which names two rivals and no project."""
-    from memdeck.text.similarity.lexicon import FAMILIES
-
-    named = [FAMILIES[word] for word in set(re.findall("[a-z]+", fold(text))) if word in FAMILIES]
-    return len(named) > len(set(named)) and not is_local(text)
+    """Tell whether it only prefers one name to another, as "use pnpm, not npm" does."""
+    return bool(_ONE_NAME_FOR_ANOTHER.search(fold(text[:_LONGEST]))) and not is_local(text)

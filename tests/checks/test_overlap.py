@@ -1,0 +1,49 @@
+import pytest
+
+from sandbox import bullets
+
+RULE = "Run the tests before you push"
+
+
+def found(box):
+    return [(p.kind, sorted(entry.line for entry in p.entries)) for p in box.deck().check()]
+
+
+def test_opposite_rules_in_one_instruction_file_conflict(box):
+    rules = bullets(
+        "Always squash a branch before a merge.", "Never squash a branch before a merge."
+    )
+    box.write("CLAUDE.md", f"# Git\n\n{rules}")
+    assert found(box) == [("conflict", [3, 4])]
+
+
+@pytest.mark.parametrize(
+    "entries",
+    [
+        ("默认分支是 trunk", "默认用 yarn"),
+        ("中文答复,但 commit message 用英文", "提交信息用中文写"),
+    ],
+)
+def test_a_few_shared_words_are_no_problem(box, entries):
+    box.write(box.globals, bullets(*entries))
+    assert found(box) == []
+
+
+@pytest.mark.parametrize("places", [("## API", "## Web"), ("For the API:", "For the web:")])
+@pytest.mark.parametrize("entries", [(RULE, RULE), ("Listen on port 80", "Listen on port 3000")])
+def test_entries_in_different_places_are_not_compared(box, places, entries):
+    sections = (f"{place}\n\n- {entry}\n\n" for place, entry in zip(places, entries, strict=True))
+    box.write(box.claude / "memory/MEMORY.md", "".join(sections))
+    assert found(box) == []
+
+
+def test_a_repeat_within_one_section_is_found_after_a_copy_in_another(box):
+    text = f"## API\n- {RULE}\n## Web\n- {RULE}\n- {RULE}\n"
+    box.write(box.claude / "memory/MEMORY.md", text)
+    assert found(box) == [("duplicate", [4, 5])]
+
+
+def test_an_entry_that_another_holds_is_similar_and_the_longer_is_kept(box):
+    box.write(box.memory, bullets(RULE, f"{RULE}. The server takes an hour to notice a failure."))
+    (problem,) = box.deck().check()
+    assert (problem.kind, problem.entries[0].line) == ("similar", 2)

@@ -1,0 +1,122 @@
+"""Finding related texts among many, without comparing each with each."""
+
+import heapq
+import re
+import sys
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
+from typing import Literal, TypeVar
+
+from memdeck.base.pacing import paced
+from memdeck.text.similarity.relation import Relation, Wording, compare, overlap
+from memdeck.text.terms import HAN, narrow
+
+Item = TypeVar("Item")
+
+_CLOSEST_FIRST = list(Relation)
+_COMPARE_ALL_UP_TO = 400
+_SHORTLIST = 40
+_RAREST_WORDS = 8
+_PROBE = re.compile(rf"[{HAN}]{{2}}|[^\W{HAN}]+")
+
+_LISTED_OVERLAP = 0.65
+"""The overlap from which `related_pairs` calls two texts similar. Nobody asked about these two, so
+it takes more than for a new text."""
+_TEXTS_PER_KEY = 8
+_PAIRS_PER_TEXT = 3
+
+# The screen compares what is being typed with the same entries on every key.
+_cached_wording = lru_cache(maxsize=_COMPARE_ALL_UP_TO + _SHORTLIST)(Wording)
+
+
+def best_match(
+    text: str, items: Sequence[Item], text_of: Callable[[Item], str]
+) -> tuple[Item, Relation] | tuple[None, Literal[Relation.UNRELATED]]:
+    """Return the item that is most closely related to a text, and how the text stands to it."""
+    new, texts = Wording(text), [text_of(item) for item in items]
+    indexes = range(len(texts)) if len(texts) <= _COMPARE_ALL_UP_TO else _shortlist(new, texts)
+    ranked = []
+    for index in indexes:
+        old = _cached_wording(texts[index])
+        relation = compare(new, old)
+        if relation is not Relation.UNRELATED:
+            ranked.append((_CLOSEST_FIRST.index(relation), -overlap(new.terms, old.terms), index))
+    if not ranked:
+        return None, Relation.UNRELATED
+    rank, _overlap, index = min(ranked)
+    return items[index], _CLOSEST_FIRST[rank]
+
+
+def _shortlist(new: Wording, texts: Sequence[str]) -> list[int]:
+    """Return the texts that hold most of the new one's rarest words, by plain substring search."""
+    folded = [narrow(text).casefold() for text in texts]
+    sample = "\n".join(folded[:: len(folded) // 100])
+    words = list(dict.fromkeys(_PROBE.findall(new.normal))) or [new.normal[:1]]
+    hits: Counter[int] = Counter()
+    for word in heapq.nsmallest(_RAREST_WORDS, words, key=sample.count):
+        hits.update(index for index, text in enumerate(folded) if word in text)
+
+    def distance(index: int) -> tuple[int, int]:
+        return -hits[index], abs(len(folded[index]) - len(new.normal))
+
+    return heapq.nsmallest(_SHORTLIST, hits, key=distance)
+
+
+def related_pairs(
+    texts: Sequence[str], may_pair: Callable[[int, int], bool] = lambda _earlier, _later: True
+) -> Iterator[tuple[int, int, Relation]]:
+    """Yield `(earlier, later, how the later stands to the earlier)` for related texts, by index.
+
+    A repeat is paired only with its first occurrence. Any other text is paired with a few of the
+    earlier texts that are most like it.
+    """
+    # Keeping every text's `Wording` would take too much memory, so this keeps its terms alone.
+    terms: dict[int, tuple[str, ...]] = {}
+    skeletons: dict[int, int] = {}
+    occurrences: dict[str, list[int]] = defaultdict(list)
+    for later, text in enumerate(paced(texts)):
+        wording = Wording(text)
+        same = occurrences[wording.normal]
+        first = next((e for e in same[-_TEXTS_PER_KEY:] if may_pair(e, later)), None)
+        if first is None:
+            same.append(later)
+            terms[later] = tuple(map(sys.intern, sorted(wording.terms)))
+            skeletons[later] = hash(wording.skeleton)
+        else:
+            yield first, later, Relation.SAME
+
+    for later, candidates in paced(_candidates(terms, skeletons)):
+        ours = frozenset(terms[later])
+        scores = {}
+        for earlier in candidates:
+            theirs = terms[earlier]
+            score = overlap(ours, theirs)
+            is_nested = score > 0 and (ours.issuperset(theirs) or ours.issubset(theirs))
+            is_near = score >= _LISTED_OVERLAP or skeletons[earlier] == skeletons[later]
+            if (is_near or is_nested) and may_pair(earlier, later):
+                scores[earlier] = score
+        if not scores:
+            continue
+        new = Wording(texts[later])
+        for earlier in sorted(heapq.nlargest(_PAIRS_PER_TEXT, scores, key=scores.__getitem__)):
+            relation = compare(new, Wording(texts[earlier]))
+            is_faint = relation is Relation.SIMILAR and scores[earlier] < _LISTED_OVERLAP
+            if relation is not Relation.UNRELATED and not is_faint:
+                yield earlier, later, relation
+
+
+def _candidates(
+    terms: dict[int, tuple[str, ...]], skeletons: dict[int, int]
+) -> Iterator[tuple[int, list[int]]]:
+    """Yield each text with the earlier ones that share its skeleton or one of its rarest terms."""
+    counts = Counter(term for own in paced(terms.values()) for term in own)
+    holders: dict[str | int, list[int]] = defaultdict(list)
+    for index, own in terms.items():
+        shared = (term for term in own if counts[term] > 1)
+        keys: list[str | int] = [skeletons[index]]
+        keys += heapq.nsmallest(_RAREST_WORDS, shared, key=counts.__getitem__)
+        earlier = {other for key in keys for other in holders[key][-_TEXTS_PER_KEY:]}
+        yield index, sorted(earlier)
+        for key in keys:
+            holders[key].append(index)
