@@ -26,7 +26,7 @@ def check(workspace: Workspace, view: View) -> Iterator[Problem]:
     for agent in workspace.agents:
         for message in agent.confusions():
             yield Problem(ProblemKind.MISPLACED, message, about=agent.name)
-    project = Project(workspace.site.project)
+    project = Project(workspace.site.project, workspace.state.database.notices)
     for document in view.snapshot if project.root != Path.home() else ():
         if document.source.scope is Scope.GLOBAL and document.source.takes_entries:
             yield from _misplaced(workspace, project, document)

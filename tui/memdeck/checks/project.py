@@ -6,6 +6,7 @@ from collections import defaultdict
 from functools import cached_property
 from pathlib import Path
 
+from memdeck.base.i18n import _
 from memdeck.base.pacing import paced
 from memdeck.store.reading import escape, first_json, listing, read_text
 
@@ -23,10 +24,10 @@ _SUBMODULE_PATH = re.compile(r"^\s*path\s*=\s*(.*\S)", re.MULTILINE)
 class Project:
     """Lists the project's files on first use. Past `MOST_FILES`, nothing is known to be absent."""
 
-    def __init__(self, root: Path) -> None:
+    def __init__(self, root: Path, notices: set[str]) -> None:
         self.root = root
-        self.was_cut_short = False
-        """Whether the files were needed, and were too many to list."""
+        self._notices = notices
+        self._was_cut_short = False
 
     def has(self, path: str) -> bool:
         """Return whether a path ends like this. People name a file from the folder they are in."""
@@ -38,7 +39,7 @@ class Project:
         parts = path.split("/")
         if ".." in parts or GENERATED.intersection(parts):
             return False
-        if self.has(path) or self.was_cut_short:
+        if self.has(path) or self._was_cut_short:
             return False
         if any(f"/{folder}/" in f"/{path}" for folder in self._empty_submodules):
             return False
@@ -47,7 +48,7 @@ class Project:
     def lacks_page(self, name: str) -> bool:
         """Return whether no page has this name. `adr-12` also names `adr-12-queues.md`."""
         starts = (f"{name}-", f"{name}.")
-        return not any(page.startswith(starts) for page in self._pages) and not self.was_cut_short
+        return not any(page.startswith(starts) for page in self._pages) and not self._was_cut_short
 
     def namesakes(self, path: str) -> list[str]:
         """Return every path in the project that has the same last part."""
@@ -57,7 +58,7 @@ class Project:
     def npm_scripts(self) -> set[str] | None:
         """The scripts of every `package.json`, or `None` if they cannot all be listed."""
         paths = self._files("package.json")
-        if not paths or self.was_cut_short:
+        if not paths or self._was_cut_short:
             return None
         names: set[str] = set()
         for path in paths:
@@ -73,7 +74,7 @@ class Project:
     def make_targets(self) -> set[str] | None:
         """The targets of every Makefile, or `None` if they cannot all be listed."""
         text = "\n".join(read_text(path) for name in _MAKEFILES for path in self._files(name))
-        if not text or self.was_cut_short or _UNLISTED_TARGETS.search(text):
+        if not text or self._was_cut_short or _UNLISTED_TARGETS.search(text):
             return None
         return {target for rule in _MAKE_RULE.findall(text) for target in rule.split()}
 
@@ -109,6 +110,12 @@ class Project:
             folders[:] = [name for name in folders if name not in GENERATED]
             count += len(files)
             if count > MOST_FILES:
-                self.was_cut_short = True
+                self._was_cut_short = True
+                notice = _(
+                    "The project has more than {limit} files, so the paths, scripts and pages that "
+                    "entries name were not checked.",
+                    limit=f"{MOST_FILES:,}",
+                )
+                self._notices.add(notice)
                 break
         return by_name

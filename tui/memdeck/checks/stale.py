@@ -13,7 +13,7 @@ from memdeck.base.i18n import _, ngettext
 from memdeck.base.pacing import paced
 from memdeck.checks import mentions
 from memdeck.checks.problem import Problem, ProblemKind, archiving, cost, forgetting, rewriting
-from memdeck.checks.project import MOST_FILES, Project
+from memdeck.checks.project import Project
 from memdeck.checks.whereabouts import Tracer, Whereabouts
 from memdeck.project.reach import names_of, slug
 from memdeck.project.view import View
@@ -38,22 +38,14 @@ class _Mention(NamedTuple):
 def check(workspace: Workspace, view: View) -> Iterator[Problem]:
     documents = [document for document in view.snapshot if _is_checked(document)]
     yield from _expired(workspace, documents)
-    project = Project(workspace.site.project)
     notices = workspace.state.database.notices
+    project = Project(workspace.site.project, notices)
     lasting = [document for document in documents if document.source.scope is not Scope.SESSION]
     found = list(_dead_links(view, project, lasting))
     if project.root != Path.home():
         entries = [e for d in lasting if d.source.scope is not Scope.GLOBAL for e in d.entries]
         found += _missing_commands(project, entries)
         found += _missing_paths(project, entries, notices)
-    if project.was_cut_short:
-        notices.add(
-            _(
-                "The project has more than {limit} files, so the paths, scripts and pages that "
-                "entries name were not checked.",
-                limit=f"{MOST_FILES:,}",
-            )
-        )
     by_event: dict[tuple[str, ...], list[_Mention]] = defaultdict(list)
     for mention in found:
         by_event[mention.whereabouts.event].append(mention)
