@@ -20,17 +20,18 @@ def test_an_agent_shows_only_when_it_has_files_and_then_becomes_the_default(box)
     assert box.hermes.read_text() == "a\n§\nb"
 
 
-def test_markdown_entries_are_items_paragraphs_tables_and_fences(box):
+def test_markdown_entries_are_items_paragraphs_rows_and_fences(box):
     box.write(
         box.repo / "x.md",
         "---\nname: x\n---\n# Title\n- item\n  more\n  - nested\n\nA paragraph\nof two lines\n\n"
-        "<!-- note -->\n## Part\n| a |\n|---|\n\n```sh\n# not a heading\n\n- not an item\n```\n"
+        "<!-- note -->\n## Part\n| a |\n|---|\n| b |\n"
+        "```sh\n# not a heading\n\n- not an item\n```\n"
         "1. last",
     )
     assert [(e.heading, e.text) for e in box.deck().entries()] == [
         ("Title", "item\nmore\n- nested"),
         ("Title", "A paragraph\nof two lines"),
-        ("Part", "| a |\n|---|"),
+        ("Part", "| b |"),
         ("Part", "```sh\n# not a heading\n\n- not an item\n```"),
         ("Part", "last"),
     ]

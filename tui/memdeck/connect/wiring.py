@@ -16,8 +16,8 @@ from memdeck.present.lines import Line
 from memdeck.store import git
 from memdeck.store.atomic import Replacement
 from memdeck.store.document import split_lines
-from memdeck.store.patch import splices
 from memdeck.store.reading import escape, is_writable, read_bytes
+from memdeck.store.splices import find_splices
 from memdeck.text.encoding import UTF8, Codec, decode
 from memdeck.text.refusals import cannot_read, leads_outside, read_only, writing
 
@@ -129,7 +129,7 @@ def described(edit: SettingsEdit) -> Iterator[Line]:
     """Yield an edit's diff, and a warning if git would share the file."""
     before, after = split_lines(edit.before or ""), split_lines(edit.after or "")
     yield [(edit.name, "strong")]
-    yield from changes.hunks(list(splices(before, after)), before)
+    yield from changes.hunks(list(find_splices(before, after)), before)
     if edit.shared:
         warning = _(
             "Warning: git would track {file}, which names a path on this machine.", file=edit.name

@@ -17,8 +17,9 @@ from memdeck.present.lines import Line, crop, joined, width
 from memdeck.project.preview import Preview, Shift
 from memdeck.store.document import Source, split_lines
 from memdeck.store.history import Change, Status
-from memdeck.store.patch import Patch, Splice
+from memdeck.store.patch import Patch
 from memdeck.store.plan import Action, Convert
+from memdeck.store.splices import Splice
 from memdeck.text.display import excerpt, excerpt_at
 from memdeck.text.encoding import Conversion, convert
 from memdeck.text.secrets import MASK, find_secrets, mask

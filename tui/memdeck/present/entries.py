@@ -133,4 +133,5 @@ def prose(entry: Entry, role: str, length: int) -> Line:
 def description(document: Document) -> str:
     said = strings(frontmatter_value(document.text, "description"))
     blocks = () if said else document.source.format.scan(document.text)
-    return excerpt(next(chain(said, (block.heading or block.text for block in blocks)), ""), 200)
+    texts = (b.text for b in blocks if b.shape.is_entry or b.shape is Shape.HEADING)
+    return excerpt(next(chain(said, texts), ""), 200)

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import UTC, datetime
 from enum import StrEnum
 from functools import cached_property
 from pathlib import Path
-from typing import Final, NamedTuple
+from typing import TYPE_CHECKING, Final, NamedTuple
 from zlib import crc32
 
 from memdeck.base import limits
@@ -17,6 +17,9 @@ from memdeck.base.errors import EncodingError, MemdeckError
 from memdeck.base.i18n import _
 from memdeck.text.digest import digest
 from memdeck.text.encoding import UTF8, Codec
+
+if TYPE_CHECKING:
+    from memdeck.store.outline import Outline
 
 
 class Scope(StrEnum):
@@ -44,15 +47,36 @@ class Role(StrEnum):
 
 
 class Shape(StrEnum):
+    """What kind of block something is."""
+
     ITEM = "item"
     PARAGRAPH = "paragraph"
+    """Prose, a quotation or a block of HTML."""
     TABLE = "table"
+    """One row of a table."""
     FENCE = "fence"
-    COMMENT = "comment"
+    """Code, whether it is fenced or indented."""
     CONTINUATION = "continuation"
     """The second line of an item, in a format whose items have only one."""
     NEAR_BULLET = "near bullet"
     BROKEN = "broken"
+
+    HEADING = "heading"
+    FRONTMATTER = "frontmatter"
+    TABLE_HEAD = "table head"
+    """The row of titles, and the row of dashes under it."""
+    COMMENT = "comment"
+    SEPARATOR = "separator"
+    """A rule, a merge marker or an empty item."""
+
+    @property
+    def is_entry(self) -> bool:
+        return self not in _NO_ENTRIES
+
+
+_NO_ENTRIES = frozenset(
+    (Shape.HEADING, Shape.FRONTMATTER, Shape.TABLE_HEAD, Shape.COMMENT, Shape.SEPARATOR)
+)
 
 
 class Source(NamedTuple):
@@ -120,14 +144,16 @@ class Marks(NamedTuple):
 
 
 class Block(NamedTuple):
-    """What a format finds. `start:end` holds the entry without the line end after it."""
+    """What a format finds in a file. `start:end` spans it, without the line end after it."""
 
     text: str
+    """An entry without its marker, or a heading's title."""
     start: int
     end: int
     line: int
-    heading: str = ""
     shape: Shape = Shape.ITEM
+    level: int = 0
+    """A heading's, from 1 to 6."""
 
 
 class Entry(NamedTuple):
@@ -143,7 +169,10 @@ class Entry(NamedTuple):
     end: int
     line: int
     heading: str
+    """The title of the nearest heading above it."""
     shape: Shape
+    headings: tuple[str, ...] = ()
+    """The titles of all the sections that hold it, outermost first."""
 
     @property
     def id(self) -> str:
@@ -162,7 +191,7 @@ class Entry(NamedTuple):
 
     @property
     def fingerprint(self) -> int:
-        """Small enough to keep for every entry that a person has seen."""
+        """A checksum that is small enough to keep for every entry that a person has seen."""
         return crc32(f"{self.source.name}\0{self.text}".encode(errors="surrogatepass"))
 
     @property
@@ -179,19 +208,22 @@ class Entry(NamedTuple):
 
 
 class Format(ABC):
-    """How one kind of file holds entries. The defaults suit entries that are whole lines."""
+    """How one kind of file holds entries. The defaults suit a list of one entry a line."""
 
     multiline = True
+    is_free_markdown = False
+    """The agent reads the whole file, so headings and lead-ins bear on what its entries mean."""
 
     @abstractmethod
-    def scan(self, text: str) -> Iterable[Block]: ...
+    def scan(self, text: str) -> Iterable[Block]:
+        """Find the entries, the headings and any other blocks, in order."""
 
     @abstractmethod
     def compose(self, document: Document, text: str, like: Entry | None) -> str:
-        """An entry as it is written. `like` is the one being edited or moved, if any."""
+        """Return an entry as it is written. `like` is the one being edited or moved, if any."""
 
     def clean(self, text: str) -> str:
-        """Typed text as the one entry that it will become."""
+        """Return typed text as the one entry that it will become, or refuse it."""
         lines = [line.rstrip() for line in re.split(r"\r\n|[\n\r\x85\u2028\u2029]", text.strip())]
         text = "\n".join(lines) if self.multiline else " ".join(filter(None, map(str.strip, lines)))
         if not text.strip("\ufeff\u200b"):
@@ -208,62 +240,49 @@ class Format(ABC):
         return text
 
     def counts(self, document: Document, entry: Entry) -> bool:
-        """Whether the agent takes this for a live entry, so that adding it again is a repeat."""
+        """Say whether the agent takes this for a live entry, so that adding it is a repeat."""
         return True
 
     def marks(self, raw: str) -> Marks:
         return Marks()
 
     def written(self, raw: str) -> float | None:
-        """When the entry was last changed, if it records that."""
+        """Return when the entry was last changed, if it records that."""
         return None
 
     def mark(self, document: Document, entry: Entry, marks: Marks, at: datetime) -> str:
         raise MemdeckError(_("{file} has no pins, expiry or retirement.", file=entry.source.name))
 
     def broken(self, document: Document) -> tuple[Entry, ...]:
-        """The entries for which the agent would discard this whole file."""
+        """List the entries for which the agent would discard this whole file."""
         return ()
 
     def run_together(self, text: str) -> tuple[str, str] | None:
-        """If separators are written so that entries run into one: the cause, and the repair."""
+        """Return the cause and the repaired text, if bad separators make entries run into one."""
         if "\r" not in text or "\n" in text.rstrip():
             return None
         mended = re.sub("\r\n?", "\n", text)
-        return (
-            (_("lines end in CR alone, so they are read as one"), mended)
-            if "\n" in mended.rstrip()
-            else None
-        )
+        if "\n" not in mended.rstrip():
+            return None
+        return _("lines end in CR alone, so they are read as one"), mended
 
     def rewrite(
         self, document: Document, changed: Mapping[int, str | None], added: Sequence[str]
     ) -> str:
-        """The text with some entries replaced or removed (`None`), and new ones at the end."""
+        """Return the text with entries replaced or removed (`None`), and new ones at the end."""
         text, pieces, done = document.text, [], 0
         for position in sorted(changed):
             entry, raw = document.entries[position], changed[position]
             pieces += [text[done : entry.start], raw or ""]
-            done = entry.end if raw else self.end_of_removal(text, entry)
+            done = entry.end if raw else text.find("\n", entry.end) + 1 or len(text)
         kept = "".join(pieces) + text[done:]
         if added and kept and not kept.endswith("\n"):
             kept += document.newline
         return kept + "".join(raw + document.newline for raw in added)
 
-    def under(self, document: Document, heading: str, raw: str) -> str:
-        """The first entry of a new section, as it is written."""
-        return raw
-
-    def without_headings(self, text: str, headings: Collection[str]) -> str:
-        """Less any of these that has nothing under it."""
-        return text
-
-    def end_of_removal(self, text: str, entry: Entry) -> int:
-        return text.find("\n", entry.end) + 1 or len(text)
-
 
 class Document:
-    """Never changed once made, and compared by identity.
+    """One file's bytes and text. It never changes once made, and is compared by identity.
 
     Like the other classes that a prompt hook needs, it is no dataclass: importing that module
     alone would take a tenth of the hook's time.
@@ -304,18 +323,51 @@ class Document:
         return self.raw is not None or self.error is not None
 
     @cached_property
+    def blocks(self) -> tuple[Block, ...]:
+        return tuple(self.source.format.scan(self.text))
+
+    @cached_property
     def entries(self) -> tuple[Entry, ...]:
+        source, whole = self.source, self.text
         repeats: dict[str, int] = {}
-        entries = []
-        for position, block in enumerate(self.source.format.scan(self.text)):
-            repeat = repeats[block.text] = repeats.get(block.text, -1) + 1
-            raw = self.text[block.start : block.end]
-            entries.append(Entry(self.source, position, repeat, 0, raw, *block))
+        entries: list[Entry] = []
+        titles_by_level: dict[int, str] = {}
+        heading, headings = "", tuple[str, ...]()
+        for text, start, end, line, shape, level in self.blocks:
+            if level:
+                outer = {n: title for n, title in titles_by_level.items() if n < level}
+                titles_by_level = outer | {level: text}
+                heading, headings = text, tuple(titles_by_level.values())
+            elif shape not in _NO_ENTRIES:
+                repeat = repeats[text] = repeats.get(text, -1) + 1
+                raw, position = whole[start:end], len(entries)
+                entries.append(
+                    Entry(
+                        source,
+                        position,
+                        repeat,
+                        0,
+                        raw,
+                        text,
+                        start,
+                        end,
+                        line,
+                        heading,
+                        shape,
+                        headings,
+                    )
+                )
         if len(repeats) < len(entries):
             for position, entry in enumerate(entries):
                 if twins := repeats[entry.text]:
                     entries[position] = entry._replace(twins=twins)
         return tuple(entries)
+
+    @cached_property
+    def outline(self) -> Outline:
+        from memdeck.store.outline import Outline  # The prompt hook needs only entries.
+
+        return Outline(self)
 
     @property
     def is_parsed(self) -> bool:
@@ -323,7 +375,8 @@ class Document:
 
     @cached_property
     def line_count(self) -> int:
-        return self.text.count("\n") + (self.text[-1:] not in ("", "\n"))
+        has_open_line = bool(self.text) and not self.text.endswith("\n")
+        return self.text.count("\n") + (1 if has_open_line else 0)
 
     @cached_property
     def newline(self) -> str:
@@ -339,7 +392,7 @@ class Document:
     def holding(
         self, text: str | None, codec: Codec | None = None, mode: int | None = None
     ) -> Document:
-        """This file with another text, or deleted."""
+        """Return this file with another text, or deleted if the text is `None`."""
         if text is None:
             return Document(self.source, outside=self.outside)
         codec = codec or self.codec
@@ -361,6 +414,6 @@ class Document:
 
 
 def split_lines(text: str) -> list[str]:
-    """Lines with their ends. Unlike `str.splitlines`, only LF ends one, as for the agents."""
+    """Split text into lines with their ends. Only LF ends one, as for the agents."""
     *whole, last = text.split("\n")
     return [line + "\n" for line in whole] + ([last] if last else [])

@@ -8,15 +8,16 @@ from __future__ import annotations
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
-from itertools import islice
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 from zlib import crc32
 
 from memdeck.base.errors import ConflictError
 from memdeck.base.i18n import _
-from memdeck.store.document import Document, split_lines
+from memdeck.store.document import Document, Source, split_lines
+from memdeck.store.pairing import pair_rewordings
 from memdeck.store.purge import Purge
+from memdeck.store.splices import Splice, find_splices, line_checksum, spliced_text
 from memdeck.store.state import expect, expect_all
 from memdeck.text.encoding import UTF8, Codec, decode
 from memdeck.text.refusals import entry_changed
@@ -24,20 +25,7 @@ from memdeck.text.refusals import entry_changed
 Rewording = tuple[str, str]
 """An entry's text before and after an edit."""
 
-_EDGE = -1
-_CANDIDATES = 200
-
-
-class Splice(NamedTuple):
-    old_at: int
-    new_at: int
-    old: list[str]
-    new: list[str]
-    above: int
-    below: int
-
-    def inverse(self) -> Splice:
-        return Splice(self.new_at, self.old_at, self.new, self.old, self.above, self.below)
+_NO_FILE_MATCHES = -1
 
 
 class Side(NamedTuple):
@@ -52,7 +40,7 @@ class Side(NamedTuple):
 
 
 class Patch(NamedTuple):
-    """Its fields, in this order, are part of the state file's format."""
+    """The change to one file. Its fields, in this order, are part of the state file's format."""
 
     path: str
     old: Side
@@ -72,9 +60,9 @@ class Patch(NamedTuple):
             str(before.source.path),
             Side(_checksum(before), before.codec, list(gone.elements()), before.mode),
             Side(_checksum(after), after.codec, list(come.elements()), after.mode),
-            list(splices(split_lines(before.text), split_lines(after.text))),
+            list(find_splices(split_lines(before.text), split_lines(after.text))),
             reworded,
-            [_sum(raw) for raw in gone | come for _twin in range(min(had[raw], has[raw]))],
+            [line_checksum(raw) for raw in gone | come for _twin in range(min(had[raw], has[raw]))],
         )
 
     @classmethod
@@ -99,34 +87,35 @@ class Patch(NamedTuple):
         )
 
     def parts(self) -> list[Patch]:
-        """One for each entry that came, went or was reworded, to be taken back alone."""
-        from difflib import get_close_matches
-
-        added, parts = list(self.new.entries), []
-        for raw in self.old.entries:
-            words = {other.lstrip("-* "): other for other in added[:_CANDIDATES]}
-            alike = get_close_matches(raw.lstrip("-* "), words, 1, 0.55) if len(raw) < 2000 else []
-            like = [words[text] for text in alike]
-            added = [other for other in added if other not in like]
-            lines = split_lines(f"{raw}\n")
-            # Back where it stood, if its neighbours are still there.
-            homes = (
-                s for s in self.splices if not like and raw.split("\n")[0] in _plain("".join(s.old))
-            )
-            parts.append(
-                self._part([raw], like, [s._replace(old=lines, new=[]) for s in islice(homes, 1)])
-            )
-        return parts + [self._part([], [raw], []) for raw in added]
+        """Split it into one patch for each entry that came, went or was reworded."""
+        removed, added = self.old.entries, self.new.entries
+        pairs = pair_rewordings(removed, added)
+        homes: dict[str, Splice] = {}
+        for splice in self.splices:
+            for line in splice.old:
+                homes.setdefault(line.rstrip("\r\n"), splice)
+        parts = []
+        for index, raw in enumerate(removed):
+            if index in pairs:
+                parts.append(self._part([raw], [added[pairs[index]]], []))
+            elif home := homes.get(raw.partition("\n")[0]):
+                alone = home._replace(old=split_lines(f"{raw}\n"), new=[])
+                parts.append(self._part([raw], [], [alone]))
+            else:
+                parts.append(self._part([raw], [], []))
+        paired = set(pairs.values())
+        return parts + [
+            self._part([], [raw], []) for at, raw in enumerate(added) if at not in paired
+        ]
 
     def _part(self, old: list[str], new: list[str], spliced: list[Splice]) -> Patch:
-        sides = (
-            s._replace(checksum=_EDGE, entries=e) for s, e in ((self.old, old), (self.new, new))
-        )
-        before, after = sides
-        return Patch(self.path, before, after, spliced, _lone_rewording(before, after), self.twins)
+        before = self.old._replace(checksum=_NO_FILE_MATCHES, entries=old)
+        after = self.new._replace(checksum=_NO_FILE_MATCHES, entries=new)
+        rewordings = _lone_rewording(before, after)
+        return self._replace(old=before, new=after, splices=spliced, rewordings=rewordings)
 
     def is_applied(self, document: Document) -> bool:
-        """Whether an interrupted commit got as far as this file."""
+        """Say whether an interrupted commit got as far as this file."""
         if _checksum(document) in (self.old.checksum, self.new.checksum):
             return _checksum(document) == self.new.checksum
         present = _entries(document)
@@ -134,10 +123,13 @@ class Patch(NamedTuple):
             return all(raw in present for raw in self.new.entries)
         return not any(raw in present for raw in self.old.entries)
 
-    def apply(self, document: Document) -> Document:
-        """Exact if nobody wrote since. Otherwise their lines are kept, and none is doubled."""
+    def apply(self, document: Document, whole: Patch | None = None) -> Document:
+        """Make this change to a file. What others wrote since is kept, and no entry is doubled.
+
+        For one of `parts`, `whole` is the patch that it is part of.
+        """
         recorded = self._as_recorded(document)
-        after = self._apply(recorded)
+        after = self._apply(recorded, whole)
         if recorded is document or after.raw is None:
             return after
         return after.holding(*decode(after.raw))
@@ -153,35 +145,50 @@ class Patch(NamedTuple):
         text = codec.decode(document.raw)
         return document if text is None else document.holding(text, codec)
 
-    def _apply(self, document: Document) -> Document:
+    def _apply(self, document: Document, whole: Patch | None) -> Document:
         is_untouched = _checksum(document) == self.old.checksum
-        present = _entries(document)
-        adding = self.new.entries if is_untouched else self._not_yet_in(present)
-        missing = Counter(self.old.entries) - present
-        is_done = bool(self.new.entries) and not adding and missing == Counter(self.old.entries)
-        if not is_untouched and (is_done or _checksum(document) == self.new.checksum):
+        if is_untouched:
+            exact = self._holding(document, spliced_text(document, self.splices) or "")
+            if _checksum(exact) == self.new.checksum:
+                return exact
+        elif _checksum(document) == self.new.checksum:
             return document
-        if missing:
-            raise entry_changed(next(iter(missing)), document.source.name)
-        codec = self._codec_for(document)
-        text = _splice(document, self.splices)
-        wanted = present - Counter(self.old.entries) + Counter(adding)
-        if text is None or _entries(document.holding(text, codec)) != wanted:
-            text = self._by_entries(document, adding)
-        exists = text or self.new.checksum is not None
-        after = document.holding(text if exists else None, codec, self.new.mode)
-        is_exact, broken = _checksum(after) == self.new.checksum, document.source.format.broken
-        if not is_exact and broken(after) and not broken(document):
+        after = self._merged_into(document, whole, is_untouched)
+        broken = document.source.format.broken
+        if broken(after) and not broken(document):
             raise ConflictError(
                 _("The agent could no longer read {file}.", file=document.source.name)
             )
         return after
 
-    def _not_yet_in(self, present: Counter[str]) -> list[str]:
-        """The new entries, less those that something else, such as git, has put back already."""
+    def _holding(self, document: Document, text: str) -> Document:
+        exists = text or self.new.checksum is not None
+        return document.holding(text if exists else None, self._codec_for(document), self.new.mode)
+
+    def _merged_into(self, document: Document, whole: Patch | None, is_untouched: bool) -> Document:
+        had, has = (_with_tables_as_rows(side, document.source) for side in (self.old, self.new))
+        present, removing, coming = _entries(document), had - has, has - had
+        adding = list((coming if is_untouched else self._not_yet_in(present, coming)).elements())
+        missing = removing - present
+        if coming and not adding and missing == removing:
+            return document  # Something else has made this change already.
+        if missing:
+            raise entry_changed(next(iter(missing)), document.source.name)
+        # A part's own lines lack the headings that went with them, so it goes by the whole.
+        is_placed_by_whole = whole and adding and document.source.format.is_free_markdown
+        if not is_placed_by_whole and (text := spliced_text(document, self.splices)) is not None:
+            after = self._holding(document, text)
+            if _entries(after) == present - removing + Counter(adding):
+                return after
+        return self._holding(
+            document, _by_entries(document, list(removing.elements()), adding, whole or self)
+        )
+
+    def _not_yet_in(self, present: Counter[str], coming: Counter[str]) -> Counter[str]:
+        """Leave out the entries that something else, such as git, has put back already."""
         twins = Counter(self.twins)
-        back = Counter({raw: present[raw] - twins[_sum(raw)] for raw in self.new.entries})
-        return list((Counter(self.new.entries) - +back).elements())
+        back = Counter({raw: max(0, present[raw] - twins[line_checksum(raw)]) for raw in coming})
+        return coming - back
 
     def _codec_for(self, document: Document) -> Codec:
         """A file that is down to ASCII no longer shows its encoding, so the record decides."""
@@ -190,17 +197,8 @@ class Patch(NamedTuple):
         recoded = self.new.codec != self.old.codec
         return self.new.codec if recoded or is_ambiguous or not document.exists else document.codec
 
-    def _by_entries(self, document: Document, adding: list[str]) -> str:
-        """For when others' changes leave no place where the lines fit as they were."""
-        positions = defaultdict(list)
-        for entry in document.entries:
-            positions[_plain(entry.raw)].append(entry.position)
-        new = (raw.replace("\n", document.newline) for raw in adding)
-        changed = {positions[raw].pop(): next(new, None) for raw in self.old.entries}
-        return document.source.format.rewrite(document, changed, list(new))
-
     def without(self, purge: Purge) -> Patch | None:
-        """This patch with every trace of a purge's texts gone, or `None` if nothing is left."""
+        """Return this patch with no trace of a purge's texts, or `None` if nothing is left."""
         if self.path in purge.paths:
             return None
         erased = [raw for raw in self.old.entries + self.new.entries if purge.is_in(raw)]
@@ -220,73 +218,46 @@ class Patch(NamedTuple):
         return patch if old.entries or new.entries else None
 
 
+def _by_entries(document: Document, removed: list[str], adding: list[str], whole: Patch) -> str:
+    """Make the change entry by entry, for when its lines no longer fit as they were."""
+    from memdeck.store.restoring import restore
+
+    positions = defaultdict(list)
+    for entry in document.entries:
+        positions[_plain(entry.raw)].append(entry.position)
+    form = document.source.format
+    written = [raw.replace("\n", document.newline) for raw in adding]
+    changed: dict[int, str | None] = {}
+    if not form.is_free_markdown:
+        new = iter(written)
+        changed = {positions[raw].pop(): next(new, None) for raw in removed}
+        return form.rewrite(document, changed, list(new))
+    # Only a rewording may take another entry's place, and so its headings.
+    pairs = {0: 0} if len(removed) == len(adding) == 1 else pair_rewordings(removed, adding)
+    for index, raw in enumerate(removed):
+        changed[positions[raw].pop()] = written[pairs[index]] if index in pairs else None
+    kept = Document(document.source, text=form.rewrite(document, changed, []))
+    paired = set(pairs.values())
+    returning = [raw for index, raw in enumerate(adding) if index not in paired]
+    if not returning:
+        return kept.text
+    earlier = spliced_text(document, whole.splices, at_any_cost=True) or ""
+    return restore(kept, Document(document.source, text=earlier), returning)
+
+
+def _with_tables_as_rows(side: Side, source: Source) -> Counter[str]:
+    """Count a side's entries. Earlier releases recorded a whole table as one."""
+    found = Counter[str]()
+    for raw in side.entries:
+        is_table = raw.lstrip().startswith("|") and source.format.is_free_markdown
+        found.update(_entries(Document(source, text=raw)) if is_table else [raw])
+    return found
+
+
 def _lone_rewording(old: Side, new: Side) -> list[Rewording]:
-    """Where edits were not recorded, one entry out and one in is taken for one."""
+    """Take one entry out and one in for an edit, where edits were not recorded."""
     texts = [re.sub(r"^\s*[-*+] +| <!--.*-->$", "", raw) for raw in old.entries + new.entries]
     return [(texts[0], texts[1])] if len(old.entries) == len(new.entries) == 1 else []
-
-
-def splices(old: list[str], new: list[str]) -> Iterator[Splice]:
-    from difflib import SequenceMatcher
-
-    # Most changes touch one spot, and the matcher is quadratic at worst.
-    shorter = min(len(old), len(new))
-    head = next((n for n in range(shorter) if old[n] != new[n]), shorter)
-    tail = next((n for n in range(shorter - head) if old[~n] != new[~n]), shorter - head)
-    matcher = SequenceMatcher(None, old[head : len(old) - tail], new[head : len(new) - tail])
-    for tag, *bounds in matcher.get_opcodes():
-        if tag != "equal":
-            start, stop, new_start, new_stop = (head + bound for bound in bounds)
-            above = _sum(old[start - 1]) if start else _EDGE
-            below = _sum(old[stop]) if stop < len(old) else _EDGE
-            yield Splice(start, new_start, old[start:stop], new[new_start:new_stop], above, below)
-
-
-def _splice(document: Document, changes: list[Splice]) -> str | None:
-    lines = split_lines(document.text)
-    sums = [*map(_sum, lines), _EDGE]
-    places = defaultdict(list)
-    for at, checksum in enumerate(sums):
-        places[checksum].append(at)
-    result: list[str] = []
-    done = shift = 0
-    for splice in changes:
-        start = _locate(splice, sums, places, done, splice.old_at + shift)
-        if start is None:
-            return None
-        result += lines[done:start] + splice.new
-        done, shift = start + len(splice.old), start - splice.old_at
-    result += lines[done:]
-    # What was the last line may now have another writer's lines after it.
-    ended = [line if line.endswith("\n") else line + document.newline for line in result[:-1]]
-    return "".join(ended + result[-1:])
-
-
-def _locate(
-    splice: Splice, sums: list[int], places: dict[int, list[int]], first: int, expected: int
-) -> int | None:
-    """Where a splice belongs now: beside its old neighbours, and near its old place."""
-    wanted = [_sum(line) for line in splice.old]
-    if wanted:
-        starts = places[wanted[0]][:_CANDIDATES]
-    else:
-        below_above = [(at + 1) % len(sums) for at in places[splice.above][:_CANDIDATES]]
-        starts = below_above + places[splice.below][:_CANDIDATES]
-    fitting = [
-        start
-        for start in (min(expected, len(sums) - 1), *starts)
-        if start >= first and sums[start : start + len(wanted)] == wanted
-    ]
-
-    def distance(start: int) -> tuple[int, int]:
-        strangers = (sums[start - 1] != splice.above) + (sums[start + len(wanted)] != splice.below)
-        return strangers, abs(start - expected)
-
-    return min(fitting, key=distance, default=None)
-
-
-def _sum(line: str) -> int:
-    return crc32(line.rstrip("\r\n").encode(errors="surrogatepass"))
 
 
 def _checksum(document: Document) -> int | None:
@@ -299,3 +270,6 @@ def _plain(raw: str) -> str:
 
 def _entries(document: Document) -> Counter[str]:
     return Counter(_plain(entry.raw) for entry in document.entries)
+
+
+splices = find_splices

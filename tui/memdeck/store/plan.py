@@ -2,29 +2,30 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from datetime import datetime
 from enum import StrEnum
 from typing import TYPE_CHECKING, NamedTuple
 
-from memdeck.base.errors import ConflictError, MemdeckError
+from memdeck.base.errors import MemdeckError
 from memdeck.base.i18n import _
-from memdeck.store import conflicts
-from memdeck.store.document import Document, Entry, Marks, Shape, Source
-from memdeck.text.display import excerpt
-from memdeck.text.encoding import UTF8, convert
-from memdeck.text.refusals import cannot_read, entry_changed, read_only
+from memdeck.store.document import Document, Entry, Marks, Source
+from memdeck.text.refusals import read_only
 
 if TYPE_CHECKING:
+    from memdeck.store.draft import Draft
+    from memdeck.store.outline import Section
     from memdeck.store.patch import Patch, Rewording
     from memdeck.store.purge import Purge
 
 
 class Add(NamedTuple):
-    """Append an entry, unless the file already has it apart from ASCII case."""
+    """Add an entry, unless the file, or the section, already has it apart from ASCII case."""
 
     target: Source
     text: str
+    section: Section | None = None
+    """It goes at the end of this section's own text. `store/placing.py` decides otherwise."""
 
 
 class Edit(NamedTuple):
@@ -37,9 +38,34 @@ class Remove(NamedTuple):
 
 
 class Move(NamedTuple):
+    """Move an entry. In Markdown it takes its headings, lead-in and table head along."""
+
     entry: Entry
     target: Source
     copy: bool = False
+
+
+class RemoveSection(NamedTuple):
+    """Remove a section with its subsections, if it is still as it was seen."""
+
+    section: Section
+
+
+class MoveSection(NamedTuple):
+    """Move a section word for word, apart from heading levels and relative links."""
+
+    section: Section
+    target: Source
+    copy: bool = False
+    pointer: str = ""
+    """A line to leave under its heading, in place of the text."""
+
+
+class Create(NamedTuple):
+    """Make a file that must not exist yet. Later intents of the plan can add to it."""
+
+    target: Source
+    text: str
 
 
 class Swap(NamedTuple):
@@ -74,13 +100,28 @@ class Replay(NamedTuple):
 
     target: Source
     patch: Patch
+    whole: Patch | None = None
+    """If `patch` is one part of a larger one: that one, which tells where its entry stood."""
 
 
-Intent = Add | Edit | Remove | Move | Swap | Mark | Convert | Rewrite | Replay
+Intent = (
+    Add
+    | Edit
+    | Remove
+    | Move
+    | Swap
+    | Mark
+    | RemoveSection
+    | MoveSection
+    | Create
+    | Convert
+    | Rewrite
+    | Replay
+)
 
 
 class Action(StrEnum):
-    """What history calls memdeck's own plans."""
+    """The names under which history lists memdeck's own plans."""
 
     ADD = "add"
     EDIT = "edit"
@@ -120,17 +161,28 @@ class Plan(NamedTuple):
     def sources(self) -> list[Source]:
         return list(dict.fromkeys(s for intent in self.intents for s in _sources(intent)))
 
+    def with_entries_of_sections(self) -> Plan:
+        """Add a `Remove` for each entry that leaves with a section, for what follows entries."""
+        named = {intent.entry for intent in self.intents if isinstance(intent, Remove)}
+        removals = []
+        for intent in self.intents:
+            match intent:
+                case RemoveSection() | MoveSection(copy=False, pointer=""):
+                    removals += [Remove(e) for e in intent.section.entries if e not in named]
+        return self._replace(intents=(*self.intents, *removals))
+
     def retargeted(self, place: Callable[[Source], Source]) -> Plan:
+        """Return the plan with each target replaced by what `place` makes of it."""
         intents = (
             intent._replace(target=place(intent.target))
-            if isinstance(intent, Add | Move | Convert)
+            if isinstance(intent, Add | Move | MoveSection | Create | Convert)
             else intent
             for intent in self.intents
         )
         return self._replace(intents=tuple(intents))
 
     def rewordings(self, source: Source) -> list[Rewording]:
-        """The old and the new text of each entry that it edits in one file."""
+        """List the old and the new text of each entry that it edits in one file."""
         found: list[Rewording] = []
         for intent in self.intents:
             if isinstance(intent, Edit) and intent.entry.source == source:
@@ -140,7 +192,7 @@ class Plan(NamedTuple):
         return found
 
     def taken_from(self, source: Source) -> list[Entry]:
-        """The entries that it removes from one file, or moves out of it."""
+        """List the entries that it removes from one file, or moves out of it."""
         leaving = (
             intent.entry
             for intent in self.intents
@@ -155,44 +207,57 @@ class Revision(NamedTuple):
 
 
 def apply(plan: Plan, current: Callable[[Source], Document]) -> list[Revision]:
-    """What the plan makes of each file that it changes."""
-    drafts = {source: _Draft(current(source), plan.action == Action.FIT) for source in plan.sources}
+    """Work out what the plan makes of each file that it changes. Nothing is written."""
+    from memdeck.store.draft import Draft  # The first frame needs the intents, but not this.
+
+    drafts = {source: Draft(current(source)) for source in plan.sources}
     for intent in plan.intents:
-        draft = drafts[_sources(intent)[0]]
-        match intent:
-            case Add(text=text):
-                draft.add(text, None)
-            case Edit(entry=entry, text=text):
-                draft.edit(entry, text)
-            case Remove(entry=entry):
-                draft.put(entry, None)
-            case Move(entry=entry, target=target, copy=copy):
-                if target == entry.source:
-                    raise MemdeckError(_("That entry is already in {file}.", file=target.name))
-                drafts[target].add(entry.text, draft.locate(entry))
-                if not copy:
-                    draft.put(entry, None)
-            case Swap(entry=entry, other=other):
-                draft.put(entry, draft.locate(other).raw)
-                draft.put(other, draft.locate(entry).raw)
-            case Mark(entry=entry, marks=marks, at=at):
-                found = draft.locate(entry)
-                draft.put(entry, draft.format.mark(draft.base, found, marks, at))
-            case Convert(encoding=encoding):
-                draft.convert(encoding)
-            case Rewrite(seen=seen, text=text):
-                draft.rewrite(seen, text)
-            case Replay(patch=patch):
-                draft.base = patch.apply(draft.base)
+        _carry_out(intent, drafts)
     revisions = (Revision(draft.before, draft.finish()) for draft in drafts.values())
     return [_checked(change) for change in revisions if change.before.raw != change.after.raw]
 
 
+def _carry_out(intent: Intent, drafts: Mapping[Source, Draft]) -> None:
+    draft = drafts[_sources(intent)[0]]
+    match intent:
+        case Add(text=text, section=section):
+            draft.add(text, section)
+        case Edit(entry=entry, text=text):
+            draft.edit(entry, text)
+        case Remove(entry=entry):
+            draft.put(entry, None)
+        case Move(entry=entry, target=target, copy=copy):
+            draft.move(entry, drafts[target], copy=copy)
+        case Swap(entry=entry, other=other):
+            draft.swap(entry, other)
+        case Mark(entry=entry, marks=marks, at=at):
+            draft.put(entry, draft.format.mark(draft.base, draft.locate(entry), marks, at))
+        case RemoveSection(section=section):
+            draft.remove_section(section)
+        case MoveSection(section=section, target=target, copy=copy, pointer=pointer):
+            drafts[target].receive_section(section, draft)
+            if not copy:
+                draft.remove_section(section, pointer)
+        case Create(text=text):
+            draft.create(text)
+        case Convert(encoding=encoding):
+            draft.convert(encoding)
+        case Rewrite(seen=seen, text=text):
+            draft.rewrite(seen, text)
+        case Replay(patch=patch, whole=whole):
+            draft.base = patch.apply(draft.base, whole)
+
+
 def _sources(intent: Intent) -> tuple[Source, ...]:
+    """List the files that an intent touches. The one that it starts from is first."""
     match intent:
         case Move():
             return intent.entry.source, intent.target
-        case Add() | Convert() | Replay():
+        case MoveSection():
+            return intent.section.source, intent.target
+        case RemoveSection():
+            return (intent.section.source,)
+        case Add() | Create() | Convert() | Replay():
             return (intent.target,)
         case Rewrite():
             return (intent.seen.source,)
@@ -207,99 +272,3 @@ def _checked(revision: Revision) -> Revision:
     if revision.before.read_only:
         raise read_only(source.name)
     return revision
-
-
-class _Draft:
-    """One file's share of a plan. Entries are located first and all changed in one pass."""
-
-    def __init__(self, document: Document, moves_headings: bool) -> None:
-        if document.error:
-            raise cannot_read(document.source.name, document.error)
-        self.before = self.base = document
-        self.format = document.source.format
-        self._changed: dict[int, str | None] = {}
-        self._added: dict[str | bytes, str] = {}
-        self._moves_headings = moves_headings
-        self._origins: dict[str, Entry] = {}
-
-    def locate(self, entry: Entry) -> Entry:
-        # Once one of several identical lines has gone, nothing tells which is which.
-        if (found := self.base.find(entry.text, entry.repeat)) and found.twins >= entry.twins:
-            return found
-        raise entry_changed(entry.text, entry.source.name)
-
-    def put(self, entry: Entry, raw: str | None) -> None:
-        position = self.locate(entry).position
-        if raw is None and entry.shape is not Shape.FENCE and conflicts.markers(entry.raw):
-            name = entry.source.name
-            raise MemdeckError(
-                _("That entry holds a merge marker. Finish the merge in {file}.", file=name)
-            )
-        if self._changed.setdefault(position, raw) != raw:
-            raise MemdeckError(
-                _("Two changes ask different things of “{text}”.", text=excerpt(entry.text))
-            )
-
-    def edit(self, entry: Entry, text: str) -> None:
-        text = self.format.clean(text)
-        self.put(entry, self.format.compose(self.base, text, self.locate(entry)))
-
-    def add(self, text: str, like: Entry | None) -> None:
-        """New text is known if it differs only in case. Moved text must be there exactly."""
-        text = self.format.clean(text)
-        raw = self.format.compose(self.base, text, like)
-        self._added.setdefault(text if like else _folded(text), raw)
-        if like:
-            self._origins[raw] = like
-
-    def convert(self, encoding: str) -> None:
-        if self.base.raw is not None:
-            self.base = self.base.holding(convert(self.base.raw, encoding).text, UTF8)
-
-    def rewrite(self, seen: Document, text: str | None) -> None:
-        if seen.raw != self.before.raw:
-            name = seen.source.name
-            raise ConflictError(_("{file} has changed. Nothing was written.", file=name))
-        self.base = self.base.holding(text)
-
-    def finish(self) -> Document:
-        if not self._changed and not self._added:
-            return self.base
-        known = {
-            form
-            for entry in (self.base.entries if self._added else ())
-            if entry.position not in self._changed and self.format.counts(self.base, entry)
-            for form in (entry.text, _folded(entry.text))
-        }
-        added = [raw for form, raw in self._added.items() if form not in known]
-        after = self.base.holding(self._rewritten(added))
-        written = {*added, *filter(None, self._changed.values())}
-        if not written <= {entry.raw for entry in after.entries}:
-            name = after.source.name
-            raise MemdeckError(_("That would not be one entry in {file}.", file=name))
-        if self.format.broken(after) and not self.format.broken(self.before):
-            name = after.source.name
-            raise MemdeckError(_("The agent could no longer read {file}.", file=name))
-        return after
-
-    def _rewritten(self, added: list[str]) -> str:
-        base, form = self.base, self.format
-        if not self._moves_headings:
-            return form.rewrite(base, self._changed, added)
-        sections = {"": [raw for raw in added if raw not in self._origins]}
-        for raw in sorted(
-            filter(self._origins.get, added), key=lambda raw: self._origins[raw].line
-        ):
-            sections.setdefault(self._origins[raw].heading, []).append(raw)
-        headed = [
-            raw if place else form.under(base, heading, raw)
-            for heading, raws in sections.items()
-            for place, raw in enumerate(raws)
-        ]
-        left = {base.entries[at].heading for at, raw in self._changed.items() if raw is None}
-        kept = form.without_headings(form.rewrite(base, self._changed, []), left)
-        return form.rewrite(base.holding(kept), {}, headed)
-
-
-def _folded(text: str) -> bytes:
-    return text.encode(errors="surrogatepass").lower()

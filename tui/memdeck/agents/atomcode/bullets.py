@@ -20,16 +20,16 @@ class Bullets(Format):
     multiline = False
 
     def scan(self, text: str) -> Iterator[Block]:
-        start, heading, continues = 0, "", False
+        start, continues = 0, False
         for number, raw in enumerate(text.split("\n"), 1):
-            found = _classify(raw, continues)
-            if found:
+            end = start + len(raw.removesuffix("\r"))
+            if found := _classify(raw, continues):
                 body, shape = found
-                yield Block(
-                    body, start, start + len(raw.removesuffix("\r")), number, heading, shape
-                )
+                yield Block(body, start, end, number, shape)
             elif raw.startswith("#"):
-                heading = raw.lstrip("#").strip()
+                title = raw.lstrip("#")
+                level = min(len(raw) - len(title), 6)
+                yield Block(title.strip(), start, end, number, Shape.HEADING, level)
             start, continues = start + len(raw) + 1, bool(found)
 
     def clean(self, text: str) -> str:

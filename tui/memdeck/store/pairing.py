@@ -1,0 +1,55 @@
+"""Tells which removed entries were reworded into which added ones, in near linear time."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from difflib import get_close_matches
+from itertools import islice, pairwise
+
+_WORD = re.compile(r"[a-z0-9]+|\w")
+_RARE_FEATURES = 12
+_ENTRIES_PER_FEATURE = 20
+_CANDIDATES = 3
+_LONGEST_COMPARED = 2000
+_ALIKE = 0.55
+
+
+def pair_rewordings(removed: Sequence[str], added: Sequence[str]) -> dict[int, int]:
+    """Map the index of each reworded entry in `removed` to that of its new form in `added`.
+
+    An entry is compared only with the few that share its rarest words, and with the first few
+    that are still unpaired.
+    """
+    holders: dict[str, dict[int, None]] = defaultdict(dict)
+    for index, raw in enumerate(added):
+        for feature in _features(raw):
+            holders[feature][index] = None
+    unpaired = dict(enumerate(added))
+    pairs = {}
+    for index, raw in enumerate(removed):
+        if len(raw) >= _LONGEST_COMPARED:
+            continue
+        shared = [holders[feature] for feature in _features(raw) if holders.get(feature)]
+        votes = Counter[int]()
+        for entries in sorted(shared, key=len)[:_RARE_FEATURES]:
+            votes.update(islice(entries, _ENTRIES_PER_FEATURE))
+        likely = [other for other, _count in votes.most_common(_CANDIDATES)]
+        candidates = {
+            _without_bullet(added[other]): other
+            for other in (*islice(unpaired, _CANDIDATES), *likely)
+        }
+        for text in get_close_matches(_without_bullet(raw), candidates, 1, _ALIKE):
+            pairs[index] = candidates[text]
+            for feature in _features(unpaired.pop(candidates[text])):
+                del holders[feature][candidates[text]]
+    return pairs
+
+
+def _features(raw: str) -> list[str]:
+    """List an entry's words and pairs of words. A Chinese character counts as a word."""
+    words = _WORD.findall(raw[:_LONGEST_COMPARED].lower())
+    return list(dict.fromkeys([*words, *map(" ".join, pairwise(words))]))
+
+
+def _without_bullet(raw: str) -> str:
+    return raw.lstrip("-* ")
