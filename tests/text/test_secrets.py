@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from bench.detectors import DATA, read_rows, score_secrets
 from fake_secrets import fill
-from memdeck.text.secrets import find_secrets, mask
+from memdeck.text.secrets import MASK, find_secrets, mask, mask_commands
 
 SETS = ["secrets.jsonl", "secrets-tuning.jsonl"]
 
@@ -89,3 +89,58 @@ def test_findings_are_ordered_and_apart_and_masking_is_final(template):
     assert edges == sorted(edges)
     assert all(0 <= edge <= len(text) for edge in edges)
     assert not find_secrets(mask(text))
+
+
+COMMANDS = [
+    "docker login -u me -p %s registry",
+    "redis-cli -h cache -a %s ping",
+    "mongosh -u admin -p '%s'",
+    "sqlcmd -U sa -P %s",
+    "7z a -p%s all.7z",
+    "deploy --db-password %s --force",
+    "vault login --token=%s",
+    "curl -u me:%s localhost",
+    "curl -H 'Authorization: Bearer %s' localhost",
+    "curl -H 'Cookie: lang=en; sid=%s' localhost",
+    "curl -b 'sid=%s' localhost",
+    "echo %s | sudo -S apt install jq",
+    "echo '%s' | docker login -u me --password-stdin",
+    "sudo -S true <<< %s",
+]
+MIXED = "Zq7" + "x9Kp2LmW4"
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_a_commands_password_is_found_and_even_a_plain_word_is_not_sent(command):
+    assert found(command % MIXED) == [(MIXED, "password")]
+    assert mask_commands(command % "opensesame") == command % MASK
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Password:\n%s",
+        "数据库密码：\r\n  `%s`\r\n- next",
+        "## Admin password\n\n```\n%s\n```",
+        "API key:\n- %s",
+        "filler line\n" * 42 + "the password is\n%s",
+    ],
+)
+def test_a_value_on_the_line_after_its_label_is_found(text):
+    assert found(text % MIXED) == [(MIXED, "password")]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "docker login -p $REGISTRY_PASSWORD && mkdir -p build",
+        "To login, run ssh -p 2222 deploy@host",
+        "mysql -p shop",
+        "docker run -p 8080:80 nginx",
+        "Set-Cookie: SameSite; Max-Age=3600",
+        "Password:\nAsk the team lead",
+        "Reset the password\nsrc/auth/reset2.ts",
+    ],
+)
+def test_ordinary_commands_and_labels_are_left_alone(text):
+    assert mask_commands(text) == text
