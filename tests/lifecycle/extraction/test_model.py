@@ -237,6 +237,15 @@ def test_a_quotation_is_a_real_stretch_of_one_message(box, quote, evidence):
     assert ("could not be verified: 1" in result.message) == (not evidence)
 
 
+def test_a_failed_commands_password_is_not_sent(box):
+    model = FakeModel(box, answer())
+    mended(box, "denied", "redis-cli -a opensesame ping", "redis-cli -a opensesame --tls ping")
+    consult(box)
+    (request,) = model.requests
+    assert "--tls" in request
+    assert "opensesame" not in request
+
+
 def test_a_request_of_pasted_logs_is_sized_by_real_tokens(box):
     FakeModel(box, answer(), more="request_tokens = 2000\n")
     line = "2026-11-{0:02} 10:{0:02}:31.{1:03} ERROR 10.2.{0}.{1} req=9f{1:03}a-41c{0} 502\n"

@@ -15,7 +15,7 @@ from memdeck.text.terms import word_set
 _TAGS = word_set("""
     system-reminder command-name command-message local-command-stdout local-command-stderr
     local-command-caveat bash-input bash-stdout bash-stderr ide_opened_file ide_selection
-    ide_diagnostics user-prompt-submit-hook teammate-message system_instruction
+    ide_diagnostics user-prompt-submit-hook teammate-message system_instruction system-instruction
 """)
 _NOT_THE_PERSON = ("isMeta", "isCompactSummary", "isSidechain", "planContent")
 _AGENTS_OWN_STARTS = ("Implement the following plan", "[Request interrupted", "<task-notification>")

@@ -28,7 +28,7 @@ from memdeck.project.workspace import Workspace
 from memdeck.store.document import Role
 from memdeck.store.screening import without_secrets
 from memdeck.text.display import excerpt
-from memdeck.text.secrets import mask
+from memdeck.text.secrets import mask, mask_commands
 from memdeck.text.terms import terms
 from memdeck.text.tokens import estimate
 
@@ -94,7 +94,7 @@ def consultation(
 
     count = workspace.tokenizer.count
     items = [
-        item._replace(text=_shortened(item.text, _ITEM_TOKENS, count))
+        item._replace(text=_fitted(item.text, count))
         for chat in {chat.key: chat for chat in chosen}.values()
         for item in _unread(workspace, chats, chat)
     ]
@@ -167,28 +167,36 @@ def _is_another_try(failed: str, later: str) -> bool:
 
 def _mended(failure: CommandRun, success: CommandRun) -> str:
     # This text is what marks the pair as read, so it must not depend on the tokenizer.
-    failed, printed, worked = (
-        _shortened(part, _TOKENS_OF_A_COMMANDS_PART, estimate)
-        for part in (failure.command, failure.output, success.command)
-    )
+    parts = (failure.command, failure.output, success.command)
+    failed, printed, worked = (_shortened(part, _TOKENS_OF_A_COMMANDS_PART) for part in parts)
     return f"failed: {failed}\nprinted: {printed}\nworked: {worked}"
 
 
-def _shortened(text: str, tokens: int, count: Count) -> str:
-    """Mask a text, and then leave out its middle until its ends have at most this many tokens.
+def _shortened(text: str, tokens: int) -> str:
+    """Mask a text, and then leave out its middle, so that about this many tokens remain.
 
     Masking comes first, because a cut could part a password from the word that announces it.
     """
     if len(text) > 2 * _MASKED_AT_EACH_END:
         text = f"{text[:_MASKED_AT_EACH_END]}\n{text[-_MASKED_AT_EACH_END:]}"
-    text = mask(text).strip()
-    size = count(text)
+    text = mask_commands(text).strip()
+    size = estimate(text)
     if size <= tokens:
         return text
-    half = min(len(text) * tokens // size, _MOST_CHARS_PER_TOKEN * tokens) // 2
-    # The ends may hold more tokens for their length than the middle did.
-    while count(text[:half] + text[-half:]) > tokens:
-        half = half * 9 // 10
+    return _ends(text, min(len(text) * tokens // size, _MOST_CHARS_PER_TOKEN * tokens))
+
+
+def _fitted(text: str, count: Count) -> str:
+    """Shorten an item until it really fits. Logs have far more tokens than the estimate says."""
+    whole = fitted = _shortened(text, _ITEM_TOKENS)
+    while (size := count(fitted)) > _ITEM_TOKENS:
+        chars = len(fitted) * _ITEM_TOKENS // size - 2 * len(CUT)
+        fitted = _ends(whole, chars)
+    return fitted
+
+
+def _ends(text: str, chars: int) -> str:
+    half = chars // 2
     return f"{text[:half]}{CUT}{text[-half:]}"
 
 
