@@ -5,10 +5,8 @@ alike, which suits a developer's prompts.
 """
 
 import re
-from pathlib import Path
 
-from memdeck.text import commonness
-from memdeck.text.terms import terms
+from memdeck.text.terms import COMMON_WORDS, terms
 from memdeck.text.tokens import _o200k_ranks
 
 BANDS = {r" [a-z]{2,}": (700, 2000, 5000), r"[\u4e00-\u9fff]{2}": (200, 700, 1800)}
@@ -27,4 +25,4 @@ for pattern, ends in BANDS.items():
         line += (term for term in found[start:end] if term not in terms(CHATTER))
 lines[0] += terms(CHATTER)
 text = "".join(" ".join(sorted(line)) + "\n" for line in lines)
-Path(commonness.__file__).with_name("common_words.txt").write_text(text, encoding="utf-8")
+COMMON_WORDS.write_text(text, encoding="utf-8")

@@ -82,6 +82,7 @@ def test_too_long_an_entry_is_refused(box):
     ("agent", "text", "notice"),
     [
         ("qwen", "word " * 60_001 + "\n\n@a.md\n", "first 300,000 characters"),
+        ("claude", "`x` " * 75_001 + "\n\n@a.md\n", "first 300,000 characters"),
         ("qwen", "@a.md\n" * 600, "repeat too often"),
         ("qwen", "".join(f"@r{n}.md\n" for n in range(201)), "only 200 imports"),
         ("claude", "".join(f"@r{n}.md\n" for n in range(201)), "only 200 imports"),

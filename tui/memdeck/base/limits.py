@@ -17,7 +17,6 @@ JOURNAL_FILE_BYTES = MIB
 JOURNAL_BYTES = 32 * MIB
 """Of each project's changes from outside; and, times four, of all the copies of files."""
 WAITING_PROPOSALS = 2_000
-PROJECTS = 500
 IMPORTED_FILES = 200
 FOLDERS_SEARCHED = 5_000
 """For instruction files below the project's root."""

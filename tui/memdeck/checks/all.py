@@ -5,11 +5,11 @@ from memdeck.checks import (
     drift,
     hooks,
     invisible,
+    limits,
     merges,
     misplaced,
     outdated,
     overlap,
-    size,
     stale,
     topics,
     values,
@@ -23,7 +23,7 @@ _CHECKS = (
     merges,
     invisible,
     hooks,
-    size,
+    limits,
     drift,
     overlap,
     values,
@@ -35,7 +35,7 @@ _CHECKS = (
 
 
 def check(workspace: Workspace, view: View) -> list[Problem]:
-    """Worst first, and within a kind the one that saves most."""
+    """Return the problems, worst first, and within a kind the one that saves most."""
     problems = {problem.id: problem for kind in _CHECKS for problem in kind.check(workspace, view)}
     return sorted(
         problems.values(),

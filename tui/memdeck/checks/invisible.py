@@ -1,7 +1,7 @@
 """What an agent cannot see as it is written, and how to repair it."""
 
+from collections import defaultdict
 from collections.abc import Iterator
-from itertools import groupby
 
 from memdeck.agents.load import Fate
 from memdeck.base.i18n import _
@@ -22,44 +22,52 @@ def check(workspace: Workspace, view: View) -> Iterator[Problem]:
             )
             yield Problem(ProblemKind.INVISIBLE, message, about=str(path))
     for document in paced(view.snapshot):
-        source = document.source
         if fault := view.fault(document):
-            message = _("Nothing is read from {file}: {cause}", file=source.name, cause=fault)
-            broken = document.source.format.broken(document)
-            fixes = _file_repair(document, broken)
-            entries = broken or document.entries
-            yield Problem(ProblemKind.INVISIBLE, message, entries, fixes, source=source, fails=True)
-            continue
-        if joined := source.format.run_together(document.text):
-            message = _("The agent does not see this: {cause}", cause=joined[0])
-            fix = Fix(_("Repair the separators"), (Rewrite(document, joined[1]),))
-            yield Problem(ProblemKind.INVISIBLE, message, fixes=(fix,), source=source)
-        for snag in view.snags(document):
-            entries = tuple(e for e in document.entries if e.line <= snag.line <= e.last_line)
-            yield Problem(
-                ProblemKind.INVISIBLE, snag.message, entries, source=source, about=str(snag.line)
-            )
-        if document.outside and (document.exists or not source.is_instructions):
-            message = _(
-                "{file} leads outside the project, to {path}.",
-                file=source.name,
-                path=document.outside,
-            )
-            yield Problem(
-                ProblemKind.SUSPICIOUS, message, source=source, about=str(document.outside)
-            )
-        # A repeat that the agent drops is reported as the duplicate that it is.
-        ignored = [
-            (verdict.reason, entry)
-            for entry, verdict in view.judged(document)
-            if verdict.fate is Fate.IGNORED and not (entry.repeat and entry.shape is Shape.ITEM)
-        ]
-        for reason, group in groupby(
-            sorted(ignored, key=lambda pair: pair[0]), lambda pair: pair[0]
-        ):
-            entries = tuple(entry for _reason, entry in group)
-            message = _("The agent does not see this: {cause}", cause=reason)
-            yield Problem(ProblemKind.INVISIBLE, message, entries, _entry_repair(document, entries))
+            yield _unread(document, fault)
+        else:
+            yield from _in_file(view, document)
+            yield from _ignored_entries(view, document)
+
+
+def _unread(document: Document, fault: str) -> Problem:
+    source = document.source
+    message = _("Nothing is read from {file}: {cause}", file=source.name, cause=fault)
+    broken = source.format.broken(document)
+    entries, fixes = broken or document.entries, _file_repair(document, broken)
+    return Problem(ProblemKind.INVISIBLE, message, entries, fixes, source=source, fails=True)
+
+
+def _in_file(view: View, document: Document) -> Iterator[Problem]:
+    """Report wrong separators, imports that do not work, and a link out of the project."""
+    source = document.source
+    if run_together := source.format.run_together(document.text):
+        cause, repaired = run_together
+        message = _("The agent does not see this: {cause}", cause=cause)
+        fix = Fix(_("Repair the separators"), (Rewrite(document, repaired),))
+        yield Problem(ProblemKind.INVISIBLE, message, fixes=(fix,), source=source)
+    for snag in view.snags(document):
+        entries = tuple(e for e in document.entries if e.line <= snag.line <= e.last_line)
+        yield Problem(
+            ProblemKind.INVISIBLE, snag.message, entries, source=source, about=str(snag.line)
+        )
+    if document.outside and (document.exists or not source.is_instructions):
+        message = _(
+            "{file} leads outside the project, to {path}.", file=source.name, path=document.outside
+        )
+        yield Problem(ProblemKind.SUSPICIOUS, message, source=source, about=str(document.outside))
+
+
+def _ignored_entries(view: View, document: Document) -> Iterator[Problem]:
+    by_reason: dict[str, list[Entry]] = defaultdict(list)
+    for entry, verdict in view.judged(document):
+        # A repeat that the agent drops is reported as a duplicate instead.
+        is_repeat = entry.repeat > 0 and entry.shape is Shape.ITEM
+        if verdict.fate is Fate.IGNORED and not is_repeat:
+            by_reason[verdict.reason].append(entry)
+    for reason in sorted(by_reason):
+        entries = tuple(by_reason[reason])
+        message = _("The agent does not see this: {cause}", cause=reason)
+        yield Problem(ProblemKind.INVISIBLE, message, entries, _entry_repair(document, entries))
 
 
 def _file_repair(document: Document, broken: tuple[Entry, ...]) -> tuple[Fix, ...]:
@@ -92,6 +100,7 @@ def _entry_repair(document: Document, entries: tuple[Entry, ...]) -> tuple[Fix, 
 
 
 def _joined(document: Document, continuations: tuple[Entry, ...]) -> tuple[Intent, ...]:
+    """Return the intents that move each continuation line onto the bullet above it."""
     texts: dict[Entry, str] = {}
     bullet = document.entries[0]
     for entry in document.entries:

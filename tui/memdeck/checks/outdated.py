@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from datetime import date
 
 from memdeck.agents.settings import frontmatter_value
 from memdeck.base.i18n import _, ngettext
 from memdeck.base.pacing import paced
-from memdeck.checks.dates import days_since_latest
 from memdeck.checks.problem import Fix, Problem, ProblemKind, archiving, cost, forgetting
 from memdeck.project.view import View
 from memdeck.project.workspace import Workspace
@@ -14,6 +15,7 @@ from memdeck.store.document import Document, Entry, Role
 from memdeck.store.links import links
 from memdeck.store.plan import Move
 
+DATE = re.compile(r"(?<!\d)(20\d\d)(?:[-/.]|\s?年\s?)(\d\d?)(?:[-/.]|\s?月\s?)(\d\d?)(?!\d)")
 _OLD_DAYS = 30
 _OPENING_CHARS = 160
 _UNDER_WAY = re.compile(
@@ -44,8 +46,9 @@ def check(workspace: Workspace, view: View) -> Iterator[Problem]:
         for entry in paced(document.entries):
             if "](" in entry.text and _links_finished_plans(view, entry):
                 plans.append(entry)
-            elif found := _dated(entry):
-                yield _problem(workspace, found[0], [entry], found[1])
+            elif found := _old_status(entry):
+                message, cue = found
+                yield _problem(workspace, message, [entry], cue)
         if plans:
             message = ngettext(
                 "{n} line of the index is for a finished or abandoned plan.",
@@ -55,10 +58,21 @@ def check(workspace: Workspace, view: View) -> Iterator[Problem]:
             yield _problem(workspace, message, plans)
 
 
-def _dated(entry: Entry) -> tuple[str, str] | None:
-    """An entry's start says what it is about. A rule may cite a finished task, and still hold."""
-    if "20" not in entry.text or (days := days_since_latest(entry.text) or 0) < _OLD_DAYS:
+def _days_since_latest_date(text: str) -> int:
+    """Return the age of the latest date in a text, or 0 if it has none."""
+    days = []
+    for found in DATE.findall(text) if "20" in text else ():
+        with suppress(ValueError):
+            days.append((date.today() - date(*map(int, found))).days)
+    return min(days, default=0)
+
+
+def _old_status(entry: Entry) -> tuple[str, str] | None:
+    """If an entry reports on work of long ago, return a message and the words that show it."""
+    days = _days_since_latest_date(entry.text)
+    if days < _OLD_DAYS:
         return None
+    # An entry's start says what it is about. A rule may cite a finished task, and still hold.
     opening = entry.text[:_OPENING_CHARS]
     if entry.marks.pinned or not entry.marks.is_active() or RULE.search(entry.text):
         return None
@@ -84,10 +98,11 @@ def is_plan(topic: Document) -> bool:
 
 
 def _is_over(topic: Document, line: str) -> bool:
+    """Tell whether a topic is a finished or abandoned plan. `line` is its line in the index."""
     about = str(frontmatter_value(topic.text, "description") or "")
     if not (is_plan(topic) or re.match(r"(?i)plan\b|historical", about)) or RULE.search(about):
         return False
-    is_old = (days_since_latest(topic.text) or 0) >= _OLD_DAYS
+    is_old = _days_since_latest_date(topic.text) >= _OLD_DAYS
     return bool(_FINISHED.search(f"{about} {line}") or (is_old and _UNDER_WAY.search(about)))
 
 

@@ -116,5 +116,5 @@ def rewriting(label: str, entries: Sequence[Entry], rewrite: Callable[[str], str
 
 
 def cost(*entries: Entry) -> int:
-    """With the bullet and the line end."""
+    """Return the characters that entries take, each with its bullet and its line end."""
     return sum(len(entry.text) + 3 for entry in entries)

@@ -2,11 +2,11 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from memdeck.base.i18n import _
 from memdeck.base.pacing import paced
-from memdeck.checks.dates import DATE
+from memdeck.checks.outdated import DATE
 from memdeck.checks.overlap import audiences
 from memdeck.checks.problem import Problem, ProblemKind
 from memdeck.project.view import View
@@ -16,27 +16,34 @@ from memdeck.text.terms import STOP_WORDS
 
 # A long or dated entry tells of one occasion, when the figure may well have been different.
 _LONGEST = 120
+# A number and two words, one of them a plural: "1,567 tests passing".
 _FIGURE = re.compile(
-    r"(?<![\w.,/#§:~-])(\d[\d,]+)\+? ([a-z]{3,}s [a-z]{3,}|[a-z]{3,} [a-z]{3,}s)\b"
+    r"(?<![\w.,/#§:~-])(?P<value>\d[\d,]+)\+? "
+    r"(?P<subject>[a-z]{3,}s [a-z]{3,}|[a-z]{3,} [a-z]{3,}s)\b"
 )
 
 
 def check(workspace: Workspace, view: View) -> Iterator[Problem]:
     for entries in audiences(workspace, view):
-        given: dict[tuple[str, ...], dict[Entry, re.Match[str]]] = defaultdict(dict)
-        for entry in paced(entries):
-            if len(entry.text) <= _LONGEST and entry.shape is not Shape.FENCE:
-                for figure in _FIGURE.finditer(entry.text):
-                    words = tuple(sorted(figure[2].split()))
-                    if STOP_WORDS.isdisjoint(words) and not DATE.search(entry.text):
-                        given[words][entry] = figure
-        for figures in given.values():
-            values = dict.fromkeys(figure[1] for figure in figures.values())
-            if len(values) > 1 and len({entry.source for entry in figures}) > 1:
-                message = _(
-                    "“{what}” is given as {values}.",
-                    what=next(iter(figures.values()))[2],
-                    values=", ".join(list(values)[:6]),
-                )
+        for figures in _figures_by_subject(entries):
+            values = list(dict.fromkeys(figure["value"] for figure in figures.values()))
+            files = {entry.source for entry in figures}
+            if len(values) > 1 and len(files) > 1:
+                subject = next(iter(figures.values()))["subject"]
+                shown = ", ".join(values[:6])
+                message = _("“{what}” is given as {values}.", what=subject, values=shown)
                 matched = tuple(figure[0] for figure in figures.values())
                 yield Problem(ProblemKind.CONFLICT, message, tuple(figures), matched=matched)
+
+
+def _figures_by_subject(entries: list[Entry]) -> Iterable[dict[Entry, re.Match[str]]]:
+    """Group the figures in some entries by what they count, in either order of its two words."""
+    groups: dict[frozenset[str], dict[Entry, re.Match[str]]] = defaultdict(dict)
+    for entry in paced(entries):
+        if len(entry.text) > _LONGEST or entry.shape is Shape.FENCE:
+            continue
+        for figure in _FIGURE.finditer(entry.text):
+            words = frozenset(figure["subject"].split())
+            if STOP_WORDS.isdisjoint(words) and not DATE.search(entry.text):
+                groups[words][entry] = figure
+    return groups.values()

@@ -8,10 +8,9 @@ from typing import NamedTuple
 from memdeck.agents.memories.agent import family
 from memdeck.lifecycle.mentions import Mentions, mentions, sections
 from memdeck.store.document import Document, Source
-from memdeck.text.commonness import rarity
 from memdeck.text.display import visible
 from memdeck.text.secrets import mask
-from memdeck.text.terms import terms
+from memdeck.text.terms import rarity, terms
 
 FILES = 5
 _HEADING_WEIGHT = 3

@@ -15,6 +15,7 @@ def cannot_read(file: object, cause: object) -> MemdeckError:
 
 @contextmanager
 def writing(file: object) -> Iterator[None]:
+    """Turn an `OSError` into a refusal that names the file."""
     try:
         yield
     except OSError as error:

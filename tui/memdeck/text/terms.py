@@ -1,16 +1,17 @@
-"""Search terms for English and Chinese text."""
+"""Search terms for English and Chinese text, and how rare each is."""
 
 import re
 import unicodedata
 from functools import cache, lru_cache
 from itertools import pairwise
+from pathlib import Path
 
-# Scripts written without spaces: kana and the Chinese ideographs. A character-class body.
+# Kana and the Chinese characters, which are written without spaces. It goes inside `[...]`.
 HAN = "\u3040-\u30ff\u3400-\u9fff\U00020000-\U000323af"
 
 
 def word_set(words: str) -> frozenset[str]:
-    """The words of a space-separated list."""
+    """Return the words of a space-separated list."""
     return frozenset(words.split())
 
 
@@ -22,7 +23,7 @@ STOP_WORDS = word_set("""
     your
 """)
 
-# Only what is almost never part of a longer word: 在, 是 or 要 would cut 在线 and 摘要 apart.
+# These are almost never part of a longer word. 在 and 要 are not listed, because of 在线 and 摘要.
 _FUNCTION_WORDS = (
     "我们|你们|他们|这个|那个|这些|那些|一个|一下|什么|怎么|如何|可以|应该|以及|或者|但是|因为|所以"
     "|如果|(?<!目)的|了(?!解)|[吗呢吧啊呀嘛我你他她它这那]"
@@ -31,12 +32,20 @@ _LONE_PARTICLES = frozenset("是在和与或及也都就把被对从到为要用
 _FOLD_SLICE = 1024
 _LONGEST_WORD = 64
 
+COMMON_WORDS = Path(__file__).with_name("common_words.txt")
+"""Three lines of terms, the commonest first. `scripts/common_words.py` writes it."""
+_RARITY_OF_EACH_LINE = (0.15, 0.4, 0.7)
+# Most pairs of Chinese characters are no word, and neighbouring pairs say the same thing twice.
+_RARITY_OF_AN_UNLISTED_PAIR = 0.6
+
 
 def terms(text: str) -> list[str]:
-    """The terms of `text` for ranking, in order and with repeats."""
+    """Return a text's English stems and pairs of Chinese characters, in order and with repeats."""
     found: list[str] = []
-    for at, piece in enumerate([text] if text.isascii() else _han_runs().split(narrow(text))):
-        if at % 2:
+    # Splitting leaves the runs of Chinese at the odd positions.
+    pieces = [text] if text.isascii() else _han_runs().split(narrow(text))
+    for position, piece in enumerate(pieces):
+        if position % 2:
             found += _bigrams(piece)
         else:
             for word in _words().findall(piece):
@@ -44,8 +53,18 @@ def terms(text: str) -> list[str]:
     return found
 
 
+def rarity(term: str) -> float:
+    """Return how much a term tells: near 0 for an everyday word, and 1 for a name."""
+    if len(term) < (3 if term.isdigit() else 2):
+        return 0
+    return _rarities().get(term, 1 if term.isascii() else _RARITY_OF_AN_UNLISTED_PAIR)
+
+
 def narrow(text: str) -> str:
-    """NFKC, in slices because it is quadratic in a run of combining marks."""
+    """Turn full-width forms into plain ones, by NFKC.
+
+    It works in slices, because NFKC takes quadratic time on a long run of combining marks.
+    """
     if text.isascii():
         return text
     return "".join(
@@ -55,7 +74,7 @@ def narrow(text: str) -> str:
 
 
 def stem(word: str) -> str:
-    """A lower-case English word without its inflection: `caches`, `cached` and `caching` agree."""
+    """Remove a lower-case word's inflection, so that `caches`, `cached` and `caching` agree."""
     if len(word) < 3 or not (word.isascii() and word.isalpha()):
         return word
     if len(word) > 4 and word.endswith(("ies", "ied")):
@@ -63,16 +82,16 @@ def stem(word: str) -> str:
     if len(word) > 3 and word.endswith("s") and not word.endswith(("ss", "us", "sis")):
         word = word[:-1]
     if word.endswith(("ing", "ed")) and not word.endswith("eed"):
-        root = word[: -3 if word.endswith("g") else -2]
+        root = word[:-3] if word.endswith("ing") else word[:-2]
         if len(root) > 1 and not set(root).isdisjoint("aeiouy"):
             if len(root) > 3 and root[-1] == root[-2] and root[-1] not in "flsz":
-                return root[:-1]
+                return root[:-1]  # As in "running".
             return root + "e" if _keeps_e(root) else root
     return word[:-1] if word.endswith("e") and not _keeps_e(word[:-1]) else word
 
 
 def _keeps_e(root: str) -> bool:
-    """Whether a final e tells two short words apart, as in `note` and `not`, `pipe` and `pip`."""
+    """Tell whether a final e separates two short words, such as `note` and `not`."""
     if len(root) != 3:
         return len(root) < 3
     return root[0] not in "aeiou" and root[1] in "aeiou" and root[2] not in "aeiouwxy"
@@ -80,6 +99,7 @@ def _keeps_e(root: str) -> bool:
 
 @lru_cache(maxsize=16384)
 def _word_terms(word: str) -> tuple[str, ...]:
+    """Return a word's stem. An identifier such as `getUser` gives itself and its parts."""
     whole = word.casefold().strip("_")
     if whole.endswith(("n't", "n’t")):
         return ()
@@ -100,7 +120,16 @@ def _bigrams(run: str) -> list[str]:
     return found
 
 
-# Compiled on first use: wide character ranges take milliseconds.
+@cache
+def _rarities() -> dict[str, float]:
+    lines = COMMON_WORDS.read_text(encoding="utf-8").splitlines()
+    rarities: dict[str, float] = {}
+    for value, line in zip(_RARITY_OF_EACH_LINE, lines, strict=True):
+        rarities.update(dict.fromkeys(line.split(), value))
+    return rarities
+
+
+# The patterns are compiled on first use, since wide ranges take milliseconds.
 @cache
 def _han_runs() -> re.Pattern[str]:
     return re.compile(f"([{HAN}]+)")

@@ -118,6 +118,7 @@ class _Walk:
             prompt.defer(source, reason)
         else:
             prompt.send(source, _text(document))
+        imports.report_unparsed(prompt, document)
         for line, written in read_markup(as_utf8(document)).imports:
             if target := self._import(source, (*trail, document), line, written):
                 self._file(target, (*trail, document), is_rule=is_rule)

@@ -6,9 +6,8 @@ from collections.abc import Iterator, Sequence
 from memdeck.lifecycle.extraction.rules.phrases import anywhere, filler, fold, opening
 from memdeck.lifecycle.extraction.rules.prose import Sentence, sentences
 from memdeck.lifecycle.findings import Kind, Sighting, Strength
-from memdeck.text.commonness import rarity
 from memdeck.text.display import excerpt
-from memdeck.text.terms import terms
+from memdeck.text.terms import rarity, terms
 
 _LONGEST = 300
 _QUOTED = re.compile(r'"[^"]*"|“[^”]*”|「[^」]*」|`[^`]*`')
