@@ -81,7 +81,7 @@ def _options(workspace: Workspace, view: View, meter: Meter) -> list[Relief]:
     active = sorted((entry for entry in counted if entry not in reasons), key=keep_first)
     superseded = set()
     for kept, other, relation in related(view, active):
-        if (kept.text, kept.source, kept.heading) == (other.text, other.source, other.heading):
+        if (kept.text, kept.source, kept.headings) == (other.text, other.source, other.headings):
             reasons[other] = REPEAT
         elif relation in (Relation.SAME, Relation.DUPLICATE, Relation.LESS, Relation.MORE):
             reasons.setdefault(kept if relation is Relation.MORE else other, COVERED)
@@ -95,6 +95,8 @@ def _options(workspace: Workspace, view: View, meter: Meter) -> list[Relief]:
         stays = entry.marks.pinned and why != INACTIVE
         # No other file would take these. `check` deals with them.
         stays |= bool(find_secrets(entry.text)) or len(entry.text) > limits.ENTRY_CHARS
+        # A lead-in goes along with what it introduces, and never without it.
+        stays |= view.snapshot[entry.source].outline.passage_of(entry).lead_in == entry
         target = _destination(workspace, entry, why)
         stays |= bool(target and f"({target.path.name})" in entry.text)
         if not (stays or view.snapshot[entry.source].read_only or entry.source.refusal):
@@ -111,7 +113,7 @@ def _worth(
     long section is detail, which is best moved together.
     """
     documents = {view.snapshot[entry.source] for entry in entries}
-    sectioned = {d.source for d in documents if len({e.heading for e in d.entries}) > 2}
+    sectioned = {d.source for d in documents if len({e.headings for e in d.entries}) > 2}
     sections: dict[object, dict[Entry, float]] = defaultdict(dict)
     for entry in entries:
         place = entry.position / len(view.snapshot[entry.source].entries)
@@ -120,7 +122,7 @@ def _worth(
         value *= 1.5 if entry.source.scope is Scope.GLOBAL else 1
         value *= 0.5 if entry in superseded else 1
         value *= 4 if "](" in entry.text else 1  # It stands for a whole file.
-        section = (entry.source, entry.heading) if entry.source in sectioned else entry
+        section = (entry.source, entry.headings) if entry.source in sectioned else entry
         sections[section][entry] = value / (1 if meter.unit is Unit.LINES else cost(entry))
     worth: dict[Entry, tuple[float, float]] = {}
     for values in sections.values():

@@ -48,7 +48,13 @@ def memory(invocation: Invocation, older: int | None, instructions: bool, as_jso
         dated = sorted((pair for pair in dated if pair[0] <= latest), key=lambda pair: pair[0])
     if as_json:
         found = [report.entry(view, entry, written, exact=True) for written, entry in dated]
-        show_json({"entries": found, "files": [report.file(view, document) for document in listed]})
+        files = [report.file(view, document) for document in listed]
+        sections = [
+            report.section(section, invocation.deck.tokenizer, exact=True)
+            for document in listed
+            for section in document.outline.sections
+        ]
+        show_json({"entries": found, "files": files, "sections": sections})
     else:
         show(entries.by_age(dated))
 

@@ -271,6 +271,16 @@ def summary(change: Change) -> str:
     removed = [raw for patch in change.patches for raw in patch.old.entries]
     texts = added or removed
     first = excerpt(texts[0].partition(" <!--")[0].removeprefix("- ")) if texts else ""
+    lost, gained = (sum(raw.count("\n") + 1 for raw in raws) for raws in (removed, added))
+    if lost > 1 and (change.is_from_outside or 0 < gained < lost):
+        # A rewrite is told by what it removed. That goes first, since a row may be cut short.
+        counts = ngettext(
+            "{n} line removed, {added} added",
+            "{n} lines removed, {added} added",
+            lost,
+            added=gained,
+        )
+        return f"{counts} · {first}"
     return f"{first} (+{len(texts) - 1})" if len(texts) > 1 else first
 
 

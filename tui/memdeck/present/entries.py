@@ -2,6 +2,7 @@
 
 import re
 import time
+from collections import deque
 from collections.abc import Iterator, Sequence
 from itertools import chain
 
@@ -12,6 +13,7 @@ from memdeck.base.i18n import _, later, ngettext
 from memdeck.present.lines import Line, Span, joined
 from memdeck.project.view import View
 from memdeck.store.document import Document, Entry, Scope, Shape, Source
+from memdeck.store.outline import Section
 from memdeck.text.display import excerpt
 from memdeck.text.secrets import mask
 from memdeck.text.tokens import Tokenizer
@@ -85,7 +87,10 @@ def listing(view: View, *, instructions: bool = False) -> Iterator[Line]:
         ]
         for trouble in view.troubles(document):
             yield [(f"    ! {trouble}", "warn")]
+        sections = deque(document.outline.sections)
         for entry, verdict in view.judged(document):
+            while sections and sections[0].start < entry.start:
+                yield _section_row(sections.popleft())
             fates = {verdict.fate, *(each.fate for each in view.readers(entry).values())}
             usual = fates <= {Fate.LOADED, Fate.ON_DEMAND}
             yield [
@@ -94,11 +99,20 @@ def listing(view: View, *, instructions: bool = False) -> Iterator[Line]:
                 (f"  [{entry.id}]", "dim"),
                 *([] if usual else [(" ", ""), *joined(fates_of(view, entry))]),
             ]
+        yield from map(_section_row, sections)
     if not documents:
         yield [(_("No memory yet. Add some with: memdeck remember TEXT"), "dim")]
 
 
-def forgotten(entries: Sequence[Entry]) -> Iterator[Line]:
+def _section_row(section: Section) -> Line:
+    marks = "#" * section.level
+    return [(f"    {marks} ", "dim"), (mask(section.title), "strong"), (f"  [{section.id}]", "dim")]
+
+
+def forgotten(entries: Sequence[Entry], sections: Sequence[Section] = ()) -> Iterator[Line]:
+    for section in sections:
+        heading = f"{'#' * section.level} {mask(section.title)}"
+        yield [(f"  [{scope_name(section.source)}] ", "dim"), (heading, "")]
     for entry in entries:
         yield [(f"  [{scope_name(entry.source)}] ", "dim"), (f"- {mask(entry.text)}", "")]
     noun = "entry" if len(entries) == 1 else "entries"

@@ -45,6 +45,8 @@ def as_json(summary: Summary) -> dict[str, Any]:
 
 def matched(match: Match, words: Sequence[str], length: int) -> Line:
     text = mask(match.entry.text)
+    if not all(word.casefold() in text.casefold() for word in words):
+        text = " › ".join([*map(mask, match.entry.headings), text])
     places = ((text.lower().find(word.lower()), len(word)) for word in words)
     parts = [text[at : at + size] for at, size in places if at >= 0]
     return findings.highlighted(excerpt_at(text, parts, length), parts)

@@ -11,7 +11,7 @@ from memdeck.base.i18n import _
 from memdeck.present import changes, entries
 from memdeck.present.lines import Line, joined
 from memdeck.store.document import split_lines
-from memdeck.store.patch import splices
+from memdeck.store.splices import find_splices
 
 if TYPE_CHECKING:
     from memdeck.api.deck import Deck
@@ -67,4 +67,4 @@ def compared(comparison: Comparison) -> Iterator[Line]:
     else:
         yield [(_("Files have changed since. Today it would differ:"), "warn")]
     was, now = (split_lines(text.strip() + "\n") for text in (comparison.sent, comparison.today))
-    yield from changes.limited(changes.hunks(list(splices(was, now)), was))
+    yield from changes.limited(changes.hunks(list(find_splices(was, now)), was))

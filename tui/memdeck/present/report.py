@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from memdeck.project.view import View
     from memdeck.store.document import Document, Entry
     from memdeck.store.history import Change
+    from memdeck.store.outline import Section
     from memdeck.text.tokens import Tokenizer
 
 Json = dict[str, Any]
@@ -45,6 +46,17 @@ def entry(view: View, item: Entry, written: float | None = None, *, exact: bool 
             for agent, verdict in view.readers(item).items()
         ],
         "modified": _time(written or view.snapshot[item.source].modified or time.time()),
+    }
+
+
+def section(item: Section, tokenizer: Tokenizer, *, exact: bool = False) -> Json:
+    return {
+        "id": item.id,
+        "path": str(item.source.path),
+        "line": item.line,
+        "title": item.title if exact else mask(item.title),
+        "level": item.level,
+        "tokens": item.tokens(tokenizer),
     }
 
 

@@ -12,7 +12,10 @@ from memdeck.store.document import Scope, Source
 
 
 def resolve(workspace: Workspace, name: str, origin: Source | None = None) -> Source:
-    """`SCOPE`, `AGENT`, `AGENT:SCOPE`, `repo:TOPIC`, `archive`, or a memory file's path or name."""
+    """Find the file meant by `SCOPE`, `AGENT[:SCOPE]`, `repo:TOPIC`, `archive`, a path or a name.
+
+    `origin` is the file that text is moving from, if any.
+    """
     memories, snapshot = workspace.memories, workspace.view.snapshot
     head, _colon, tail = name.partition(":")
     if head.lower() in REGISTRY and "/" not in tail:
@@ -25,26 +28,38 @@ def resolve(workspace: Workspace, name: str, origin: Source | None = None) -> So
     for agent in (*own, workspace.default_agent(), memories):
         if name.lower() in agent.targets:
             return agent.targets[name.lower()]
+    at_path = _at_path(workspace, name)
     named = [d.source for d in snapshot if d.exists and name in (d.source.name, d.source.path.name)]
-    if len(named) == 1:
+    # Text that moves to `CLAUDE.md` belongs in the project's, even if only another exists yet.
+    if len(named) == 1 and not (origin and at_path):
         return named[0]
+    if at_path:
+        return at_path
+    raise MemdeckError(
+        _(
+            "“{name}” is not a target. Use global, project, local, user, repo, repo:TOPIC, "
+            "archive, AGENT:SCOPE, or the path of a memory file.",
+            name=name,
+        )
+    )
+
+
+def _at_path(workspace: Workspace, name: str) -> Source | None:
+    """Return the file at a path, present or not, if an agent would read one there."""
+    path = workspace.site.project / os.path.expanduser(name)
     try:
-        path = workspace.site.project / os.path.expanduser(name)
         return workspace.claim(Path(os.path.normpath(path)))
     except MemdeckError:
-        raise MemdeckError(
-            _(
-                "“{name}” is not a target. Use global, project, local, user, repo, repo:TOPIC, "
-                "archive, AGENT:SCOPE, or the path of a memory file.",
-                name=name,
-            )
-        ) from None
+        return None
 
 
 def in_agent(workspace: Workspace, name: str | None, scope: str | None) -> Source:
+    """Return an agent's file for a scope. Without one, that is the project's if it has any."""
     agent = workspace.agent(name) if name else workspace.default_agent()
-    if target := agent.targets.get(scope or "project") or (not scope and agent.targets["global"]):
+    if target := agent.targets.get(scope or "project"):
         return target
+    if not scope:
+        return agent.targets["global"]
     known = ", ".join(agent.targets)
     raise MemdeckError(
         _(
@@ -57,7 +72,7 @@ def in_agent(workspace: Workspace, name: str | None, scope: str | None) -> Sourc
 
 
 def offered(workspace: Workspace, origin: Source | None) -> list[Source]:
-    """The files worth listing in a menu: those that exist, and each found agent's usual ones."""
+    """List the files for a menu: those that exist, and the usual ones of each agent in use."""
     view = workspace.view
     usual = [s for name in view.loads for s in workspace.agent(name).targets.values()]
     existing = [document.source for document in view.snapshot if document.raw is not None]
@@ -66,7 +81,7 @@ def offered(workspace: Workspace, origin: Source | None) -> list[Source]:
 
 
 def used_here(workspace: Workspace) -> Agent:
-    """The default agent, unless only another has files for this project, or is installed."""
+    """Return the default agent, unless only another has files here, or is installed."""
     view = workspace.view
     for name in (n for n in (view.default, *view.loads) if n != workspace.memories.name):
         own = (
@@ -80,7 +95,7 @@ def used_here(workspace: Workspace) -> Agent:
 
 
 def usual(workspace: Workspace, scope: Scope, session: str | None) -> Source:
-    """Where a pane's first entry goes. In the home folder, Project may be a Global file."""
+    """Return the file for a pane's first entry. In the home folder, Project's may be Global."""
     memories = workspace.memories
     if scope is Scope.SESSION:
         return memories.session.source(f"notes-{session}.md" if session else "notes.md")

@@ -1,7 +1,7 @@
 """Tells which removed entries were reworded into which added ones, in near linear time."""
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
 from difflib import get_close_matches
 from itertools import islice, pairwise
@@ -30,10 +30,11 @@ def pair_rewordings(removed: Sequence[str], added: Sequence[str]) -> dict[int, i
         if len(raw) >= _LONGEST_COMPARED:
             continue
         shared = [holders[feature] for feature in _features(raw) if holders.get(feature)]
-        votes = Counter[int]()
+        votes: dict[int, float] = defaultdict(float)
         for entries in sorted(shared, key=len)[:_RARE_FEATURES]:
-            votes.update(islice(entries, _ENTRIES_PER_FEATURE))
-        likely = [other for other, _count in votes.most_common(_CANDIDATES)]
+            for other in islice(entries, _ENTRIES_PER_FEATURE):
+                votes[other] += 1 / len(entries)
+        likely = sorted(votes, key=votes.__getitem__, reverse=True)[:_CANDIDATES]
         candidates = {
             _without_bullet(added[other]): other
             for other in (*islice(unpaired, _CANDIDATES), *likely)

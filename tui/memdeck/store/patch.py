@@ -37,6 +37,8 @@ class Side(NamedTuple):
     entries: list[str]
     """The entries, as written, that the other side lacks."""
     mode: int | None = None
+    link: str | None = None
+    """The target of a link that stood in the file's place."""
 
 
 class Patch(NamedTuple):
@@ -58,8 +60,8 @@ class Patch(NamedTuple):
         gone, come = had - has, has - had
         return cls(
             str(before.source.path),
-            Side(_checksum(before), before.codec, list(gone.elements()), before.mode),
-            Side(_checksum(after), after.codec, list(come.elements()), after.mode),
+            Side(_checksum(before), before.codec, list(gone.elements()), before.mode, before.link),
+            Side(_checksum(after), after.codec, list(come.elements()), after.mode, after.link),
             list(find_splices(split_lines(before.text), split_lines(after.text))),
             reworded,
             [line_checksum(raw) for raw in gone | come for _twin in range(min(had[raw], has[raw]))],
@@ -69,8 +71,8 @@ class Patch(NamedTuple):
     def from_json(cls, data: Any) -> Patch:
         path, old, new, spliced, *more = data
         old, new = (
-            Side(checksum, Codec(*codec), expect_all(raws, str), *mode)
-            for checksum, codec, raws, *mode in (old, new)
+            Side(checksum, Codec(*codec), expect_all(raws, str), *optional)
+            for checksum, codec, raws, *optional in (old, new)
         )
         reworded, twins = more or (_lone_rewording(old, new), [])
         spliced = [Splice(*splice) for splice in spliced]
@@ -162,8 +164,9 @@ class Patch(NamedTuple):
         return after
 
     def _holding(self, document: Document, text: str) -> Document:
-        exists = text or self.new.checksum is not None
-        return document.holding(text if exists else None, self._codec_for(document), self.new.mode)
+        if not text and self.new.checksum is None:
+            return Document(document.source, outside=document.outside, link=self.new.link)
+        return document.holding(text, self._codec_for(document), self.new.mode)
 
     def _merged_into(self, document: Document, whole: Patch | None, is_untouched: bool) -> Document:
         had, has = (_with_tables_as_rows(side, document.source) for side in (self.old, self.new))
@@ -270,6 +273,3 @@ def _plain(raw: str) -> str:
 
 def _entries(document: Document) -> Counter[str]:
     return Counter(_plain(entry.raw) for entry in document.entries)
-
-
-splices = find_splices
