@@ -33,6 +33,8 @@ _QUOTES = 4
 
 
 class _Offered(NamedTuple):
+    """The sightings and texts of earlier proposals."""
+
     sightings: set[str]
     texts: list[str]
 
@@ -53,18 +55,21 @@ def in_notes(documents: Iterable[Document]) -> Sightings:
 def drafts(
     workspace: Workspace, sightings: Sightings, sessions: Mapping[str, Session]
 ) -> list[Proposal]:
-    """A proposal for each finding among the sightings that has not had one."""
+    """Return a proposal for each finding among the sightings that has not had one."""
     view = workspace.view
     owners = {name: session.agent for name, session in sessions.items()}
     connected = {name for name, session in sessions.items() if session.connected}
     for document in note_files(view.snapshot):
         if document.source.agent != TREE:
-            owners[name := session_of(document) or SHARED] = document.source.agent
+            name = session_of(document) or SHARED
+            owners[name] = document.source.agent
             connected.discard(name)
 
     found = []
     for finding, group in _findings(sightings, Queue(workspace).all() if sightings else []):
-        *_earlier, session = dict.fromkeys(sighting.session for sighting in group.values())
+        if find_secrets(finding.text):
+            continue
+        session = list(dict.fromkeys(sighting.session for sighting in group.values()))[-1]
         owner = owners.get(session)
         agent = workspace.agent(owner if owner and owner in REGISTRY else view.default)
         sees_tree = not owner or session in connected or owner in view.connected
@@ -72,37 +77,40 @@ def drafts(
             workspace.memories, view.snapshot, finding, agent, connected=sees_tree
         )
         quotes = tuple(sighting.quote for sighting in group.values())[-_QUOTES:]
-        details = {"evidence": quotes, "session": session, "sightings": tuple(group)}
-        if not find_secrets(finding.text):
-            found.append(
-                propose(
-                    Step.ADD,
-                    finding.kind,
-                    finding.text,
-                    target.path,
-                    None,
-                    sure=finding.sure,
-                    by_tool=any(sighting.by_tool for sighting in group.values()),
-                    **details,
-                )
-            )
+        proposal = propose(
+            Step.ADD,
+            finding.kind,
+            finding.text,
+            target.path,
+            evidence=quotes,
+            session=session,
+            sightings=tuple(group),
+            sure=finding.sure,
+            by_tool=any(sighting.by_tool for sighting in group.values()),
+        )
+        found.append(proposal)
     return found
 
 
 def novel(workspace: Workspace, proposals: list[Proposal]) -> list[Proposal]:
-    """Those not remembered, queued or rejected already. One may become a replacement."""
-    earlier = [p for p in Queue(workspace).all() if p.action != Step.FORGET] if proposals else []
-    before = {True: _Offered.of([*filter(_is_firm, earlier)]), False: _Offered.of(earlier)}
+    """Return the proposals that are not remembered, queued or rejected already.
+
+    One that contradicts or extends an entry becomes a proposal to replace it.
+    """
+    if not proposals:
+        return []
+    earlier = [p for p in Queue(workspace).all() if p.action != Step.FORGET]
+    offered, firmly_offered = _Offered.of(earlier), _Offered.of(list(filter(_is_firm, earlier)))
     view = workspace.view
-    teams = (d for d in view.snapshot if d.source.is_instructions and proposals)
+    instructions = (d for d in view.snapshot if d.source.is_instructions)
     instructed = [
-        e.text for d in teams for e, verdict in view.judged(d) if verdict.fate.is_received
+        e.text for d in instructions for e, verdict in view.judged(d) if verdict.fate.is_received
     ]
 
     new = []
     for proposal in sorted(proposals, key=lambda proposal: not proposal.sure):
         text = proposal.text
-        if before[proposal.sure].covers(proposal):
+        if (firmly_offered if proposal.sure else offered).covers(proposal):
             continue
         target = workspace.claim(proposal.target)
         old, relation = best_match(text, _remembered(workspace, target), lambda entry: entry.text)
@@ -122,18 +130,18 @@ def novel(workspace: Workspace, proposals: list[Proposal]) -> list[Proposal]:
                 why=_REPLACES[relation],
             )
         new.append(proposal)
-        for offered in before.values():
-            offered.texts.append(text)
+        offered.texts.append(text)
+        firmly_offered.texts.append(text)
     return new
 
 
 def _is_firm(proposal: Proposal) -> bool:
-    """A maybe that waits gives way to the same thing, once that is sure."""
+    """Return whether a proposal stands. A waiting maybe gives way to the same thing, once sure."""
     return proposal.sure or proposal.status is not Decision.WAITING
 
 
 def _remembered(workspace: Workspace, target: Source) -> list[Entry]:
-    """The lasting memory of whichever models would receive a new entry in `target`."""
+    """Return the lasting memory of the models that would receive a new entry in `target`."""
     view = workspace.view
     names = dict.fromkeys([target.agent, TREE, view.default, *view.connected])
     entries = (entry for name in names for entry in view.snapshot.lasting(name))
@@ -150,13 +158,18 @@ def _noted(document: Document) -> Iterator[Sighting]:
             text, quote = " ".join(note.text.split()), excerpt(str(note._replace(topic=None)), 300)
             strength = Strength.IF_REPEATED if note.kind == Kind.CORRECTION else Strength.SURE
             stated = Sighting(note.kind, text, quote, session, True, note.topic, None, strength)
-            yield from [stated] * min(2, note.repeats)
+            yield stated
+            if note.repeats > 1:
+                yield stated  # A second sighting is enough to show that it was said again.
 
 
 def _findings(
     sightings: Sightings, offered: Sequence[Proposal]
 ) -> Iterator[tuple[Finding, Sightings]]:
-    """A stated finding stands alone. The rest are merged first, and count by being said again."""
+    """Yield each finding with its sightings.
+
+    A stated finding stands alone. The rest are grouped first, and count by being said again.
+    """
     used = {key for proposal in offered for key in proposal.sightings}
     settled = {key for proposal in filter(_is_firm, offered) for key in proposal.sightings}
     loose = []
@@ -171,7 +184,8 @@ def _findings(
         group = {loose[at]: sightings[loose[at]] for at in sorted(places)}
         strength = recurrence.strength_of(list(group.values()))
         sure = strength is Strength.SURE
-        if strength and (settled if sure else used).isdisjoint(group):
+        had_its_proposal = not (settled if sure else used).isdisjoint(group)
+        if strength is not Strength.IF_REPEATED and not had_its_proposal:
             yield Finding(best.kind, best.text, scope=_scope(best), sure=sure), group
 
 

@@ -15,7 +15,7 @@ from memdeck.ui.pages import forms, saving
 from memdeck.ui.pages.browser import Browser
 from memdeck.ui.pages.page import Actions, Hint, Question
 
-_VERDICTS = {True: ("✓ ", "good"), False: ("✕ ", "bad"), None: ("· ", "dim")}
+_MARKS = {True: ("✓ ", "good"), False: ("✕ ", "bad"), None: ("· ", "dim")}
 
 
 class ReviewPage(Browser[Proposal]):
@@ -27,7 +27,7 @@ class ReviewPage(Browser[Proposal]):
         self._steps = None if steps is None else list(steps)
         self._shows_maybe = False
         # Keyed by the whole proposal: if its text changes meanwhile, it must be accepted again.
-        self._accepted: dict[Proposal, bool] = dict.fromkeys(steps or (), True)
+        self._decisions: dict[Proposal, bool] = dict.fromkeys(steps or (), True)
 
     def items(self) -> Sequence[Proposal]:
         if self._steps is not None:
@@ -41,14 +41,14 @@ class ReviewPage(Browser[Proposal]):
         return _("Nothing is waiting for review.")
 
     def row(self, item: Proposal, room: int) -> list[Line]:
-        verdict = self._accepted.get(item)
+        decision = self._decisions.get(item)
         heading = [
             (text, role if role == "warn" else "dim")
             for text, role in findings.proposal_heading(self.deck, item)
         ]
         unsure: Line = [] if item.sure else [(_("maybe") + " ", "warn")]
         return [
-            [_VERDICTS[verdict], *unsure, (item.text, "dim" if verdict is False else "")],
+            [_MARKS[decision], *unsure, (item.text, "dim" if decision is False else "")],
             [("  ", ""), *heading],
         ]
 
@@ -57,7 +57,7 @@ class ReviewPage(Browser[Proposal]):
         return list(findings.proposal_details(self.deck, item))
 
     def hints(self) -> Sequence[Hint]:
-        count = len(self._with(True))
+        count = len(self._accepted())
         write = self.shell.keymap.label("write")
         counted = _("Write {count}", count=count)
         return [
@@ -65,26 +65,32 @@ class ReviewPage(Browser[Proposal]):
         ]
 
     def sync(self) -> None:
-        """The meters at the top show all the accepted proposals together."""
-        if self._steps is None and (count := len(self.board.maybe)):
-            fold = f"  {'▾' if self._shows_maybe else '▸'} {_('Maybe')} {count} "
-            self.rows.title = [
-                (_("Review"), "title"),
-                (fold, "dim"),
-                (self.shell.keymap.label("maybe"), "key"),
-            ]
-        elif self._steps is None:
-            self.rows.title = [(_("Review"), "title")]
+        if self._steps is None:
+            self.rows.title = self._title()
         if not self.question:
-            try:
-                error = self.board.try_out(self.deck.plan_accept(self._with(True)))
-            except MemdeckError as refusal:
-                error = refusal
-            shifts = list(changes.shifts(self.board.draft, 2)) if self.board.draft else []
-            if shifts:
-                shifts[0] = [(_("With what you have accepted:"), "dim"), (" ", ""), *shifts[0]]
-            self.feedback = [[(str(error), "bad")]] if error else shifts
+            self.feedback = self._effect_of_accepted()
         super().sync()
+
+    def _title(self) -> Line:
+        title: Line = [(_("Review"), "title")]
+        if count := len(self.board.maybe):
+            arrow = "▾" if self._shows_maybe else "▸"
+            title.append((f"  {arrow} {_('Maybe')} {count} ", "dim"))
+            title.append((self.shell.keymap.label("maybe"), "key"))
+        return title
+
+    def _effect_of_accepted(self) -> list[Line]:
+        """Preview all the accepted proposals together in the meters, and return what they shift."""
+        try:
+            error = self.board.try_out(self.deck.plan_accept(self._accepted()))
+        except MemdeckError as refusal:
+            error = refusal
+        if error:
+            return [[(str(error), "bad")]]
+        shifts = list(changes.shifts(self.board.draft, 2)) if self.board.draft else []
+        if shifts:
+            shifts[0] = [(_("With what you have accepted:"), "dim"), (" ", ""), *shifts[0]]
+        return shifts
 
     def close(self) -> None:
         super().close()
@@ -93,7 +99,7 @@ class ReviewPage(Browser[Proposal]):
 
     def back(self) -> None:
         self.close()
-        if self._accepted:
+        if self._decisions:
             self.shell.pages[-1].say(_("Nothing was written or rejected."), "dim")
 
     def actions(self) -> Actions:
@@ -109,13 +115,15 @@ class ReviewPage(Browser[Proposal]):
         }
 
     def _fold(self) -> None:
-        if any(not item.sure for item in self._with(True)):
+        if any(not item.sure for item in self._accepted()):
             raise MemdeckError(_("An accepted finding stays in view until it is written."))
         self._shows_maybe = not self._shows_maybe
         self.sync()
 
     def _accept_all(self) -> None:
-        self._accepted = {item: True for item in self.items() if item.sure} | self._accepted
+        for item in self.items():
+            if item.sure:
+                self._decisions.setdefault(item, True)
         self.sync()
 
     async def _revise(self) -> None:
@@ -154,9 +162,9 @@ class ReviewPage(Browser[Proposal]):
         await forms.pick_file(self, _("Send it to"), old.source if old else None, send)
 
     async def _write(self) -> None:
-        if accepted := self._with(True):
+        if accepted := self._accepted():
             await saving.commit(self, self.deck.plan_accept(accepted), self._written)
-        elif self._with(False):
+        elif self._rejected():
             await self._drop_rejected()
             self.sync()
         else:
@@ -169,32 +177,37 @@ class ReviewPage(Browser[Proposal]):
 
     async def _written(self, _preview: Preview) -> None:
         await self._drop_rejected()
-        self._accepted.clear()
+        self._decisions.clear()
         if self._steps is None and self.items():
             self.sync()
         else:
             self.close()
 
     async def _drop_rejected(self) -> None:
-        if self._steps is None and (rejected := self._with(False)):
+        if self._steps is None and (rejected := self._rejected()):
             await self.work(_("Writing"), lambda: self.deck.reject(rejected))
             await saving.catch_up(self)
 
-    def _with(self, verdict: bool) -> list[Proposal]:
-        return [item for item in self.items() if self._accepted.get(item) is verdict]
+    def _accepted(self) -> list[Proposal]:
+        return [item for item in self.items() if self._decisions.get(item) is True]
 
-    def _decide(self, verdict: bool | None) -> None:
-        if verdict is None:
-            self._accepted.pop(self.item, None)
+    def _rejected(self) -> list[Proposal]:
+        return [item for item in self.items() if self._decisions.get(item) is False]
+
+    def _decide(self, decision: bool | None) -> None:
+        if decision is None:
+            self._decisions.pop(self.item, None)
         else:
-            self._accepted[self.item] = verdict
+            self._decisions[self.item] = decision
         self.rows.move(1)
         self.moved()
         self.sync()
 
     def _swap(self, revised: Proposal) -> None:
-        self._accepted = {
-            revised if p.id == revised.id else p: v for p, v in self._accepted.items()
+        """Put a revised proposal in the place of its original, with the same decision."""
+        self._decisions = {
+            revised if item.id == revised.id else item: decision
+            for item, decision in self._decisions.items()
         }
 
         def swapped(items: Sequence[Proposal]) -> list[Proposal]:

@@ -1,4 +1,4 @@
-"""A message as sentences, less what the person pasted."""
+"""Splitting a message into sentences, without what the person pasted."""
 
 import re
 from collections.abc import Iterator
@@ -33,6 +33,7 @@ class Sentence(NamedTuple):
 
 
 def sentences(message: str) -> list[Sentence]:
+    """Return the sentences that the person typed."""
     found = []
     for line in _own_lines(message):
         bullet = _BULLET.match(line)

@@ -12,9 +12,9 @@ from memdeck.lifecycle.findings import Sighting, Strength
 from memdeck.text.terms import terms
 
 _SHARED = 0.5
-"""Of all the terms of both."""
+"""The share of all their terms that two sightings of one thing have in common."""
 _MOST_COMPARED = 30
-"""Earlier groups for each term, which keeps a common word cheap."""
+"""How many earlier groups are compared for each term, so that a common word stays cheap."""
 _SHORT = 5
 _TIMES_FOR_AN_ASIDE = 3
 
@@ -22,7 +22,7 @@ _TIMES_FOR_AN_ASIDE = 3
 class _Gist(NamedTuple):
     terms: frozenset[str]
     rejected: frozenset[str]
-    """Those that follow a negation in their clause."""
+    """The terms that follow a negation in their clause."""
 
     @classmethod
     def of(cls, text: str) -> "_Gist":
@@ -45,26 +45,31 @@ def _terms(key: str) -> frozenset[str]:
 
 
 def groups(sightings: Sequence[Sighting]) -> list[list[int]]:
-    """The places of the sightings of each thing, the most outright first."""
+    """Group the indexes of sightings that say the same thing, the most outright first."""
     found: list[list[int]] = []
     gists: list[_Gist] = []
     by_term: defaultdict[str, list[int]] = defaultdict(list)
     for at, sighting in enumerate(sightings):
         gist = _Gist.of(sighting.text)
         keys = gist.terms or {sighting.text}
-        near = sorted({home for key in keys for home in by_term[key][-_MOST_COMPARED:]})
-        home = next((home for home in near if gists[home].agrees_with(gist)), len(found))
-        if home == len(found):
-            found.append([])
-            gists.append(gist)
+        near = sorted({number for key in keys for number in by_term[key][-_MOST_COMPARED:]})
+        for number in near:
+            if gists[number].agrees_with(gist):
+                found[number].append(at)
+                break
+        else:
             for key in keys:
-                by_term[key].append(home)
-        found[home].append(at)
+                by_term[key].append(len(found))
+            found.append([at])
+            gists.append(gist)
     return [sorted(group, key=lambda at: -sightings[at].strength) for group in found]
 
 
 def strength_of(group: Sequence[Sighting]) -> Strength:
-    """An agent's note of a correction and the person's own message count as one."""
+    """Return how sure a finding is, given how often it was said.
+
+    An agent's note of a correction and the person's own message count as one.
+    """
     counts = Counter((sighting.session, sighting.stated) for sighting in group)
     times = Counter[str]()
     for (session, _stated), count in counts.items():
