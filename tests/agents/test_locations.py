@@ -7,9 +7,11 @@ import pytest
 from memdeck import Deck
 from memdeck.agents import registry
 from memdeck.base import limits
+from memdeck.store.document import Document
+from memdeck.store.journal import is_journaled
 from memdeck.store.shelf import NestedFiles
 from memdeck.text.digest import digest
-from sandbox import bullets, one, texts
+from sandbox import bullets, one, texts, unix_only
 
 RULE = "- The only copy of this rule\n"
 
@@ -55,6 +57,48 @@ def test_undo_restores_a_forgotten_file_in_every_location(box, name):
         path.unlink()
 
 
+@pytest.mark.parametrize("fate", ["deleted", pytest.param("linked", marks=unix_only)])
+@pytest.mark.parametrize("name", registry.REGISTRY)
+def test_a_file_that_has_gone_or_become_a_link_can_be_restored(box, name, fate):
+    examples = writable_examples(box, name)
+    other = box.write("docs/other.md", "- Another file's rule\n")
+    deck = box.deck()
+    paths = [path for path in examples if is_journaled(Document(deck.agent(name).claim(path)))]
+    for path in paths:
+        box.write(path, RULE)
+    box.deck().note_outside_changes()
+    for path in paths:
+        path.unlink()
+        if fate == "linked":
+            path.symlink_to(other)
+    deck = box.deck()
+    deck.note_outside_changes()
+    assert sorted(change.patches[0].path for change in deck.history()) == sorted(map(str, paths))
+
+    for change in deck.history():
+        deck.commit(deck.plan_revert(change.id))
+    assert [path.read_text("utf-8") for path in paths] == [RULE] * len(paths)
+    assert other.read_text("utf-8") == "- Another file's rule\n"
+    for _path in paths:
+        deck.undo()
+    assert [path.is_symlink() for path in paths] == [fate == "linked"] * len(paths)
+
+
+def test_an_imported_file_can_be_restored_after_its_importer_has_gone_too(box):
+    importer, imported = (
+        box.write("CLAUDE.md", "@docs/style.md\n"),
+        box.write("docs/style.md", RULE),
+    )
+    box.run("memory")
+    importer.unlink()
+    imported.unlink()
+    changes = box.json("history")["changes"]
+    box.run(
+        "revert", next(change["id"] for change in changes if change["files"] == [str(imported)])
+    )
+    assert imported.read_text("utf-8") == RULE
+
+
 def test_an_open_deck_sees_the_nested_file_that_it_has_restored(box):
     file = box.write("pkg/CLAUDE.md", RULE)
     box.run("forget", "--file", file, "--yes")
@@ -78,6 +122,8 @@ def test_one_file_under_two_names_is_shown_once(box):
     box.write(box.memory, "- Be brief\n")
     os.link(box.write("CLAUDE.md", RULE), box.project / "AGENTS.md")
     assert texts(box.deck().entries(instructions=True)) == ["Be brief", RULE[2:-1]]
+    box.deck().edit(one(box.deck(), RULE[2:-1]), "Reworded")
+    assert (box.project / "AGENTS.md").samefile(box.project / "CLAUDE.md")
 
 
 def test_ids_survive_a_move_of_the_project(box):

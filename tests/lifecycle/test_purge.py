@@ -1,9 +1,14 @@
+import importlib
 import json
+import pkgutil
 
 import pytest
 
+import memdeck
 from memdeck import Deck, Finding, MemdeckError
-from sandbox import bullets, filler, one, secret, texts
+from memdeck.lifecycle.kinds import KINDS
+from memdeck.store.state import Records
+from sandbox import bullets, filler, jsonl, one, secret, texts
 
 
 def holding(box, text):
@@ -139,3 +144,55 @@ def test_a_purge_reaches_an_index_line_that_quoted_only_the_start(box):
     deck.remember(text, agent="qwen")
     deck.forget([one(deck, text)], purge=True)
     assert holding(box, "Zanzibar") == []
+
+
+def test_purge_reaches_the_notes_to_codex(box):
+    box.write(box.home / ".codex/config.toml", "[features]\nmemories = true\n")
+    box.write(box.home / ".codex/memories/memory_summary.md", bullets("Zebulon pays", "Keep this"))
+    deck = box.deck()
+    deck.forget([one(deck, "Zebulon pays")])
+    assert len(holding(box, "Zebulon")) == 2
+    box.run("forget", "--all", "--purge", "--yes", "Zebulon")
+    assert holding(box, "Zebulon") == []
+
+
+@pytest.mark.parametrize("by_keyword", [False, True])
+@pytest.mark.parametrize("forgotten_first", [False, True])
+@pytest.mark.parametrize("more", ["", "- Another fact\n"])
+def test_purge_reaches_qwens_frontmatter_and_index(box, by_keyword, forgotten_first, more):
+    deck, text = box.deck(), "Zebulon is the code name of the client"
+    deck.remember(text, agent="qwen", scope="global")
+    entry = one(deck, text)
+    box.append(entry.source.path, more)
+    if forgotten_first:
+        deck.forget([entry])
+        assert "Zebulon" not in deck.prompt("qwen")
+        if not by_keyword:
+            deck.undo()
+    chosen = ["--all", "Zebulon"] if by_keyword else ["--id", entry.id]
+    box.run("forget", *chosen, "--purge", "--yes")
+    assert holding(box, "Zebulon") == []
+    assert ("Another fact" in texts(deck.entries())) == bool(more)
+
+
+def test_purged_text_is_not_proposed_from_an_old_chat_but_may_be_said_again(box):
+    def chat(name, **more):
+        said = {"role": "user", "content": "Remember that the client code name is Zebulon"}
+        return box.write(box.claude / name, jsonl({"type": "user", "message": said, **more}))
+
+    chat("c1.jsonl")
+    box.run("extract", "--force")
+    box.run("review", "--accept-all", "--yes")
+    deck = box.deck()
+    deck.forget(deck.find("Zebulon", everywhere=True), purge=True)
+    box.run("extract", "--force")
+    assert holding(box, "Zebulon") == ["c1.jsonl"]
+    chat("c2.jsonl", timestamp="2100-01-01T00:00:00Z")
+    assert len(box.json("extract", "--force")["proposals"]) == 1
+
+
+def test_every_kind_of_record_with_text_or_paths_is_listed():
+    modules = (info.name for info in pkgutil.walk_packages(memdeck.__path__, "memdeck."))
+    values = (value for name in modules for value in vars(importlib.import_module(name)).values())
+    kinds = {v for v in values if isinstance(v, Records) and (v.texts or v.relocated)}
+    assert kinds == set(KINDS)

@@ -4,7 +4,7 @@ from contextlib import closing
 import pytest
 
 from memdeck import Deck, Finding
-from sandbox import bullets, one, secret, texts
+from sandbox import bullets, one, secret, texts, unix_only
 
 
 @pytest.fixture
@@ -59,3 +59,46 @@ def test_a_key_in_the_agents_old_store_does_not_block_the_move(box):
     deck = Deck(box.project.rename(box.root / "store"))
     deck.attach(box.project)
     assert texts(deck.entries()) == [text, "Use cents"]
+
+
+def test_shared_copies_a_topics_history_and_dismissals_come_along(box):
+    box.write(box.home / ".codex/config.toml", "")
+    box.write("AGENTS.md", bullets("Use pnpm"))
+    box.write(box.memory, bullets("twice", "Twice"))
+    box.write(box.claude / "memory/MEMORY.md", "- [db](db.md) notes\n")
+    box.write(box.claude / "memory/db.md", bullets("one fact", "second fact"))
+    deck = box.deck()
+    (added,) = deck.remember("Deploy from the release branch").added
+    box.run("share", added.id, "--agent", "codex", "--yes")
+    deck.forget([one(deck, "second fact")])
+    deck.dismiss(*deck.check())
+    deck.note_outside_changes()
+    renamed = box.project.rename(box.root / "store")
+    box.append(renamed / "AGENTS.md", "- written before attach\n")
+    box.project = renamed
+
+    deck = box.deck()
+    forgot = deck._workspace.at(box.root / "shop").history.recent()[0]
+    deck.attach(box.root / "shop")
+    assert deck.check() == []
+    deck.commit(deck.plan_revert(forgot.id))
+    assert "second fact" in texts(deck.entries())
+    box.run("edit", "--linked", added.id, "Deploy from main")
+    assert "Deploy from main" in (renamed / "AGENTS.md").read_text("utf-8")
+    assert ["- written before attach"] in [c["added"] for c in box.json("history")["changes"]]
+
+
+@pytest.mark.parametrize(
+    ("folder", "slug"),
+    [
+        pytest.param("/Users/me/Sync/shop/", "-Users-me-Sync-shop", marks=unix_only),
+        ("C:\\Users\\me\\shop", "C--Users-me-shop"),
+    ],
+)
+def test_a_memory_folder_from_another_machine_can_be_attached(box, folder, slug):
+    assert "keeps nothing" in box.run("attach", folder, "--yes", code=1).err
+    box.write(
+        box.home / ".claude/projects" / slug / "memory/MEMORY.md", bullets("Ship on Tuesdays")
+    )
+    box.run("attach", folder, "--yes")
+    assert "Tuesdays" in box.deck().prompt("claude")

@@ -3,6 +3,11 @@
 import os
 import time
 
+import pytest
+
+from memdeck.base import limits
+from memdeck.chats import authors
+from memdeck.store.journal import Journal
 from sandbox import bullets, jsonl
 
 
@@ -117,3 +122,57 @@ def test_a_file_that_is_newly_imported_was_not_newly_made(box):
     box.append(style, "- new\n")
     box.append("CLAUDE.md", "\n@docs/style.md\n")
     assert [change["added"] for change in changes(box)] == [["@docs/style.md"]]
+
+
+def test_a_change_shows_in_every_project_that_reads_the_file(box):
+    box.write("README.md", "")
+    box.git("init")
+    box.git("add", ".")
+    box.git("commit", "-m", "start")
+    for name in ("early", "late"):
+        box.git("worktree", "add", f"../{name}")
+    index = box.write(box.claude / "memory/MEMORY.md", bullets("one", "two"))
+    box.run("memory")
+    box.write(index, bullets("one"))
+    (change,) = changes(box, cwd=box.root / "early")
+    assert changes(box) == changes(box, cwd=box.root / "late") == [change]
+    assert changes(box, cwd=box.bin) == []
+    box.run("revert", change["id"])
+    assert index.read_text("utf-8") == bullets("one", "two")
+    assert changes(box, cwd=box.root / "late") == [change]
+
+
+def test_an_interrupted_look_records_each_change_once(box, monkeypatch):
+    files = [box.write(box.claude / f"memory/t{n}.md", "- old\n") for n in range(5)]
+    box.run("memory")
+    for file in files:
+        box.write(file, "- new\n")
+
+    def interrupt(*_arguments):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(Journal, "keep", interrupt)
+    with pytest.raises(KeyboardInterrupt):
+        box.deck().note_outside_changes()
+    assert len(changes(box)) == 5
+
+
+def test_chats_are_asked_once_for_all_files_and_never_under_the_lock(box, monkeypatch):
+    files = [box.write(box.claude / f"memory/t{n}.md", "- old\n") for n in range(5)]
+    box.run("memory")
+    for file in files:
+        box.write(file, "- old\n- new\n")
+    deck, calls = box.deck(), []
+
+    def authors_of(_chats, asked):
+        calls.append((len(asked), deck._workspace.state.database._is_held()))
+        return {}
+
+    monkeypatch.setattr(authors, "authors_of", authors_of)
+    deck.forget(deck.find("old", agent="claude"))
+    assert calls == [(5, False)]
+
+
+def test_a_file_too_large_for_the_journal_is_named(box):
+    box.write("CLAUDE.md", "x" * (limits.JOURNAL_FILE_BYTES + 1))
+    assert "CLAUDE.md is larger than 1 MiB" in box.run("history").err

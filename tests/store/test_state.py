@@ -16,6 +16,7 @@ from memdeck.base import limits
 from memdeck.store import migrations
 from memdeck.store.database import Database
 from memdeck.store.state import Records, State
+from memdeck.text.digest import digest
 from sandbox import PROGRAM, bullets, one, texts, unix_only
 
 KILLED_UPGRADE = """
@@ -47,16 +48,23 @@ def version(path):
         return migrations.version_of(db)
 
 
-def released(box):
-    """The state that release 8ef0338 wrote, and the files that go with it."""
-    dump = (Path(__file__).parents[1] / "data/state-v1.sql").read_text("utf-8")
+def load_dump(box, name, **ids):
+    dump = (Path(__file__).parents[1] / "data" / name).read_text("utf-8")
+    for key, value in ids.items():
+        dump = dump.replace(f"{{{key}}}", value)
     box.state.parent.mkdir(parents=True, exist_ok=True)
     for old in box.state.parent.glob("state.db*"):
         old.unlink()
     places = {"project": box.project, "home": box.home}
     # Inside a JSON value, a path is in double quotes and escaped.
     dump = re.sub(r'"{(\w+)}([^"]*)"', lambda m: json.dumps(f"{places[m[1]]}{Path(m[2])}"), dump)
-    execute(box, dump.replace("{project}", str(box.project)))
+    dump = re.sub(r"'{(\w+)}([^']*)'", lambda m: f"'{Path(f'{places[m[1]]}{m[2]}')}'", dump)
+    execute(box, dump)
+
+
+def released(box):
+    """The state that release 8ef0338 wrote, and the files that go with it."""
+    load_dump(box, "state-v1.sql")
     box.write(box.memory, "- edited\n")
     box.write(box.globals, "- 中文回复\n")
 
@@ -87,6 +95,44 @@ def test_the_released_state_opens_whole(box):
     assert box.memory.read_text("utf-8") == bullets("original", "中文回复", "undone")
     assert version(box.state) == migrations.VERSION
     assert list(box.state.parent.glob("state.*.db")) == []
+
+
+def second_release(box):
+    """The state that release 74a9c88 wrote, with the ids that it made from paths."""
+    port, deploy = "The dev server listens on port 3000", "Deploy from the release branch"
+    twice = sorted(digest(box.memory, 0, text) for text in ("Use pnpm", "use pnpm"))
+    ids = {
+        "entry_id": digest(box.memory, 0, port),
+        "problem_id": digest("duplicate", "", "", *twice),
+    }
+    load_dump(box, "state-v2.sql", **ids)
+    box.write(box.memory, bullets("Use pnpm", "use pnpm", port, "from outside", deploy))
+    box.write("AGENTS.md", bullets("Be brief", deploy))
+    box.write(box.home / ".codex/config.toml", "")
+
+
+def test_the_second_releases_state_opens_whole(box):
+    second_release(box)
+    box.append(box.memory, "- since the upgrade\n")
+    deck = box.deck()
+    deck.note_outside_changes()
+    assert [change.action for change in deck.history()] == ["change", "share", "add", "change"]
+    assert deck.history()[0].patches[0].new.entries == ["- since the upgrade"]
+    assert deck.check() == []
+    assert len(deck.linked(deck.find("Deploy"))) == 1
+    deck.commit(deck.plan_accept(deck.proposals()))
+    deck.commit(deck.plan_revert(1))
+    assert "8080" in deck.prompt()
+    assert "from outside" not in deck.prompt()
+    assert version(box.state) == migrations.VERSION
+
+
+def test_what_the_second_release_stored_can_be_attached(box):
+    second_release(box)
+    deck = Deck(box.project.rename(box.root / "store"))
+    deck.attach(box.project)
+    deck.commit(deck.plan_accept(deck.proposals()))
+    assert "8080" in deck.prompt()
 
 
 def test_a_purge_follows_an_edit_that_the_release_recorded(box):

@@ -117,6 +117,10 @@ class Agent(ABC):
         Finding, claiming, creating and watching all go by this list. Only imports add to it.
         """
 
+    def roots_of(self, project: Path) -> dict[str, Path]:
+        """Return the `roots` that it gives a project at this path, which need not exist."""
+        return {}
+
     @cached_property
     def files(self) -> dict[Path, Source]:
         """The single files among its locations. The first mention of a path counts."""

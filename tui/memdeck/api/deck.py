@@ -16,13 +16,13 @@ from memdeck.base.errors import ConflictError, MemdeckError
 from memdeck.base.i18n import _
 from memdeck.checks.problem import Problem, ProblemKind
 from memdeck.lifecycle.proposals import Decision, Proposal, Step, propose
-from memdeck.project import sharing
+from memdeck.project import outside, sharing
 from memdeck.project.preview import Preview, compare, preview
 from memdeck.project.sharing import Links
 from memdeck.project.view import View
 from memdeck.store.document import Document, Entry
 from memdeck.store.history import Change, Status
-from memdeck.store.plan import Action, Add, Edit, Intent, Move, Plan, Remove, Replay, Rewrite
+from memdeck.store.plan import Action, Add, Edit, Intent, Move, Plan, Remove, Rewrite
 from memdeck.store.purge import Purge
 from memdeck.store.screening import secret_traces
 from memdeck.store.settings import save_setting
@@ -69,6 +69,8 @@ class Deck(Queries, Stages, Consulting):
     def commit(self, plan: Plan, *, allow_secret: bool = False, dry_run: bool = False) -> Preview:
         """Apply a plan to the files as they are now, which may differ from its preview."""
         committer, view = self._workspace.committer(), self.view
+        if not dry_run and plan.action not in (Action.UNDO, Action.REDO):  # Those hold the lock.
+            outside.record_changes_to(self._workspace, plan.sources)
         plan, revisions, change = committer.commit(
             plan, actor=self._caller.actor, allow_secret=allow_secret, dry_run=dry_run
         )
@@ -227,7 +229,7 @@ class Deck(Queries, Stages, Consulting):
     def _replay(self, action: Action, change: Change) -> Plan:
         patches = [patch if action == Action.REDO else patch.inverse() for patch in change.patches]
         try:
-            intents = tuple(Replay(self._workspace.claim(Path(p.path)), p) for p in patches)
+            intents = tuple(self._workspace.replay(patch) for patch in patches)
         except MemdeckError as error:  # It was made with other flags or variables.
             raise ConflictError(str(error)) from None
         return Plan(action, intents, settles=change.id)

@@ -137,10 +137,10 @@ class HookDeck(Stages):
             Monitor(self._state).record(self._workspace.view)
 
     def _note_outside_changes(self) -> None:
-        from memdeck.project.outside import look
+        from memdeck.project.outside import record_changes
 
         with self._logging():
-            look(self._workspace)
+            record_changes(self._workspace)
 
     def _checkpoint(self, event: Event, *, compacting: bool = False) -> None:
         if not (

@@ -60,7 +60,7 @@ class Queries(BaseDeck):
 
     def note_outside_changes(self) -> None:
         """As of the last `refresh`. This writes to memdeck's own state, and to nothing else."""
-        outside.look(self._workspace)
+        outside.record_changes(self._workspace)
 
     def news(self) -> tuple[int, int]:
         """How many changes others made since the last visit, and the id of the last before it."""
@@ -75,7 +75,7 @@ class Queries(BaseDeck):
 
     def notices(self) -> list[str]:
         """What the state file or a full folder gave cause to mention."""
-        return self._workspace.notices()
+        return [*self._workspace.notices(), *outside.unrecorded(self._workspace)]
 
     def load(self, agent: str | None = None) -> Load:
         default = self.refresh().default
@@ -191,9 +191,8 @@ class Queries(BaseDeck):
 
     def chats(self, most: int = 20, *, connected: bool = False) -> list[Chat]:
         """This project's recent chats, for `extract`. `connected` adds those that hooks read."""
-        from memdeck.chats.finding import ProjectChats
 
-        chats = ProjectChats(self._workspace.agents, self.project)
+        chats = self._workspace.chats()
         return chats.recent(most, without_agents=() if connected else self.view.connected)
 
     def sessions(self, *, count: bool = True) -> list[SessionStatus]:

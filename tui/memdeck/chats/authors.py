@@ -13,7 +13,7 @@ from memdeck.base.errors import MemdeckError
 from memdeck.chats.finding import ProjectChats
 from memdeck.store import git
 from memdeck.store.history import GIT
-from memdeck.store.plan import Revision
+from memdeck.store.journal import OutsideChange
 from memdeck.text.display import excerpt
 
 _SLACK_SECONDS = 5
@@ -22,31 +22,27 @@ _CHATS_SEARCHED = 10
 _SHORTEST_CLUE, _LONGEST_CLUE = 4, 60
 _ORIGIN = re.compile(r"^\s*originSessionId: *([\w-]{1,80})", re.MULTILINE)
 
-OutsideChange = tuple[Revision, float]
-"""A file before and after, and the time at which it was last seen as before."""
 
-
-def authors_of(chats: ProjectChats, changes: Sequence[OutsideChange]) -> list[str]:
-    """Return the author of each change, or an empty string. No chat is read more than once."""
+def authors_of(chats: ProjectChats, changes: Sequence[OutsideChange]) -> dict[Path, str]:
+    """Return the author of each file's change, or "". No chat is read more than once."""
     writers = _writing_chats(chats, changes)
     by_git = _checked_out([change for at, change in enumerate(changes) if at not in writers])
-    authors = []
-    for at, (revision, _since) in enumerate(changes):
+    authors = {}
+    for at, change in enumerate(changes):
+        path = change.after.source.path
         if chat := writers.get(at):
-            authors.append(f"{chat.agent} {excerpt(chat.id, 80)}")
-        elif revision.after.source.path in by_git:
-            authors.append(GIT)
+            authors[path] = f"{chat.agent} {excerpt(chat.id, 80)}"
         else:
-            authors.append(_named_origin(revision))
+            authors[path] = GIT if path in by_git else _named_origin(change)
     return authors
 
 
 def _writing_chats(chats: ProjectChats, changes: Sequence[OutsideChange]) -> dict[int, Chat]:
     """Return, by a change's index, the newest chat with a tool call that holds its clue."""
     sought = {}
-    for at, (revision, since) in enumerate(changes):
-        if len(clue := _clue(revision)) >= _SHORTEST_CLUE:
-            sought[at] = (_as_json(clue)[1:-1], since - _SLACK_SECONDS)
+    for at, change in enumerate(changes):
+        if len(clue := _clue(change)) >= _SHORTEST_CLUE:
+            sought[at] = (_as_json(clue)[1:-1], change.since - _SLACK_SECONDS)
     if not sought:
         return {}
 
@@ -62,11 +58,12 @@ def _writing_chats(chats: ProjectChats, changes: Sequence[OutsideChange]) -> dic
     return writers
 
 
-def _clue(revision: Revision) -> str:
+def _clue(change: OutsideChange) -> str:
     """Return the start of the longest line that came or went, or a deleted file's name."""
-    if not revision.after.exists:
-        return revision.before.source.path.name
-    old, new = ({line.strip("-* \t\r") for line in side.text.split("\n")} for side in revision)
+    if not change.after.exists:
+        return change.before.source.path.name
+    sides = (change.before, change.after)
+    old, new = ({line.strip("-* \t\r") for line in side.text.split("\n")} for side in sides)
     return max(new - old or old - new, key=len, default="")[:_LONGEST_CLUE]
 
 
@@ -87,14 +84,14 @@ def _as_json(value: object) -> str:
 def _checked_out(changes: Sequence[OutsideChange]) -> set[Path]:
     """Return the files that git wrote. It is asked once for all that were last seen together."""
     seen_at: defaultdict[float, dict[Path, float | None]] = defaultdict(dict)
-    for (_before, after), since in changes:
+    for _before, after, since in changes:
         seen_at[since][after.source.path] = after.modified if after.exists else None
     return {path for since, files in seen_at.items() for path in git.checked_out(files, since)}
 
 
-def _named_origin(revision: Revision) -> str:
-    """Return the chat that a topic file's frontmatter newly names, as Claude Code's does."""
-    for session in _ORIGIN.findall(revision.after.text[:2000]):
-        if session not in revision.before.text:
-            return f"{revision.after.source.agent} {session}"
+def _named_origin(change: OutsideChange) -> str:
+    """Return the chat that a topic file's frontmatter newly names as its origin."""
+    for session in _ORIGIN.findall(change.after.text[:2000]):
+        if session not in change.before.text:
+            return f"{change.after.source.agent} {session}"
     return ""

@@ -6,11 +6,12 @@ from pathlib import Path
 
 from memdeck.agents import jsonl
 from memdeck.agents.base import Agent
-from memdeck.agents.events import ChatEvent, Message, Speaker
+from memdeck.agents.events import ChatEvent, Message, Speaker, ToolCall, ToolResult
 from memdeck.agents.transcripts import Chat, Cursor, Transcripts
 from memdeck.base.errors import MemdeckError
 from memdeck.base.i18n import _
 from memdeck.store import repository
+from memdeck.store.purged import Purged
 from memdeck.store.reading import listing, read_text, real_path
 from memdeck.text.display import excerpt
 from memdeck.text.secrets import mask
@@ -22,8 +23,10 @@ _TITLE_CHARS = 80
 class ProjectChats:
     """The chats that some agents held in one project. Every list has the newest first."""
 
-    def __init__(self, agents: Iterable[Agent], project: Path) -> None:
-        self._project = project
+    def __init__(
+        self, agents: Iterable[Agent], project: Path, purged: Purged | None = None
+    ) -> None:
+        self._project, self._purged = project, purged
         self._transcripts: dict[str, Transcripts] = {}
         for agent in agents:
             if transcripts := agent.transcripts():
@@ -71,8 +74,10 @@ class ProjectChats:
                 raise MemdeckError(_("{file} is not a transcript of a known agent.", file=given))
 
     def events(self, chat: Chat, cursor: Cursor | None = None) -> Iterator[ChatEvent]:
-        """Yield a chat's events from the cursor on, without blank messages."""
+        """Yield a chat's events from the cursor on, without blank messages and purged text."""
         for event in self._transcripts[chat.agent].read(chat, cursor or Cursor()):
+            if self._purged and self._purged.covers(_text_of(event), event.at or chat.modified):
+                continue
             if not isinstance(event, Message):
                 yield event
             # What looks like the person in a subagent's chat is the model that started it.
@@ -102,6 +107,13 @@ class ProjectChats:
             for chat in transcripts.chats(folders, since)
         ]
         return sorted(chats, key=lambda chat: (chat.modified, chat.path), reverse=True)
+
+
+def _text_of(event: ChatEvent) -> str:
+    match event:
+        case Message(text=text) | ToolCall(command=text) | ToolResult(output=text, failed=True):
+            return text
+    return ""
 
 
 def encodable(text: str) -> str:

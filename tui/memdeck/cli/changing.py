@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Callable, Sequence
-from pathlib import Path
+from pathlib import Path, PurePosixPath, PureWindowsPath
 
 import click
 
@@ -309,7 +309,7 @@ def attach(
     invocation: Invocation, yes: bool, dry_run: bool, as_json: bool, folder: str | None
 ) -> None:
     deck = invocation.deck
-    old = real_path(Path(folder)) if folder else deck.former_folder()
+    old = _as_former_path(folder) if folder else deck.former_folder()
     if old is None:
         raise MemdeckError(_("No project that has gone looks like this one. Name its FOLDER."))
     deck.attach(old, dry_run=True)
@@ -325,6 +325,12 @@ def attach(
         say_dry_run()
     else:
         say(_("Carried over from {path}.", path=old), "good")
+
+
+def _as_former_path(folder: str) -> Path:
+    """A whole path may be another machine's, so it is kept as it was typed."""
+    is_whole = PurePosixPath(folder).is_absolute() or PureWindowsPath(folder).is_absolute()
+    return Path(folder.rstrip("/\\") or folder) if is_whole else real_path(Path(folder))
 
 
 def _written(invocation: Invocation, preview: Preview) -> list[Line]:

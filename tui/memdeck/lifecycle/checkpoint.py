@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from memdeck.agents.memories.agent import Memories, safe_name
 from memdeck.agents.memories.opening import CLOSED, is_closed
@@ -19,6 +19,7 @@ from memdeck.project.workspace import Workspace
 from memdeck.store.document import Document, Role, Source
 from memdeck.store.masking import Masker
 from memdeck.store.plan import Action, Add, Edit, Intent, Plan, Rewrite, apply
+from memdeck.store.purge import Purge
 from memdeck.store.screening import screen
 from memdeck.store.snapshot import Snapshot
 from memdeck.store.state import Records, expect_all
@@ -26,9 +27,24 @@ from memdeck.text.secrets import mask
 from memdeck.text.similarity import Relation, best_match
 
 RECURS = later("It came up in more than one phase.")
-SLICES = Records(
-    "slice", 200, lambda body: {phase: expect_all(points, str) for phase, points in body.items()}
-)
+
+
+def _read_points(body: Any) -> dict[str, list[str]]:
+    return {phase: expect_all(points, str) for phase, points in body.items()}
+
+
+def _all_points(phases: dict[str, list[str]]) -> list[str]:
+    return [point for points in phases.values() for point in points]
+
+
+def _purged_points(phases: dict[str, list[str]], purge: Purge) -> dict[str, list[str]]:
+    return {
+        phase: [point for point in points if not purge.is_in(point)]
+        for phase, points in phases.items()
+    }
+
+
+SLICES = Records("slice", 200, _read_points, texts=_all_points, purged=_purged_points)
 """The points made in each phase of a slice."""
 _PHASES, _POINTS = 50, 200
 _SAME_POINT = (Relation.SAME, Relation.LESS, Relation.MORE, Relation.DUPLICATE)

@@ -7,18 +7,17 @@ from typing import NamedTuple
 from memdeck.base.errors import MemdeckError
 from memdeck.base.i18n import _
 from memdeck.lifecycle import agent_log, mention_index
-from memdeck.lifecycle.checkpoint import SLICES
-from memdeck.lifecycle.extraction import sightings
+from memdeck.lifecycle.kinds import KINDS
 from memdeck.lifecycle.proposals import PROPOSALS
 from memdeck.project import hooklog
-from memdeck.project.sharing import Links
 from memdeck.project.workspace import Workspace
-from memdeck.store.document import Scope
+from memdeck.store.document import Document, Role, Scope
 from memdeck.store.history import Change, History
 from memdeck.store.journal import Journal
 from memdeck.store.patch import Patch
 from memdeck.store.plan import Action, Edit, Plan, Remove, Rewrite
 from memdeck.store.purge import Purge, folded
+from memdeck.store.purged import note_purged
 from memdeck.store.state import PERSON, State
 from memdeck.text.secrets import mask
 
@@ -29,99 +28,102 @@ class Copy(NamedTuple):
     """With its secrets masked."""
 
 
+class _Reach(NamedTuple):
+    """What a purge erases in one project."""
+
+    project: Workspace
+    in_files: Purge
+    in_state: Purge
+
+
 def copies(workspace: Workspace, plan: Plan) -> list[Copy]:
-    """What committing the plan would erase, apart from what its own intents remove."""
+    """Return what committing the plan would erase, apart from what its own intents remove."""
     if not plan.purge:
         return []
-    shared = workspace.state.shared
-    purge, found = _with_earlier_wordings(workspace.state, plan.purge), []
-    for project, reach, in_state in _projects(workspace, purge):
-        short, state = workspace.site.short, project.state
-        suffix = "" if project is workspace else f" ({short(state.folder)})"
-        for entry in (intent.entry for intent in _in_files(project, reach, plan)):
-            found.append(Copy(short(entry.source.path), entry.text))
+    short, shared = workspace.site.short, workspace.state.shared
+    purge = _with_earlier_wordings(workspace.state, plan.purge)
+    found: list[Copy] = []
+    for project, in_files, in_state in _reaches(workspace, purge):
+        for intent in _in_files(project, in_files, plan):
+            found.append(Copy(short(intent.entry.source.path), intent.entry.text))
         log = short(agent_log.source(project).path)
-        found += (Copy(log, line) for line in agent_log.quoting(project, reach))
-        for change, _kept in _in_history(state, in_state):
-            lines = (raw for p in change.patches for raw in p.old.entries + p.new.entries)
-            text = next(filter(purge.is_in, lines), Path(change.patches[0].path).name)
-            found.append(Copy(_("Change {id}", id=change.id) + suffix, text))
-        found += (
-            Copy(_("Proposal") + suffix, text) for text in _proposals(state, in_state).values()
-        )
-        points = (
-            text for phases in state.all(SLICES).values() for p in phases.values() for text in p
-        )
-        for text in (*_sightings(state, in_state).values(), *filter(in_state.is_in, points)):
-            found.append(Copy(_("Finding") + suffix, text))
-    found += (
-        Copy(_("Change {id}", id=c.id), Path(c.patches[0].path).name)
-        for c, _kept in _in_history(shared, purge)
-    )
-    found += (
-        Copy(_("Shared entry"), link.wordings[-1])
-        for link in Links(workspace).holding(purge).values()
-    )
+        found += (Copy(log, line) for line in agent_log.quoting(project, in_files))
+        suffix = "" if project is workspace else f" ({short(project.site.project)})"
+        found += (Copy(place + suffix, text) for place, text in _in_state(project.state, in_state))
+    found += _in_state(shared, purge)
     touched = {source.path for source in plan.sources}
-    kept = (path for path in Journal(shared).holding(purge) if path not in touched)
-    found += (Copy(_("Journal"), workspace.site.short(path)) for path in kept)
+    journaled = (path for path in Journal(shared).holding(purge) if path not in touched)
+    found += (Copy(_("Journal"), short(path)) for path in journaled)
     folders = workspace.site.folders
-    log = workspace.site.short(hooklog.path(folders))
+    log = short(hooklog.path(folders))
     found += (Copy(log, line) for line in hooklog.lines(folders) if purge.is_in(line))
     whole = _("an old copy of the state file, whole")
-    found += (Copy(workspace.site.short(path), whole) for path in workspace.state.database.copies())
+    found += (Copy(short(path), whole) for path in workspace.state.database.copies())
     return [copy._replace(text=mask(copy.text)) for copy in found]
 
 
 def erase(workspace: Workspace, plan: Plan, change: int | None) -> None:
-    """Call once the plan is committed, as `change`."""
+    """Erase every copy. Call this once the plan is committed, as `change`."""
     if not plan.purge:
         return
-    with workspace.state.exclusive():
-        purge = _with_earlier_wordings(
-            workspace.state, _with_follow_ups(workspace, plan.purge, change)
-        )
-        own, failures = [change], []
-        for project, reach, in_state in _projects(workspace, purge):
+    state = workspace.state
+    with state.exclusive():
+        purge = _with_earlier_wordings(state, _with_follow_ups(workspace, plan.purge, change))
+        # The entry may have been worded otherwise in the chat that it came from.
+        proposals = state.holding(PROPOSALS, purge).values()
+        quotes = [quote for proposal in proposals for quote in proposal.evidence]
+        note_purged(state, [*map(mask, purge.texts), *purge.fragments, *quotes])
+        own_changes, failures = [change], []
+        for project, in_files, in_state in _reaches(workspace, purge):
             try:
-                if removals := tuple(_in_files(project, reach, Plan(Action.FORGET, ()))):
-                    committer = project.committer(confined=True)
-                    own.append(committer.commit(Plan(Action.FORGET, removals), actor=PERSON).change)
-                agent_log.erase(project, reach)
+                own_changes.append(_erase_in_files(project, in_files))
+                agent_log.erase(project, in_files)
             except MemdeckError as error:  # One file must not keep the rest from being erased.
                 failures.append(str(error))
-            _erase_records(project.state, in_state)
-        workspace.history.rewrite({made: [] for made in own if made})
-        shared, links = workspace.state.shared, Links(workspace)
-        History(shared).rewrite({change.id: kept for change, kept in _in_history(shared, purge)})
-        links.drop(links.holding(purge))
-        Journal(workspace.state).drop(Journal(shared).holding(purge))
+            _erase_in_state(project.state, in_state)
+        _erase_in_state(state.shared, purge)
+        workspace.history.rewrite({made: [] for made in own_changes if made})
+        Journal(state).drop(Journal(state).holding(purge))
         mention_index.erase(workspace.site.folders)
         hooklog.erase(workspace.site.folders, purge.is_in)
-        workspace.state.database.scrub(purge.is_in)
+        state.database.scrub(purge.is_in)
     if failures:
         raise MemdeckError(_("It is erased, except for a copy here: {cause}", cause=failures[0]))
 
 
-def _erase_records(state: State, purge: Purge) -> None:
-    History(state).rewrite({change.id: kept for change, kept in _in_history(state, purge)})
-    state.delete(PROPOSALS, _proposals(state, purge))
-    sightings.discard(state, _sightings(state, purge))
-    slices = {
-        name: {phase: [t for t in points if not purge.is_in(t)] for phase, points in p.items()}
-        for name, p in state.all(SLICES).items()
-        if any(purge.is_in(*points) for points in p.values())
-    }
-    state.put(SLICES, slices)
-
-
-def _projects(workspace: Workspace, purge: Purge) -> Iterator[tuple[Workspace, Purge, Purge]]:
-    """Each with what counts in its files, and in its state. Another's files keep a mere keyword."""
-    yield workspace, purge, purge
+def _reaches(workspace: Workspace, purge: Purge) -> Iterator[_Reach]:
+    """In another project only whole entries count, and its files may keep a mere keyword."""
+    yield _Reach(workspace, purge, purge)
     elsewhere = purge._replace(whole=True)
     for known in workspace.state.projects():
         if known.path != workspace.site.project:
-            yield workspace.at(known.path), elsewhere._replace(fragments=()), elsewhere
+            yield _Reach(workspace.at(known.path), elsewhere._replace(fragments=()), elsewhere)
+
+
+def _in_state(state: State, purge: Purge) -> Iterator[Copy]:
+    for change, _kept in _in_history(state, purge):
+        lines = (raw for patch in change.patches for raw in patch.old.entries + patch.new.entries)
+        text = next(filter(purge.is_in, lines), Path(change.patches[0].path).name)
+        yield Copy(_("Change {id}", id=change.id), text)
+    for kind, label in KINDS.items():
+        for body in state.holding(kind, purge).values():
+            texts = kind.texts(body) if kind.texts else ()
+            yield Copy(_(label), next(filter(purge.is_in, texts)))
+
+
+def _erase_in_state(state: State, purge: Purge) -> None:
+    History(state).rewrite({change.id: kept for change, kept in _in_history(state, purge)})
+    for kind in KINDS:
+        state.purge(kind, purge)
+
+
+def _erase_in_files(workspace: Workspace, purge: Purge) -> int | None:
+    """Return the change that erased the copies, if there were any."""
+    intents = tuple(_in_files(workspace, purge, Plan(Action.FORGET, ())))
+    if not intents:
+        return None
+    committer = workspace.committer(confined=True)
+    return committer.commit(Plan(Action.FORGET, intents), actor=PERSON).change
 
 
 def _with_follow_ups(workspace: Workspace, purge: Purge, change: int | None) -> Purge:
@@ -133,8 +135,7 @@ def _with_follow_ups(workspace: Workspace, purge: Purge, change: int | None) -> 
 
 def _with_earlier_wordings(state: State, purge: Purge) -> Purge:
     """A Global entry may have been edited from any project."""
-    states = [state.shared, *(state.of(known.path) for known in state.projects())]
-    changes = [change for each in states for change in History(each).recent()]
+    changes = [change for each in state.everywhere() for change in History(each).recent()]
     wordings = {folded(text) for text in purge.texts}
     for change in sorted(changes, key=lambda change: -change.id):
         pairs = [pair for patch in change.patches for pair in patch.rewordings]
@@ -148,18 +149,27 @@ def _with_earlier_wordings(state: State, purge: Purge) -> Purge:
 
 
 def _in_files(workspace: Workspace, purge: Purge, plan: Plan) -> Iterator[Edit | Remove]:
-    """In the session files and archives, which memdeck writes."""
+    """Yield what erases the copies in session files, archives and notes to an agent."""
     handled = {intent.entry.id for intent in plan.intents if isinstance(intent, Edit | Remove)}
     deleted = {intent.seen.source for intent in plan.intents if isinstance(intent, Rewrite)}
-    for document in workspace.tree(archives=True):
-        source = document.source
-        is_copy = source.scope is Scope.SESSION or source.is_archive
+    for document in _files_of_copies(workspace, with_notes=not purge.whole):
+        if document.source in deleted:
+            continue
         # An archive may hold the only copy of an entry that merely has the same words in it.
-        reach = purge._replace(whole=True) if source.is_archive else purge
-        for entry in document.entries if is_copy and source not in deleted else ():
+        reach = purge._replace(whole=True) if document.source.is_archive else purge
+        for entry in document.entries:
             if reach.is_in(entry.text) and entry.id not in handled:
                 masked = mask(entry.text)
                 yield Remove(entry) if reach.is_in(masked) else Edit(entry, masked)
+
+
+def _files_of_copies(workspace: Workspace, with_notes: bool) -> Iterator[Document]:
+    for document in workspace.tree(archives=True):
+        if document.source.scope is Scope.SESSION or document.source.is_archive:
+            yield document
+    if with_notes:
+        # Notes to an agent are Global, so they need to be found from one project only.
+        yield from (d for d in workspace.refresh().snapshot if d.source.role is Role.REQUESTS)
 
 
 def _in_history(state: State, purge: Purge) -> Iterator[tuple[Change, list[Patch]]]:
@@ -177,16 +187,3 @@ def _in_history(state: State, purge: Purge) -> Iterator[tuple[Change, list[Patch
             kept = [patch for patch in kept if not patch.new.entries]
         if kept != change.patches:
             yield change, kept
-
-
-def _proposals(state: State, purge: Purge) -> dict[str, str]:
-    proposals = state.all(PROPOSALS).items()
-    return {
-        key: p.text for key, p in proposals if purge.is_in(p.text, p.found, *p.evidence, *p.lost)
-    }
-
-
-def _sightings(state: State, purge: Purge) -> dict[str, str]:
-    return {
-        key: r.text for key, r in sightings.stored(state).items() if purge.is_in(r.text, r.quote)
-    }

@@ -15,7 +15,7 @@ from memdeck.project.workspace import Workspace
 from memdeck.store.document import Document, Entry
 from memdeck.store.plan import Action, Add, Edit, Intent, Move, Plan, Remove
 from memdeck.store.screening import screen
-from memdeck.store.state import Records, expect_all
+from memdeck.store.state import Records, Relocation, expect_all
 from memdeck.text.digest import digest
 from memdeck.text.display import excerpt
 from memdeck.text.secrets import mask
@@ -139,7 +139,7 @@ class Queue:
         return [standing.get(proposal.id, proposal) for proposal in proposals]
 
     def save(self, proposals: Iterable[Proposal]) -> None:
-        self._state.put(PROPOSALS, {p.id: _as_record(p) for p in proposals})
+        self._state.put(PROPOSALS, {p.id: p for p in proposals})
 
     def settle(self, ids: Sequence[str], status: Decision, change: int | None = None) -> None:
         with self._state.exclusive():
@@ -228,8 +228,26 @@ def _from_record(body: dict[str, Any]) -> Proposal:
     return proposal
 
 
+def _relocated(proposal: Proposal, moved: Relocation) -> Proposal:
+    def place(old: tuple[str, str]) -> tuple[str, str]:
+        return str(moved(Path(old[0]))), old[1]
+
+    return replace(
+        proposal,
+        target=moved(proposal.target),
+        old=proposal.old and place(proposal.old),
+        absorbed=tuple(map(place, proposal.absorbed)),
+    )
+
+
 PROPOSALS = Records(
-    "proposal", 5000, _from_record, lambda p: p.sure and p.status is Decision.WAITING
+    "proposal",
+    5000,
+    _from_record,
+    must_stay=lambda p: p.sure and p.status is Decision.WAITING,
+    write=_as_record,
+    texts=lambda p: [p.text, p.found, *p.evidence, *p.lost],
+    relocated=_relocated,
 )
 
 

@@ -1,22 +1,24 @@
 """A project whose folder was renamed: recognising it, and carrying over what memdeck kept."""
 
 import os
-from collections.abc import Iterator
-from dataclasses import replace
-from itertools import count
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import product
 from pathlib import Path
 
 from memdeck.base.errors import MemdeckError
 from memdeck.base.i18n import _
-from memdeck.lifecycle.proposals import Proposal, Queue, ids_of
+from memdeck.lifecycle.kinds import KINDS
 from memdeck.project import survey
 from memdeck.project.workspace import Workspace
 from memdeck.store.atomic import make_folder
+from memdeck.store.document import Source
 from memdeck.store.history import History
+from memdeck.store.journal import Journal
 from memdeck.store.patch import Patch
 from memdeck.store.plan import Action, Add, Intent, Plan, Replay, Rewrite, apply
-from memdeck.store.reading import read
-from memdeck.store.state import PERSON, KnownProject, landmarks
+from memdeck.store.reading import read, real_path
+from memdeck.store.shelf import Shelf
+from memdeck.store.state import PERSON, KnownProject, Relocation, landmarks
 from memdeck.text.refusals import writing
 
 _CHANGES_COMPARED = 20
@@ -35,72 +37,88 @@ def former_folder(workspace: Workspace) -> Path | None:
 
 
 def attach(workspace: Workspace, folder: Path) -> None:
-    """Make a gone project's history, proposals and archive this one's."""
-    with workspace.state.exclusive():
-        require_gone(workspace, folder)
-        old = workspace.at(folder)
-        # First, since it can be refused. Patches, unlike new text, are not screened for secrets.
-        copies = apply(Plan(Action.COPY, tuple(_agents_stores(old, workspace))), read)
-        replays = tuple(Replay(copy.after.source, Patch.between(*copy)) for copy in copies)
-        workspace.committer().commit(Plan(Action.COPY, replays), actor=PERSON)
-        moved = _move_archive(old, workspace) | {
-            source.path: target.path
-            for agent in old.agents
-            for word, source in agent.targets.items()
-            if (target := workspace.agent(agent.name).targets.get(word))
-        }
-
-        def now_at(path: Path) -> Path:
-            if path.is_relative_to(folder):
-                return workspace.site.project / path.relative_to(folder)
-            return moved.get(path, path)
-
-        def entry_now_at(place: tuple[str, str]) -> tuple[str, str]:
-            document = documents.get(path := now_at(Path(place[0])))
-            entries = document.entries if document else ()
-            found = (e for e in entries if place[1] in ids_of(e, Path(place[0])))
-            return next(((str(path), entry.id) for entry in found), place)
-
-        def carried(proposal: Proposal) -> Proposal:
-            return replace(
-                proposal,
-                target=now_at(proposal.target),
-                old=proposal.old and entry_now_at(proposal.old),
-                absorbed=tuple(map(entry_now_at, proposal.absorbed)),
-            )
-
-        documents = workspace.refresh().snapshot.by_path
-        old.history.rewrite(
-            {
-                change.id: [p._replace(path=str(now_at(Path(p.path)))) for p in change.patches]
-                for change in (*old.history.recent(), *old.history.pending())
-            }
-        )
-        Queue(old).save(map(carried, Queue(old).all()))
-        workspace.state.take_over(old.state)
-        workspace.state.shared.put(survey.ATTACHED, {str(folder): str(workspace.site.project)})
+    """Make everything that was kept for a project that has gone this project's."""
+    state = workspace.state
+    with state.exclusive():
+        folder = require_gone(workspace, folder)
+        roots = _moved_roots(workspace, folder)
+        # This comes first, because it can be refused.
+        _copy_agents_memory(workspace, roots)
+        archives = _move_archives(workspace, roots)
+        moved = Relocation({**roots, folder: workspace.site.project}, archives)
+        with state.transaction():
+            state.take_over(state.of(folder))
+            workspace.history.relocate(moved)
+            Journal(state).relocate(moved)
+            for each in state.everywhere():
+                each.relocate(KINDS, moved)
+            state.shared.put(survey.ATTACHED, {str(folder): str(workspace.site.project)})
+    workspace.refresh()
 
 
-def _agents_stores(old: Workspace, new: Workspace) -> Iterator[Intent]:
-    """What agents filed in the home folder under the old path. It is copied, and so also stays."""
-    for agent in (agent for agent in old.agents if agent is not old.memories):
-        for was, now in zip(agent.shelves, new.agent(agent.name).shelves, strict=False):
-            for source in was.scan() if was.folder != now.folder else ():
-                stored = read(source)
-                target = new.view.snapshot[
-                    new.claim(now.folder / source.path.relative_to(was.folder))
-                ]
-                if target.exists:
-                    yield from (Add(target.source, entry.text) for entry in stored.entries)
-                elif stored.text:
-                    yield Rewrite(target, stored.text)
-
-
-def require_gone(workspace: Workspace, folder: Path) -> None:
-    if folder not in survey.known(workspace):
-        raise MemdeckError(_("memdeck keeps nothing for {path}.", path=folder))
+def require_gone(workspace: Workspace, folder: Path) -> Path:
+    """Return the old project's path as it was recorded, or refuse to attach it."""
     if os.path.lexists(folder):
         raise MemdeckError(_("{path} is still there, and keeps its own history.", path=folder))
+    known = survey.known(workspace)
+    # A path from another machine has to be taken as it is written.
+    for path in (real_path(folder), folder):
+        if path in known or any(map(os.path.isdir, _moved_roots(workspace, path))):
+            return path
+    raise MemdeckError(_("memdeck keeps nothing for {path}.", path=folder))
+
+
+def _moved_roots(workspace: Workspace, folder: Path) -> dict[Path, Path]:
+    """Map each folder that an agent filed under the old path to the one that it uses now."""
+    moved = {}
+    for agent in workspace.agents:
+        for name, old in agent.roots_of(folder).items():
+            if agent.roots.get(name, old) != old:
+                moved[old] = agent.roots[name]
+    return moved
+
+
+def _copy_agents_memory(workspace: Workspace, roots: Mapping[Path, Path]) -> None:
+    """The old files are the agents' own, and so they stay too."""
+    intents: list[Intent] = []
+    for agent in workspace.agents:
+        if agent is workspace.memories:
+            continue
+        for path, target in _files_under(agent.shelves, roots):
+            stored, present = read(target._replace(path=path)), read(target)
+            if present.exists:
+                intents += (Add(target, entry.text) for entry in stored.entries)
+            elif stored.text:
+                intents.append(Rewrite(present, stored.text))
+    revisions = apply(Plan(Action.COPY, tuple(intents)), read)
+    # A patch, unlike new text, is not refused for holding a secret.
+    replays = (Replay(after.source, Patch.between(before, after)) for before, after in revisions)
+    workspace.committer().commit(Plan(Action.COPY, tuple(replays)), actor=PERSON)
+
+
+def _files_under(
+    shelves: Iterable[Shelf], roots: Mapping[Path, Path]
+) -> Iterator[tuple[Path, Source]]:
+    """Yield each file under an old root, with the source that it becomes."""
+    for shelf, (old, new) in product(shelves, roots.items()):
+        if shelf.folder.is_relative_to(new):
+            old_folder = old / shelf.folder.relative_to(new)
+            for path in shelf.paths_in(old_folder):
+                yield path, shelf.source(path.relative_to(old_folder).as_posix())
+
+
+def _move_archives(workspace: Workspace, roots: Mapping[Path, Path]) -> dict[Path, Path]:
+    """Move the private archive's files, and return where each went. None is overwritten."""
+    moved = {}
+    for path, target in _files_under([workspace.memories.private_archive], roots):
+        new_path, number = target.path, 1
+        while os.path.lexists(new_path):
+            number += 1
+            new_path = target.path.with_stem(f"{target.path.stem}-{number}")
+        with writing(target.name):
+            make_folder(new_path.parent)
+            moved[path] = path.rename(new_path)
+    return moved
 
 
 def _wrote_a_file_here(workspace: Workspace, known: KnownProject) -> bool:
@@ -116,15 +134,3 @@ def _wrote_a_file_here(workspace: Workspace, known: KnownProject) -> bool:
         for change in History(workspace.state.of(known.path)).recent(_CHANGES_COMPARED)
         for patch in change.patches
     )
-
-
-def _move_archive(old: Workspace, new: Workspace) -> dict[Path, Path]:
-    """The private archive is filed under the project's path. A name in use is not overwritten."""
-    moved, folder = {}, new.memories.private_archive.folder
-    for source in old.memories.private_archive.scan():
-        names = (f"{source.path.stem}{f'-{n}' * (n > 1)}.md" for n in count(1))
-        target = next(folder / name for name in names if not os.path.lexists(folder / name))
-        with writing(source.name):
-            make_folder(folder)
-            moved[source.path] = source.path.rename(target)
-    return moved

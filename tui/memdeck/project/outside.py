@@ -1,13 +1,17 @@
-"""Looking for what was changed outside memdeck, and counting it since the last visit."""
+"""Noticing what was changed outside memdeck, and counting it since the last visit."""
 
 import os
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from zlib import crc32
 
+from memdeck.base import limits
 from memdeck.base.errors import MemdeckError
+from memdeck.base.i18n import _
 from memdeck.project.workspace import Workspace
-from memdeck.store.journal import Journal, is_journaled
+from memdeck.store.document import Document, Source
+from memdeck.store.journal import Journal, LastSeen, is_journaled, is_too_large
 from memdeck.store.reading import read
 from memdeck.store.state import Records
 
@@ -15,27 +19,79 @@ _PATIENCE_SECONDS = 0.5
 _VISITED = Records("visited", 1, int)
 
 
-def look(workspace: Workspace) -> None:
-    """Memory can be looked at without the state file, so a failure is passed over."""
-    journal, snapshot = Journal(workspace.state), workspace.view.snapshot
-    present = {str(d.source.path): d for d in snapshot if d.raw is not None and is_journaled(d)}
-    seen = journal.seen(document.source.path for document in present.values())
-    stale = [
-        document.source
-        for path, document in present.items()
-        if path not in seen or seen[path].checksum != crc32(document.raw or b"")
+def record_changes(workspace: Workspace) -> None:
+    """Bring the journal up to date with the last view."""
+    journal = Journal(workspace.state)
+    known = journal.files()
+    present = {
+        str(document.source.path): document
+        for document in workspace.view.snapshot
+        if document.raw is not None and is_journaled(document)
+    }
+    differing = [d.source for path, d in present.items() if known.get(path) != _as_seen(d)]
+    gone = list(_gone(workspace, known, present))
+    if gone or differing or (known and not journal.is_watching):
+        _record(workspace, [*gone, *differing])
+
+
+def record_changes_to(workspace: Workspace, sources: Sequence[Source]) -> None:
+    """Call before a commit, which records changes from outside too but cannot tell their author."""
+    documents = (workspace.view.snapshot[source] for source in sources if source.follows_link)
+    if Journal(workspace.state).changes(documents):
+        record_changes(workspace)
+
+
+def unrecorded(workspace: Workspace) -> list[str]:
+    """Return a notice for each file that is too large for the journal."""
+    return [
+        _(
+            "{file} is larger than {limit} MiB, so changes from outside are not recorded.",
+            file=document.source.name,
+            limit=limits.JOURNAL_FILE_BYTES // limits.MIB,
+        )
+        for document in workspace.view.snapshot
+        if is_too_large(document)
     ]
-    for path, copy in seen.items():
-        if copy.is_ours and not os.path.lexists(path):
-            with suppress(MemdeckError):
-                stale.append(workspace.claim(Path(path)))
-    if stale or (seen and not journal.is_watching):
-        with suppress(MemdeckError), workspace.state.exclusive(_PATIENCE_SECONDS):
-            if not workspace.history.pending():
-                # Another memdeck may have written since the view was taken.
-                documents = [read(source, confined=workspace.confined) for source in stale]
-                journal.note(documents, workspace.author)
-                journal.watch()
+
+
+def _as_seen(document: Document) -> LastSeen:
+    return LastSeen(crc32(document.raw or b""), os.path.islink(document.source.path))
+
+
+def _gone(
+    workspace: Workspace, known: Mapping[str, LastSeen], present: Mapping[str, Document]
+) -> Iterator[Source]:
+    """Yield the files that were deleted, or replaced by a link to another file."""
+    for path, seen in known.items():
+        if path in present and _as_seen(present[path]).checksum == seen.checksum:
+            continue
+        if not os.path.lexists(path) or (os.path.islink(path) and not seen.was_link):
+            yield workspace.former_source(Path(path))
+        elif not os.path.exists(path):  # It was a link, and its target has gone.
+            yield workspace.former_source(Path(path))._replace(follows_link=True)
+
+
+def _record(workspace: Workspace, sources: Sequence[Source]) -> None:
+    """Memory can be looked at without the state file, so a failure is passed over."""
+    journal = Journal(workspace.state)
+
+    def on_disk() -> list[Document]:
+        by_path: dict[Path, Document] = {}
+        for source in sources:
+            by_path.setdefault(source.path, read(source, confined=workspace.confined))
+        return list(by_path.values())
+
+    authors: dict[Path, str] = {}
+    # This reads chats, which is too slow to do under the lock.
+    if changes := journal.changes(on_disk()):
+        from memdeck.chats.authors import authors_of
+
+        authors = authors_of(workspace.chats(), changes)
+    with suppress(MemdeckError), workspace.state.exclusive(_PATIENCE_SECONDS):
+        if not workspace.history.pending():
+            # Another memdeck may have written in the meantime.
+            journal.record(on_disk(), authors)
+            journal.watch()
 
 
 def news(workspace: Workspace, *, shared: bool) -> int:

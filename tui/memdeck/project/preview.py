@@ -199,7 +199,9 @@ def preview(workspace: Workspace, plan: Plan, view: View) -> Preview:
 
     @cache
     def current(source: Source) -> Document:
-        return view.snapshot.by_path.get(source.path) or read(source, confined=workspace.confined)
+        if source.follows_link and source.path in view.snapshot.by_path:
+            return view.snapshot[source]
+        return read(source, confined=workspace.confined)
 
     plan = workspace.complete(plan, current)
     return compare(workspace, plan, apply(plan, current), view)

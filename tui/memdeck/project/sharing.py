@@ -1,7 +1,7 @@
 """One entry for several agents. The copies stay linked, so that they can be kept alike."""
 
 import os
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -15,8 +15,7 @@ from memdeck.project.workspace import Workspace
 from memdeck.store.document import Document, Entry, Scope, Source
 from memdeck.store.links import links
 from memdeck.store.plan import Action, Add, Edit, Intent, Move, Plan, Remove
-from memdeck.store.purge import Purge
-from memdeck.store.state import Records, expect_all
+from memdeck.store.state import Records, Relocation, expect_all
 
 ALL = "all"
 _WORDINGS = 10
@@ -37,7 +36,14 @@ def _read(body: Any) -> Link:
     )
 
 
-_LINKS = Records("link", 2000, _read)
+def _relocated(link: Link, moved: Relocation) -> Link:
+    return link._replace(
+        paths=[str(moved(Path(path))) for path in link.paths],
+        left=[str(moved(Path(path))) for path in link.left],
+    )
+
+
+LINKS = Records("link", 2000, _read, texts=lambda link: link.wordings, relocated=_relocated)
 
 
 class Links:
@@ -46,7 +52,7 @@ class Links:
 
     def copies(self) -> Iterator[tuple[Link, dict[Document, Entry | None]]]:
         """For each link, its files in this project, with any copy of a known wording."""
-        known, documents = self._state.all(_LINKS).values(), self._workspace.view.snapshot.by_path
+        known, documents = self._state.all(LINKS).values(), self._workspace.view.snapshot.by_path
         undone = self._workspace.history.taken_back() if known else set()
         for link in (link for link in known if link.change not in undone):
             files = filter(None, (documents.get(Path(path)) for path in link.paths))
@@ -67,7 +73,7 @@ class Links:
 
     def follow(self, done: Preview, change: int) -> None:
         """Call after a commit."""
-        known, changed = self._state.all(_LINKS), dict[str, Link]()
+        known, changed = self._state.all(LINKS), dict[str, Link]()
         for intent in done.plan.intents:
             if not isinstance(intent, Edit | Remove | Move):
                 continue
@@ -94,17 +100,7 @@ class Links:
             paths = list(dict.fromkeys(str(entry.source.path) for entry in copies))
             changed[str(change)] = Link(paths, list(dict.fromkeys(e.text for e in copies)), change)
         with suppress(MemdeckError):  # The files are written, so this is no refusal.
-            self._state.put(_LINKS, changed)
-
-    def holding(self, purge: Purge) -> dict[str, Link]:
-        return {
-            key: link
-            for key, link in self._state.all(_LINKS).items()
-            if purge.is_in(*link.wordings)
-        }
-
-    def drop(self, keys: Collection[str]) -> None:
-        self._state.delete(_LINKS, keys)
+            self._state.put(LINKS, changed)
 
 
 def plan_share(workspace: Workspace, entry: Entry, agents: Sequence[str]) -> Plan:

@@ -59,7 +59,7 @@ def summary(workspace: Workspace, path: Path, proposals: int) -> Summary | None:
     view = project.view
     own = {d.source.path for d in view.snapshot if d.exists and d.source.scope is not Scope.GLOBAL}
     if exists:
-        outside.look(project)
+        outside.record_changes(project)
     elif not (
         project.history.recent(1) or any(view.snapshot.by_path[p].source.private for p in own)
     ):

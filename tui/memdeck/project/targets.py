@@ -30,7 +30,7 @@ def resolve(workspace: Workspace, name: str, origin: Source | None = None) -> So
             return agent.targets[name.lower()]
     at_path = _at_path(workspace, name)
     named = [d.source for d in snapshot if d.exists and name in (d.source.name, d.source.path.name)]
-    # Text that moves to `CLAUDE.md` belongs in the project's, even if only another exists yet.
+    # A bare file name means the project's file, even if only one in another scope exists.
     if len(named) == 1 and not (origin and at_path):
         return named[0]
     if at_path:

@@ -12,6 +12,7 @@ from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, cast
+from zlib import crc32
 
 from memdeck.agents.base import Agent, Site
 from memdeck.agents.registry import FALLBACK, REGISTRY, TREE, registration
@@ -19,7 +20,7 @@ from memdeck.base.errors import MemdeckError
 from memdeck.base.i18n import _
 from memdeck.store.database import Database
 from memdeck.store.document import Document, Source
-from memdeck.store.reading import real_path
+from memdeck.store.reading import read, real_path
 from memdeck.store.scanning import DiskScan, RevisedScan
 from memdeck.store.snapshot import Snapshot
 from memdeck.store.state import State
@@ -27,10 +28,12 @@ from memdeck.store.state import State
 if TYPE_CHECKING:
     from memdeck.agents.load import Load
     from memdeck.agents.memories.agent import Memories
+    from memdeck.chats.finding import ProjectChats
     from memdeck.project.view import View
     from memdeck.store.commit import Committer
     from memdeck.store.history import History
-    from memdeck.store.plan import Intent, Plan, Revision
+    from memdeck.store.patch import Patch
+    from memdeck.store.plan import Intent, Plan, Replay
     from memdeck.text.tokens import Tokenizer
 
 
@@ -83,6 +86,13 @@ class Workspace:
 
     def default_agent(self) -> Agent:
         return self.agent(self.view.default)
+
+    def chats(self) -> ProjectChats:
+        """Return the project's chats, without what was purged since it was said."""
+        from memdeck.chats.finding import ProjectChats
+        from memdeck.store.purged import Purged
+
+        return ProjectChats(self.agents, self.site.project, Purged(self.state))
 
     # Looking
 
@@ -195,20 +205,45 @@ class Workspace:
         return Committer(self.state, self, confined=confined or self.confined)
 
     def claim(self, path: Path) -> Source:
+        """Return the source for a path in any agent's locations. The file need not exist."""
         if document := self.view.snapshot.by_path.get(path):
             return document.source
-        for agent in (self.memories, *self.agents):
-            if source := agent.claim(path):
-                return source
+        if source := self._declared(path):
+            return source
         raise MemdeckError(_("{path} is not a memory file of this project.", path=path))
+
+    def former_source(self, path: Path) -> Source:
+        """Return a source for a file that was once at this very path, and is no longer.
+
+        No location covers a file that was imported, once the import has gone too.
+        """
+        source = self._declared(path) or self.memories.instructions(path)
+        return source._replace(follows_link=False)
+
+    def _declared(self, path: Path) -> Source | None:
+        claims = (agent.claim(path) for agent in (self.memories, *self.agents))
+        return next(filter(None, claims), None)
+
+    def replay(self, patch: Patch) -> Replay:
+        """Return the intent that applies a recorded patch to its file."""
+        from memdeck.store.plan import Replay
+
+        path = Path(patch.path)
+        if patch.old.link or patch.new.link:
+            return Replay(self.former_source(path), patch)
+        try:
+            return Replay(self.claim(path), patch)
+        except MemdeckError:
+            # Without its agent's format, only a whole file can be put back or taken away again.
+            source = self.former_source(path)
+            now = read(source, confined=self.confined)
+            checksum = None if now.raw is None else crc32(now.raw)
+            if None in (patch.old.checksum, patch.new.checksum) and checksum == patch.old.checksum:
+                return Replay(source, patch)
+            raise
 
     def readers(self, source: Source) -> Iterable[Source]:
         return self.view.snapshot.readers(source)
-
-    def author(self, revision: Revision, since: float) -> str:
-        from memdeck.project.authors import author_of
-
-        return author_of(self, revision, since)
 
     def complete(self, plan: Plan, current: Callable[[Source], Document]) -> Plan:
         """The plan with whatever must change along with it. Every preview and commit asks."""

@@ -4,13 +4,14 @@ import errno
 import os
 import stat
 import time
+from collections.abc import Iterable
 from contextlib import ExitStack
 from pathlib import Path
 
 from memdeck.base import system
 from memdeck.base.errors import ConflictError
 from memdeck.base.i18n import _
-from memdeck.store.reading import is_writable, open_plain, real_path
+from memdeck.store.reading import file_id, is_writable, open_plain, real_path
 from memdeck.text.digest import digest
 
 _LATE_WRITER_SECONDS = 0.2
@@ -33,9 +34,16 @@ class Replacement:
     """
 
     def __init__(
-        self, path: Path, before: bytes | None, after: bytes | None, mode: int | None = None
+        self,
+        path: Path,
+        before: bytes | None,
+        after: bytes | None,
+        mode: int | None = None,
+        *,
+        follows_link: bool = True,
     ) -> None:
-        self.path = real_path(path)
+        """Without `follows_link`, a link at the path counts as no file, and is replaced."""
+        self.path = real_path(path) if follows_link else real_path(path.parent) / path.name
         self._before, self._after, self._mode = before, after, mode
         self._temp = self.path.with_name(f"{_temp_prefix(self.path)}{os.getpid()}.tmp")
 
@@ -66,22 +74,40 @@ class Replacement:
             temp.flush()
             system.flush_to_disk(temp.fileno())
 
-    def install(self) -> None:
+    def install(self, names: Iterable[Path] = ()) -> None:
+        """Any of `names` that is a hard link to the file stays one, which a rename would undo."""
         if self._before is None:
             self._create()
         else:
+            old = file_id(self.path)
             self._replace(self._before)
+            for name in names:
+                if old and file_id(name) == old:
+                    self._link_again(real_path(name))
         system.sync_folder(self.path.parent)
+
+    def write(self) -> None:
+        """Stage and install in one step."""
+        try:
+            self.stage()
+            self.install()
+        finally:
+            self.discard()
 
     def discard(self) -> None:
         self._temp.unlink(missing_ok=True)
+
+    def _link_again(self, name: Path) -> None:
+        if self._after is not None:
+            os.link(self.path, self._temp)
+            os.replace(self._temp, name)
 
     def _create(self) -> None:
         try:
             # Unlike a rename, a link fails if another writer has just made the file.
             os.link(self._temp, self.path)
         except OSError:
-            if self.path.exists():
+            if self.path.exists() and not self.path.is_symlink():
                 raise OvertakenError(self.path) from None
             os.replace(self._temp, self.path)
 
@@ -127,12 +153,7 @@ class Replacement:
 def replace_file(
     path: Path, before: bytes | None, after: bytes | None, mode: int | None = None
 ) -> None:
-    replacement = Replacement(path, before, after, mode)
-    try:
-        replacement.stage()
-        replacement.install()
-    finally:
-        replacement.discard()
+    Replacement(path, before, after, mode).write()
 
 
 def append_line(path: Path, line: str) -> None:

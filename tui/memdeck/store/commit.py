@@ -16,7 +16,6 @@ from memdeck.store.atomic import (
     Replacement,
     discard_leftovers,
     make_folder,
-    replace_file,
 )
 from memdeck.store.document import Document, Source
 from memdeck.store.history import Change, History
@@ -41,13 +40,11 @@ class Committed(NamedTuple):
 class Agents(Protocol):
     """What the commit must ask of the agents."""
 
-    def claim(self, path: Path) -> Source: ...
+    def replay(self, patch: Patch) -> Replay: ...
 
     def complete(self, plan: Plan, current: Callable[[Source], Document]) -> Plan: ...
 
     def readers(self, source: Source) -> Iterable[Source]: ...
-
-    def author(self, revision: Revision, since: float) -> str: ...
 
 
 class Committer:
@@ -77,7 +74,7 @@ class Committer:
                         return Committed(plan, [])
                     patches = [patch for _revision, patch in steps]
                     jobs.begin_writing()
-                    self._journal.note([r.before for r in revisions], self._agents.author)
+                    self._journal.record([r.before for r in revisions], authors={})
                     change = self._history.begin(actor, plan.action, patches, plan.settles)
                     with suppress(OvertakenError):
                         self._write(change, revisions)
@@ -122,7 +119,7 @@ class Committer:
                     )
 
     def _resume(self, change: Change) -> None:
-        replays = [Replay(self._agents.claim(Path(patch.path)), patch) for patch in change.patches]
+        replays = [self._agents.replay(patch) for patch in change.patches]
         with _locked((replay.target for replay in replays), self._agents):
             for replay in replays:
                 with writing(replay.target.name):
@@ -133,7 +130,7 @@ class Committer:
                 return
             for before, after in apply(Plan(change.action, tuple(left)), self._read):
                 with writing(before.source.name):
-                    replace_file(before.source.path, before.raw, after.raw, _mode(after))
+                    _replacement(before, after).write()
             self._journal.keep([self._read(replay.target) for replay in replays])
         self._history.finish(change)
         self._state.database.notices.add(_("A change that was interrupted has now been finished."))
@@ -144,37 +141,41 @@ class Committer:
             with ExitStack() as stack:
                 staged = [stack.enter_context(_staged(revision)) for revision in revisions]
                 for revision, replacement in zip(revisions, staged, strict=True):
-                    with writing(revision.before.source.name):
-                        replacement.install()
-                    installed.append(revision)
+                    source = revision.before.source
+                    with writing(source.name):
+                        replacement.install(reader.path for reader in self._agents.readers(source))
+                        installed.append(revision)
+                        if revision.after.link:
+                            source.path.symlink_to(revision.after.link)
         except MemdeckError:
             # If this fails too, the change stays pending and the next start finishes it.
             for before, after in reversed(installed):
                 with writing(before.source.name):
                     now = self._read(before.source)
                     restored = Patch.between(after, before).apply(now)
-                    replace_file(before.source.path, now.raw, restored.raw, _mode(restored))
+                    _replacement(now, restored).write()
             self._history.cancel(change)
             raise
         try:
-            self._journal.keep([revision.after for revision in revisions])
-            self._history.finish(change)
+            with self._state.transaction():
+                self._journal.keep([revision.after for revision in revisions])
+                self._history.finish(change)
         except MemdeckError as error:
             # The files are written, so this is no refusal. The next start completes the record.
             self._state.database.notices.add(str(error))
 
 
-def _mode(document: Document) -> int | None:
-    """For a file that is created: the mode that it had, if it is being restored."""
-    return 0o600 if document.mode is None and document.source.private else document.mode
+def _replacement(before: Document, after: Document) -> Replacement:
+    source = before.source
+    # A file that is restored gets the mode that it had. A new private one is its owner's alone.
+    mode = 0o600 if after.mode is None and source.private else after.mode
+    return Replacement(source.path, before.raw, after.raw, mode, follows_link=source.follows_link)
 
 
 @contextmanager
 def _staged(revision: Revision) -> Iterator[Replacement]:
     source = revision.before.source
-    replacement = Replacement(
-        source.path, revision.before.raw, revision.after.raw, _mode(revision.after)
-    )
+    replacement = _replacement(revision.before, revision.after)
     try:
         with writing(source.name):
             replacement.stage()

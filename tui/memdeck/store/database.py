@@ -6,7 +6,14 @@ import sqlite3
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import (
+    AbstractContextManager,
+    ExitStack,
+    closing,
+    contextmanager,
+    nullcontext,
+    suppress,
+)
 from itertools import islice
 from pathlib import Path
 from typing import Any, TypeVar
@@ -39,6 +46,7 @@ class Database:
         self._holder: int | None = None
         self._patience = locks.MEMDECK_SECONDS
         self._busy_until = 0.0
+        self._writing: sqlite3.Connection | None = None
 
     @contextmanager
     def exclusive(self, patience: float = locks.MEMDECK_SECONDS) -> Iterator[None]:
@@ -68,7 +76,7 @@ class Database:
             with self._explaining():
                 if not self.path.exists():
                     return []
-                with closing(self._connect(to_write=False)) as db:
+                with self._reading() as db:
                     return list(islice(self.rows(read, db.execute(sql, values)), most))
         except MemdeckError as error:
             self.notices.add(str(error))
@@ -85,12 +93,20 @@ class Database:
 
     @contextmanager
     def transaction(self) -> Iterator[sqlite3.Connection]:
+        """Write all or nothing. One inside another joins it, and queries see what it wrote."""
         with self.exclusive():
+            if self._writing:
+                yield self._writing
+                return
             self.query(int, "SELECT 1 FROM changes LIMIT 1")  # Sets a corrupt file aside.
             with self._explaining():
                 self._create()
                 with closing(self._connect(to_write=True)) as db, db:
-                    yield db
+                    self._writing = db
+                    try:
+                        yield db
+                    finally:
+                        self._writing = None
                 # Left by an upgrade that was killed just after it succeeded.
                 self._copy.unlink(missing_ok=True)
 
@@ -126,6 +142,16 @@ class Database:
         """
         with suppress(FileExistsError):
             self.path.touch(mode=0o600, exist_ok=False)
+
+    def _reading(self) -> AbstractContextManager[sqlite3.Connection]:
+        if self._is_held() and self._writing:
+            return nullcontext(self._writing)
+        return closing(self._connect(to_write=False))
+
+    @property
+    def is_writing(self) -> bool:
+        """Whether this thread is inside a transaction."""
+        return self._is_held() and self._writing is not None
 
     def _is_held(self) -> bool:
         return self._holder == threading.get_ident()

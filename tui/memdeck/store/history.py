@@ -1,17 +1,23 @@
 """Every commit, recorded before it starts. The record serves undo and crash recovery."""
 
 import json
+import os
+import sqlite3
 import time
 from collections.abc import Mapping, Sequence
 from enum import StrEnum
+from pathlib import Path
 from typing import NamedTuple
 
 from memdeck.base import limits
 from memdeck.store.patch import Patch
 from memdeck.store.plan import Action
-from memdeck.store.state import OUTSIDE, PERSON, State
+from memdeck.store.state import OUTSIDE, PERSON, Relocation, State
 
 GIT = "git"
+_COLUMNS = "id, at, actor, action, status, patches, settles, author"
+_VISIBLE = """(project IN (?, ?) OR id IN
+    (SELECT change FROM changed_files JOIN readers USING (path) WHERE readers.project = ?))"""
 
 
 class Status(StrEnum):
@@ -53,7 +59,11 @@ class History:
         self._state = state
 
     def recent(self, limit: int | None = None, *, shared: bool = False) -> list[Change]:
-        """`shared` adds what was done to Global files from outside."""
+        """Return this project's changes, newest first.
+
+        `shared` adds changes from outside to Global files, and those that another project
+        was the first to notice in a file that this one reads.
+        """
         return self._select("status != 'pending' ORDER BY id DESC", most=limit, shared=shared)
 
     def get(self, change: int) -> Change | None:
@@ -66,12 +76,14 @@ class History:
         )
 
     def news(self, after: int, *, shared: bool) -> int:
-        """How many changes others have made since. A checkout is no news."""
-        sql = "SELECT count(*) FROM changes WHERE project IN (?, ?) "
-        sql += "AND id > ? AND actor != ? AND author != ?"
-        return sum(
-            self._state.database.query(int, sql, *self._projects(shared), after, PERSON, GIT)
-        )
+        """Count the changes that others have made since, apart from checkouts.
+
+        `shared` counts those to Global files too.
+        """
+        sql = f"SELECT count(*) FROM changes WHERE {_VISIBLE}"
+        sql += " AND id > ? AND actor != ? AND author != ?"
+        values = (*self._visible(with_global=shared), after, PERSON, GIT)
+        return sum(self._state.database.query(int, sql, *values))
 
     def pending(self) -> list[Change]:
         return self._select("status = 'pending' ORDER BY id")
@@ -128,7 +140,9 @@ class History:
         action = Action.CHECKOUT if by == GIT else Action.CHANGE
         row = (self._state.project, at, OUTSIDE, action, json.dumps(patches), by)
         with self._state.transaction() as db:
-            db.execute("INSERT INTO changes VALUES (NULL, ?, ?, ?, ?, 'done', ?, NULL, ?)", row)
+            sql = "INSERT INTO changes VALUES (NULL, ?, ?, ?, ?, 'done', ?, NULL, ?)"
+            change = db.execute(sql, row).lastrowid or 0
+            _list_files(db, change, patches)
             db.execute(
                 "DELETE FROM changes WHERE id IN (SELECT id FROM (SELECT id, count(*) OVER w AS n,"
                 " sum(length(patches)) OVER w AS size FROM changes WHERE project = ? AND actor = ?"
@@ -150,8 +164,20 @@ class History:
                 if kept:
                     row = (json.dumps(kept), change)
                     db.execute("UPDATE changes SET patches = ? WHERE id = ?", row)
+                    sql = "DELETE FROM changed_files WHERE change = ?"
+                    if db.execute(sql, (change,)).rowcount:
+                        _list_files(db, change, kept)
                 else:
                     db.execute("DELETE FROM changes WHERE id = ?", (change,))
+
+    def relocate(self, moved: Relocation) -> None:
+        """Point the changes of every project at the new places of their files."""
+        for folder in moved.folders:
+            as_stored = json.dumps(str(folder)).strip('"')
+            sql = f"SELECT {_COLUMNS} FROM changes WHERE instr(patches, ?)"
+            for change in self._state.database.query(_change, sql, as_stored):
+                patches = [p._replace(path=str(moved(Path(p.path)))) for p in change.patches]
+                self.rewrite({change.id: patches})
 
     def _first(self, condition: str, *values: object) -> Change | None:
         return next(iter(self._select(condition, *values, most=1)), None)
@@ -159,12 +185,23 @@ class History:
     def _select(
         self, condition: str, *values: object, most: int | None = None, shared: bool = False
     ) -> list[Change]:
-        columns = "id, at, actor, action, status, patches, settles, author"
-        sql = f"SELECT {columns} FROM changes WHERE project IN (?, ?) AND {condition}"
-        return self._state.database.query(_change, sql, *self._projects(shared), *values, most=most)
+        if shared:
+            whose, values = _VISIBLE, (*self._visible(with_global=True), *values)
+        else:
+            whose, values = "project = ?", (self._state.project, *values)
+        sql = f"SELECT {_COLUMNS} FROM changes WHERE {whose} AND {condition}"
+        return self._state.database.query(_change, sql, *values, most=most)
 
-    def _projects(self, shared: bool) -> tuple[str, str]:
-        return self._state.project, (self._state.shared if shared else self._state).project
+    def _visible(self, *, with_global: bool) -> tuple[str, str, str]:
+        """Return the values that `_VISIBLE` takes."""
+        own = self._state.project
+        return own, self._state.shared.project if with_global else own, own
+
+
+def _list_files(db: sqlite3.Connection, change: int, patches: Sequence[Patch]) -> None:
+    """List the files of a change from outside, so that each project that reads one shows it."""
+    rows = [(change, os.fsencode(patch.path)) for patch in patches]
+    db.executemany("INSERT OR IGNORE INTO changed_files VALUES (?, ?)", rows)
 
 
 def _change(

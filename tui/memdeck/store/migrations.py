@@ -1,8 +1,26 @@
 """Each format of the state file, as the step from the one before. A new file takes them all."""
 
+import json
+import os
 import sqlite3
+from collections.abc import Callable
+from contextlib import suppress
 
-_STEPS: tuple[tuple[str, ...], ...] = (
+
+def _mark_links(db: sqlite3.Connection) -> None:
+    paths = db.execute("SELECT path FROM copies").fetchall()
+    links = [(path,) for (path,) in paths if os.path.islink(os.fsdecode(path))]
+    db.executemany("UPDATE copies SET is_link = 1 WHERE path = ?", links)
+
+
+def _list_changed_files(db: sqlite3.Connection) -> None:
+    for change, patches in db.execute("SELECT id, patches FROM changes WHERE actor = 'outside'"):
+        with suppress(ValueError, TypeError, LookupError):  # A damaged row is reported when read.
+            rows = [(change, os.fsencode(patch[0])) for patch in json.loads(patches)]
+            db.executemany("INSERT OR IGNORE INTO changed_files VALUES (?, ?)", rows)
+
+
+_STEPS: tuple[tuple[str | Callable[[sqlite3.Connection], None], ...], ...] = (
     (
         """CREATE TABLE IF NOT EXISTS changes (
             id INTEGER PRIMARY KEY AUTOINCREMENT, project TEXT NOT NULL, at REAL NOT NULL,
@@ -32,6 +50,27 @@ _STEPS: tuple[tuple[str, ...], ...] = (
         )""",
         "CREATE INDEX seen_by_project ON seen (project, path, checksum)",
     ),
+    (
+        # A copy had one project. Now every project that reads the file is listed.
+        """CREATE TABLE copies (
+            path BLOB PRIMARY KEY, checksum INTEGER NOT NULL, is_link INTEGER NOT NULL,
+            at REAL NOT NULL, mode INTEGER, content BLOB NOT NULL
+        )""",
+        "INSERT INTO copies SELECT path, checksum, 0, at, mode, content FROM seen",
+        _mark_links,
+        """CREATE TABLE readers (
+            project TEXT NOT NULL, path BLOB NOT NULL, PRIMARY KEY (project, path)
+        )""",
+        "INSERT INTO readers SELECT project, path FROM seen",
+        "DROP TABLE seen",
+        """CREATE TABLE changed_files (
+            change INTEGER NOT NULL, path BLOB NOT NULL, PRIMARY KEY (change, path)
+        )""",
+        "CREATE INDEX changed_files_by_path ON changed_files (path)",
+        """CREATE TRIGGER change_deleted AFTER DELETE ON changes
+            BEGIN DELETE FROM changed_files WHERE change = old.id; END""",
+        _list_changed_files,
+    ),
 )
 VERSION = len(_STEPS)
 
@@ -45,6 +84,9 @@ def migrate(db: sqlite3.Connection) -> None:
     with db:
         db.execute("BEGIN IMMEDIATE")
         for version in range(version_of(db), VERSION):
-            for statement in _STEPS[version]:
-                db.execute(statement)
+            for step in _STEPS[version]:
+                if isinstance(step, str):
+                    db.execute(step)
+                else:
+                    step(db)
             db.execute(f"PRAGMA user_version = {version + 1}")

@@ -5,6 +5,7 @@ import json
 import os
 import stat
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -104,6 +105,10 @@ def read(
     A person's session follows a link out of the project to another Markdown file, and says so.
     A `confined` one, run by an agent, follows none.
     """
+    is_link_itself = not source.follows_link and os.path.islink(source.path)
+    if is_link_itself and not escape(source.path.parent, source.boundary, resolve):
+        with suppress(OSError):
+            return Document(source, link=os.readlink(source.path))
     outside = escape(source.path, source.boundary, resolve)
 
     def unread(error: str | None) -> Document:

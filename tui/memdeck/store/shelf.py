@@ -51,6 +51,10 @@ class Shelf:
         }
         return list(self._sources.values())
 
+    def paths_in(self, folder: Path) -> list[Path]:
+        """Return the files that a scan would find if the shelf were another folder."""
+        return [Path(item) for item in self._walk(str(folder), 0)]
+
     def source(self, name: str) -> Source:
         return self._describe(self.folder / name)
 

@@ -6,13 +6,14 @@ import json
 import os
 import sqlite3
 import time
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from itertools import islice
 from pathlib import Path
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from memdeck.store.database import Database
+from memdeck.store.purge import Purge
 from memdeck.text.digest import digest
 
 Body = TypeVar("Body")
@@ -24,8 +25,27 @@ OUTSIDE = "outside"
 _LANDMARKS = 40
 
 
+class Relocation(NamedTuple):
+    """Where folders and files have moved to. Call it with a path to get the new one."""
+
+    folders: Mapping[Path, Path]
+    files: Mapping[Path, Path]
+    """Those that were also renamed."""
+
+    def __call__(self, path: Path) -> Path:
+        if path in self.files:
+            return self.files[path]
+        for old, new in self.folders.items():
+            if path.is_relative_to(old):
+                return new / path.relative_to(old)
+        return path
+
+
 class Records(NamedTuple, Generic[Body]):
-    """One kind of record. Its name, and the JSON of its bodies, are part of the file's format."""
+    """One kind of record. Its name, and the JSON of its bodies, are part of the file's format.
+
+    A kind that holds people's text or paths says so here, and is listed in `lifecycle/kinds.py`.
+    """
 
     name: str
     most: int
@@ -33,6 +53,14 @@ class Records(NamedTuple, Generic[Body]):
     read: Callable[[Any], Body]
     """Raises for JSON of another shape."""
     must_stay: Callable[[Body], bool] = lambda _body: False
+    write: Callable[[Any], object] = lambda body: body
+    """Turns a body into JSON."""
+    texts: Callable[[Body], Sequence[str]] | None = None
+    """The texts in a body that a purge must look at."""
+    purged: Callable[[Body, Purge], Body | None] = lambda _body, _purge: None
+    """What is left of a body that holds a purged text. Usually nothing is."""
+    relocated: Callable[[Body, Relocation], Body] | None = None
+    """The body with its paths changed, for `attach`."""
 
 
 class KnownProject(NamedTuple):
@@ -57,8 +85,11 @@ class State:
     @contextmanager
     def transaction(self) -> Iterator[sqlite3.Connection]:
         """Also notes how this project's folder looks, to recognise it under another name."""
+        is_nested = self.database.is_writing
         with self.database.transaction() as db:
             yield db
+            if is_nested:
+                return
             row = (self.project, os.fsencode(self.folder), " ".join(landmarks(self.folder)))
             db.execute(
                 "INSERT INTO projects VALUES (?, ?, ?) ON CONFLICT DO UPDATE"
@@ -77,7 +108,7 @@ class State:
 
     def put(self, kind: Records[Any], records: Mapping[str, object]) -> None:
         rows = [
-            (self.project, kind.name, _storable(key), json.dumps(body), time.time())
+            (self.project, kind.name, _storable(key), json.dumps(kind.write(body)), time.time())
             for key, body in records.items()
         ]
         if not rows:
@@ -116,12 +147,39 @@ class State:
     def take_over(self, other: State) -> None:
         """Make another project's history and records this one's. Ours win a clash of keys."""
         with self.transaction() as db:
-            db.execute("DELETE FROM seen WHERE project = ?", (other.project,))
-            for table in ("changes", "records"):
+            for table in ("changes", "records", "readers"):
                 sql = f"UPDATE OR IGNORE {table} SET project = ? WHERE project = ?"
                 db.execute(sql, (self.project, other.project))
-            for table in ("records", "projects"):
+            for table in ("records", "readers", "projects"):
                 db.execute(f"DELETE FROM {table} WHERE project = ?", (other.project,))
+
+    def relocate(self, kinds: Iterable[Records[Any]], moved: Relocation) -> None:
+        """Change the paths in these kinds of record, and every key that is a path."""
+        with self.transaction() as db:
+            for kind in kinds:
+                if relocated := kind.relocated:
+                    old = self.all(kind)
+                    new = {key: relocated(body, moved) for key, body in old.items()}
+                    self.put(kind, {key: body for key, body in new.items() if body != old[key]})
+            sql = "SELECT DISTINCT key FROM records WHERE project = ?"
+            for key in self.database.query(str, sql, self.project):
+                if os.path.isabs(key) and (new_key := _storable(str(moved(Path(key))))) != key:
+                    sql = "UPDATE OR REPLACE records SET key = ? WHERE project = ? AND key = ?"
+                    db.execute(sql, (new_key, self.project, key))
+
+    def holding(self, kind: Records[Body], purge: Purge) -> dict[str, Body]:
+        """Return the records of one kind that hold what a purge erases."""
+        texts = kind.texts or (lambda _body: ())
+        return {key: body for key, body in self.all(kind).items() if purge.is_in(*texts(body))}
+
+    def purge(self, kind: Records[Body], purge: Purge) -> None:
+        left = {key: kind.purged(body, purge) for key, body in self.holding(kind, purge).items()}
+        self.delete(kind, [key for key, body in left.items() if body is None])
+        self.put(kind, {key: body for key, body in left.items() if body is not None})
+
+    def everywhere(self) -> list[State]:
+        """Return the state that all projects share, and that of each one."""
+        return [self.shared, *(self.of(known.path) for known in self.projects())]
 
     def _select(self, kind: Records[Body], clause: str, *values: object) -> dict[str, Body]:
         def read(key: str, body: str) -> tuple[str, Body]:

@@ -58,7 +58,7 @@ class Claude(Agent):
         moved_here = _memory_folder(shared | local)
         boundary = site.project if moved_here else None
         self._repository = git.main_worktree(site.project) or site.project
-        self.roots = {self.name: self._project_folder(self._repository)}
+        self.roots = self.roots_of(self._repository)
         default = self.roots[self.name] / "memory"
         folder = moved_here or _memory_folder(user) or default
         self._user = self.source(self.home / "CLAUDE.md", Scope.GLOBAL, Role.MEMORY)
@@ -80,6 +80,9 @@ class Claude(Agent):
             yield level.rules
         if self._nested:
             yield self._nested
+
+    def roots_of(self, project: Path) -> dict[str, Path]:
+        return {self.name: self._project_folder(project)}
 
     def instruct(self, prompt: Prompt) -> None:
         self._chain.send(prompt)

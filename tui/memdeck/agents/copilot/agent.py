@@ -52,15 +52,11 @@ class Copilot(Agent):
         ]
         self._users = [user for user in candidates if os.path.isdir(self.depends_on(user))]
         self._users = self._users or candidates[:1]
-        self._workspaces = self._find_workspaces()
+        self._workspaces = self._find_workspaces(site.project)
         self._pools = [
             user / "globalStorage/github.copilot-chat" / _MEMORIES for user in self._users
         ]
-        # A project has several when it is also opened as part of a multi-root workspace.
-        self.roots = {
-            f"{self.name}-{number}": folder
-            for number, folder in enumerate(sorted(self._workspaces), 1)
-        }
+        self.roots = self.roots_of(site.project)
         self._user_shelves = [
             Shelf(pool, partial(self._user_file, pool), suffix="", depth=3) for pool in self._pools
         ]
@@ -93,6 +89,11 @@ class Copilot(Agent):
 
     def locations(self) -> list[Location]:
         return [*self._user_shelves, *self._local_shelves, *self._always, *self._applied]
+
+    def roots_of(self, project: Path) -> dict[str, Path]:
+        # A project has several when it is also opened as part of a multi-root workspace.
+        folders = sorted(self._find_workspaces(project))
+        return {f"{self.name}-{number}": folder for number, folder in enumerate(folders, 1)}
 
     def instruct(self, prompt: Prompt) -> None:
         for source in self._always:
@@ -210,13 +211,13 @@ class Copilot(Agent):
         name = f"copilot:/memories/{path.relative_to(folder).as_posix()}"
         return self.source(path, scope, role, name=name)
 
-    def _find_workspaces(self) -> list[Path]:
-        """This project's extension folders, most recently used first."""
+    def _find_workspaces(self, project: Path) -> list[Path]:
+        """Return a project's extension folders, most recently used first."""
         folders = [self.depends_on(user / "workspaceStorage") for user in self._users]
         found = [
             storage
             for folder in folders
-            for storage in self.site.once(folder, _storages).get(self.site.project, ())
+            for storage in self.site.once(folder, _storages).get(project, ())
         ]
         if chosen := self.site.settings.options.get("copilot_workspace"):
             found.append(chosen)

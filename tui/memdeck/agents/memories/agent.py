@@ -42,7 +42,7 @@ class Memories(Agent):
         tree = chosen or site.project / ".memories"
         here = {"private": False, "boundary": None if chosen else site.project}
         private = site.folders.data / "archive"
-        self.roots = {self.name: private / digest(site.project)}
+        self.roots = self.roots_of(site.project)
         self.user = self._shelf(chosen or site.folders.data / "memories", Scope.GLOBAL, Role.MEMORY)
         self.repo = self._shelf(
             tree / "repo", Scope.REPO, Role.TOPIC, line_limit=REPO_LINES, **here
@@ -73,6 +73,9 @@ class Memories(Agent):
     def locations(self) -> list[Location]:
         archives = [self.archive, self._global_archive, self.private_archive]
         return [self.user, self.repo, self.session, *archives]
+
+    def roots_of(self, project: Path) -> dict[str, Path]:
+        return {self.name: self.site.folders.data / "archive" / digest(project)}
 
     def load(self, snapshot: Snapshot) -> Load:
         cap = _tightest_cap(snapshot.connected)

@@ -52,7 +52,7 @@ class Qwen(Agent):
             Shelf(self.root / ".qwen/rules", self.instructions, depth=8),
         ]
         user = Memory(self, self.home / "memories", Scope.GLOBAL, "user")
-        self.roots = {self.name: self._project_folder(self.root)}
+        self.roots = self.roots_of(self.root)
         project = Memory(self, self.roots[self.name] / "memory", Scope.PROJECT, "project")
         shared = {"private": False, "boundary": self.root}
         team = Memory(self, self.root / ".qwen/team-memory", Scope.PROJECT, "team", **shared)
@@ -67,6 +67,9 @@ class Qwen(Agent):
             yield from (memory.index, memory.shelf)
         yield from self._context
         yield from self._rules
+
+    def roots_of(self, project: Path) -> dict[str, Path]:
+        return {self.name: self._project_folder(project)}
 
     def instruct(self, prompt: Prompt) -> None:
         for source, root in self._context.items():

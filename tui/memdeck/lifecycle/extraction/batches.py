@@ -76,7 +76,7 @@ def consultation(
 
     Small chats share a request, which also shows the model what is said again.
     """
-    chats = ProjectChats(workspace.agents, workspace.site.project)
+    chats = workspace.chats()
     notices = []
     if given:
         chosen = list(chats.given(given))

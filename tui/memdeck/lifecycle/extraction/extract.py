@@ -118,7 +118,7 @@ class Extraction:
         """Apply the rules to these chats, or else to the named session's own."""
         if not given and not self._name:
             return
-        chats = ProjectChats(self._workspace.agents, self._workspace.site.project)
+        chats = self._workspace.chats()
         chosen = self._chosen(chats, given)
         for done, chat in enumerate(chosen):
             session = self._session_of(chat)

@@ -81,8 +81,12 @@ def _read(body: Any) -> Sighting:
     return sighting._replace(strength=Strength(sighting.strength))
 
 
-SIGHTINGS = Records("remark", KEPT, _read)
-ASIDES = Records("aside", KEPT, _read)
+def _texts(sighting: Sighting) -> list[str]:
+    return [sighting.text, sighting.quote]
+
+
+SIGHTINGS = Records("remark", KEPT, _read, texts=_texts)
+ASIDES = Records("aside", KEPT, _read, texts=_texts)
 """Asides are kept apart, because they are so many that they would push out the rest."""
 JUDGED = Records("judged", 2000, lambda marks: expect_all(marks, str))
 """By `Chat.key`, a mark for each part of the chat that a model has read."""
