@@ -11,8 +11,8 @@ if TYPE_CHECKING:
     from memdeck.base.errors import ConflictError, EncodingError, MemdeckError, SecretError
     from memdeck.checks.problem import Problem
     from memdeck.lifecycle.findings import Finding
-    from memdeck.lifecycle.proposals import Proposal
     from memdeck.project.preview import Preview
+    from memdeck.review.proposals import Proposal
     from memdeck.store.document import Entry
     from memdeck.store.plan import Add, Edit, Move, Plan, Remove
 
@@ -39,7 +39,7 @@ _HOMES = {
     "checks.problem": ("Problem",),
     "api.deck": ("Deck",),
     "base.errors": ("ConflictError", "EncodingError", "MemdeckError", "SecretError"),
-    "lifecycle.proposals": ("Proposal",),
+    "review.proposals": ("Proposal",),
     "lifecycle.findings": ("Finding",),
     "store.document": ("Entry",),
     "store.plan": ("Add", "Edit", "Move", "Plan", "Remove"),

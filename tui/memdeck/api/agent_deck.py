@@ -9,10 +9,10 @@ from memdeck.agents.registry import TREE
 from memdeck.api.deck import Deck
 from memdeck.base.errors import MemdeckError
 from memdeck.base.i18n import later
-from memdeck.lifecycle.proposals import Proposal, Step, propose
 from memdeck.lifecycle.sessions import Caller, find_session, project_of
 from memdeck.lifecycle.sync import REVIEW_ALL
 from memdeck.project.preview import Preview
+from memdeck.review.proposals import Proposal, Step, propose
 from memdeck.store.document import Entry
 from memdeck.store.masking import Masker
 from memdeck.store.reading import read_text

@@ -13,7 +13,7 @@ from memdeck.store.settings import Settings
 from memdeck.store.state import PERSON
 
 if TYPE_CHECKING:
-    from memdeck.lifecycle.proposals import Queue
+    from memdeck.review.queue import Queue
 
 
 class BaseDeck:
@@ -44,6 +44,6 @@ class BaseDeck:
 
     @cached_property
     def _queue(self) -> Queue:
-        from memdeck.lifecycle.proposals import Queue
+        from memdeck.review.queue import Queue
 
         return Queue(self._workspace)

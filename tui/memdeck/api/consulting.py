@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from memdeck.agents import registry
 from memdeck.api.base import BaseDeck
-from memdeck.lifecycle.proposals import Decision, Proposal, Step, propose
+from memdeck.review.proposals import Decision, Proposal, Step, propose
 from memdeck.store.settings import load_settings
 
 if TYPE_CHECKING:

@@ -15,11 +15,11 @@ from memdeck.api.stages import Stages
 from memdeck.base.errors import ConflictError, MemdeckError
 from memdeck.base.i18n import _
 from memdeck.checks.problem import Problem, ProblemKind
-from memdeck.lifecycle.proposals import Decision, Proposal, Step, propose
 from memdeck.project import outside, sharing
 from memdeck.project.preview import Preview, compare, preview
 from memdeck.project.sharing import Links
 from memdeck.project.view import View
+from memdeck.review.proposals import Decision, Proposal, Step, propose
 from memdeck.store.document import Document, Entry
 from memdeck.store.history import Change, Status
 from memdeck.store.plan import Action, Add, Edit, Intent, Move, Plan, Remove, Rewrite

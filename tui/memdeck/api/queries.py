@@ -216,7 +216,7 @@ class Queries(BaseDeck):
 
     def known_projects(self) -> list[Path]:
         """Every project that memdeck or an agent knows, the gone ones too."""
-        from memdeck.lifecycle.proposals import Queue
+        from memdeck.review.queue import Queue
 
         # A server that cannot tell its project leaves its Global proposals in the home folder.
         home = self._workspace.at(real_path(Path.home()))
@@ -225,7 +225,7 @@ class Queries(BaseDeck):
 
     def summary_of(self, project: Path) -> survey.Summary | None:
         """Nothing for one that has gone and left nothing behind."""
-        from memdeck.lifecycle.proposals import Queue
+        from memdeck.review.queue import Queue
 
         return survey.summary(
             self._workspace, project, len(Queue(self._workspace.at(project)).waiting())

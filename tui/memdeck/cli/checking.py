@@ -25,7 +25,7 @@ from memdeck.present.lines import Line, joined
 
 if TYPE_CHECKING:
     from memdeck.checks.problem import Problem
-    from memdeck.lifecycle.proposals import Proposal
+    from memdeck.review.proposals import Proposal
 
 
 @click.command(help=_("List what deserves pruning. Exits 1 on a secret or an unreadable file."))

@@ -27,7 +27,7 @@ from memdeck.lifecycle.findings import KINDS
 from memdeck.present import findings, report
 
 if TYPE_CHECKING:
-    from memdeck.lifecycle.proposals import Proposal
+    from memdeck.review.proposals import Proposal
 
 _RECENT_CHATS = 5
 

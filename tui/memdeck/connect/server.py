@@ -18,8 +18,8 @@ from memdeck.connect.clients import Client, ProjectServer
 from memdeck.connect.projects import Projects, only_project
 from memdeck.lifecycle.extraction import criteria
 from memdeck.lifecycle.findings import Finding
-from memdeck.lifecycle.proposals import Decision, Proposal
 from memdeck.present import report
+from memdeck.review.proposals import Decision, Proposal
 from memdeck.store.masking import Masker
 from memdeck.text.secrets import mask
 

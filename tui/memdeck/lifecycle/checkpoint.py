@@ -13,9 +13,10 @@ from memdeck.lifecycle.extraction.extract import Extracted
 from memdeck.lifecycle.extraction.proposing import novel
 from memdeck.lifecycle.findings import Kind
 from memdeck.lifecycle.notes import Note, note_files, notes_in, session_of
-from memdeck.lifecycle.proposals import Proposal, Queue, Step, propose
 from memdeck.lifecycle.sessions import Caller, Session, in_session
 from memdeck.project.workspace import Workspace
+from memdeck.review.proposals import Proposal, Step, propose
+from memdeck.review.queue import Queue
 from memdeck.store.document import Document, Role, Source
 from memdeck.store.masking import Masker
 from memdeck.store.plan import Action, Add, Edit, Intent, Plan, Rewrite, apply

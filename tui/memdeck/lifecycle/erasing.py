@@ -8,9 +8,9 @@ from memdeck.base.errors import MemdeckError
 from memdeck.base.i18n import _
 from memdeck.lifecycle import agent_log, mention_index
 from memdeck.lifecycle.kinds import KINDS
-from memdeck.lifecycle.proposals import PROPOSALS
 from memdeck.project import hooklog
 from memdeck.project.workspace import Workspace
+from memdeck.review.records import PROPOSALS
 from memdeck.store.document import Document, Role, Scope
 from memdeck.store.history import Change, History
 from memdeck.store.journal import Journal

@@ -5,8 +5,8 @@ from typing import Any
 from memdeck.base.i18n import later
 from memdeck.lifecycle.checkpoint import SLICES
 from memdeck.lifecycle.extraction.sightings import ASIDES, SIGHTINGS
-from memdeck.lifecycle.proposals import PROPOSALS
 from memdeck.project.sharing import LINKS
+from memdeck.review.records import PROPOSALS
 from memdeck.store.state import Records
 
 KINDS: dict[Records[Any], str] = {

@@ -10,9 +10,10 @@ from memdeck.base.i18n import _, later
 from memdeck.lifecycle import routing
 from memdeck.lifecycle.findings import Finding, Kind, require_kind
 from memdeck.lifecycle.notes import Note, notes_in
-from memdeck.lifecycle.proposals import Decision, Proposal, Queue, Step, propose
 from memdeck.lifecycle.sessions import APPENDS, Caller, Session, in_session
 from memdeck.project.workspace import Workspace
+from memdeck.review.proposals import Decision, Proposal, Step, propose
+from memdeck.review.queue import Queue
 from memdeck.store.document import Entry, Role, Scope, Source
 from memdeck.store.markdown import MARKDOWN
 from memdeck.store.plan import Action, Add, Edit, Intent, Plan

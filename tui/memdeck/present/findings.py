@@ -10,16 +10,16 @@ from typing import TYPE_CHECKING
 from memdeck.base.errors import MemdeckError
 from memdeck.base.i18n import _, later
 from memdeck.checks.problem import ProblemKind
-from memdeck.lifecycle.proposals import Step
 from memdeck.present import changes
 from memdeck.present.lines import Line, joined
+from memdeck.review.proposals import Step
 from memdeck.text.display import excerpt_at
 from memdeck.text.secrets import mask
 
 if TYPE_CHECKING:
     from memdeck.api.deck import Deck
     from memdeck.checks.problem import Problem
-    from memdeck.lifecycle.proposals import Proposal
+    from memdeck.review.proposals import Proposal
 
 _COMPARED_CHARS = 3000
 _WORD = re.compile(r"[a-zA-Z\d_]+ ?|.", re.DOTALL)

@@ -16,10 +16,10 @@ if TYPE_CHECKING:
     from memdeck.lifecycle.extraction.extract import Extracted
     from memdeck.lifecycle.initialize import Initialized
     from memdeck.lifecycle.prefetch import Prefetched
-    from memdeck.lifecycle.proposals import Proposal
     from memdeck.lifecycle.sync import Synced
     from memdeck.project.preview import Preview
     from memdeck.project.view import View
+    from memdeck.review.proposals import Proposal
     from memdeck.store.document import Document, Entry
     from memdeck.store.history import Change
     from memdeck.store.outline import Section

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from memdeck.agents.base import Doubt
     from memdeck.checks.problem import Problem
     from memdeck.lifecycle.overview import SessionStatus
-    from memdeck.lifecycle.proposals import Proposal
+    from memdeck.review.proposals import Proposal
     from memdeck.store.history import Change
 
 

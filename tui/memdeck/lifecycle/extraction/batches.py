@@ -20,11 +20,12 @@ from memdeck.chats.commands import CommandRun, messages_and_commands
 from memdeck.chats.finding import ProjectChats
 from memdeck.lifecycle.extraction import criteria
 from memdeck.lifecycle.extraction.sightings import JUDGED, judged_mark
-from memdeck.lifecycle.proposals import Decision, Queue
 from memdeck.lifecycle.sessions import SESSIONS
 from memdeck.model.consultation import Batch, Consultation, packed
 from memdeck.model.routes import Route
 from memdeck.project.workspace import Workspace
+from memdeck.review.proposals import Decision
+from memdeck.review.queue import Queue
 from memdeck.store.document import Role
 from memdeck.store.screening import without_secrets
 from memdeck.text.display import excerpt

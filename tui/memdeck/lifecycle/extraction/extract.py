@@ -27,7 +27,6 @@ from memdeck.lifecycle.extraction.sightings import (
     stored,
 )
 from memdeck.lifecycle.findings import SCOPES, Finding, Kind, Sighting, Strength, require_kind
-from memdeck.lifecycle.proposals import Proposal, Queue
 from memdeck.lifecycle.sessions import (
     FINDINGS,
     SESSIONS,
@@ -37,6 +36,8 @@ from memdeck.lifecycle.sessions import (
     find_session,
 )
 from memdeck.project.workspace import Workspace
+from memdeck.review.proposals import Proposal
+from memdeck.review.queue import Queue
 from memdeck.store.markdown import MARKDOWN
 from memdeck.store.screening import screen
 from memdeck.text.display import excerpt

@@ -13,9 +13,10 @@ from memdeck.lifecycle.extraction.rules.reach import is_choice_of_tools, is_pers
 from memdeck.lifecycle.extraction.sightings import Sightings, in_message, keyed
 from memdeck.lifecycle.findings import Finding, Kind, Sighting, Strength
 from memdeck.lifecycle.notes import Note, note_files, notes_in, session_of
-from memdeck.lifecycle.proposals import Decision, Proposal, Queue, Step, propose
 from memdeck.lifecycle.sessions import Session
 from memdeck.project.workspace import Workspace
+from memdeck.review.proposals import Decision, Proposal, Step, propose
+from memdeck.review.queue import Queue
 from memdeck.store.document import Document, Entry, Scope, Source
 from memdeck.text.display import excerpt
 from memdeck.text.secrets import find_secrets, mask

@@ -6,10 +6,10 @@ from functools import partial
 
 from memdeck.base.errors import MemdeckError
 from memdeck.base.i18n import _
-from memdeck.lifecycle.proposals import Proposal
 from memdeck.present import changes, findings
 from memdeck.present.lines import Line
 from memdeck.project.preview import Preview
+from memdeck.review.proposals import Proposal
 from memdeck.store.document import Source
 from memdeck.ui.pages import forms, saving
 from memdeck.ui.pages.browser import Browser

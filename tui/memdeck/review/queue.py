@@ -1,98 +1,23 @@
-"""Changes that wait for a person."""
+"""The proposals of one project."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
-from enum import StrEnum
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
 
 from memdeck.base import limits
 from memdeck.base.errors import ConflictError, MemdeckError
 from memdeck.base.i18n import _
 from memdeck.project.preview import preview
 from memdeck.project.workspace import Workspace
+from memdeck.review.proposals import Decision, Proposal, Step
+from memdeck.review.records import PROPOSALS
 from memdeck.store.document import Document, Entry
 from memdeck.store.plan import Action, Add, Edit, Intent, Move, Plan, Remove
 from memdeck.store.screening import screen
-from memdeck.store.state import Records, Relocation, expect_all
-from memdeck.text.digest import digest
 from memdeck.text.display import excerpt
-from memdeck.text.secrets import mask
 
 _MAYBES = 50
-
-
-class Step(StrEnum):
-    """What a proposal would do."""
-
-    ADD = "add"
-    REPLACE = "replace"
-    FORGET = "forget"
-    MOVE = "move"
-
-
-class Decision(StrEnum):
-    WAITING = "waiting"
-    ACCEPTED = "accepted"
-    REJECTED = "rejected"
-
-
-@dataclass(frozen=True)
-class Proposal:
-    """Its field names are part of the state file's format."""
-
-    id: str
-    action: Step
-    kind: str
-    text: str
-    target: Path
-    evidence: tuple[str, ...] = ()
-    old: tuple[str, str] | None = None
-    """The file and the id of the entry that is replaced, forgotten or moved."""
-    why: str = ""
-    """In English; `_` translates it."""
-    session: str = ""
-    found: str = ""
-    """The text as it was first proposed, so that an edit does not bring it back."""
-    sightings: tuple[str, ...] = ()
-    """The keys of those that it rests on. Stored as `remarks`."""
-    target_existed: bool = False
-    status: Decision = Decision.WAITING
-    change: int | None = None
-    sure: bool = True
-    """If not, it is a maybe: accepted only by name, and not counted as waiting."""
-    absorbed: tuple[tuple[str, str], ...] = ()
-    """Like `old`, the further entries that a merge removes."""
-    lost: tuple[str, ...] = ()
-    """What the old text said exactly, and the new one does not."""
-    by_tool: bool = False
-    """Its evidence is from a command or its output, and not from the person."""
-
-    @property
-    def has_new_text(self) -> bool:
-        return self.action in (Step.ADD, Step.REPLACE)
-
-
-def propose(
-    action: Step, kind: str, text: str, target: Path, old: Entry | None = None, **details: Any
-) -> Proposal:
-    text = mask(text)
-    details["evidence"] = tuple(dict.fromkeys(map(mask, details.get("evidence", ()))))
-    place = (str(old.source.path), old.id) if old else None
-    identity = digest(action is Step.FORGET and place, action is Step.MOVE and place, text)[:8]
-    existed = target.exists()
-    return Proposal(
-        identity,
-        action,
-        kind,
-        text,
-        target,
-        old=place,
-        found=text,
-        target_existed=existed,
-        **details,
-    )
 
 
 class Queue:
@@ -200,55 +125,6 @@ class Queue:
         if proposal.target_existed and not proposal.target.exists():
             return _("The target file is gone. Accepting creates it again.")
         return None
-
-
-def _as_record(proposal: Proposal) -> dict[str, Any]:
-    fields = vars(proposal) | {"target": str(proposal.target)}
-    fields["remarks"] = fields.pop("sightings")
-    return fields
-
-
-def _from_record(body: dict[str, Any]) -> Proposal:
-    fields: dict[str, Any] = {
-        key: tuple(value) if isinstance(value, list) else value for key, value in body.items()
-    }
-    fields["sightings"] = fields.pop("remarks")
-    fields["absorbed"] = tuple((str(path), str(name)) for path, name in body.get("absorbed", ()))
-    fields |= {
-        "target": Path(body["target"]),
-        "action": Step(body["action"]),
-        "status": Decision(body["status"]),
-    }
-    proposal = Proposal(**fields)
-    texts = [proposal.id, proposal.kind, proposal.text, proposal.why, proposal.found]
-    expect_all(
-        [*texts, *proposal.evidence, *proposal.sightings, *proposal.lost, *(proposal.old or ())],
-        str,
-    )
-    return proposal
-
-
-def _relocated(proposal: Proposal, moved: Relocation) -> Proposal:
-    def place(old: tuple[str, str]) -> tuple[str, str]:
-        return str(moved(Path(old[0]))), old[1]
-
-    return replace(
-        proposal,
-        target=moved(proposal.target),
-        old=proposal.old and place(proposal.old),
-        absorbed=tuple(map(place, proposal.absorbed)),
-    )
-
-
-PROPOSALS = Records(
-    "proposal",
-    5000,
-    _from_record,
-    must_stay=lambda p: p.sure and p.status is Decision.WAITING,
-    write=_as_record,
-    texts=lambda p: [p.text, p.found, *p.evidence, *p.lost],
-    relocated=_relocated,
-)
 
 
 def ids_of(entry: Entry, path: Path) -> list[str]:

@@ -1,0 +1,1 @@
+"""Proposals: changes that checks, stages and agents suggest, and that a person decides on."""
