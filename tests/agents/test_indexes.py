@@ -59,3 +59,49 @@ def test_a_forgotten_topic_takes_only_its_own_line(box, agent):
     assert index.read_text("utf-8") == INDEX.replace(LINE, "")
     box.run("undo")
     assert index.read_text("utf-8") == INDEX
+
+
+@pytest.fixture
+def described(box, qwen):
+    """A topic that memdeck made for one entry, after which its description is written."""
+    box.deck().remember("Zebulon is the code name of the client", agent="qwen", scope="global")
+    (topic,) = (box.home / ".qwen/memories").glob("note-*")
+    return topic
+
+
+@pytest.mark.parametrize("more", ["", "- Use uv\n", "\n## Tools\n\n- Use uv\n"])
+@pytest.mark.parametrize("way", ["forget", "keyword", "move"])
+def test_qwens_description_leaves_with_its_entry(box, qwen, described, way, more):
+    box.append(described, more)
+    before = described.read_bytes(), qwen()
+    entry = one(box.deck(), "Zebulon is the code name of the client")
+    commands = {
+        "forget": ["forget", "--id", entry.id],
+        "keyword": ["forget", "--all", "--yes", "Zebulon"],
+        "move": ["move", entry.id, "atomcode:project"],
+    }
+    box.run(*commands[way])
+    line = f"- [Use uv]({described.name}) — Use uv\n" if more else ""
+    assert qwen() == INDEX.replace(LINE, line + LINE)
+    assert described.exists() == bool(more)
+    assert not more or "Zebulon" not in described.read_text("utf-8")
+    box.run("undo")
+    assert (described.read_bytes(), qwen()) == before
+
+
+def test_qwens_new_description_repeats_no_secret(box, qwen, described):
+    key = "ghp_" + "aB3dE5fG7h" * 3 + "K9mN2p"
+    box.append(described, f"- Deploy with {key}\n")
+    deck = box.deck()
+    deck.forget([one(deck, "Zebulon is the code name of the client")])
+    assert "Deploy with" in qwen()
+    assert key[:8] not in qwen()
+    assert described.read_text("utf-8").count(key) == 1
+
+
+def test_a_keyword_in_qwens_own_description_and_in_an_entry_leaves_both(box, qwen):
+    topic = box.home / ".qwen/memories/ports.md"
+    box.append(topic, "- No other ports in use\n")
+    box.run("forget", "--all", "--yes", "ports in use")
+    assert "in use" not in topic.read_text("utf-8") + qwen()
+    assert "(ports.md) — Port 80" in qwen()
