@@ -69,6 +69,23 @@ def test_the_model_gets_no_tools_starts_no_hook_and_leaves_no_chat(box, route):
     assert not [*box.home.glob(".claude/projects/*/*.jsonl"), *box.home.glob(".codex/sessions/*")]
 
 
+@pytest.mark.parametrize("route", ["claude", "codex"])
+def test_the_persons_skills_stay_out_of_the_request(box, route):
+    for folder in (".agents", ".codex", ".claude"):
+        skill = f"---\nname: dunning{folder[1:]}\ndescription: Writes dunning letters\n---\nSteps\n"
+        box.write(box.home / folder / f"skills/dunning{folder[1:]}/SKILL.md", skill)
+    done, model = extract(box, route, good)
+    assert done.returncode == 0
+    assert "dunning" not in model.sent()
+
+
+def test_claude_codes_verbose_setting_does_not_hide_the_answer(box):
+    box.write(box.home / ".claude.json", '{"verbose": true}')
+    box.write(box.home / ".claude/settings.json", '{"verbose": true}')
+    done, _model = extract(box, "claude", good)
+    assert [p["text"] for p in json.loads(done.stdout)["proposals"]] == ["Money is stored in cents"]
+
+
 @pytest.mark.parametrize(("reply", "cause"), FAILURES.values(), ids=FAILURES)
 @pytest.mark.parametrize("route", ROUTES)
 def test_a_failure_names_its_cause_and_leaves_the_chat_unread(box, route, reply, cause):
