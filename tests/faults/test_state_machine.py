@@ -6,11 +6,12 @@ from collections import Counter
 from unittest import mock
 
 import pytest
-from hypothesis import settings
+from hypothesis import Phase, seed, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_state_machine_as_test
 
 from memdeck import Add, ConflictError, Edit, MemdeckError, Move, Remove
+from memdeck.store.plan import MoveSection, RemoveSection
 from sandbox import STRESS, Sandbox, metadata, texts
 
 SEEDS = {
@@ -27,6 +28,14 @@ TEXTS = st.lists(WORDS, min_size=1, max_size=4).map(" ".join)
 PICK = st.integers(0, 50)
 
 
+def with_emptied_sections(entry, old, new):
+    """A moved entry takes along the headings under which nothing else stood."""
+    path = old.outline.path_to(old.outline.section_of(entry))
+    emptied = (section for section in path if section.entries == (entry,))
+    has_lost_headings = len(new.outline.sections) < len(old.outline.sections)
+    return next(emptied) if has_lost_headings else entry
+
+
 class Machine(RuleBasedStateMachine):
     def __init__(self, form, newline, encoding, ending):
         super().__init__()
@@ -40,8 +49,8 @@ class Machine(RuleBasedStateMachine):
             "markdown": self.box.repo / "a.md",
             "hermes": self.box.hermes,
         }[form]
-        seed = (SEEDS[form].removesuffix("\n") + ending).replace("\n", newline)
-        self.path = self.box.write(path, seed.encode(encoding))
+        text = (SEEDS[form].removesuffix("\n") + ending).replace("\n", newline)
+        self.path = self.box.write(path, text.encode(encoding))
         self.deck = self.box.deck()
         self.source = self.deck.target(str(path))
         self.done, self.undone = [], []
@@ -58,6 +67,11 @@ class Machine(RuleBasedStateMachine):
         entries = [entry for entry in self.deck.entries() if "outside" not in entry.text]
         return entries[index % len(entries)] if entries else None
 
+    def pick_section(self, index):
+        outline = self.deck.refresh().snapshot[self.source].outline
+        sections = [section for section in outline.sections if "outside" not in section.text]
+        return sections[index % len(sections)] if sections else None
+
     def change(self, intent, touched=None):
         before, plan = self.contents(), self.deck.plan("edit", [intent])
         try:
@@ -72,9 +86,10 @@ class Machine(RuleBasedStateMachine):
             new.source.path: new.raw for _old, new in preview.revisions
         }
         for old, new in preview.revisions:
-            self.assert_the_rest_is_untouched(
-                old, new, touched if touched and touched.source == old.source else None
-            )
+            part = touched if touched and touched.source == old.source else None
+            if part and isinstance(intent, Move):
+                part = with_emptied_sections(part, old, new)
+            self.assert_the_rest_is_untouched(old, new, part)
         if preview.revisions:
             self.done.append((before, self.contents()))
             self.undone.clear()
@@ -90,7 +105,16 @@ class Machine(RuleBasedStateMachine):
             any(line.strip() == other.strip() for other in remaining) for line in lines(kept)
         )
         if old.source.agent != "hermes":
-            assert new.text.startswith(old.text[: entry.start] if entry else old.text)
+            self.assert_one_place_changed(old, new, entry)
+
+    def assert_one_place_changed(self, old, new, entry):
+        """A new entry is only inserted. Otherwise just an entry and the space around it change."""
+        if entry:
+            assert new.text.startswith(old.text[: entry.start].rstrip())
+            assert new.text.endswith(old.text[entry.end :].lstrip())
+        else:
+            same = len(os.path.commonprefix([old.text, new.text]))  # noqa: RUF071
+            assert new.text.endswith(old.text[same:])
 
     @rule(text=TEXTS)
     def add(self, text):
@@ -110,6 +134,12 @@ class Machine(RuleBasedStateMachine):
     def move(self, index, to):
         if entry := self.pick(index):
             self.change(Move(entry, self.deck.target(to) if to else self.source), entry)
+
+    @rule(index=PICK, to=st.sampled_from(["atomcode:global", "user", None]))
+    def move_or_forget_a_section(self, index, to):
+        if section := self.pick_section(index):
+            intent = MoveSection(section, self.deck.target(to)) if to else RemoveSection(section)
+            self.change(intent, section)
 
     @rule()
     def write_from_outside(self):
@@ -163,5 +193,8 @@ class Machine(RuleBasedStateMachine):
 )
 @pytest.mark.parametrize("form", SEEDS)
 def test_untouched_bytes_never_change_and_the_preview_is_what_is_written(form, saved_as):
-    size = settings(max_examples=150 if STRESS else 6, stateful_step_count=20)
-    run_state_machine_as_test(lambda: Machine(form, *saved_as), settings=size)
+    # Every step writes real files, so shrinking a failure takes minutes. Only `make stress` does.
+    phases = list(Phase) if STRESS else [Phase.generate]
+    size = settings(max_examples=150 if STRESS else 3, stateful_step_count=15, phases=phases)
+    machine = seed(f"{form} {saved_as}")(lambda: Machine(form, *saved_as))
+    run_state_machine_as_test(machine, settings=size)

@@ -33,7 +33,8 @@ class Pair(NamedTuple):
 class _Place(NamedTuple):
     """What an entry stands under. "Port 3000" means one thing under each heading."""
 
-    heading: str
+    headings: tuple[str, ...]
+    """The titles above it. The file's own title counts only where there is no other."""
     label: str
     """The line that introduces its list, such as "Before a release:"."""
 
@@ -119,10 +120,11 @@ def _instructions(view: View, agent: str) -> list[Entry]:
 
 def _places(document: Document) -> Iterator[tuple[Entry, _Place]]:
     """Yield the entries that state something, which labels and bare lists of links do not."""
-    place = _Place("", "")
+    place, top = _Place((), ""), document.outline.top
     for entry in document.entries:
-        if entry.heading != place.heading or entry.shape is Shape.PARAGRAPH:
-            place = _Place(entry.heading, "")
+        headings = entry.headings[len(top.headings) :] or entry.headings
+        if headings != place.headings or entry.shape is Shape.PARAGRAPH:
+            place = _Place(headings, "")
         if _is_label(entry):
             place = place._replace(label=entry.text)
         elif "]" not in entry.text or len(terms(without_targets(entry.text))) > 2:

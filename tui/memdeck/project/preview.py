@@ -114,7 +114,7 @@ class Preview:
     @cached_property
     def warnings(self) -> list[str]:
         notes = []
-        moves = [intent for intent in self.plan.intents if isinstance(intent, Move)]
+        moves = self.plan.moves
         exposing = {move.target for move in moves if move.entry.source.private}
         for before, after in self.revisions:
             name = after.source.name

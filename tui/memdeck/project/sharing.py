@@ -1,6 +1,8 @@
 """One entry for several agents. The copies stay linked, so that they can be kept alike."""
 
 import os
+import re
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -14,11 +16,24 @@ from memdeck.project.view import View
 from memdeck.project.workspace import Workspace
 from memdeck.store.document import Document, Entry, Scope, Source
 from memdeck.store.links import links
-from memdeck.store.plan import Action, Add, Edit, Intent, Move, Plan, Remove
+from memdeck.store.outline import Section
+from memdeck.store.plan import (
+    Action,
+    Add,
+    Edit,
+    Intent,
+    Move,
+    MoveSection,
+    Plan,
+    Remove,
+    entries_of,
+    moving,
+)
 from memdeck.store.state import Records, Relocation, expect_all
 
 ALL = "all"
 _WORDINGS = 10
+_LINKED_FOLDER = re.compile(r"\]\([^():\s]*/")
 
 
 class Link(NamedTuple):
@@ -74,9 +89,9 @@ class Links:
     def follow(self, done: Preview, change: int) -> None:
         """Call after a commit."""
         known, changed = self._state.all(LINKS), dict[str, Link]()
-        for intent in done.plan.intents:
-            if not isinstance(intent, Edit | Remove | Move):
-                continue
+        changes = [intent for intent in done.plan.intents if isinstance(intent, Edit | Remove)]
+        intents: list[Edit | Remove | Move] = [*changes, *done.plan.moves]
+        for intent in intents if known else ():
             path, text = str(intent.entry.source.path), intent.entry.text
             for key, link in (known | changed).items():
                 if path not in link.paths or text not in link.wordings:
@@ -91,42 +106,56 @@ class Links:
                     moved = [] if intent.target.is_archive else [str(intent.target.path)]
                     changed[key] = link._replace(paths=link.paths + moved, left=left)
         if done.plan.action == Action.SHARE:
-            origins = [intent.entry for intent in done.plan.intents if isinstance(intent, Move)]
-            # An index line that an agent makes for a copy is no copy.
-            written = {after.source.path.name for _before, after in done.revisions}
-            copies = origins + [
-                e for e in done.added if written.isdisjoint(map(os.path.basename, links(e.text)))
-            ]
-            paths = list(dict.fromkeys(str(entry.source.path) for entry in copies))
-            changed[str(change)] = Link(paths, list(dict.fromkeys(e.text for e in copies)), change)
+            changed |= _new_links(done, change)
         with suppress(MemdeckError):  # The files are written, so this is no refusal.
             self._state.put(LINKS, changed)
 
 
-def plan_share(workspace: Workspace, entry: Entry, agents: Sequence[str]) -> Plan:
-    scope = "global" if entry.source.scope is Scope.GLOBAL else "project"
+def _new_links(done: Preview, change: int) -> dict[str, Link]:
+    """Link the copies that a share made: one link for an entry, or for each entry of a section."""
+    # An index line that an agent makes for a copy is no copy.
+    written = {after.source.path.name for _before, after in done.revisions}
+    copies = [move.entry for move in done.plan.moves]
+    copies += (e for e in done.added if written.isdisjoint(map(os.path.basename, links(e.text))))
+    is_section = any(isinstance(intent, MoveSection) for intent in done.plan.intents)
+    groups: dict[str, list[Entry]] = defaultdict(list)
+    for entry in copies:
+        groups[_comparable(entry.text) if is_section else ""].append(entry)
+    found = {}
+    for number, group in enumerate(groups.values()):
+        paths = list(dict.fromkeys(str(entry.source.path) for entry in group))
+        wordings = list(dict.fromkeys(entry.text for entry in group))
+        found[f"{change}.{number}" if number else str(change)] = Link(paths, wordings, change)
+    return found
 
-    def copy_to(target: Source) -> Move:
-        for link in links(entry.text):
-            here, there = (os.path.exists(s.path.parent / link) for s in (entry.source, target))
+
+def plan_share(workspace: Workspace, part: Entry | Section, agents: Sequence[str]) -> Plan:
+    """Plan to copy an entry or a section to each agent that does not receive all of it."""
+    scope = "global" if part.source.scope is Scope.GLOBAL else "project"
+
+    def copy_to(target: Source) -> Intent:
+        # A section's links are rewritten for their new place, but an entry keeps its words.
+        for link in links(part.text) if isinstance(part, Entry) else ():
+            here, there = (os.path.exists(s.path.parent / link) for s in (part.source, target))
             if here and not there:
                 raise MemdeckError(
                     _("Other agents cannot reach {file}. Share an entry from it.", file=link)
                 )
-        return Move(entry, target, copy=True)
+        return moving(part, target, copy=True)
 
-    return _plan(workspace, entry.text, agents, scope, copy_to)
+    texts = [entry.text for entry in entries_of([part])]
+    return _plan(workspace, texts, agents, scope, copy_to)
 
 
 def plan_remember(
     workspace: Workspace, text: str, agents: Sequence[str], scope: str | None
 ) -> Plan:
-    return _plan(workspace, text, agents, scope or "project", lambda target: Add(target, text))
+    return _plan(workspace, [text], agents, scope or "project", lambda target: Add(target, text))
 
 
 def _plan(
     workspace: Workspace,
-    text: str,
+    texts: Sequence[str],
     agents: Sequence[str],
     scope: str,
     intent_for: Callable[[Source], Intent],
@@ -146,7 +175,7 @@ def _plan(
     for name, target in sorted(
         targets.items(), key=lambda pair: (not pair[1].borrowed, not pair[1].is_instructions)
     ):
-        if not _receives(workspace.revised(now, [], name), name, text):
+        if not _receives(workspace.revised(now, [], name), name, texts):
             plan = plan._replace(intents=(*plan.intents, intent_for(target)))
             now = preview(workspace, plan, view).after
     return plan
@@ -159,12 +188,19 @@ def _in_use(workspace: Workspace, view: View) -> Iterator[str]:
             yield agent.name
 
 
-def _receives(view: View, agent: str, text: str) -> bool:
+def _receives(view: View, agent: str, texts: Sequence[str]) -> bool:
+    """Tell whether an agent receives all of some entries, apart from case, spacing and paths."""
     loads = [view.loads[n] for n in (agent, *[TREE] * (agent in view.connected)) if n in view.loads]
-    words = text.casefold().split()
-    return any(
-        verdict.fate.is_received and entry.text.casefold().split() == words
+    received = {
+        _comparable(entry.text)
         for load in loads
         for document, verdicts in load.verdicts.items()
         for entry, verdict in zip(document.entries, verdicts, strict=False)
-    )
+        if verdict.fate.is_received
+    }
+    return all(_comparable(text) in received for text in texts)
+
+
+def _comparable(text: str) -> str:
+    """Copies in different folders differ in the folders of their relative links."""
+    return " ".join(_LINKED_FOLDER.sub("](", text).casefold().split())

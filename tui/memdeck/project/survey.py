@@ -94,15 +94,17 @@ def search(workspace: Workspace, words: Sequence[str]) -> list[Match]:
             name, text = document.source.path.name.casefold(), document.text.casefold()
             if all(word in name or word in text for word in wanted):
                 missing = [word for word in wanted if word not in name]
-                entries = [
-                    e
-                    for e in document.entries
-                    if all(w in e.text.casefold() for w in missing or wanted)
-                ]
+                entries = [e for e in document.entries if _holds(e, missing or wanted)]
                 if not entries and not missing:
                     entries = list(document.entries[:1])
                 found += (Match(path, view, entry) for entry in entries)
     return found
+
+
+def _holds(entry: Entry, words: Sequence[str]) -> bool:
+    """Tell whether every word is in an entry or in one of its headings."""
+    text = "\n".join([*entry.headings, entry.text]).casefold()
+    return all(word in text for word in words)
 
 
 def _at(workspace: Workspace, path: Path) -> Workspace:

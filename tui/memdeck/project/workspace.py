@@ -250,7 +250,7 @@ class Workspace:
         from memdeck.store.plan import Add
 
         snapshot = self.view.snapshot
-        plan = plan.retargeted(lambda source: snapshot[source].source)
+        plan = plan.retargeted(lambda source: snapshot[source].source).with_entries_of_sections()
         intents: Sequence[Intent] = plan.intents
         for name in dict.fromkeys(r.agent for source in plan.sources for r in self.readers(source)):
             intents = self.agent(name).follow_up(current, intents)

@@ -182,6 +182,7 @@ class Draft:
             text, raws = place(after, [*placed, *self._sections_in])
             after, written = after.holding(text), written + raws
         self._verify(after, written)
+        self._verify_sections(after)
         return after
 
     def _verify(self, after: Document, written: list[str]) -> None:
@@ -190,6 +191,21 @@ class Draft:
             raise MemdeckError(_("That would not be one entry in {file}.", file=name))
         if self.format.broken(after) and not self.format.broken(self.before):
             raise MemdeckError(_("The agent could no longer read {file}.", file=name))
+
+    def _verify_sections(self, after: Document) -> None:
+        """Refuse a section that its new neighbours would turn into something else, such as code."""
+        for arrival in self._sections_in:
+            expected = {entry.text for entry in self._staying()}
+            expected |= {entry.text for entry in Document(after.source, text=arrival.text).entries}
+            if not expected <= {entry.text for entry in after.entries}:
+                raise MemdeckError(
+                    _(
+                        "“{title}” would be read differently in {file}. Close any open block of "
+                        "code first.",
+                        title=excerpt(arrival.section.title),
+                        file=after.source.name,
+                    )
+                )
 
     def _take_what_introduced_moved_entries(self) -> None:
         """A lead-in or a heading goes once all that stood under it has moved, and taken a copy."""
@@ -276,7 +292,11 @@ def _says_more_than_its_entries(section: Section) -> bool:
     """Say whether it holds a comment, a merge marker, or a heading with nothing under it."""
     for inner in section.walk():
         is_bare = not inner.children and not inner.own_entries
-        if is_bare or any(block.shape is Shape.COMMENT for block in inner.blocks):
+        if (
+            is_bare
+            or inner.opening_comment
+            or any(block.shape is Shape.COMMENT for block in inner.blocks)
+        ):
             return True
     return _has_merge_marker(section)
 

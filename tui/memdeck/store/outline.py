@@ -16,6 +16,10 @@ if TYPE_CHECKING:
     from memdeck.text.tokens import Tokenizer
 
 _BOLD_LABEL = re.compile(r"(\*\*|__)[^*_\n]{1,80}\1")
+_PROHIBITION = re.compile(
+    r"\b(?:never|not|don['’]?ts?|avoid|forbidden|prohibited)\b|不要|不得|不许|禁止|严禁|切勿|避免",
+    re.IGNORECASE,
+)
 
 
 class Section:
@@ -24,7 +28,13 @@ class Section:
     An outline's root is a section too. It has level 0 and no heading, and spans the file.
     """
 
-    def __init__(self, document: Document, heading: Block | None, parent: Section | None) -> None:
+    def __init__(
+        self,
+        document: Document,
+        heading: Block | None,
+        parent: Section | None,
+        opening_comment: Block | None = None,
+    ) -> None:
         self.document: Final = document
         self.heading: Final = heading
         self.parent: Final = parent
@@ -33,7 +43,10 @@ class Section:
         self.line: Final = heading.line if heading else 1
         self.headings: Final[tuple[str, ...]] = (*parent.headings, self.title) if parent else ()
         """The titles from the outermost section down to this one."""
-        self.start: Final = heading.start if heading else 0
+        self.opening_comment: Final = opening_comment
+        """A comment right above its heading, such as the marker of a generated section."""
+        first = opening_comment or heading
+        self.start: Final = first.start if first else 0
         self.end = len(document.text)
         """Where the next section of this level or a higher one starts."""
         self.children: list[Section] = []
@@ -67,7 +80,8 @@ class Section:
 
     @property
     def last_line(self) -> int:
-        return self.line + self.text.rstrip().count("\n")
+        start = self.heading.start if self.heading else 0
+        return self.line + self.document.text[start : self.end].rstrip().count("\n")
 
     def tokens(self, tokenizer: Tokenizer) -> int:
         """Count what the section costs an agent that reads all of it."""
@@ -134,10 +148,11 @@ class Outline:
         current = self.root
         for block in document.blocks:
             if block.shape is Shape.HEADING:
+                comment = current.blocks.pop() if _ends_in_opening_comment(current, block) else None
                 while current.parent and current.level >= block.level:
-                    current.end = block.start
+                    current.end = (comment or block).start
                     current = current.parent
-                section = Section(document, block, current)
+                section = Section(document, block, current, comment)
                 current.children.append(section)
                 self.sections.append(section)
                 current = section
@@ -157,11 +172,12 @@ class Outline:
         """The section that stands for the whole file: its title, if it has one, or else the root.
 
         A title is a first-level heading with every entry and every other heading under it. It
-        names the file, so it is not taken to qualify the rules below it.
+        names the file, so it does not qualify the rules below it, unless it is a prohibition.
         """
         sections = self.root.children
         has_title = len(sections) == 1 and sections[0].level == 1 and not self.root.own_entries
-        return sections[0] if has_title else self.root
+        is_name = has_title and not _PROHIBITION.search(sections[0].title)
+        return sections[0] if is_name else self.root
 
     def find(self, headings: tuple[str, ...], repeat: int = 0) -> Section | None:
         return self._by_headings.get((headings, repeat))
@@ -189,6 +205,22 @@ def is_lead_in(block: Block | Entry) -> bool:
     if block.shape is not Shape.PARAGRAPH:
         return False
     return block.text.rstrip("*_").endswith((":", "：")) or bool(_BOLD_LABEL.fullmatch(block.text))
+
+
+def _ends_in_opening_comment(section: Section, next_heading: Block) -> bool:
+    """Tell whether a section's last block is a comment that belongs to the next heading.
+
+    Such a comment touches that heading, and a blank line separates it from the block above.
+    """
+    blocks = [section.heading, *section.blocks[-2:]]
+    if len(blocks) < 2:
+        return False
+    above, last = blocks[-2:]
+    if above is None or last is None or last.shape is not Shape.COMMENT:
+        return False
+    text = section.document.text
+    touches_heading = text.count("\n", last.end, next_heading.start) == 1
+    return touches_heading and text.count("\n", above.end, last.start) > 1
 
 
 def _passages(section: Section) -> Iterator[Passage]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from datetime import datetime
 from enum import StrEnum
 from typing import TYPE_CHECKING, NamedTuple
@@ -120,6 +120,22 @@ Intent = (
 )
 
 
+def removing(part: Entry | Section) -> Remove | RemoveSection:
+    """Return the intent that removes an entry or a section."""
+    return Remove(part) if isinstance(part, Entry) else RemoveSection(part)
+
+
+def moving(part: Entry | Section, target: Source, copy: bool = False) -> Move | MoveSection:
+    """Return the intent that moves or copies an entry or a section."""
+    return Move(part, target, copy) if isinstance(part, Entry) else MoveSection(part, target, copy)
+
+
+def entries_of(parts: Iterable[Entry | Section]) -> list[Entry]:
+    """List some entries and the entries of some sections, each once."""
+    groups = ([part] if isinstance(part, Entry) else part.entries for part in parts)
+    return list(dict.fromkeys(entry for group in groups for entry in group))
+
+
 class Action(StrEnum):
     """The names under which history lists memdeck's own plans."""
 
@@ -161,8 +177,22 @@ class Plan(NamedTuple):
     def sources(self) -> list[Source]:
         return list(dict.fromkeys(s for intent in self.intents for s in _sources(intent)))
 
+    @property
+    def moves(self) -> list[Move]:
+        """A `Move` for each entry that it moves or copies, alone or with its section."""
+        found = []
+        for intent in self.intents:
+            if isinstance(intent, Move):
+                found.append(intent)
+            elif isinstance(intent, MoveSection):
+                found += (Move(e, intent.target, intent.copy) for e in intent.section.entries)
+        return found
+
     def with_entries_of_sections(self) -> Plan:
-        """Add a `Remove` for each entry that leaves with a section, for what follows entries."""
+        """Add a `Remove` for each entry that leaves with a section.
+
+        That writes nothing more, but lets an agent's follow-ups treat them like any other entries.
+        """
         named = {intent.entry for intent in self.intents if isinstance(intent, Remove)}
         removals = []
         for intent in self.intents:
@@ -193,11 +223,8 @@ class Plan(NamedTuple):
 
     def taken_from(self, source: Source) -> list[Entry]:
         """List the entries that it removes from one file, or moves out of it."""
-        leaving = (
-            intent.entry
-            for intent in self.intents
-            if isinstance(intent, Remove) or (isinstance(intent, Move) and not intent.copy)
-        )
+        leaving = [intent.entry for intent in self.intents if isinstance(intent, Remove)]
+        leaving += (move.entry for move in self.moves if not move.copy)
         return [entry for entry in leaving if entry.source == source]
 
 

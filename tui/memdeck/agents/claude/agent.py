@@ -24,7 +24,7 @@ from memdeck.base.i18n import _
 from memdeck.store import git
 from memdeck.store.document import Document, Role, Scope, Source
 from memdeck.store.links import without_links
-from memdeck.store.plan import Add, Edit, Intent, Move, Remove, Rewrite
+from memdeck.store.plan import Add, Edit, Intent, Move, MoveSection, Remove, Rewrite
 from memdeck.store.reading import listing
 from memdeck.store.shelf import Location, NestedFiles, Shelf, claim_on
 from memdeck.store.snapshot import Snapshot
@@ -127,7 +127,9 @@ class Claude(Agent):
                 if text != entry.text and entry.id not in removed:
                     result.append(Edit(entry, text) if text.strip() else Remove(entry))
         targets = (
-            i.target for i in result if isinstance(i, Move) and i.target.path.name == _OVERFLOW
+            i.target
+            for i in result
+            if isinstance(i, Move | MoveSection) and i.target.path.name == _OVERFLOW
         )
         for index in dict.fromkeys(filter(None, map(self.index_of, targets))):
             if f"({_OVERFLOW})" not in current(index).text:

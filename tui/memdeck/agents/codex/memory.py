@@ -11,7 +11,7 @@ from memdeck.agents.load import Fate, Meter, Unit, as_utf8, count_left_out, with
 from memdeck.agents.prompt import Prompt
 from memdeck.base.i18n import _, later
 from memdeck.store.document import Document, Role, Scope, Source
-from memdeck.store.plan import Add, Edit, Intent, Move, Remove, Rewrite
+from memdeck.store.plan import Add, Edit, Intent, Move, MoveSection, Remove, Rewrite
 from memdeck.store.reading import real_path
 from memdeck.store.shelf import Shelf
 from memdeck.text.digest import digest
@@ -82,7 +82,9 @@ class Memory:
         rewritten = (self.summary, self.handbook)
         if isinstance(intent, Edit) and intent.entry.source in rewritten:
             yield f"Correct “{intent.entry.text}” to: {intent.text}"
-        if isinstance(intent, Add | Move) and intent.target in rewritten:
+        if isinstance(intent, MoveSection) and intent.target in rewritten:
+            yield from (f"Add: {entry.text}" for entry in intent.section.entries)
+        elif isinstance(intent, Add | Move) and intent.target in rewritten:
             yield f"Add: {intent.text if isinstance(intent, Add) else intent.entry.text}"
         elif isinstance(intent, Remove) or (isinstance(intent, Move) and not intent.copy):
             if intent.entry.source in rewritten:

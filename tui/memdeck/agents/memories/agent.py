@@ -146,7 +146,7 @@ class Memories(Agent):
         self, current: Callable[[Source], Document], intents: Sequence[Intent]
     ) -> Sequence[Intent]:
         """What is added to a full repo or session file goes to the part that continues it."""
-        from memdeck.store.plan import Add, Move
+        from memdeck.store.plan import Add, Move, MoveSection
 
         added: Counter[Source] = Counter()
         parts: dict[Source, list[Document]] = {}
@@ -168,7 +168,9 @@ class Memories(Agent):
                 (p for p in parts[target] if p.source != origin and p.find(text)), None
             ):
                 return holder.source
-            lines = text.count("\n") + 1
+            return next_with_room(target, text.count("\n") + 1)
+
+        def next_with_room(target: Source, lines: int) -> Source:
             if not (part := last.get(target)) or not has_room(part, lines):
                 part = next(p for p in self.continuations(target) if has_room(p, lines))
             last[target] = part
@@ -180,6 +182,10 @@ class Memories(Agent):
                 return intent._replace(target=with_room(intent.target, intent.text, None))
             if isinstance(intent, Move) and intent.target != (entry := intent.entry).source:
                 return intent._replace(target=with_room(intent.target, entry.text, entry.source))
+            if isinstance(intent, MoveSection) and intent.target != intent.section.source:
+                target, lines = intent.target, intent.section.text.count("\n") + 1
+                if target.agent == self.name and target.line_limit:
+                    return intent._replace(target=next_with_room(target, lines))
             return intent
 
         return list(map(placed, intents))
