@@ -15,19 +15,24 @@ from textual.message import Message
 from memdeck.base.errors import MemdeckError
 from memdeck.base.pacing import paced
 from memdeck.project.view import View
-from memdeck.ui.board import Board, flags
+from memdeck.ui import updates
+from memdeck.ui.board import Board
 
 _QUIET_SECONDS = 0.15
 
 
 class Learned(Message):
-    """Something for the board. Without a change to make, it says that the files have changed."""
+    """A thread asks the app to bring the screen up to date, with these facts if there are any."""
 
-    def __init__(
-        self, apply: Callable[[Board], None] = lambda _board: None, notice: str = ""
-    ) -> None:
+    def __init__(self, *facts: updates.Update) -> None:
         super().__init__()
-        self.apply, self.notice = apply, notice
+        self.facts = facts
+
+
+class Failed(Message):
+    def __init__(self, cause: str) -> None:
+        super().__init__()
+        self.cause = cause
 
 
 class Background:
@@ -56,36 +61,32 @@ class Background:
         self.idle.clear()
         self._wanted.set()
 
-    def _learn(self, **facts: object) -> None:
-        self._post(Learned(lambda board: vars(board).update(facts)))
+    def _learn(self, *facts: updates.Update) -> None:
+        self._post(Learned(*facts))
 
     def _watch(self) -> None:
-        self._stop_watching = self._deck.watch(self._look)
+        self._stop_watching = self._deck.watch(self._files_changed)
         if self._stopped.is_set():
             self._stop_watching()
 
-    def _look(self, dirty: set[Path]) -> None:
+    def _files_changed(self, dirty: set[Path]) -> None:
         with self._reporting():
-            self._refresh(dirty)
-
-    def _refresh(self, dirty: set[Path]) -> None:
-        now = self._deck.refresh(dirty), self._deck.state_stamp()
-        if now != self._last:
-            self._last = now
-            self.poke()
-            self._post(Learned())
-            self._learn(proposals=self._deck.proposals(), maybe=self._deck.maybe())
-            if self._board.history is not None:
-                self._learn(history=self._deck.history())
+            now = self._deck.refresh(dirty), self._deck.state_stamp()
+            if now != self._last:
+                self._last = now
+                self.poke()
+                self._learn()  # The files are shown at once, before the state is read.
+                with_history = self._board.history is not None
+                self._learn(updates.Stored.read(self._deck, with_history=with_history))
 
     def _run(self) -> None:
         with self._reporting():
-            self._catch_up()
+            self._begin_visit()
         self._watch()
         with self._reporting():
-            self._learn(former_folder=self._deck.former_folder())
+            self._learn(updates.Renamed(self._deck.former_folder()))
             self._deck.tokenizer.load()
-            self._post(Learned())
+            self._learn()
         while self._wanted.wait() and not self._stopped.wait(_QUIET_SECONDS):
             self._wanted.clear()
             with self._reporting():
@@ -93,43 +94,45 @@ class Background:
             if not self._wanted.is_set():
                 self.idle.set()
 
-    def _catch_up(self) -> None:
-        # The first frame left folded files unparsed.
-        for document in paced(self._board.view.snapshot):
-            document.entries  # noqa: B018
+    def _begin_visit(self) -> None:
+        view = self._board.view
+        for document in paced(view.snapshot):
+            document.entries  # noqa: B018 - the first frame left folded files unparsed
         seen = self._monitor.seen()
         if seen is None:
-            seen = {entry.fingerprint for entry in self._board.view.snapshot.entries()}
-            self._monitor.mark_seen(self._board.view.snapshot.entries())
-        self._learn(seen=seen, last_visit=self._deck.news()[1])
-        self._count_news()
-        self._learn(readings=self._monitor.record(self._board.view))
+            seen = {entry.fingerprint for entry in view.snapshot.entries()}
+            self._monitor.mark_seen(view.snapshot.entries())
+        self._learn(updates.LastVisit(seen, last_change=self._deck.news()[1]))
+        self._learn(self._activity(view, count_findings=False))
 
-    def _count_news(self) -> None:
+    def _activity(self, view: View, *, count_findings: bool) -> updates.Activity:
         self._deck.note_outside_changes()
-        self._learn(news=self._deck.news()[0])
+        return updates.Activity(
+            news=self._deck.news()[0],
+            sessions=self._deck.sessions(count=count_findings),
+            readings=self._monitor.record(view),
+        )
 
     def _analyse(self, view: View) -> None:
-        self._learn(readings=self._monitor.record(view))
-        self._count_news()
-        self._learn(sessions=self._deck.sessions())
+        self._learn(self._activity(view, count_findings=True))
         if view is self._checked:
             return
-        self._learn(doubts=self._deck.doubts(), ages=self._deck.ages(remember=True))
-        problems = self._deck.check()
-        self._learn(problems=problems, flagged=flags(problems))
+        ages = self._deck.ages(remember=True)
+        self._learn(updates.Doubts(self._deck.doubts()), updates.Ages(ages))
+        self._learn(updates.Checked(self._deck.check()))
         self._checked = view
-        for document in view.snapshot if self._deck.tokenizer.ready else ():
-            if document not in self._board.tokens and not self._stopped.is_set():
-                self._board.count(document)
-        self._post(Learned())
+        if self._deck.tokenizer.ready:
+            for document in view.snapshot:
+                if document not in self._board.tokens and not self._stopped.is_set():
+                    self._board.count(document)
+        self._learn()
 
     @contextmanager
     def _reporting(self) -> Iterator[None]:
-        """A thread that died would leave the screen stale, with nothing to say so."""
+        """Show any error. A thread that died would leave the screen stale without a word."""
         try:
             yield
+        except MemdeckError as error:
+            self._post(Failed(str(error)))
         except Exception as error:
-            self._post(
-                Learned(notice=str(error) if isinstance(error, MemdeckError) else repr(error))
-            )
+            self._post(Failed(repr(error)))

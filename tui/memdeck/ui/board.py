@@ -19,6 +19,7 @@ from memdeck.project.view import View
 from memdeck.store.document import Document, Entry, Role
 from memdeck.store.plan import Action, Edit, Plan, Remove
 from memdeck.text.tokens import estimate
+from memdeck.ui import updates
 from memdeck.ui.query import Query
 
 if TYPE_CHECKING:
@@ -54,7 +55,7 @@ class Board:
         self.doubts: Sequence[Doubt] = ()
         self.former_folder: Path | None = None
         self.flagged: dict[str, Problem] = {}
-        self.readings: dict[str, list[int]] = {}
+        self.readings: Mapping[str, Sequence[int]] = {}
         self.seen: set[int] | None = None
         self.own: set[int] = set()
         """Fingerprints of what the person wrote on this screen, which is not flagged as new."""
@@ -67,19 +68,55 @@ class Board:
         self._sizes: WeakKeyDictionary[Document, tuple[int, int]] = WeakKeyDictionary()
         self._folded: WeakKeyDictionary[Document, list[str]] = WeakKeyDictionary()
 
-    def see(self, view: View) -> list[Entry]:
-        """Move on to a newer view. Returns what other programs have added."""
-        old, self.view = {**self.view.snapshot.by_path, **self._vanished}, view
-        gone = (d for d in old.values() if d.text and not view.snapshot[d.source].text)
-        self._vanished = {document.source.path: document for document in gone}
-        marked = [*self.marks.values(), *self._vanished_marks]
-        self._vanished_marks = [e for e in marked if not view.snapshot[e.source].text]
-        kept = ((e, view.snapshot[e.source].find(e.text, e.repeat)) for e in marked)
-        self.marks = {now.id: now for was, now in kept if now and now.twins >= was.twins}
+    def learn(self, update: updates.Update) -> None:
+        match update:
+            case updates.Stored():
+                self.proposals, self.maybe = update.proposals, update.maybe
+                if self.history is not None and update.history is not None:
+                    self.history = update.history
+            case updates.LastVisit():
+                self.seen, self.last_visit = update.seen, update.last_change
+            case updates.Activity():
+                self.news, self.sessions = update.news, update.sessions
+                self.readings = update.readings
+            case updates.Ages():
+                self.ages = update.written
+            case updates.Checked():
+                self.problems, self.flagged = update.problems, flags(update.problems)
+            case updates.Doubts():
+                self.doubts = update.doubts
+            case updates.Renamed():
+                self.former_folder = update.former_folder
+
+    def move_to(self, view: View) -> list[Entry]:
+        """Take a newer view, and return the entries that other programs have added."""
+        before = {**self.view.snapshot.by_path, **self._vanished}
+        self.view = view
+        self._vanished = {
+            document.source.path: document
+            for document in before.values()
+            if document.text and not view.snapshot[document.source].text
+        }
+        self._carry_marks()
         self.try_out(self._tried)
-        pairs = ((d, old.get(d.source.path) or Document(d.source)) for d in view.snapshot)
-        added = (e for d, was in pairs if d is not was for e in d.entries if not was.find(e.text))
+        added: list[Entry] = []
+        for document in view.snapshot:
+            old = before.get(document.source.path) or Document(document.source)
+            if document is not old:
+                added += [entry for entry in document.entries if not old.find(entry.text)]
         return [entry for entry in added if entry.fingerprint not in self.own]
+
+    def _carry_marks(self) -> None:
+        """Move each mark to its entry in the new view. Those of a vanished file wait for it."""
+        marked = [*self.marks.values(), *self._vanished_marks]
+        self.marks, self._vanished_marks = {}, []
+        for old in marked:
+            document = self.view.snapshot[old.source]
+            entry = document.find(old.text, old.repeat)
+            if not document.text:
+                self._vanished_marks.append(old)
+            elif entry and entry.twins >= old.twins:  # If a twin has gone, it may be this one.
+                self.marks[entry.id] = entry
 
     def expect(self, preview: Preview) -> None:
         """Keep the person's own entries from being flagged as new. Any thread may call."""
@@ -196,10 +233,10 @@ class Board:
 
 
 def flags(problems: Sequence[Problem]) -> dict[str, Problem]:
-    """Each entry's worst problem, by id. Being left out is shown as its fate instead."""
+    """Return each entry's worst problem, by id. Being left out is shown as its fate instead."""
     return {
-        e.id: p
-        for p in reversed(problems)
-        if p.kind is not ProblemKind.OVER_LIMIT
-        for e in p.entries
+        entry.id: problem
+        for problem in reversed(problems)
+        if problem.kind is not ProblemKind.OVER_LIMIT
+        for entry in problem.entries
     }

@@ -12,153 +12,151 @@ from memdeck.base.i18n import _, later
 from memdeck.store.settings import Settings
 
 
-class Action(NamedTuple):
+class KeyBinding(NamedTuple):
+    """An action's name, its default keys, and its words for the footer and for help."""
+
     id: str
     keys: tuple[str, ...]
     label: str
     help: str
 
 
-def _action(name: str, keys: str, label: str, help_text: str = "") -> Action:
-    return Action(name, tuple(keys.split()), label, help_text or label)
+def _bind(name: str, keys: str, label: str, help_text: str = "") -> KeyBinding:
+    return KeyBinding(name, tuple(keys.split()), label, help_text or label)
 
 
-GROUPS: dict[str, tuple[str, tuple[Action, ...]]] = {
+GROUPS: dict[str, tuple[str, tuple[KeyBinding, ...]]] = {
     "moving": (
         later("Everywhere"),
         (
-            _action("down", "down j", later("Down")),
-            _action("up", "up k", later("Up")),
-            _action("top", "home g", later("First")),
-            _action("bottom", "end G", later("Last")),
-            _action("page_down", "pagedown", later("Page down")),
-            _action("page_up", "pageup", later("Page up")),
-            _action("help", "? ？ f1", later("Help")),
-            _action("palette", "ctrl+p", later("Command palette")),
-            _action("back", "escape", later("Back"), later("Go back, or clear marks and filter")),
-            _action("quit", "q", later("Quit"), later("Close this screen, or quit")),
+            _bind("down", "down j", later("Down")),
+            _bind("up", "up k", later("Up")),
+            _bind("top", "home g", later("First")),
+            _bind("bottom", "end G", later("Last")),
+            _bind("page_down", "pagedown", later("Page down")),
+            _bind("page_up", "pageup", later("Page up")),
+            _bind("help", "? ？ f1", later("Help")),
+            _bind("palette", "ctrl+p", later("Command palette")),
+            _bind("back", "escape", later("Back"), later("Go back, or clear marks and filter")),
+            _bind("quit", "q", later("Quit"), later("Close this screen, or quit")),
         ),
     ),
     "panes": (
         later("Panes"),
         (
-            _action("next_pane", "tab right", later("Next pane")),
-            _action("previous_pane", "shift+tab left", later("Previous pane")),
-            _action("pane_global", "1", later("Global pane")),
-            _action("pane_project", "2", later("Project pane")),
-            _action("pane_repo", "3", later("Repo pane")),
-            _action("pane_session", "4", later("Session pane")),
-            _action("fold", "-", later("Fold"), later("Fold or open the file")),
-            _action("fold_all", "=", later("Fold or open every file")),
-            _action("next_file", "] 】", later("Next file")),
-            _action("previous_file", "[ 【", later("Previous file")),
-            _action("follow", "l", later("Follow"), later("Follow the entry's link")),
-            _action("return", "h backspace", later("Return"), later("Come back from a link")),
-            _action("zoom", "z f9", later("Zoom"), later("Zoom the pane and wrap its rows")),
-            _action(
+            _bind("next_pane", "tab right", later("Next pane")),
+            _bind("previous_pane", "shift+tab left", later("Previous pane")),
+            _bind("pane_global", "1", later("Global pane")),
+            _bind("pane_project", "2", later("Project pane")),
+            _bind("pane_repo", "3", later("Repo pane")),
+            _bind("pane_session", "4", later("Session pane")),
+            _bind("fold", "-", later("Fold"), later("Fold or open the file")),
+            _bind("fold_all", "=", later("Fold or open every file")),
+            _bind("next_file", "] 】", later("Next file")),
+            _bind("previous_file", "[ 【", later("Previous file")),
+            _bind("follow", "l", later("Follow"), later("Follow the entry's link")),
+            _bind("return", "h backspace", later("Return"), later("Come back from a link")),
+            _bind("zoom", "z f9", later("Zoom"), later("Zoom the pane and wrap its rows")),
+            _bind(
                 "filter",
                 "/ 、",
                 later("Filter"),
                 later("Filter by text, is:left-out or agent:NAME"),
             ),
-            _action(
+            _bind(
                 "mark",
                 "space",
                 later("Mark"),
                 later("Mark an entry, and see what forgetting frees"),
             ),
-            _action("mark_range", "V", later("Mark a range")),
-            _action("copy", "y", later("Copy"), later("Copy the entry to the clipboard")),
+            _bind("mark_range", "V", later("Mark a range")),
+            _bind("copy", "y", later("Copy"), later("Copy the entry to the clipboard")),
         ),
     ),
     "changing": (
         later("Changing memory"),
         (
-            _action("add", "a insert", later("Add"), later("Add an entry")),
-            _action("edit", "e enter", later("Edit"), later("Edit the entry")),
-            _action("open", "o", later("Open"), later("Open the file in $EDITOR")),
-            _action(
+            _bind("add", "a insert", later("Add"), later("Add an entry")),
+            _bind("edit", "e enter", later("Edit"), later("Edit the entry")),
+            _bind("open", "o", later("Open"), later("Open the file in $EDITOR")),
+            _bind(
                 "forget", "d delete", later("Forget"), later("Forget the entry, or the marked ones")
             ),
-            _action("forget_keyword", "f f8", later("Forget by keyword")),
-            _action("forget_file", "D", later("Forget the whole file")),
-            _action("move", "m f6", later("Move"), later("Move or copy to another file")),
-            _action("share", "s", later("Share"), later("Give the entry to every agent in use")),
-            _action("shift_down", "J shift+down", later("Move the entry down")),
-            _action("shift_up", "K shift+up", later("Move the entry up")),
-            _action("pin", "p", later("Pin, expire or retire")),
-            _action("undo", "u ctrl+z", later("Undo")),
-            _action("redo", "ctrl+r", later("Redo")),
-            _action(
-                "command", ": ：", later("Command"), later("Type /remember, /forget or /memory")
-            ),
+            _bind("forget_keyword", "f f8", later("Forget by keyword")),
+            _bind("forget_file", "D", later("Forget the whole file")),
+            _bind("move", "m f6", later("Move"), later("Move or copy to another file")),
+            _bind("share", "s", later("Share"), later("Give the entry to every agent in use")),
+            _bind("shift_down", "J shift+down", later("Move the entry down")),
+            _bind("shift_up", "K shift+up", later("Move the entry up")),
+            _bind("pin", "p", later("Pin, expire or retire")),
+            _bind("undo", "u ctrl+z", later("Undo")),
+            _bind("redo", "ctrl+r", later("Redo")),
+            _bind("command", ": ：", later("Command"), later("Type /remember, /forget or /memory")),
         ),
     ),
     "views": (
         later("Other screens"),
         (
-            _action(
+            _bind(
                 "review",
                 "x f5",
                 later("Review"),
                 later("EXTRACT what is worth keeping from chats, and review it"),
             ),
-            _action(
+            _bind(
                 "prompt", "v f3", later("Prompt"), later("The exact text that the model receives")
             ),
-            _action("checks", "c f4", later("Check"), later("What deserves pruning")),
-            _action("fit", "F f7", later("Fit"), later("Fit to budget")),
-            _action(
-                "news", "w", later("What changed"), later("What agents and others have changed")
-            ),
-            _action("history", "H", later("History")),
-            _action(
+            _bind("checks", "c f4", later("Check"), later("What deserves pruning")),
+            _bind("fit", "F f7", later("Fit"), later("Fit to budget")),
+            _bind("news", "w", later("What changed"), later("What agents and others have changed")),
+            _bind("history", "H", later("History")),
+            _bind(
                 "prefetch",
                 "t",
                 later("Try a PREFETCH query"),
                 later("PREFETCH: see which notes some words would bring in"),
             ),
-            _action(
+            _bind(
                 "checkpoint",
                 "C",
                 later("Take a checkpoint"),
                 later("CHECKPOINT: sum up a step of the work"),
             ),
-            _action("clear_sessions", "X", later("Clear old sessions")),
-            _action(
+            _bind("clear_sessions", "X", later("Clear old sessions")),
+            _bind(
                 "switch_project",
                 "P",
                 later("Projects"),
                 later("Every project, and which needs attention"),
             ),
-            _action("search", "S", later("Search"), later("Search every project")),
-            _action("connect", "A", later("Connect an agent")),
-            _action("attach", "R", later("Carry over a renamed project's history")),
-            _action("settle", "W", later("Choose an agent's loading rules")),
-            _action("theme", "T", later("Choose a theme")),
+            _bind("search", "S", later("Search"), later("Search every project")),
+            _bind("connect", "A", later("Connect an agent")),
+            _bind("attach", "R", later("Carry over a renamed project's history")),
+            _bind("settle", "W", later("Choose an agent's loading rules")),
+            _bind("theme", "T", later("Choose a theme")),
         ),
     ),
     "review": (
         later("In review"),
         (
-            _action(
+            _bind(
                 "accept",
                 "a space y",
                 later("Accept"),
                 later("Accept the proposal; nothing is written yet"),
             ),
-            _action("accept_all", "A", later("Accept all")),
-            _action(
+            _bind("accept_all", "A", later("Accept all")),
+            _bind(
                 "reject",
                 "r delete d",
                 later("Reject"),
                 later("Reject it, never to be proposed again"),
             ),
-            _action("maybe", "z tab", later("Maybe"), later("Show or fold the unsure findings")),
-            _action("revise", "e f2", later("Edit"), later("Edit its text")),
-            _action("retarget", "t m f6", later("Retarget"), later("Send it to another file")),
-            _action("later", "l backspace", later("Later"), later("Leave it for later")),
-            _action(
+            _bind("maybe", "z tab", later("Maybe"), later("Show or fold the unsure findings")),
+            _bind("revise", "e f2", later("Edit"), later("Edit its text")),
+            _bind("retarget", "t m f6", later("Retarget"), later("Send it to another file")),
+            _bind("later", "l backspace", later("Later"), later("Leave it for later")),
+            _bind(
                 "write",
                 "w ctrl+s",
                 later("Write"),
@@ -169,70 +167,70 @@ GROUPS: dict[str, tuple[str, tuple[Action, ...]]] = {
     "checks": (
         later("In checks"),
         (
-            _action(
+            _bind(
                 "fix",
                 "f enter 1",
                 later("Fix"),
                 later("Preview the first fix; 2 to 8 choose another"),
             ),
-            _action(
+            _bind(
                 "merge",
                 "e f2",
                 later("Edit"),
                 later("Edit the entry, or merge the entries by hand"),
             ),
-            _action(
+            _bind(
                 "keep",
                 "d delete",
                 later("Dismiss"),
                 later("Keep things as they are, and stop listing it"),
             ),
-            _action(
+            _bind(
                 "mark_problem",
                 "space",
                 later("Mark"),
                 later("Mark it, to fix or dismiss several together"),
             ),
-            _action(
+            _bind(
                 "mark_kind", "A", later("Mark its kind"), later("Mark every problem of this kind")
             ),
-            _action(
+            _bind(
                 "mark_all",
                 "*",
                 later("Mark all"),
                 later("Mark all but suggestions and contradictions"),
             ),
-            _action(
+            _bind(
                 "tidy", "t", later("Tidy"), later("Have your model propose merges and retirements")
             ),
-            _action("locate", "o", later("Go to"), later("Go to the entry")),
-            _action("undo", "u ctrl+z", later("Undo")),
-            _action("fit", "F f7", later("Fit"), later("Fit to budget")),
+            _bind("locate", "o", later("Go to"), later("Go to the entry")),
+            _bind("undo", "u ctrl+z", later("Undo")),
+            _bind("fit", "F f7", later("Fit"), later("Fit to budget")),
         ),
     ),
     "history": (
         later("In history"),
         (
-            _action("undo", "u ctrl+z", later("Undo")),
-            _action("revert", "r enter", later("Revert"), later("Take back this one change")),
-            _action("revert_line", "l", later("One line"), later("Take back one line of it")),
+            _bind("undo", "u ctrl+z", later("Undo")),
+            _bind("revert", "r enter", later("Revert"), later("Take back this one change")),
+            _bind("revert_line", "l", later("One line"), later("Take back one line of it")),
         ),
     ),
     "projects": (
         later("In projects and search results"),
         (
-            _action(
+            _bind(
                 "go", "enter o", later("Open"), later("Open it, or attach a project that has gone")
             ),
-            _action("type_path", "/ 、", later("Type a path")),
-            _action("search_again", "S", later("Search"), later("Search every project")),
+            _bind("type_path", "/ 、", later("Type a path")),
+            _bind("search_again", "S", later("Search"), later("Search every project")),
         ),
     ),
     "prompt": (
         later("In the prompt view"),
         (
-            _action("next_agent", "tab right", later("Next agent")),
-            _action(
+            _bind("next_agent", "tab right", later("Next agent")),
+            _bind(
                 "sent",
                 "s f2",
                 later("Really sent"),
@@ -269,24 +267,28 @@ class Keymap:
         return key_name(self.keys(action)[0])
 
     def lookup(self, groups: Iterable[str]) -> Mapping[str, str]:
-        """Each key's action. A key that the person chose beats a default."""
+        """Return each key's action. A key that the person chose beats a default."""
         actions = [action.id for group in groups for action in GROUPS[group][1]]
         actions.sort(key=self._chosen.__contains__)
         return {key: action for action in actions for key in self.keys(action)}
 
 
 def key_name(key: str) -> str:
-    parts = key.split("+")
-    return key if len(key) == 1 else "+".join(_NAMES.get(part, part.title()) for part in parts)
+    """Return a key's name as people read it, such as `Ctrl+P`."""
+    if len(key) == 1:
+        return key
+    return "+".join(_NAMES.get(part, part.title()) for part in key.split("+"))
 
 
 def key_named(label: str) -> str | None:
-    """The reverse of `key_name`, for a click on a hint. Of several keys, the first."""
+    """Return the key that a hint names, for a click on it. Of several keys, it is the first."""
     name = label if len(label) == 1 else label.partition("/")[0]
-    key = {shown: key for key, shown in _NAMES.items()}.get(name) or (
-        name if len(name) == 1 else name.lower()
-    )
-    return key if len(key) == 1 or key in _NAMED_KEYS else None
+    for key, shown in _NAMES.items():
+        if shown == name:
+            return key
+    if len(name) == 1:
+        return name
+    return name.lower() if name.lower() in _NAMED_KEYS else None
 
 
 def _chosen(settings: Settings) -> dict[str, tuple[str, ...]]:

@@ -8,7 +8,6 @@ import threading
 from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, wait
-from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol, TypeVar, cast
 
@@ -23,10 +22,11 @@ from memdeck.base.jobs import Job, StoppedError
 from memdeck.store.document import Entry
 from memdeck.text.display import excerpt
 from memdeck.text.refusals import not_one_of
-from memdeck.ui.background import Background, Learned
+from memdeck.ui.background import Background, Failed, Learned
 from memdeck.ui.board import Board
 from memdeck.ui.keys import Keymap
 from memdeck.ui.themes import DARK, LIGHT, Painter
+from memdeck.ui.updates import Update
 
 Result = TypeVar("Result")
 Input = events.Key | events.Paste
@@ -61,7 +61,7 @@ class Work(NamedTuple):
 
 
 class Shell(App[Path], inherit_bindings=False):
-    """Exits with another project's path, to be opened next."""
+    """The app without its pages. It exits with the path of the project to open next, if any."""
 
     ENABLE_COMMAND_PALETTE = False
     AUTO_FOCUS = None
@@ -73,11 +73,11 @@ class Shell(App[Path], inherit_bindings=False):
         self.board = Board(deck)
         self.background = Background(self.board, self.post_message)
         self.wanted_entry = wanted_entry
-        """The id of the one to show, when a project opens."""
+        """The id of the entry to show when the project opens."""
         self.work: Work | None = None
         self._running_job: tuple[Job, Future[Any]] | None = None
         self._inputs: deque[Input] = deque()
-        self._typist: asyncio.Task[None] | None = None
+        self._key_task: asyncio.Task[None] | None = None
         self.register_theme(DARK)
         self.register_theme(LIGHT)
         if settings.theme and settings.theme not in self.available_themes:
@@ -85,9 +85,9 @@ class Shell(App[Path], inherit_bindings=False):
             raise settings.mistake("theme", not_one_of(settings.theme, known))
         self.theme = "ansi-dark" if self.no_color else settings.theme or DARK.name
         self.animation_level = "none"
+        self.painter = self._new_painter()
 
-    @cached_property
-    def painter(self) -> Painter:
+    def _new_painter(self) -> Painter:
         return Painter(self.current_theme, self.get_css_variables(), colourless=self.no_color)
 
     @property
@@ -96,7 +96,7 @@ class Shell(App[Path], inherit_bindings=False):
 
     def use_theme(self, name: str) -> None:
         self.theme = name
-        self.__dict__.pop("painter", None)
+        self.painter = self._new_painter()
         for screen in self.screen_stack:
             for widget in screen.walk_children():
                 widget.refresh()
@@ -110,7 +110,7 @@ class Shell(App[Path], inherit_bindings=False):
     @property
     def has_keys(self) -> bool:
         """Whether a key is still being dealt with."""
-        return self._typist is not None and not self._typist.done()
+        return self._key_task is not None and not self._key_task.done()
 
     async def on_event(self, event: events.Event) -> None:
         """Each key is dealt with before the next. Only the two that stop things overtake."""
@@ -124,10 +124,10 @@ class Shell(App[Path], inherit_bindings=False):
             pacing.hold_back()
             self._inputs.append(event)
             if not self.has_keys:
-                self._typist = asyncio.create_task(self._take_inputs())
-                self._typist.add_done_callback(self._raise_failure)
+                self._key_task = asyncio.create_task(self._take_inputs())
+                self._key_task.add_done_callback(self._raise_failure)
                 # A quick key is finished before the next click or resize is looked at.
-                await asyncio.wait([self._typist], timeout=_QUICK_SECONDS)
+                await asyncio.wait([self._key_task], timeout=_QUICK_SECONDS)
         else:
             await super().on_event(event)
 
@@ -135,9 +135,9 @@ class Shell(App[Path], inherit_bindings=False):
         while self._inputs and self.return_code is None:
             await self.pages[-1].take(self._inputs.popleft())
 
-    def _raise_failure(self, typist: asyncio.Task[None]) -> None:
-        if not typist.cancelled():
-            self.call_next(typist.result)
+    def _raise_failure(self, task: asyncio.Task[None]) -> None:
+        if not task.cancelled():
+            self.call_next(task.result)
 
     # Slow work
 
@@ -172,27 +172,30 @@ class Shell(App[Path], inherit_bindings=False):
     def stop_work(self) -> None:
         if self._running_job and not self._running_job[0].stop():
             wait([self._running_job[1]], _FINISHING_SECONDS)
-        if self._typist:
-            self._typist.cancel()
+        if self._key_task:
+            self._key_task.cancel()
         self.background.stop()
 
     # What the background has learned
 
     def on_learned(self, message: Learned) -> None:
-        message.apply(self.board)
-        if message.notice:
-            self.pages[0].say(message.notice, "bad")
+        self.sync(*message.facts)
+
+    def on_failed(self, message: Failed) -> None:
+        self.pages[0].say(message.cause, "bad")
         self.sync()
 
-    def sync(self) -> None:
-        """Bring every page up to date with the board, and the board with the files."""
+    def sync(self, *facts: Update) -> None:
+        """Give the board these facts and the newest view, and bring every page up to date."""
+        for update in facts:
+            self.board.learn(update)
         if (view := self.board.deck.view) is not self.board.view:
-            self._announce(self.board.see(view))
+            self._announce(self.board.move_to(view))
         for page in self.pages:
             page.sync()
 
     def _announce(self, added: list[Entry]) -> None:
-        """An agent appends at the end of a file, which is usually out of sight."""
+        """Tell of new entries, since an agent appends them where they are out of sight."""
         if added and not self.pages[0].is_asking:
             last = added[-1]
             message = ngettext(

@@ -11,8 +11,8 @@ from memdeck.present.lines import Line
 from memdeck.ui.pages.page import Page
 from memdeck.ui.widgets import summary
 from memdeck.ui.widgets.canvas import Banner
-from memdeck.ui.widgets.reader import Reader
-from memdeck.ui.widgets.rows import Rows
+from memdeck.ui.widgets.list_box import ListBox
+from memdeck.ui.widgets.text_box import TextBox
 
 Item = TypeVar("Item")
 
@@ -22,9 +22,9 @@ class Browser(Page, Generic[Item]):
 
     def __init__(self, title: str) -> None:
         super().__init__()
-        self.rows = Rows[Item](self.row, classes="side")
+        self.rows = ListBox[Item](self.row, classes="side")
         self.rows.title = [(title, "title")]
-        self.details = Reader(active=False, classes="wide")
+        self.details = TextBox(active=False, classes="wide")
         self.details.more_key = self.shell.keymap.label("page_down")
 
     def items(self) -> Sequence[Item]:
@@ -57,7 +57,7 @@ class Browser(Page, Generic[Item]):
         self.sync()
 
     @property
-    def scrolling(self) -> Rows[Item]:
+    def scrolling(self) -> ListBox[Item]:
         return self.rows
 
     @property

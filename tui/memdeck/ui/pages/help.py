@@ -34,7 +34,7 @@ class HelpPage(Dialog):
         # What is special to the screen comes first, and moving about last.
         ordered = sorted(groups, key=lambda group: (group == "moving", group == "panes"))
         lines = list(_lines(self.shell.keymap, ordered))
-        self.reader.show(lambda _room: lines)
+        self.text_box.show(lambda _room: lines)
 
     def actions(self) -> Actions:
         return super().actions() | {"help": self.close}

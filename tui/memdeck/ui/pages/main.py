@@ -17,8 +17,8 @@ from memdeck.ui.pages.page import Actions, Page, Question
 from memdeck.ui.query import Query
 from memdeck.ui.widgets import summary
 from memdeck.ui.widgets.canvas import Banner
+from memdeck.ui.widgets.list_box import Pointed
 from memdeck.ui.widgets.pane import Pane
-from memdeck.ui.widgets.rows import Pointed
 
 _FOUR_PANES = (80, 24)
 _TALL = 34
@@ -201,8 +201,8 @@ class MainPage(Page):
             self.activate(pane)
 
     def on_pointed(self, message: Pointed) -> None:
-        if isinstance(message.rows, Pane) and message.rows is not self.pane:
-            self.activate(message.rows)
+        if isinstance(message.list_box, Pane) and message.list_box is not self.pane:
+            self.activate(message.list_box)
         if message.twice and not self.question:
             self.app.post_message(events.Key(self.shell.keymap.keys("edit")[-1], None))
 

@@ -21,7 +21,7 @@ from memdeck.ui.board import Board
 from memdeck.ui.keys import ACTIONS
 from memdeck.ui.shell import Shell
 from memdeck.ui.widgets.canvas import Banner, Canvas
-from memdeck.ui.widgets.rows import Pointed
+from memdeck.ui.widgets.list_box import Pointed
 
 if TYPE_CHECKING:
     from memdeck.ui.widgets.field import Field

@@ -10,8 +10,8 @@ from memdeck.base.i18n import _
 from memdeck.present.lines import Line, plain, spread
 from memdeck.ui.keys import key_name
 from memdeck.ui.pages.page import Hint, Outcome, Page, Question, done
-from memdeck.ui.widgets.reader import Reader
-from memdeck.ui.widgets.rows import Pointed, Rows
+from memdeck.ui.widgets.list_box import ListBox, Pointed
+from memdeck.ui.widgets.text_box import TextBox
 
 YES = ("y", "enter")
 _PICKER_ROWS = 16
@@ -27,18 +27,18 @@ class Dialog(Page):
     def __init__(self, title: str, lines: Sequence[Line], choices: Sequence[Choice] = ()) -> None:
         super().__init__(classes="popup")
         self._choices = choices
-        self.reader = Reader()
-        self.reader.title = [(title, "title")]
-        self.reader.styles.height = "auto"
-        self.reader.show(lambda _room: lines)
+        self.text_box = TextBox()
+        self.text_box.title = [(title, "title")]
+        self.text_box.styles.height = "auto"
+        self.text_box.show(lambda _room: lines)
 
     def compose(self) -> ComposeResult:
-        yield self.reader
+        yield self.text_box
         yield self.footer
 
     @property
-    def scrolling(self) -> Reader:
-        return self.reader
+    def scrolling(self) -> TextBox:
+        return self.text_box
 
     def hints(self) -> Sequence[Hint]:
         offered = [("/".join(map(key_name, choice.keys)), choice.label) for choice in self._choices]
@@ -69,7 +69,7 @@ class Picker(Page):
     def __init__(self, title: str, options: Sequence[Option]) -> None:
         super().__init__(classes="popup")
         self._options = options
-        self.rows = Rows[Option](
+        self.rows = ListBox[Option](
             lambda option, room: [spread(option.label, [(option.note, "dim")], room)]
         )
         self.rows.title = [(title, "title")]
@@ -89,7 +89,7 @@ class Picker(Page):
         )
 
     @property
-    def scrolling(self) -> Rows[Option]:
+    def scrolling(self) -> ListBox[Option]:
         return self.rows
 
     async def take(self, event: events.Key | events.Paste) -> None:

@@ -18,7 +18,7 @@ from memdeck.present.lines import Line, crop
 from memdeck.project.survey import Summary
 from memdeck.ui.background import Learned
 from memdeck.ui.pages.page import Actions, Page, Question
-from memdeck.ui.widgets.rows import Pointed, Rows
+from memdeck.ui.widgets.list_box import ListBox, Pointed
 
 
 class ProjectsPage(Page):
@@ -32,7 +32,7 @@ class ProjectsPage(Page):
         self._paths = paths
         self._summaries: dict[Path, Summary | None] = {}
         self._has_moved = False
-        self.rows = Rows[Path](self._row)
+        self.rows = ListBox[Path](self._row)
         self.rows.title = [(_("Projects"), "title")]
 
     def compose(self) -> ComposeResult:
@@ -46,7 +46,7 @@ class ProjectsPage(Page):
         ).start()
 
     @property
-    def scrolling(self) -> Rows[Path]:
+    def scrolling(self) -> ListBox[Path]:
         return self.rows
 
     def actions(self) -> Actions:

@@ -11,7 +11,7 @@ from memdeck.ui.pages.page import Actions, Page
 from memdeck.ui.pages.popups import Dialog
 from memdeck.ui.widgets import summary
 from memdeck.ui.widgets.canvas import Banner
-from memdeck.ui.widgets.reader import Reader
+from memdeck.ui.widgets.text_box import TextBox
 
 
 class PromptPage(Page):
@@ -20,10 +20,10 @@ class PromptPage(Page):
 
     def __init__(self, agent: str) -> None:
         super().__init__()
-        self._agent, self._reader, self._missed = (
+        self._agent, self._text_box, self._missed = (
             agent,
-            Reader(),
-            Reader(active=False, classes="beneath"),
+            TextBox(),
+            TextBox(active=False, classes="beneath"),
         )
 
     def compose(self) -> ComposeResult:
@@ -33,7 +33,7 @@ class PromptPage(Page):
             ),
             id="header",
         )
-        yield self._reader
+        yield self._text_box
         yield self._missed
         yield self.footer
 
@@ -41,8 +41,8 @@ class PromptPage(Page):
         self.sync()
 
     @property
-    def scrolling(self) -> Reader:
-        return self._reader
+    def scrolling(self) -> TextBox:
+        return self._text_box
 
     def actions(self) -> Actions:
         return super().actions() | {"next_agent": self._next_agent, "sent": self._show_sent}
@@ -55,7 +55,7 @@ class PromptPage(Page):
     def _next_agent(self) -> None:
         agents = list(self.board.view.loads)
         self._agent = agents[(agents.index(self._agent) + 1) % len(agents)]
-        self._reader.move(-(10**9))
+        self._text_box.move(-(10**9))
         self.sync()
 
     def sync(self) -> None:
@@ -65,9 +65,9 @@ class PromptPage(Page):
             [(f"[{load.title}]", "title") if name == self._agent else (load.title, "dim")]
             for name, load in loads.items()
         )
-        self._reader.title = joined(tabs, "  ")
-        self._reader.footer = self._figures()
-        self._reader.show(
+        self._text_box.title = joined(tabs, "  ")
+        self._text_box.footer = self._figures()
+        self._text_box.show(
             lambda _room: list(prompts.by_file(self.deck, loads[self._agent])), rewind=False
         )
         missed = self._not_received()
@@ -83,8 +83,8 @@ class PromptPage(Page):
 
     def move(self, by: int) -> None:
         """Past the end of the text, single steps go on to scroll the list beneath."""
-        is_beneath = self._reader.at_end if by == 1 else by == -1 and not self._missed.at_start
-        (self._missed if is_beneath else self._reader).move(by)
+        is_beneath = self._text_box.at_end if by == 1 else by == -1 and not self._missed.at_start
+        (self._missed if is_beneath else self._text_box).move(by)
 
     def _figures(self) -> Line:
         load, tokenizer = self.board.view.loads[self._agent], self.deck.tokenizer

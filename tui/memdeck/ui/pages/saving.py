@@ -12,6 +12,7 @@ from memdeck.store.plan import Action, Convert, Plan
 from memdeck.text.encoding import convert, is_utf8
 from memdeck.ui.pages.page import Outcome, Page, done
 from memdeck.ui.pages.popups import YES, Choice, Dialog
+from memdeck.ui.updates import Stored
 
 Then = Callable[[Preview], Outcome]
 
@@ -83,15 +84,10 @@ async def write_and_report(
 
 async def catch_up(page: Page) -> None:
     """Show the files and the state as they are now, without waiting for the watcher."""
-    board, deck = page.board, page.deck
-    wants_history = board.history is not None
-    board.proposals, board.maybe, history = await page.work(
-        _("Reading"),
-        lambda: (deck.proposals(), deck.maybe(), deck.history() if wants_history else None),
-    )
-    board.history = history
+    read = partial(Stored.read, page.deck, with_history=page.board.history is not None)
+    stored = await page.work(_("Reading"), read)
     page.shell.background.poke()
-    page.shell.sync()
+    page.shell.sync(stored)
 
 
 def _report(page: Page, preview: Preview, outcome: str) -> tuple[str, str]:

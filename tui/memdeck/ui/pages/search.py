@@ -12,7 +12,7 @@ from memdeck.present.lines import Line, cells
 from memdeck.project.survey import Match
 from memdeck.store.document import Entry, Scope
 from memdeck.ui.pages.page import Actions, Page
-from memdeck.ui.widgets.rows import Rows
+from memdeck.ui.widgets.list_box import ListBox
 
 
 class SearchPage(Page):
@@ -24,7 +24,7 @@ class SearchPage(Page):
     ) -> None:
         super().__init__()
         self._words, self._reveal = words, reveal
-        self.rows = Rows[Match](self._row)
+        self.rows = ListBox[Match](self._row)
         self.rows.title = [(_("Search"), "title"), (f"  {' '.join(words)}", "accent")]
         self.rows.show(matches)
 
@@ -33,7 +33,7 @@ class SearchPage(Page):
         yield self.footer
 
     @property
-    def scrolling(self) -> Rows[Match]:
+    def scrolling(self) -> ListBox[Match]:
         return self.rows
 
     def actions(self) -> Actions:

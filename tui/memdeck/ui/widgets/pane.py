@@ -22,7 +22,7 @@ from memdeck.ui.pane_rows import (
     contents,
     is_selectable,
 )
-from memdeck.ui.widgets.rows import Rows
+from memdeck.ui.widgets.list_box import ListBox
 
 if TYPE_CHECKING:
     from memdeck.lifecycle.overview import SessionStatus
@@ -46,7 +46,7 @@ _ROOM_FOR_AGENT = 50
 _ROOM_FOR_TOKENS = 60
 
 
-class Pane(Rows[Row]):
+class Pane(ListBox[Row]):
     def __init__(self, board: Board, scope: Scope, key: str, add_key: str) -> None:
         super().__init__(self._lines, selectable=is_selectable)
         self.board, self.scope, self._key, self._add_key = board, scope, key, add_key

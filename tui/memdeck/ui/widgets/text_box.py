@@ -11,7 +11,7 @@ from memdeck.ui.widgets.canvas import Canvas, frame
 Content = Callable[[int], Sequence[Line]]
 
 
-class Reader(Canvas):
+class TextBox(Canvas):
     def __init__(self, *, active: bool = True, classes: str = "") -> None:
         super().__init__(classes=classes)
         self.title: Line = []

@@ -1,6 +1,7 @@
 """A framed list with a cursor. Rows may be several lines tall, and only those in sight are made."""
 
 from collections.abc import Callable, Sequence
+from itertools import chain
 from typing import Generic, TypeVar
 
 from textual import events
@@ -17,12 +18,12 @@ Row = TypeVar("Row")
 class Pointed(Message):
     """The mouse moved a list's cursor."""
 
-    def __init__(self, rows: Widget, *, twice: bool = False) -> None:
+    def __init__(self, list_box: Widget, *, twice: bool = False) -> None:
         super().__init__()
-        self.rows, self.twice = rows, twice
+        self.list_box, self.twice = list_box, twice
 
 
-class Rows(Canvas, Generic[Row]):
+class ListBox(Canvas, Generic[Row]):
     def __init__(
         self,
         lines_of: Callable[[Row, int], list[Line]],
@@ -45,7 +46,7 @@ class Rows(Canvas, Generic[Row]):
         return row if row is not None and self._selectable(row) else None
 
     def show(self, rows: Sequence[Row], cursor: int | None = None) -> None:
-        """With `cursor`, the row under it keeps its place on the screen."""
+        """Replace the rows. With `cursor`, the row under it keeps its place on the screen."""
         if cursor is not None and self._top:
             self._top = max(0, self._top + cursor - self.cursor)
         self.rows = rows
@@ -58,12 +59,12 @@ class Rows(Canvas, Generic[Row]):
         self.move(direction * max(1, len(set(self.in_sight)) - 1))
 
     def go_to(self, index: int, direction: int = 1) -> None:
-        """The nearest row that can be selected, looking in `direction` first."""
+        """Put the cursor on the nearest row that can be selected, trying `direction` first."""
         index = max(0, min(index, len(self.rows) - 1))
-        onward, back = range(index, len(self.rows)), range(min(index, len(self.rows) - 1), -1, -1)
-        searches = (onward, back)[::direction]
-        found = (at for search in searches for at in search if self._selectable(self.rows[at]))
-        self.cursor = next(found, 0)
+        below = range(index, len(self.rows))
+        above = range(min(index, len(self.rows) - 1), -1, -1)
+        candidates = chain(below, above) if direction > 0 else chain(above, below)
+        self.cursor = next((at for at in candidates if self._selectable(self.rows[at])), 0)
 
     def heading(self, room: int) -> Line:
         return self.title
@@ -94,10 +95,12 @@ class Rows(Canvas, Generic[Row]):
         """Keep the cursor in sight, with the headings above it, and leave no gap at the end."""
 
         def earliest_showing(last: int) -> int:
+            """Return the highest row from which all up to `last` fit."""
             first, used = last, len(self._lines_of(self.rows[last], room))
-            while (
-                first and (used := used + len(self._lines_of(self.rows[first - 1], room))) <= tall
-            ):
+            while first > 0:
+                used += len(self._lines_of(self.rows[first - 1], room))
+                if used > tall:
+                    break
                 first -= 1
             return first
 

@@ -1,0 +1,62 @@
+"""The facts that threads read for the screen. `Shell.sync` takes them, and `Board` keeps them."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from memdeck.api.deck import Deck
+from memdeck.store.document import Document
+
+if TYPE_CHECKING:
+    from memdeck.agents.base import Doubt
+    from memdeck.checks.problem import Problem
+    from memdeck.lifecycle.overview import SessionStatus
+    from memdeck.review.proposals import Proposal
+    from memdeck.store.history import Change
+
+
+class Stored(NamedTuple):
+    """What the state file holds for the pages. Any write may change it."""
+
+    proposals: Sequence[Proposal]
+    maybe: Sequence[Proposal]
+    history: Sequence[Change] | None
+
+    @classmethod
+    def read(cls, deck: Deck, *, with_history: bool) -> Stored:
+        return cls(deck.proposals(), deck.maybe(), deck.history() if with_history else None)
+
+
+class LastVisit(NamedTuple):
+    seen: set[int]
+    """The fingerprints of the entries that the person has seen."""
+    last_change: int
+
+
+class Activity(NamedTuple):
+    """What other programs have been doing."""
+
+    news: int
+    sessions: Sequence[SessionStatus]
+    readings: Mapping[str, Sequence[int]]
+
+
+class Ages(NamedTuple):
+    written: Mapping[Document, Sequence[float]]
+
+
+class Checked(NamedTuple):
+    problems: Sequence[Problem]
+
+
+class Doubts(NamedTuple):
+    doubts: Sequence[Doubt]
+
+
+class Renamed(NamedTuple):
+    former_folder: Path | None
+
+
+Update = Stored | LastVisit | Activity | Ages | Checked | Doubts | Renamed
