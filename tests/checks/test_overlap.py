@@ -29,7 +29,15 @@ def test_a_few_shared_words_are_no_problem(box, entries):
     assert found(box) == []
 
 
-@pytest.mark.parametrize("places", [("## API", "## Web"), ("For the API:", "For the web:")])
+@pytest.mark.parametrize(
+    "places",
+    [
+        ("## API", "## Web"),
+        ("## API\n### Setup", "## Web\n### Setup"),
+        ("For the API:", "For the web:"),
+        ("- API:", "- Web:"),
+    ],
+)
 @pytest.mark.parametrize("entries", [(RULE, RULE), ("Listen on port 80", "Listen on port 3000")])
 def test_entries_in_different_places_are_not_compared(box, places, entries):
     sections = (f"{place}\n\n- {entry}\n\n" for place, entry in zip(places, entries, strict=True))
@@ -41,6 +49,12 @@ def test_a_repeat_within_one_section_is_found_after_a_copy_in_another(box):
     text = f"## API\n- {RULE}\n## Web\n- {RULE}\n- {RULE}\n"
     box.write(box.claude / "memory/MEMORY.md", text)
     assert found(box) == [("duplicate", [4, 5])]
+
+
+def test_the_title_of_the_main_memory_file_does_not_set_its_entries_apart(box):
+    box.write("CLAUDE.md", f"# Shop\n\n## Git\n\n- {RULE}\n")
+    box.write(box.claude / "memory/MEMORY.md", f"# Memory\n\n- {RULE}\n")
+    assert found(box) == [("duplicate", [3, 5])]
 
 
 def test_an_entry_that_another_holds_is_similar_and_the_longer_is_kept(box):

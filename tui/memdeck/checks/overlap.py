@@ -11,13 +11,11 @@ from memdeck.project.view import View
 from memdeck.project.workspace import Workspace
 from memdeck.store.document import Document, Entry, Role, Scope, Shape
 from memdeck.store.links import without_targets
+from memdeck.store.outline import is_lead_in
 from memdeck.text.similarity import Relation, related_pairs
 from memdeck.text.terms import terms
 
 _LARGEST_GROUP = 8
-_LONGEST_LABEL = 200
-_LABEL = re.compile(r".*[:：][*_]{0,2}")
-_BOLD_LINE = re.compile(r"(\*\*|__)[^*_]{1,40}\1")
 _INDEX_LINE = re.compile(r"\W*\[[^\n]{1,200}?\]\(")
 _CODE = re.compile("`([^`]+)`")
 _REPEATS = (Relation.SAME, Relation.DUPLICATE)
@@ -34,9 +32,9 @@ class _Place(NamedTuple):
     """What an entry stands under. "Port 3000" means one thing under each heading."""
 
     headings: tuple[str, ...]
-    """The titles above it. The file's own title counts only where there is no other."""
-    label: str
-    """The line that introduces its list, such as "Before a release:"."""
+    lead_in: str
+    """What introduces its list or table, such as "Before a release:"."""
+    table_head: str
 
 
 def check(workspace: Workspace, view: View) -> Iterator[Problem]:
@@ -119,23 +117,20 @@ def _instructions(view: View, agent: str) -> list[Entry]:
 
 
 def _places(document: Document) -> Iterator[tuple[Entry, _Place]]:
-    """Yield the entries that state something, which labels and bare lists of links do not."""
-    place, top = _Place((), ""), document.outline.top
-    for entry in document.entries:
-        headings = entry.headings[len(top.headings) :] or entry.headings
-        if headings != place.headings or entry.shape is Shape.PARAGRAPH:
-            place = _Place(headings, "")
-        if _is_label(entry):
-            place = place._replace(label=entry.text)
-        elif "]" not in entry.text or len(terms(without_targets(entry.text))) > 2:
-            yield entry, place
-
-
-def _is_label(entry: Entry) -> bool:
-    if len(entry.text) >= _LONGEST_LABEL:
-        return False
-    is_bold_line = entry.shape is not Shape.ITEM and _BOLD_LINE.fullmatch(entry.text)
-    return bool(is_bold_line or _LABEL.fullmatch(entry.text))
+    """Yield the entries that state something, which lead-ins and bare lists of links do not."""
+    outline = document.outline
+    # A topic's title says what its entries are about, but that of an agent's main file does not.
+    titles = outline.top.level if document.source.role is Role.MEMORY else 0
+    for section in outline.root.walk():
+        for passage in section.passages:
+            lead_in = passage.lead_in.text if passage.lead_in else ""
+            table_head = passage.table_head.text if passage.table_head else ""
+            place = _Place(section.headings[titles:], lead_in, table_head)
+            for entry in passage.members:
+                if is_lead_in(entry) or entry.text.endswith((":", "：")):
+                    place = place._replace(lead_in=entry.text)
+                elif "]" not in entry.text or len(terms(without_targets(entry.text))) > 2:
+                    yield entry, place
 
 
 def _is_intended(pair: Pair) -> bool:

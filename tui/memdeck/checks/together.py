@@ -1,37 +1,58 @@
 """The usual fixes of several problems, as one change."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
-from memdeck.checks.problem import Problem
+from memdeck.checks.problem import Fix, Problem
 from memdeck.store.document import Entry
 from memdeck.store.plan import Edit, Intent, Move, Remove, Rewrite
 
 
 def together(problems: Sequence[Problem]) -> list[Intent]:
-    """A fix that clashes with an earlier one is left out, so its problem stays. So is a purge."""
-    by_entry: dict[Entry, Intent] = {}
-    others: list[Intent] = []
-    kept: set[Entry] = set()
-    for problem in (p for p in problems if p.fixes and not p.fixes[0].purge):
-        fix = problem.fixes[0]
+    """Join the first fix of each problem. One that purges, or that clashes, is left out."""
+    joined = _JoinedFixes()
+    for problem in problems:
+        if problem.fixes and not problem.fixes[0].purge:
+            joined.add(problem, problem.fixes[0])
+    return [*joined.by_entry.values(), *joined.others]
+
+
+class _JoinedFixes:
+    def __init__(self) -> None:
+        self.by_entry: dict[Entry, Intent] = {}
+        self.others: list[Intent] = []
+        self._kept: set[Entry] = set()
+        """The entries that a fix keeps in place of their copies."""
+
+    def add(self, problem: Problem, fix: Fix) -> None:
         changes = {i.entry: i for i in fix.intents if isinstance(i, Edit | Move | Remove)}
         leaving = {entry for entry, intent in changes.items() if not isinstance(intent, Edit)}
         staying = set(problem.entries) - leaving if problem.kind.compares_entries else set()
-        rewritten = [i.seen.source for i in (*others, *fix.intents) if isinstance(i, Rewrite)]
-        earlier = [by_entry[entry] for entry in changes if entry in by_entry]
-        # Of two copies, one fix must not take the one that another keeps.
         if (
-            kept & leaving
-            or len(set(rewritten)) < len(rewritten)
-            or any(isinstance(by_entry.get(entry), Move | Remove) for entry in staying)
-            or any(entry.source in rewritten for entry in (*by_entry, *changes))
-            or (earlier and not (fix.rewrite and all(isinstance(i, Edit) for i in earlier)))
+            self._takes_a_kept_copy(leaving, staying)
+            or self._clashes_with_a_rewrite(fix, changes)
+            or self._changes_an_entry_twice(fix, changes)
         ):
-            continue
+            return
         for entry, intent in changes.items():
-            if fix.rewrite and isinstance(before := by_entry.get(entry), Edit):
-                intent = Edit(entry, fix.rewrite(before.text))
-            by_entry[entry] = intent
-        others += (i for i in fix.intents if not isinstance(i, Edit | Move | Remove))
-        kept |= staying
-    return [*by_entry.values(), *others]
+            earlier = self.by_entry.get(entry)
+            if fix.rewrite and isinstance(earlier, Edit):
+                intent = Edit(entry, fix.rewrite(earlier.text))
+            self.by_entry[entry] = intent
+        self.others += (i for i in fix.intents if not isinstance(i, Edit | Move | Remove))
+        self._kept |= staying
+
+    def _takes_a_kept_copy(self, leaving: set[Entry], staying: set[Entry]) -> bool:
+        has_left = any(isinstance(self.by_entry.get(entry), Move | Remove) for entry in staying)
+        return has_left or not self._kept.isdisjoint(leaving)
+
+    def _clashes_with_a_rewrite(self, fix: Fix, changed: Iterable[Entry]) -> bool:
+        """A file that is replaced whole can take no other change."""
+        files = [i.seen.source for i in (*self.others, *fix.intents) if isinstance(i, Rewrite)]
+        is_replaced_twice = len(set(files)) < len(files)
+        return is_replaced_twice or any(e.source in files for e in (*self.by_entry, *changed))
+
+    def _changes_an_entry_twice(self, fix: Fix, changed: Iterable[Entry]) -> bool:
+        """Only a fix that can rewrite any text can follow another fix's edit."""
+        earlier = [self.by_entry[entry] for entry in changed if entry in self.by_entry]
+        can_follow = fix.rewrite is not None and all(isinstance(i, Edit) for i in earlier)
+        return bool(earlier) and not can_follow
