@@ -4,6 +4,8 @@ import pytest
 from click.testing import CliRunner
 
 from memdeck.cli.root import memdeck
+from memdeck.project import view
+from memdeck.store.masking import Masker
 from sandbox import bullets, filler, one, secret
 
 KEY = secret("github")
@@ -66,6 +68,40 @@ def test_a_key_of_several_lines_is_masked_in_a_diff(box, run):
     shown += run("history", "--diff") + run("undo")
     assert "•••" in shown
     assert not [line for line in lines if line in shown]
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "memory",
+        "memory --older 0",
+        "search END",
+        "search END --json",
+        "check",
+        "check --json",
+        "forget --all END",
+        "forget --all END --json",
+        "forget --all END --dry-run",
+        "forget --all END --purge",
+        "forget --all END --purge --yes --json",
+    ],
+)
+def test_a_key_that_spans_entries_is_masked(box, run, command):
+    body = secret("github")[4:] * 2
+    begin, end = (f"-----{word} RSA PRIVATE " + "KEY-----" for word in ("BEGIN", "END"))
+    key = f"{begin}\nProc-Type: 4,ENCRYPTED\n\n{body}\n{body}\n{end}\n"
+    box.write(box.repo / "a.md", f"{key}\n{key}")
+    shown = run(*command.split())
+    assert "•••" in shown
+    assert body[:12] not in shown
+
+
+def test_a_listing_looks_through_each_file_for_secrets_once(box, run, monkeypatch):
+    built = []
+    monkeypatch.setattr(view, "Masker", lambda files: built.append(files) or Masker(files))
+    box.write(box.repo / "a.md", bullets(*(f"{ENTRY} on day {day}" for day in range(30))))
+    assert run("memory", "--older", "0").count("•••••• on day") == 30
+    assert len(built) == 1
 
 
 def test_a_refusal_masks_the_entry_that_it_quotes(box, run):

@@ -32,7 +32,6 @@ from memdeck.store.document import Entry
 from memdeck.store.plan import Action, Add, Convert, Edit
 from memdeck.store.reading import real_path
 from memdeck.text.display import visible
-from memdeck.text.secrets import mask
 
 _linked_option = click.option("--linked", is_flag=True, help=_("Do the same to its shared copies."))
 
@@ -166,7 +165,7 @@ def forget(
     copies = deck.copies(plan)
     if purge and not dry_run and not yes:
         going = [file] if file else []
-        going += (mask(entry.text) for entry in found)
+        going += [view.masked(entry) for entry in found]
         show(([(f"  - {text}", "")] for text in going), sys.stderr)
     if not (as_json and (yes or dry_run)):
         show(changes.erased(copies), sys.stderr)
@@ -175,7 +174,7 @@ def forget(
     preview = deck.commit(plan, dry_run=dry_run)
     invocation.conclude(
         preview,
-        entries.forgotten(found),
+        entries.forgotten(view, found),
         dry_run=dry_run,
         as_json=as_json,
         removed=[report.entry(view, entry) for entry in found],

@@ -25,6 +25,7 @@ from memdeck.present.lines import Line, joined
 
 if TYPE_CHECKING:
     from memdeck.checks.problem import Problem
+    from memdeck.project.view import View
     from memdeck.review.proposals import Proposal
 
 
@@ -49,7 +50,7 @@ def check(
     as_json: bool,
 ) -> None:
     deck = invocation.deck
-    invocation.look(files=False)
+    view = invocation.look(files=False)
     problems = deck.check(dismissed=dismissed or bool(fix and fix not in list(ProblemKind)))
     if wanted := fix or dismiss:
         chosen = [
@@ -79,9 +80,9 @@ def check(
         if not dry_run:
             deck.dismiss(*chosen)
     if as_json:
-        show_json({"problems": list(map(report.problem, problems))})
+        show_json({"problems": [report.problem(view, problem) for problem in problems]})
     elif problems:
-        show(line for problem in problems for line in _problem(problem))
+        show(line for problem in problems for line in _problem(view, problem))
         if any(problem.fixes or problem.kind is ProblemKind.OVER_LIMIT for problem in problems):
             say(_("Fix one with: memdeck check --fix ID [--choice N]"), "dim")
     else:
@@ -112,7 +113,7 @@ def _without_guesses(problems: Sequence[Problem]) -> list[Problem]:
     return [problem for problem in problems if problem not in guesses]
 
 
-def _problem(problem: Problem) -> Iterator[Line]:
+def _problem(view: View, problem: Problem) -> Iterator[Line]:
     place = [(problem.source.name, "dim")] if problem.source and not problem.entries else []
     heading = [
         [findings.problem_kind(problem.kind)],
@@ -121,7 +122,7 @@ def _problem(problem: Problem) -> Iterator[Line]:
         findings.saving(problem),
     ]
     yield [*joined(heading), (f"  [{problem.id}]", "dim")]
-    yield from findings.evidence(problem, most=4, length=80)
+    yield from findings.evidence(view, problem, most=4, length=80)
     is_meter = problem.kind is ProblemKind.OVER_LIMIT and problem.about
     labels = [_("Fit to budget")] if is_meter else [fix.label for fix in problem.fixes]
     if fixes := ", ".join(f"{number} {label}" for number, label in enumerate(labels, 1)):

@@ -56,7 +56,7 @@ def memory(invocation: Invocation, older: int | None, instructions: bool, as_jso
         ]
         show_json({"entries": found, "files": files, "sections": sections})
     else:
-        show(entries.by_age(dated))
+        show(entries.by_age(view, dated))
 
 
 @click.command(help=_("Print the exact text that the model receives."))

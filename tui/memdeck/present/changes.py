@@ -28,6 +28,7 @@ from memdeck.text.tokens import Tokenizer
 if TYPE_CHECKING:
     from memdeck.api.deck import Deck
     from memdeck.lifecycle.erasing import Copy
+    from memdeck.project.view import View
 
 ACTIONS: dict[str, str] = {
     Action.ADD: later("Add"),
@@ -175,10 +176,10 @@ def shifts(preview: Preview, most: int | None = None) -> Iterator[Line]:
                 "bad",
             )
         ]
-        yield from _shifted(out, most)
+        yield from _shifted(preview.after, out, most)
     if back := preview.let_in:
         yield [(ngettext("{n} entry gets back in:", "{n} entries get back in:", len(back)), "good")]
-        yield from _shifted(back, most)
+        yield from _shifted(preview.after, back, most)
 
 
 def receivers(preview: Preview) -> Iterator[Line]:
@@ -311,13 +312,13 @@ def history_row(change: Change, *, is_reverted: bool = False) -> Line:
     ]
 
 
-def _shifted(found: list[Shift], most: int | None) -> Iterator[Line]:
+def _shifted(view: View, found: list[Shift], most: int | None) -> Iterator[Line]:
     for entry, _before, verdict, _is_new in found[:most]:
         symbol, role = entries.glyph(entry, verdict)
         reason = (
             f" ({verdict.reason})" if verdict.reason and verdict.fate is not Fate.LEFT_OUT else ""
         )
-        yield [(f"  {symbol}", role), (excerpt(entry.text, 70), ""), (reason, "dim")]
+        yield [(f"  {symbol}", role), (excerpt(view.masked(entry), 70), ""), (reason, "dim")]
 
 
 def _context(lines: Sequence[str]) -> Iterator[Line]:

@@ -95,7 +95,7 @@ def listing(view: View, *, instructions: bool = False) -> Iterator[Line]:
             usual = fates <= {Fate.LOADED, Fate.ON_DEMAND}
             yield [
                 ("    - ", "dim"),
-                (mask(entry.text), ""),
+                (view.masked(entry), ""),
                 (f"  [{entry.id}]", "dim"),
                 *([] if usual else [(" ", ""), *joined(fates_of(view, entry))]),
             ]
@@ -109,12 +109,14 @@ def _section_row(section: Section) -> Line:
     return [(f"    {marks} ", "dim"), (mask(section.title), "strong"), (f"  [{section.id}]", "dim")]
 
 
-def forgotten(entries: Sequence[Entry], sections: Sequence[Section] = ()) -> Iterator[Line]:
+def forgotten(
+    view: View, entries: Sequence[Entry], sections: Sequence[Section] = ()
+) -> Iterator[Line]:
     for section in sections:
         heading = f"{'#' * section.level} {mask(section.title)}"
         yield [(f"  [{scope_name(section.source)}] ", "dim"), (heading, "")]
     for entry in entries:
-        yield [(f"  [{scope_name(entry.source)}] ", "dim"), (f"- {mask(entry.text)}", "")]
+        yield [(f"  [{scope_name(entry.source)}] ", "dim"), (f"- {view.masked(entry)}", "")]
     noun = "entry" if len(entries) == 1 else "entries"
     yield [(f"  (removed {len(entries)} matching {noun})", "dim")]
 
@@ -126,11 +128,11 @@ def age(written: float) -> str:
     return ngettext("{n} day old", "{n} days old", days) if days else _("from today")
 
 
-def by_age(dated: Sequence[tuple[float, Entry]]) -> Iterator[Line]:
+def by_age(view: View, dated: Sequence[tuple[float, Entry]]) -> Iterator[Line]:
     for written, entry in dated:
         yield [
             (f"[{entry.id}] ", "dim"),
-            (excerpt(entry.text, 200), ""),
+            (excerpt(view.masked(entry), 200), ""),
             (f"  {age(written)} · {entry.place}", "dim"),
         ]
 

@@ -19,6 +19,7 @@ from memdeck.text.secrets import mask
 if TYPE_CHECKING:
     from memdeck.api.deck import Deck
     from memdeck.checks.problem import Problem
+    from memdeck.project.view import View
     from memdeck.review.proposals import Proposal
 
 _COMPARED_CHARS = 3000
@@ -67,9 +68,9 @@ def saving(problem: Problem) -> Line:
     return [(_("saves {count} chars", count=f"{problem.saves:,}"), "good")] if problem.saves else []
 
 
-def evidence(problem: Problem, most: int, length: int) -> Iterator[Line]:
+def evidence(view: View, problem: Problem, most: int, length: int) -> Iterator[Line]:
     for number, entry in enumerate(problem.entries[:most], 1):
-        text = excerpt_at(mask(entry.text), problem.matched, length)
+        text = excerpt_at(view.masked(entry), problem.matched, length)
         yield [
             (f"  #{number} ", "key"),
             *highlighted(text, problem.matched),

@@ -44,7 +44,7 @@ def as_json(summary: Summary) -> dict[str, Any]:
 
 
 def matched(match: Match, words: Sequence[str], length: int) -> Line:
-    text = mask(match.entry.text)
+    text = match.view.masked(match.entry)
     if not all(word.casefold() in text.casefold() for word in words):
         text = " › ".join([*map(mask, match.entry.headings), text])
     places = ((text.lower().find(word.lower()), len(word)) for word in words)

@@ -37,7 +37,7 @@ def entry(view: View, item: Entry, written: float | None = None, *, exact: bool 
         "agent": item.source.agent,
         "path": str(item.source.path),
         "line": item.line,
-        "text": item.text if exact else mask(item.text),
+        "text": item.text if exact else view.masked(item),
         "fate": fate.value,
         "reason": reason,
         "pinned": item.marks.pinned,
@@ -156,14 +156,14 @@ def proposal(item: Proposal) -> Json:
     }
 
 
-def problem(item: Problem) -> Json:
+def problem(view: View, item: Problem) -> Json:
     return {
         "id": item.id,
         "kind": item.kind,
         "entries": [found.id for found in item.entries],
         "message": item.message,
         "path": str(item.source.path) if item.source else None,
-        "evidence": item.evidence,
+        "evidence": [view.masked(found) for found in item.entries],
         "matched": [mask(words) for words in item.matched if words],
         "suggestion": item.kind.is_suggestion,
         "saves": item.saves,

@@ -9,6 +9,7 @@ from functools import cached_property
 from memdeck.agents.load import Fate, Load, Meter, Snag, Verdict, all_of
 from memdeck.base.i18n import _
 from memdeck.store.document import Document, Entry
+from memdeck.store.masking import Masker
 from memdeck.store.snapshot import Snapshot
 
 # The fate that stands for all readers of an instruction file: a loss, else the best.
@@ -31,6 +32,7 @@ class View:
     connected: tuple[str, ...]
     """The agents whose hooks run memdeck."""
     _shared: dict[Document, Sequence[Verdict]] = field(default_factory=dict)
+    _maskers: dict[Document, Masker] = field(default_factory=dict)
 
     @cached_property
     def entries(self) -> list[Entry]:
@@ -39,6 +41,13 @@ class View:
     @cached_property
     def meters(self) -> list[Meter]:
         return [meter for load in self.loads.values() for meter in load.meters]
+
+    def masked(self, entry: Entry) -> str:
+        """Return an entry's text without secrets, even one that only its whole file reveals."""
+        document = self.snapshot[entry.source]
+        if document not in self._maskers:
+            self._maskers[document] = Masker([document])
+        return self._maskers[document].mask(entry.text)
 
     def verdict(self, entry: Entry) -> Verdict:
         """Its fate with the agent whose memory it is. `readers` has every agent's."""

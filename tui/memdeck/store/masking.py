@@ -5,6 +5,7 @@ secrets are looked for in the whole file, and their values are then masked where
 """
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable
 from functools import lru_cache
 
@@ -18,15 +19,22 @@ class Masker:
     """Masks what `mask` does, and also every secret value that some documents hold."""
 
     def __init__(self, documents: Iterable[Document]) -> None:
-        values = {value for document in documents for value in _secret_values(document)}
-        # The longest goes first, since one value may contain another.
-        self._values = sorted(values, key=len, reverse=True)
+        # Indexed, so that masking each entry of a file full of secrets is not quadratic.
+        self._values_by_prefix: dict[str, set[str]] = defaultdict(set)
+        for document in documents:
+            for value in _secret_values(document):
+                self._values_by_prefix[value[:_SHORTEST_VALUE]].add(value)
 
     def mask(self, text: str) -> str:
         text = mask(text)
-        for value in self._values:
-            if value[:_SHORTEST_VALUE] in text:
-                text = _mask_value(text, value)
+        if not self._values_by_prefix:
+            return text
+        pieces = (text[start : start + _SHORTEST_VALUE] for start in range(len(text)))
+        prefixes = self._values_by_prefix.keys() & pieces
+        values = [value for prefix in prefixes for value in self._values_by_prefix[prefix]]
+        # The longest goes first, since one value may contain another.
+        for value in sorted(values, key=lambda value: (-len(value), value)):
+            text = _mask_value(text, value)
         return text
 
 

@@ -81,7 +81,9 @@ class ChecksPage(Browser[Problem]):
         self.details.title = joined([[findings.problem_kind(item.kind)], findings.saving(item)])
         is_pair = item.kind.compares_entries and len(item.entries) == 2 and not item.matched
         shown = (
-            _compared(item) if is_pair else list(findings.evidence(item, most=30, length=3 * room))
+            _compared(item)
+            if is_pair
+            else list(findings.evidence(self.board.view, item, most=30, length=3 * room))
         )
         place = [[(item.source.name, "dim")]] if item.source and not item.entries else []
         # The choices come first, so that no long entry pushes them out of sight.
