@@ -228,3 +228,8 @@ def test_two_texts_that_deny_the_same_thing_do_not_conflict():
     short = "三地 cc 都不是 byte-identical: rawdata 一样, 但 config 可能不同"
     long = "三地 cc 不是 byte-identical: 同 rawdata 但 config 可能不同, 别假设跨机一致"
     assert relate(short, long) is not Relation.CONFLICT
+
+
+def test_a_random_id_counts_as_one_word():
+    old = "The staging cluster takes vH1oF7JcqH7aWy2TygJmFEwvHmlCbokK on every release day"
+    assert relate("The staging cluster takes it on each release day", old) is Relation.SIMILAR

@@ -58,7 +58,7 @@ def shape_of(value: str) -> Shape:
 
 def is_random(value: str) -> bool:
     """Return whether letter case and digits alternate more often than they do in any name."""
-    if not regex(r"[\w+/~.-]{16,}=*").fullmatch(value):
+    if len(value) < 16 or not regex(r"[\w+/~.-]{16,}=*").fullmatch(value):
         return False
     if regex(r"[\da-f]{24,}").fullmatch(value):
         return len(set(value)) > 4

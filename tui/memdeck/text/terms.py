@@ -6,6 +6,8 @@ from functools import cache, lru_cache
 from itertools import pairwise
 from pathlib import Path
 
+from memdeck.text.secret_shapes import is_random
+
 # Kana and the Chinese characters, which are written without spaces. It goes inside `[...]`.
 HAN = "\u3040-\u30ff\u3400-\u9fff\U00020000-\U000323af"
 
@@ -105,6 +107,8 @@ def _word_terms(word: str) -> tuple[str, ...]:
         return ()
     if "'" in word or "’" in word:
         return _word_terms(re.split("['’]", word)[0])
+    if is_random(word):  # The pieces of a hash or a key are no words.
+        return (whole,)
     parts = [part.casefold() for part in _boundaries().split(word) if part]
     stems = [stem(part) for part in parts if part not in STOP_WORDS]
     return (whole, *stems) if len(parts) > 1 else tuple(stems)
