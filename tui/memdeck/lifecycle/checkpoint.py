@@ -15,7 +15,7 @@ from memdeck.lifecycle.findings import Kind
 from memdeck.lifecycle.notes import Note, note_files, notes_in, session_of
 from memdeck.lifecycle.sessions import Caller, Session, in_session
 from memdeck.project.workspace import Workspace
-from memdeck.review.proposals import Proposal, Step, propose
+from memdeck.review.proposals import Proposal, propose
 from memdeck.review.queue import Queue
 from memdeck.store.document import Document, Role, Source
 from memdeck.store.masking import Masker
@@ -209,7 +209,9 @@ def _recurring(
             kind = note.kind if note.kind is Kind.DECISION else Kind.PATTERN
             target = workspace.memories.topic_file(workspace.tree(), note.topic or "general")
             quotes = (f"{other}: {text}", f"{phase}: {note.text}")
-            details = {"evidence": quotes, "session": session.id, "why": RECURS}
             if mask(best := max(note.text, text, key=len)) == best:
-                drafts.append(propose(Step.ADD, kind, best, target.path, None, **details))
+                intents = [Add(target, best)]
+                drafts.append(
+                    propose(kind, intents, evidence=quotes, session=session.id, why=RECURS)
+                )
     return novel(workspace, drafts)

@@ -61,6 +61,11 @@ class Sighting(NamedTuple):
     strength: Strength = Strength.SURE
     by_tool: bool = False
     """The quotation is from a command or its output, and not from the person."""
+    at: float = 0
+    """When it was said, if that is known."""
+    before: str = ""
+    """The words of the message that stand before the quotation."""
+    after: str = ""
 
 
 def require_kind(kind: str | None) -> Kind:

@@ -12,7 +12,7 @@ from memdeck.lifecycle.findings import Finding, Kind, require_kind
 from memdeck.lifecycle.notes import Note, notes_in
 from memdeck.lifecycle.sessions import APPENDS, Caller, Session, in_session
 from memdeck.project.workspace import Workspace
-from memdeck.review.proposals import Decision, Proposal, Step, propose
+from memdeck.review.proposals import Decision, Proposal, propose
 from memdeck.review.queue import Queue
 from memdeck.store.document import Entry, Role, Scope, Source
 from memdeck.store.markdown import MARKDOWN
@@ -150,12 +150,10 @@ class _Sync:
     def _hold(self, target: Source, why: str, old: Entry | None = None) -> Synced:
         note = self.note
         screen(note.text)  # No proposal may hold a secret, whatever the caller allows.
+        text = self._as_written(target)
         proposal = propose(
-            Step.REPLACE if old else Step.ADD,
             note.kind or "",
-            self._as_written(target),
-            target.path,
-            old,
+            [Edit(old, text) if old else Add(target, text)],
             evidence=[note.text, *([old.text] if old else [])],
             why=why,
             session=self.session.id,

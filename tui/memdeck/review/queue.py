@@ -1,30 +1,55 @@
-"""The proposals of one project."""
+"""The proposals of one project: queueing them, deciding on them, and turning them into plans."""
+
+from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from memdeck.base import limits
 from memdeck.base.errors import ConflictError, MemdeckError
 from memdeck.base.i18n import _
 from memdeck.project.preview import preview
 from memdeck.project.workspace import Workspace
-from memdeck.review.proposals import Decision, Proposal, Step
+from memdeck.review.proposals import (
+    Decision,
+    ProposableIntent,
+    Proposal,
+    Reference,
+    Step,
+    StoredIntent,
+)
 from memdeck.review.records import PROPOSALS
 from memdeck.store.document import Document, Entry
-from memdeck.store.plan import Action, Add, Edit, Intent, Move, Plan, Remove
+from memdeck.store.plan import (
+    Action,
+    Add,
+    Create,
+    Edit,
+    Move,
+    MoveSection,
+    Plan,
+    Remove,
+    RemoveSection,
+)
 from memdeck.store.screening import screen
 from memdeck.text.display import excerpt
 
-_MAYBES = 50
+if TYPE_CHECKING:
+    from memdeck.store.outline import Section
+
+_MAYBES_SHOWN = 50
 
 
 class Queue:
-    """Decided proposals are kept too, so that nothing is proposed twice."""
+    """It keeps decided proposals too, so that nothing is proposed twice."""
 
     def __init__(self, workspace: Workspace) -> None:
         self._workspace, self._state = workspace, workspace.state
+
+    # Listing, oldest first
 
     def all(self) -> list[Proposal]:
         return list(self._state.all(PROPOSALS).values())
@@ -33,89 +58,77 @@ class Queue:
         return [proposal for proposal in self.undecided() if proposal.sure]
 
     def maybe(self) -> list[Proposal]:
-        return [proposal for proposal in self.undecided() if not proposal.sure][-_MAYBES:]
+        return [proposal for proposal in self.undecided() if not proposal.sure][-_MAYBES_SHOWN:]
 
     def undecided(self) -> list[Proposal]:
-        """Undoing a review puts its proposals back."""
+        """List the proposals that were never decided, and those whose change was undone."""
         proposals = self.all()
         undone = self._workspace.history.taken_back() if proposals else set()
         return [p for p in proposals if p.status is Decision.WAITING or p.change in undone]
 
-    def offer(self, proposals: Iterable[Proposal]) -> list[Proposal]:
-        """Queue what is new, and return each as it now stands.
+    def rejected(self) -> list[Proposal]:
+        return [proposal for proposal in self.all() if proposal.status is Decision.REJECTED]
 
-        One that waits or was rejected is left alone: the person may have edited or judged it.
+    # Changing the queue
+
+    def offer(self, proposals: Iterable[Proposal]) -> list[Proposal]:
+        """Queue the proposals that are new, and return each of them as it is now stored.
+
+        One that waits or was rejected is left alone, since the person may have edited or judged it.
         """
-        if not (proposals := list(proposals)):
+        proposals = list(proposals)
+        if not proposals:
             return []
         with self._state.exclusive():
-            rejected = (p for p in self.all() if p.status is Decision.REJECTED)
             waiting = self.waiting()
-            standing = {p.id: p for p in (*rejected, *waiting)}
-            new = [p for p in proposals if p.id not in standing]
+            known = {p.id: p for p in (*self.rejected(), *waiting)}
+            new = [p for p in proposals if p.id not in known]
             if new and len(waiting) >= limits.WAITING_PROPOSALS:
                 count = f"{len(waiting):,}"
                 raise MemdeckError(_("{count} proposals wait already. Review some.", count=count))
-            outdone = {key for p in new if p.sure for key in p.sightings}
-            self._state.delete(
-                PROPOSALS, [p.id for p in self.maybe() if outdone.intersection(p.sightings)]
-            )
-            self.save(new)
-        return [standing.get(proposal.id, proposal) for proposal in proposals]
-
-    def save(self, proposals: Iterable[Proposal]) -> None:
-        self._state.put(PROPOSALS, {p.id: p for p in proposals})
+            # A sure proposal takes the place of a maybe that was made from the same sighting.
+            now_sure = {key for p in new if p.sure for key in p.sightings}
+            replaced = [p.id for p in self.maybe() if now_sure.intersection(p.sightings)]
+            self._state.delete(PROPOSALS, replaced)
+            self._save(new)
+        return [known.get(proposal.id, proposal) for proposal in proposals]
 
     def settle(self, ids: Sequence[str], status: Decision, change: int | None = None) -> None:
+        """Record a decision on these proposals. `Decision.WAITING` takes one back."""
         with self._state.exclusive():
-            self.save(replace(p, status=status, change=change) for p in self.all() if p.id in ids)
+            self._save(replace(p, status=status, change=change) for p in self.all() if p.id in ids)
 
     def revise(self, proposal: Proposal, text: str | None, target: Path | None) -> Proposal:
+        """Give a proposal another text or another target, and return it."""
         if text is not None:
             screen(text)
-            form = self._workspace.claim(proposal.target).format
-            proposal = replace(proposal, text=form.clean(text))
+            if proposal.action is not Step.CREATE:
+                text = self._workspace.claim(proposal.target).format.clean(text)
+            proposal = proposal.with_text(text)
         if target is not None:
-            # A replacement that is sent to a file of the person's choice replaces nothing.
-            action, old = (Step.ADD, None) if proposal.has_new_text else (Step.MOVE, proposal.old)
-            proposal = replace(
-                proposal, action=action, target=target, old=old, absorbed=(), target_existed=False
-            )
-        self.save(proposal for known in self.all() if known.id == proposal.id)
+            intent = _sent_to(target, proposal)
+            proposal = replace(proposal, intents=(intent,), target_existed=False)
+        return self._update(proposal)
+
+    def _update(self, proposal: Proposal) -> Proposal:
+        """Store a revised proposal. A step of `fit` was never queued, and is not queued now."""
+        with self._state.exclusive():
+            if stored := self._state.get(PROPOSALS, proposal.id):
+                self._save([replace(proposal, status=stored.status, change=stored.change)])
         return proposal
 
-    def old_entry(self, proposal: Proposal) -> Entry | None:
-        return proposal.old and self._entry_at(*proposal.old)
+    def _save(self, proposals: Iterable[Proposal]) -> None:
+        self._state.put(PROPOSALS, {proposal.id: proposal for proposal in proposals})
 
-    def _entry_at(self, path: str, entry_id: str) -> Entry | None:
-        document = self._workspace.view.snapshot.by_path.get(Path(path))
-        return _by_id(document).get(entry_id) if document else None
+    # From proposals to a plan
 
     def plan(self, proposals: Sequence[Proposal], action: Action = Action.REVIEW) -> Plan:
-        workspace = self._workspace
-        intents: list[Intent] = []
-        for proposal in proposals:
-            old = self.old_entry(proposal)
-            absorbed = [self._entry_at(*place) for place in proposal.absorbed]
-            intents += map(Remove, filter(None, absorbed))
-            if (proposal.old and old is None) or None in absorbed:
-                raise ConflictError(
-                    _(
-                        "The entry behind “{text}” has changed or gone. Retarget or reject it.",
-                        text=excerpt(proposal.text, 30),
-                    )
-                )
-            if old and proposal.action is not Step.MOVE:
-                intents.append(
-                    Edit(old, proposal.text) if proposal.action is Step.REPLACE else Remove(old)
-                )
-                continue
-            target = workspace.claim(proposal.target)
-            intents.append(Move(old, target) if old else Add(target, proposal.text))
+        """Return the plan that accepts these proposals. Raise if what one names has changed."""
+        intents = [self._intent(p, stored) for p in proposals for stored in p.intents]
         return Plan(action, tuple(intents), accepts=tuple(proposal.id for proposal in proposals))
 
     def trouble(self, proposal: Proposal) -> str | None:
-        """What has happened to its target since it was proposed."""
+        """Say what has happened to a proposal's files since it was made, if that matters."""
         try:
             outcome = preview(self._workspace, self.plan([proposal]), self._workspace.view)
         except MemdeckError as error:
@@ -126,14 +139,66 @@ class Queue:
             return _("The target file is gone. Accepting creates it again.")
         return None
 
+    def old_entry(self, proposal: Proposal) -> Entry | None:
+        """Return the entry that a proposal would replace, forget or move, if it is still there."""
+        reference = proposal.intents[0].subject
+        return self._entry(reference) if reference else None
 
-def ids_of(entry: Entry, path: Path) -> list[str]:
-    """Return every id that a stored proposal may have for an entry whose file was at `path`."""
-    alone = entry._replace(twins=0)  # An identical line may have been added since.
-    return [entry.id, alone.id, entry.id_in(path), alone.id_in(path)]
+    def _intent(self, proposal: Proposal, stored: StoredIntent) -> ProposableIntent:
+        claim, reference = self._workspace.claim, stored.subject
+        is_copy = stored.action is Step.COPY
+        if reference is None:
+            make = Create if stored.action is Step.CREATE else Add
+            return make(claim(stored.target), stored.text)
+        if entry := self._entry(reference):
+            if stored.action is Step.REPLACE:
+                return Edit(entry, stored.text)
+            if stored.action is Step.FORGET:
+                return Remove(entry)
+            return Move(entry, claim(stored.target), is_copy)
+        if section := self._section(reference):
+            if stored.action is Step.ADD:
+                return Add(claim(stored.target), stored.text, section)
+            # A line that the person has not seen must not leave with the section.
+            if Reference.to(section).checksum == reference.checksum:
+                if stored.action is Step.FORGET:
+                    return RemoveSection(section)
+                return MoveSection(section, claim(stored.target), is_copy, stored.pointer)
+        raise ConflictError(
+            _(
+                "The entry behind “{text}” has changed or gone. Retarget or reject it.",
+                text=excerpt(proposal.text, 30),
+            )
+        )
+
+    def _entry(self, reference: Reference) -> Entry | None:
+        document = self._workspace.view.snapshot.by_path.get(reference.path)
+        if document is None or reference.is_section:
+            return None
+        return _entries_by_id(document, reference.first_path or reference.path).get(reference.id)
+
+    def _section(self, reference: Reference) -> Section | None:
+        document = self._workspace.view.snapshot.by_path.get(reference.path)
+        if document is None or not reference.is_section:
+            return None
+        return next((s for s in document.outline.root.walk() if s.id == reference.id), None)
+
+
+def _sent_to(target: Path, proposal: Proposal) -> StoredIntent:
+    """Return the one intent of a proposal that the person sends to a file of their choice."""
+    if proposal.has_new_text:
+        return StoredIntent(Step.ADD, target, proposal.text)  # It no longer replaces anything.
+    action = Step.COPY if proposal.action is Step.COPY else Step.MOVE
+    # A pointer would still name the former target, so it is dropped.
+    return StoredIntent(action, target, proposal.text, proposal.intents[0].subject)
 
 
 @lru_cache(maxsize=8)
-def _by_id(document: Document) -> dict[str, Entry]:
-    entries = reversed(document.entries)
-    return {name: entry for entry in entries for name in ids_of(entry, document.source.path)}
+def _entries_by_id(document: Document, path: Path) -> dict[str, Entry]:
+    """Map every id that a proposal may hold to its entry. Earlier releases made ids from `path`."""
+    by_id: dict[str, Entry] = {}
+    for entry in document.entries:
+        alone = entry._replace(twins=0)  # An identical line may have been added since.
+        for name in (entry.id, alone.id, entry.id_in(path), alone.id_in(path)):
+            by_id.setdefault(name, entry)
+    return by_id

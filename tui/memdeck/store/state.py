@@ -59,6 +59,8 @@ class Records(NamedTuple, Generic[Body]):
     """The texts in a body that a purge must look at."""
     purged: Callable[[Body, Purge], Body | None] = lambda _body, _purge: None
     """What is left of a body that holds a purged text. Usually nothing is."""
+    trimmed: Callable[[Body], Body] | None = None
+    """What every purge leaves of a body that has excerpts, which may hold half of a purged text."""
     relocated: Callable[[Body, Relocation], Body] | None = None
     """The body with its paths changed, for `attach`."""
 
@@ -157,10 +159,8 @@ class State:
         """Change the paths in these kinds of record, and every key that is a path."""
         with self.transaction() as db:
             for kind in kinds:
-                if relocated := kind.relocated:
-                    old = self.all(kind)
-                    new = {key: relocated(body, moved) for key, body in old.items()}
-                    self.put(kind, {key: body for key, body in new.items() if body != old[key]})
+                if kind.relocated:
+                    self._rewrite(kind, kind.relocated, moved)
             sql = "SELECT DISTINCT key FROM records WHERE project = ?"
             for key in self.database.query(str, sql, self.project):
                 if os.path.isabs(key) and (new_key := _storable(str(moved(Path(key))))) != key:
@@ -176,6 +176,15 @@ class State:
         left = {key: kind.purged(body, purge) for key, body in self.holding(kind, purge).items()}
         self.delete(kind, [key for key, body in left.items() if body is None])
         self.put(kind, {key: body for key, body in left.items() if body is not None})
+        if kind.trimmed:
+            self._rewrite(kind, kind.trimmed)
+
+    def _rewrite(
+        self, kind: Records[Body], change: Callable[..., Body], *arguments: object
+    ) -> None:
+        old = self.all(kind)
+        new = {key: change(body, *arguments) for key, body in old.items()}
+        self.put(kind, {key: body for key, body in new.items() if body != old[key]})
 
     def everywhere(self) -> list[State]:
         """Return the state that all projects share, and that of each one."""

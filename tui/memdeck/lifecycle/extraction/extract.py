@@ -7,6 +7,7 @@ from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from memdeck.agents.events import ChatEvent, Message, Speaker
 from memdeck.agents.memories.agent import safe_name
 from memdeck.agents.transcripts import Chat, Cursor, Progress
 from memdeck.base.errors import MemdeckError
@@ -23,6 +24,7 @@ from memdeck.lifecycle.extraction.sightings import (
     is_aside,
     judged_mark,
     keyed,
+    placed,
     store,
     stored,
 )
@@ -125,7 +127,7 @@ class Extraction:
             session = self._session_of(chat)
             start = session.transcript_read if only_new else 0
             cursor = Cursor(start, progress=_share(progress, done, len(chosen)))
-            self._sightings |= keyed(self._sighted(chat, chats.said(chat, cursor), session.id))
+            self._sightings |= keyed(self._sighted(chat, chats.events(chat, cursor), session.id))
             self._skipped_rows += cursor.skipped
             session.transcript_read = cursor.position
 
@@ -136,10 +138,10 @@ class Extraction:
         chats = dict.fromkeys(item.chat for batch in consultation.batches for item in batch.items)
         sessions = {chat: self._session_of(chat).id for chat in chats}
         for items, answer in consultation.answers("findings"):
-            found = [
-                _stated(finding, sessions[item.chat])._replace(by_tool=item.by_tool)
-                for item, finding in verified(answer, items)
-            ]
+            found: list[Sighting] = []
+            for item, finding in verified(answer, items):
+                sighting = _stated(finding, sessions[item.chat])._replace(by_tool=item.by_tool)
+                found += placed([sighting], item.text, item.chat.modified)
             self._dropped_findings += len(answer) - len(found)
             self._keep(items, keyed(found), {sessions[item.chat] for item in items})
 
@@ -171,14 +173,15 @@ class Extraction:
         # A hook passes on whatever file its agent names, so an unknown format is no error there.
         return list(chats.given(given, self._caller.agent, strict=self._caller.is_person))
 
-    def _sighted(self, chat: Chat, messages: Iterable[str], session: str) -> Iterator[Sighting]:
+    def _sighted(self, chat: Chat, events: Iterable[ChatEvent], session: str) -> Iterator[Sighting]:
         judged = set(self._state.get(JUDGED, chat.key) or ())
         # A message sent twice running is a retry, and one that a model has read needs no rules.
-        for message, _repeats in groupby(messages):
+        said = (e for e in events if isinstance(e, Message) and e.speaker is Speaker.PERSON)
+        for message, repeats in groupby(said, lambda event: event.text):
             if judged_mark(message, 1) not in judged:
                 if len(message) > MESSAGE_CHARS:
                     self._long_messages += 1
-                yield from in_message(message, session)
+                yield from in_message(message, session, next(repeats).at or chat.modified)
 
     def _notices(self) -> Iterator[str]:
         if self._long_messages:

@@ -15,9 +15,10 @@ from memdeck.lifecycle.findings import Finding, Kind, Sighting, Strength
 from memdeck.lifecycle.notes import Note, note_files, notes_in, session_of
 from memdeck.lifecycle.sessions import Session
 from memdeck.project.workspace import Workspace
-from memdeck.review.proposals import Decision, Proposal, Step, propose
+from memdeck.review.proposals import Decision, Proposal, Quote, Step, propose
 from memdeck.review.queue import Queue
 from memdeck.store.document import Document, Entry, Scope, Source
+from memdeck.store.plan import Add, Edit
 from memdeck.text.display import excerpt
 from memdeck.text.secrets import find_secrets, mask
 from memdeck.text.similarity import Relation, best_match
@@ -77,12 +78,10 @@ def drafts(
         target = routing.for_extract(
             workspace.memories, view.snapshot, finding, agent, connected=sees_tree
         )
-        quotes = tuple(sighting.quote for sighting in group.values())[-_QUOTES:]
+        quotes = [_quote(sighting, sessions) for sighting in group.values()][-_QUOTES:]
         proposal = propose(
-            Step.ADD,
             finding.kind,
-            finding.text,
-            target.path,
+            [Add(target, finding.text)],
             evidence=quotes,
             session=session,
             sightings=tuple(group),
@@ -119,21 +118,21 @@ def novel(workspace: Workspace, proposals: list[Proposal]) -> list[Proposal]:
             continue
         if old and old.source.scope is Scope.GLOBAL and target.scope is not Scope.GLOBAL:
             if relation in _REPLACES:  # It holds for this project alone, so both stand.
-                evidence = (*proposal.evidence, mask(old.text))
-                proposal = replace(proposal, why=_REPLACES[relation], evidence=evidence)
+                quotes = (*proposal.quotes, Quote(mask(old.text)))
+                proposal = replace(proposal, why=_REPLACES[relation], quotes=quotes)
         elif old and relation in _REPLACES and not old.source.refusal:
-            proposal = replace(
-                proposal,
-                action=Step.REPLACE,
-                target=old.source.path,
-                target_existed=True,
-                old=(str(old.source.path), old.id),
-                why=_REPLACES[relation],
-            )
+            proposal = replace(proposal.with_intents([Edit(old, text)]), why=_REPLACES[relation])
         new.append(proposal)
         offered.texts.append(text)
         firmly_offered.texts.append(text)
     return new
+
+
+def _quote(sighting: Sighting, sessions: Mapping[str, Session]) -> Quote:
+    """Return a sighting as evidence. A note has no time of its own, and takes its session's."""
+    session = sessions.get(sighting.session)
+    at = sighting.at or (session.at if session else 0)
+    return Quote(sighting.quote, at, sighting.before, sighting.after)
 
 
 def _is_firm(proposal: Proposal) -> bool:

@@ -19,17 +19,35 @@ KEPT = 1000
 MESSAGE_CHARS = 20_000
 """Of a longer message, the rules read only the start and the end."""
 
+_CHARS_AROUND = 100
 _MOST_COUNTED = 20 * KEPT
 _FIELDS_SINCE_FORMAT_2 = 8
 
 
-def in_message(message: str, session: str) -> list[Sighting]:
+def in_message(message: str, session: str, at: float = 0) -> list[Sighting]:
     """Return what the rules find in one of the person's messages."""
     if len(message) > MESSAGE_CHARS:
         message = ends_of(message, MESSAGE_CHARS)
     # Masking comes first, because a password and its label may be in different sentences.
-    found = read_message(mask(message), session)
-    return [sighting for sighting in found if MASK[0] not in sighting.quote + sighting.text]
+    message = mask(message)
+    found = (s for s in read_message(message, session) if MASK[0] not in s.quote + s.text)
+    return placed(found, message, at)
+
+
+def placed(sightings: Iterable[Sighting], message: str, at: float) -> list[Sighting]:
+    """Give sightings the time of their masked message, and the words around their quotations."""
+    line = " ".join(message.split())
+    found = []
+    for sighting in sightings:
+        before, _quote, after = line.partition(sighting.quote)
+        if sighting.quote not in line:  # It was shortened, or joined from two sentences.
+            before = ""
+        if len(before) > _CHARS_AROUND:
+            before = "…" + before[-_CHARS_AROUND:]
+        if len(after) > _CHARS_AROUND:
+            after = after[:_CHARS_AROUND] + "…"
+        found.append(sighting._replace(at=at, before=before, after=after))
+    return found
 
 
 def keyed(sightings: Iterable[Sighting], earlier: Iterable[Sighting] = ()) -> Sightings:
@@ -37,16 +55,20 @@ def keyed(sightings: Iterable[Sighting], earlier: Iterable[Sighting] = ()) -> Si
 
     So a message gets the same key from a hook and from the transcript, and counts once.
     """
-    times_seen = Counter(earlier)
+    times_seen = Counter(map(_content, earlier))
     findings: deque[tuple[str, Sighting]] = deque(maxlen=KEPT)
     asides: deque[tuple[str, Sighting]] = deque(maxlen=KEPT)
     for s in sightings:
-        key = digest(s.kind, s.text, s.quote, s.session, s.stated, s.topic, times_seen[s])
+        key = digest(*_content(s), times_seen[_content(s)])
         (asides if is_aside(s) else findings).append((key, s))
-        times_seen[s] += 1
+        times_seen[_content(s)] += 1
         if len(times_seen) > _MOST_COUNTED:
             times_seen.clear()  # Memory stays flat however long the transcript is.
     return dict([*findings, *asides])
+
+
+def _content(s: Sighting) -> tuple[object, ...]:
+    return s.kind, s.text, s.quote, s.session, s.stated, s.topic
 
 
 def is_aside(sighting: Sighting) -> bool:
@@ -78,15 +100,20 @@ def _read(body: Any) -> Sighting:
     sighting = Sighting(*body)
     if len(body) < _FIELDS_SINCE_FORMAT_2 and sighting.kind == Kind.CORRECTION:
         return sighting._replace(strength=Strength.IF_REPEATED)  # As format 1 meant it.
-    return sighting._replace(strength=Strength(sighting.strength))
+    expect_all([sighting.before, sighting.after], str)
+    return sighting._replace(strength=Strength(sighting.strength), at=float(sighting.at))
 
 
 def _texts(sighting: Sighting) -> list[str]:
     return [sighting.text, sighting.quote]
 
 
-SIGHTINGS = Records("remark", KEPT, _read, texts=_texts)
-ASIDES = Records("aside", KEPT, _read, texts=_texts)
+def _without_surroundings(sighting: Sighting) -> Sighting:
+    return sighting._replace(before="", after="")
+
+
+SIGHTINGS = Records("remark", KEPT, _read, texts=_texts, trimmed=_without_surroundings)
+ASIDES = Records("aside", KEPT, _read, texts=_texts, trimmed=_without_surroundings)
 """Asides are kept apart, because they are so many that they would push out the rest."""
 JUDGED = Records("judged", 2000, lambda marks: expect_all(marks, str))
 """By `Chat.key`, a mark for each part of the chat that a model has read."""
