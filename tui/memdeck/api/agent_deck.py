@@ -12,9 +12,10 @@ from memdeck.base.i18n import later
 from memdeck.lifecycle.sessions import Caller, find_session, project_of
 from memdeck.lifecycle.sync import REVIEW_ALL
 from memdeck.project.preview import Preview
-from memdeck.review.proposals import Proposal, Step, propose
+from memdeck.review.proposals import Proposal, propose
 from memdeck.store.document import Entry
 from memdeck.store.masking import Masker
+from memdeck.store.plan import Add, Remove
 from memdeck.store.reading import read_text
 from memdeck.store.screening import with_hidden_secrets
 from memdeck.text.digest import digest
@@ -63,7 +64,7 @@ class AgentDeck(Deck):
         if not (review_all and preview.added):
             return preview
         entry = preview.added[0]
-        held = propose(Step.ADD, "remember", entry.text, entry.source.path, why=REVIEW_ALL)
+        held = propose("remember", [Add(entry.source, entry.text)], why=REVIEW_ALL)
         # The id includes the file, so that a rejection holds for that file alone.
         return self._queue.offer([replace(held, id=digest(held.id, held.target)[:8])])
 
@@ -82,8 +83,5 @@ class AgentDeck(Deck):
         if not 0 < len(found) <= _MOST_FORGOTTEN:
             raise MemdeckError(f"{len(found)} entries match. Name 1 to {_MOST_FORGOTTEN}.")
         return self._queue.offer(
-            propose(
-                Step.FORGET, "forget", masker.mask(e.text), e.source.path, e, why=ASKED_TO_FORGET
-            )
-            for e in found
+            propose("forget", [Remove(e)], why=ASKED_TO_FORGET, mask=masker.mask) for e in found
         )

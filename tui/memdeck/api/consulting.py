@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 
 from memdeck.agents import registry
 from memdeck.api.base import BaseDeck
-from memdeck.review.proposals import Decision, Proposal, Step, propose
+from memdeck.review.proposals import Decision, Proposal, propose
+from memdeck.store.plan import Edit, Move, Remove
 from memdeck.store.settings import load_settings
 
 if TYPE_CHECKING:
@@ -64,23 +65,13 @@ class Consulting(BaseDeck):
 
     def _unclaimed(self, operations: Iterable[Operation]) -> list[Proposal]:
         """Return a proposal for each operation whose entries no waiting proposal would change."""
-        claimed = set()
-        for waiting in self._queue.waiting():
-            claimed.update([waiting.old, *waiting.absorbed])
+        claimed = {subject.id for waiting in self._queue.waiting() for subject in waiting.subjects}
         drafts = [self._proposal(operation) for operation in operations]
-        return [draft for draft in drafts if claimed.isdisjoint([draft.old, *draft.absorbed])]
+        return [d for d in drafts if claimed.isdisjoint(subject.id for subject in d.subjects)]
 
     def _proposal(self, operation: Operation) -> Proposal:
         entry, text, absorbed, why, evidence, lost = operation
-        target = entry.source if text else self._workspace.memories.archive_for(entry.source)
-        return propose(
-            Step.REPLACE if text else Step.MOVE,
-            "tidy",
-            text or entry.text,
-            target.path,
-            entry,
-            why=why,
-            evidence=evidence,
-            absorbed=tuple((str(other.source.path), other.id) for other in absorbed),
-            lost=tuple(lost),
-        )
+        archive = self._workspace.memories.archive_for(entry.source)
+        intents = [Edit(entry, text) if text else Move(entry, archive)]
+        removals = [Remove(other) for other in absorbed]
+        return propose("tidy", [*intents, *removals], why=why, evidence=evidence, lost=lost)

@@ -19,7 +19,7 @@ from memdeck.project import outside, sharing
 from memdeck.project.preview import Preview, compare, preview
 from memdeck.project.sharing import Links
 from memdeck.project.view import View
-from memdeck.review.proposals import Decision, Proposal, Step, propose
+from memdeck.review.proposals import Decision, Proposal, propose
 from memdeck.store.document import Document, Entry
 from memdeck.store.history import Change, Status
 from memdeck.store.plan import Action, Add, Edit, Intent, Move, Plan, Remove, Rewrite
@@ -321,13 +321,6 @@ class Deck(Queries, Stages, Consulting):
         from memdeck.checks.fit import fit
 
         return [
-            propose(
-                Step.MOVE if to else Step.FORGET,
-                Action.FIT,
-                entry.text,
-                (to or entry.source).path,
-                entry,
-                why=why,
-            )
+            propose(Action.FIT, [Move(entry, to) if to else Remove(entry)], why=why)
             for entry, to, why in fit(self._workspace, self.refresh(), instructions=instructions)
         ]

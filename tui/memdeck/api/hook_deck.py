@@ -112,7 +112,7 @@ class HookDeck(Stages):
         from memdeck.lifecycle.extraction.sightings import SIGHTINGS, in_message, is_aside, keyed
 
         # Ordinary sentences are read from the transcript later, so most prompts write nothing.
-        sightings = [s for s in in_message(message, event.session) if not is_aside(s)]
+        sightings = [s for s in in_message(message, event.session, time.time()) if not is_aside(s)]
         state = self._state
         if sightings or find_session(state, event.session, self._caller).last_prompt:
             with in_session(state, event.session, self._caller, None) as session:

@@ -188,7 +188,9 @@ class State:
 
     def everywhere(self) -> list[State]:
         """Return the state that all projects share, and that of each one."""
-        return [self.shared, *(self.of(known.path) for known in self.projects())]
+        # This project is not listed until its first transaction ends.
+        folders = [Path(), self.folder, *(known.path for known in self.projects())]
+        return [self.of(folder) for folder in dict.fromkeys(folders)]
 
     def _select(self, kind: Records[Body], clause: str, *values: object) -> dict[str, Body]:
         def read(key: str, body: str) -> tuple[str, Body]:

@@ -1,7 +1,6 @@
 """Review: proposals, or the steps of a plan to fit the budget. Only the write key writes."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial
 
 from memdeck.base.errors import MemdeckError
@@ -132,7 +131,7 @@ class ReviewPage(Browser[Proposal]):
             raise MemdeckError(_("This step has no new text to edit."))
 
         def react(text: str) -> Sequence[Line]:
-            error = self.board.try_out(self.deck.plan_accept([replace(item, text=text)]))
+            error = self.board.try_out(self.deck.plan_accept([item.with_text(text)]))
             return [[(str(error), "bad")]] if error else []
 
         async def keep(text: str) -> None:
