@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+import unicodedata
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property, lru_cache
@@ -22,6 +23,7 @@ from memdeck.store.reading import below, stamp
 from memdeck.store.settings import Folders, Settings, absolute
 from memdeck.store.shelf import Location, Shelf, claim_on
 from memdeck.store.snapshot import Files, Snapshot
+from memdeck.text.encoding import utf16_length
 
 if TYPE_CHECKING:
     from memdeck.agents.transcripts import Transcripts
@@ -29,7 +31,7 @@ if TYPE_CHECKING:
 
 Found = TypeVar("Found")
 
-# A project's whole path, as one folder name, would leave no room for the file's.
+# A slug is too long to show, so a file's name drops everything up to `memory/`.
 _UNDER_A_SLUG = re.compile(
     r"^(?:~|/|[A-Za-z]:).*[/\\]projects[/\\][\w-]*-[\w-]*[/\\](?=memory[/\\])"
 )
@@ -42,32 +44,39 @@ class Site(NamedTuple):
     settings: Settings
     folders: Folders
     home: Path
-    learned: dict[object, Any]
-    """Shared with the other projects that are opened from this one."""
+    cache: dict[object, Any]
+    """It is shared with the other projects that are opened from this one."""
 
-    def once(self, folder: Path, find: Callable[[Path], Found]) -> Found:
-        """What an agent's folder for all projects tells, found again only when that changes."""
-        if (key := (folder, stamp(folder), find)) not in self.learned:
-            self.learned[key] = find(folder)
-        return cast("Found", self.learned[key])
+    def cached(self, folder: Path, find: Callable[[Path], Found]) -> Found:
+        """Cache `find(folder)` until the folder changes. Projects share the cache."""
+        key = (folder, stamp(folder), find)
+        if key not in self.cache:
+            self.cache[key] = find(folder)
+        return cast("Found", self.cache[key])
 
     def ancestors(self) -> Sequence[Path]:
-        """From the project upwards. `MEMDECK_CEILING` names a folder not to go above."""
+        """Return the project and its parents, up to the folder in `MEMDECK_CEILING` if set."""
         ceiling = os.environ.get("MEMDECK_CEILING") or self.project.anchor
         return _ancestors(self.project, ceiling)
 
     def nearest(self, *markers: str) -> Path | None:
-        holding = (p for p in self.ancestors() for m in markers if os.path.exists(f"{p}/{m}"))
-        return next(holding, None)
+        """Return the nearest of `ancestors` that holds one of these names."""
+        for folder in self.ancestors():
+            if any(os.path.exists(f"{folder}/{marker}") for marker in markers):
+                return folder
+        return None
 
     def down_from(self, top: Path) -> list[Path]:
+        """Return the folders from `top` down to the project."""
         return [f for f in reversed(self.ancestors()) if f == top or below(f, top)]
 
     def short(self, path: Path) -> str:
+        """Return a path for display: relative to the project, or else to the home folder."""
         if self.project != self.home and (in_project := below(path, self.project)):
             return in_project
-        in_home = below(path, self.home)
-        return f"~/{in_home}" if in_home else "~" if path == self.home else str(path)
+        if in_home := below(path, self.home):
+            return f"~/{in_home}"
+        return "~" if path == self.home else str(path)
 
     def address(self, path: Path, scope: Scope, agent_roots: Mapping[str, Path]) -> str:
         """Return a name for a file that survives moving the project or the home folder."""
@@ -85,13 +94,18 @@ def _ancestors(project: Path, ceiling: str) -> Sequence[Path]:
 
 
 class Doubt(NamedTuple):
+    """A guess about an agent that changes what is left out, and that a setting can settle."""
+
     message: str
     option: str
     """The setting that settles it."""
 
 
 class Agent(ABC):
-    """It reads its settings when it is made, and is made again when they change."""
+    """One agent's files and loading rule in one project.
+
+    It reads the agent's settings when it is made, and is made again when they change.
+    """
 
     name: ClassVar[str]
     """Its key in the registry."""
@@ -103,7 +117,7 @@ class Agent(ABC):
         self.targets: dict[str, Source] = {}
         """Where a new entry goes, by the word that a person uses: `global`, `project`, ..."""
         self.settings_files: dict[Path, object] = {}
-        """What decided the above, each with its stamp at that time."""
+        """The paths that it depends on, each with its stamp when the agent was made."""
         self.troubles: dict[Path, str] = {}
         """Settings files that could not be read, and why."""
         self.is_installed = False
@@ -135,12 +149,13 @@ class Agent(ABC):
         return [location for location in self.locations() if isinstance(location, Shelf)]
 
     def instruct(self, prompt: Prompt) -> None:  # noqa: B027 - not every agent has any
-        """Go through its instruction files, in the order in which it sends them."""
+        """Add its instruction files to the prompt, in the order in which it sends them."""
 
-    def begin(self, snapshot: Snapshot) -> Prompt:
-        """For `load`: a prompt that holds the instruction files."""
+    def instruction_prompt(self, snapshot: Snapshot) -> Prompt:
+        """Return a prompt that holds the instruction files, for `load` to add memory to."""
         listed = {source.path for source in snapshot.sources[self.name]}
-        self.instruct(prompt := Prompt(snapshot, lambda source: source.path in listed))
+        prompt = Prompt(snapshot, lambda source: source.path in listed)
+        self.instruct(prompt)
         return prompt
 
     def sources(self, files: Files) -> Iterable[Source]:
@@ -159,35 +174,35 @@ class Agent(ABC):
 
     @abstractmethod
     def load(self, snapshot: Snapshot) -> Load:
-        """What the model receives. Reads nothing but the snapshot and the clock."""
+        """Return what the model receives. It reads nothing but the snapshot and the clock."""
 
     def has_memory(self, existing: Sequence[Source]) -> bool:
-        """Whether it can be the default agent, given those of its files that exist."""
+        """Tell whether it can be the default agent, given those of its files that exist."""
         return not all(source.is_instructions for source in existing)
 
     def is_in_use(self, existing: Sequence[Source]) -> bool:
-        """Whether it gets a meter, and counts as a reader of files that it shares."""
+        """Tell whether it gets a meter, and counts as a reader of the files that it shares."""
         is_here = self.is_installed or self.is_connected()
         return self.has_memory(existing) or any(is_here or not s.borrowed for s in existing)
 
     def doubt(self, snapshot: Snapshot) -> Doubt | None:
-        """A guess about this agent that changes what is left out, for the person to settle."""
+        """Return a guess about this agent that the person should settle, if there is one."""
         return None
 
     def index_of(self, topic: Source) -> Source | None:
-        """The file that has to name a topic, if the agent is to find it."""
+        """Return the index that must name a topic file for the agent to find it."""
         return None
 
     def overflow(self, source: Source) -> Source | None:
-        """Where an entry of a full file can go, and still be within the agent's reach."""
+        """Return where a full file's entries can go and still be found by the agent."""
         return None
 
     def confusions(self) -> list[str]:
-        """Ways in which the agent mixes this project's memory up with another's."""
+        """Describe each way in which the agent mixes up this project's memory and another's."""
         return []
 
     def rules_target(self) -> Source | None:
-        """Where a project's standing rule goes, so that it is in every prompt."""
+        """Return the file for a project's rule that must be in every prompt."""
         return self.targets.get("project")
 
     def claim(self, path: Path) -> Source | None:
@@ -199,36 +214,40 @@ class Agent(ABC):
     def follow_up(
         self, current: Callable[[Source], Document], intents: Sequence[Intent]
     ) -> Sequence[Intent]:
-        """The intents, and whatever else must change along with them."""
+        """Return the intents, with whatever else must change along with them."""
         return intents
 
     def source(
         self, path: Path, scope: Scope, role: Role, form: Format = MARKDOWN, **traits: Any
     ) -> Source:
+        """Return its source for a path. `traits` are further fields of `Source`."""
         name = traits.pop("name", None) or _UNDER_A_SLUG.sub(f"{self.name}:", self.site.short(path))
         address = self.site.address(path, scope, self.roots)
         return Source(path, name, address, self.name, scope, role, form, **traits)
 
     def instructions(self, path: Path, scope: Scope = Scope.PROJECT, **traits: Any) -> Source:
-        """Anything in the project's repository may have come with a clone."""
+        """Return the source of an instruction file.
+
+        A file in the repository may have come with a clone, so its links must stay inside.
+        """
         if scope is not Scope.GLOBAL and below(path, self.root):
             traits = {"private": False, "boundary": self.root, **traits}
         return self.source(path, scope, Role.INSTRUCTIONS, **traits)
 
     def imported(self, path: Path, by: Source) -> Source:
-        """An import is a link, and so has to stay within its importer's boundary."""
+        """Return the source of an imported file, which must stay in its importer's boundary."""
         source = self.source(path, by.scope, Role.INSTRUCTIONS, imported=True)
         return source._replace(private=by.private, boundary=by.boundary, borrowed=by.borrowed)
 
     @cached_property
     def root(self) -> Path:
-        """The repository's, or outside one the project."""
+        """The repository's root, or the project if it is in no repository."""
         return self.site.nearest(".git") or self.site.project
 
     # Settings
 
     def read_settings(self, path: Path) -> Table:
-        """A bad file counts as empty, and is reported."""
+        """Read a settings file. A bad one counts as empty, and is listed in `troubles`."""
         try:
             return read_settings(self.depends_on(path))
         except ValueError as error:
@@ -236,29 +255,31 @@ class Agent(ABC):
             return {}
 
     def rejects(self, file: Path) -> str | None:
-        """Why the agent would discard a settings file that memdeck can parse."""
+        """Return why the agent would discard a settings file that memdeck can parse."""
         return None
 
     def rejection(self, file: Path) -> str | None:
+        """Return the cause from `rejects` as a message for the person."""
         if not (cause := self.rejects(file)):
             return None
         facts = {"agent": self.title, "file": self.site.short(file), "cause": cause}
         return _("{agent} rejects all of {file}: {cause}. Correct that first.", **facts)
 
     def depends_on(self, path: Path) -> Path:
-        """Call before reading a settings file or looking for a folder."""
+        """Note that the agent must be made again if this path changes, and return the path."""
         self.settings_files[path] = stamp(path)
         return path
 
     def is_outdated(self) -> bool:
+        """Tell whether a path given to `depends_on` has changed since."""
         return any(stamp(path) != seen for path, seen in self.settings_files.items())
 
     def patches(self, launcher: Launcher, *, user: bool) -> Sequence[SettingsPatch]:
-        """What connects it, for this project or for all."""
+        """Return the settings that connect it, for this project or (`user`) for all."""
         return ()
 
     def after_connecting(self, *, user: bool) -> str:
-        """What the person has still to do."""
+        """Say what the person still has to do after connecting, if anything."""
         return ""
 
     @cached_property
@@ -266,16 +287,17 @@ class Agent(ABC):
         return Launcher(self.name, self.site.project, self.site.settings.memories)
 
     def programs(self, *, user: bool | None = None) -> dict[str, Path]:
-        """The installations of memdeck that its hooks run, each with the file that says so."""
+        """Map each installation of memdeck that its hooks run to the file that says so."""
         files = (file for file, level in self._hook_files.items() if user in (None, level))
         return {program: file for file in files for program in programs_in(file, stamp(file))}
 
     def is_connected(self, *, user: bool | None = None) -> bool:
-        """Whether its settings run memdeck's hooks, at one level or at either."""
+        """Tell whether its settings run memdeck's hooks, at one level or at either."""
         return any(map(is_installed, self.programs(user=user)))
 
     @cached_property
     def _hook_files(self) -> dict[Path, bool]:
+        """The settings files that can hold its hooks, each with whether it is the user's."""
         # Only the files matter, so a path that its shell cannot be given must not be refused here.
         launcher = self.launcher._replace(memories=None)
         return {
@@ -288,13 +310,22 @@ class Agent(ABC):
     # Chats
 
     def projects(self) -> Iterable[Path]:
-        """The folders that its records name. A folder's slug cannot be reversed."""
+        """Return the projects that its chats and settings name."""
         return ()
 
     def transcripts(self) -> Transcripts | None:
+        """Return the reader of its chats, if memdeck has one."""
         return None
 
 
 def folder_from(variable: str, default: Path) -> Path:
+    """Return the folder that an environment variable names, or else the default."""
     value = os.environ.get(variable)
     return absolute(os.path.expanduser(value)) if value else default
+
+
+def slug(folder: Path) -> str:
+    """Return the name under which some agents file a project's memory and chats."""
+    name = unicodedata.normalize("NFC", str(folder))
+    # JavaScript replaces each half of a surrogate pair.
+    return re.sub(r"[^a-zA-Z0-9]", lambda char: "-" * utf16_length(char[0]), name)

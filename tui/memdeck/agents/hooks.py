@@ -24,6 +24,8 @@ class EventKind(Enum):
 
 
 class Event(NamedTuple):
+    """What an agent tells a hook."""
+
     kind: EventKind | None
     name: str
     """As the agent calls it."""
@@ -43,12 +45,19 @@ class Cap(NamedTuple):
     measure: Callable[[str], int] = utf16_length
 
     @property
+    def chinese_chars(self) -> float:
+        """How many Chinese characters fit, by which caps in different units can be compared."""
+        return self.size / self.measure("字")
+
+    @property
     def room(self) -> int:
-        """What is left for memory beside the wrapper and the session line."""
+        """The size that is left for memory beside the wrapper and the session line."""
         return self.size - _ROOM_FOR_WRAPPER
 
 
 class Hooks:
+    """Reads an agent's hook events, and writes the answers to them."""
+
     events: ClassVar[Mapping[str, EventKind]] = {
         "SessionStart": EventKind.START,
         "UserPromptSubmit": EventKind.PROMPT,
@@ -59,6 +68,7 @@ class Hooks:
     cap: ClassVar[Cap] = Cap(10_000)
 
     def parse(self, raw: bytes) -> Event:
+        """Return the event in a hook's input."""
         try:
             payload = json.loads(raw)
         except (ValueError, RecursionError):
@@ -68,10 +78,8 @@ class Hooks:
         return self.event(payload)
 
     def event(self, payload: Mapping[str, Any]) -> Event:
-        name, cause = (
-            text_in(payload, "hook_event_name", "hookEventName"),
-            text_in(payload, "source"),
-        )
+        name = text_in(payload, "hook_event_name", "hookEventName")
+        cause = text_in(payload, "source")
         return Event(
             self.events.get(name),
             name,
@@ -83,7 +91,7 @@ class Hooks:
         )
 
     def render(self, event: Event, context: str) -> str:
-        """What to print, for the agent to add `context` to the chat."""
+        """Return what a hook prints for the agent to add `context` to the chat."""
         return json.dumps(self.output(event, wrapped(context)))
 
     def output(self, event: Event, context: str) -> dict[str, Any]:
@@ -91,14 +99,14 @@ class Hooks:
 
 
 class BothForms(Hooks):
-    """For hooks that more than one program runs, where some read context at the top level."""
+    """Gives the context at the top level too, for hooks that more than one program runs."""
 
     def output(self, event: Event, context: str) -> dict[str, Any]:
         return super().output(event, context) | {"additionalContext": context}
 
 
 def _plain_folder(folder: str) -> str:
-    """Windows' extended form would make the same folder another project."""
+    """Remove Windows' extended prefix, which would make one folder two projects."""
     return folder.replace("\\\\?\\UNC\\", "\\\\").removeprefix("\\\\?\\")
 
 
@@ -108,5 +116,6 @@ def wrapped(context: str) -> str:
 
 
 def text_in(payload: Mapping[str, Any], *keys: str) -> str:
+    """Return the first string under one of these keys, in a form that UTF-8 can hold."""
     found: str = next((payload[key] for key in keys if isinstance(payload.get(key), str)), "")
     return found.encode(errors="replace").decode()

@@ -13,11 +13,12 @@ _MEANT_AS_FILE = re.compile(r"^(?:\.{1,2}|~)/|\.(?:md|txt)(?![\w./-])", re.ASCII
 
 
 def resolved(written: str, importer: Path) -> Path:
+    """Return the path that an import names, as written in the file `importer`."""
     return Path(os.path.normpath(importer.parent / written.replace("\0", "")))
 
 
 def report_missing(prompt: Prompt, document: Document, line: int, written: str) -> None:
-    """`@types/node` and `@alice` were never meant as imports, and so are no mistake."""
+    """Report an import of a missing file, unless it is a name such as `@types/node`."""
     if _MEANT_AS_FILE.search(written):
         prompt.snag(
             document, line, _("@{path} imports nothing: there is no such file", path=written)
@@ -41,6 +42,7 @@ def report_cycle(prompt: Prompt, document: Document, line: int, written: str) ->
 
 
 def report_too_deep(prompt: Prompt, document: Document, line: int, written: str, most: int) -> str:
+    """Report an import that the agent does not follow so deep, and return the reason."""
     reason = _("@{path} is more than {most} imports deep", path=written, most=most)
     prompt.snag(document, line, reason)
     return reason

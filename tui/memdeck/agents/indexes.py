@@ -1,5 +1,6 @@
 """A `MEMORY.md` that loads up to a limit, and the topic files beside it."""
 
+from bisect import bisect_right
 from collections.abc import Callable, Mapping, Sequence
 from itertools import accumulate
 from typing import NamedTuple
@@ -24,23 +25,27 @@ class Head(NamedTuple):
 
     @classmethod
     def of(cls, index: Document, numbered: Mapping[int, str], reason: str) -> "Head":
-        """`numbered` is what the agent keeps of each line, by its number in the file."""
-        lines = trimmed(numbered)
-        ends = list(accumulate(utf16_length(line) + 1 for line in lines.values()))
-        kept = list(lines)[: min(LINES, sum(end - 1 <= UNITS for end in ends))]
+        """Cut an index. `numbered` is what the agent keeps of each line, by its line number."""
+        lines = _trimmed(numbered)
+        if not lines:
+            return cls("", up_to_line(index, 0, reason), 0, 0, False)
+        # The size of the text up to each line, without that line's end.
+        sizes = [end - 1 for end in accumulate(utf16_length(line) + 1 for line in lines.values())]
+        kept = list(lines)[: min(LINES, bisect_right(sizes, UNITS))]
         text = "\n".join(lines[number] for number in kept)
         verdicts = up_to_line(index, max(kept, default=0), reason)
-        if lines and not kept:
+        if not kept:  # The first line alone is too long, so it is cut in the middle.
             first, line = next(iter(lines.items()))
             text = line.encode("utf-16-le", "replace")[: 2 * UNITS].decode("utf-16-le", "replace")
             verdicts = [
                 Verdict(Fate.SHORTENED, reason) if entry.line == first else verdict
                 for entry, verdict in zip(index.entries, verdicts, strict=True)
             ]
-        by_size = len(kept) < min(LINES, len(lines))
-        return cls(text, verdicts, len(lines), ends[-1] - 1 if ends else 0, by_size)
+        is_cut_by_size = len(kept) < min(LINES, len(lines))
+        return cls(text, verdicts, len(lines), sizes[-1], is_cut_by_size)
 
     def meters(self, agent: str, names: tuple[str, str], text: str, index: Document) -> list[Meter]:
+        """Return the meters of lines and of size. The limit that cut the index counts the loss."""
         lost = count_left_out(self.verdicts)
         by_lines, by_size = (0, lost) if self.is_cut_by_size else (lost, 0)
         return [
@@ -49,12 +54,15 @@ class Head(NamedTuple):
         ]
 
 
-def trimmed(numbered: Mapping[int, str]) -> dict[int, str]:
+def _trimmed(numbered: Mapping[int, str]) -> dict[int, str]:
+    """Strip white space from both ends of a text that is given as numbered lines."""
     filled = [number for number, line in numbered.items() if line.strip()]
-    lines = {n: line for n, line in numbered.items() if filled and filled[0] <= n <= filled[-1]}
-    if filled:
-        lines[filled[0]] = lines[filled[0]].lstrip()
-        lines[filled[-1]] = lines[filled[-1]].rstrip()
+    if not filled:
+        return {}
+    first, last = filled[0], filled[-1]
+    lines = {number: line for number, line in numbered.items() if first <= number <= last}
+    lines[first] = lines[first].lstrip()
+    lines[last] = lines[last].rstrip()
     return lines
 
 
@@ -63,7 +71,7 @@ def deleting_emptied(
     current: Callable[[Source], Document],
     is_topic: Callable[[Source], bool],
 ) -> list[Intent]:
-    """A topic file that loses every entry goes too, with its frontmatter."""
+    """Return the intents, changed so that a topic file that loses every entry is deleted."""
     removed: dict[Source, set[str]] = {}
     for intent in intents:
         if isinstance(intent, Remove) and is_topic(intent.entry.source):

@@ -13,6 +13,8 @@ from memdeck.text.encoding import is_utf8
 
 
 class Fate(StrEnum):
+    """What becomes of an entry when an agent starts a chat."""
+
     LOADED = "loaded"
     SHORTENED = "shortened"
     LEFT_OUT = "left_out"
@@ -42,6 +44,8 @@ Verdicts = dict[Document, Sequence[Verdict]]
 
 
 class Meter(NamedTuple):
+    """How much of one of an agent's limits is used."""
+
     agent: str
     name: str
     used: int
@@ -56,7 +60,7 @@ class Meter(NamedTuple):
     on_demand: bool = False
     """It measures one file that is read when asked for, and is shown on that file's row."""
     note: str = ""
-    """Says when the rule is assumed or unverified."""
+    """It says so if the loading rule is assumed or unverified."""
 
     @property
     def key(self) -> str:
@@ -72,7 +76,7 @@ class Part(NamedTuple):
 
     path: Path
     text: str
-    glue: str = "\n\n"
+    separator: str = "\n\n"
     """What stands between it and the part before."""
 
 
@@ -85,6 +89,8 @@ class Snag(NamedTuple):
 
 
 class Load(NamedTuple):
+    """What an agent makes of a snapshot."""
+
     title: str
     text: str
     """What `prompt` prints. For some agents that is the memory alone."""
@@ -94,9 +100,11 @@ class Load(NamedTuple):
     faults: Mapping[Document, str]
     """Why the agent reads nothing from a file."""
     every_turn: bool = False
+    """Whether the agent reads its memory again on every turn."""
     has_marks: bool = False
+    """Whether the agent knows pins, expiry and retirement."""
     until: datetime | None = None
-    """When an entry expires, and this stops being true with no file changed."""
+    """When the next entry expires, which outdates this load though no file has changed."""
     parts: Sequence[Part] = ()
     """Instruction files and memory, in the agent's order."""
     snags: Sequence[Snag] = ()
@@ -107,21 +115,31 @@ class Load(NamedTuple):
 
     def texts_by_file(self) -> dict[Path, str]:
         texts: dict[Path, str] = {}
-        for path, text, _glue in self.parts:
+        for path, text, _separator in self.parts:
             texts[path] = texts.get(path, "") + text
         return texts
 
 
 def joined(parts: Sequence[Part]) -> str:
-    return "".join(part.glue * bool(at) + part.text for at, part in enumerate(parts))
+    """Return the text of some parts, with each one's separator between it and the one before."""
+    if not parts:
+        return ""
+    first, *rest = parts
+    return first.text + "".join(part.separator + part.text for part in rest)
 
 
 def unit_name(unit: Unit) -> str:
-    names = (_("chars"), _("lines"), _("bytes"), _("tokens"))
-    return dict(zip(Unit, names, strict=True))[unit]
+    names = {
+        Unit.CHARS: _("chars"),
+        Unit.LINES: _("lines"),
+        Unit.BYTES: _("bytes"),
+        Unit.TOKENS: _("tokens"),
+    }
+    return names[unit]
 
 
 def all_of(document: Document, fate: Fate, reason: str) -> Sequence[Verdict]:
+    """Return one verdict for every entry of a file."""
     return _ForAll(document, Verdict(fate, reason))
 
 
@@ -141,22 +159,30 @@ class _ForAll(Sequence[Verdict]):
         return repeat(self._verdict, len(self))
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, _ForAll) and vars(self) == vars(other)
+        if not isinstance(other, _ForAll):
+            return False
+        return self._document == other._document and self._verdict == other._verdict
 
 
 def up_to_line(document: Document, last: int, reason: str) -> Sequence[Verdict]:
-    """The verdicts for a file that is read as far as its line `last`."""
+    """Return the verdicts for a file that is read as far as its line `last`."""
     cut, lost = Verdict(Fate.SHORTENED, reason), Verdict(Fate.LEFT_OUT, reason)
-    return [
-        lost if entry.line > last else LOADED if entry.last_line <= last else cut
-        for entry in document.entries
-    ]
+
+    def verdict(entry: Entry) -> Verdict:
+        if entry.last_line <= last:
+            return LOADED
+        return cut if entry.line <= last else lost
+
+    return [verdict(entry) for entry in document.entries]
 
 
 def within(
     document: Document, text: str, kept: Sequence[tuple[int, int]], reason: str
 ) -> Sequence[Verdict]:
-    """The verdicts if only some spans of `text` are read. It has the file's lines, as decoded."""
+    """Return the verdicts for a file of which only the spans `kept` are read.
+
+    `text` is the file as the agent decodes it, and the spans are offsets in that.
+    """
     if any(start == 0 and end >= len(text) for start, end in kept):
         return all_of(document, *LOADED)
     lines = text.split("\n")
@@ -167,11 +193,17 @@ def within(
         first, last = (min(line, len(lines)) - 1 for line in (entry.line, entry.last_line))
         bullet = max(0, entry.raw.find(entry.text[:1]))
         start, end = starts[first] + bullet, starts[last] + len(lines[last].rstrip())
-        if any(a <= start and end <= b for a, b in kept):
+        if any(low <= start and end <= high for low, high in kept):
             return LOADED
-        return cut if any(a < end and start < b for a, b in kept) else lost
+        return cut if any(low < end and start < high for low, high in kept) else lost
 
     return [verdict(entry) for entry in document.entries]
+
+
+def head_and_tail(whole: str, head: str, tail: str) -> list[tuple[int, int]]:
+    """Return the spans for `within`, if an agent trims a text and keeps only its two ends."""
+    start, end = len(whole) - len(whole.lstrip()), len(whole.rstrip())
+    return [(0, start + len(head)), (end - len(tail), len(whole))]
 
 
 def count_left_out(*verdicts: Sequence[Verdict]) -> int:
@@ -179,18 +211,18 @@ def count_left_out(*verdicts: Sequence[Verdict]) -> int:
 
 
 def encoding_fault(document: Document) -> str | None:
-    """For an agent that reads UTF-8 only."""
+    """Return why an agent that accepts only UTF-8 cannot read a file, if it cannot."""
     if document.codec.name != "utf-8":
         return _("the file is in {encoding}, not UTF-8", encoding=document.codec.name.upper())
     return None if is_utf8(document.raw or b"") else _("the file has bytes that are not UTF-8")
 
 
 def as_utf8(document: Document) -> str:
-    """The text as a reader sees it that replaces whatever is not UTF-8."""
+    """Return the text as an agent sees it that replaces whatever is not UTF-8."""
     return (document.raw or b"").decode("utf-8-sig", errors="replace")
 
 
 def garbled(documents: Sequence[Document]) -> dict[Document, str]:
-    """The files that such a reader turns into nonsense."""
+    """Return the files in another encoding than UTF-8, each with the reason to show."""
     foreign = (document for document in documents if document.codec.name != "utf-8")
     return {document: encoding_fault(document) or "" for document in foreign}

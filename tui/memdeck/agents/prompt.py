@@ -1,4 +1,4 @@
-"""Putting together what an agent sends, file by file. The same steps name its sources."""
+"""Putting together what an agent sends, file by file."""
 
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
@@ -16,6 +16,7 @@ from memdeck.agents.load import (
     all_of,
     encoding_fault,
 )
+from memdeck.agents.settings import FRONTMATTER_CHARS, has_overlong_frontmatter
 from memdeck.base import limits
 from memdeck.base.i18n import _
 from memdeck.store.document import Document, Scope, Source
@@ -33,30 +34,36 @@ _BEST_FIRST = (
 
 
 class Prompt:
+    """Collects the parts that an agent sends, and a verdict on each entry.
+
+    An agent goes through its instruction files twice: to find its sources, and to load them.
+    """
+
     def __init__(self, files: Files, may_read: Callable[[Source], bool] | None = None) -> None:
         self._files, self._may_read = files, may_read
         self.sources: dict[Path, Source] = {}
-        """Every file that was looked at."""
+        """Every file that was read."""
         self.parts: list[Part] = []
         self.verdicts: Verdicts = {}
         self.faults: dict[Document, str] = {}
         self.snags: list[Snag] = []
         self._imported: set[Path] = set()
 
-    def look(self, source: Source) -> Document:
+    def read(self, source: Source) -> Document:
+        """Return a file, and note it as a source. A file that may not be read comes empty."""
         self.sources.setdefault(source.path, source)
-        return (
-            self._files[source]
-            if not self._may_read or self._may_read(source)
-            else Document(source)
-        )
+        if self._may_read and not self._may_read(source):
+            return Document(source)
+        return self._files[source]
 
     def on(self, shelf: Shelf) -> Sequence[Source]:
+        """Return the files on a shelf."""
         return self._files.on(shelf)
 
     def may_import(self, document: Document, line: int, path: Path) -> bool:
-        if path not in self._imported and len(self._imported) >= limits.IMPORTED_FILES:
-            limit = limits.IMPORTED_FILES
+        """Count an imported file, and tell whether it is within the limit."""
+        limit = limits.IMPORTED_FILES
+        if path not in self._imported and len(self._imported) >= limit:
             self.snag(document, line, _("memdeck follows only {limit} imports", limit=limit))
             return False
         self._imported.add(path)
@@ -67,46 +74,54 @@ class Prompt:
         source: Source,
         text: str,
         verdicts: Sequence[Verdict] | None = None,
-        glue: str = "\n\n",
+        separator: str = "\n\n",
     ) -> None:
-        """Without verdicts, all of the file loads."""
-        document = self.look(source)
+        """Add a file's text to the prompt. Without verdicts, all of its entries load."""
+        document = self.read(source)
         verdicts = all_of(document, *LOADED) if verdicts is None else verdicts
         self.judge(document, _unless_garbled(document, verdicts))
+        if source.is_instructions and has_overlong_frontmatter(document.text):
+            message = _(
+                "memdeck reads frontmatter of up to {limit} characters, so it counts this as text",
+                limit=f"{FRONTMATTER_CHARS:,}",
+            )
+            self.snag(document, 1, message)
         if text:
-            self.parts.append(Part(source.path, text, glue))
+            self.parts.append(Part(source.path, text, separator))
 
     def pass_over(self, source: Source, fate: Fate, reason: str) -> None:
-        document = self.look(source)
+        """Give one fate to every entry of a file that is not sent."""
+        document = self.read(source)
         self.judge(document, all_of(document, fate, reason))
 
     def defer(self, source: Source, reason: str) -> None:
-        """It loads on a trigger, so a project's file belongs in the Repo pane."""
+        """Record that a file loads on demand. A project's file then shows in the Repo pane."""
         self.pass_over(source, Fate.ON_DEMAND, reason)
         if source.scope is Scope.PROJECT and self.sources[source.path] == source:
             self.sources[source.path] = source._replace(scope=Scope.REPO)
 
     def refuse(self, source: Source, fault: str) -> None:
-        """The agent cannot read this file at all."""
-        self.faults[self.look(source)] = fault
+        """Record that the agent cannot read a file at all."""
+        self.faults[self.read(source)] = fault
         self.pass_over(source, Fate.IGNORED, fault)
 
     def judge(self, document: Document, verdicts: Sequence[Verdict]) -> None:
-        """A file that is reached twice keeps the better fate."""
+        """Record the verdicts on a file. An entry that is reached twice keeps its better fate."""
         if earlier := self.verdicts.get(document):
             pairs = zip(earlier, verdicts, strict=True)
             verdicts = [min(pair, key=lambda v: _BEST_FIRST.index(v.fate)) for pair in pairs]
         self.verdicts[document] = verdicts
 
     def snag(self, document: Document, line: int, message: str) -> None:
+        """Report a line that does not work as its author expects."""
         if (snag := Snag(document, line, message)) not in self.snags:
             self.snags.append(snag)
 
     def first_of(self, sources: Iterable[Source], *, blank_counts: bool) -> Source | None:
-        """The first that exists, which hides the others."""
+        """Return the first file that exists, and record that it hides the others."""
         first = None
         for source in sources:
-            document = self.look(source)
+            document = self.read(source)
             if first:
                 self.hide(source, first)
             elif document.exists and (blank_counts or document.text.strip()):
@@ -114,15 +129,25 @@ class Prompt:
         return first
 
     def load(self, title: str, text: str, meters: Sequence[Meter], **traits: Any) -> Load:
-        facts = (title, text, meters, self.verdicts, self.faults)
-        return Load(*facts, parts=self.parts, snags=self.snags, **traits)
+        """Return the finished `Load`. `traits` are its further fields."""
+        return Load(
+            title,
+            text,
+            meters,
+            self.verdicts,
+            self.faults,
+            parts=self.parts,
+            snags=self.snags,
+            **traits,
+        )
 
     def hide(self, source: Source, by: Source) -> None:
+        """Record that the agent reads another file instead of this one."""
         self.pass_over(source, Fate.IGNORED, _("{file} is read instead", file=by.name))
 
 
 def _unless_garbled(document: Document, verdicts: Sequence[Verdict]) -> Sequence[Verdict]:
-    """A reader of UTF-8 still gets the ASCII entries of a GBK file, but none in UTF-16."""
+    """Mark the entries that a reader of UTF-8 garbles: non-ASCII ones, or all in UTF-16."""
     if document.codec.name == "utf-8":
         return verdicts
     garbled = Verdict(Fate.IGNORED, encoding_fault(document) or "")

@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 
 
 class Registration(NamedTuple):
+    """What memdeck knows of an agent without importing its package."""
+
     title: str
     package: str
     """Its `agent` module defines `AGENT`, and with `has_hooks` its `hooks` module `HOOKS`."""
@@ -47,9 +49,9 @@ class Registration(NamedTuple):
 
 
 TREE = "memories"
-"""memdeck's own lifecycle tree."""
+"""The name under which memdeck's own lifecycle tree counts as an agent."""
 FALLBACK = "atomcode"
-"""The default agent, where none has any memory."""
+"""The default agent when none has any memory."""
 
 REGISTRY = {
     "atomcode": Registration(

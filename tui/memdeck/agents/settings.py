@@ -12,11 +12,14 @@ from memdeck.text.encoding import decode
 Table = dict[str, Any]
 
 _FRONTMATTER = re.compile(r"\ufeff?---[ \t]*\r?\n(.*?)^---[ \t]*\r?$\n?", re.DOTALL | re.MULTILINE)
-_FRONTMATTER_CHARS = 20_000
+FRONTMATTER_CHARS = 20_000
 
 
 def read_settings(path: Path) -> Table:
-    """JSON with comments, TOML or YAML. A missing file is empty; a bad one raises `ValueError`."""
+    """Read JSON with comments, TOML or YAML.
+
+    A missing file is empty, and a bad one raises `ValueError`.
+    """
     try:
         text = decode(read_bytes(path))[0]
         table = _parse(text, path.suffix) if text.strip() else {}
@@ -30,31 +33,43 @@ def read_settings(path: Path) -> Table:
 
 
 def value_at(table: object, *keys: str) -> Any:
+    """Return the value under these nested keys, or `None`."""
     for key in keys:
         table = table.get(key) if isinstance(table, dict) else None
     return table
 
 
 def strings(value: object) -> list[str]:
-    """For a setting that is one string or a list of them."""
+    """Return the values of a setting that is one string or a list of them."""
     items = value if isinstance(value, list) else [value]
     return [item for item in items if isinstance(item, str) and item and item.isprintable()]
 
 
 def positive(value: object, default: int) -> int:
+    """Return a setting if it is a positive whole number, and else the default."""
     return value if type(value) is int and value > 0 else default
 
 
 def split_frontmatter(text: str) -> tuple[str, str]:
-    found = _FRONTMATTER.match(text, 0, _FRONTMATTER_CHARS)
+    """Return the frontmatter, without its fences, and the text after it."""
+    found = _FRONTMATTER.match(text, 0, FRONTMATTER_CHARS)
     return (found[1], text[found.end() :]) if found else ("", text)
 
 
+def has_overlong_frontmatter(text: str) -> bool:
+    """Tell whether a file has frontmatter that is too long for `split_frontmatter`."""
+    found = _FRONTMATTER.match(text)
+    return found is not None and found.end() > FRONTMATTER_CHARS
+
+
 def frontmatter_value(text: str, key: str) -> Any:
-    """`None` if it is missing or not YAML. A glob such as `*.ts` is often left unquoted."""
+    """Return a value in the frontmatter, or `None` if it is missing or not YAML."""
     head = split_frontmatter(text)[0]
+    if key not in head:
+        return None
+    # People often leave a glob such as `*.ts` unquoted, which is not valid YAML.
     quoted = re.sub(r"(?m)^([\w-]+:[ \t]+)([^'\"\s\[][^'\r\n]*?)[ \t\r]*$", r"\1'\2'", head)
-    for attempt in (head, quoted) if key in head else ():
+    for attempt in (head, quoted):
         with suppress(ValueError, RecursionError):
             return value_at(_parse(attempt, ".yaml"), key)
     return None

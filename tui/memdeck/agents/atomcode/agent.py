@@ -85,7 +85,7 @@ class AtomCode(Agent):
         for choices in self._instructions:
             if not (source := prompt.first_of(choices, blank_counts=True)):
                 continue
-            document = prompt.look(source)
+            document = prompt.read(source)
             if fault := encoding_fault(document):
                 prompt.refuse(source, fault)
                 continue
@@ -95,7 +95,10 @@ class AtomCode(Agent):
             prompt.send(source, text[:_INSTRUCTION_CHARS].strip(SPACE), verdicts)
 
     def load(self, snapshot: Snapshot) -> Load:
-        prompt, memory = self.begin(snapshot), self._load_memory(snapshot, self._rules(snapshot))
+        prompt, memory = (
+            self.instruction_prompt(snapshot),
+            self._load_memory(snapshot, self._rules(snapshot)),
+        )
         block = [Part(self.targets["project"].path, memory.text)] if memory.text else []
         return memory._replace(
             verdicts={**prompt.verdicts, **memory.verdicts},
@@ -131,7 +134,7 @@ class AtomCode(Agent):
 
     @cached_property
     def _rules_by_age(self) -> str:
-        if self.site.once(self._sessions, has_old_log):
+        if self.site.cached(self._sessions, has_old_log):
             return "5.0"
         return "5.2" if os.path.exists(self.depends_on(self.home / "config.toml")) else "4"
 
@@ -222,7 +225,7 @@ class AtomCode(Agent):
     @cached_property
     def _known_rules(self) -> str | None:
         chosen: str | None = self.site.settings.options.get("atomcode_rules")
-        return chosen or self.site.once(self._sessions, rules_shown)
+        return chosen or self.site.cached(self._sessions, rules_shown)
 
     def _in_project(self, label: str, folder: str, **traits: bool) -> Source:
         moved = os.environ.get(f"ATOMCODE_{label.upper()}_MEMORY_DIR")

@@ -1,24 +1,22 @@
 """Claude Code: its instruction files, the `MEMORY.md` index with its topics, and its subagents'."""
 
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
 from memdeck.agents import shells
-from memdeck.agents.base import Agent, Site, folder_from
+from memdeck.agents.base import Agent, Site, folder_from, slug
 from memdeck.agents.claude.chain import Chain, Level
 from memdeck.agents.claude.markup import read_markup
 from memdeck.agents.claude.transcripts import ClaudeTranscripts
 from memdeck.agents.indexes import LINES, Head, deleting_emptied
-from memdeck.agents.jsonl import files_in
 from memdeck.agents.load import Fate, Load, Meter, Verdict, as_utf8, joined
 from memdeck.agents.patches import Launcher, SettingsPatch
 from memdeck.agents.prompt import Prompt
 from memdeck.agents.settings import frontmatter_value, read_settings, strings, value_at
-from memdeck.agents.slugs import slug
 from memdeck.base import system
 from memdeck.base.i18n import _
 from memdeck.store import git
@@ -47,11 +45,14 @@ class Claude(Agent):
         self.is_installed = os.path.isdir(self.depends_on(self.home))
         own = site.project / ".claude"
         files = (self.home / "settings.json", own / "settings.json", own / "settings.local.json")
-        user, shared, local = layers = [self.read_settings(file) for file in files]
-        self._enabled = (user | shared | local).get("autoMemoryEnabled") is not False
-        self._enabled &= os.environ.get("CLAUDE_CODE_DISABLE_AUTO_MEMORY") != "1"
+        user, shared, local = (self.read_settings(file) for file in files)
+        self._enabled = (user | shared | local).get(
+            "autoMemoryEnabled"
+        ) is not False and os.environ.get("CLAUDE_CODE_DISABLE_AUTO_MEMORY") != "1"
         self._excludes = [
-            glob for layer in layers for glob in strings(layer.get("claudeMdExcludes"))
+            glob
+            for layer in (user, shared, local)
+            for glob in strings(layer.get("claudeMdExcludes"))
         ]
 
         # A clone can ship these settings, so a folder that they choose is treated like a link.
@@ -86,23 +87,25 @@ class Claude(Agent):
 
     def instruct(self, prompt: Prompt) -> None:
         self._chain.send(prompt)
-        for source in prompt.on(self._nested) if self._nested else ():
+        if not self._nested:
+            return
+        for source in prompt.on(self._nested):
             prompt.pass_over(source, Fate.ON_DEMAND, _("it loads once a file beside it is read"))
 
     def load(self, snapshot: Snapshot) -> Load:
-        prompt, index = self.begin(snapshot), snapshot[self._index]
+        prompt, index = self.instruction_prompt(snapshot), snapshot[self._index]
         topics = [s for s in snapshot.on(self._topics) if s.path != self._index.path]
         head = _head(index) if self._enabled else Head("", (), 0, 0, False)
         if self._enabled:
-            text = (
-                head.text if index.exists else _first_index(snapshot, topics, self._topics.folder)
-            )
+            text = head.text
+            if not index.exists:
+                text = _first_index(snapshot, topics, self._topics.folder)
             prompt.send(self._index, text, head.verdicts)
+            named = _("Claude Code reads a topic file when it needs it")
+            unnamed = _("the index does not name it, so the model has to search for it")
             for topic in topics:
-                is_named = topic.path.stem in text
-                reason = _("Claude Code reads a topic file when it needs it")
-                unnamed = _("the index does not name it, so the model has to search for it")
-                prompt.pass_over(topic, Fate.ON_DEMAND, reason if is_named else unnamed)
+                reason = named if topic.path.stem in text else unnamed
+                prompt.pass_over(topic, Fate.ON_DEMAND, reason)
         else:
             for source in (self._index, *topics):
                 prompt.pass_over(source, Fate.INACTIVE, _("auto memory is turned off"))
@@ -116,25 +119,37 @@ class Claude(Agent):
     def follow_up(
         self, current: Callable[[Source], Document], intents: Sequence[Intent]
     ) -> Sequence[Intent]:
-        """A topic file that goes takes its link in the index along, and the overflow gets one."""
+        """Unlink a deleted topic file in its index, and link the overflow file once it is used."""
         result = deleting_emptied(intents, current, lambda s: self.index_of(s) is not None)
-        removed = {intent.entry.id for intent in result if isinstance(intent, Remove)}
-        deleted = [i.seen.source for i in result if isinstance(i, Rewrite) and i.text is None]
+        return [*result, *self._unlinking(current, result), *self._linking(current, result)]
+
+    def _unlinking(
+        self, current: Callable[[Source], Document], intents: Sequence[Intent]
+    ) -> Iterator[Intent]:
+        """Yield the changes that take the links to deleted files out of the indexes."""
+        removed = {intent.entry.id for intent in intents if isinstance(intent, Remove)}
+        deleted = [i.seen.source for i in intents if isinstance(i, Rewrite) and i.text is None]
         gone = {source.path for source in deleted}
-        for index in dict.fromkeys(filter(None, map(self.index_of, deleted))):
-            for entry in current(index).entries if index.path not in gone else ():
+        for index in self._indexes_of(deleted):
+            if index.path in gone:
+                continue
+            for entry in current(index).entries:
                 text = without_links(entry.text, partial(_is_among, gone, index.path.parent))
                 if text != entry.text and entry.id not in removed:
-                    result.append(Edit(entry, text) if text.strip() else Remove(entry))
-        targets = (
-            i.target
-            for i in result
-            if isinstance(i, Move | MoveSection) and i.target.path.name == _OVERFLOW
-        )
-        for index in dict.fromkeys(filter(None, map(self.index_of, targets))):
+                    yield Edit(entry, text) if text.strip() else Remove(entry)
+
+    def _linking(
+        self, current: Callable[[Source], Document], intents: Sequence[Intent]
+    ) -> Iterator[Intent]:
+        """Yield a link to each overflow file that gains entries and has none yet."""
+        targets = [intent.target for intent in intents if isinstance(intent, Move | MoveSection)]
+        for index in self._indexes_of(t for t in targets if t.path.name == _OVERFLOW):
             if f"({_OVERFLOW})" not in current(index).text:
-                result.append(Add(index, _OVERFLOW_LINE))
-        return result
+                yield Add(index, _OVERFLOW_LINE)
+
+    def _indexes_of(self, topics: Iterable[Source]) -> list[Source]:
+        indexes = dict.fromkeys(map(self.index_of, topics))
+        return [index for index in indexes if index]
 
     def overflow(self, source: Source) -> Source | None:
         if source.path.name != _INDEX:
@@ -143,11 +158,9 @@ class Claude(Agent):
 
     def confusions(self) -> list[str]:
         folder = self._project_folder(self._repository)
-        started = (
-            self.transcripts().folders_of(files_in([folder], ".jsonl"), 50)
-            if self._index.path.parent.parent == folder
-            else ()
-        )
+        if self._index.path.parent.parent != folder:
+            return []
+        started = self.transcripts().folders_in(folder, 50)
         others = sorted(f for f in started if slug(f) == folder.name and f != self._repository)
         return [
             _(
@@ -161,7 +174,7 @@ class Claude(Agent):
 
     def projects(self) -> Iterator[Path]:
         for folder in listing(self.home / "projects"):
-            yield from self.transcripts().folders_of(files_in([folder.path], ".jsonl"), 3)
+            yield from self.transcripts().folders_in(Path(folder), 3)
         with suppress(ValueError):
             if isinstance(listed := read_settings(self._account_file).get("projects"), dict):
                 yield from map(Path, listed)
@@ -187,7 +200,7 @@ class Claude(Agent):
             user.insert(0, Level.of_user(self, policy, managed / ".claude/rules"))
         folders = (folder for folder in reversed(self.site.ancestors()) if folder.parent != folder)
         project = [Level.of_project(self, folder) for folder in folders]
-        return Chain(self, user, project, self._excludes, lambda: self._may_leave)
+        return Chain(self, user, project, self._excludes, lambda: self._may_import_outside)
 
     @cached_property
     def _nested(self) -> Shelf | None:
@@ -197,8 +210,11 @@ class Claude(Agent):
         return NestedFiles(self.site.project, describe, "CLAUDE.md", "CLAUDE.local.md")
 
     @cached_property
-    def _may_leave(self) -> bool:
-        """Read only when an import leaves the project: the file is large and changes often."""
+    def _may_import_outside(self) -> bool:
+        """Whether the person has approved imports from outside the project.
+
+        The file that says so is large and changes often, so it is read only for such an import.
+        """
         project = value_at(
             self.read_settings(self._account_file), "projects", str(self._repository)
         )
@@ -209,14 +225,17 @@ class Claude(Agent):
         return folder_from("CLAUDE_CONFIG_DIR", self.site.home) / ".claude.json"
 
     def _of_subagent(self, prompt: Prompt, source: Source, folder: Path) -> list[Meter]:
+        """Judge one file of a subagent's memory, and return its meter if it is the index."""
         subagent, *rest = source.path.relative_to(folder).parts
-        later = Verdict(Fate.ON_DEMAND, _("the subagent {name} reads it", name=subagent))
+        on_demand = Verdict(Fate.ON_DEMAND, _("the subagent {name} reads it", name=subagent))
         if rest != [_INDEX]:
-            prompt.pass_over(source, *later)
+            prompt.pass_over(source, *on_demand)
             return []
-        head = _head(index := prompt.look(source))
-        prompt.judge(index, [later if v.fate is Fate.LOADED else v for v in head.verdicts])
-        meter = head.meters(self.name, (source.name,) * 2, head.text, index)[head.is_cut_by_size]
+        index = prompt.read(source)
+        head = _head(index)
+        prompt.judge(index, [on_demand if v.fate is Fate.LOADED else v for v in head.verdicts])
+        by_lines, by_size = head.meters(self.name, (source.name, source.name), head.text, index)
+        meter = by_size if head.is_cut_by_size else by_lines
         return [meter._replace(on_demand=True, note=_("unverified"))]
 
     def index_of(self, topic: Source) -> Source | None:
@@ -231,6 +250,7 @@ class Claude(Agent):
         return Shelf(folder, partial(self.source, scope=scope, role=Role.TOPIC, **traits), depth=2)
 
     def _project_folder(self, folder: Path) -> Path:
+        """Return Claude Code's own folder for a project. It cuts a long slug and adds a hash."""
         name, projects = slug(folder), self.home / "projects"
         if len(name) <= _SLUG_CHARS:
             return projects / name
@@ -241,7 +261,7 @@ class Claude(Agent):
 
 
 def _memory_folder(settings: dict[str, Any]) -> Path | None:
-    """Claude Code ignores a relative one."""
+    """Return the memory folder that some settings choose. Claude Code ignores a relative one."""
     folders = map(os.path.expanduser, strings(settings.get("autoMemoryDirectory")))
     return next((Path(os.path.normpath(f)) for f in folders if os.path.isabs(f)), None)
 
@@ -252,16 +272,13 @@ def _head(index: Document) -> Head:
 
 
 def _first_index(snapshot: Snapshot, topics: Sequence[Source], folder: Path) -> str:
-    """What Claude Code writes, and sends, when it finds topic files and no index."""
+    """Return the index that Claude Code writes and sends when topic files have none."""
     lines = []
-    for topic in sorted(topics, key=lambda source: -snapshot[source].modified):
+    for topic in sorted(topics, key=lambda source: snapshot[source].modified, reverse=True):
         if (document := snapshot[topic]).exists:
-            hook = "".join(
-                f" — {d}" for d in strings(frontmatter_value(document.text, "description"))
-            )
-            lines.append(
-                f"- [{topic.path.stem}]({topic.path.relative_to(folder).as_posix()}){hook}"
-            )
+            link = f"- [{topic.path.stem}]({topic.path.relative_to(folder).as_posix()})"
+            descriptions = strings(frontmatter_value(document.text, "description"))
+            lines.append(" — ".join([link, *descriptions]))
     return "\n".join(lines[:LINES])
 
 

@@ -18,7 +18,7 @@ from memdeck.store.document import Document, Scope, Source
 from memdeck.store.shelf import Shelf
 from memdeck.text.terms import word_set
 
-_HOPS = 4
+_IMPORT_DEPTH = 4
 _TEXT_SUFFIXES = word_set("""
     md txt text json yaml yml toml xml csv html htm css scss sass less js ts tsx jsx mjs cjs mts cts
     py pyi rb go rs java kt kts scala c cpp cc cxx h hpp cs swift sh bash zsh fish ps1 bat cmd env
@@ -55,59 +55,66 @@ class Level(NamedTuple):
 
 
 class Chain(NamedTuple):
+    """The user's levels and the project's, with the settings that decide what loads."""
+
     agent: Agent
     user: Sequence[Level]
     project: Sequence[Level]
     excludes: Sequence[str]
-    may_leave: Callable[[], bool]
+    may_import_outside: Callable[[], bool]
     """Whether the person has approved imports from outside the project."""
 
     def send(self, prompt: Prompt) -> None:
         walk = _Walk(self, prompt)
         for level in self.user:
-            walk.level(level, hidden_by=None)
+            walk.send_level(level, hidden_by=None)
         # The home folder may be above the project, and its files count once, as the user's.
         own = (s for level in self.project for s in (*level.main, *level.local))
-        hider = next((s for s in own if s.path not in prompt.sources and walk.has_text(s)), None)
+        hidden_by = next(
+            (s for s in own if s.path not in prompt.sources and walk.has_text(s)), None
+        )
         for level in self.project:
-            walk.level(level, hidden_by=hider)
+            walk.send_level(level, hidden_by=hidden_by)
 
 
 class _Walk:
+    """One pass over a chain, which sends each file once."""
+
     def __init__(self, chain: Chain, prompt: Prompt) -> None:
         self._chain, self._prompt = chain, prompt
         self._project = chain.agent.site.project
         self._done: set[Document] = set()
 
     def has_text(self, source: Source) -> bool:
-        return bool(_text(self._prompt.look(source))) and not self._is_excluded(source)
+        return bool(_text(self._prompt.read(source))) and not self._is_excluded(source)
 
-    def level(self, level: Level, hidden_by: Source | None) -> None:
+    def send_level(self, level: Level, hidden_by: Source | None) -> None:
         for source in level.main:
-            self._file(source)
+            self._send_file(source)
         for source in self._prompt.on(level.rules):
-            self._rule(source)
+            self._send_rule(source)
         for source in level.local:
-            self._file(source)
+            self._send_file(source)
         for source in level.shared:
             if hidden_by:
                 self._prompt.hide(source, hidden_by)
             else:
-                self._file(source)
+                self._send_file(source)
 
-    def _rule(self, source: Source) -> None:
+    def _send_rule(self, source: Source) -> None:
         if source.path.suffix != ".md":
             self._prompt.pass_over(source, Fate.IGNORED, _("a rule's name must end in .md"))
-        elif self._prompt.look(source).outside and not self._chain.may_leave():
-            self._prompt.pass_over(source, Fate.IGNORED, _outside())
+        elif self._prompt.read(source).outside and not self._chain.may_import_outside():
+            self._prompt.pass_over(source, Fate.IGNORED, _outside_reason())
         else:
-            self._file(source, is_rule=True)
+            self._send_file(source, is_rule=True)
 
-    def _file(
+    def _send_file(
         self, source: Source, trail: tuple[Document, ...] = (), *, is_rule: bool = False
     ) -> None:
+        """Send a file and what it imports. `trail` holds the files whose imports led here."""
         prompt = self._prompt
-        if (document := prompt.look(source)) in self._done or not document.exists:
+        if (document := prompt.read(source)) in self._done or not document.exists:
             return
         if self._is_excluded(source):
             prompt.pass_over(source, Fate.IGNORED, _("the setting claudeMdExcludes drops it"))
@@ -121,11 +128,12 @@ class _Walk:
         imports.report_unparsed(prompt, document)
         for line, written in read_markup(as_utf8(document)).imports:
             if target := self._import(source, (*trail, document), line, written):
-                self._file(target, (*trail, document), is_rule=is_rule)
+                self._send_file(target, (*trail, document), is_rule=is_rule)
 
     def _import(
         self, importer: Source, trail: tuple[Document, ...], line: int, written: str
     ) -> Source | None:
+        """Return the file that an import brings in, or record why it brings in nothing."""
         prompt, document = self._prompt, trail[-1]
         # A link's imports start from where the file really is.
         beside = document.outside or document.source.path
@@ -138,15 +146,15 @@ class _Walk:
                 imports.report_missing(prompt, document, line, written)
             return None
         is_outside = importer.scope is not Scope.GLOBAL and not path.is_relative_to(self._project)
-        if not (target := prompt.look(source)).exists:
+        if not (target := prompt.read(source)).exists:
             imports.report_missing(prompt, document, line, written)
         elif target in trail:
             imports.report_cycle(prompt, document, line, written)
-        elif len(trail) > _HOPS and target not in self._done:
-            reason = imports.report_too_deep(prompt, document, line, written, _HOPS)
+        elif len(trail) > _IMPORT_DEPTH and target not in self._done:
+            reason = imports.report_too_deep(prompt, document, line, written, _IMPORT_DEPTH)
             prompt.pass_over(source, Fate.IGNORED, reason)
-        elif (is_outside or target.outside) and not self._chain.may_leave():
-            prompt.pass_over(source, Fate.IGNORED, _outside())
+        elif (is_outside or target.outside) and not self._chain.may_import_outside():
+            prompt.pass_over(source, Fate.IGNORED, _outside_reason())
         else:
             return source
         return None
@@ -159,17 +167,18 @@ def _rules(folder: Path, describe: Callable[[Path], Source]) -> Shelf:
     return Shelf(folder, describe, depth=8, as_listed=True)
 
 
-def _outside() -> str:
+def _outside_reason() -> str:
     return _("it is outside the project, which Claude Code has not been allowed to read")
 
 
 def _text(document: Document) -> str:
+    """Return the text that Claude Code sends for a file."""
     return "\n".join(read_markup(as_utf8(document)).lines.values()).strip()
 
 
 @lru_cache(maxsize=256)
 def _paths(rule: Document) -> list[str]:
-    """What must be read for a rule to load. Nothing, if it always does."""
+    """Return the globs of the files whose reading loads a rule, or none if it always loads."""
     listed = strings(frontmatter_value(as_utf8(rule), "paths"))
     globs = [glob.strip() for item in listed for glob in re.split(r",(?![^{]*})", item)]
     return globs if set(globs) - {"", "**"} else []
@@ -177,9 +186,10 @@ def _paths(rule: Document) -> list[str]:
 
 @lru_cache(maxsize=64)
 def _glob(pattern: str) -> re.Pattern[str]:
-    parts = (
-        _GLOB_PARTS | {",": "|"} if pattern.count("{") == pattern.count("}") > 0 else _GLOB_PARTS
-    )
+    """Compile a glob of `claudeMdExcludes`. One that is malformed matches only itself."""
+    parts = dict(_GLOB_PARTS)
+    if "{" in pattern and pattern.count("{") == pattern.count("}"):
+        parts[","] = "|"
     pieces = re.findall(r"\*\*/|\*\*|.", re.sub(r"\*{3,}", "**", pattern))
     try:
         return re.compile("".join(parts.get(piece) or re.escape(piece) for piece in pieces))

@@ -16,47 +16,62 @@ _START_OF_PATH = re.compile(r"~/|/.|[a-zA-Z0-9._-]")
 
 class Markup(NamedTuple):
     lines: Mapping[int, str]
-    """By number in the file, without frontmatter and block comments."""
+    """The lines by their number in the file, without frontmatter and block comments."""
     imports: tuple[tuple[int, str], ...]
-    """Each with its line."""
+    """The line and the path of each import."""
 
 
 @lru_cache(maxsize=128)
 def read_markup(text: str, *, imports: bool = True) -> Markup:
+    """Parse a file as Claude Code does. Without `imports`, only the lines can be relied on."""
     body = split_frontmatter(text)[1]
     first = text.count("\n", 0, len(text) - len(body)) + 1
     has_comments = "<!--" in body
-    body = body.replace("\r\n", "\n") if has_comments else body
+    if has_comments:
+        body = body.replace("\r\n", "\n")
     lines = dict(enumerate(body.split("\n"), first))
     found: list[tuple[int, str]] = []
-    in_table = False
-    head = body[: body.find("\n\n", body.rfind("@")) + 1 or None] if imports and "@" in body else ""
+
+    head = _through_last_import(body) if imports else ""
     if not has_comments and not _MARKUP.search(head):
         # The usual `@AGENTS.md` at the top of a file is not worth importing a parser for.
-        numbered = enumerate(head.split("\n"), first)
-        return Markup(lines, tuple(each for n, line in numbered for each in _imports(line, n)))
+        for number, line in enumerate(head.split("\n"), first):
+            found += _imports(line, number)
+        return Markup(lines, tuple(found))
+
+    in_table = False
     for token in tokens(body):
         start, stop = (first + at for at in token.map or (0, 0))
         if token.type in ("table_open", "table_close"):
-            in_table = token.nesting > 0
+            in_table = token.type == "table_open"
         elif token.type == "inline" and not in_table:
             for child in token.children or ():
-                start += child.type in ("softbreak", "hardbreak")
-                found += _imports(child.content, start) if child.type == "text" else ()
+                if child.type in ("softbreak", "hardbreak"):
+                    start += 1
+                elif child.type == "text":
+                    found += _imports(child.content, start)
         elif token.type == "html_block" and _is_comment(token.content):
             rest = _COMMENT.sub("", token.content).rstrip("\n")
             found += _imports(rest, stop - 1)
             if token.level == 0:
-                _replace(lines, range(start, stop), rest)
+                _drop_comment(lines, range(start, stop), rest)
     return Markup(lines, tuple(found))
+
+
+def _through_last_import(body: str) -> str:
+    """Return the text up to the end of the last paragraph that holds an `@`."""
+    if "@" not in body:
+        return ""
+    end = body.find("\n\n", body.rfind("@"))
+    return body if end < 0 else body[: end + 1]
 
 
 def _is_comment(html: str) -> bool:
     return html.lstrip().startswith("<!--") and "-->" in html
 
 
-def _replace(lines: dict[int, str], comment: range, rest: str) -> None:
-    """A comment with nothing after it takes the following blank lines along."""
+def _drop_comment(lines: dict[int, str], comment: range, rest: str) -> None:
+    """Replace a comment's lines with the text after it. If none, drop the next blank lines too."""
     for number in comment[:-1]:
         lines.pop(number, None)
     number = comment[-1]
@@ -64,7 +79,8 @@ def _replace(lines: dict[int, str], comment: range, rest: str) -> None:
         lines[number] = rest
         return
     lines.pop(number, None)
-    while lines.get(number := number + 1) == "":
+    while lines.get(number + 1) == "":
+        number += 1
         del lines[number]
 
 

@@ -40,6 +40,10 @@ class ClaudeTranscripts(JsonLines):
             yield from jsonl.started_in(self._filed_in(self._filed_under(folder), since), folder)
             yield from self._of_removed_worktrees(folder, folders, since)
 
+    def folders_in(self, store: Path, most: int) -> set[Path]:
+        """Return where the newest chats under one slug were started."""
+        return self.folders_of(jsonl.files_in([store], ".jsonl"), most)
+
     def recognises(self, row: Row) -> bool:
         match row:
             case {"type": "user" | "assistant", "message": {"content": _}}:
@@ -64,7 +68,7 @@ class ClaudeTranscripts(JsonLines):
     def _of_removed_worktrees(
         self, folder: Path, listed: Collection[Path], since: float
     ) -> Iterator[Chat]:
-        """`claude --worktree` usually removes its worktree again, and then git does not list it."""
+        """Yield the chats of `claude --worktree`, whose worktrees git usually lists no longer."""
         worktrees = folder / ".claude/worktrees"
         prefix = self._filed_under(worktrees)
         for store in listing(prefix.parent):
@@ -139,6 +143,7 @@ def own_words(content: object) -> str:
 
 
 def _said(row: Row, content: object) -> str:
+    """Return the person's words in a row, unless Claude Code marked the row as its own."""
     return "" if any(map(row.get, _NOT_THE_PERSON)) else own_words(content)
 
 

@@ -8,7 +8,17 @@ from memdeck.agents import shells
 from memdeck.agents.base import Agent, Site, folder_from
 from memdeck.agents.codex.memory import Memory
 from memdeck.agents.codex.transcripts import Rollouts
-from memdeck.agents.load import Fate, Load, Meter, Unit, as_utf8, count_left_out, joined, within
+from memdeck.agents.load import (
+    Fate,
+    Load,
+    Meter,
+    Unit,
+    Verdict,
+    as_utf8,
+    count_left_out,
+    joined,
+    within,
+)
 from memdeck.agents.patches import Launcher, SettingsPatch
 from memdeck.agents.prompt import Prompt
 from memdeck.agents.settings import Table, strings, value_at
@@ -66,48 +76,46 @@ class Codex(Agent):
             yield from choices
 
     def instruct(self, prompt: Prompt) -> None:
-        if shared := prompt.first_of(self._global, blank_counts=False):
-            prompt.send(shared, as_utf8(prompt.look(shared)).strip())
-        remaining, glue = self._limit, _AFTER_GLOBAL if shared else "\n\n"
+        separator = "\n\n"
+        if global_file := prompt.first_of(self._global, blank_counts=False):
+            prompt.send(global_file, as_utf8(prompt.read(global_file)).strip())
+            separator = _AFTER_GLOBAL
+        remaining = self._limit
         for source in self._project_files(prompt):
             if self._trust == "untrusted":
                 prompt.pass_over(source, Fate.IGNORED, _("this project is untrusted in Codex"))
                 continue
-            document = prompt.look(source)
-            raw = document.raw or b""
-            whole, text = raw.decode(errors="replace"), raw[:remaining].decode(errors="replace")
-            lost_from = text.count("\n") + 1
-            reason = _(
-                "Codex reads {limit} bytes of project instructions, "
-                "and loses lines {first} to {last}",
-                limit=f"{self._limit:,}",
-                first=lost_from,
-                last=document.line_count,
-            )
-            # A character that was cut in two is not read, though something stands in its place.
-            end = (
-                len(raw[:remaining].decode(errors="ignore")) if len(raw) > remaining else len(whole)
-            )
-            verdicts = within(document, whole, [(0, end)], reason)
-            prompt.send(source, text if text.strip() else "", verdicts, glue)
+            document = prompt.read(source)
+            text, verdicts = self._first_bytes(document, remaining)
             if text.strip():
-                remaining, glue = max(0, remaining - len(raw)), "\n\n"
+                prompt.send(source, text, verdicts, separator)
+                remaining = max(0, remaining - len(document.raw or b""))
+                separator = "\n\n"
+            else:
+                prompt.send(source, "", verdicts)
 
     def load(self, snapshot: Snapshot) -> Load:
-        prompt = self.begin(snapshot)
+        prompt = self.instruction_prompt(snapshot)
+        # Codex sends the memory summary before the instructions.
         instructions, prompt.parts = prompt.parts, []
-        summary = self._memory.send(prompt)
+        memory_meters = self._memory.send(prompt)
         prompt.parts += instructions
         documents = [snapshot[source] for source in self._project_files(prompt)]
-        size = sum(len(d.raw or b"") for d in documents if d.text.strip())
-        used = 0 if self._trust == "untrusted" else size
-        lost = count_left_out(*(prompt.verdicts[document] for document in documents))
-        facts = (used, max(1, self._limit), Unit.BYTES, joined(instructions), documents, lost)
-        meters = [Meter(self.name, "AGENTS.md", *facts), *summary]
-        return prompt.load(self.title, joined(prompt.parts), meters)
+        size = sum(len(document.raw or b"") for document in documents if document.text.strip())
+        meter = Meter(
+            self.name,
+            "AGENTS.md",
+            used=0 if self._trust == "untrusted" else size,
+            limit=max(1, self._limit),
+            unit=Unit.BYTES,
+            text=joined(instructions),
+            covers=documents,
+            left_out=count_left_out(*(prompt.verdicts[document] for document in documents)),
+        )
+        return prompt.load(self.title, joined(prompt.parts), [meter, *memory_meters])
 
     def has_memory(self, existing: Sequence[Source]) -> bool:
-        """Commands that name no agent keep the default that they were released with."""
+        """Never become the default agent, so that commands keep their released default."""
         return False
 
     def follow_up(
@@ -136,18 +144,35 @@ class Codex(Agent):
         return approve if user or self._trust == "trusted" else f"{trust} {approve}"
 
     def _project_files(self, prompt: Prompt) -> list[Source]:
+        """Return the one file that Codex reads in each folder, from the root down."""
         firsts = (prompt.first_of(choices, blank_counts=True) for choices in self._choices)
-        return list(filter(None, firsts))
+        return [source for source in firsts if source]
+
+    def _first_bytes(self, document: Document, count: int) -> tuple[str, Sequence[Verdict]]:
+        """Return the text and the verdicts of a file of which Codex reads `count` bytes."""
+        raw = document.raw or b""
+        whole, text = raw.decode(errors="replace"), raw[:count].decode(errors="replace")
+        reason = _(
+            "Codex reads {limit} bytes of project instructions, and loses lines {first} to {last}",
+            limit=f"{self._limit:,}",
+            first=text.count("\n") + 1,
+            last=document.line_count,
+        )
+        # A character that was cut in two is not read, though something stands in its place.
+        end = len(raw[:count].decode(errors="ignore")) if len(raw) > count else len(whole)
+        return text, within(document, whole, [(0, end)], reason)
 
     def _trust_in(self, settings: Table, folders: Sequence[Path]) -> object:
-        known = filter(None, [folders[-1], folders[0], git.main_worktree(self.site.project)])
-        levels = (value_at(settings, "projects", str(folder), "trust_level") for folder in known)
-        return next(filter(None, levels), None)
+        """Return the trust level of the project, or else of its root or its main worktree."""
+        for folder in (folders[-1], folders[0], git.main_worktree(self.site.project)):
+            if folder and (level := value_at(settings, "projects", str(folder), "trust_level")):
+                return level
+        return None
 
     def _active(self, choices: Sequence[Source]) -> Source:
-        """The file that new text must go to if it is to be read."""
+        """Return the one of these files that Codex reads, or `AGENTS.md` if none exists."""
         existing = (source for source in choices if os.path.exists(self.depends_on(source.path)))
-        return next(existing, choices[1])
+        return next(existing, choices[_NAMES.index("AGENTS.md")])
 
 
 AGENT = Codex

@@ -64,9 +64,9 @@ class _Parser:
         self._called: deque[str] = deque(maxlen=_REMEMBERED_CALLS)
         self._answered: deque[str] = deque(maxlen=_REMEMBERED_CALLS)
         self._running: dict[str, str] = {}
-        """By the id of a process that outlasted its call, that call's id."""
+        """Maps a process that outlasted its call to that call's id."""
         self._polls: dict[str, str] = {}
-        """By the id of a call that waits for such a process, the process's id."""
+        """Maps a call that waits for such a process to the process's id."""
         self._loaded: dict[str, str] = {}
         """The memory summary and the instructions, by the role of the message that holds each."""
 
@@ -135,7 +135,7 @@ class _Parser:
             yield ToolResult(at, call_id, output, failed)
 
     def _output(self, call_id: str, text: str, at: float | None) -> Iterator[ToolResult]:
-        """A command that runs for long gets its result from the poll that sees it end."""
+        """Yield a call's result. A long command gets its result from the poll that sees it end."""
         if (process := self._polls.pop(call_id, None)) is not None:
             if process not in self._running:
                 return
@@ -172,4 +172,5 @@ def _text_of(content: object) -> str:
 
 
 def _own_words(text: str) -> str:
+    """Return what the person typed, without the context that an editor puts before it."""
     return without_tags(text.rpartition(_AFTER_EDITOR_CONTEXT)[2])

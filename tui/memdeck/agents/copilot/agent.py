@@ -97,10 +97,10 @@ class Copilot(Agent):
 
     def instruct(self, prompt: Prompt) -> None:
         for source in self._always:
-            if prompt.look(source) not in prompt.verdicts:
-                prompt.send(source, as_utf8(prompt.look(source)).strip())
+            if prompt.read(source) not in prompt.verdicts:
+                prompt.send(source, as_utf8(prompt.read(source)).strip())
         for source in (source for shelf in self._applied for source in prompt.on(shelf)):
-            text = as_utf8(prompt.look(source))
+            text = as_utf8(prompt.read(source))
             listed = ",".join(strings(frontmatter_value(text, "applyTo")))
             if {"**", "**/*"}.intersection(map(str.strip, listed.split(","))):
                 prompt.send(source, split_frontmatter(text)[1].strip())
@@ -117,7 +117,7 @@ class Copilot(Agent):
             yield source._replace(role=Role.TOPIC) if is_link else source
 
     def load(self, snapshot: Snapshot) -> Load:
-        prompt = self.begin(snapshot)
+        prompt = self.instruction_prompt(snapshot)
         for source in snapshot.sources[self.name]:
             if source.role is Role.TOPIC and source.path.parent in self._pools:
                 prompt.pass_over(
@@ -217,7 +217,7 @@ class Copilot(Agent):
         found = [
             storage
             for folder in folders
-            for storage in self.site.once(folder, _storages).get(project, ())
+            for storage in self.site.cached(folder, _storages).get(project, ())
         ]
         if chosen := self.site.settings.options.get("copilot_workspace"):
             found.append(chosen)

@@ -93,7 +93,7 @@ class Hermes(Agent):
                 self._send(prompt, source)
 
     def _send(self, prompt: Prompt, source: Source) -> None:
-        document, limit = prompt.look(source), self._context_chars or _CONTEXT_CHARS
+        document, limit = prompt.read(source), self._context_chars or _CONTEXT_CHARS
         if fault := encoding_fault(document):
             prompt.refuse(source, fault)
             return
@@ -111,14 +111,14 @@ class Hermes(Agent):
             self._context_chars or _CONTEXT_CHARS,
             "" if self._context_chars else _("assumed"),
         )
-        for path, text, _glue in list(prompt.parts):
-            document = prompt.look(source := prompt.sources[path])
+        for path, text, _separator in list(prompt.parts):
+            document = prompt.read(source := prompt.sources[path])
             facts = (len(document.text.strip()), limit, Unit.CHARS, text, [document])
             lost = count_left_out(prompt.verdicts[document])
             yield Meter(self.name, source.name, *facts, lost, on_demand=True, note=note)
 
     def load(self, snapshot: Snapshot) -> Load:
-        prompt, meters = self.begin(snapshot), []
+        prompt, meters = self.instruction_prompt(snapshot), []
         verdicts, faults, gauges = (
             prompt.verdicts,
             prompt.faults,

@@ -6,9 +6,8 @@ from functools import partial
 from pathlib import Path
 
 from memdeck.agents import shells
-from memdeck.agents.base import Agent, Site, folder_from
+from memdeck.agents.base import Agent, Site, folder_from, slug
 from memdeck.agents.indexes import LINES
-from memdeck.agents.jsonl import files_in
 from memdeck.agents.load import Load, Meter, Unit, joined
 from memdeck.agents.patches import Launcher, SettingsPatch
 from memdeck.agents.prompt import Prompt
@@ -16,7 +15,6 @@ from memdeck.agents.qwen.context import send_context, send_rule
 from memdeck.agents.qwen.memory import Memory
 from memdeck.agents.qwen.transcripts import QwenChats
 from memdeck.agents.settings import strings, value_at
-from memdeck.agents.slugs import slug
 from memdeck.base import system
 from memdeck.store.document import Document, Scope, Source
 from memdeck.store.plan import Intent
@@ -41,7 +39,8 @@ class Qwen(Agent):
         ]
 
         def setting(*keys: str) -> object:
-            return next((v for layer in layers if (v := value_at(layer, *keys)) is not None), None)
+            values = (value_at(layer, *keys) for layer in layers)
+            return next((value for value in values if value is not None), None)
 
         names = [
             name for name in strings(setting("context", "fileName")) if Path(name).name == name
@@ -60,7 +59,8 @@ class Qwen(Agent):
         is_team_on = is_on and setting("memory", "enableTeamMemory") is True
         self._memories = {user: is_on, project: is_on, team: is_team_on}
         self.targets = {"global": user.index, "project": project.index}
-        self.targets |= {"team": team.index} if is_team_on else {}
+        if is_team_on:
+            self.targets["team"] = team.index
 
     def locations(self) -> Iterator[Location]:
         for memory in self._memories:
@@ -79,17 +79,15 @@ class Qwen(Agent):
                 send_rule(prompt, source)
 
     def load(self, snapshot: Snapshot) -> Load:
-        prompt = self.begin(snapshot)
-        meters = [
-            m
-            for memory, is_on in self._memories.items()
-            for m in memory.send(prompt, enabled=is_on)
-        ]
+        prompt = self.instruction_prompt(snapshot)
+        meters: list[Meter] = []
+        for memory, is_on in self._memories.items():
+            meters += memory.send(prompt, enabled=is_on)
         meters = meters or [Meter(self.name, "project", 0, LINES, Unit.LINES, "", [])]
         return prompt.load(self.title, joined(prompt.parts), meters)
 
     def has_memory(self, existing: Sequence[Source]) -> bool:
-        """Commands that name no agent keep the default that they were released with."""
+        """Never become the default agent, so that commands keep their released default."""
         return False
 
     def follow_up(
@@ -101,7 +99,7 @@ class Qwen(Agent):
 
     def projects(self) -> Iterator[Path]:
         for folder in listing(self.home / "projects"):
-            yield from self.transcripts().folders_of(files_in([Path(folder, "chats")], ".jsonl"), 3)
+            yield from self.transcripts().folders_in(Path(folder), 3)
 
     def transcripts(self) -> QwenChats:
         return QwenChats(self._project_folder)
@@ -114,21 +112,22 @@ class Qwen(Agent):
         ]
 
     def _context_files(self, names: Sequence[str]) -> dict[Source, Path]:
-        """In order, each with the folder that its imports must stay in."""
+        """Map each context file, in order, to the folder that its imports must stay in."""
         site, repository = self.site, self.site.nearest(".git")
-        above = [f for f in site.ancestors() if f.parent != f]
+        below_the_root = [folder for folder in site.ancestors() if folder.parent != folder]
         top = (repository or site.home).parent
-        folders = (
-            [site.project]
-            if site.project == site.home
-            else site.down_from(top)
-            if top in above
-            else above[::-1]
-        )
+        if site.project == site.home:
+            folders = [site.project]
+        elif top in below_the_root:
+            folders = site.down_from(top)
+        else:
+            folders = list(reversed(below_the_root))
         files: dict[Source, Path] = {}
         for name in names:
             files[self.instructions(self.home / name, Scope.GLOBAL)] = self.home
-            for folder in (folder for folder in folders if folder != self.home):
+            for folder in folders:
+                if folder == self.home:
+                    continue
                 root = repository if repository and folder.is_relative_to(repository) else folder
                 files[self.instructions(folder / name, borrowed=name != _NAMES[0])] = root
         if repository:

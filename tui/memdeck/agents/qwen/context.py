@@ -22,18 +22,21 @@ _COMMENT = re.compile(r"<!--.*?-->", re.DOTALL)
 
 
 def send_context(agent: Agent, prompt: Prompt, source: Source, root: Path) -> None:
-    """`root` is the folder that its imports must stay in."""
-    if not (document := prompt.look(source)).exists:
+    """Add a context file and its imports to the prompt. The imports must stay in `root`."""
+    if not (document := prompt.read(source)).exists:
         return
-    parts = [part for part in _expanded(agent, prompt, source, root, (document,), []) if part.text]
+    parts: list[Part] = []
+    _expand(agent, prompt, source, root, (document,), parts)
+    parts = [part for part in parts if part.text]
     if any(part.text.strip() for part in parts):
-        parts[0] = parts[0]._replace(text=parts[0].text.lstrip(), glue="\n\n")
+        parts[0] = parts[0]._replace(text=parts[0].text.lstrip(), separator="\n\n")
         parts[-1] = parts[-1]._replace(text=parts[-1].text.rstrip())
         prompt.parts += (part for part in parts if part.text)
 
 
 def send_rule(prompt: Prompt, source: Source) -> None:
-    text = as_utf8(prompt.look(source)).replace("\r\n", "\n")
+    """Add a rule to the prompt, unless it loads only for some paths."""
+    text = as_utf8(prompt.read(source)).replace("\r\n", "\n")
     if paths := strings(frontmatter_value(text, "paths")):
         reason = _("it loads once a file that matches {paths} is read", paths=", ".join(paths))
         prompt.defer(source, reason)
@@ -41,14 +44,18 @@ def send_rule(prompt: Prompt, source: Source) -> None:
         prompt.send(source, _COMMENT.sub("", split_frontmatter(text)[1]).strip())
 
 
-def _expanded(
+def _expand(
     agent: Agent,
     prompt: Prompt,
     source: Source,
     root: Path,
     trail: tuple[Document, ...],
     parts: list[Part],
-) -> list[Part]:
+) -> None:
+    """Append a file's text to `parts`, with each import replaced by the file that it names.
+
+    `trail` holds the files whose imports led here, and ends with this one.
+    """
     document, done = trail[-1], 0
     text = as_utf8(document)
     prompt.send(source, "")
@@ -66,17 +73,18 @@ def _expanded(
         if not prompt.may_import(document, line, path):
             break
         add(text[done:start])
-        done, imported = start + 1 + len(written), agent.imported(path, source)
+        done = start + len(f"@{written}")
+        imported = agent.imported(path, source)
         if len(trail) > _DEPTH:
             add(f"@{written}")
-            if path.is_relative_to(root) and prompt.look(imported).exists:
+            if path.is_relative_to(root) and prompt.read(imported).exists:
                 reason = imports.report_too_deep(prompt, document, line, written, _DEPTH)
                 prompt.pass_over(imported, Fate.IGNORED, reason)
         elif not path.is_relative_to(root):
             add(f"<!-- Import failed: {written} - Path traversal attempt -->")
             if path.suffix == ".md":
                 prompt.snag(document, line, _("@{path} is outside the project", path=written))
-        elif not (target := prompt.look(imported)).exists:
+        elif not (target := prompt.read(imported)).exists:
             add(f"@{written}")
             imports.report_missing(prompt, document, line, written)
         elif target in trail:
@@ -84,15 +92,14 @@ def _expanded(
             imports.report_cycle(prompt, document, line, written)
         else:
             add(f"<!-- Imported from: {written} -->\n")
-            _expanded(agent, prompt, imported, root, (*trail, target), parts)
+            _expand(agent, prompt, imported, root, (*trail, target), parts)
             add(f"\n<!-- End of import from: {written} -->")
     add(text[done:])
-    return parts
 
 
 @lru_cache(maxsize=128)
 def _imports(text: str) -> tuple[tuple[int, int, str], ...]:
-    """The line, the place and the path of each `@` outside code."""
+    """Return the line, the offset and the path of each `@` outside code."""
     return tuple(_outside_code(text)) if "@" in text else ()
 
 
@@ -101,7 +108,7 @@ def _outside_code(text: str) -> Iterator[tuple[int, int, str]]:
     code = {number for lines in blocks if lines for number in range(*lines)}
     start = 0
     for number, line in enumerate(text.split("\n")):
-        for found in _IMPORT_OR_SPAN.finditer(line) if number not in code else ():
-            if found[1]:
+        for found in _IMPORT_OR_SPAN.finditer(line):
+            if found[1] and number not in code:
                 yield number + 1, start + found.start(), found[1]
         start += len(line) + 1

@@ -53,19 +53,19 @@ class Memory:
 
     def send(self, prompt: Prompt, *, enabled: bool) -> list[Meter]:
         """Add the index to the prompt, and return its meters."""
-        topics, index = self._topics(prompt.on(self.shelf)), prompt.look(self.index)
+        topics, index = self._topics(prompt.on(self.shelf)), prompt.read(self.index)
         if not enabled:
             for source in (self.index, *topics):
                 prompt.pass_over(source, Fate.INACTIVE, _("auto memory is turned off"))
             return []
         for source in topics:
-            judge_topic(prompt, prompt.look(source))
+            judge_topic(prompt, prompt.read(source))
         text = as_utf8(index)
         reason = _("Qwen Code loads the first 200 lines or 25,000 characters")
         head = Head.of(index, dict(enumerate(text.split("\n"), 1)), reason)
         is_shared_with_team = not self.index.private
         if is_shared_with_team and topics:
-            lines = self._team_lines(map(prompt.look, topics))
+            lines = self._team_lines(map(prompt.read, topics))
             stale = Verdict(Fate.IGNORED, _("Qwen Code rebuilds this index before each chat"))
             verdicts = [LOADED if entry.raw in lines else stale for entry in index.entries]
             head = head._replace(text="\n".join(lines), verdicts=verdicts, lines=len(lines))

@@ -25,6 +25,10 @@ class QwenChats(JsonLines):
             files = jsonl.files_in([store / "chats", *subagents], ".jsonl", since=since)
             yield from jsonl.started_in(map(self.describe, files), folder)
 
+    def folders_in(self, store: Path, most: int) -> set[Path]:
+        """Return where the newest chats under one slug were started."""
+        return self.folders_of(jsonl.files_in([store / "chats"], ".jsonl"), most)
+
     def recognises(self, row: Row) -> bool:
         return isinstance(value_at(row, "message", "parts"), list)
 
