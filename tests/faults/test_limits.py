@@ -83,13 +83,14 @@ def test_too_long_an_entry_is_refused(box):
     [
         ("qwen", "word " * 60_001 + "\n\n@a.md\n", "first 300,000 characters"),
         ("claude", "`x` " * 75_001 + "\n\n@a.md\n", "first 300,000 characters"),
+        ("claude", f"---\nnote: {'x' * 20_000}\n---\n- A rule\n", "up to 20,000 characters"),
         ("qwen", "@a.md\n" * 600, "repeat too often"),
         ("qwen", "".join(f"@r{n}.md\n" for n in range(201)), "only 200 imports"),
         ("claude", "".join(f"@r{n}.md\n" for n in range(201)), "only 200 imports"),
     ],
     ids=lambda value: value[:20],
 )
-def test_imports_that_are_not_followed_are_reported(box, agent, text, notice):
+def test_what_is_not_parsed_or_not_followed_is_reported(box, agent, text, notice):
     box.write(f"{agent.upper()}.md", text)
     for name in ("a", *(f"r{n}" for n in range(201))):
         box.write(f"{name}.md", f"- Rule {name}\n")

@@ -12,7 +12,7 @@ from typing import Any
 from memdeck.agents import shells
 from memdeck.agents.atomcode import budget, cut
 from memdeck.agents.atomcode.bullets import BULLETS
-from memdeck.agents.atomcode.cut import Section, Selection
+from memdeck.agents.atomcode.cut import LabelledFile, Selection
 from memdeck.agents.atomcode.lines import MARKER, SPACE
 from memdeck.agents.atomcode.transcripts import Logs, has_old_log, rules_shown
 from memdeck.agents.base import Agent, Doubt, Site, folder_from
@@ -45,6 +45,7 @@ from memdeck.text.encoding import UTF8, decode
 _EVENTS = ("SessionStart", "UserPromptSubmit", "Stop", "SessionEnd")
 _OWN_NAMES, _SHARED_NAMES = (".atomcode.md", "ATOMCODE.md"), ("AGENTS.md", "CLAUDE.md", "claude.md")
 _INSTRUCTION_CHARS = 1 << 20
+_PROJECT_NAME_CHARS = 80
 
 
 class AtomCode(Agent):
@@ -95,10 +96,8 @@ class AtomCode(Agent):
             prompt.send(source, text[:_INSTRUCTION_CHARS].strip(SPACE), verdicts)
 
     def load(self, snapshot: Snapshot) -> Load:
-        prompt, memory = (
-            self.instruction_prompt(snapshot),
-            self._load_memory(snapshot, self._rules(snapshot)),
-        )
+        prompt = self.instruction_prompt(snapshot)
+        memory = self._load_memory(snapshot, self._rules(snapshot))
         block = [Part(self.targets["project"].path, memory.text)] if memory.text else []
         return memory._replace(
             verdicts={**prompt.verdicts, **memory.verdicts},
@@ -109,12 +108,12 @@ class AtomCode(Agent):
     def doubt(self, snapshot: Snapshot) -> Doubt | None:
         if self._known_rules:
             return None
-        loads = [self._load_memory(snapshot, rules) for rules in ("5.0", "5.2")]
-        first, second = (
-            [v.fate is Fate.LEFT_OUT for fates in load.verdicts.values() for v in fates]
-            for load in loads
-        )
-        if first == second:
+
+        def left_out(rules: str) -> list[bool]:
+            by_file = self._load_memory(snapshot, rules).verdicts.values()
+            return [verdict.fate is Fate.LEFT_OUT for verdicts in by_file for verdict in verdicts]
+
+        if left_out("5.0") == left_out("5.2"):
             return None
         message = _(
             "AtomCode's rules {rules} are assumed, and other releases leave out other entries.",
@@ -123,7 +122,7 @@ class AtomCode(Agent):
         return Doubt(message, "atomcode_rules")
 
     def _rules(self, snapshot: Snapshot) -> str:
-        """AtomCode updates itself, so any sign of a current one counts."""
+        """Return the loading rules. AtomCode updates itself, so any sign of 5.2 counts."""
         if self._known_rules:
             return self._known_rules
         *memories, local = (snapshot[source] for source in self.targets.values())
@@ -134,27 +133,30 @@ class AtomCode(Agent):
 
     @cached_property
     def _rules_by_age(self) -> str:
+        """The rules that the files in AtomCode's home folder suggest."""
         if self.site.cached(self._sessions, has_old_log):
             return "5.0"
         return "5.2" if os.path.exists(self.depends_on(self.home / "config.toml")) else "4"
 
     def _load_memory(self, snapshot: Snapshot, rules: str) -> Load:
         documents = [snapshot[source] for source in self.targets.values()]
-        name = self.site.project.name[: 80 if rules == "5.2" else None]
-        sections = list(map(Section, ("Global", f"Project: {name}", "Local"), documents))
+        name = self.site.project.name
+        if rules == "5.2":
+            name = name[:_PROJECT_NAME_CHARS]
+        labelled_files = list(map(LabelledFile, ("Global", f"Project: {name}", "Local"), documents))
         index, local, now = snapshot[self._index], documents[-1], datetime.now(UTC)
         verdicts: Verdicts = {}
         if rules == "4":
-            sections.pop()
+            labelled_files.pop()
             reason = _("rules 4 have no Local file; for a newer AtomCode, set atomcode_rules")
             verdicts[local] = all_of(local, Fate.IGNORED, reason)
         if rules == "5.2":
-            selection, index_text = budget.select(sections, index, now)
+            selection, index_text = budget.select(labelled_files, index, now)
             verdicts[index] = _index_verdicts(index, index_text)
         else:
-            selection = cut.select(rules, sections)
+            selection = cut.select(rules, labelled_files)
             verdicts[index] = all_of(index, Fate.ON_DEMAND, _("only rules 5.2 load it"))
-        faults = _judge(sections, selection, verdicts)
+        faults = _judge(labelled_files, selection, verdicts)
         meter = Meter(
             self.name,
             "memory",
@@ -162,7 +164,7 @@ class AtomCode(Agent):
             budget.LIMIT if rules == "5.2" else cut.LIMIT,
             Unit.CHARS,
             selection.text,
-            [*dict.fromkeys(section.document for section in sections), index],
+            [*dict.fromkeys(file.document for file in labelled_files), index],
             count_left_out(*verdicts.values()),
             selection.wanted,
             note="" if self._known_rules else _("assumed"),
@@ -193,13 +195,11 @@ class AtomCode(Agent):
         command = (shells.cmd if system.IS_WINDOWS else shells.bash)(launcher.hook_words)
         hook = {"command": command, "timeout_ms": 10_000}
         file = folder / f"{dot}hooks.json"
-        return [
-            *(
-                SettingsPatch(file, ("hooks", f"memdeck-{e}"), {"event": e, **hook})
-                for e in _EVENTS
-            ),
-            launcher.server(folder / f"{dot}mcp.json", user=user),
+        hooks = [
+            SettingsPatch(file, ("hooks", f"memdeck-{event}"), {"event": event, **hook})
+            for event in _EVENTS
         ]
+        return [*hooks, launcher.server(folder / f"{dot}mcp.json", user=user)]
 
     def rejects(self, file: Path) -> str | None:
         from memdeck.text import jsonc
@@ -224,14 +224,16 @@ class AtomCode(Agent):
 
     @cached_property
     def _known_rules(self) -> str | None:
+        """The rules that the person set or that a log proves, if any."""
         chosen: str | None = self.site.settings.options.get("atomcode_rules")
         return chosen or self.site.cached(self._sessions, rules_shown)
 
     def _in_project(self, label: str, folder: str, **traits: bool) -> Source:
+        """Return the Project or Local file. Under rules 5.0, a variable can move it."""
         moved = os.environ.get(f"ATOMCODE_{label.upper()}_MEMORY_DIR")
-        place = self.site.project / (
-            moved if moved and (self._known_rules or self._rules_by_age) == "5.0" else folder
-        )
+        if moved and (self._known_rules or self._rules_by_age) == "5.0":
+            folder = moved
+        place = self.site.project / folder
         boundary = self.site.project if place.is_relative_to(self.site.project) else None
         return self._memory(place, Scope.PROJECT, label=label, boundary=boundary, **traits)
 
@@ -244,27 +246,32 @@ def _lock(real: Path) -> Path:
 
 
 def _judge(
-    sections: Sequence[Section], selection: Selection, verdicts: Verdicts
+    labelled_files: Sequence[LabelledFile], selection: Selection, verdicts: Verdicts
 ) -> dict[Document, str]:
     """Add each entry's verdict, and return the files' faults."""
     faults: dict[Document, str] = {}
     for (_label, document), by_line, fault in zip(
-        sections, selection.by_line, selection.faults, strict=True
+        labelled_files, selection.by_line, selection.faults, strict=True
     ):
-        if fault := fault or (None if by_line else encoding_fault(document)):
+        if not fault and not by_line:
+            fault = encoding_fault(document)
+        if fault:
             faults[document] = fault
             reason = _("AtomCode reads nothing from this file: {cause}", cause=fault)
             verdicts[document] = all_of(document, Fate.IGNORED, reason)
             continue
         early = Verdict(Fate.LEFT_OUT, _("AtomCode reads only the last 64 KB of a file"))
-        found = [by_line.get(e.line) or _unseen(e, document) or early for e in document.entries]
+        found = [
+            by_line.get(e.line) or _unrecognised(e, document) or early for e in document.entries
+        ]
         # A file that is loaded twice gets the better of its two fates.
         pairs = zip(found, verdicts.get(document, found), strict=True)
         verdicts[document] = [new if new.fate.is_received else old for new, old in pairs]
     return faults
 
 
-def _unseen(entry: Entry, document: Document) -> Verdict | None:
+def _unrecognised(entry: Entry, document: Document) -> Verdict | None:
+    """Return the verdict on an entry that AtomCode does not take for one."""
     if entry.line == 1 and document.codec.bom:
         return Verdict(Fate.IGNORED, _("a byte order mark hides the first line"))
     if entry.shape is Shape.CONTINUATION:
@@ -277,6 +284,7 @@ def _unseen(entry: Entry, document: Document) -> Verdict | None:
 
 
 def _index_verdicts(index: Document, injected: str) -> Sequence[Verdict]:
+    """Return the verdicts on the index's entries, given the text that was sent of it."""
     if fault := encoding_fault(index):
         return all_of(index, Fate.IGNORED, fault)
     reason = _("the index loads up to 1,000 characters, if the budget has room")

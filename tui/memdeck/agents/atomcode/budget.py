@@ -6,7 +6,7 @@ from datetime import datetime
 from itertools import chain
 
 from memdeck.agents.atomcode import lines
-from memdeck.agents.atomcode.cut import TAIL_BYTES, Section, Selection, tail_start
+from memdeck.agents.atomcode.cut import TAIL_BYTES, LabelledFile, Selection, tail_start
 from memdeck.agents.atomcode.index import index_block
 from memdeck.agents.atomcode.lines import Line
 from memdeck.agents.load import LOADED, Fate, Verdict
@@ -28,6 +28,8 @@ _WARNING = (
 
 @dataclass
 class _File:
+    """What AtomCode has read from one file, and what it has chosen so far."""
+
     entries: list[tuple[int, Line]] = field(default_factory=list)
     partial: bool = False
     failed: bool = False
@@ -36,21 +38,23 @@ class _File:
     chosen: dict[int, str] = field(default_factory=dict)
 
 
-def select(sections: Sequence[Section], index: Document, now: datetime) -> tuple[Selection, str]:
-    """The selection, and the index block that is part of it."""
-    files = [_read(section.document, now) for section in sections]
+def select(
+    labelled_files: Sequence[LabelledFile], index: Document, now: datetime
+) -> tuple[Selection, str]:
+    """Return the selection, and the index block that is part of it."""
+    files = [_read(document, now) for _label, document in labelled_files]
     remaining, missed = _choose(files, LIMIT, now, pinned=True)
     knowledge = index_block(index, remaining)
     remaining, more_missed = _choose(files, remaining - len(knowledge.text), now, pinned=False)
 
     fates = [verdict.fate for file in files for verdict in file.verdicts.values()]
-    errors = sum(file.failed for file in files) + knowledge.failed
+    errors = [*(file.failed for file in files), knowledge.failed].count(True)
     partial = knowledge.partial or any(file.partial for file in files)
     counts = (fates.count(Fate.LEFT_OUT), fates.count(Fate.SHORTENED), errors)
     body = _WARNING.format(*counts, str(partial).lower()) if partial or any(counts) else ""
-    for section, file in zip(sections, files, strict=True):
+    for (label, _document), file in zip(labelled_files, files, strict=True):
         if file.chosen:
-            body += f"\n[{section.label}]\n"
+            body += f"\n[{label}]\n"
             body += "".join(f"- {file.chosen[number]}\n" for number in sorted(file.chosen))
     body += knowledge.text
 
@@ -66,7 +70,10 @@ def select(sections: Sequence[Section], index: Document, now: datetime) -> tuple
 
 
 def _choose(files: list[_File], remaining: int, now: datetime, *, pinned: bool) -> tuple[int, int]:
-    """Returns what remains of the budget, and the cost of what did not fit."""
+    """Choose the pinned or the other entries that fit, newest first.
+
+    Return what remains of the budget, and the cost of what did not fit.
+    """
     missed = 0
     for file in reversed(files):
         for number, line in reversed(file.entries):
@@ -98,21 +105,22 @@ def _choose(files: list[_File], remaining: int, now: datetime, *, pinned: bool) 
 
 
 def _read(document: Document, now: datetime) -> _File:
+    """Return the entries in a file's last 64 KiB, and the pinned ones before that."""
     raw = document.raw or b""
-    file = _File(partial=len(raw) > TAIL_BYTES, failed=True)
+    is_partial = len(raw) > TAIL_BYTES
+    start = tail_start(raw)
+    if start is None:
+        start = len(raw)
     if document.error or not is_utf8(raw):
         # AtomCode gives up on a bad tail before it notes that the file is partial.
-        file.partial &= is_utf8(raw[tail_start(raw) or len(raw) :])
-        return file
-    start = tail_start(raw)
-    start = len(raw) if start is None else start
+        return _File(partial=is_partial and is_utf8(raw[start:]), failed=True)
     entries = _parse(raw[start:], raw.count(b"\n", 0, start) + 1)
     earlier = _parse(raw[:start], 1) if lines.MARKER.encode() in raw[:start] else []
     faults = chain(lines.faults(entries), lines.faults(earlier, ids=False), _long_lines(raw))
     if fault := next(faults, None):
-        file.fault = _("line {line}: {cause}", line=fault[0], cause=fault[1])
-        return file
-    return _File(_pinned(earlier, entries, raw, now) + entries, file.partial)
+        cause = _("line {line}: {cause}", line=fault[0], cause=fault[1])
+        return _File(partial=is_partial, failed=True, fault=cause)
+    return _File(_pinned(earlier, entries, raw, now) + entries, is_partial)
 
 
 def _parse(raw: bytes, first: int) -> list[tuple[int, Line]]:
@@ -121,6 +129,7 @@ def _parse(raw: bytes, first: int) -> list[tuple[int, Line]]:
 
 
 def _long_lines(raw: bytes) -> Iterator[tuple[int, str]]:
+    """Yield each line that is too long for AtomCode, with the cause."""
     if len(raw) > TAIL_BYTES:
         *ended, last = map(len, raw.split(b"\n"))
         for number, size in enumerate([*(size + 1 for size in ended), last], 1):
@@ -131,11 +140,13 @@ def _long_lines(raw: bytes) -> Iterator[tuple[int, str]]:
 def _pinned(
     earlier: list[tuple[int, Line]], tail: list[tuple[int, Line]], raw: bytes, now: datetime
 ) -> list[tuple[int, Line]]:
-    """Pinned entries from before the tail, within a 64 KiB allowance for all pinned lines."""
+    """Return the pinned entries before the tail that fit the 64 KiB for all pinned lines."""
     if not earlier:
         return []
     sizes = [len(line) + 1 for line in raw.split(b"\n")]
-    in_tail, allowance, kept = {line.id for _n, line in tail}, TAIL_BYTES, []
+    in_tail = {line.id for _number, line in tail}
+    allowance = TAIL_BYTES
+    kept = []
     for number, line in reversed(earlier + tail):
         if line.marks.pinned and line.marks.is_active(now):
             allowance -= sizes[number - 1]

@@ -1,4 +1,4 @@
-"""The `memory.md` format: one bullet, one line. Near misses are entries too, so they get seen."""
+"""The `memory.md` format: one bullet, one line. Near misses are shown as entries too."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -13,6 +13,7 @@ from memdeck.base.i18n import _
 from memdeck.store.document import Block, Document, Entry, Format, Marks, Shape
 
 _NEAR_BULLET = re.compile(r"(?:\ufeff+-\s+|[*+•]\s+|\d{1,3}[.)]\s+|-\s+|-(?![->]))(?=\S)")
+_WRITTEN_AT = re.compile(r'"(?:created|updated)_at": ?"([^"]+)"')
 _NOT_TEXT = ("#", "```", "~~~", "<!--", "---", "***", "* * *")
 
 
@@ -62,12 +63,14 @@ class Bullets(Format):
         return line.marks if line else Marks()
 
     def written(self, raw: str) -> float | None:
-        found = re.findall(r'"(?:cre|upd)ated_at": ?"([^"]+)"', raw) if lines.MARKER in raw else ()
-        return max((t.timestamp() for t in map(lines.parse_time, found) if t), default=None)
+        if MARKER not in raw:
+            return None
+        times = map(lines.parse_time, _WRITTEN_AT.findall(raw))
+        return max((time.timestamp() for time in times if time), default=None)
 
     def mark(self, document: Document, entry: Entry, marks: Marks, at: datetime) -> str:
         line = lines.parse(entry.raw)
-        old: Mapping[str, Any] = line.metadata or {} if line else {}
+        old: Mapping[str, Any] = line.metadata if line and line.metadata else {}
         was, text = entry.marks, self.clean(entry.text)
         identity = old.get("id") or lines.legacy_id(text)
         metadata = {
@@ -79,7 +82,7 @@ class Bullets(Format):
         if marks.retired != was.retired:
             metadata["status"] = "outdated" if marks.retired else "active"
         if marks.expires != was.expires:
-            metadata["expires_at"] = marks.expires and lines.format_time(marks.expires)
+            metadata["expires_at"] = lines.format_time(marks.expires) if marks.expires else None
         return lines.render(text, metadata)
 
     def broken(self, document: Document) -> tuple[Entry, ...]:
@@ -88,10 +91,10 @@ class Bullets(Format):
         return tuple(entries[position] for position, _cause in lines.faults(parsed))
 
     def _plain(self, document: Document, text: str, replaces: Entry | None) -> str:
+        """Return a bullet without metadata, unless it needs an id of its own."""
         # An entry that was pinned and then reworded still owns its first text's id.
-        if lines.legacy_id(text) in document.text and _is_taken(
-            document, lines.legacy_id(text), replaces
-        ):
+        identity = lines.legacy_id(text)
+        if identity in document.text and _is_taken(document, identity, replaces):
             return lines.render(text, {"id": _new_id(document, text)})
         return f"- {text}"
 
@@ -100,6 +103,7 @@ BULLETS = Bullets()
 
 
 def _classify(raw: str, continues: bool) -> tuple[str, Shape] | None:
+    """Return a line's text and shape if it is an entry. `continues` says that one precedes it."""
     if line := lines.parse(raw):
         return line.text, Shape.BROKEN if line.fault else Shape.ITEM
     text = raw.strip(SPACE)
@@ -107,16 +111,19 @@ def _classify(raw: str, continues: bool) -> tuple[str, Shape] | None:
         return None
     if bullet := _NEAR_BULLET.match(text):
         return text[bullet.end() :], Shape.NEAR_BULLET
-    return (text, Shape.CONTINUATION) if continues and raw[0] in SPACE and text != "-" else None
+    if continues and raw[0] in SPACE and text != "-":
+        return text, Shape.CONTINUATION
+    return None
 
 
 def _is_taken(document: Document, identity: str, apart_from: Entry | None) -> bool:
+    """Tell whether another entry of the file has this id."""
     others = (lines.parse(entry.raw) for entry in document.entries if entry != apart_from)
     return any(line and not line.fault and line.id == identity for line in others)
 
 
 def _new_id(document: Document, text: str) -> str:
-    """Derived rather than random, so that the preview is what gets written."""
+    """Return an id derived from the file and the text, so that the preview is what is written."""
     from uuid import UUID
 
     seed = sha256((document.raw or b"") + text.encode()).digest()

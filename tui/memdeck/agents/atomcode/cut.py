@@ -19,27 +19,32 @@ INTRODUCTIONS = {
 _TRUNCATED = "\n[...truncated, run /memory to review]"
 
 
-class Section(NamedTuple):
+class LabelledFile(NamedTuple):
+    """A memory file, with the label under which AtomCode puts it in the block."""
+
     label: str
     document: Document
 
 
 class Selection(NamedTuple):
+    """The block that AtomCode sends, and what became of each line."""
+
     text: str
     used: int
     wanted: int
     by_line: Sequence[dict[int, Verdict]]
-    """For each section, the verdicts on the lines that AtomCode took for entries."""
+    """For each file, the verdicts on the lines that AtomCode took for entries."""
     faults: Sequence[str | None]
-    """For each section, why its file was discarded, apart from its encoding."""
+    """For each file, why its file was discarded, apart from its encoding."""
 
 
-def select(rules: str, sections: Sequence[Section]) -> Selection:
+def select(rules: str, labelled_files: Sequence[LabelledFile]) -> Selection:
+    """Return the block that these rules make of the files."""
     pieces = [f"=== MEMORY ===\n{INTRODUCTIONS[rules]}\n"]
     size = len(pieces[0])
-    by_line: list[dict[int, Verdict]] = [{} for _section in sections]
+    by_line: list[dict[int, Verdict]] = [{} for _file in labelled_files]
     lost = Verdict(Fate.LEFT_OUT, _("the block is cut off at 4,000 characters, before this entry"))
-    for (label, document), verdicts in zip(sections, by_line, strict=True):
+    for (label, document), verdicts in zip(labelled_files, by_line, strict=True):
         for number, bullet in _bullets(document.raw or b""):
             piece = f"{bullet}\n" if verdicts else f"\n[{label}]\n{bullet}\n"
             pieces.append(piece)
@@ -54,15 +59,19 @@ def select(rules: str, sections: Sequence[Section]) -> Selection:
                 verdicts[number] = lost
     block = "".join(pieces) if len(pieces) > 1 else ""
     text = block[:LIMIT] + _TRUNCATED if len(block) > LIMIT else block
-    return Selection(text, len(block), len(block), by_line, [None] * len(sections))
+    return Selection(text, len(block), len(block), by_line, [None] * len(labelled_files))
 
 
 def tail_start(raw: bytes) -> int | None:
-    """Where the part that AtomCode reads begins; `None` if its last 64 KB hold no line end."""
-    return raw.find(b"\n", len(raw) - TAIL_BYTES) + 1 or None if len(raw) > TAIL_BYTES else 0
+    """Return the offset at which AtomCode starts to read, or `None` if no line starts there."""
+    if len(raw) <= TAIL_BYTES:
+        return 0
+    line_end = raw.find(b"\n", len(raw) - TAIL_BYTES)
+    return None if line_end < 0 else line_end + 1
 
 
 def _bullets(raw: bytes) -> Iterator[tuple[int, str]]:
+    """Yield the line number and the text of each bullet that AtomCode reads."""
     start = tail_start(raw)
     if start == 0 and not is_utf8(raw):
         return

@@ -37,7 +37,7 @@ class _Table(NamedTuple):
     rows: list[str]
 
     def within(self, room: int) -> tuple[str, bool]:
-        """As much as fits, rows before introduction, and whether anything was dropped."""
+        """Return as much as fits, preferring rows, and whether anything was dropped."""
         room = min(room, _CHARS) - len("\n".join(self.head))
         rows, intro = [], []
         for row in self.rows:
@@ -52,11 +52,14 @@ class _Table(NamedTuple):
             if room <= 0:
                 break
             intro.append(line)
-        text = "\n".join([*intro, *([""] if intro else []), *self.head, *rows])
+        text = "\n".join([*self.head, *rows])
+        if intro:
+            text = "\n".join([*intro, "", text])
         return text, (intro, rows) != (self.introduction, self.rows)
 
 
 def index_block(document: Document, remaining: int) -> IndexBlock:
+    """Return what AtomCode sends of the index, within the characters that remain."""
     raw = document.raw or b""
     partial = len(raw) > TAIL_BYTES
     try:
@@ -70,7 +73,8 @@ def index_block(document: Document, remaining: int) -> IndexBlock:
     if table := _table(text.rpartition("\n")[0] if partial else text):
         room = remaining - len(block + _ROUTES) - 1
         content, dropped = table.within(room)
-        if partial := partial or dropped:
+        partial = partial or dropped
+        if partial:
             content = table.within(room - len(_ROUTES_CUT))[0] + _ROUTES_CUT
         block += f"{_ROUTES}{content}\n"
     else:
@@ -80,6 +84,7 @@ def index_block(document: Document, remaining: int) -> IndexBlock:
 
 
 def _table(text: str) -> _Table | None:
+    """Return the table of routes, if the index has exactly the form that AtomCode expects."""
     lines = text.removeprefix("\ufeff").rstrip(SPACE).split("\n")
     trimmed = [line.strip(SPACE) for line in lines]
     start = next((n for n, line in enumerate(trimmed) if line.startswith(("|", "```", "~~~"))), 0)
@@ -94,5 +99,9 @@ def _table(text: str) -> _Table | None:
 
 
 def _cells(line: str) -> list[str]:
+    """Return the cells of a row that has four filled ones, and else none."""
     cells = [cell.strip(SPACE) for cell in line.split("|")]
-    return cells[1:-1] if len(cells) == 6 and not cells[0] + cells[-1] and all(cells[1:-1]) else []
+    match cells:
+        case ["", *inner, ""] if len(inner) == len(_HEADINGS) and all(inner):
+            return inner
+    return []

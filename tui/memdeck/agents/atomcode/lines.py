@@ -27,6 +27,8 @@ _TIME = re.compile(
 
 
 class Line(NamedTuple):
+    """A bullet's text and metadata, or the fault that makes AtomCode discard its file."""
+
     text: str
     metadata: Mapping[str, Any] | None = None
     fault: str | None = None
@@ -45,6 +47,7 @@ class Line(NamedTuple):
 
 
 def parse(line: str) -> Line | None:
+    """Return the entry on a line, or `None` if AtomCode sees none there."""
     line = line.strip(SPACE)
     if MARKER in line:
         return _parse_managed(line)
@@ -52,20 +55,21 @@ def parse(line: str) -> Line | None:
 
 
 def faults(lines: Sequence[tuple[int, Line]], *, ids: bool = True) -> Iterator[tuple[int, str]]:
-    """Each numbered line that makes AtomCode discard the file, and why."""
+    """Yield the number of each line that makes AtomCode discard the file, and the cause."""
     # A plain line's id is a hash, worth computing only if a line could clash with it.
-    adopted = any(line.metadata and line.id.startswith("legacy-") for _number, line in lines)
+    has_legacy_ids = any(line.metadata and line.id.startswith("legacy-") for _number, line in lines)
     managed_by_id: dict[str, bool] = {}
     for number, line in lines:
         if line.fault:
             yield number, _(line.fault)
-        elif ids and (line.metadata or adopted):
+        elif ids and (line.metadata or has_legacy_ids):
             if line.id in managed_by_id and (line.metadata or managed_by_id[line.id]):
                 yield number, _("an id is used twice")
             managed_by_id.setdefault(line.id, bool(line.metadata))
 
 
 def render(text: str, metadata: Mapping[str, Any]) -> str:
+    """Return a bullet with its metadata, byte for byte as AtomCode writes it."""
     full = {"status": "active", "pinned": False, **metadata}
     ordered = {key: full[key] for key in _KEYS if full.get(key) is not None}
     body = json.dumps(ordered, ensure_ascii=False, separators=(",", ":"))
@@ -74,6 +78,7 @@ def render(text: str, metadata: Mapping[str, Any]) -> str:
 
 
 def legacy_id(text: str) -> str:
+    """Return the id that AtomCode gives a bullet without metadata."""
     return "legacy-" + sha256(text.encode(errors="surrogateescape")).hexdigest()
 
 

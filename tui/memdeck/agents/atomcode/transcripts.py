@@ -72,7 +72,7 @@ class Logs(JsonLines):
                         yield from _events(event, at)
                 case {"user": str(text), "turn_id": _} if not row.get("undone"):
                     at = jsonl.time_of(row.get("ts"))
-                    yield Message(at, Speaker.PERSON, text)
+                    yield Message(at, Speaker.PERSON, without_tags(text))
                     if isinstance(answer := row.get("assistant"), str):
                         yield Message(at, Speaker.ASSISTANT, answer)
 
@@ -83,7 +83,7 @@ class _TakenBack:
     def __init__(self, rows: Iterable[Row]) -> None:
         self._rewound: list[range] = []
         self._undone_at: dict[int, int] = {}
-        """By turn, the row that undid it."""
+        """Maps a turn to the row that undid it."""
         for row in rows:
             match row.get("seq"), row.get("event"):
                 case _, {"kind": "rewound", "scope": "Code"}:

@@ -73,7 +73,7 @@ class Copilot(Agent):
             self.instructions(site.home / ".claude/CLAUDE.md", Scope.GLOBAL, borrowed=True),
         ]
         folders = {site.project / ".github": Scope.PROJECT, self.home: Scope.GLOBAL}
-        self._applied = [
+        self._rule_shelves = [
             Shelf(
                 folder / "instructions",
                 partial(self.instructions, scope=scope),
@@ -88,7 +88,7 @@ class Copilot(Agent):
             self.targets |= {"project": notes, "repo": notes}
 
     def locations(self) -> list[Location]:
-        return [*self._user_shelves, *self._local_shelves, *self._always, *self._applied]
+        return [*self._user_shelves, *self._local_shelves, *self._always, *self._rule_shelves]
 
     def roots_of(self, project: Path) -> dict[str, Path]:
         # A project has several when it is also opened as part of a multi-root workspace.
@@ -99,14 +99,16 @@ class Copilot(Agent):
         for source in self._always:
             if prompt.read(source) not in prompt.verdicts:
                 prompt.send(source, as_utf8(prompt.read(source)).strip())
-        for source in (source for shelf in self._applied for source in prompt.on(shelf)):
+        for source in (source for shelf in self._rule_shelves for source in prompt.on(shelf)):
             text = as_utf8(prompt.read(source))
             listed = ",".join(strings(frontmatter_value(text, "applyTo")))
             if {"**", "**/*"}.intersection(map(str.strip, listed.split(","))):
                 prompt.send(source, split_frontmatter(text)[1].strip())
-                continue
-            matching = _("it loads once a file that matches {paths} is read", paths=listed)
-            prompt.defer(source, matching if listed else _("it loads only when it is attached"))
+            elif listed:
+                reason = _("it loads once a file that matches {paths} is read", paths=listed)
+                prompt.defer(source, reason)
+            else:
+                prompt.defer(source, _("it loads only when it is attached"))
 
     def rules_target(self) -> Source:
         return self._always[0]
@@ -128,7 +130,7 @@ class Copilot(Agent):
                     source, Fate.ON_DEMAND, _("Copilot lists its name, and reads it when asked")
                 )
         # Each installation of VS Code has a pool of its own.
-        pools = (self._pool(snapshot, folder, prompt.verdicts) for folder in self._pools)
+        pools = (self._judge_pool(snapshot, folder, prompt.verdicts) for folder in self._pools)
         meters = [meter for meter in pools if meter.used]
         meters = meters or [Meter(self.name, "user", 0, LINES, Unit.LINES, "", [])]
         memory = snapshot.of(self.name, Role.MEMORY, Role.TOPIC, Role.SESSION)
@@ -153,13 +155,12 @@ class Copilot(Agent):
         file = (self.home if user else root / ".github") / "hooks/memdeck.json"
         in_editor = self._users[0] / "mcp.json" if user else root / ".vscode/mcp.json"
         in_harness = self.home / "mcp-config.json" if user else root / ".mcp.json"
-        on_windows = dict.fromkeys(
-            ("windows", "powershell"), shells.powershell(launcher.hook_words)
-        )
+        in_powershell = shells.powershell(launcher.hook_words)
         hook = {
             "type": "command",
             "command": launcher.hook(shells.powershell),
-            **on_windows,
+            "windows": in_powershell,
+            "powershell": in_powershell,
             "timeout": 15,
         }
         return [
@@ -168,7 +169,8 @@ class Copilot(Agent):
             launcher.server(in_harness, user=user),
         ]
 
-    def _pool(self, snapshot: Snapshot, folder: Path, verdicts: Verdicts) -> Meter:
+    def _judge_pool(self, snapshot: Snapshot, folder: Path, verdicts: Verdicts) -> Meter:
+        """Add the verdicts on one installation's user files, and return their meter."""
         sources = (
             s
             for s in snapshot.sources[self.name]
@@ -179,7 +181,8 @@ class Copilot(Agent):
         lines: list[str] = []
         reason = _("Copilot loads 200 lines across all user files")
         for name in sorted(named, key=os.fsencode):
-            verdicts[document := named[name]] = ()
+            document = named[name]
+            verdicts[document] = ()
             if not document.error:
                 lines.append(f"## {name}")
                 verdicts[document] = up_to_line(document, LINES - len(lines), reason)
@@ -226,7 +229,7 @@ class Copilot(Agent):
 
 
 def _storages(folder: Path) -> dict[Path, list[Path]]:
-    """By project."""
+    """Map each project to the folders in `workspaceStorage` that belong to it."""
     found: dict[Path, list[Path]] = {}
     for storage in map(Path, listing(folder)):
         for project in _folders_of(storage):
@@ -235,6 +238,7 @@ def _storages(folder: Path) -> dict[Path, list[Path]]:
 
 
 def _folders_of(storage: Path) -> list[Path]:
+    """Return the projects that one workspace of VS Code has open."""
     match first_json(storage / "workspace.json"):
         case {"folder": str(uri)}:
             return [real_path(_path_of(uri))]
@@ -247,6 +251,7 @@ def _folders_of(storage: Path) -> list[Path]:
 
 
 def _path_of(uri: str) -> Path:
+    """Return the path in a file URI."""
     try:
         path = unquote(urlsplit(uri).path).replace("\0", "")
     except ValueError:

@@ -2,12 +2,11 @@
 
 import os
 import re
-from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
 from memdeck.agents.base import Agent, Site, folder_from
-from memdeck.agents.hermes.sections import SECTIONS
+from memdeck.agents.hermes.delimited import DELIMITED
 from memdeck.agents.load import (
     LOADED,
     Fate,
@@ -19,18 +18,19 @@ from memdeck.agents.load import (
     all_of,
     count_left_out,
     encoding_fault,
+    head_and_tail,
     within,
 )
 from memdeck.agents.prompt import Prompt
 from memdeck.agents.settings import positive, value_at
 from memdeck.base import system
 from memdeck.base.i18n import _
-from memdeck.store.document import Role, Scope, Source
+from memdeck.store.document import Document, Role, Scope, Source
 from memdeck.store.reading import read_text
 from memdeck.store.shelf import Location, Shelf
 from memdeck.store.snapshot import Snapshot
 
-_RULE = "═" * 46
+_DIVIDER = "═" * 46
 _TITLES = {"memory": "MEMORY (your personal notes)", "user": "USER PROFILE (who the user is)"}
 _SWITCHES = {"memory": "memory_enabled", "user": "user_profile_enabled"}
 _CONTEXT_CHARS = 20_000
@@ -53,7 +53,7 @@ class Hermes(Agent):
                 home / f"memories/{store.upper()}.md",
                 Scope.GLOBAL,
                 Role.MEMORY,
-                SECTIONS,
+                DELIMITED,
                 lock=_lock,
             )
             for store in _TITLES
@@ -66,7 +66,9 @@ class Hermes(Agent):
             s: positive(setting(f"{s}_char_limit"), most) for s, most in _LIMITS.items()
         }
         self._off = {store for store, key in _SWITCHES.items() if setting(key) is False}
-        self._context_chars = positive(config.get("context_file_max_chars"), 0)
+        chosen_limit = positive(config.get("context_file_max_chars"), 0)
+        self._context_limit = chosen_limit or _CONTEXT_CHARS
+        self._is_limit_assumed = not chosen_limit
 
         self._soul = self.instructions(home / "SOUL.md", Scope.GLOBAL)
         shared = partial(self.instructions, borrowed=True)
@@ -75,83 +77,88 @@ class Hermes(Agent):
             *(self.instructions(f / name) for f in folders for name in (".hermes.md", "HERMES.md")),
             *(shared(site.project / name) for name in ("AGENTS.md", "CLAUDE.md")),
         ]
-        self._cursor = shared(site.project / ".cursorrules")
-        self._cursor_rules = Shelf(site.project / ".cursor/rules", shared, suffix=".mdc")
+        self._cursorrules = shared(site.project / ".cursorrules")
+        self._mdc_rules = Shelf(site.project / ".cursor/rules", shared, suffix=".mdc")
 
     def locations(self) -> list[Location]:
-        return [*self._stores, self._soul, *self._context, self._cursor, self._cursor_rules]
+        return [*self._stores, self._soul, *self._context, self._cursorrules, self._mdc_rules]
 
     def instruct(self, prompt: Prompt) -> None:
-        self._send(prompt, self._soul)
+        self._send_context(prompt, self._soul)
         first = prompt.first_of(self._context, blank_counts=False)
         if first:
-            self._send(prompt, first)
-        for source in (self._cursor, *prompt.on(self._cursor_rules)):
+            self._send_context(prompt, first)
+        for source in (self._cursorrules, *prompt.on(self._mdc_rules)):
             if first:
                 prompt.hide(source, first)
             else:
-                self._send(prompt, source)
+                self._send_context(prompt, source)
 
-    def _send(self, prompt: Prompt, source: Source) -> None:
-        document, limit = prompt.read(source), self._context_chars or _CONTEXT_CHARS
+    def load(self, snapshot: Snapshot) -> Load:
+        prompt = self.instruction_prompt(snapshot)
+        context_meters = [self._context_meter(prompt, part) for part in prompt.parts]
+        meters = []
+        for store, source in zip(_TITLES, self._stores, strict=True):
+            if not snapshot[source].exists:
+                continue
+            if store in self._off:
+                prompt.pass_over(source, Fate.INACTIVE, _("Hermes's settings turn this file off"))
+            else:
+                meters.append(self._send_memory(prompt, store, snapshot[source]))
+        text = "\n\n".join(meter.text for meter in meters if meter.text)
+        if not meters:
+            meters = [Meter(self.name, "MEMORY.md", 0, self._limits["memory"], Unit.CHARS, "", [])]
+        return prompt.load(self.title, text, [*meters, *context_meters], every_turn=True)
+
+    def _send_context(self, prompt: Prompt, source: Source) -> None:
+        """Add an instruction file to the prompt. Of a long one, Hermes keeps the two ends."""
+        document, limit = prompt.read(source), self._context_limit
         if fault := encoding_fault(document):
             prompt.refuse(source, fault)
             return
         whole = document.text
-        text, start, kept = whole.strip(), len(whole) - len(whole.lstrip()), [(0, len(whole))]
+        text, kept = whole.strip(), [(0, len(whole))]
         if len(text) > limit:
             head, tail = text[: limit * 7 // 10], text[len(text) - limit * 2 // 10 :]
-            kept = [(0, start + len(head)), (start + len(text) - len(tail), len(whole))]
+            kept = head_and_tail(whole, head, tail)
             text = f"{head}\n\n{tail}"
         reason = _("past {limit} characters, Hermes drops the middle of a file", limit=f"{limit:,}")
         prompt.send(source, text, within(document, whole, kept, reason))
 
-    def _instruction_meters(self, prompt: Prompt) -> Iterator[Meter]:
-        limit, note = (
-            self._context_chars or _CONTEXT_CHARS,
-            "" if self._context_chars else _("assumed"),
+    def _context_meter(self, prompt: Prompt, part: Part) -> Meter:
+        source = prompt.sources[part.path]
+        document = prompt.read(source)
+        return Meter(
+            self.name,
+            source.name,
+            used=len(document.text.strip()),
+            limit=self._context_limit,
+            unit=Unit.CHARS,
+            text=part.text,
+            covers=[document],
+            left_out=count_left_out(prompt.verdicts[document]),
+            on_demand=True,
+            note=_("assumed") if self._is_limit_assumed else "",
         )
-        for path, text, _separator in list(prompt.parts):
-            document = prompt.read(source := prompt.sources[path])
-            facts = (len(document.text.strip()), limit, Unit.CHARS, text, [document])
-            lost = count_left_out(prompt.verdicts[document])
-            yield Meter(self.name, source.name, *facts, lost, on_demand=True, note=note)
 
-    def load(self, snapshot: Snapshot) -> Load:
-        prompt, meters = self.instruction_prompt(snapshot), []
-        verdicts, faults, gauges = (
-            prompt.verdicts,
-            prompt.faults,
-            list(self._instruction_meters(prompt)),
-        )
-        repeated = Verdict(Fate.IGNORED, _("Hermes drops a repeated entry"))
-        for store, source in zip(_TITLES, self._stores, strict=True):
-            if not (document := snapshot[source]).exists:
-                continue
-            if store in self._off:
-                prompt.pass_over(source, Fate.INACTIVE, _("Hermes's settings turn this file off"))
-                continue
-            if fault := encoding_fault(document):
-                faults[document], texts = fault, []
-                verdicts[document] = all_of(document, Fate.IGNORED, fault)
-            else:
-                texts = [entry.text for entry in document.entries if not entry.repeat]
-                verdicts[document] = [
-                    repeated if entry.repeat else LOADED for entry in document.entries
-                ]
-            joined, limit = "\n§\n".join(texts), self._limits[store]
-            share = min(100, len(joined) * 100 // limit)
-            title = f"{_TITLES[store]} [{share}% — {len(joined):,}/{limit:,} chars]"
-            block = f"{_RULE}\n{title}\n{_RULE}\n{joined}" if texts else ""
-            meters.append(
-                Meter(
-                    self.name, source.path.name, len(joined), limit, Unit.CHARS, block, [document]
-                )
-            )
-        text = "\n\n".join(meter.text for meter in meters if meter.text)
-        prompt.parts += (Part(m.covers[0].source.path, m.text) for m in meters if m.text)
-        blank = Meter(self.name, "MEMORY.md", 0, self._limits["memory"], Unit.CHARS, "", [])
-        return prompt.load(self.title, text, [*(meters or [blank]), *gauges], every_turn=True)
+    def _send_memory(self, prompt: Prompt, store: str, document: Document) -> Meter:
+        """Add the block of `MEMORY.md` or `USER.md` to the prompt, and return its meter."""
+        texts = []
+        if fault := encoding_fault(document):
+            prompt.faults[document] = fault
+            prompt.verdicts[document] = all_of(document, Fate.IGNORED, fault)
+        else:
+            repeated = Verdict(Fate.IGNORED, _("Hermes drops a repeated entry"))
+            texts = [entry.text for entry in document.entries if not entry.repeat]
+            prompt.verdicts[document] = [repeated if e.repeat else LOADED for e in document.entries]
+        body, limit = "\n§\n".join(texts), self._limits[store]
+        path, block = document.source.path, ""
+        if texts:
+            percent = min(100, len(body) * 100 // limit)
+            title = f"{_TITLES[store]} [{percent}% — {len(body):,}/{limit:,} chars]"
+            block = f"{_DIVIDER}\n{title}\n{_DIVIDER}\n{body}"
+            prompt.parts.append(Part(path, block))
+        return Meter(self.name, path.name, len(body), limit, Unit.CHARS, block, [document])
 
 
 def _lock(real: Path) -> Path:

@@ -101,14 +101,17 @@ class Memories(Agent):
             if document not in verdicts and source.role in reasons:
                 verdicts[document] = all_of(document, *reasons[source.role])
             if source.line_limit and document.exists:
-                facts = (
-                    document.line_count,
-                    source.line_limit,
-                    Unit.LINES,
-                    document.text,
-                    [document],
+                meter = Meter(
+                    self.name,
+                    source.name,
+                    used=document.line_count,
+                    limit=source.line_limit,
+                    unit=Unit.LINES,
+                    text=document.text,
+                    covers=[document],
+                    on_demand=True,
                 )
-                meters.append(Meter(self.name, source.name, *facts, on_demand=True))
+                meters.append(meter)
         return Load(self.title, start.text, meters, verdicts, {})
 
     def has_memory(self, existing: Sequence[Source]) -> bool:
@@ -118,8 +121,8 @@ class Memories(Agent):
         return True
 
     def archive_for(self, source: Source) -> Source:
-        """Private text never goes to the project's archive, which git may track."""
-        # The checks ask for every entry of every problem.
+        """Return a file's archive. Private text never goes to one that git may track."""
+        # The answer is cached, because the checks ask once for every entry of every problem.
         if source.path not in self._archives:
             self._archives[source.path] = self._archive_for(source)
         return self._archives[source.path]
@@ -131,7 +134,7 @@ class Memories(Agent):
         return shelf.source(f"{source.agent}-{safe_name(source.path.stem)}.md")
 
     def topic_file(self, snapshot: Snapshot, topic: str) -> Source:
-        """`topic.md`, `topic-notes.md` or another `topic-*.md` if there is one; else a new file."""
+        """Return `topic.md`, `topic-notes.md` or another `topic-*.md`, or else a new file."""
         topic = safe_name(topic.removesuffix(".md"))
         wanted = topic.casefold()
         names = {
@@ -139,66 +142,42 @@ class Memories(Agent):
             for d in snapshot.of(self.name, Role.TOPIC)
         }
         longer = (name for name in names if name.startswith(f"{wanted}-") and name != DEVIATIONS)
-        found = next((names[n] for n in (wanted, f"{wanted}-notes", *longer) if n in names), None)
-        return self.repo.source(f"{found or topic.removesuffix('-notes') + '-notes'}.md")
+        for name in (wanted, f"{wanted}-notes", *longer):
+            if name in names:
+                return self.repo.source(f"{names[name]}.md")
+        return self.repo.source(f"{topic.removesuffix('-notes')}-notes.md")
 
     def follow_up(
         self, current: Callable[[Source], Document], intents: Sequence[Intent]
     ) -> Sequence[Intent]:
-        """What is added to a full repo or session file goes to the part that continues it."""
+        """Send what is added to a full repo or session file to the part that continues it."""
         from memdeck.store.plan import Add, Move, MoveSection
 
-        added: Counter[Source] = Counter()
-        parts: dict[Source, list[Document]] = {}
-        # What is added mostly fits the same part as the entry before.
-        last: dict[Source, Source] = {}
-
-        def has_room(part: Source, lines: int) -> bool:
-            used = current(part).line_count + added[part]
-            return not used or used + lines <= part.line_limit
-
-        def with_room(target: Source, text: str, origin: Source | None) -> Source:
-            if target.agent != self.name or not target.line_limit:
-                return target
-            if target not in parts:
-                documents = map(current, self.continuations(target))
-                parts[target] = list(takewhile(lambda part: part.raw is not None, documents))
-            text = target.format.clean(text)
-            if holder := next(
-                (p for p in parts[target] if p.source != origin and p.find(text)), None
-            ):
-                return holder.source
-            return next_with_room(target, text.count("\n") + 1)
-
-        def next_with_room(target: Source, lines: int) -> Source:
-            if not (part := last.get(target)) or not has_room(part, lines):
-                part = next(p for p in self.continuations(target) if has_room(p, lines))
-            last[target] = part
-            added[part] += lines
-            return part
+        chooser = _PartChooser(self, current)
 
         def placed(intent: Intent) -> Intent:
-            if isinstance(intent, Add):
-                return intent._replace(target=with_room(intent.target, intent.text, None))
-            if isinstance(intent, Move) and intent.target != (entry := intent.entry).source:
-                return intent._replace(target=with_room(intent.target, entry.text, entry.source))
-            if isinstance(intent, MoveSection) and intent.target != intent.section.source:
-                target, lines = intent.target, intent.section.text.count("\n") + 1
-                if target.agent == self.name and target.line_limit:
-                    return intent._replace(target=next_with_room(target, lines))
+            match intent:
+                case Add(target=target, text=text):
+                    return intent._replace(target=chooser.for_entry(target, text, None))
+                case Move(entry=entry, target=target) if target != entry.source:
+                    return intent._replace(
+                        target=chooser.for_entry(target, entry.text, entry.source)
+                    )
+                case MoveSection(section=section, target=target) if target != section.source:
+                    return intent._replace(target=chooser.with_room(target, section.text))
             return intent
 
         return list(map(placed, intents))
 
     def parts(self, snapshot: Snapshot, source: Source) -> list[Document]:
-        """The existing parts of one file, in order."""
+        """Return the existing parts of one file, in order."""
         alike = [
             d for d in snapshot.of(self.name, source.role) if family(d.source) == family(source)
         ]
         return sorted(alike, key=lambda d: (len(d.source.path.name), d.source.path.name))
 
     def continuations(self, source: Source) -> Iterator[Source]:
-        """A file, then every part that could follow it."""
+        """Yield a file, and then without end the parts that could follow it."""
         shelf = self.repo if source.role is Role.TOPIC else self.session
         yield source
         yield from (shelf.source(f"{family(source)}-part{number}.md") for number in count(2))
@@ -207,20 +186,62 @@ class Memories(Agent):
         return Shelf(folder, partial(self.source, scope=scope, role=role, **traits))
 
 
+class _PartChooser:
+    """Chooses the part of a file that each addition of one plan goes to."""
+
+    def __init__(self, tree: Memories, current: Callable[[Source], Document]) -> None:
+        self._tree, self._current = tree, current
+        self._added_lines: Counter[Source] = Counter()
+        self._existing: dict[Source, list[Document]] = {}
+        self._last_chosen: dict[Source, Source] = {}
+
+    def for_entry(self, target: Source, text: str, origin: Source | None) -> Source:
+        """Return the part that has the entry already, other than `origin`, or one with room."""
+        if not self._has_parts(target):
+            return target
+        if target not in self._existing:
+            documents = map(self._current, self._tree.continuations(target))
+            self._existing[target] = list(takewhile(lambda part: part.raw is not None, documents))
+        text = target.format.clean(text)
+        for part in self._existing[target]:
+            if part.source != origin and part.find(text):
+                return part.source
+        return self.with_room(target, text)
+
+    def with_room(self, target: Source, text: str) -> Source:
+        """Return a part that has room for a text, and count that room as taken."""
+        if not self._has_parts(target):
+            return target
+        lines = text.count("\n") + 1
+        # An addition mostly fits the same part as the one before, which saves the search.
+        part = self._last_chosen.get(target)
+        if not part or not self._fits(part, lines):
+            part = next(p for p in self._tree.continuations(target) if self._fits(p, lines))
+        self._last_chosen[target] = part
+        self._added_lines[part] += lines
+        return part
+
+    def _has_parts(self, target: Source) -> bool:
+        return target.agent == self._tree.name and target.line_limit > 0
+
+    def _fits(self, part: Source, lines: int) -> bool:
+        used = self._current(part).line_count + self._added_lines[part]
+        return not used or used + lines <= part.line_limit
+
+
 def _tightest_cap(connected: Sequence[str]) -> Cap | None:
     """Return the smallest cap among the agents whose hooks send this tree."""
     caps = (REGISTRY[name].hooks().cap for name in connected)
-    # Caps differ in their units, so they are compared by how much Chinese text they hold.
-    return min(caps, key=lambda cap: cap.size / cap.measure("字"), default=None)
+    return min(caps, key=lambda cap: cap.chinese_chars, default=None)
 
 
 def family(source: Source) -> str:
-    """A file's name without `.md` and without its part number."""
+    """Return a file's name without `.md` and without its part number."""
     return _PART.sub("", source.path.stem)
 
 
 def safe_name(name: str) -> str:
-    """A topic, slice or session as part of a file name. It can hold no separator."""
+    """Return a topic, slice or session as part of a file name, with no separator in it."""
     words = re.sub(r"[^\w.+#-]+", "-", unicodedata.normalize("NFC", name))
     safe = re.sub(r"\.{2,}", ".", words).strip(".-")
     if not safe:

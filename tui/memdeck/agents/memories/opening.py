@@ -39,9 +39,12 @@ class Opening(NamedTuple):
 
 
 def opening(snapshot: Snapshot, cap: Cap | None) -> Opening:
+    """Return the text that starts a chat, within the cap if there is one."""
+
     def readable(role: Role) -> list[Document]:
         return [d for d in snapshot.of(TREE, role) if d.text and not d.text.isspace()]
 
+    # `preferences.md` comes first.
     user = sorted(readable(Role.MEMORY), key=lambda d: d.source.path.name != "preferences.md")
     repo = readable(Role.TOPIC)
     unfinished = [d for d in readable(Role.SESSION) if not is_closed(d)]
@@ -59,7 +62,8 @@ def opening(snapshot: Snapshot, cap: Cap | None) -> Opening:
     text = "".join(pool.take(d, f"## /memories/{_name(d)}", reason) for d in user) + listed
     if summary:
         pool.lines = summary.line_count
-        pool.room = None if pool.room is None else pool.room + reserved
+        if pool.room is not None:
+            pool.room += reserved
         when = datetime.fromtimestamp(summary.modified) if summary.modified else datetime.now()
         title = f"## Last summary: /memories/session/{_name(summary)} ({when:%Y-%m-%d %H:%M})"
         text += pool.take(summary, title, _("the summary is cut to the agent's size cap"))
@@ -76,7 +80,7 @@ def is_closed(document: Document) -> bool:
 
 
 def lines_within(lines: Sequence[str], room: int, measure: Callable[[str], int]) -> int:
-    """How many whole lines fit."""
+    """Return how many whole lines fit."""
     return sum(end <= room for end in accumulate(measure(line) + 1 for line in lines))
 
 
@@ -89,6 +93,7 @@ class _Pool:
         self.left_out: dict[str, int] = {}
 
     def take(self, document: Document, title: str, reason: str) -> str:
+        """Return as many lines of a file as still fit, under a title, and record the verdicts."""
         taken = min(self.lines, document.line_count)
         lines = _masked(document, taken)
         if self.room is not None:
@@ -97,7 +102,8 @@ class _Pool:
                 lines, taken = lines[:fitting], fitting
         text = "\n".join([title, *lines, "", ""]) if lines else ""
         self.lines -= taken
-        self.room = None if self.room is None else self.room - self._measure(text)
+        if self.room is not None:
+            self.room -= self._measure(text)
         self.verdicts[document] = up_to_line(document, taken, reason)
         if taken < document.line_count:
             self.left_out[_name(document)] = document.line_count - taken
@@ -106,7 +112,7 @@ class _Pool:
 
 @lru_cache(maxsize=16)
 def _masked(document: Document, count: int) -> Sequence[str]:
-    """Its first lines. Every preview and every project asks for the same ones."""
+    """Return a file's first lines, masked. Every preview and project asks for the same ones."""
     lines = document.text.split("\n", count)[:count]
     text = "\n".join(line.rstrip("\r") for line in lines)
     return Masker([document]).mask(text).split("\n") if lines else []
@@ -120,11 +126,10 @@ def _listing(title: str, documents: list[Document], cap: Cap | None) -> str:
 
 
 def _names(names: list[str], cap: Cap | None) -> str:
-    shown = (
-        lines_within([f"{name}," for name in names], _NAMES_CHARS, cap.measure)
-        if cap
-        else len(names)
-    )
+    """Return a list of names as one line. Under a cap, a long list ends in a count."""
+    shown = len(names)
+    if cap:
+        shown = lines_within([f"{name}," for name in names], _NAMES_CHARS, cap.measure)
     more = [f"and {len(names) - shown} more"] if shown < len(names) else []
     return mask(", ".join(names[:shown] + more))
 

@@ -11,7 +11,7 @@ _DELIMITER = re.compile(r"(?:\r\n|\n|\r)§(?:\r\n|\n|\r)")
 _PADDED_DELIMITER = re.compile(r"(?<=\n)[ \t]*+§[ \t]*+(?=\r?\n)")
 
 
-class Sections(Format):
+class Delimited(Format):
     def scan(self, text: str) -> Iterator[Block]:
         bounds = [0, *(at for found in _DELIMITER.finditer(text) for at in found.span()), len(text)]
         line, counted = 1, 0
@@ -35,23 +35,26 @@ class Sections(Format):
 
     def run_together(self, text: str) -> tuple[str, str] | None:
         mended = _PADDED_DELIMITER.sub("§", text)
-        return (
-            (_("a § line has spaces, so it parts no entries"), mended) if mended != text else None
-        )
+        if mended == text:
+            return None
+        return _("a § line has spaces, so it parts no entries"), mended
 
     def rewrite(
         self, document: Document, changed: Mapping[int, str | None], added: Sequence[str]
     ) -> str:
-        text, entries, kept = document.text, document.entries, []
+        text, entries = document.text, document.entries
+        pieces: list[str] = []  # Each entry, after the delimiter that stood before it.
         for entry in entries:
             if raw := changed.get(entry.position, entry.raw):
-                kept.append((text[entries[entry.position - 1].end : entry.start], raw))
-        kept += [(f"{document.newline}§{document.newline}", raw) for raw in added]
-        body = "".join(piece for pair in kept for piece in pair)
-        if not kept:
+                pieces += [text[entries[entry.position - 1].end : entry.start], raw]
+        for raw in added:
+            pieces += [f"{document.newline}§{document.newline}", raw]
+        if not pieces:
             return ""
-        head, tail = (text[: entries[0].start], text[entries[-1].end :]) if entries else ("", "")
-        return head + body.removeprefix(kept[0][0]) + tail
+        body = "".join(pieces[1:])  # The first entry has no delimiter.
+        if not entries:
+            return body
+        return text[: entries[0].start] + body + text[entries[-1].end :]
 
 
-SECTIONS = Sections()
+DELIMITED = Delimited()
