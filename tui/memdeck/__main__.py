@@ -14,7 +14,7 @@ _OPTIONS = {
 
 def main() -> None:
     words, options = _split(sys.argv[1:])
-    if words[:1] == ["hook"] and "--help" not in sys.argv:
+    if words and words[0] == "hook" and "--help" not in sys.argv:
         gc.disable()
         from memdeck.connect.hook import run
 
@@ -28,7 +28,7 @@ def main() -> None:
 
 
 def _split(arguments: list[str]) -> tuple[list[str], dict[str, str]]:
-    """The plain words, and the values of the options that may come before a command."""
+    """Return the plain words, and the values of the options that may come before a command."""
     words, options = [], {}
     rest = iter(arguments)
     for argument in rest:

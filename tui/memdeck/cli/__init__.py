@@ -33,6 +33,6 @@ def main() -> None:
     else:
         # A command builds much and drops little, so frequent collections would find nothing.
         gc.set_threshold(50_000)
-        from memdeck.cli.root import memdeck
+        from memdeck.cli.root import memdeck  # The first frame does not wait for click.
 
         memdeck(prog_name="memdeck")

@@ -20,6 +20,8 @@ _CONNECTABLE = click.Choice(registry.with_hooks())
 
 
 def _wiring_command(name: str, help_text: str) -> click.Command:
+    """Build `connect` or `disconnect`, which differ only in the edits that they plan."""
+
     @click.command(name, help=help_text)
     @click.option("--user", is_flag=True, help=_("For every project, not just this one."))
     @yes_option
@@ -29,7 +31,7 @@ def _wiring_command(name: str, help_text: str) -> click.Command:
     def command(
         invocation: Invocation, user: bool, yes: bool, dry_run: bool, as_json: bool, agent: str
     ) -> None:
-        from memdeck.connect import wiring
+        from memdeck.connect import wiring  # It would add 45 ms to every other command.
 
         deck = invocation.deck
         adding = name == "connect"
@@ -81,6 +83,7 @@ def hook(agent: str) -> None:
 @pass_invocation
 def mcp(invocation: Invocation, agent: str | None, any_project: bool) -> None:
     use_language("en")
+    # The MCP library takes a second or two to import.
     from memdeck.api.agent_deck import AgentDeck
     from memdeck.connect.projects import Projects
     from memdeck.connect.server import serve
@@ -92,6 +95,3 @@ def mcp(invocation: Invocation, agent: str | None, any_project: bool) -> None:
         AgentDeck, memories=invocation.memories, atomcode_rules=invocation.atomcode_rules
     )
     serve(Projects(open_deck, project), agent)
-
-
-COMMANDS = (connect, disconnect, hook, mcp)

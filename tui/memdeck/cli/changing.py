@@ -1,7 +1,7 @@
 """Commands by which a person changes memory."""
 
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path, PurePosixPath, PureWindowsPath
 
 import click
@@ -28,6 +28,7 @@ from memdeck.cli.output import (
 from memdeck.present import changes, entries, report
 from memdeck.present.lines import Line
 from memdeck.project.preview import Preview
+from memdeck.project.view import View
 from memdeck.store.document import Entry
 from memdeck.store.plan import Action, Add, Convert, Edit
 from memdeck.store.reading import real_path
@@ -36,17 +37,18 @@ from memdeck.text.display import visible
 _linked_option = click.option("--linked", is_flag=True, help=_("Do the same to its shared copies."))
 
 
-def _copies(
+def _linked_copies(
     invocation: Invocation, chosen: Sequence[Entry], *, wanted: bool, may_ask: bool
 ) -> list[Entry]:
-    """The linked copies that are to change along with some entries."""
-    if not (copies := invocation.deck.linked(chosen)) or wanted:
+    """Return the shared copies that are to change too. Ask the person if need be."""
+    copies = invocation.deck.linked(chosen)
+    if wanted or not copies:
         return copies
     files = ", ".join(entry.source.name for entry in copies)
     if may_ask and sys.stdin and sys.stdin.isatty():
         question = visible(_("Do the same to its copies in {files}?", files=files))
         return copies if click.confirm(question, default=True, err=True) else []
-    warn([_("It has copies in {files}. Reach them with --linked.", files=files)])
+    warn(_("It has copies in {files}. Reach them with --linked.", files=files))
     return []
 
 
@@ -77,15 +79,17 @@ def remember(
     if everywhere and local:
         raise click.UsageError(_("Choose --global or --local, not both."))
     scope = "global" if everywhere else "local" if local else None
-    invocation.look(files=False)
+    invocation.read(warn_of_files=False)
     deck, text = invocation.deck, text_from(words)
     if len(agents) > 1 or "all" in agents:
         plan = deck.plan_remember_for(text, agents, scope)
     else:
-        plan = deck.plan(Action.ADD, [Add(deck.target_in(next(iter(agents), None), scope), text)])
+        plan = deck.plan(
+            Action.ADD, [Add(deck.target_in(agents[0] if agents else None, scope), text)]
+        )
     if not agents and (here := deck.agent_used_here()) is not deck.agent():
         facts = {"default": deck.agent().title, "here": here.title, "name": here.name}
-        warn([_("This is for {default}, but {here} is in use here. Pass --agent {name}.", **facts)])
+        warn(_("This is for {default}, but {here} is in use here. Pass --agent {name}.", **facts))
     preview = deck.commit(plan, allow_secret=allow_secret, dry_run=dry_run)
     file = ", ".join(source.name for source in plan.sources) or ", ".join(agents)
     done = (
@@ -126,7 +130,7 @@ def forget(
 ) -> None:
     if sum(map(bool, (ids, file, words))) != 1:
         raise click.UsageError(_("Give one of: a KEYWORD, --id or --file."))
-    deck, view = invocation.deck, invocation.look()
+    deck, view = invocation.deck, invocation.read()
     keyword = text_from(words).strip()
     if file:
         document = view.snapshot[deck.target(file)]
@@ -137,38 +141,22 @@ def forget(
         found = deck.matching(
             view, keyword, agent=agent, everywhere=everywhere, instructions=instructions
         )
-        if not found and (elsewhere := deck.matching(view, keyword, everywhere=True)):
-            warn(
-                [
-                    _(
-                        "Other files hold {count} matches. Reach them with --all.",
-                        count=len(elsewhere),
-                    )
-                ]
-            )
-    if keyword and not found and not instructions:
-        teams = deck.matching(view, keyword, everywhere=True, instructions=True)
-        if count := sum(entry.source.is_instructions for entry in teams):
-            warn(
-                [
-                    _(
-                        "Instruction files hold {count} matches. Reach them with --instructions.",
-                        count=count,
-                    )
-                ]
-            )
+        if not found:
+            _point_to_other_matches(deck, view, keyword, instructions=instructions)
     if file:
         plan = deck.plan_forget_file(document, purge=purge)
     else:
-        found += _copies(invocation, found, wanted=linked, may_ask=not (yes or as_json or dry_run))
+        found += _linked_copies(
+            invocation, found, wanted=linked, may_ask=not (yes or as_json or dry_run)
+        )
         plan = deck.plan_forget(found, purge=purge, keyword=keyword)
-    copies = deck.copies(plan)
+    erased = deck.copies(plan)
     if purge and not dry_run and not yes:
         going = [file] if file else []
         going += [view.masked(entry) for entry in found]
         show(([(f"  - {text}", "")] for text in going), sys.stderr)
     if not (as_json and (yes or dry_run)):
-        show(changes.erased(copies), sys.stderr)
+        show(changes.erased(erased), sys.stderr)
     if purge and not dry_run:
         confirm(_("Erase this from memory and from history? It cannot be undone."), yes)
     preview = deck.commit(plan, dry_run=dry_run)
@@ -178,8 +166,23 @@ def forget(
         dry_run=dry_run,
         as_json=as_json,
         removed=[report.entry(view, entry) for entry in found],
-        erased=[copy._asdict() for copy in copies],
+        erased=[copy._asdict() for copy in erased],
     )
+
+
+def _point_to_other_matches(deck: Deck, view: View, keyword: str, *, instructions: bool) -> None:
+    """Name the option that would reach a keyword which the files searched do not hold."""
+    if count := len(deck.matching(view, keyword, everywhere=True)):
+        warn(_("Other files hold {count} matches. Reach them with --all.", count=count))
+    if keyword and not instructions:
+        matches = deck.matching(view, keyword, everywhere=True, instructions=True)
+        if count := sum(entry.source.is_instructions for entry in matches):
+            warn(
+                _(
+                    "Instruction files hold {count} matches. Reach them with --instructions.",
+                    count=count,
+                )
+            )
 
 
 @click.command(help=_("Replace an entry's text."))
@@ -200,14 +203,14 @@ def edit(
 ) -> None:
     deck = invocation.deck
     entry, text = deck.entry(entry_id), text_from(words)
-    copies = _copies(invocation, [entry], wanted=linked, may_ask=not (as_json or dry_run))
+    copies = _linked_copies(invocation, [entry], wanted=linked, may_ask=not (as_json or dry_run))
     plan = deck.plan(Action.EDIT, [Edit(each, text) for each in (entry, *copies)])
     preview = deck.commit(plan, allow_secret=allow_secret, dry_run=dry_run)
     invocation.conclude(preview, _written(invocation, preview), dry_run=dry_run, as_json=as_json)
 
 
 @click.command(
-    short_help=_("Move or copy to another file"),
+    short_help=_("Move or copy an entry to another file."),
     help=_(
         "Move an entry. TARGET is global, project, local, user, repo, repo:TOPIC, archive, "
         "AGENT:SCOPE, or the path of a memory file."
@@ -259,24 +262,20 @@ def convert(invocation: Invocation, encoding: str, dry_run: bool, as_json: bool,
     )
 
 
-def _step(name: str, help_text: str, run: Callable[[Deck, bool], Preview]) -> click.Command:
-    @click.command(name, help=help_text)
-    @write_options
-    @pass_invocation
-    def command(invocation: Invocation, dry_run: bool, as_json: bool) -> None:
-        preview = run(invocation.deck, dry_run)
-        invocation.conclude(
-            preview,
-            _written(invocation, preview) + changes.diff(preview),
-            dry_run=dry_run,
-            as_json=as_json,
-        )
-
-    return command
+@click.command(help=_("Take back your last change."))
+@write_options
+@pass_invocation
+def undo(invocation: Invocation, dry_run: bool, as_json: bool) -> None:
+    preview = invocation.deck.undo(dry_run=dry_run)
+    _conclude_with_diff(invocation, preview, dry_run=dry_run, as_json=as_json)
 
 
-undo = _step("undo", _("Take back your last change."), lambda deck, dry: deck.undo(dry_run=dry))
-redo = _step("redo", _("Make an undone change again."), lambda deck, dry: deck.redo(dry_run=dry))
+@click.command(help=_("Make an undone change again."))
+@write_options
+@pass_invocation
+def redo(invocation: Invocation, dry_run: bool, as_json: bool) -> None:
+    preview = invocation.deck.redo(dry_run=dry_run)
+    _conclude_with_diff(invocation, preview, dry_run=dry_run, as_json=as_json)
 
 
 @click.command(help=_("Take back one change from history, such as an agent's."))
@@ -288,16 +287,18 @@ def revert(
     invocation: Invocation, only: str | None, dry_run: bool, as_json: bool, change: int
 ) -> None:
     preview = invocation.deck.commit(invocation.deck.plan_revert(change, only), dry_run=dry_run)
-    invocation.conclude(
-        preview,
-        _written(invocation, preview) + changes.diff(preview),
-        dry_run=dry_run,
-        as_json=as_json,
-    )
+    _conclude_with_diff(invocation, preview, dry_run=dry_run, as_json=as_json)
+
+
+def _conclude_with_diff(
+    invocation: Invocation, preview: Preview, *, dry_run: bool, as_json: bool
+) -> None:
+    done = _written(invocation, preview) + changes.diff(preview)
+    invocation.conclude(preview, done, dry_run=dry_run, as_json=as_json)
 
 
 @click.command(
-    short_help=_("Carry over a renamed project's history"),
+    short_help=_("Carry over a renamed project's history."),
     help=_("Carry over the history, proposals and archive of FOLDER, this project's old path."),
 )
 @yes_option
@@ -327,13 +328,10 @@ def attach(
 
 
 def _as_former_path(folder: str) -> Path:
-    """A whole path may be another machine's, so it is kept as it was typed."""
-    is_whole = PurePosixPath(folder).is_absolute() or PureWindowsPath(folder).is_absolute()
-    return Path(folder.rstrip("/\\") or folder) if is_whole else real_path(Path(folder))
+    """Resolve a relative path. An absolute one may be another machine's, so it stays as typed."""
+    is_absolute = PurePosixPath(folder).is_absolute() or PureWindowsPath(folder).is_absolute()
+    return Path(folder.rstrip("/\\") or folder) if is_absolute else real_path(Path(folder))
 
 
 def _written(invocation: Invocation, preview: Preview) -> list[Line]:
     return [[(changes.outcome(preview, invocation.deck), "")]]
-
-
-COMMANDS = (remember, forget, edit, move, convert, undo, redo, revert, attach)

@@ -50,32 +50,15 @@ def check(
     as_json: bool,
 ) -> None:
     deck = invocation.deck
-    view = invocation.look(files=False)
-    problems = deck.check(dismissed=dismissed or bool(fix and fix not in list(ProblemKind)))
-    if wanted := fix or dismiss:
-        chosen = [
-            problem
-            for problem in problems
-            if wanted in (problem.id, problem.former_id, problem.kind)
-        ]
-        if not chosen:
-            raise MemdeckError(
-                _("No problem has the id {id}. `memdeck check` lists them.", id=wanted)
-            )
-        if fix:
-            if chosen[1:] and choice > 1:
-                raise MemdeckError(_("These have to be fixed one at a time."))
-            if yes and not dry_run:
-                chosen = _without_guesses(chosen)
-            invocation.write(
-                deck.plan_fixes(chosen) if chosen[1:] else deck.plan_fix(chosen[0], choice - 1),
-                yes=yes,
-                dry_run=dry_run,
-                as_json=as_json,
-            )
-            if chosen[1:] and not dry_run and (left := [p for p in deck.check() if p.kind == fix]):
-                warn([_("Left to fix one at a time: {count}.", count=len(left))])
-            return
+    view = invocation.read(warn_of_files=False)
+    # A dismissed problem can be fixed by its id, but not along with its whole kind.
+    fixes_by_id = bool(fix) and fix not in list(ProblemKind)
+    problems = deck.check(dismissed=dismissed or fixes_by_id)
+    if fix:
+        _fix(invocation, _named(problems, fix), choice, yes=yes, dry_run=dry_run, as_json=as_json)
+        return
+    if dismiss:
+        chosen = _named(problems, dismiss)
         problems = [problem for problem in problems if problem not in chosen]
         if not dry_run:
             deck.dismiss(*chosen)
@@ -97,6 +80,38 @@ def check(
         )
 
 
+def _named(problems: Sequence[Problem], name: str) -> list[Problem]:
+    """Return the problem that has this id, or all those of this kind."""
+    found = [each for each in problems if name in (each.id, each.former_id, each.kind)]
+    if not found:
+        raise MemdeckError(_("No problem has the id {id}. `memdeck check` lists them.", id=name))
+    return found
+
+
+def _fix(
+    invocation: Invocation,
+    problems: list[Problem],
+    choice: int,
+    *,
+    yes: bool,
+    dry_run: bool,
+    as_json: bool,
+) -> None:
+    """Apply the chosen fix of one problem, or the usual fixes of several of one kind."""
+    deck = invocation.deck
+    if len(problems) > 1 and choice > 1:
+        raise MemdeckError(_("These have to be fixed one at a time."))
+    if yes and not dry_run:
+        problems = _without_guesses(problems)
+    are_several = len(problems) > 1
+    plan = deck.plan_fixes(problems) if are_several else deck.plan_fix(problems[0], choice - 1)
+    invocation.write(plan, yes=yes, dry_run=dry_run, as_json=as_json)
+    if are_several and not dry_run:
+        left = sum(problem.kind is problems[0].kind for problem in deck.check())
+        if left:
+            warn(_("Left to fix one at a time: {count}.", count=left))
+
+
 def _without_guesses(problems: Sequence[Problem]) -> list[Problem]:
     """Leave out the fixes that guess an encoding, since with --yes nobody sees the result."""
     guesses = [problem for problem in problems if any(fix.is_guess for fix in problem.fixes)]
@@ -109,7 +124,7 @@ def _without_guesses(problems: Sequence[Problem]) -> list[Problem]:
     )
     if len(guesses) == len(problems):
         raise MemdeckError(message)
-    warn([message])
+    warn(message)
     return [problem for problem in problems if problem not in guesses]
 
 
@@ -140,14 +155,14 @@ def _problem(view: View, problem: Problem) -> Iterator[Line]:
 def fit(
     invocation: Invocation, instructions: bool, yes: bool, dry_run: bool, as_json: bool
 ) -> None:
-    invocation.look()
+    invocation.read()
     deck = invocation.deck
     plan = deck.plan_accept(deck.fit(instructions=instructions))
     if not plan.intents and deck.overruns():
         raise MemdeckError(findings.cannot_fit())
     invocation.write(plan, yes=yes, dry_run=dry_run, as_json=as_json)
     if not dry_run and (still := deck.overruns()):
-        warn([_("Still over budget: {names}.", names=", ".join(map(deck.view.label, still)))])
+        warn(_("Still over budget: {names}.", names=", ".join(map(deck.view.label, still))))
 
 
 @click.command(help=_("Have your model propose merges, shorter wordings and retirements."))
@@ -246,6 +261,3 @@ def _chosen(waiting: Sequence[Proposal], ids: Sequence[str]) -> list[Proposal]:
             _("No waiting proposal has the id {id}. `memdeck review` lists them.", id=unknown[0])
         )
     return [by_id[wanted] for wanted in dict.fromkeys(ids)]
-
-
-COMMANDS = (check, fit, tidy, review)

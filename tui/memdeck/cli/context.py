@@ -12,7 +12,7 @@ from memdeck.agents import registry
 from memdeck.api.deck import Deck
 from memdeck.base.i18n import _
 from memdeck.cli.output import confirm, say, say_dry_run, show, show_json, warn
-from memdeck.present import changes, report
+from memdeck.present import changes, consultations, report
 from memdeck.present.lines import Line
 from memdeck.project.preview import Preview
 from memdeck.project.view import View
@@ -24,6 +24,8 @@ if TYPE_CHECKING:
 
 @dataclass
 class Invocation:
+    """One run of a command: the options before its name, and the deck that they open."""
+
     project: str
     memories: str | None
     atomcode_rules: str | None
@@ -36,7 +38,7 @@ class Invocation:
         return deck
 
     def notices(self) -> list[str]:
-        """What the state file or a full folder gave cause to mention, if the deck was opened."""
+        """Return the warnings to print after the command. This never opens the deck."""
         if "deck" not in vars(self):
             return []
         notices = self.deck.notices()
@@ -50,55 +52,50 @@ class Invocation:
             )
         return notices
 
-    def look(self, *, files: bool = True) -> View:
-        """The current view. What stands in the way of reading it whole goes to stderr."""
+    def read(self, *, warn_of_files: bool = True) -> View:
+        """Return the current view, and warn on stderr of anything that it may be missing."""
         view = self.deck.refresh()
-        for document in view.snapshot if files else ():
-            if (
-                view.fault(document)
-                or view.snags(document)
-                or (document.outside and (document.exists or not document.source.is_instructions))
-            ):
-                warn(f"{document.source.name}: {trouble}" for trouble in view.troubles(document))
-        for message, option in self.deck.doubts() if files else ():
+        if warn_of_files:
+            self._warn_of_files(view)
+        if parent := self.deck.parent_with_memory():
+            warn(
+                _("This folder has no memory, but {path} has. Use: memdeck -C {path}", path=parent)
+            )
+        return view
+
+    def _warn_of_files(self, view: View) -> None:
+        for document in view.snapshot:
+            leads_outside = document.outside and (
+                document.exists or not document.source.is_instructions
+            )
+            if view.fault(document) or view.snags(document) or leads_outside:
+                for trouble in view.troubles(document):
+                    warn(f"{document.source.name}: {trouble}")
+        for message, option in self.deck.doubts():
             choices = " | ".join(registry.choices(option))
             advice = _(
                 "Choose with the setting {option}: {choices}", option=option, choices=choices
             )
-            warn([f"{message} {advice}"])
-        if parent := self.deck.parent_with_memory():
-            warn(
-                [
-                    _(
-                        "This folder has no memory, but {path} has. Use: memdeck -C {path}",
-                        path=parent,
-                    )
-                ]
-            )
-        return view
+            warn(f"{message} {advice}")
 
     def show_consequences(self, preview: Preview) -> None:
         show(changes.consequences(preview, self.deck))
 
     def announce(self, consultation: "Consultation[Any]", *, as_json: bool) -> None:
         """Say what is about to be sent to a model. Warnings go to stderr, even with `--json`."""
-        from memdeck.present import consultations
-
         if not as_json:
             say(consultations.summary(self.deck, consultation), "dim")
-        warn(consultations.warnings(consultation))
+        warn(*consultations.warnings(consultation))
 
     def show_requests(self, consultation: "Consultation[Any]", *, as_json: bool) -> None:
-        """The dry run of whatever asks a model."""
-        from memdeck.present import consultations
-
+        """Print what would be sent to a model, for a dry run."""
         if as_json:
             show_json(consultations.as_json(self.deck, consultation))
         else:
             show(consultations.requests(consultation))
             summary = consultations.summary(self.deck, consultation)
             say(f"{summary} {_('Dry run: nothing was sent.')}", "dim")
-        warn(consultations.warnings(consultation))
+        warn(*consultations.warnings(consultation))
 
     def write(self, plan: Plan, *, yes: bool, dry_run: bool, as_json: bool, **more: object) -> None:
         """Show the plan, and commit it after a yes."""
@@ -124,7 +121,10 @@ class Invocation:
         shown: bool = False,
         **more: object,
     ) -> None:
-        """`shown` says that the person has seen the consequences already."""
+        """Report a change as JSON, as a dry run, or with the lines in `done`.
+
+        `shown` says that its consequences were printed already. `more` holds further JSON keys.
+        """
         if preview.revisions and not dry_run:
             self.deck.monitor.record(preview.after)
         if as_json:
@@ -133,7 +133,9 @@ class Invocation:
             self.show_consequences(preview)
             say_dry_run()
         else:
-            show([*done, *(() if shown else changes.shifts(preview))])
+            show(done)
+            if not shown:
+                show(changes.shifts(preview))
 
 
 pass_invocation = click.make_pass_decorator(Invocation)

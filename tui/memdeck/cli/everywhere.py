@@ -63,6 +63,3 @@ def share(
 ) -> None:
     plan = invocation.deck.plan_share(invocation.deck.entry(entry_id), agents)
     invocation.write(plan, yes=yes, dry_run=dry_run, as_json=as_json)
-
-
-COMMANDS = (projects, search, share)

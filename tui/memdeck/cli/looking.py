@@ -5,6 +5,7 @@ import time
 import click
 
 from memdeck.agents.load import Meter
+from memdeck.api.deck import Deck
 from memdeck.base.errors import MemdeckError
 from memdeck.base.i18n import _
 from memdeck.cli.context import Invocation, pass_invocation
@@ -34,7 +35,7 @@ _NEARLY_FULL = 0.8
 @json_option
 @pass_invocation
 def memory(invocation: Invocation, older: int | None, instructions: bool, as_json: bool) -> None:
-    view = invocation.look(files=as_json)
+    view = invocation.read(warn_of_files=as_json)
     if older is None and not as_json:
         show(entries.listing(view, instructions=instructions))
         return
@@ -70,14 +71,15 @@ def memory(invocation: Invocation, older: int | None, instructions: bool, as_jso
 def prompt(
     invocation: Invocation, full: bool, sent: bool, agent: str | None, as_json: bool
 ) -> None:
-    deck, view = invocation.deck, invocation.look()
+    deck, view = invocation.deck, invocation.read()
     agent = agent or view.default
     load = deck.load(agent)
     comparison = deck.sent(agent) if sent else None
     if as_json:
-        show_json(
-            report.prompt(agent, load, full=full) | (report.sent(comparison) if comparison else {})
-        )
+        fields = report.prompt(agent, load, full=full)
+        if comparison:
+            fields |= report.sent(comparison)
+        show_json(fields)
     elif comparison:
         show_text(comparison.sent.removesuffix("\n") + "\n")
         show([[], *prompts.compared(comparison)])
@@ -92,7 +94,7 @@ def prompt(
 @pass_invocation
 def budget(invocation: Invocation, check: bool, line: bool, as_json: bool) -> None:
     deck = invocation.deck
-    view = deck.refresh() if line else invocation.look()
+    view = deck.refresh() if line else invocation.read()
     if as_json:
         totals = [
             report.cost(agent, load, deck.tokenizer, deck.settings.budget_for(agent))
@@ -110,15 +112,21 @@ def budget(invocation: Invocation, check: bool, line: bool, as_json: bool) -> No
         deck.tokenizer.load()
         shown = [m for m in view.meters if not m.on_demand or m.used >= _NEARLY_FULL * m.limit]
         show(meters.Dashboard(view, deck.tokenizer, deck.settings).listed(shown))
-        for load in (load for load in view.loads.values() if len(load.parts) > 1):
-            show([[], [(load.title, "strong")], *prompts.costs(deck, load)])
+        for load in view.loads.values():
+            if len(load.parts) > 1:
+                show([[], [(load.title, "strong")], *prompts.costs(deck, load)])
         say(_("Tokens are counted with {tokenizer}.", tokenizer=deck.tokenizer.name), "dim")
-    if check and (unread := [d.source.name for d in view.snapshot if view.fault(d)]):
+    if check:
+        _refuse_overruns(deck, view)
+
+
+def _refuse_overruns(deck: Deck, view: View) -> None:
+    if unread := [document.source.name for document in view.snapshot if view.fault(document)]:
         raise MemdeckError(
             _("Not read at all: {names}. Try: memdeck check", names=", ".join(unread))
         )
-    if check and (failing := list(map(view.label, deck.overruns()))):
-        raise MemdeckError(_("Over budget: {names}. Try: memdeck fit", names=", ".join(failing)))
+    if over := [view.label(meter) for meter in deck.overruns()]:
+        raise MemdeckError(_("Over budget: {names}. Try: memdeck fit", names=", ".join(over)))
 
 
 def _brief(view: View, meter: Meter) -> str:
@@ -139,14 +147,8 @@ def history(invocation: Invocation, diff: bool, limit: int, as_json: bool) -> No
         show_json({"changes": list(map(report.change, found))})
         return
     for change in found:
-        show(
-            [
-                changes.history_row(change),
-                *(changes.recorded(change, invocation.deck) if diff else ()),
-            ]
-        )
+        show([changes.history_row(change)])
+        if diff:
+            show(changes.recorded(change, invocation.deck))
     if not found:
         say(_("No changes yet."), "dim")
-
-
-COMMANDS = (memory, prompt, budget, history)

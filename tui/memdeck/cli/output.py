@@ -23,6 +23,7 @@ _STDIN_BYTES = 8 * limits.ENTRY_CHARS
 def show(lines: Iterable[Line], stream: TextIO | None = None) -> None:
     stream = stream or sys.stdout
     if stream.isatty():
+        # rich takes 50 ms to import, which a pipe need not wait for.
         from rich.console import Console
         from rich.text import Text
 
@@ -44,12 +45,12 @@ def say_dry_run() -> None:
     say(_("Dry run: nothing was written."), "dim")
 
 
-def warn(messages: Iterable[str]) -> None:
+def warn(*messages: str) -> None:
     show(([(message, "warn")] for message in messages), sys.stderr)
 
 
 def show_text(text: str) -> None:
-    """Exact when piped; on a terminal, with control characters made visible."""
+    """Print a text exactly, or on a terminal with its control characters made visible."""
     if sys.stdout.isatty():
         show([(line, "")] for line in text.removesuffix("\n").split("\n"))
     else:
@@ -66,6 +67,7 @@ def show_json(value: object) -> None:
 
 
 def confirm(question: str, yes: bool) -> None:
+    """Ask on stderr, unless `yes`. Raise a refusal if the person does not agree."""
     if yes:
         return
     print(f"{question} [y/N] ", end="", file=sys.stderr, flush=True)
@@ -77,6 +79,7 @@ def confirm(question: str, yes: bool) -> None:
 
 
 def text_from(words: Sequence[str]) -> str:
+    """Join the words, or read stdin if the only word is a dash."""
     if list(words) != ["-"]:
         return " ".join(words)
     raw = sys.stdin.buffer.read(_STDIN_BYTES + 1)

@@ -1,9 +1,11 @@
-"""The `memdeck` group, and the commands that open the screen."""
+"""The `memdeck` group: its options, its help, and how it reports a refusal."""
 
 import os
 import sys
+from collections.abc import Iterator
 
 import click
+from click.shell_completion import shell_complete
 
 from memdeck import __version__
 from memdeck.agents import registry
@@ -13,12 +15,12 @@ from memdeck.cli import agents, changing, checking, everywhere, looking, stages
 from memdeck.cli.context import Invocation
 from memdeck.cli.output import show, warn
 from memdeck.cli.screen import has_terminal, open_screen
+from memdeck.present.lines import plain, wrap
 
 # click's own words, which it looks up in the default gettext domain.
-_CLICK = (
+_CLICK_MESSAGES = (
     later("Usage:"),
     later("Options"),
-    later("Commands"),
     later("Show this message and exit."),
     later("Show the version and exit."),
     later("Error: {message}"),
@@ -31,33 +33,50 @@ _CLICK = (
 
 
 class Root(click.Group):
-    """Turns every refusal into one plain message and exit code 1."""
+    """Lists its commands by job, and turns every refusal into one message and exit code 1."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(self.commands)
 
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        name_width = max(map(len, self.commands)) + 2
+        for title, commands in _COMMANDS_BY_JOB.items():
+            with formatter.section(title):
+                for command in commands:
+                    for row in _help_rows(command, name_width, formatter.width):
+                        formatter.write(f"{row}\n")
+
     def invoke(self, ctx: click.Context) -> None:
         try:
             super().invoke(ctx)
-            warn(ctx.obj.notices())
+            warn(*ctx.obj.notices())
         except BrokenPipeError:
             # The reader, such as `head`, has what it wanted. Python would complain at exit.
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
             ctx.exit(0)
         except (MemdeckError, OSError) as error:
-            warn(notice for notice in ctx.obj.notices() if notice != str(error))
+            warn(*(notice for notice in ctx.obj.notices() if notice != str(error)))
             show([[(f"{error} {_next_step(error)}".strip(), "bad")]], sys.stderr)
             ctx.exit(1)
+
+
+def _help_rows(command: click.Command, name_width: int, width: int) -> Iterator[str]:
+    """Yield a command's name and its whole description, wrapped.
+
+    click would cut the description short, and would count a Chinese character as one column.
+    """
+    name = f"  {command.name:<{name_width}}"
+    description = command.short_help or command.help or ""
+    for row in wrap([(name, ""), (description, "")], width, hang=len(name)):
+        yield plain(row)
 
 
 def _next_step(error: Exception) -> str:
     if isinstance(error, SecretError) and error.overridable:
         return _("If it is no secret, pass --allow-secret.")
-    return (
-        _("Convert it to UTF-8 with: memdeck convert FILE")
-        if isinstance(error, EncodingError)
-        else ""
-    )
+    if isinstance(error, EncodingError):
+        return _("Convert it to UTF-8 with: memdeck convert FILE")
+    return ""
 
 
 @click.group(
@@ -89,10 +108,10 @@ def memdeck(
         _open(ctx.obj)
 
 
-@memdeck.command(help=_("Open the screen on a throwaway sample. No real memory is touched."))
+@click.command(help=_("Open the screen on a throwaway sample. No real memory is touched."))
 @click.pass_context
 def demo(ctx: click.Context) -> None:
-    from memdeck.demo import sample
+    from memdeck.demo import sample  # It would add 20 ms to every other command.
 
     with sample() as project:
         ctx.obj = Invocation(str(project), None, None)
@@ -106,14 +125,40 @@ def _open(invocation: Invocation) -> None:
         click.get_current_context().invoke(looking.memory, instructions=False, as_json=False)
 
 
-@memdeck.command(help=_("Print a script that completes memdeck's commands in your shell."))
+@click.command(help=_("Print a script that completes memdeck's commands in your shell."))
 @click.argument("shell", type=click.Choice(["bash", "zsh", "fish"]))
 def completion(shell: str) -> None:
-    from click.shell_completion import shell_complete
-
     shell_complete(memdeck, {}, "memdeck", "_MEMDECK_COMPLETE", f"{shell}_source")
 
 
-for module in (looking, changing, checking, everywhere, stages, agents):
-    for command in module.COMMANDS:
+_COMMANDS_BY_JOB = {
+    _("See what agents remember"): (
+        looking.memory,
+        looking.prompt,
+        looking.budget,
+        everywhere.projects,
+        everywhere.search,
+    ),
+    _("Change memory"): (
+        changing.remember,
+        changing.forget,
+        changing.edit,
+        changing.move,
+        everywhere.share,
+        changing.convert,
+    ),
+    _("Prune and review"): (checking.check, checking.fit, checking.tidy, checking.review),
+    _("Go back"): (looking.history, changing.undo, changing.redo, changing.revert, changing.attach),
+    _("The five stages of a session"): (
+        stages.initialize,
+        stages.prefetch,
+        stages.sync,
+        stages.checkpoint,
+        stages.extract,
+    ),
+    _("Set up"): (demo, agents.connect, agents.disconnect, completion),
+    _("Run by agents"): (agents.hook, agents.mcp),
+}
+for commands in _COMMANDS_BY_JOB.values():
+    for command in commands:
         memdeck.add_command(command)

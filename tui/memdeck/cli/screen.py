@@ -14,6 +14,7 @@ def open_screen(project: str = ".", memories: str | None = None, rules: str | No
     # Collecting while modules and thousands of entries are being built only delays the first frame.
     gc.disable()
     system.prepare_terminal()
+    # Only the screen waits for Textual's import, which has to follow the two calls above.
     from memdeck.api.deck import Deck
     from memdeck.ui.app import run
 

@@ -60,7 +60,7 @@ def prefetch(
     elif result.files:
         show_text(result.text)
     else:
-        warn([_("No repo file is relevant.")])
+        warn(_("No repo file is relevant."))
 
 
 @click.command(help=_("SYNC: record a finding."))
@@ -131,9 +131,7 @@ def checkpoint(
     dry_run: bool,
     as_json: bool,
 ) -> None:
-    pairs = [metric.partition("=")[::2] for metric in metrics]
-    if not all(skill.strip() and outcome.strip() for skill, outcome in pairs):
-        raise click.UsageError(_("Write a metric as SKILL=OUTCOME."))
+    pairs = [_skill_and_outcome(metric) for metric in metrics]
     result = invocation.deck.checkpoint(
         slice_name,
         phase,
@@ -152,6 +150,13 @@ def checkpoint(
         say(result.message)
     _list(invocation, result.proposals + (result.extracted.proposals if result.extracted else []))
     _note_dry_run(dry_run)
+
+
+def _skill_and_outcome(metric: str) -> tuple[str, str]:
+    skill, _equals, outcome = metric.partition("=")
+    if not skill.strip() or not outcome.strip():
+        raise click.UsageError(_("Write a metric as SKILL=OUTCOME."))
+    return skill, outcome
 
 
 @click.command(help=_("EXTRACT: queue proposals from session notes and chats. Writes no memory."))
@@ -220,12 +225,10 @@ def _list(invocation: Invocation, proposals: Sequence[Proposal]) -> None:
 
 
 def _mention_unread(invocation: Invocation) -> None:
-    warn(f"{d.source.name}: {d.error}" for d in invocation.deck.unread_by_stages())
+    for document in invocation.deck.unread_by_stages():
+        warn(f"{document.source.name}: {document.error}")
 
 
 def _note_dry_run(dry_run: bool) -> None:
     if dry_run:
         say_dry_run()
-
-
-COMMANDS = (initialize, prefetch, sync, checkpoint, extract)
