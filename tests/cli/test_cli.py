@@ -73,7 +73,7 @@ def test_edit_move_undo_redo_and_history(box):
     ]
     box.run("redo")
     assert (box.globals.read_text("utf-8"), box.memory.read_text("utf-8")) == ("- second\n", "")
-    assert "+ - second" in box.run("history", "--diff").out
+    assert "+ • second" in box.run("history", "--diff").out
 
 
 def test_forget_reaches_other_agents_only_when_asked(box):
@@ -98,7 +98,7 @@ def test_review_writes_only_after_a_yes(box):
         bullets("pattern: Use cents", "pattern: Maps bill by tile", "pattern: 路由由目录生成"),
     )
     first, second, third = (p["id"] for p in box.json("extract")["proposals"])
-    assert "+ - Use cents" in box.run("review", "--accept", first, code=1).out
+    assert "+ • Use cents" in box.run("review", "--accept", first, code=1).out
     box.run("review", "--yes")
     assert not box.repo.exists()
     box.run("review", "--accept", first, second, "--yes")

@@ -78,7 +78,7 @@ async def test_add_edit_reorder_forget_undo_and_redo(box, memory):
             "apples are real", "trains run late", "新条目", "中文回复"
         )
         await screen.press("d")
-        assert "- - apples are real" in screen.text
+        assert "- • apples are real" in screen.text
         await screen.press("y", "u", "u", "ctrl+r")
         assert memory.read_text().startswith("- apples are real\n")
         await screen.press("H")
@@ -228,7 +228,7 @@ async def test_review_edits_retargets_rejects_and_writes_as_one_change(box):
             *"code project",
             "enter",
         )
-        assert "+ - Use cents for every" in screen.text
+        assert "+ • Use cents for every" in screen.text
         assert "entry 000" in screen.text
         await screen.press("a", "r", "l", "w")
         assert "1 to review" in screen.text

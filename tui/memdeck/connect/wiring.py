@@ -11,7 +11,7 @@ from memdeck.api.deck import Deck
 from memdeck.base.errors import MemdeckError
 from memdeck.base.i18n import _
 from memdeck.connect import json_settings, merging, toml_settings
-from memdeck.present import changes
+from memdeck.present import diffs
 from memdeck.present.lines import Line
 from memdeck.store import git
 from memdeck.store.atomic import Replacement
@@ -129,7 +129,7 @@ def described(edit: SettingsEdit) -> Iterator[Line]:
     """Yield an edit's diff, and a warning if git would share the file."""
     before, after = split_lines(edit.before or ""), split_lines(edit.after or "")
     yield [(edit.name, "strong")]
-    yield from changes.hunks(list(find_splices(before, after)), before)
+    yield from diffs.hunks(list(find_splices(before, after)), before)
     if edit.shared:
         warning = _(
             "Warning: git would track {file}, which names a path on this machine.", file=edit.name

@@ -13,16 +13,16 @@ from memdeck.agents.load import Fate, unit_name
 from memdeck.agents.registry import REGISTRY, TREE
 from memdeck.base.i18n import _, later, ngettext
 from memdeck.present import entries, meters
-from memdeck.present.lines import Line, crop, joined, width
+from memdeck.present.diffs import MOST_LINES, hunks, limited
+from memdeck.present.lines import Line, joined, width
 from memdeck.project.preview import Preview, Shift
 from memdeck.store.document import Source, split_lines
 from memdeck.store.history import Change, Status
 from memdeck.store.patch import Patch
 from memdeck.store.plan import Action, Convert
-from memdeck.store.splices import Splice
 from memdeck.text.display import excerpt, excerpt_at
 from memdeck.text.encoding import Conversion, convert
-from memdeck.text.secrets import MASK, find_secrets, mask
+from memdeck.text.secrets import mask
 from memdeck.text.tokens import Tokenizer
 
 if TYPE_CHECKING:
@@ -57,53 +57,12 @@ _STATUSES = {
     Status.SKIPPED: later("skipped"),
 }
 _FILES_NAMED = 3
-_DIFF_LINES = 400
-_LINE_CHARS = 20_000
-_SECRET_LINES = 60
-"""Enough for a private key of 4,096 bits."""
 _CONVERTED_LINES = 5
 _SHORT_DIFF_CELLS = 300
-_CONTEXT_CELLS = 64
 
 
 def action_name(action: str) -> str:
     return _(ACTIONS[action]) if action in ACTIONS else action.upper()
-
-
-def hunks(splices: Sequence[Splice], context: Sequence[str] = ()) -> Iterator[Line]:
-    """Draw a diff. `context` holds the old file's lines, if they are known."""
-    shown = 0
-    for splice in splices:
-        end = splice.old_at + len(splice.old)
-        lines_above = context[max(0, splice.old_at - _SECRET_LINES) : splice.old_at]
-        lines_below = context[end : end + _SECRET_LINES]
-        above, old, below = _masked(lines_above, splice.old, lines_below)
-        new = _masked(lines_above, splice.new, lines_below)[1]
-        if splice.old_at > shown or not shown:
-            yield [("  ", ""), (_("line {line}", line=splice.old_at + 1), "faint")]
-            yield from _context(above[-1:])
-        if old and new and splice.old[0].rstrip("\r\n") == splice.new[0].rstrip("\r\n"):
-            old, new = old[1:], new[1:]  # A last line only gained or lost its line end.
-        yield from ([("- ", "removed"), (line, "removed")] for line in old)
-        yield from ([("+ ", "added"), (line, "added")] for line in new)
-        yield from _context(below[:1])
-        shown = end + 1
-
-
-def _masked(*runs: Sequence[str]) -> list[list[str]]:
-    """Mask consecutive runs of lines as one text, since a secret can span several lines."""
-    # A diff shows no more lines than this.
-    runs = tuple(run[: _DIFF_LINES + _SECRET_LINES] for run in runs)
-    text = "\n".join(_shortened(line.rstrip("\r\n")) for run in runs for line in run)
-    for secret in reversed(find_secrets(text)):
-        line_ends = "\n" * text.count("\n", secret.start, secret.end)
-        text = text[: secret.start] + MASK + line_ends + text[secret.end :]
-    lines = iter(text.split("\n"))
-    return [[mask(line) for line in islice(lines, len(run))] for run in runs]
-
-
-def _shortened(line: str) -> str:
-    return line if len(line) <= _LINE_CHARS else line[:_LINE_CHARS] + " …"
 
 
 def conversions(preview: Preview) -> dict[Source, Conversion]:
@@ -143,11 +102,6 @@ def diff(preview: Preview) -> list[Line]:
             lines += converted(conversion_of[before.source])
         lines += limited(hunks(patch.splices, split_lines(before.text)))
     return lines
-
-
-def limited(lines: Iterator[Line]) -> list[Line]:
-    shown = list(islice(lines, _DIFF_LINES))
-    return [*shown, [(_("… and more"), "dim")]] if next(lines, None) else shown
 
 
 def movement(preview: Preview, tokenizer: Tokenizer) -> Iterator[Line]:
@@ -213,7 +167,7 @@ def consequences(preview: Preview, deck: Deck) -> list[Line]:
     effects = [
         *movement(preview, deck.tokenizer),
         *receivers(preview),
-        *shifts(preview, _DIFF_LINES),
+        *shifts(preview, MOST_LINES),
     ]
     changed = diff(preview)
     blocks = (
@@ -319,8 +273,3 @@ def _shifted(view: View, found: list[Shift], most: int | None) -> Iterator[Line]
             f" ({verdict.reason})" if verdict.reason and verdict.fate is not Fate.LEFT_OUT else ""
         )
         yield [(f"  {symbol}", role), (excerpt(view.masked(entry), 70), ""), (reason, "dim")]
-
-
-def _context(lines: Sequence[str]) -> Iterator[Line]:
-    shown = (line.rstrip() for line in lines if line.strip())
-    return (crop([("  ", ""), (line, "dim")], _CONTEXT_CELLS) for line in shown)

@@ -4,13 +4,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from difflib import SequenceMatcher
 from typing import TYPE_CHECKING
 
 from memdeck.base.errors import MemdeckError
 from memdeck.base.i18n import _, later
 from memdeck.checks.problem import ProblemKind
-from memdeck.present import changes
+from memdeck.present import changes, diffs
 from memdeck.present.lines import Line, joined
 from memdeck.review.proposals import Step
 from memdeck.text.display import excerpt_at
@@ -22,8 +21,6 @@ if TYPE_CHECKING:
     from memdeck.project.view import View
     from memdeck.review.proposals import Proposal
 
-_COMPARED_CHARS = 3000
-_WORD = re.compile(r"[a-zA-Z\d_]+ ?|.", re.DOTALL)
 _PROBLEMS = {
     ProblemKind.SECRET: (later("secret"), "bad"),
     ProblemKind.SUSPICIOUS: (later("suspicious"), "bad"),
@@ -91,17 +88,12 @@ def highlighted(text: str, parts: Sequence[str]) -> Line:
 def differences(one: str, other: str) -> tuple[Line, Line]:
     """Return both texts, each with the words marked that the other lacks."""
     one, other = mask(one), mask(other)
-    ours, theirs = (_WORD.findall(text[:_COMPARED_CHARS]) for text in (one, other))
-    left: Line = []
-    right: Line = []
-    matcher = SequenceMatcher(None, ours, theirs, autojunk=False)
-    for tag, our_start, our_end, their_start, their_end in matcher.get_opcodes():
-        is_same = tag == "equal"
-        left.append(("".join(ours[our_start:our_end]), "" if is_same else "added"))
-        right.append(("".join(theirs[their_start:their_end]), "" if is_same else "removed"))
-    notice = _("Only the first {count} characters are compared.", count=f"{_COMPARED_CHARS:,}")
+    ours, theirs = diffs.compared(one[: diffs.COMPARED_CHARS], other[: diffs.COMPARED_CHARS])
+    left = [(text, "" if is_shared else "added") for text, is_shared in ours]
+    right = [(text, "" if is_shared else "removed") for text, is_shared in theirs]
+    notice = _("Only the first {count} characters are compared.", count=f"{diffs.COMPARED_CHARS:,}")
     for line, text in ((left, one), (right, other)):
-        if len(text) > _COMPARED_CHARS:
+        if len(text) > diffs.COMPARED_CHARS:
             line.append((f"… {notice}", "dim"))
     return left, right
 

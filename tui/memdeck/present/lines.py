@@ -25,6 +25,8 @@ ANSI_STYLES = {
     "bad": "red",
     "added": "green",
     "removed": "red",
+    "added words": "bold underline green",
+    "removed words": "bold underline red",
 }
 _UNIT = re.compile(
     r"[!-\u024f]{1,24}+(?![!-\u024f]) *"  # a word with its spaces

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from memdeck.agents.load import Load
 from memdeck.base.i18n import _
-from memdeck.present import changes, entries
+from memdeck.present import diffs, entries
 from memdeck.present.lines import Line, joined
 from memdeck.store.document import split_lines
 from memdeck.store.splices import find_splices
@@ -67,4 +67,4 @@ def compared(comparison: Comparison) -> Iterator[Line]:
     else:
         yield [(_("Files have changed since. Today it would differ:"), "warn")]
     was, now = (split_lines(text.strip() + "\n") for text in (comparison.sent, comparison.today))
-    yield from changes.limited(changes.hunks(list(find_splices(was, now)), was))
+    yield from diffs.limited(diffs.hunks(list(find_splices(was, now)), was))

@@ -80,5 +80,7 @@ def _from_theme(variables: Mapping[str, str]) -> tuple[dict[str, Style], Style]:
         "bad": style(bad),
         "added": style(good, 0.12),
         "removed": style(bad, 0.12),
+        "added words": style(good, 0.34, bold=True),
+        "removed words": style(bad, 0.34, bold=True),
     }
     return styles, Style(bgcolor=ground.blend(primary, 0.22).rich_color)

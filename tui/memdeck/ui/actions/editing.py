@@ -10,7 +10,7 @@ from textual.app import SuspendNotSupported
 from memdeck.base import system
 from memdeck.base.errors import MemdeckError
 from memdeck.base.i18n import _
-from memdeck.present import changes, entries
+from memdeck.present import changes, diffs, entries
 from memdeck.present.lines import Line
 from memdeck.store.document import Source
 from memdeck.store.plan import Action, Add, Plan
@@ -105,7 +105,7 @@ async def command(page: MainPage) -> None:
             await pruning.forget_matching(page, rest, everywhere=False)
         elif command == "memory":
             page.answered()
-            await page.open(Dialog("/memory", changes.limited(entries.listing(page.board.view))))
+            await page.open(Dialog("/memory", diffs.limited(entries.listing(page.board.view))))
         else:
             raise MemdeckError(usage)
 

@@ -4,7 +4,7 @@ from textual.app import ComposeResult
 
 from memdeck.agents.load import Fate, Verdict
 from memdeck.base.i18n import _
-from memdeck.present import changes, entries, meters, prompts
+from memdeck.present import diffs, entries, meters, prompts
 from memdeck.present.lines import Line, crop, joined, spread
 from memdeck.store.document import Entry
 from memdeck.ui.pages.page import Actions, Page
@@ -76,7 +76,7 @@ class PromptPage(Page):
             (_("Not received, or not whole: {count}", count=f"{len(missed):,}"), "bad")
         ]
         self._missed.show(
-            lambda room: changes.limited(_row(*pair, room) for pair in missed), rewind=False
+            lambda room: diffs.limited(_row(*pair, room) for pair in missed), rewind=False
         )
         self._missed.refresh(layout=True)
         super().sync()
