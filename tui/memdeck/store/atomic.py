@@ -75,7 +75,7 @@ class Replacement:
             system.flush_to_disk(temp.fileno())
 
     def install(self, names: Iterable[Path] = ()) -> None:
-        """Any of `names` that is a hard link to the file stays one, which a rename would undo."""
+        """Put the staged file in place. Any of `names` that was a hard link to it stays one."""
         if self._before is None:
             self._create()
         else:

@@ -32,7 +32,7 @@ _ATTEMPTS = 20
 
 class Committed(NamedTuple):
     plan: Plan
-    """With the follow-ups that the files called for."""
+    """The plan with the follow-ups that the agents added."""
     revisions: list[Revision]
     change: int | None = None
 
@@ -48,6 +48,8 @@ class Agents(Protocol):
 
 
 class Committer:
+    """Writes plans, and finishes those that a crash interrupted."""
+
     def __init__(self, state: State, agents: Agents, *, confined: bool) -> None:
         self._state, self._history, self._agents = state, History(state), agents
         self._journal = Journal(state)
@@ -83,7 +85,7 @@ class Committer:
         raise ConflictError(_("{file} keeps changing. Nothing was written.", file=name))
 
     def _rehearse(self, plan: Plan, allow_secret: bool) -> list[tuple[Revision, Patch]]:
-        """What a commit would write now, in order, after every check but the file system's."""
+        """Return what a commit would write now, in order. Raise if it would be refused."""
         steps = [
             (revision, Patch.between(*revision, plan.rewordings(revision.before.source)))
             for revision in apply(plan, self._read)
@@ -97,8 +99,7 @@ class Committer:
                 old = "".join(line for splice in patch.splices for line in splice.old)
                 new = "".join(line for splice in patch.splices for line in splice.new)
                 screen_change(old, new, allow_secret=allow_secret)
-        # Adding first means that a crash can leave an entry in two files, but never in none.
-        return sorted(steps, key=lambda step: (bool(step[1].old.entries), not step[1].new.entries))
+        return sorted(steps, key=lambda step: _writing_order(step[1]))
 
     def recover(self) -> None:
         """Finish or drop pending commits. Once we hold the lock, their process must have died."""
@@ -165,6 +166,12 @@ class Committer:
             self._state.database.notices.add(str(error))
 
 
+def _writing_order(patch: Patch) -> tuple[bool, bool]:
+    """Sort files that gain entries first, so that a crash never leaves an entry in no file."""
+    loses, gains = bool(patch.old.entries), bool(patch.new.entries)
+    return loses, not gains
+
+
 def _replacement(before: Document, after: Document) -> Replacement:
     source = before.source
     # A file that is restored gets the mode that it had. A new private one is its owner's alone.
@@ -196,8 +203,9 @@ def _locked(sources: Iterable[Source], agents: Agents) -> Iterator[None]:
     """Take the lock of every agent that reads these files, in one order everywhere."""
     by_file: dict[Path, Source] = {}
     for source in sources:
-        if (twin := by_file.setdefault(real_path(source.path), source)) != source:
-            raise MemdeckError(_("{a} and {b} are the same file.", a=twin.name, b=source.name))
+        first = by_file.setdefault(real_path(source.path), source)
+        if first != source:
+            raise MemdeckError(_("{a} and {b} are the same file.", a=first.name, b=source.name))
     guards = {
         reader.lock(real): (real, source.name)
         for real, source in by_file.items()

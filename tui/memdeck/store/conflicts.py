@@ -11,7 +11,7 @@ _END = re.compile(r"^>{7}(?: .*)?\r?(?:\n|\Z)", re.MULTILINE)
 
 
 def markers(text: str) -> list[int]:
-    """Where each marker line starts. Without an opening one, `=======` just underlines."""
+    """List where the marker lines start. `=======` alone only underlines a heading."""
     if "<<<<<<<" not in text and ">>>>>>>" not in text:
         return []
     return sorted(
@@ -20,7 +20,7 @@ def markers(text: str) -> list[int]:
 
 
 def resolved(text: str, keep: Literal["both", "ours", "theirs"]) -> str:
-    """The text with each whole conflict replaced by one side or both."""
+    """Return the text with each whole conflict replaced by one side or both."""
     pieces, done = [], 0
     while (
         (start := _START.search(text, done))
@@ -29,6 +29,7 @@ def resolved(text: str, keep: Literal["both", "ours", "theirs"]) -> str:
     ):
         base = _BASE.search(text, start.end(), middle.start()) or middle
         ours, theirs = text[start.end() : base.start()], text[middle.end() : end.start()]
-        pieces += [text[done : start.start()], ours * (keep != "theirs"), theirs * (keep != "ours")]
+        kept = {"both": ours + theirs, "ours": ours, "theirs": theirs}[keep]
+        pieces += [text[done : start.start()], kept]
         done = end.end()
     return "".join(pieces) + text[done:]

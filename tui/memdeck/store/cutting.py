@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from memdeck.store import markdown_blocks
-from memdeck.store.document import Document, Shape
+from memdeck.store.document import Document, Shape, start_of_next_line
 from memdeck.store.outline import Section
 
 _BLANK_LINES = re.compile(r"(?:[ \t\r]*\n)*")
@@ -61,8 +61,8 @@ def _merged(text: str, cuts: list[_Cut]) -> list[_Cut]:
         last = merged[-1] if merged else None
         if last and each.start < last.end:
             continue
-        both_go = last and last.text is None and each.text is None
-        if last and both_go and not text[last.end : each.start].strip():
+        follows_removal = last and last.text is None and not text[last.end : each.start].strip()
+        if last and follows_removal and each.text is None:
             merged[-1] = last._replace(end=each.end)
         else:
             merged.append(each)
@@ -72,7 +72,7 @@ def _merged(text: str, cuts: list[_Cut]) -> list[_Cut]:
 def _removal(document: Document, start: int, end: int) -> tuple[int, int, str]:
     """Widen a span to the lines that go with it, and say what must stand in the gap."""
     text = document.text
-    end = text.find("\n", end) + 1 or len(text)
+    end = start_of_next_line(text, end)
     blank_below = _BLANK_LINES.match(text, end)
     after_blanks = blank_below.end() if blank_below else end
     before_blanks = _start_of_blank_lines(text, start)
@@ -94,7 +94,10 @@ def _start_of_blank_lines(text: str, start: int) -> int:
 
 
 def _would_join(document: Document, start: int, end: int) -> bool:
-    """A step numbered 2, for one, is no list item when it directly follows a paragraph."""
+    """Tell whether the blocks around a span would be read as one once it is removed.
+
+    For example, a step numbered 2 is no list item when it directly follows a paragraph.
+    """
     blocks = document.blocks
     first = bisect_left(blocks, start, key=lambda block: block.start)
     following = bisect_left(blocks, end, key=lambda block: block.start)

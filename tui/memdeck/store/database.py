@@ -27,8 +27,8 @@ Item = TypeVar("Item")
 
 _CORRUPT = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 _BAD_ROW = (ValueError, TypeError, LookupError, AttributeError, RecursionError)
-# Memory can be shown without this file, so looking waits only briefly for it.
-_LOOKING_SECONDS = 2.0
+# Memory can be shown without this file, so a reader waits only briefly for it.
+_READING_SECONDS = 2.0
 _RETRY_SECONDS = 5.0
 
 
@@ -68,9 +68,9 @@ class Database:
     def query(
         self, read: Callable[..., Item], sql: str, *values: object, most: int | None = None
     ) -> list[Item]:
-        """Each row as `read` makes it of its columns. One that it cannot read is reported.
+        """Return `read(*columns)` for each row. A row that it cannot read is reported.
 
-        Never raises and never creates the file: memory can be looked at without it.
+        This never raises and never creates the file, since memory can be shown without it.
         """
         try:
             with self._explaining():
@@ -93,7 +93,7 @@ class Database:
 
     @contextmanager
     def transaction(self) -> Iterator[sqlite3.Connection]:
-        """Write all or nothing. One inside another joins it, and queries see what it wrote."""
+        """Write all or nothing. A nested transaction joins the outer one."""
         with self.exclusive():
             if self._writing:
                 yield self._writing
@@ -111,7 +111,7 @@ class Database:
                 self._copy.unlink(missing_ok=True)
 
     def copies(self) -> list[Path]:
-        """Damaged files that were set aside, and the copy that an upgrade keeps."""
+        """List the damaged files that were set aside, and the copy that an upgrade keeps."""
         return sorted(self.path.parent.glob("state.*.db*"))
 
     def scrub(self, is_tainted: Callable[[str], bool]) -> None:
@@ -160,8 +160,12 @@ class Database:
         return max(0.0, min(patience, self.deadline - time.monotonic()))
 
     def _connect(self, *, to_write: bool) -> sqlite3.Connection:
-        looking = _LOOKING_SECONDS * (time.monotonic() > self._busy_until)
-        patience = self._patience if self._is_held() else looking
+        if self._is_held():
+            patience = self._patience
+        elif time.monotonic() > self._busy_until:
+            patience = _READING_SECONDS
+        else:
+            patience = 0  # The file was busy a moment ago.
         with ExitStack() as stack:
             db = stack.enter_context(closing(_open(self.path, self._wait(patience))))
             if (version := version_of(db)) > VERSION:
@@ -193,6 +197,7 @@ class Database:
 
     @contextmanager
     def _explaining(self) -> Iterator[None]:
+        """Turn an error of SQLite or the system into a message for the person."""
         try:
             yield
         except (OSError, sqlite3.Error) as error:
@@ -220,7 +225,7 @@ class Database:
 
 
 class _Text(bytes):
-    """A text column, not yet decoded: a bad byte must cost its own row and no other."""
+    """A text column that is decoded later, so that a bad byte spoils only its own row."""
 
 
 def _open(path: Path | str, patience: float = 0) -> sqlite3.Connection:
@@ -232,7 +237,7 @@ def _open(path: Path | str, patience: float = 0) -> sqlite3.Connection:
 
 
 def _upgraded_in_memory(old: sqlite3.Connection) -> sqlite3.Connection:
-    """For looking at an older file that cannot be written."""
+    """Return an upgraded copy of an older file that cannot be written."""
     db = _open(":memory:")
     old.backup(db)
     migrate(db)

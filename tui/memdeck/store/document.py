@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import re
-from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable
 from datetime import UTC, datetime
 from enum import StrEnum
 from functools import cached_property
@@ -12,13 +10,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Final, NamedTuple
 from zlib import crc32
 
-from memdeck.base import limits
-from memdeck.base.errors import EncodingError, MemdeckError
+from memdeck.base.errors import EncodingError
 from memdeck.base.i18n import _
 from memdeck.text.digest import digest
 from memdeck.text.encoding import UTF8, Codec
 
 if TYPE_CHECKING:
+    from memdeck.store.format import Format
     from memdeck.store.outline import Outline
 
 
@@ -120,12 +118,12 @@ class Source(NamedTuple):
 
     @property
     def is_swept(self) -> bool:
-        """Whether a keyword may match in it without being asked to."""
+        """Whether a search by keyword covers this file by default."""
         return self.role not in (Role.INSTRUCTIONS, Role.REQUESTS) and not self.refusal
 
     @property
     def takes_entries(self) -> bool:
-        """Whether it is a natural place for a new one."""
+        """Whether this file may be offered as the place for a new entry."""
         return self.role not in (Role.ARCHIVE, Role.ROUTES, Role.REQUESTS) and not self.refusal
 
 
@@ -162,7 +160,7 @@ class Entry(NamedTuple):
     repeat: int
     """How many earlier entries of this file have the same text."""
     twins: int
-    """How many others have, earlier or later."""
+    """How many other entries of this file have the same text."""
     raw: str
     text: str
     start: int
@@ -176,7 +174,7 @@ class Entry(NamedTuple):
 
     @property
     def id(self) -> str:
-        """Identical lines all get new ids when one goes, so that none inherits another's."""
+        """The id changes with the text. Identical entries all get new ids when one is removed."""
         return self.id_in(self.source.address)
 
     def id_in(self, file: Path | str) -> str:
@@ -205,80 +203,6 @@ class Entry(NamedTuple):
     @property
     def place(self) -> str:
         return f"{self.source.name}:{self.line}"
-
-
-class Format(ABC):
-    """How one kind of file holds entries. The defaults suit a list of one entry a line."""
-
-    multiline = True
-    is_free_markdown = False
-    """The agent reads the whole file, so headings and lead-ins bear on what its entries mean."""
-
-    @abstractmethod
-    def scan(self, text: str) -> Iterable[Block]:
-        """Find the entries, the headings and any other blocks, in order."""
-
-    @abstractmethod
-    def compose(self, document: Document, text: str, like: Entry | None) -> str:
-        """Return an entry as it is written. `like` is the one being edited or moved, if any."""
-
-    def clean(self, text: str) -> str:
-        """Return typed text as the one entry that it will become, or refuse it."""
-        lines = [line.rstrip() for line in re.split(r"\r\n|[\n\r\x85\u2028\u2029]", text.strip())]
-        text = "\n".join(lines) if self.multiline else " ".join(filter(None, map(str.strip, lines)))
-        if not text.strip("\ufeff\u200b"):
-            raise MemdeckError(_("An entry cannot be empty."))
-        if len(text) > limits.ENTRY_CHARS:
-            raise MemdeckError(
-                _(
-                    "An entry holds at most {limit} characters. Link to a file instead.",
-                    limit=f"{limits.ENTRY_CHARS:,}",
-                )
-            )
-        if re.search("[\0\ud800-\udfff]", text):
-            raise MemdeckError(_("That text holds bytes that are not characters."))
-        return text
-
-    def counts(self, document: Document, entry: Entry) -> bool:
-        """Say whether the agent takes this for a live entry, so that adding it is a repeat."""
-        return True
-
-    def marks(self, raw: str) -> Marks:
-        return Marks()
-
-    def written(self, raw: str) -> float | None:
-        """Return when the entry was last changed, if it records that."""
-        return None
-
-    def mark(self, document: Document, entry: Entry, marks: Marks, at: datetime) -> str:
-        raise MemdeckError(_("{file} has no pins, expiry or retirement.", file=entry.source.name))
-
-    def broken(self, document: Document) -> tuple[Entry, ...]:
-        """List the entries for which the agent would discard this whole file."""
-        return ()
-
-    def run_together(self, text: str) -> tuple[str, str] | None:
-        """Return the cause and the repaired text, if bad separators make entries run into one."""
-        if "\r" not in text or "\n" in text.rstrip():
-            return None
-        mended = re.sub("\r\n?", "\n", text)
-        if "\n" not in mended.rstrip():
-            return None
-        return _("lines end in CR alone, so they are read as one"), mended
-
-    def rewrite(
-        self, document: Document, changed: Mapping[int, str | None], added: Sequence[str]
-    ) -> str:
-        """Return the text with entries replaced or removed (`None`), and new ones at the end."""
-        text, pieces, done = document.text, [], 0
-        for position in sorted(changed):
-            entry, raw = document.entries[position], changed[position]
-            pieces += [text[done : entry.start], raw or ""]
-            done = entry.end if raw else text.find("\n", entry.end) + 1 or len(text)
-        kept = "".join(pieces) + text[done:]
-        if added and kept and not kept.endswith("\n"):
-            kept += document.newline
-        return kept + "".join(raw + document.newline for raw in added)
 
 
 class Document:
@@ -329,17 +253,19 @@ class Document:
     @cached_property
     def entries(self) -> tuple[Entry, ...]:
         source, whole = self.source, self.text
-        repeats: dict[str, int] = {}
+        repeats: dict[str, int] = {}  # For each text, how often it has come again so far.
         entries: list[Entry] = []
         titles_by_level: dict[int, str] = {}
-        heading, headings = "", tuple[str, ...]()
+        heading = ""
+        headings: tuple[str, ...] = ()
         for text, start, end, line, shape, level in self.blocks:
             if level:
                 outer = {n: title for n, title in titles_by_level.items() if n < level}
                 titles_by_level = outer | {level: text}
                 heading, headings = text, tuple(titles_by_level.values())
             elif shape not in _NO_ENTRIES:
-                repeat = repeats[text] = repeats.get(text, -1) + 1
+                repeat = repeats.get(text, -1) + 1
+                repeats[text] = repeat
                 raw, position = whole[start:end], len(entries)
                 entries.append(
                     Entry(
@@ -383,6 +309,7 @@ class Document:
         return "\r\n" if self.text.count("\r\n") * 2 > self.text.count("\n") else "\n"
 
     def find(self, text: str, repeat: int = 0) -> Entry | None:
+        """Return the entry with exactly this text. `repeat` picks among identical ones."""
         return self._by_text.get((text, repeat))
 
     @cached_property
@@ -417,3 +344,9 @@ def split_lines(text: str) -> list[str]:
     """Split text into lines with their ends. Only LF ends one, as for the agents."""
     *whole, last = text.split("\n")
     return [line + "\n" for line in whole] + ([last] if last else [])
+
+
+def start_of_next_line(text: str, offset: int) -> int:
+    """Return where the line after `offset` starts, or the end of the text."""
+    line_end = text.find("\n", offset)
+    return len(text) if line_end < 0 else line_end + 1

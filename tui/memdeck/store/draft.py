@@ -1,4 +1,4 @@
-"""One file's share of a plan. Its changes are gathered first, and then made in one pass."""
+"""The part of a plan that concerns one file."""
 
 from __future__ import annotations
 
@@ -26,6 +26,8 @@ class _Added(NamedTuple):
 
 
 class Draft:
+    """Collects the changes to one file. `finish` makes them."""
+
     def __init__(self, document: Document) -> None:
         if document.error:
             raise cannot_read(document.source.name, document.error)
@@ -165,7 +167,7 @@ class Draft:
         is_gaining = self._added or self._moved_in or self._sections_in
         if not (self._changed or self._cut_sections or is_gaining):
             return self.base
-        self._take_what_introduced_moved_entries()
+        self._remove_emptied_introductions()
         pieces = [*self._added_pieces(), *self._moved_pieces()]
         appended = [] if self.format.is_free_markdown else self._to_append(pieces)
         if self._cut_sections:
@@ -176,7 +178,7 @@ class Draft:
             after = self.base.holding(self.format.rewrite(self.base, self._changed, appended))
         else:
             after = self.base
-        placed = [_in(after, p) for p in pieces if self.format.is_free_markdown or p.section]
+        placed = [_relocated(after, p) for p in pieces if self.format.is_free_markdown or p.section]
         written = [*appended, *filter(None, self._changed.values())]
         if placed or self._sections_in:
             text, raws = place(after, [*placed, *self._sections_in])
@@ -194,10 +196,13 @@ class Draft:
 
     def _verify_sections(self, after: Document) -> None:
         """Refuse a section that its new neighbours would turn into something else, such as code."""
+        if not self._sections_in:
+            return
+        present = {entry.text for entry in after.entries}
+        is_intact = all(entry.text in present for entry in self._staying())
         for arrival in self._sections_in:
-            expected = {entry.text for entry in self._staying()}
-            expected |= {entry.text for entry in Document(after.source, text=arrival.text).entries}
-            if not expected <= {entry.text for entry in after.entries}:
+            moved = Document(after.source, text=arrival.text).entries
+            if not is_intact or any(entry.text not in present for entry in moved):
                 raise MemdeckError(
                     _(
                         "“{title}” would be read differently in {file}. Close any open block of "
@@ -207,8 +212,8 @@ class Draft:
                     )
                 )
 
-    def _take_what_introduced_moved_entries(self) -> None:
-        """A lead-in or a heading goes once all that stood under it has moved, and taken a copy."""
+    def _remove_emptied_introductions(self) -> None:
+        """Remove each lead-in and heading whose entries have all moved to another file."""
         if not self._moved_out:
             return
         outline, moved = self.base.outline, {entry.position for entry in self._moved_out}
@@ -216,9 +221,10 @@ class Draft:
         for passage in {passage.start: passage for passage in passages}.values():
             if passage.lead_in and all(entry.position in moved for entry in passage.members):
                 self._changed.setdefault(passage.lead_in.position, None)
+        removed = {position for position, raw in self._changed.items() if raw is None}
         left = {outline.section_of(entry) for entry in self._moved_out}
         for section in {step for inner in left for step in outline.path_to(inner)}:
-            is_emptied = all(self._changed.get(e.position, "") is None for e in section.entries)
+            is_emptied = all(entry.position in removed for entry in section.entries)
             if is_emptied and not _says_more_than_its_entries(section):
                 self._cut_sections.setdefault(section, None)
 
@@ -227,7 +233,7 @@ class Draft:
         return [entry for entry in kept if self.format.counts(self.base, entry)]
 
     def _added_pieces(self) -> Iterator[Piece]:
-        """New text is left out if the file, or its section, has it apart from ASCII case."""
+        """Yield each new entry, unless its file or section has it apart from ASCII case."""
         known: dict[Section | None, set[bytes]] = {}
         for text, section in self._added:
             if section not in known:
@@ -239,8 +245,8 @@ class Draft:
                 known[section].add(_folded(text))
                 path = section.document.outline.path_to(section) if section else ()
                 raw = self.format.compose(self.base, text, None).replace("\r\n", "\n")
-                is_headed = section and section.heading
-                yield Piece([Member(text, raw)], path=path, section=section if is_headed else None)
+                under = section if section and section.heading else None
+                yield Piece([Member(text, raw)], path=path, section=under)
 
     def _moved_pieces(self) -> Iterator[Piece]:
         for document, moved in self._moved_in.items():
@@ -252,14 +258,17 @@ class Draft:
                 yield piece._replace(lead_in=self._with_links_from(document.source, piece.lead_in))
 
     def _member(self, entry: Entry) -> Member:
-        """From Markdown to Markdown an entry stays as it is written. Otherwise it is composed."""
+        """Return a moved entry in this file's format. From Markdown to Markdown it is unchanged."""
         text = self.format.clean(self._with_links_from(entry.source, entry.text))
         if self.format.is_free_markdown and entry.source.format.is_free_markdown:
             return Member(text, self._with_links_from(entry.source, unindented(entry)))
         return Member(text, self.format.compose(self.base, text, entry).replace("\r\n", "\n"))
 
     def _with_links_from(self, origin: Source, text: str) -> str:
-        """An entry of memory keeps its exact words, by which its copies are recognised."""
+        """Rewrite relative links in text that moves between instruction files.
+
+        An entry of memory keeps its exact words, by which its copies are recognised.
+        """
         target = self.base.source
         if origin.is_instructions and target.is_instructions:
             return rebased(text, origin.path, target.path)
@@ -276,7 +285,7 @@ class Draft:
         return raws
 
 
-def _in(document: Document, piece: Piece) -> Piece:
+def _relocated(document: Document, piece: Piece) -> Piece:
     """Point a piece at its section in the file as it is now. One that has gone is made again."""
     if section := piece.section:
         return piece._replace(section=document.outline.find(section.headings, section.repeat))

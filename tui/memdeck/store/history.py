@@ -100,10 +100,12 @@ class History:
         return change.status in (Status.DONE, Status.SKIPPED) and not reverts
 
     def taken_back(self) -> set[int]:
+        """Return the ids of the changes that were undone, in any project."""
         sql = "SELECT id FROM changes WHERE status IN ('undone', 'dropped')"
         return set(self._state.database.query(int, sql))
 
     def begin(self, actor: str, action: str, patches: list[Patch], settles: int | None) -> Change:
+        """Record a change as pending, before any file is written."""
         at = time.time()
         row = (self._state.project, at, actor, action, json.dumps(patches), settles)
         with self._state.transaction() as db:
@@ -113,6 +115,7 @@ class History:
         return Change(cursor.lastrowid or 0, at, actor, action, Status.PENDING, patches, settles)
 
     def finish(self, change: Change) -> None:
+        """Mark a change as done. An undo or a redo updates the change that it is about."""
         project = self._state.project
         with self._state.transaction() as db:
             if change.action in (Action.UNDO, Action.REDO):
@@ -135,7 +138,7 @@ class History:
                 (project, change.actor, limits.CHANGES_PER_ACTOR),
             )
 
-    def witness(self, patches: list[Patch], at: float, by: str) -> None:
+    def record_outside(self, patches: list[Patch], at: float, by: str) -> None:
         """Record what has happened already, outside memdeck."""
         action = Action.CHECKOUT if by == GIT else Action.CHANGE
         row = (self._state.project, at, OUTSIDE, action, json.dumps(patches), by)

@@ -99,9 +99,11 @@ class Journal:
                     checked_out.append(patch)
                     continue
                 at = max(after.modified, since) if after.exists else time.time()
-                History(self._owner(after.source)).witness([patch], min(at, time.time()), author)
+                History(self._owner(after.source)).record_outside(
+                    [patch], min(at, time.time()), author
+                )
             if checked_out:
-                History(self._state).witness(checked_out, time.time(), GIT)
+                History(self._state).record_outside(checked_out, time.time(), GIT)
             self.keep(documents)
 
     def keep(self, documents: Sequence[Document]) -> None:
@@ -136,7 +138,7 @@ class Journal:
         return [path for path in paths if path]
 
     def drop(self, paths: Iterable[Path]) -> None:
-        """Delete these copies. If a file is still there, the next look takes it as it is."""
+        """Delete these copies. If a file is still there, it is copied afresh the next time."""
         with self._state.transaction() as db:
             db.executemany("DELETE FROM copies WHERE path = ?", [(os.fsencode(p),) for p in paths])
             db.execute(

@@ -13,28 +13,28 @@ _BETWEEN_LINKS = re.compile(r"(\s{0,4}[·•|,;/，；、]\s{0,4})(?=\**\[)")
 
 
 def links(text: str) -> list[str]:
-    """The files that a text links to, without web addresses and anchors."""
+    """List the files that a text links to, without web addresses and anchors."""
     return [unquote(target) for target in re.findall(rf"\]{_TARGET}", text) if ":" not in target]
 
 
 def wiki_links(text: str) -> list[str]:
-    """The notes that a text names as `[[note]]`, outside code."""
+    """List the notes that a text names as `[[note]]`, outside code."""
     return _WIKI.findall(_CODE.sub("", text)) if "[[" in text else []
 
 
 def unlinked(name: str, text: str) -> str:
-    """With the links to one note turned into plain words."""
+    """Return the text with its links to one note turned into plain words."""
     text = _WIKI.sub(lambda link: link[0][2:-2] if link[1] == name else link[0], text)
     return _LINK.sub(lambda link: link[1] if unquote(link[2]) == name else link[0], text)
 
 
 def without_targets(text: str) -> str:
-    """What is left once every link has gone, words and all."""
+    """Return the text without its links, and without their words."""
     return _WIKI.sub("", _LINK.sub("", text))
 
 
 def without_links(text: str, is_dead: Callable[[str], bool]) -> str:
-    """A line goes with its last link. On a line of several, the others and their words stay."""
+    """Remove dead links. A line that has only dead links is removed whole."""
 
     def plain(piece: str) -> str:
         return _LINK.sub(lambda link: link[1] if is_dead(unquote(link[2])) else link[0], piece)
@@ -43,12 +43,15 @@ def without_links(text: str, is_dead: Callable[[str], bool]) -> str:
         return plain(piece) != piece and not _ANY_LINK.search(plain(piece))
 
     def pruned(line: str) -> str:
+        """Remove the dead ones from a row of links, and keep the label in front of the row."""
         first, *rest = _BETWEEN_LINKS.split(line)
         start = found.start() if (found := _LINK.search(first)) else len(first)
         label = first[:start].rstrip("*") if first[:start].count("**") % 2 else first[:start]
         parts = zip(["", *rest[::2]], [first[len(label) :], *rest[1::2]], strict=True)
         kept = [(separator, part) for separator, part in parts if not is_all_dead(part)]
-        return plain(label + "".join([word for pair in kept for word in pair][1:]))
+        joined = "".join(separator + part for separator, part in kept)
+        first_separator = kept[0][0] if kept else ""
+        return plain(label + joined.removeprefix(first_separator))
 
     lines = (line for line in text.split("\n") if not is_all_dead(line))
     return "\n".join(line if plain(line) == line else pruned(line) for line in lines)

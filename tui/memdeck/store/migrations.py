@@ -43,7 +43,7 @@ _STEPS: tuple[tuple[str | Callable[[sqlite3.Connection], None], ...], ...] = (
         """INSERT INTO projects (project, path) SELECT project, CAST(project AS BLOB)
             FROM (SELECT project FROM changes UNION SELECT project FROM records)""",
         "ALTER TABLE changes ADD COLUMN author TEXT NOT NULL DEFAULT ''",
-        # The journal's copy of each file. `content` is last, so that a look need not read it.
+        # The journal's copy of each file. `content` is last, so that a query can skip it.
         """CREATE TABLE seen (
             path BLOB PRIMARY KEY, project TEXT NOT NULL, checksum INTEGER NOT NULL,
             at REAL NOT NULL, mode INTEGER, content BLOB NOT NULL
@@ -80,7 +80,7 @@ def version_of(db: sqlite3.Connection) -> int:
 
 
 def migrate(db: sqlite3.Connection) -> None:
-    """One transaction, so a failure or a kill leaves the old format whole."""
+    """Upgrade the file in one transaction, so that a failure leaves the old format whole."""
     with db:
         db.execute("BEGIN IMMEDIATE")
         for version in range(version_of(db), VERSION):

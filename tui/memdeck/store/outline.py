@@ -55,7 +55,7 @@ class Section:
         self.repeat = 0
         """How many earlier sections of the file have the same headings."""
         self.twins = 0
-        """How many others have, earlier or later."""
+        """How many other sections of the file have the same headings."""
 
     def __repr__(self) -> str:
         return f"<Section {self.place} {self.title!r}>"
@@ -66,7 +66,7 @@ class Section:
 
     @property
     def id(self) -> str:
-        """It outlasts changes to the section's text. When one of two twins goes, both ids do."""
+        """The id depends on the headings and on how many sections share them, not on the text."""
         return digest("section", self.source.address, self.repeat, self.twins, *self.headings)
 
     @property

@@ -74,7 +74,8 @@ class Patch(NamedTuple):
             Side(checksum, Codec(*codec), expect_all(raws, str), *optional)
             for checksum, codec, raws, *optional in (old, new)
         )
-        reworded, twins = more or (_lone_rewording(old, new), [])
+        # The first release recorded neither.
+        reworded, twins = more if more else (_lone_rewording(old, new), [])
         spliced = [Splice(*splice) for splice in spliced]
         for splice in spliced:
             expect_all(splice.old + splice.new, str)
@@ -92,16 +93,16 @@ class Patch(NamedTuple):
         """Split it into one patch for each entry that came, went or was reworded."""
         removed, added = self.old.entries, self.new.entries
         pairs = pair_rewordings(removed, added)
-        homes: dict[str, Splice] = {}
+        splice_by_line: dict[str, Splice] = {}
         for splice in self.splices:
             for line in splice.old:
-                homes.setdefault(line.rstrip("\r\n"), splice)
+                splice_by_line.setdefault(line.rstrip("\r\n"), splice)
         parts = []
         for index, raw in enumerate(removed):
             if index in pairs:
                 parts.append(self._part([raw], [added[pairs[index]]], []))
-            elif home := homes.get(raw.partition("\n")[0]):
-                alone = home._replace(old=split_lines(f"{raw}\n"), new=[])
+            elif found := splice_by_line.get(raw.partition("\n")[0]):
+                alone = found._replace(old=split_lines(f"{raw}\n"), new=[])
                 parts.append(self._part([raw], [], [alone]))
             else:
                 parts.append(self._part([raw], [], []))
@@ -169,9 +170,11 @@ class Patch(NamedTuple):
         return document.holding(text, self._codec_for(document), self.new.mode)
 
     def _merged_into(self, document: Document, whole: Patch | None, is_untouched: bool) -> Document:
+        """Make the change in a file that is no longer as the patch found it."""
         had, has = (_with_tables_as_rows(side, document.source) for side in (self.old, self.new))
         present, removing, coming = _entries(document), had - has, has - had
-        adding = list((coming if is_untouched else self._not_yet_in(present, coming)).elements())
+        lacking = coming if is_untouched else self._not_yet_in(present, coming)
+        adding = list(lacking.elements())
         missing = removing - present
         if coming and not adding and missing == removing:
             return document  # Something else has made this change already.
@@ -194,7 +197,7 @@ class Patch(NamedTuple):
         return coming - back
 
     def _codec_for(self, document: Document) -> Codec:
-        """A file that is down to ASCII no longer shows its encoding, so the record decides."""
+        """Choose the encoding to write. A file of only ASCII shows none, so the patch decides."""
         is_plain = (document.raw or b"").isascii() and document.codec == UTF8
         is_ambiguous = is_plain and self.old.codec.encode("- ") == b"- "
         recoded = self.new.codec != self.old.codec
@@ -244,7 +247,7 @@ def _by_entries(document: Document, removed: list[str], adding: list[str], whole
     returning = [raw for index, raw in enumerate(adding) if index not in paired]
     if not returning:
         return kept.text
-    earlier = spliced_text(document, whole.splices, at_any_cost=True) or ""
+    earlier = spliced_text(document, whole.splices, force=True) or ""
     return restore(kept, Document(document.source, text=earlier), returning)
 
 

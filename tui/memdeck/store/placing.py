@@ -1,8 +1,8 @@
 """Decides where new and moved text goes in a file, so that it keeps its meaning.
 
-Only structure decides, never the words of a heading. Moved text goes under the headings, the
-lead-in and the table head that it had, and these are written if the file lacks them. A new rule has
-none, so it goes above the first section, and outside any list that a lead-in introduces.
+Moved text goes under the headings, the lead-in and the table head that it had, and these are
+written if the file lacks them. A new rule has none of these, so it goes above the first section,
+and outside any list that a lead-in introduces.
 """
 
 from __future__ import annotations
@@ -15,7 +15,7 @@ from typing import NamedTuple
 from memdeck.base.errors import MemdeckError
 from memdeck.base.i18n import _
 from memdeck.store.cutting import run_together
-from memdeck.store.document import Block, Document, Entry, Shape
+from memdeck.store.document import Block, Document, Entry, Shape, start_of_next_line
 from memdeck.store.outline import Passage, Section, is_lead_in
 
 _DEEPEST_LEVEL = 6
@@ -37,8 +37,8 @@ class Piece(NamedTuple):
     lead_in: str = ""
     table_head: str = ""
     is_loose: bool = False
-    """Blank lines part its members."""
-    hugs_lead_in: bool = False
+    """Blank lines separate its members."""
+    touches_lead_in: bool = False
     """No blank line follows its lead-in."""
     section: Section | None = None
     """A section of the receiving file to use instead of `path`."""
@@ -71,7 +71,7 @@ def piece_of(document: Document, moved: Sequence[tuple[Entry, Member]]) -> Piece
         lead_in.text if lead_in else "",
         head.text if head else "",
         is_loose=second is not None and _is_spaced(text[first.end : second.start]),
-        hugs_lead_in=bool(lead_in and not _is_spaced(text[lead_in.end : (head or first).start])),
+        touches_lead_in=bool(lead_in and not _is_spaced(text[lead_in.end : (head or first).start])),
     )
 
 
@@ -97,7 +97,7 @@ class _Chunk(NamedTuple):
     last: Shape
     last_marker: str = ""
     """The first character of its last block."""
-    hugs: bool = False
+    touches_next: bool = False
     """No blank line follows it, if it is a heading."""
     takes_items: bool = False
     """It ends in a list that a lead-in introduces, so a bare item must not follow it."""
@@ -123,6 +123,8 @@ class _Node:
 
 
 class _Layout:
+    """Collects what arrives in one file, and then inserts all of it."""
+
     def __init__(self, document: Document) -> None:
         self._document, self._outline = document, document.outline
         self._nodes: dict[Section, _Node] = {}
@@ -152,7 +154,7 @@ class _Layout:
         outline = section.document.outline
         parent = self._follow(outline.path_to(section)[:-1])
         stays_title = section is outline.top and not self._document.text.strip()
-        level = 1 if stays_title else self._level_under(parent, section)
+        level = 1 if stays_title else self._level_under(parent)
         text = _at_level(arrival, level)
         siblings = parent.section.children if parent.section else []
         if all(_with_lf(sibling.text).rstrip() != text for sibling in siblings):
@@ -186,14 +188,16 @@ class _Layout:
         for section in parent.section.children if parent.section else []:
             if section.title == like.title:
                 return self._node_of(section)
-        level = self._level_under(parent, like)
-        hugs = not _is_spaced(_gap_after(like.document, like.heading))
-        heading = _Chunk(_heading(level, like), Shape.HEADING, Shape.HEADING, hugs=hugs)
+        level = self._level_under(parent)
+        touches_next = not _is_spaced(_gap_after(like.document, like.heading))
+        heading = _Chunk(
+            _heading(level, like), Shape.HEADING, Shape.HEADING, touches_next=touches_next
+        )
         parent.new_children.append(_Node(level, None, heading))
         return parent.new_children[-1]
 
-    def _level_under(self, parent: _Node, like: Section) -> int:
-        """Level 1 is used only beside others of that level, since one alone would be a title."""
+    def _level_under(self, parent: _Node) -> int:
+        """Choose the level of a new heading. A lone one of level 1 would be the file's title."""
         if parent.level:
             return parent.level + 1
         return 1 if any(s.level == 1 for s in self._outline.root.children) else 2
@@ -244,10 +248,11 @@ def _free_offset(section: Section, *, is_item: bool) -> int:
     # A rule or a comment that stands right above the next heading belongs to that heading.
     while count and _opens_next_section(section.document, blocks[count - 1]):
         count -= 1
-    offset = blocks[count - 1].end if count else section.heading.end if section.heading else 0
+    last = blocks[count - 1] if count else section.heading
+    offset = last.end if last else 0
     for passage in reversed(section.passages):
-        takes_it = is_item and passage.lead_in and passage.shape is Shape.ITEM
-        if not takes_it and not is_lead_in(passage.members[-1]):
+        would_join_list = is_item and passage.lead_in and passage.shape is Shape.ITEM
+        if not would_join_list and not is_lead_in(passage.members[-1]):
             break
         offset = passage.start
     return offset
@@ -266,31 +271,34 @@ def _chunk_of(piece: Piece) -> _Chunk:
     if piece.table_head:
         text, first = f"{piece.table_head}\n{text}", Shape.TABLE_HEAD
     if piece.lead_in:
-        hugs = piece.hugs_lead_in and not run_together(piece.lead_in, text)
-        text, first = piece.lead_in + ("\n" if hugs else "\n\n") + text, Shape.PARAGRAPH
+        touches_next = piece.touches_lead_in and not run_together(piece.lead_in, text)
+        text, first = piece.lead_in + ("\n" if touches_next else "\n\n") + text, Shape.PARAGRAPH
     takes_items = bool(piece.lead_in) and piece.shape is Shape.ITEM
     return _Chunk(text, first, piece.shape, piece.members[-1].raw[:1], takes_items=takes_items)
 
 
 def _existing(document: Document, block: Block) -> _Chunk:
     raw = document.text[block.start : block.end]
-    hugs = not _is_spaced(_gap_after(document, block))
-    return _Chunk(raw, block.shape, block.shape, raw.lstrip()[:1], hugs)
+    touches_next = not _is_spaced(_gap_after(document, block))
+    return _Chunk(raw, block.shape, block.shape, raw.lstrip()[:1], touches_next)
 
 
 def _inserted(document: Document, inserts: dict[int, list[_Chunk]]) -> str:
+    """Return the text with chunks inserted. Each key says how many blocks stand above them."""
     text, blocks, newline = document.text, document.blocks, document.newline
     kept, done = [], 0
     for count in sorted(inserts):
         above = _existing(document, blocks[count - 1]) if count else None
         below = _existing(document, blocks[count]) if count < len(blocks) else None
-        at = _start_of_next_line(text, blocks[count - 1].end) if count else 0
+        at = start_of_next_line(text, blocks[count - 1].end) if count else 0
         # A line format can hold lines that are no blocks. They stay above what is added.
         if below is None and text[at:].strip():
             at = len(text)
         lines = "\n" if at and text[at - 1] != "\n" else ""
         for chunk in inserts[count]:
-            lines += ("\n" if above and _needs_blank(above, chunk) else "") + chunk.text + "\n"
+            if above and _needs_blank(above, chunk):
+                lines += "\n"
+            lines += chunk.text + "\n"
             above = chunk
         if above and below and blocks[count].start == at and _needs_blank(above, below):
             lines += "\n"
@@ -300,8 +308,9 @@ def _inserted(document: Document, inserts: dict[int, list[_Chunk]]) -> str:
 
 
 def _needs_blank(above: _Chunk, below: _Chunk) -> bool:
+    """Tell whether a blank line must separate two chunks."""
     if above.last is Shape.HEADING:
-        return not above.hugs or below.first is Shape.HEADING
+        return not above.touches_next or below.first is Shape.HEADING
     if below.first is Shape.TABLE:
         return False
     if below.first is Shape.ITEM and above.last is Shape.ITEM:
@@ -340,10 +349,6 @@ def _gap_after(document: Document, block: Block | None) -> str:
 
 def _is_spaced(gap: str) -> bool:
     return gap.count("\n") > 1 and gap.isspace()
-
-
-def _start_of_next_line(text: str, offset: int) -> int:
-    return text.find("\n", offset) + 1 or len(text)
 
 
 def _with_lf(text: str) -> str:

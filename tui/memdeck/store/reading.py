@@ -40,7 +40,7 @@ def _read_with_status(path: Path) -> tuple[bytes, os.stat_result]:
 
 
 def read_text(path: Path) -> str:
-    """Another program's small file, or nothing if it cannot be read."""
+    """Return the text of another program's small file, or nothing if it cannot be read."""
     try:
         return decode(read_bytes(path))[0]
     except (OSError, ValueError):
@@ -48,7 +48,7 @@ def read_text(path: Path) -> str:
 
 
 def first_json(path: Path) -> object:
-    """The JSON value that a file starts with, or `None`. A transcript's first row is one."""
+    """Return the JSON value that a file starts with, or `None`."""
     try:
         with open_plain(path) as file:
             head = file.read(_HEAD_BYTES).decode("utf-8-sig", errors="replace")
@@ -58,7 +58,7 @@ def first_json(path: Path) -> object:
 
 
 def real_path(path: Path) -> Path:
-    """Unlike `Path.resolve`, this does not raise on a link loop."""
+    """Follow every link in a path. Unlike `Path.resolve`, this does not raise on a loop."""
     return Path(os.path.realpath(path))
 
 
@@ -79,7 +79,7 @@ class RealPaths:
 
 
 def below(path: Path, folder: Path | str) -> str | None:
-    """`relative_to` as a string with forward slashes, in a twentieth of the time."""
+    """Return a path from `folder`, with forward slashes. `relative_to` is 20 times slower."""
     text, start = str(path), str(folder).rstrip(os.sep) + os.sep
     if system.IS_WINDOWS and text[: len(start)].lower() == start.lower():
         return text[len(start) :].replace(os.sep, "/")
@@ -89,10 +89,11 @@ def below(path: Path, folder: Path | str) -> str | None:
 def escape(
     path: Path, boundary: Path | None, resolve: Callable[[Path], Path] = real_path
 ) -> Path | None:
-    """Where `path` really is, if that is outside `boundary` or inside its `.git`."""
+    """Return where `path` really is, if that is outside `boundary` or inside its `.git`."""
     if boundary is None:
         return None
-    rest = below(real := resolve(path), boundary)
+    real = resolve(path)
+    rest = below(real, boundary)
     is_inside = real == boundary if rest is None else ".git" not in rest.split("/")
     return None if is_inside else real
 
@@ -100,7 +101,7 @@ def escape(
 def read(
     source: Source, *, confined: bool = False, resolve: Callable[[Path], Path] = real_path
 ) -> Document:
-    """Never raises: a file that cannot be read becomes a document that says why.
+    """Read a file. One that cannot be read becomes a document that says why.
 
     A person's session follows a link out of the project to another Markdown file, and says so.
     A `confined` one, run by an agent, follows none.
@@ -143,12 +144,12 @@ def read(
 
 
 def is_writable(path: Path, status: os.stat_result) -> bool:
-    """The mode counts even for root: whoever removed the write bits meant it."""
+    """Tell whether a file may be written. Missing write bits count even for root."""
     return bool(status.st_mode & 0o222) and os.access(path, os.W_OK)
 
 
 def listing(folder: Path | str, *, by_name: bool = True) -> list[os.DirEntry[str]]:
-    """A folder's items, or none if it cannot be listed."""
+    """Return a folder's items, or none if it cannot be listed."""
     try:
         with os.scandir(folder) as items:
             return sorted(items, key=lambda item: item.name) if by_name else list(items)
@@ -173,7 +174,7 @@ def file_id(path: Path) -> tuple[int, int] | None:
 
 
 def stamp(path: Path) -> object:
-    """Differs once a file has changed."""
+    """Return a value that differs once the file has changed."""
     try:
         status = os.stat(path)
     except OSError as error:

@@ -42,6 +42,8 @@ def _missing(document: Document, earlier: Document, raws: Sequence[str]) -> list
 
 
 class _Restoring:
+    """Finds a place for each missing entry, beside the neighbours that it had."""
+
     def __init__(self, document: Document, earlier: Document, missing: set[Entry]) -> None:
         self._outline, self._earlier, self._missing = document.outline, earlier, missing
         self._present = {(entry.headings, entry.text): entry for entry in document.entries}
@@ -73,6 +75,7 @@ class _Restoring:
     def _as_a_passage(
         self, piece: Piece, passage: Passage, above: Entry | None, first: Entry | None
     ) -> Piece:
+        """Place a passage that has no member left: after what was above it, or else first."""
         if passage.lead_in and (lead_in := self._first_survivor([passage.lead_in])):
             return piece._replace(lead_in="", offset=lead_in.end)
         if above:

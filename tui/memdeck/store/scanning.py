@@ -14,7 +14,7 @@ from memdeck.store.shelf import Shelf
 from memdeck.store.snapshot import Snapshot
 
 
-class _Seen(NamedTuple):
+class _Reading(NamedTuple):
     stamp: object
     real: Path
     identity: object
@@ -23,7 +23,7 @@ class _Seen(NamedTuple):
 
 
 class DiskScan:
-    """Lends agents the files on disk while they find their sources, and then makes the snapshot.
+    """Reads files as the agents find their sources, and then makes the snapshot.
 
     `dirty` files are read even if `stat` shows no change, because its clock is coarse.
     """
@@ -32,15 +32,15 @@ class DiskScan:
         self, last: "DiskScan | None", dirty: Collection[Path] = (), *, confined: bool
     ) -> None:
         self._shelves: dict[Shelf, Sequence[Source]] = {}
-        self._last: Mapping[Source, _Seen] = last.seen if last else {}
-        self.seen: dict[Source, _Seen] = {}
+        self._last: Mapping[Source, _Reading] = last.readings if last else {}
+        self.readings: dict[Source, _Reading] = {}
         self._dirty, self._confined = dirty, confined
         self._counted: set[object] = set()
         self._bytes = self._lines = 0
         self._resolve = cache(RealPaths())
 
     def __getitem__(self, source: Source) -> Document:
-        return self._look(source).document
+        return self._reading_of(source).document
 
     def on(self, shelf: Shelf) -> Sequence[Source]:
         if shelf not in self._shelves:
@@ -51,35 +51,38 @@ class DiskScan:
         self, sources: Mapping[str, Sequence[Source]], connected: tuple[str, ...] = ()
     ) -> Snapshot:
         # A link out of its project stays apart, or it would borrow the trust of its target.
-        files: dict[tuple[object, bool], list[_Seen]] = {}
+        files: dict[tuple[object, bool], list[_Reading]] = {}
         for source in (source for group in sources.values() for source in group):
-            seen = self._look(source)
-            files.setdefault((seen.identity, seen.document.outside is not None), []).append(seen)
+            reading = self._reading_of(source)
+            files.setdefault((reading.identity, reading.document.outside is not None), []).append(
+                reading
+            )
         by_path: dict[Path, Document] = {}
         for readings in files.values():
             first = min(readings, key=_precedence) if len(readings) > 1 else readings[0]
-            by_path |= {seen.document.source.path: first.document for seen in readings}
+            by_path |= {reading.document.source.path: first.document for reading in readings}
         self._last = {}
         return Snapshot(by_path, sources, self._shelves, connected)
 
-    def _look(self, source: Source) -> _Seen:
-        if seen := self.seen.get(source):
-            return seen
+    def _reading_of(self, source: Source) -> _Reading:
+        if reading := self.readings.get(source):
+            return reading
         crowded = self._bytes > limits.TOTAL_BYTES or self._lines > limits.TOTAL_LINES
-        now, seen = (crowded, stamp(source.path)), self._last.get(source)
-        if seen is None or now != seen.stamp or source.path in self._dirty:
+        now = (crowded, stamp(source.path))
+        reading = self._last.get(source)
+        if reading is None or now != reading.stamp or source.path in self._dirty:
             document = self._read(source, crowded)
-            if seen and _facts(seen.document) == _facts(document):
-                document = seen.document
+            if reading and _facts(reading.document) == _facts(document):
+                document = reading.document
             real = self._resolve(source.path)
             inode = file_id(source.path) if document.exists else None
-            seen = _Seen(now, real, inode or real, document)
-        if seen.identity not in self._counted:
-            self._counted.add(seen.identity)
-            self._bytes += len(seen.document.raw or b"")
-            self._lines += seen.document.line_count
-        self.seen[source] = seen
-        return seen
+            reading = _Reading(now, real, inode or real, document)
+        if reading.identity not in self._counted:
+            self._counted.add(reading.identity)
+            self._bytes += len(reading.document.raw or b"")
+            self._lines += reading.document.line_count
+        self.readings[source] = reading
+        return reading
 
     def _read(self, source: Source, crowded: bool) -> Document:
         if crowded and source.path.exists():
@@ -114,9 +117,9 @@ class RevisedScan:
         return known
 
     def snapshot(self, sources: Mapping[str, Sequence[Source]]) -> Snapshot:
-        """A file that has lost its last reader stays in, so that its entries' loss shows."""
+        """Make the snapshot. A file that has lost its last reader stays in, to show the loss."""
         for source in (source for group in sources.values() for source in group):
-            self[source]
+            self[source]  # Reads it, if it is new.
         return Snapshot(self._by_path, sources, self._shelves, self._base.connected)
 
 
@@ -124,10 +127,10 @@ def _by_path(source: Source) -> tuple[str, ...]:
     return source.path.parts
 
 
-def _precedence(seen: _Seen) -> tuple[bool, ...]:
-    """Whose source a shared document gets, which decides its name, pane and format."""
-    source = seen.document.source
-    is_link = source.path != seen.real
+def _precedence(reading: _Reading) -> tuple[bool, ...]:
+    """Rank the sources of one file. The first gives the file its name, pane and format."""
+    source = reading.document.source
+    is_link = source.path != reading.real
     return source.is_instructions, source.format is MARKDOWN, is_link, source.borrowed
 
 

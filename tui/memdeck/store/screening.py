@@ -1,4 +1,4 @@
-"""Refusing secrets in new text."""
+"""Refuses secrets in new text, and tells which entries hold one."""
 
 import re
 from collections.abc import Collection
@@ -33,7 +33,7 @@ def screen(text: str, *, allow_secret: bool = False, already: Collection[str] = 
 
 
 def screen_change(old: str, new: str, *, allow_secret: bool = False) -> None:
-    """A secret that the replaced lines held too is not new: such an entry can still be edited."""
+    """Raise if the new lines hold a secret that the old lines did not."""
     screen(new, allow_secret=allow_secret, already=secret_values(old))
 
 
@@ -42,11 +42,12 @@ def secret_values(text: str) -> list[str]:
 
 
 def secret_traces(text: str) -> tuple[str, ...]:
-    """What to purge for the secrets in a text. One that is an ordinary word needs its context."""
-    return tuple(
-        text[max(0, start - _CONTEXT * text[start:end].isalpha()) : end]
-        for start, end, _kind in find_secrets(text)
-    )
+    """Return what to purge for a text's secrets. An ordinary word gets its context too."""
+    traces = []
+    for start, end, _kind in find_secrets(text):
+        context = _CONTEXT if text[start:end].isalpha() else 0
+        traces.append(text[max(0, start - context) : end])
+    return tuple(traces)
 
 
 def without_secrets(document: Document) -> list[Entry]:
@@ -55,7 +56,7 @@ def without_secrets(document: Document) -> list[Entry]:
 
 
 def with_hidden_secrets(document: Document) -> list[Entry]:
-    """Its entries that hold a secret which only the lines around them show to be one."""
+    """List the entries with a secret that only the lines around them reveal."""
     return [entry for entry in _touched_by_secrets(document) if not find_secrets(entry.raw)]
 
 

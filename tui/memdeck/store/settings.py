@@ -70,12 +70,12 @@ class Settings(NamedTuple):
     """The settings that agents declare for themselves."""
 
     def budget_for(self, agent: str) -> int | None:
-        """The token budget that the person set for this agent, if any."""
+        """Return the token budget that the person set for this agent, if any."""
         budget = self.token_budget
         return budget.get(agent) if isinstance(budget, Mapping) else budget
 
     def mistake(self, key: str, problem: str) -> MemdeckError:
-        """An error that names the line on which `key` is set."""
+        """Return an error that names the line on which `key` is set."""
         setting = re.compile(rf"""(^|[\[{{,.])\s*["']?{re.escape(key)}["']?\s*[=\].]""")
         lines = enumerate(self.text.split("\n"), 1)
         line = next((n for n, text in lines if setting.search(text.partition("#")[0])), 1)
@@ -83,7 +83,7 @@ class Settings(NamedTuple):
 
 
 def absolute(path: Path | str) -> Path:
-    """Made absolute, which for a relative one fails in a folder that has been deleted."""
+    """Make a path absolute. For a relative path, that fails if the current folder is deleted."""
     try:
         return Path(path).absolute()
     except OSError:

@@ -12,8 +12,8 @@ from memdeck.store.document import Source
 from memdeck.store.reading import below, listing, modified
 
 _DEPENDENCIES = ("node_modules", "venv", "vendor", "target", "build", "dist")
-# Searching a whole project is slow, so it may take one part in this many of the time.
-_SEARCH_SHARE = 100
+# Searching a whole project is slow, so the next search waits this many times as long.
+_SEARCH_PAUSE = 100
 
 
 class Shelf:
@@ -59,7 +59,7 @@ class Shelf:
         return self._describe(self.folder / name)
 
     def claim(self, path: Path) -> Source | None:
-        """The source that a scan would find at this path, if a file were there."""
+        """Return the source that a scan would find at this path, if a file were there."""
         parts = rest.split("/") if (rest := below(path, self.folder)) else []
         fits = 0 < len(parts) <= self._depth + 1 and path.name.lower().endswith(self._suffix)
         hidden = not self.as_listed and any(part.startswith(".") for part in parts)
@@ -89,7 +89,7 @@ class NestedFiles(Shelf):
         if time.monotonic() >= self._next_search:
             started = time.thread_time()
             super().scan()
-            self._next_search = time.monotonic() + (time.thread_time() - started) * _SEARCH_SHARE
+            self._next_search = time.monotonic() + (time.thread_time() - started) * _SEARCH_PAUSE
         # A file that memdeck has just written must not wait for the next search.
         claimed = self._claimed.copy().items()
         written = {path: source for path, source in claimed if os.path.lexists(path)}

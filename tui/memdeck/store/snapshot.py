@@ -41,19 +41,19 @@ class Snapshot:
         return iter(self._documents)
 
     def __getitem__(self, source: Source) -> Document:
-        """The document's own source may be another reader's."""
+        """Return a source's document, whose own source may be another reader's."""
         return self.by_path.get(source.path) or Document(source)
 
     def on(self, shelf: Shelf) -> Sequence[Source]:
         return self.shelves.get(shelf, ())
 
     def of(self, agent: str, *roles: Role) -> list[Document]:
-        """The existing files that one agent reads, optionally only those in some roles."""
+        """List the existing files that one agent reads, optionally only those in some roles."""
         sources = (s for s in self.sources.get(agent, ()) if not roles or s.role in roles)
         return [d for d in dict.fromkeys(self.by_path[s.path] for s in sources) if d.exists]
 
     def readers(self, source: Source) -> Sequence[Source]:
-        """The same file as each agent that reads it knows it."""
+        """Return the source of each agent that reads the same file."""
         return self._readers.get(self[source], [source])
 
     @cached_property
@@ -68,6 +68,6 @@ class Snapshot:
         return (entry for document in self for entry in document.entries)
 
     def lasting(self, agent: str) -> list[Entry]:
-        """One agent's live entries, without its session notes, archives and instruction files."""
+        """List an agent's live entries, without session notes, archives and instruction files."""
         entries = (e for d in self.of(agent, *_LASTING) if not d.source.refusal for e in d.entries)
         return [entry for entry in entries if entry.marks.is_active()]

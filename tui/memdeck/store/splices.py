@@ -47,12 +47,10 @@ def find_splices(old: list[str], new: list[str]) -> Iterator[Splice]:
             yield Splice(start, new_start, old[start:stop], new[new_start:new_stop], above, below)
 
 
-def spliced_text(
-    document: Document, splices: list[Splice], *, at_any_cost: bool = False
-) -> str | None:
+def spliced_text(document: Document, splices: list[Splice], *, force: bool = False) -> str | None:
     """Return the text with the splices made, or `None` if the lines of one are not there.
 
-    `at_any_cost` then inserts that splice's new lines near their old place, and removes none.
+    With `force`, such a splice's new lines are inserted near their old place, and none is removed.
     """
     lines = split_lines(document.text)
     finder = _Finder(lines)
@@ -62,7 +60,7 @@ def spliced_text(
         expected, length = splice.old_at + shift, len(splice.old)
         start = finder.locate(splice, done, expected)
         if start is None:
-            if not at_any_cost:
+            if not force:
                 return None
             start, length = finder.locate(splice._replace(old=[]), done, expected) or done, 0
         result += lines[done:start] + splice.new

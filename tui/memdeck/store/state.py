@@ -10,11 +10,13 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from itertools import islice
 from pathlib import Path
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 
 from memdeck.store.database import Database
-from memdeck.store.purge import Purge
 from memdeck.text.digest import digest
+
+if TYPE_CHECKING:
+    from memdeck.store.purge import Purge
 
 Body = TypeVar("Body")
 
@@ -81,12 +83,12 @@ class State:
 
     @property
     def shared(self) -> State:
-        """For what belongs to every project."""
+        """The state that belongs to every project."""
         return self.of(Path())
 
     @contextmanager
     def transaction(self) -> Iterator[sqlite3.Connection]:
-        """Also notes how this project's folder looks, to recognise it under another name."""
+        """Write all or nothing, and record the folder's landmarks, to notice a rename."""
         is_nested = self.database.is_writing
         with self.database.transaction() as db:
             yield db
@@ -105,7 +107,7 @@ class State:
         return self._select(kind, "AND key = ?", key).get(key)
 
     def all(self, kind: Records[Body]) -> dict[str, Body]:
-        """Oldest first."""
+        """Return the records of one kind by key, oldest first."""
         return self._select(kind, "ORDER BY rowid")
 
     def put(self, kind: Records[Any], records: Mapping[str, object]) -> None:
@@ -139,7 +141,7 @@ class State:
                 db.executemany("DELETE FROM records WHERE (project, kind, key) = (?, ?, ?)", rows)
 
     def projects(self) -> list[KnownProject]:
-        """Every project that has history or records, this one included."""
+        """List every project that has history or records, this one included."""
         known = self.database.query(
             lambda path, marks: KnownProject(Path(os.fsdecode(path)), frozenset(marks.split())),
             "SELECT path, landmarks FROM projects ORDER BY project",
@@ -201,7 +203,7 @@ class State:
 
 
 def landmarks(folder: Path) -> list[str]:
-    """What a rename keeps and another folder hardly shares: its items' names and exact times."""
+    """Return digests of a folder's items, by which it is recognised after a rename."""
     marks = []
     with suppress(OSError), os.scandir(folder) as items:
         own = folder.stat()
@@ -213,7 +215,7 @@ def landmarks(folder: Path) -> list[str]:
 
 
 def expect(value: Any, kind: type[Body]) -> Body:
-    """For reading a record: the value, if it has that type."""
+    """Return a value from a stored record, or raise `TypeError` if it has another type."""
     if not isinstance(value, kind):
         raise TypeError(f"expected {kind.__name__}")
     return value
@@ -224,5 +226,5 @@ def expect_all(values: Any, kind: type[Body]) -> list[Body]:
 
 
 def _storable(text: str) -> str:
-    """SQLite refuses the surrogates that stand for a path's undecodable bytes."""
+    """Escape a path's undecodable bytes, which SQLite would refuse."""
     return text if text.isascii() else os.fsencode(text).decode(errors="backslashreplace")
