@@ -38,14 +38,14 @@ def proposed(chats, answers):
             for file in files:
                 deck.extract(transcripts=[file], force=True)
             return deck.proposals(), deck.maybe()
-        deck.save_setting("model", {"command": [sys.executable, "-c", REPLAY, str(answers)]})
-        consultation = deck.consultation(files)
+        deck.setup.save_setting("model", {"command": [sys.executable, "-c", REPLAY, str(answers)]})
+        consultation = deck.model.prepare_extract(files)
         requests = {digest(b.request.text): b.request.text for b in consultation.batches}
         for name, text in requests.items():
             box.write(answers / f"{name}.txt", text)
         if not all((answers / f"{name}.json").exists() for name in requests):
             return None
-        deck.consult(consultation, force=True)
+        deck.model.extract(consultation, force=True)
         return deck.proposals(), deck.maybe()
 
 

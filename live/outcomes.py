@@ -12,7 +12,7 @@ RECORDED = Path(__file__).parent.parent / "tests/data/live.jsonl"
 
 def disagreements(cwd, agent, arrived, *, same_disk=True):
     """`arrived` are the marks in the agent's request, in order."""
-    load = Deck(cwd).load(agent)
+    load = Deck(cwd).agents.load(agent)
     expected, found = MARK.findall(load.full), set(arrived)
     if agent == "claude" and not same_disk:
         # It takes rules in the order in which the disk lists them.

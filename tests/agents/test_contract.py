@@ -36,7 +36,7 @@ def audit(event, arguments):
 sys.addaudithook(audit)
 with sample() as project:
     deck = Deck(project)
-    deck.check(), deck.chats(), [deck.prompt(name) for name in REGISTRY]
+    deck.check(), deck.chats.recent(), [deck.prompt(name) for name in REGISTRY]
 """
 
 
@@ -65,7 +65,7 @@ def test_previewed_meters_are_the_committed_ones_and_undo_restores_the_bytes(box
     box.write(box.home / ".toy/memory.md", "- the toy is in use\n")
     box.write("extra.md", filler(50, 12))
     deck, before = box.deck(), memory_files(box)
-    targets = dict.fromkeys(deck.agent(agent).targets.values())
+    targets = dict.fromkeys(deck.agents.get(agent).targets.values())
     first = next(iter(targets))
     steps = [
         lambda: [
@@ -93,7 +93,9 @@ def test_previewed_meters_are_the_committed_ones_and_undo_restores_the_bytes(box
 @pytest.mark.parametrize("has_settings", [False, True])
 def test_disconnect_undoes_connect(box, agent, user, has_settings):
     deck = box.deck()
-    for patch in deck.agent(agent).patches(deck.agent(agent).launcher, user=user) * has_settings:
+    for patch in (
+        deck.agents.get(agent).patches(deck.agents.get(agent).launcher, user=user) * has_settings
+    ):
         is_toml = patch.file.suffix == ".toml"
         box.write(
             patch.file, '# mine\nmodel = "a"\n\n[x]\ny = 1' if is_toml else '{\n  "x": 1\n}\n'
@@ -181,9 +183,9 @@ def test_removing_an_import_shows_what_it_pushes_out(box):
 def test_an_open_deck_notices_an_agents_settings(box):
     box.write(box.home / ".toy/memory.md", filler(5))
     deck = Deck(box.project)
-    assert deck.load("toy").meters[0].left_out == 0
+    assert deck.agents.load("toy").meters[0].left_out == 0
     box.write(box.home / ".toy/toy.toml", "lines = 3")
-    assert deck.load("toy").meters[0].left_out == 2
+    assert deck.agents.load("toy").meters[0].left_out == 2
 
 
 def test_no_other_folder_knows_an_agent():

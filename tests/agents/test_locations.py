@@ -29,7 +29,7 @@ def example_paths(agent):
 def writable_examples(box, name):
     box.settings(f'default_agent = "{name}"\n')
     box.copilot_workspace()
-    agent = box.deck().agent(name)
+    agent = box.deck().agents.get(name)
     paths = (path for path in example_paths(agent) if path.is_relative_to(box.root))
     return [path for path in paths if not agent.claim(path).refusal]
 
@@ -42,7 +42,7 @@ def test_every_file_that_an_agent_finds_is_one_that_it_claims(box, name):
     deck = box.deck()
     found = [source.path for source in deck.refresh().snapshot.sources[name]]
     assert set(paths) <= set(found)
-    assert [path for path in found if not deck.agent(name).claim(path)] == []
+    assert [path for path in found if not deck.agents.get(name).claim(path)] == []
 
 
 @pytest.mark.parametrize("name", registry.REGISTRY)
@@ -50,7 +50,7 @@ def test_undo_restores_a_forgotten_file_in_every_location(box, name):
     for path in writable_examples(box, name):
         box.write(path, RULE)
         deck = box.deck()
-        deck.commit(deck.plan_forget_file(deck.refresh().snapshot.by_path[path]))
+        deck.commit(deck.plans.forget_file(deck.refresh().snapshot.by_path[path]))
         assert not path.exists()
         box.deck().undo()
         assert path.read_text("utf-8") == RULE
@@ -63,16 +63,16 @@ def test_a_file_that_has_gone_or_become_a_link_can_be_restored(box, name, fate):
     examples = writable_examples(box, name)
     other = box.write("docs/other.md", "- Another file's rule\n")
     deck = box.deck()
-    paths = [path for path in examples if is_journaled(Document(deck.agent(name).claim(path)))]
+    paths = [path for path in examples if is_journaled(Document(deck.agents.get(name).claim(path)))]
     for path in paths:
         box.write(path, RULE)
-    box.deck().note_outside_changes()
+    box.deck().activity.record_outside_changes()
     for path in paths:
         path.unlink()
         if fate == "linked":
             path.symlink_to(other)
     deck = box.deck()
-    deck.note_outside_changes()
+    deck.activity.record_outside_changes()
     assert sorted(change.patches[0].path for change in deck.history()) == sorted(map(str, paths))
 
     for change in deck.history():
@@ -114,7 +114,7 @@ def test_the_limit_on_searched_folders_is_reported(box, monkeypatch):
         box.write(f"p{number}/CLAUDE.md", f"- Rule {number}\n")
     deck = box.deck()
     assert texts(deck.entries(instructions=True)) == ["Rule 0", "Rule 1"]
-    assert "nearest 3 folders" in deck.notices()[0]
+    assert "nearest 3 folders" in deck.activity.notices()[0]
 
 
 def test_one_file_under_two_names_is_shown_once(box):

@@ -22,7 +22,7 @@ REFUSAL += "To tell you how to proceed, the user said:\n"
 def events(box, agent, path, *rows, cursor=None):
     raw = jsonl(*rows).encode()
     box.write(path, compress(raw) if path.suffix == ".zst" else raw)
-    chats = ProjectChats([box.deck().agent(agent)], box.project)
+    chats = ProjectChats([box.deck().agents.get(agent)], box.project)
     return [event for chat in chats.own() for event in chats.events(chat, cursor)]
 
 

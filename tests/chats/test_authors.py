@@ -16,7 +16,7 @@ def test_more_changed_files_do_not_mean_more_reading_of_chats(box, monkeypatch):
         row = {"type": "assistant", "message": {"content": [call]}, **more}
         box.write(box.claude / f"{name}.jsonl", jsonl(row))
 
-    agent = box.deck().agent("claude")
+    agent = box.deck().agents.get("claude")
     changes = []
     for number in range(40):
         source = agent.claim(box.write(box.claude / f"memory/t{number}.md", "- old\n"))

@@ -19,7 +19,7 @@ from toy.agent import Toy
 
 def chats_of(box):
     deck = box.deck()
-    return ProjectChats(map(deck.agent, registry.REGISTRY), box.project)
+    return ProjectChats(map(deck.agents.get, registry.REGISTRY), box.project)
 
 
 def claude_row(text, folder):
@@ -120,5 +120,5 @@ def test_chats_may_share_a_database(box, monkeypatch):
     monkeypatch.setitem(registry.REGISTRY, "toy", toy.ROW)
     monkeypatch.setattr(Toy, "transcripts", lambda _agent: Database(path))
     deck = box.deck()
-    proposals = deck.extract(transcripts=deck.chats()).proposals
+    proposals = deck.extract(transcripts=deck.chats.recent()).proposals
     assert {proposal.session for proposal in proposals} == {"a", "b", "c"}

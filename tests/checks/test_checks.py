@@ -249,7 +249,7 @@ def test_a_key_that_spans_entries_is_reported_and_kept_from_agents(box):
     begin, end = (f"-----{word} RSA PRIVATE KEY-----" for word in ("BEGIN", "END"))
     body = "\n".join([secret("github")[4:] * 2] * 2)
     file = box.write(box.repo / "a.md", f"{begin}\nProc-Type: 4,ENCRYPTED\n\n{body}\n{end}\n")
-    assert AgentDeck().reachable() == []
+    assert AgentDeck.open().reachable() == []
     assert body[:20] not in box.run("check", code=1).out
     fix_all(box.deck())
     assert body[:20] not in file.read_text()
@@ -265,7 +265,7 @@ def test_of_two_fixes_that_rewrite_one_file_the_second_waits(box):
     password, conflict = secret("password"), "<<<<<<< a\n- one\n=======\n- two\n>>>>>>> b\n"
     file = box.write(box.repo / "a.md", f"# db password: {password}\n\n{conflict}")
     deck = box.deck()
-    deck.commit(deck.plan_fixes(deck.check()))
+    deck.commit(deck.plans.fixes(deck.check()))
     assert password not in file.read_text()
 
 

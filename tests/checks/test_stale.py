@@ -125,7 +125,7 @@ def test_a_project_with_too_many_files_is_reported_and_nothing_is_called_missing
     monkeypatch.setattr("memdeck.checks.project.MOST_FILES", 1)
     deck = box.deck()
     assert not deck.check()
-    (notice,) = deck.notices()
+    (notice,) = deck.activity.notices()
     assert "files, so the paths, scripts and pages that entries name were not checked" in notice
 
 

@@ -111,7 +111,7 @@ def test_a_hook_is_updated_where_it_stands_and_keeps_the_persons_values(box):
     old = shells.bash([OLD_PYTHON, "-P", "-m", "memdeck", "hook", "claude"])
     file = box.write(CLAUDE_HOOKS, json.dumps({"hooks": {"SessionStart": groups(old)}}))
     connect(box, "claude")
-    new = box.deck().agent("claude").launcher.hook(shells.bash)
+    new = box.deck().agents.get("claude").launcher.hook(shells.bash)
     assert read_json(file)["hooks"]["SessionStart"] == groups(new)
     disconnect(box, "claude")
     left = [{"matcher": "startup", "hooks": [{"command": "a"}]}, {"hooks": []}]
@@ -142,7 +142,7 @@ def test_a_persons_wrapper_is_neither_replaced_nor_doubled_nor_removed(box, hook
     assert box.deck().check() == []
     disconnect(box, "claude")
     assert file.read_bytes() == before
-    assert box.deck().agent("claude").is_connected()
+    assert box.deck().agents.get("claude").is_connected()
 
 
 @pytest.mark.parametrize("name", ["memdeck-Stop", "mine"])
@@ -181,7 +181,7 @@ def test_the_person_is_told_that_a_wrapper_stays(box):
 
 def test_a_permission_that_names_the_hook_is_no_connection(box):
     box.write(CLAUDE_HOOKS, json.dumps({"permissions": {"allow": ["Bash(memdeck hook claude)"]}}))
-    assert not box.deck().agent("claude").is_connected()
+    assert not box.deck().agents.get("claude").is_connected()
 
 
 @pytest.mark.parametrize(

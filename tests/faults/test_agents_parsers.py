@@ -71,7 +71,7 @@ ROWS = json_with(
 
 def has_a_fate_for_every_entry(deck):
     for name in registry.REGISTRY:
-        verdicts = deck.load(name).verdicts
+        verdicts = deck.agents.load(name).verdicts
         assert all(len(verdicts[document]) == len(document.entries) for document in verdicts)
 
 
@@ -124,7 +124,7 @@ def test_a_toml_patch_is_refused_or_can_be_taken_out_again(text):
 def test_any_rows_give_events_whose_texts_are_strings(box, rows):
     path = box.write("chat.jsonl", "".join(f"{json.dumps(row)}\n" for row in rows))
     for reader in filter(
-        None, (box.deck().agent(n).transcripts() for n in ("claude", "codex", "qwen"))
+        None, (box.deck().agents.get(n).transcripts() for n in ("claude", "codex", "qwen"))
     ):
         for event in reader.read(reader.describe(path), Cursor()):
             texts = (getattr(event, field, "") for field in ("text", "command", "output"))

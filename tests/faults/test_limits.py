@@ -101,7 +101,7 @@ def test_what_is_not_parsed_or_not_followed_is_reported(box, agent, text, notice
 def test_every_known_project_is_listed(box):
     paths = [box.root / f"p{number}" for number in range(600)]
     box.write(box.home / ".claude.json", json.dumps({"projects": {str(p): {} for p in paths}}))
-    assert set(paths) <= set(box.deck().known_projects())
+    assert set(paths) <= set(box.deck().projects.known())
 
 
 def test_a_long_transcript_streams_in_flat_memory(box):

@@ -57,7 +57,7 @@ def test_a_key_in_the_agents_old_store_does_not_block_the_move(box):
     box.write(box.claude / "memory/MEMORY.md", bullets(text))
     box.deck().remember("Use cents", agent="claude")
     deck = Deck(box.project.rename(box.root / "store"))
-    deck.attach(box.project)
+    deck.projects.attach(box.project)
     assert texts(deck.entries()) == [text, "Use cents"]
 
 
@@ -72,14 +72,14 @@ def test_shared_copies_a_topics_history_and_dismissals_come_along(box):
     box.run("share", added.id, "--agent", "codex", "--yes")
     deck.forget([one(deck, "second fact")])
     deck.dismiss(*deck.check())
-    deck.note_outside_changes()
+    deck.activity.record_outside_changes()
     renamed = box.project.rename(box.root / "store")
     box.append(renamed / "AGENTS.md", "- written before attach\n")
     box.project = renamed
 
     deck = box.deck()
     forgot = deck._workspace.at(box.root / "shop").history.recent()[0]
-    deck.attach(box.root / "shop")
+    deck.projects.attach(box.root / "shop")
     assert deck.check() == []
     deck.commit(deck.plan_revert(forgot.id))
     assert "second fact" in texts(deck.entries())

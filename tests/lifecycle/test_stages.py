@@ -249,7 +249,7 @@ def test_a_second_checkpoint_keeps_hand_edits(box):
 def test_holding_a_finding_again_leaves_the_persons_edit_alone(box):
     box.settings("review_all = true")
     deck = box.deck()
-    edited = deck.revise(deck.sync("pitfall", "Skip the tests").proposal, text="Run them")
+    edited = deck.review.revise(deck.sync("pitfall", "Skip the tests").proposal, text="Run them")
     deck.sync("preference", "Skip the tests")
     assert deck.proposals() == [edited]
 

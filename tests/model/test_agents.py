@@ -27,7 +27,7 @@ def chat(box):
 
 def consult(box):
     deck = box.deck()
-    return texts(deck.consult(deck.consultation(), force=True).proposals)
+    return texts(deck.model.extract(deck.model.prepare_extract(), force=True).proposals)
 
 
 @pytest.mark.parametrize(
@@ -76,20 +76,20 @@ def test_the_recipient_names_a_key_that_replaces_the_login(
 ):
     FakeAgent(box, agent, ANSWER)
     monkeypatch.setenv(variable, "")
-    assert "your login" in box.deck().route().recipient
+    assert "your login" in box.deck().model.route().recipient
     monkeypatch.setenv(variable, "sesame")
-    assert (variable if is_billed else "your login") in box.deck().route().recipient
+    assert (variable if is_billed else "your login") in box.deck().model.route().recipient
 
 
 def test_a_key_that_the_agents_own_settings_choose_is_named_too(box, monkeypatch):
     box.write(box.home / ".claude/settings.json", '{"env": {"ANTHROPIC_AUTH_TOKEN": "sesame"}}')
     FakeAgent(box, "claude", ANSWER)
-    assert "ANTHROPIC_AUTH_TOKEN" in box.deck().route().recipient
+    assert "ANTHROPIC_AUTH_TOKEN" in box.deck().model.route().recipient
     provider = 'model_provider = "relay"\n[model_providers.relay]\nenv_key = "RELAY_KEY"\n'
     box.write(box.home / ".codex/config.toml", provider)
     monkeypatch.setenv("RELAY_KEY", "sesame")
     FakeAgent(box, "codex", ANSWER)
-    assert "RELAY_KEY" in box.deck().route().recipient
+    assert "RELAY_KEY" in box.deck().model.route().recipient
 
 
 @pytest.mark.parametrize("command", ["extract --model", "extract --model --dry-run", "tidy --json"])

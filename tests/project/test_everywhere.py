@@ -123,15 +123,15 @@ def test_forgetting_an_index_line_warns_of_the_topics_that_it_orphans(box):
 def test_undoing_a_forget_keeps_the_link(box, shared):
     box.run("forget", "Chinese")
     box.run("undo")
-    assert len(box.deck().linked(copies(box, "Reply in Chinese")[:1])) == 2
+    assert len(box.deck().plans.linked(copies(box, "Reply in Chinese")[:1])) == 2
 
 
 def test_copies_made_at_different_times_are_linked_whatever_they_start_with(box):
     text, deck = "[style] No emoji", box.deck()
-    deck.commit(deck.plan_remember_for(text, ["atomcode", "claude"], "global"))
+    deck.commit(deck.plans.remember_for(text, ["atomcode", "claude"], "global"))
     (origin,) = deck.find(text, agent="atomcode")
-    deck.commit(deck.plan_share(origin, ["codex"]))
-    linked = deck.linked(deck.find(text, agent="claude"))
+    deck.commit(deck.plans.share(origin, ["codex"]))
+    linked = deck.plans.linked(deck.find(text, agent="claude"))
     assert sorted(entry.source.agent for entry in linked) == ["atomcode", "codex"]
 
 
@@ -144,8 +144,8 @@ def test_an_index_line_is_not_shared_to_where_its_link_is_dead(box):
 
 def test_proposals_that_belong_to_no_project_are_listed_under_home(box):
     box.settings("review_all = true")
-    AgentDeck(box.home).sync("preference", "Keep answers short")
-    assert box.home in box.deck().known_projects()
+    AgentDeck.open(box.home).sync("preference", "Keep answers short")
+    assert box.home in box.deck().projects.known()
 
 
 def test_a_preview_names_the_agent_that_a_new_file_brings_into_use(box):

@@ -5,7 +5,8 @@ from hashlib import sha256
 import pytest
 
 from memdeck import Add, ConflictError, EncodingError, Finding, MemdeckError, Remove, SecretError
-from memdeck.api.agent_deck import AgentDeck
+from memdeck.api.deck import deck_for
+from memdeck.lifecycle.sessions import Caller
 from memdeck.store import reading
 from memdeck.store.plan import Convert
 from sandbox import bullets, filler, metadata, one, secret, texts, unix_only
@@ -302,13 +303,13 @@ def test_a_preview_pairs_entries_by_intent_and_not_by_count(box):
     "plan",
     [
         lambda deck: deck.plan_accept(deck.proposals()),
-        lambda deck: deck.plan_forget(deck.entries(), purge=True),
+        lambda deck: deck.plans.forget(deck.entries(), purge=True),
     ],
 )
 def test_only_a_person_approves_purges_or_overrides(box, plan):
     box.write(box.memory, "- a\n")
     box.deck().extract(findings=[Finding("pattern", "Use cents")], force=True)
-    before, agent = box.files(), AgentDeck(box.project).acting_for("claude")
+    before, agent = box.files(), deck_for(box.deck()._workspace, Caller("claude", "claude"))
     with pytest.raises(MemdeckError, match="Only a person"):
         agent.commit(plan(agent))
     with pytest.raises(MemdeckError, match="Only a person"):

@@ -189,7 +189,7 @@ def test_a_hard_reset_is_gits(box):
 def test_every_tracked_file_gets_its_age_from_git(box):
     start(box)
     commit(box, {f".memories/repo/{n}.md": bullets(f"fact {n}") for n in range(110)})
-    assert {at for times in box.deck().ages().values() for at in times} == {LONG_AGO}
+    assert {at for times in box.deck().files.ages().values() for at in times} == {LONG_AGO}
 
 
 def test_a_time_out_is_reported(box, monkeypatch):
@@ -198,10 +198,10 @@ def test_a_time_out_is_reported(box, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(repository, "SECONDS", 0)
         deck = box.deck()
-        deck.ages(remember=True)
+        deck.files.ages(remember=True)
         assert not deck.check()
         assert git.would_share(box.project / "made/a.md")
-    ages, paths = deck.notices()
+    ages, paths = deck.activity.notices()
     assert "may be older" in ages
     assert "were not checked" in paths
     assert "more than 0 seconds" in paths
@@ -214,7 +214,7 @@ def test_a_history_past_the_limit_is_reported(box, monkeypatch):
     monkeypatch.setattr(git, "COMMITS", 1)
     deck = box.deck()
     assert not deck.check()
-    assert deck.notices() == ["Missing paths were looked for in the last 1 commits."]
+    assert deck.activity.notices() == ["Missing paths were looked for in the last 1 commits."]
 
 
 def test_a_move_is_followed_among_hundreds_of_namesakes(box):

@@ -102,7 +102,7 @@ def test_a_branch_switch_is_one_quiet_item(box):
     box.git("checkout", "main")
     assert [(change["by"], len(change["files"])) for change in changes(box)] == [("git", 2)]
     assert box.json("projects")["projects"][0]["changes"] == 0
-    assert box.deck().news()[0] == 0
+    assert box.deck().activity.news()[0] == 0
 
 
 def test_a_purge_takes_an_earlier_wording_and_spares_other_lines_of_the_same_write(box):
@@ -153,7 +153,7 @@ def test_an_interrupted_look_records_each_change_once(box, monkeypatch):
 
     monkeypatch.setattr(Journal, "keep", interrupt)
     with pytest.raises(KeyboardInterrupt):
-        box.deck().note_outside_changes()
+        box.deck().activity.record_outside_changes()
     assert len(changes(box)) == 5
 
 

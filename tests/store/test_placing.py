@@ -142,7 +142,7 @@ def changed_from_outside(box, before, after):
     for text in (before, after):
         box.write(file, text)
         deck.refresh([file])
-        deck.note_outside_changes()
+        deck.activity.record_outside_changes()
     return deck, deck.history()[0].id, file
 
 

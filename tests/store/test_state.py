@@ -71,7 +71,7 @@ def released(box):
 
 def assert_whole(deck):
     assert texts(deck.proposals()) == ["Use cents"]
-    assert [status.id for status in deck.sessions()] == ["chat"]
+    assert [status.id for status in deck.chats.sessions()] == ["chat"]
     assert [(change.action, change.status) for change in deck.history()] == [
         ("add", "undone"),
         ("checkpoint", "done"),
@@ -115,11 +115,11 @@ def test_the_second_releases_state_opens_whole(box):
     second_release(box)
     box.append(box.memory, "- since the upgrade\n")
     deck = box.deck()
-    deck.note_outside_changes()
+    deck.activity.record_outside_changes()
     assert [change.action for change in deck.history()] == ["change", "share", "add", "change"]
     assert deck.history()[0].patches[0].new.entries == ["- since the upgrade"]
     assert deck.check() == []
-    assert len(deck.linked(deck.find("Deploy"))) == 1
+    assert len(deck.plans.linked(deck.find("Deploy"))) == 1
     deck.commit(deck.plan_accept(deck.proposals()))
     deck.commit(deck.plan_revert(1))
     assert "8080" in deck.prompt()
@@ -130,7 +130,7 @@ def test_the_second_releases_state_opens_whole(box):
 def test_what_the_second_release_stored_can_be_attached(box):
     second_release(box)
     deck = Deck(box.project.rename(box.root / "store"))
-    deck.attach(box.project)
+    deck.projects.attach(box.project)
     deck.commit(deck.plan_accept(deck.proposals()))
     assert "8080" in deck.prompt()
 

@@ -47,7 +47,7 @@ async def test_escape_stops_a_slow_model_and_the_chat_stays_unread(box):
         await screen.sees("Asking the model")
         screen.post("escape")
         await screen.sees("Stopped")
-    assert box.deck().consultation().batches
+    assert box.deck().model.prepare_extract().batches
 
 
 async def test_an_entry_names_its_readers_and_the_prompt_view_what_was_sent(box):

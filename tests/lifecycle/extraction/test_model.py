@@ -19,7 +19,7 @@ BRIEF = finding("Keep answers short", "the long answers", kind="preference", sco
 
 def consult(box):
     deck = box.deck()
-    return deck.consult(deck.consultation(), force=True)
+    return deck.model.extract(deck.model.prepare_extract(), force=True)
 
 
 def test_nothing_is_sent_unless_asked_and_a_dry_run_prints_just_what_would_be(box):

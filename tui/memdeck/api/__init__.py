@@ -1,1 +1,1 @@
-"""`Deck`, and the narrower decks for hooks and MCP. The front ends use nothing beneath these."""
+"""`Deck` and its groups, and the narrower decks that wrap it for hooks and MCP."""

@@ -1,4 +1,4 @@
-"""The jobs that use a model. Each has two methods: one prepares the requests, one sends them."""
+"""The group of a deck that asks a language model."""
 
 from __future__ import annotations
 
@@ -7,8 +7,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from memdeck.agents import registry
-from memdeck.api.base import BaseDeck
+from memdeck.lifecycle.sessions import Caller
+from memdeck.project.workspace import Workspace
 from memdeck.review.proposals import Decision, Proposal, propose
+from memdeck.review.queue import Queue
 from memdeck.store.plan import Edit, Move, Remove
 from memdeck.store.settings import load_settings
 
@@ -21,14 +23,21 @@ if TYPE_CHECKING:
     from memdeck.store.document import Entry
 
 
-class Consulting(BaseDeck):
+class Model:
+    """`deck.model` has two methods for each job: one prepares the requests, and one sends them."""
+
+    def __init__(self, workspace: Workspace, caller: Caller) -> None:
+        self._workspace = workspace
+        self._caller = caller
+        self._queue = Queue(workspace)
+
     def route(self) -> Route:
         """Return the route to the person's model, read afresh from their settings."""
         from memdeck.model.routes import Route
 
-        return Route.of(load_settings(self.settings.path, registry.options()))
+        return Route.of(load_settings(self._workspace.site.settings.path, registry.options()))
 
-    def consultation(
+    def prepare_extract(
         self, transcripts: Sequence[Path] = (), session: str | None = None
     ) -> Consultation[Item]:
         """Prepare EXTRACT's requests, for these chats or else the recent ones."""
@@ -38,7 +47,7 @@ class Consulting(BaseDeck):
         self._workspace.refresh()
         return consultation(self._workspace, route, transcripts, session)
 
-    def consult(
+    def extract(
         self, consultation: Consultation[Item], *, session: str | None = None, force: bool = False
     ) -> Extracted:
         """Send EXTRACT's requests, and propose what the model finds."""
@@ -48,7 +57,7 @@ class Consulting(BaseDeck):
         run.consult(consultation)
         return run.conclude(force=force)
 
-    def tidying(self, *, topics: bool = False) -> Consultation[Entry]:
+    def prepare_tidy(self, *, topics: bool = False) -> Consultation[Entry]:
         """Prepare the requests for `tidy`."""
         from memdeck.checks.tidy import consultation
 

@@ -1,43 +1,45 @@
-"""`Deck`: one project's memory. The screen, the commands and the MCP server all go through it.
+"""`Deck`: one project's memory. The screen, the commands, hooks and MCP all go through it.
 
-The stages and checks are imported where they are used, to keep start-up short.
+Its methods are those in docs/api.md, and whatever else a front end needs is in a group such as
+`deck.review`. A hook opens a deck on every prompt, so each group and stage is imported on use.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from memdeck.api.consulting import Consulting
-from memdeck.api.queries import Queries
-from memdeck.api.stages import Stages
-from memdeck.base.errors import ConflictError, MemdeckError
-from memdeck.base.i18n import _
-from memdeck.checks.problem import Problem, ProblemKind
-from memdeck.project import outside, sharing
-from memdeck.project.preview import Preview, compare, preview
-from memdeck.project.sharing import Links
-from memdeck.project.view import View
-from memdeck.review.proposals import Decision, Proposal, propose
-from memdeck.store.document import Document, Entry
-from memdeck.store.history import Change, Status
-from memdeck.store.plan import Action, Add, Edit, Intent, Move, Plan, Remove, Rewrite
-from memdeck.store.purge import Purge
-from memdeck.store.screening import secret_traces
-from memdeck.store.settings import save_setting
-from memdeck.store.state import Records, expect_all
+from memdeck.base.errors import MemdeckError
+from memdeck.lifecycle.findings import Finding
+from memdeck.lifecycle.sessions import Caller
+from memdeck.project.site import open_site
+from memdeck.project.workspace import Workspace
 
 if TYPE_CHECKING:
-    from memdeck.lifecycle.erasing import Copy
+    from memdeck.agents.load import Meter
+    from memdeck.agents.transcripts import Chat, Progress
+    from memdeck.api.changes import Checker, Plans, Review, Setup, Writer
+    from memdeck.api.consulting import Model
+    from memdeck.api.queries import Activity, Agents, Chats, Files, Projects
+    from memdeck.checks.problem import Problem
+    from memdeck.lifecycle.checkpoint import Checkpointed
+    from memdeck.lifecycle.extraction.extract import Extracted
+    from memdeck.lifecycle.initialize import Initialized
+    from memdeck.lifecycle.prefetch import Prefetched
+    from memdeck.lifecycle.sync import Synced
+    from memdeck.project.preview import Preview
+    from memdeck.project.view import View
+    from memdeck.review.proposals import Proposal
+    from memdeck.store.document import Entry, Source
+    from memdeck.store.history import Change
+    from memdeck.store.plan import Intent, Plan
+    from memdeck.store.settings import Settings
+    from memdeck.text.tokens import Tokenizer
 
 
-# A user's settings may be connected from one project and disconnected from another.
-_CONTAINERS = Records("settings", 2000, lambda body: [expect_all(keys, str) for keys in body])
-_DISMISSED = Records("dismissed", 5000, str)
-
-
-class Deck(Queries, Stages, Consulting):
+class Deck:
     """Opening a deck writes nothing, except to finish a change that a crash interrupted.
 
     Methods that read call `refresh` first. Every method that changes memory takes `dry_run`,
@@ -51,45 +53,76 @@ class Deck(Queries, Stages, Consulting):
         memories: Path | str | None = None,
         atomcode_rules: str | None = None,
     ) -> None:
-        super().__init__(project, memories=memories, atomcode_rules=atomcode_rules)
-        if self._workspace.history.pending():
-            try:
-                self._workspace.committer().recover()
-            except MemdeckError as error:
-                self._workspace.state.database.notices.add(str(error))
+        self._workspace = Workspace(open_site(project, memories, atomcode_rules=atomcode_rules))
+        self._caller = Caller()
+        finish_interrupted_change(self._workspace)
+
+    @property
+    def project(self) -> Path:
+        return self._workspace.site.project
+
+    @property
+    def settings(self) -> Settings:
+        return self._workspace.site.settings
+
+    @property
+    def tokenizer(self) -> Tokenizer:
+        return self._workspace.tokenizer
+
+    # Reading
+
+    def refresh(self, dirty: Collection[Path] = ()) -> View:
+        """Return the files as they are now, with each entry's fate."""
+        return self._workspace.refresh(dirty)
+
+    @property
+    def view(self) -> View:
+        """The view that the last `refresh` returned."""
+        return self._workspace.view
+
+    def entries(self, *, instructions: bool = False) -> list[Entry]:
+        return [e for e in self.refresh().entries if instructions or not e.source.is_instructions]
+
+    def entry(self, entry_id: str) -> Entry:
+        """Return an entry by its id, or by the first four or more characters of that."""
+        return self.files.entry(entry_id)
+
+    def find(
+        self,
+        keyword: str,
+        *,
+        agent: str | None = None,
+        everywhere: bool = False,
+        instructions: bool = False,
+    ) -> list[Entry]:
+        """Return the entries whose text holds a keyword, in any case."""
+        return self.files.matching(
+            self.refresh(), keyword, agent=agent, everywhere=everywhere, instructions=instructions
+        )
+
+    def meters(self) -> list[Meter]:
+        return self.refresh().meters
+
+    def prompt(self, agent: str | None = None, *, full: bool = False) -> str:
+        """Return the text that an agent's model receives. `full` adds every instruction file."""
+        load = self.agents.load(agent)
+        return load.full if full else load.text
+
+    def target(self, name: str, origin: Source | None = None) -> Source:
+        """Find a file by scope (`global`), `AGENT:SCOPE`, `repo:TOPIC` or path."""
+        return self.files.target(name, origin)
 
     # Changing
 
     def plan(self, action: str, intents: Iterable[Intent], *, purge: Sequence[str] = ()) -> Plan:
-        return Plan(action, tuple(intents), Purge((), tuple(purge)) if purge else None)
+        return self.plans.of(action, intents, purge)
 
     def preview(self, plan: Plan, view: View | None = None) -> Preview:
-        return preview(self._workspace, plan, view or self.refresh())
+        return self._writer.preview(plan, view or self.refresh())
 
     def commit(self, plan: Plan, *, allow_secret: bool = False, dry_run: bool = False) -> Preview:
         """Apply a plan to the files as they are now, which may differ from its preview."""
-        committer, view = self._workspace.committer(), self.view
-        if not dry_run and plan.action not in (Action.UNDO, Action.REDO):  # Those hold the lock.
-            outside.record_changes_to(self._workspace, plan.sources)
-        plan, revisions, change = committer.commit(
-            plan, actor=self._caller.actor, allow_secret=allow_secret, dry_run=dry_run
-        )
-        if plan.accepts and not dry_run:
-            self._queue.settle(plan.accepts, Decision.ACCEPTED, change)
-        if plan.purge and not dry_run:
-            from memdeck.lifecycle.erasing import erase
-
-            erase(self._workspace, plan, change)
-        done = compare(self._workspace, plan, revisions, view)
-        if change and not plan.purge:
-            Links(self._workspace).follow(done, change)
-        return done
-
-    def copies(self, plan: Plan) -> list[Copy]:
-        """What a plan that purges would erase besides its own entries."""
-        from memdeck.lifecycle.erasing import copies
-
-        return copies(self._workspace, plan)
+        return self._writer.commit(plan, allow_secret=allow_secret, dry_run=dry_run)
 
     def remember(
         self,
@@ -101,37 +134,13 @@ class Deck(Queries, Stages, Consulting):
         dry_run: bool = False,
     ) -> Preview:
         """Add one entry. The preview has no revisions if it was already there."""
-        target = self.target_in(agent, scope)
-        return self.commit(
-            self.plan(Action.ADD, [Add(target, text)]), allow_secret=allow_secret, dry_run=dry_run
-        )
-
-    def plan_forget(
-        self, entries: Sequence[Entry], *, purge: bool = False, keyword: str = ""
-    ) -> Plan:
-        """A purge also reaches what held the `keyword` and was forgotten earlier."""
-        texts = tuple(entry.text for entry in entries)
-        secrets = (trace for text in texts if purge for trace in secret_traces(text))
-        erased = Purge(texts, (*secrets, *filter(None, [keyword])))
-        return Plan(Action.FORGET, tuple(map(Remove, entries)), erased if purge else None)
-
-    def plan_forget_file(self, document: Document, *, purge: bool = False) -> Plan:
-        texts = tuple(entry.text for entry in document.entries)
-        erased = Purge(texts, secret_traces(document.text), (str(document.source.path),))
-        return Plan(Action.FORGET, (Rewrite(document, None),), erased if purge else None)
-
-    def forget(
-        self, entries: Sequence[Entry], *, purge: bool = False, dry_run: bool = False
-    ) -> Preview:
-        """With `purge`, the text is erased from history too, and this cannot be undone."""
-        return self.commit(self.plan_forget(entries, purge=purge), dry_run=dry_run)
+        plan = self.plans.remember(text, agent, scope)
+        return self.commit(plan, allow_secret=allow_secret, dry_run=dry_run)
 
     def edit(
         self, entry: Entry, text: str, *, allow_secret: bool = False, dry_run: bool = False
     ) -> Preview:
-        return self.commit(
-            self.plan(Action.EDIT, [Edit(entry, text)]), allow_secret=allow_secret, dry_run=dry_run
-        )
+        return self.commit(self.plans.edit(entry, text), allow_secret=allow_secret, dry_run=dry_run)
 
     def move(
         self,
@@ -142,185 +151,234 @@ class Deck(Queries, Stages, Consulting):
         allow_secret: bool = False,
         dry_run: bool = False,
     ) -> Preview:
-        plan = self.plan(
-            Action.COPY if copy else Action.MOVE,
-            [Move(entry, self.target(target, entry.source), copy)],
-        )
+        plan = self.plans.move(entry, target, copy=copy)
         return self.commit(plan, allow_secret=allow_secret, dry_run=dry_run)
 
-    # One entry for several agents
-
-    def plan_share(self, entry: Entry, agents: Sequence[str] = ()) -> Plan:
-        """Copy it to these agents, or to each in use, unless they receive it already."""
-        return sharing.plan_share(self._workspace, entry, agents)
-
-    def plan_remember_for(self, text: str, agents: Sequence[str], scope: str | None) -> Plan:
-        return sharing.plan_remember(self._workspace, text, agents, scope)
-
-    def linked(self, entries: Sequence[Entry]) -> list[Entry]:
-        """The other copies of those that were shared."""
-        return Links(self._workspace).others(entries)
+    def forget(
+        self, entries: Sequence[Entry], *, purge: bool = False, dry_run: bool = False
+    ) -> Preview:
+        """Remove entries. `purge` erases their text from history too, and cannot be undone."""
+        return self.commit(self.plans.forget(entries, purge=purge), dry_run=dry_run)
 
     # History
 
     def history(self, limit: int = 200) -> list[Change]:
-        """Changes made from this project, and from outside to its files, newest first."""
+        """Return the changes made from this project, or to its files from outside, newest first."""
         return self._workspace.history.recent(limit, shared=True)
 
-    def change(self, change_id: int) -> Change | None:
-        return self._workspace.history.get(change_id)
-
     def undo(self, *, dry_run: bool = False) -> Preview:
-        with self._workspace.state.exclusive():
-            if (change := self._workspace.history.to_undo()) is None:
-                raise MemdeckError(_("Nothing to undo."))
-            return self._step(Action.UNDO, change, Status.SKIPPED, dry_run)
+        return self._writer.undo(dry_run=dry_run)
 
     def redo(self, *, dry_run: bool = False) -> Preview:
-        with self._workspace.state.exclusive():
-            if (change := self._workspace.history.to_redo()) is None:
-                raise MemdeckError(_("Nothing to redo."))
-            return self._step(Action.REDO, change, Status.DROPPED, dry_run)
-
-    def _step(self, action: Action, change: Change, passed_over: Status, dry_run: bool) -> Preview:
-        """A change that no longer applies must not bar the way to those behind it."""
-        try:
-            done = self.commit(self._replay(action, change), dry_run=dry_run)
-        except ConflictError as error:
-            if dry_run:
-                raise
-            self._workspace.history.set_status(change, passed_over)
-            raise ConflictError(
-                _("{cause} Try again to go on to the next change.", cause=error)
-            ) from None
-        if not done.revisions and not dry_run:  # Another program has done it already.
-            self._workspace.history.set_status(
-                change, Status.UNDONE if action == Action.UNDO else Status.DONE
-            )
-        return done
+        return self._writer.redo(dry_run=dry_run)
 
     def plan_revert(self, change_id: int, only: int | str | None = None) -> Plan:
-        """Take back any one change, an agent's too, as a new change.
+        """Take back any one change. `only` picks some of its parts, by number or by their words."""
+        return self._writer.plan_revert(change_id, only)
 
-        `only` picks some of its parts, by number or by words that they hold.
-        """
-        change = self._workspace.history.get(change_id)
-        if change is None or not self._workspace.history.is_in_effect(change):
-            raise MemdeckError(
-                _("Change {id} is not in effect. `memdeck history` lists them.", id=change_id)
-            )
-        if only is None:
-            return self._replay(Action.REVERT, change)
-        parts = [
-            part
-            for number, part in enumerate(change.parts())
-            if number == only
-            or (
-                isinstance(only, str)
-                and any(
-                    only.casefold() in raw.casefold() for raw in part.old.entries + part.new.entries
-                )
-            )
-        ]
-        if not parts:
-            raise MemdeckError(_("Change {id} has no such line.", id=change_id))
-        return self._replay(Action.REVERT, change._replace(patches=parts))._replace(settles=None)
-
-    def _replay(self, action: Action, change: Change) -> Plan:
-        patches = [patch if action == Action.REDO else patch.inverse() for patch in change.patches]
-        try:
-            intents = tuple(self._workspace.replay(patch) for patch in patches)
-        except MemdeckError as error:  # It was made with other flags or variables.
-            raise ConflictError(str(error)) from None
-        return Plan(action, intents, settles=change.id)
-
-    def attach(self, folder: Path, *, dry_run: bool = False) -> None:
-        """Carry over the history, proposals and archive of a project whose folder has gone."""
-        from memdeck.lifecycle import renaming
-
-        (renaming.require_gone if dry_run else renaming.attach)(self._workspace, folder)
-
-    # Review
+    # Review and checks
 
     def proposals(self) -> list[Proposal]:
         self.refresh()
-        return self._queue.waiting()
+        return self.review.waiting()
 
     def maybe(self) -> list[Proposal]:
-        """Unsure findings. They do not count as waiting."""
-        return self._queue.maybe()
+        """Return the unsure findings, which do not count as waiting."""
+        return self.review.maybe()
 
     def plan_accept(self, proposals: Sequence[Proposal]) -> Plan:
-        """Committing this plan is the only way that a proposal reaches memory."""
-        is_fit = any(proposal.kind == Action.FIT for proposal in proposals)
-        return self._queue.plan(proposals, Action.FIT if is_fit else Action.REVIEW)
+        """Return the plan for these proposals. Only its commit puts a proposal in memory."""
+        return self.review.plan_accept(proposals)
 
     def reject(self, proposals: Sequence[Proposal]) -> None:
-        self._queue.settle([proposal.id for proposal in proposals], Decision.REJECTED)
-
-    def revise(
-        self, proposal: Proposal, *, text: str | None = None, target: Path | None = None
-    ) -> Proposal:
-        return self._queue.revise(proposal, text, target)
-
-    def entry_behind(self, proposal: Proposal) -> Entry | None:
-        """The one that it would replace, forget or move."""
-        return self._queue.old_entry(proposal)
-
-    def trouble(self, proposal: Proposal) -> str | None:
-        return self._queue.trouble(proposal)
-
-    # Settings
-
-    def save_setting(self, key: str, value: object) -> None:
-        save_setting(self.settings, key, value)
-
-    def their_containers(self, file: Path) -> list[list[str]]:
-        """What an agent's settings held before `connect`, and so must keep even when empty."""
-        return self._workspace.state.shared.get(_CONTAINERS, str(file)) or []
-
-    def note_containers(self, containers: Mapping[Path, list[list[str]]]) -> None:
-        records = {str(file): places for file, places in containers.items()}
-        self._workspace.state.shared.put(_CONTAINERS, records)
-
-    # Checks
+        self.review.reject(proposals)
 
     def check(self, *, dismissed: bool = False) -> list[Problem]:
-        """What deserves pruning, worst first."""
-        from memdeck.checks.all import check
-
-        hidden = {} if dismissed else self._workspace.state.all(_DISMISSED)
-        return [
-            p
-            for p in check(self._workspace, self.refresh())
-            if p.id not in hidden and p.former_id not in hidden
-        ]
+        """Return what deserves pruning, worst first."""
+        return self._checker.problems(dismissed=dismissed)
 
     def plan_fix(self, problem: Problem, choice: int = 0) -> Plan:
-        is_teams = problem.source is not None and problem.source.is_instructions
-        if problem.kind is ProblemKind.OVER_LIMIT and not is_teams and (steps := self.fit()):
-            return self.plan_accept(steps)
-        if not 0 <= choice < len(problem.fixes):
-            raise MemdeckError(_("This one needs an edit by hand."))
-        fix = problem.fixes[choice]
-        return Plan(Action.FIX, fix.intents, fix.purge)
-
-    def plan_fixes(self, problems: Sequence[Problem]) -> Plan:
-        """The usual fix of each, as far as they agree and can be undone."""
-        from memdeck.checks.together import together
-
-        if not (intents := together(problems)):
-            raise MemdeckError(_("These have to be fixed one at a time."))
-        return Plan(Action.FIX, tuple(intents))
+        return self._checker.plan_fix(problem, choice)
 
     def dismiss(self, problem: Problem, *more: Problem) -> None:
-        self._workspace.state.put(_DISMISSED, {p.id: p.kind for p in (problem, *more)})
+        self._checker.dismiss([problem, *more])
 
     def fit(self, *, instructions: bool = False) -> list[Proposal]:
-        """The gentlest steps that free a tenth of whatever is over its limit, for `plan_accept`."""
-        from memdeck.checks.fit import fit
+        """Propose the gentlest steps that free a tenth of whatever is over its limit."""
+        return self._checker.fit(instructions=instructions)
 
-        return [
-            propose(Action.FIT, [Move(entry, to) if to else Remove(entry)], why=why)
-            for entry, to, why in fit(self._workspace, self.refresh(), instructions=instructions)
-        ]
+    # The five stages. Without a `session`, a stage continues the latest open one.
+
+    def initialize(self, *, session: str | None = None, dry_run: bool = False) -> Initialized:
+        """Open a session, and return what it starts with."""
+        from memdeck.lifecycle.initialize import initialize
+
+        return initialize(self._workspace, self._caller, session, cap=None, save=not dry_run)
+
+    def prefetch(
+        self, words: Sequence[str], *, session: str | None = None, dry_run: bool = False
+    ) -> Prefetched:
+        """Return at most five repo files that bear on a slice's name and keywords."""
+        from memdeck.lifecycle.prefetch import prefetch
+
+        return prefetch(self._workspace, self._caller, words, session, save=not dry_run)
+
+    def sync(
+        self,
+        kind: str,
+        text: str,
+        *,
+        topic: str | None = None,
+        session: str | None = None,
+        new: bool = False,
+        replace: Entry | None = None,
+        allow_secret: bool = False,
+        dry_run: bool = False,
+    ) -> Synced:
+        """Record a finding. `new` keeps it beside a similar entry; `replace` overwrites one."""
+        from memdeck.lifecycle.sync import sync
+
+        return sync(
+            self._workspace,
+            self._caller,
+            Finding(kind, text, topic=topic),
+            session,
+            new=new,
+            replaces=replace,
+            allow_secret=allow_secret,
+            dry_run=dry_run,
+        )
+
+    def checkpoint(
+        self,
+        slice: str,  # noqa: A002 - the lifecycle's own word
+        phase: str,
+        *,
+        summary: str = "",
+        metrics: Sequence[tuple[str, str]] = (),
+        session: str | None = None,
+        close: bool = False,
+        dry_run: bool = False,
+    ) -> Checkpointed:
+        """Summarise a phase. `close` says that the slice is finished, and runs EXTRACT."""
+        from memdeck.lifecycle import closing
+        from memdeck.lifecycle.checkpoint import checkpoint
+
+        done = checkpoint(
+            self._workspace,
+            self._caller,
+            slice,
+            phase,
+            session,
+            text=summary,
+            metrics=metrics,
+            close=close,
+            dry_run=dry_run,
+        )
+        if close:
+            done = done._replace(extracted=self.extract(session=done.session, dry_run=dry_run))
+            if not dry_run:
+                closing.close(self._workspace, self._caller, done.session, slice)
+        return done
+
+    def extract(
+        self,
+        *,
+        session: str | None = None,
+        transcripts: Sequence[Chat | Path] = (),
+        findings: Sequence[Finding] = (),
+        force: bool = False,
+        dry_run: bool = False,
+        progress: Progress | None = None,
+    ) -> Extracted:
+        """Queue proposals, if there are three findings or `force`. Without a session, read all."""
+        from memdeck.lifecycle.extraction.extract import Extraction
+
+        run = Extraction(self._workspace, self._caller, session)
+        run.take(findings)
+        run.read(transcripts, progress)
+        return run.conclude(force=force, dry_run=dry_run)
+
+    # Groups
+
+    @cached_property
+    def agents(self) -> Agents:
+        from memdeck.api.queries import Agents
+
+        return Agents(self._workspace)
+
+    @cached_property
+    def files(self) -> Files:
+        from memdeck.api.queries import Files
+
+        return Files(self._workspace)
+
+    @cached_property
+    def chats(self) -> Chats:
+        from memdeck.api.queries import Chats
+
+        return Chats(self._workspace)
+
+    @cached_property
+    def activity(self) -> Activity:
+        from memdeck.api.queries import Activity
+
+        return Activity(self._workspace)
+
+    @cached_property
+    def projects(self) -> Projects:
+        from memdeck.api.queries import Projects
+
+        return Projects(self._workspace)
+
+    @cached_property
+    def plans(self) -> Plans:
+        from memdeck.api.changes import Plans
+
+        return Plans(self._workspace)
+
+    @cached_property
+    def review(self) -> Review:
+        from memdeck.api.changes import Review
+
+        return Review(self._workspace)
+
+    @cached_property
+    def setup(self) -> Setup:
+        from memdeck.api.changes import Setup
+
+        return Setup(self._workspace)
+
+    @cached_property
+    def model(self) -> Model:
+        from memdeck.api.consulting import Model
+
+        return Model(self._workspace, self._caller)
+
+    @cached_property
+    def _checker(self) -> Checker:
+        from memdeck.api.changes import Checker
+
+        return Checker(self._workspace)
+
+    @cached_property
+    def _writer(self) -> Writer:
+        from memdeck.api.changes import Writer
+
+        return Writer(self._workspace, self._caller.actor)
+
+
+def deck_for(workspace: Workspace, caller: Caller) -> Deck:
+    """Return a deck over an open workspace, for `AgentDeck` and `HookDeck` to wrap."""
+    deck = Deck.__new__(Deck)
+    deck._workspace, deck._caller = workspace, caller  # noqa: SLF001 - Deck's second constructor
+    return deck
+
+
+def finish_interrupted_change(workspace: Workspace) -> None:
+    """Complete a commit that a crash cut short. A failure becomes a notice."""
+    if workspace.history.pending():
+        try:
+            workspace.committer().recover()
+        except MemdeckError as error:
+            workspace.state.database.notices.add(str(error))

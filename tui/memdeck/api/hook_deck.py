@@ -8,9 +8,11 @@ from pathlib import Path
 
 from memdeck.agents.hooks import Event, EventKind
 from memdeck.agents.registry import TREE, registration
-from memdeck.api.stages import Stages
+from memdeck.api.deck import deck_for
 from memdeck.base.errors import MemdeckError
 from memdeck.lifecycle.sessions import CHAT_PHASE, Caller, all_sessions, find_session, in_session
+from memdeck.project.site import open_site
+from memdeck.project.workspace import Workspace
 from memdeck.store.document import Role
 from memdeck.store.settings import Folders
 from memdeck.text.digest import digest
@@ -22,13 +24,17 @@ _SAME_EVENT_SECONDS = 15
 _CLOSED_AT_A_START = 3
 
 
-class HookDeck(Stages):
-    _CONFINED = True
+class HookDeck:
+    """Wraps a deck, and offers only `respond`."""
 
-    def __init__(self, agent: str, project: Path | str, **options: str | None) -> None:
-        super().__init__(project, **options)
-        self._caller, self._cap = Caller(agent, agent), registration(agent).hooks().cap
+    def __init__(
+        self, agent: str, project: Path | str, memories: str | None = None, **options: str | None
+    ) -> None:
+        self._workspace = Workspace(open_site(project, memories, **options), confined=True)
         self._state = self._workspace.state
+        self._caller = Caller(agent, agent)
+        self._cap = registration(agent).hooks().cap
+        self._deck = deck_for(self._workspace, self._caller)
 
     def respond(self, event: Event) -> str:
         """The context to add to the chat, if any."""
@@ -75,7 +81,7 @@ class HookDeck(Stages):
         for session in reversed(stopped[:_CLOSED_AT_A_START]):
             from memdeck.lifecycle.closing import close
 
-            self.checkpoint(session.id, CHAT_PHASE, session=session.id)
+            self._deck.checkpoint(session.id, CHAT_PHASE, session=session.id)
             close(self._workspace, self._caller, session.id, session.id)
 
     def _go_on(self, event: Event) -> str:
@@ -147,7 +153,7 @@ class HookDeck(Stages):
             self._state.database.path.exists() or self._workspace.tree().of(TREE, Role.SESSION)
         ):
             return
-        self.checkpoint(event.session, CHAT_PHASE, session=event.session)
+        self._deck.checkpoint(event.session, CHAT_PHASE, session=event.session)
         if compacting:
             with in_session(self._state, event.session, self._caller, None) as session:
                 session.prefetched = []  # Compaction drops them from the model's context.

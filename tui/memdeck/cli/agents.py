@@ -50,7 +50,7 @@ def _wiring_command(name: str, help_text: str) -> click.Command:
         elif dry_run:
             say_dry_run()
         elif adding:
-            next_step = deck.agent(agent).after_connecting(user=user)
+            next_step = deck.agents.get(agent).after_connecting(user=user)
             say(f"{_('Connected. Start a new chat.')} {next_step}", "good")
         else:
             say(_("Disconnected."), "good")
@@ -92,6 +92,6 @@ def mcp(invocation: Invocation, agent: str | None, any_project: bool) -> None:
     is_in_home = invocation.project == "." and real_path(absolute(".")) == real_path(Path.home())
     project = None if any_project or is_in_home else Path(invocation.project)
     open_deck = partial(
-        AgentDeck, memories=invocation.memories, atomcode_rules=invocation.atomcode_rules
+        AgentDeck.open, memories=invocation.memories, atomcode_rules=invocation.atomcode_rules
     )
     serve(Projects(open_deck, project), agent)

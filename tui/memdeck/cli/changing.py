@@ -41,7 +41,7 @@ def _linked_copies(
     invocation: Invocation, chosen: Sequence[Entry], *, wanted: bool, may_ask: bool
 ) -> list[Entry]:
     """Return the shared copies that are to change too. Ask the person if need be."""
-    copies = invocation.deck.linked(chosen)
+    copies = invocation.deck.plans.linked(chosen)
     if wanted or not copies:
         return copies
     files = ", ".join(entry.source.name for entry in copies)
@@ -82,13 +82,13 @@ def remember(
     invocation.read(warn_of_files=False)
     deck, text = invocation.deck, text_from(words)
     if len(agents) > 1 or "all" in agents:
-        plan = deck.plan_remember_for(text, agents, scope)
+        plan = deck.plans.remember_for(text, agents, scope)
     else:
         plan = deck.plan(
-            Action.ADD, [Add(deck.target_in(agents[0] if agents else None, scope), text)]
+            Action.ADD, [Add(deck.files.target_in(agents[0] if agents else None, scope), text)]
         )
-    if not agents and (here := deck.agent_used_here()) is not deck.agent():
-        facts = {"default": deck.agent().title, "here": here.title, "name": here.name}
+    if not agents and (here := deck.agents.used_here()) is not deck.agents.get():
+        facts = {"default": deck.agents.get().title, "here": here.title, "name": here.name}
         warn(_("This is for {default}, but {here} is in use here. Pass --agent {name}.", **facts))
     preview = deck.commit(plan, allow_secret=allow_secret, dry_run=dry_run)
     file = ", ".join(source.name for source in plan.sources) or ", ".join(agents)
@@ -138,19 +138,19 @@ def forget(
     elif ids:
         found = list(dict.fromkeys(map(deck.entry, ids)))
     else:
-        found = deck.matching(
+        found = deck.files.matching(
             view, keyword, agent=agent, everywhere=everywhere, instructions=instructions
         )
         if not found:
             _point_to_other_matches(deck, view, keyword, instructions=instructions)
     if file:
-        plan = deck.plan_forget_file(document, purge=purge)
+        plan = deck.plans.forget_file(document, purge=purge)
     else:
         found += _linked_copies(
             invocation, found, wanted=linked, may_ask=not (yes or as_json or dry_run)
         )
-        plan = deck.plan_forget(found, purge=purge, keyword=keyword)
-    erased = deck.copies(plan)
+        plan = deck.plans.forget(found, purge=purge, keyword=keyword)
+    erased = deck.plans.erased_copies(plan)
     if purge and not dry_run and not yes:
         going = [file] if file else []
         going += [view.masked(entry) for entry in found]
@@ -172,10 +172,10 @@ def forget(
 
 def _point_to_other_matches(deck: Deck, view: View, keyword: str, *, instructions: bool) -> None:
     """Name the option that would reach a keyword which the files searched do not hold."""
-    if count := len(deck.matching(view, keyword, everywhere=True)):
+    if count := len(deck.files.matching(view, keyword, everywhere=True)):
         warn(_("Other files hold {count} matches. Reach them with --all.", count=count))
     if keyword and not instructions:
-        matches = deck.matching(view, keyword, everywhere=True, instructions=True)
+        matches = deck.files.matching(view, keyword, everywhere=True, instructions=True)
         if count := sum(entry.source.is_instructions for entry in matches):
             warn(
                 _(
@@ -309,16 +309,16 @@ def attach(
     invocation: Invocation, yes: bool, dry_run: bool, as_json: bool, folder: str | None
 ) -> None:
     deck = invocation.deck
-    old = _as_former_path(folder) if folder else deck.former_folder()
+    old = _as_former_path(folder) if folder else deck.projects.former_folder()
     if old is None:
         raise MemdeckError(_("No project that has gone looks like this one. Name its FOLDER."))
-    deck.attach(old, dry_run=True)
+    deck.projects.attach(old, dry_run=True)
     if not dry_run:
         confirm(
             _("Carry over the history, proposals and archive of {path}?", path=visible(str(old))),
             yes,
         )
-        deck.attach(old)
+        deck.projects.attach(old)
     if as_json:
         show_json({"from": str(old), "dry_run": dry_run})
     elif dry_run:

@@ -104,7 +104,7 @@ def _fix(
     if yes and not dry_run:
         problems = _without_guesses(problems)
     are_several = len(problems) > 1
-    plan = deck.plan_fixes(problems) if are_several else deck.plan_fix(problems[0], choice - 1)
+    plan = deck.plans.fixes(problems) if are_several else deck.plan_fix(problems[0], choice - 1)
     invocation.write(plan, yes=yes, dry_run=dry_run, as_json=as_json)
     if are_several and not dry_run:
         left = sum(problem.kind is problems[0].kind for problem in deck.check())
@@ -158,10 +158,10 @@ def fit(
     invocation.read()
     deck = invocation.deck
     plan = deck.plan_accept(deck.fit(instructions=instructions))
-    if not plan.intents and deck.overruns():
+    if not plan.intents and deck.agents.overruns():
         raise MemdeckError(findings.cannot_fit())
     invocation.write(plan, yes=yes, dry_run=dry_run, as_json=as_json)
-    if not dry_run and (still := deck.overruns()):
+    if not dry_run and (still := deck.agents.overruns()):
         warn(_("Still over budget: {names}.", names=", ".join(map(deck.view.label, still))))
 
 
@@ -171,12 +171,12 @@ def fit(
 @pass_invocation
 def tidy(invocation: Invocation, topics: bool, dry_run: bool, as_json: bool) -> None:
     deck = invocation.deck
-    consultation = deck.tidying(topics=topics)
+    consultation = deck.model.prepare_tidy(topics=topics)
     if dry_run:
         invocation.show_requests(consultation, as_json=as_json)
         return
     invocation.announce(consultation, as_json=as_json)
-    proposals = deck.tidy(consultation)
+    proposals = deck.model.tidy(consultation)
     if as_json:
         show_json({"proposals": list(map(report.proposal, proposals))})
     else:
@@ -227,7 +227,9 @@ def review(
     if rejected and not dry_run:
         deck.reject(rejected)
     if as_json and not accepted:
-        listed = [report.proposal(p) | {"trouble": deck.trouble(p)} for p in deck.proposals()]
+        listed = [
+            report.proposal(p) | {"trouble": deck.review.trouble(p)} for p in deck.proposals()
+        ]
         show_json({"proposals": listed, "maybe": list(map(report.proposal, deck.maybe()))})
     elif rejected and not as_json:
         say(

@@ -34,15 +34,15 @@ class Invocation:
     def deck(self) -> Deck:
         deck = Deck(self.project, memories=self.memories, atomcode_rules=self.atomcode_rules)
         if not click.get_current_context().params.get("dry_run"):
-            deck.note_outside_changes()
+            deck.activity.record_outside_changes()
         return deck
 
     def notices(self) -> list[str]:
         """Return the warnings to print after the command. This never opens the deck."""
         if "deck" not in vars(self):
             return []
-        notices = self.deck.notices()
-        if old := self.deck.former_folder():
+        notices = self.deck.activity.notices()
+        if old := self.deck.projects.former_folder():
             notices.append(
                 _(
                     "This project seems to have been {path}. Carry over its history, proposals and "
@@ -57,7 +57,7 @@ class Invocation:
         view = self.deck.refresh()
         if warn_of_files:
             self._warn_of_files(view)
-        if parent := self.deck.parent_with_memory():
+        if parent := self.deck.projects.parent_with_memory():
             warn(
                 _("This folder has no memory, but {path} has. Use: memdeck -C {path}", path=parent)
             )
@@ -71,7 +71,7 @@ class Invocation:
             if view.fault(document) or view.snags(document) or leads_outside:
                 for trouble in view.troubles(document):
                     warn(f"{document.source.name}: {trouble}")
-        for message, option in self.deck.doubts():
+        for message, option in self.deck.agents.doubts():
             choices = " | ".join(registry.choices(option))
             advice = _(
                 "Choose with the setting {option}: {choices}", option=option, choices=choices
@@ -101,7 +101,7 @@ class Invocation:
         """Show the plan, and commit it after a yes."""
         deck = self.deck
         preview = deck.commit(plan, dry_run=True)
-        show(changes.erased(deck.copies(plan)), sys.stderr)
+        show(changes.erased(deck.plans.erased_copies(plan)), sys.stderr)
         if not dry_run:
             if preview.revisions and not (yes and as_json):
                 lines = changes.consequences(preview, deck)
@@ -126,7 +126,7 @@ class Invocation:
         `shown` says that its consequences were printed already. `more` holds further JSON keys.
         """
         if preview.revisions and not dry_run:
-            self.deck.monitor.record(preview.after)
+            self.deck.activity.monitor.record(preview.after)
         if as_json:
             show_json({**report.changed(preview), **more, "dry_run": dry_run})
         elif dry_run and preview.revisions:

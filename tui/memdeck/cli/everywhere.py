@@ -16,13 +16,18 @@ from memdeck.present import report
 @pass_invocation
 def projects(invocation: Invocation, as_json: bool) -> None:
     deck = invocation.deck
-    summaries = filter(None, map(deck.summary_of, deck.known_projects()))
+    summaries = filter(None, map(deck.projects.summary, deck.projects.known()))
     found = sorted(summaries, key=lambda summary: summary.urgency, reverse=True)
     if as_json:
         show_json({"projects": list(map(listing.as_json, found))})
         return
     for summary in found:
-        show([[(deck.home_name(summary.path), "strong")], [("  ", ""), *listing.standing(summary)]])
+        show(
+            [
+                [(deck.projects.name_of(summary.path), "strong")],
+                [("  ", ""), *listing.standing(summary)],
+            ]
+        )
     if not found:
         say(_("No project is known yet."), "dim")
 
@@ -33,13 +38,13 @@ def projects(invocation: Invocation, as_json: bool) -> None:
 @pass_invocation
 def search(invocation: Invocation, as_json: bool, words: Sequence[str]) -> None:
     deck = invocation.deck
-    found = deck.search(words)
+    found = deck.projects.search(words)
     if as_json:
         entries = [report.entry(m.view, m.entry) | {"project": str(m.project)} for m in found]
         show_json({"entries": entries})
         return
     for match in found:
-        place = f"{deck.home_name(match.project)}  {match.entry.place} [{match.entry.id}]"
+        place = f"{deck.projects.name_of(match.project)}  {match.entry.place} [{match.entry.id}]"
         show(
             [[(place, "dim")], [("  ", ""), *listing.matched(match, " ".join(words).split(), 160)]]
         )
@@ -61,5 +66,5 @@ def share(
     as_json: bool,
     entry_id: str,
 ) -> None:
-    plan = invocation.deck.plan_share(invocation.deck.entry(entry_id), agents)
+    plan = invocation.deck.plans.share(invocation.deck.entry(entry_id), agents)
     invocation.write(plan, yes=yes, dry_run=dry_run, as_json=as_json)

@@ -42,7 +42,7 @@ def memory(invocation: Invocation, older: int | None, instructions: bool, as_jso
     listed = [
         d for d in view.snapshot if d.exists and (instructions or not d.source.is_instructions)
     ]
-    ages = invocation.deck.ages()
+    ages = invocation.deck.files.ages()
     dated = [pair for d in listed for pair in zip(ages.get(d, ()), d.entries, strict=False)]
     if older is not None:
         latest = time.time() - older * 86_400
@@ -73,8 +73,8 @@ def prompt(
 ) -> None:
     deck, view = invocation.deck, invocation.read()
     agent = agent or view.default
-    load = deck.load(agent)
-    comparison = deck.sent(agent) if sent else None
+    load = deck.agents.load(agent)
+    comparison = deck.chats.sent(agent) if sent else None
     if as_json:
         fields = report.prompt(agent, load, full=full)
         if comparison:
@@ -125,7 +125,7 @@ def _refuse_overruns(deck: Deck, view: View) -> None:
         raise MemdeckError(
             _("Not read at all: {names}. Try: memdeck check", names=", ".join(unread))
         )
-    if over := [view.label(meter) for meter in deck.overruns()]:
+    if over := [view.label(meter) for meter in deck.agents.overruns()]:
         raise MemdeckError(_("Over budget: {names}. Try: memdeck fit", names=", ".join(over)))
 
 

@@ -191,14 +191,14 @@ def extract(
 ) -> None:
     deck = invocation.deck
     if with_model:
-        consultation = deck.consultation(transcripts, session)
+        consultation = deck.model.prepare_extract(transcripts, session)
         if dry_run:
             invocation.show_requests(consultation, as_json=as_json)
             return
         invocation.announce(consultation, as_json=as_json)
-        result = deck.consult(consultation, session=session, force=force)
+        result = deck.model.extract(consultation, session=session, force=force)
     else:
-        recent = [] if session or transcripts else deck.chats(_RECENT_CHATS)[::-1]
+        recent = [] if session or transcripts else deck.chats.recent(_RECENT_CHATS)[::-1]
         result = deck.extract(
             session=session, transcripts=transcripts or recent, force=force, dry_run=dry_run
         )
@@ -225,7 +225,7 @@ def _list(invocation: Invocation, proposals: Sequence[Proposal]) -> None:
 
 
 def _mention_unread(invocation: Invocation) -> None:
-    for document in invocation.deck.unread_by_stages():
+    for document in invocation.deck.files.unread_by_stages():
         warn(f"{document.source.name}: {document.error}")
 
 

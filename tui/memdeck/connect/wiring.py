@@ -47,7 +47,7 @@ def connect(deck: Deck, name: str, *, user: bool) -> list[SettingsEdit]:
     """Return the edits that connect an agent, or that bring its connection up to date."""
     edits = []
     for path, patches in _by_file(_patches(deck, name, user)).items():
-        if rejection := deck.agent(name).rejection(path):
+        if rejection := deck.agents.get(name).rejection(path):
             raise MemdeckError(rejection)
         edit = _open(deck, path, user)
         with _naming_errors(edit.name):
@@ -66,14 +66,14 @@ def disconnect(deck: Deck, name: str, *, user: bool) -> list[SettingsEdit]:
     needed = {
         (patch.file, patch.place)
         for other in registry.with_hooks()
-        if other != name and deck.agent(other).is_connected(user=user)
+        if other != name and deck.agents.get(other).is_connected(user=user)
         for patch in _patches(deck, other, user)
     }
     unneeded = [p for p in _patches(deck, name, user) if (p.file, p.place) not in needed]
     edits = []
     for path, patches in _by_file(unneeded).items():
         edit = _open(deck, path, user)
-        keep = deck.their_containers(path)
+        keep = deck.setup.settings_keys_before_connect(path)
         with _naming_errors(edit.name):
             after = merging.remove(edit.syntax, edit.text, patches, keep)
         if after != edit.text:
@@ -113,7 +113,7 @@ def write(deck: Deck, edits: list[SettingsEdit]) -> None:
             with writing(edit.name):
                 staged[-1].stage()
                 stack.callback(staged[-1].discard)
-        deck.note_containers(
+        deck.setup.save_settings_keys_before_connect(
             {
                 edit.path: edit.containers_before_connect
                 for edit in edits
@@ -138,7 +138,7 @@ def described(edit: SettingsEdit) -> Iterator[Line]:
 
 
 def _patches(deck: Deck, name: str, user: bool) -> Sequence[SettingsPatch]:
-    agent = deck.agent(name)
+    agent = deck.agents.get(name)
     if not (patches := agent.patches(agent.launcher, user=user)):
         raise MemdeckError(_("{agent} has no hooks to connect.", agent=agent.title))
     return patches
@@ -164,7 +164,7 @@ def _containers_to_note(
 
 def _open(deck: Deck, path: Path, user: bool) -> SettingsEdit:
     """Read a settings file into an edit that changes nothing yet."""
-    name = deck.name_of(path)
+    name = deck.files.name_of(path)
     if not user and escape(path, deck.project):
         raise leads_outside(name)
     try:

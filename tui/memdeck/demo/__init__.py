@@ -45,10 +45,10 @@ def _fill(home: Path) -> Path:
         for name, text in stored.items():
             (folder / name).write_bytes(text.encode())
     for other in (Deck(blog.project), Deck(home / "code/docs")):
-        other.note_outside_changes()
+        other.activity.record_outside_changes()
     (folder / "feed.md").unlink()
     deck = Deck(project)
-    monitor, memory = deck.monitor, deck.target("project").path
+    monitor, memory = deck.activity.monitor, deck.target("project").path
 
     session = deck.initialize(session="checkout-flow").session
     deck.prefetch(["payments"])
@@ -66,7 +66,7 @@ def _fill(home: Path) -> Path:
         memory.write_bytes(b"".join(lines[:count]))
         monitor.record(deck.refresh())
     monitor.mark_seen(deck.entries())
-    deck.note_outside_changes()
+    deck.activity.record_outside_changes()
     memory.write_bytes(b"".join(lines).replace(b"180 KB", b"200 KB"))
     notes = deck.target("repo:frontend").path
     notes.write_bytes(notes.read_bytes().replace(b"Validate on blur", b"Validate on submit"))

@@ -192,14 +192,14 @@ def outcome(preview: Preview, deck: Deck) -> str:
     is_many = len(names) > _FILES_NAMED
     files = ngettext("{n} file", "{n} files", len(names)) if is_many else ", ".join(names)
     action, done = action_name(plan.action), _("Wrote {files}.", files=files)
-    if change := plan.settles and deck.change(plan.settles):
+    if change := plan.settles and deck.activity.change(plan.settles):
         done = f"{action_name(change.action)} · {summary(change)} ({files})"
     return _("{action}: {outcome}", action=action, outcome=done)
 
 
 def recorded(change: Change, deck: Deck) -> Iterator[Line]:
     for patch in change.patches:
-        yield [(deck.name_of(Path(patch.path)), "title")]
+        yield [(deck.files.name_of(Path(patch.path)), "title")]
         yield from limited(hunks(patch.splices)) if patch.splices else map(part, patch.parts())
 
 

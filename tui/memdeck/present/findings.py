@@ -105,14 +105,14 @@ def cannot_fit() -> str:
 
 
 def proposal_heading(deck: Deck, proposal: Proposal) -> Line:
-    target = deck.name_of(proposal.target)
+    target = deck.files.name_of(proposal.target)
     kind = [(_(proposal.kind), "accent")] if proposal.kind in _KINDS else []
     origin = [(_("from a tool"), "warn")] if proposal.by_tool else []
     return joined([[(_(_ACTIONS[proposal.action]), "strong")], kind, origin, [(target, "dim")]])
 
 
 def proposal_details(deck: Deck, proposal: Proposal) -> Iterator[Line]:
-    if trouble := deck.trouble(proposal):
+    if trouble := deck.review.trouble(proposal):
         yield from ([("! ", "warn"), (trouble, "warn")], [])
     if proposal.lost:
         lost = _("The new text leaves out: {parts}", parts=", ".join(proposal.lost))

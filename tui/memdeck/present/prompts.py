@@ -22,7 +22,7 @@ def costs(deck: Deck, load: Load) -> Iterator[Line]:
     for path, text in load.texts_by_file().items():
         yield [
             (f"  {deck.tokenizer.figure(text):>7}{_(' tok')}  ", "dim"),
-            (deck.name_of(path), ""),
+            (deck.files.name_of(path), ""),
         ]
 
 
@@ -38,7 +38,10 @@ def text_lines(text: str) -> Iterator[Line]:
 def by_file(deck: Deck, load: Load) -> Iterator[Line]:
     for path, text, _glue in load.parts:
         yield joined(
-            [[("── ", "faint"), (deck.name_of(path), "title")], entries.size(text, deck.tokenizer)]
+            [
+                [("── ", "faint"), (deck.files.name_of(path), "title")],
+                entries.size(text, deck.tokenizer),
+            ]
         )
         yield from text_lines(text)
         yield []

@@ -34,13 +34,6 @@ def record_changes(workspace: Workspace) -> None:
         _record(workspace, [*gone, *differing])
 
 
-def record_changes_to(workspace: Workspace, sources: Sequence[Source]) -> None:
-    """Call before a commit, which records changes from outside too but cannot tell their author."""
-    documents = (workspace.view.snapshot[source] for source in sources if source.follows_link)
-    if Journal(workspace.state).changes(documents):
-        record_changes(workspace)
-
-
 def unrecorded(workspace: Workspace) -> list[str]:
     """Return a notice for each file that is too large for the journal."""
     return [

@@ -38,7 +38,7 @@ class Failed(Message):
 class Background:
     def __init__(self, board: Board, post: Callable[[Message], object]) -> None:
         self._board, self._deck, self._post = board, board.deck, post
-        self._monitor = board.deck.monitor
+        self._monitor = board.deck.activity.monitor
         self._wanted, self._stopped = threading.Event(), threading.Event()
         self._last: tuple[View, object] | None = None
         self._checked: View | None = None
@@ -54,7 +54,7 @@ class Background:
         self._wanted.set()
         self._stop_watching()
         if self._board.seen is not None:
-            self._deck.end_visit()
+            self._deck.activity.end_visit()
             self._monitor.mark_seen(self._board.view.snapshot.entries())
 
     def poke(self) -> None:
@@ -65,13 +65,13 @@ class Background:
         self._post(Learned(*facts))
 
     def _watch(self) -> None:
-        self._stop_watching = self._deck.watch(self._files_changed)
+        self._stop_watching = self._deck.activity.watch(self._files_changed)
         if self._stopped.is_set():
             self._stop_watching()
 
     def _files_changed(self, dirty: set[Path]) -> None:
         with self._reporting():
-            now = self._deck.refresh(dirty), self._deck.state_stamp()
+            now = self._deck.refresh(dirty), self._deck.activity.state_stamp()
             if now != self._last:
                 self._last = now
                 self.poke()
@@ -84,7 +84,7 @@ class Background:
             self._begin_visit()
         self._watch()
         with self._reporting():
-            self._learn(updates.Renamed(self._deck.former_folder()))
+            self._learn(updates.Renamed(self._deck.projects.former_folder()))
             self._deck.tokenizer.load()
             self._learn()
         while self._wanted.wait() and not self._stopped.wait(_QUIET_SECONDS):
@@ -102,14 +102,14 @@ class Background:
         if seen is None:
             seen = {entry.fingerprint for entry in view.snapshot.entries()}
             self._monitor.mark_seen(view.snapshot.entries())
-        self._learn(updates.LastVisit(seen, last_change=self._deck.news()[1]))
+        self._learn(updates.LastVisit(seen, last_change=self._deck.activity.news()[1]))
         self._learn(self._activity(view, count_findings=False))
 
     def _activity(self, view: View, *, count_findings: bool) -> updates.Activity:
-        self._deck.note_outside_changes()
+        self._deck.activity.record_outside_changes()
         return updates.Activity(
-            news=self._deck.news()[0],
-            sessions=self._deck.sessions(count=count_findings),
+            news=self._deck.activity.news()[0],
+            sessions=self._deck.chats.sessions(count=count_findings),
             readings=self._monitor.record(view),
         )
 
@@ -117,8 +117,8 @@ class Background:
         self._learn(self._activity(view, count_findings=True))
         if view is self._checked:
             return
-        ages = self._deck.ages(remember=True)
-        self._learn(updates.Doubts(self._deck.doubts()), updates.Ages(ages))
+        ages = self._deck.files.ages(remember=True)
+        self._learn(updates.Doubts(self._deck.agents.doubts()), updates.Ages(ages))
         self._learn(updates.Checked(self._deck.check()))
         self._checked = view
         if self._deck.tokenizer.ready:

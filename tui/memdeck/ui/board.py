@@ -43,7 +43,7 @@ class Board:
         """What the text being typed, or forgetting the marked entries, would do."""
         self.proposals: Sequence[Proposal] = ()
         self.maybe: Sequence[Proposal] = ()
-        self.sessions: Sequence[SessionStatus] = deck.sessions(count=False)
+        self.sessions: Sequence[SessionStatus] = deck.chats.sessions(count=False)
         self.problems: Sequence[Problem] | None = None
         self.history: Sequence[Change] | None = None
         """Kept current only while it is on show."""

@@ -82,7 +82,7 @@ def contents(board: Board, scope: Scope, add_key: str) -> Contents:
 
 def usual_target(board: Board, scope: Scope) -> Source:
     newest = next((s.id for s in board.sessions if s.session and s.session.open), None)
-    return board.deck.usual_target(scope, newest)
+    return board.deck.files.usual_target(scope, newest)
 
 
 def _groups(

@@ -23,14 +23,14 @@ _USUAL_SERVER = "http://localhost:11434/v1 "
 def route_of(page: Page) -> Route | None:
     """Return the route, or `None` if its setting is missing or bad. Choosing again repairs both."""
     try:
-        return page.deck.route()
+        return page.deck.model.route()
     except MemdeckError:
         return None
 
 
 async def tidy(page: Page) -> None:
     async def send(consultation: Consultation[Any]) -> None:
-        found = await page.work(_("Asking the model"), partial(page.deck.tidy, consultation))
+        found = await page.work(_("Asking the model"), partial(page.deck.model.tidy, consultation))
         await saving.catch_up(page)
         if found:
             await page.open(ReviewPage())
@@ -39,7 +39,7 @@ async def tidy(page: Page) -> None:
 
     await offer(
         page,
-        page.deck.tidying,
+        page.deck.model.prepare_tidy,
         _("The memory that always loads, less entries that hold a secret:"),
         send,
     )
@@ -76,7 +76,7 @@ async def choose_model(page: Page, then: Callable[[], Awaitable[None]]) -> None:
     """Offer the routes, save the chosen one in the settings, and go on with `then`."""
 
     async def choose(table: dict[str, object]) -> None:
-        await page.work(_("Writing"), partial(page.deck.save_setting, "model", table))
+        await page.work(_("Writing"), partial(page.deck.setup.save_setting, "model", table))
         page.answered()
         await then()
 

@@ -45,7 +45,9 @@ async def _add(page: MainPage, target: Source, text: str) -> None:
 
     async def next_file() -> None:
         offered = [
-            s for s in page.deck.offered_targets() if s.scope is target.scope and not s.is_archive
+            s
+            for s in page.deck.files.offered_targets()
+            if s.scope is target.scope and not s.is_archive
         ]
         after = offered.index(target) + 1 if target in offered else 0
         await _add(page, [*offered, target][after % max(1, len(offered))], page.typed)
@@ -80,7 +82,7 @@ async def command(page: MainPage) -> None:
     def addition(rest: str) -> Plan:
         flag, _space, text = rest.partition(" ")
         scope = flag[2:] if flag in ("--global", "--local") else None
-        target = page.deck.target_in(None, scope)
+        target = page.deck.files.target_in(None, scope)
         return Plan(Action.ADD, (Add(target, text if scope else rest),))
 
     def react(line: str) -> Sequence[Line]:

@@ -21,7 +21,7 @@ from memdeck.ui.pages.review import ReviewPage
 
 async def review(page: MainPage) -> None:
     deck = page.deck
-    everyones = await page.work(_("Reading chats"), partial(deck.chats, connected=True))
+    everyones = await page.work(_("Reading chats"), partial(deck.chats.recent, connected=True))
     if not everyones:
         await _extract(page)
         return
@@ -38,7 +38,7 @@ async def review(page: MainPage) -> None:
     options[1:1] = _model_options(page)
     for chat in chats:
         when = time.strftime("%m-%d %H:%M", time.localtime(chat.modified))
-        note = f"{deck.agent(chat.agent).title} {when}"
+        note = f"{deck.agents.get(chat.agent).title} {when}"
         label: Line = [(chat.title or chat.id, "")]
         options.append(Option(label, partial(_extract, page, [chat]), note))
     await page.open(Picker(_("Extract from"), options))
@@ -68,11 +68,11 @@ async def _conclude(page: MainPage, result: Extracted) -> None:
 
 def _model_options(page: MainPage) -> list[Option]:
     async def send(consultation: Consultation[Any]) -> None:
-        run = partial(page.deck.consult, consultation, force=True)
+        run = partial(page.deck.model.extract, consultation, force=True)
         await _conclude(page, await page.work(_("Asking the model"), run))
 
     what = _("Your own messages, failed commands and some of your memory, with secrets masked:")
-    ask = partial(consulting.offer, page, page.deck.consultation, what, send)
+    ask = partial(consulting.offer, page, page.deck.model.prepare_extract, what, send)
     if not (route := consulting.route_of(page)):
         return [Option([(_("Ask a model, which finds far more…"), "strong")], ask)]
     return [

@@ -50,14 +50,18 @@ async def palette(page: Page) -> None:
 
 
 async def switch_project(page: MainPage) -> None:
-    await page.open(ProjectsPage(await page.work(_("Reading"), page.deck.known_projects)))
+    await page.open(ProjectsPage(await page.work(_("Reading"), page.deck.projects.known)))
 
 
 async def search(page: Page) -> None:
     main = cast(MainPage, page.shell.pages[0])
 
     async def find(text: str) -> None:
-        if not (matches := await page.work(_("Search"), partial(page.deck.search, text.split()))):
+        if not (
+            matches := await page.work(
+                _("Search"), partial(page.deck.projects.search, text.split())
+            )
+        ):
             raise MemdeckError(_("Nothing was found."))
         page.answered()
         await page.open(SearchPage(text.split(), matches, main.reveal))
@@ -78,7 +82,10 @@ async def connect(page: MainPage) -> None:
         async def write() -> None:
             await page.work(_("Writing"), partial(wiring.write, deck, edits))
             await saving.catch_up(page)
-            steps = _("Connected. Start a new chat."), deck.agent(name).after_connecting(user=user)
+            steps = (
+                _("Connected. Start a new chat."),
+                deck.agents.get(name).after_connecting(user=user),
+            )
             done = _("Disconnected.") if leaves else " ".join(steps)
             page.say(done if edits else _("Nothing to change."))
 
@@ -87,15 +94,15 @@ async def connect(page: MainPage) -> None:
         notices = wiring.wrapper_notices(deck, name, user=user)
         lines += await page.work(_("Reading"), partial(list, notices))
         await page.open(
-            Dialog(f"{label} {deck.agent(name).title}", lines, [Choice(YES, label, write)])
+            Dialog(f"{label} {deck.agents.get(name).title}", lines, [Choice(YES, label, write)])
         )
 
-    names = sorted(registry.with_hooks(), key=lambda name: name != deck.agent_used_here().name)
+    names = sorted(registry.with_hooks(), key=lambda name: name != deck.agents.used_here().name)
     options = [
         Option(
-            [(deck.agent(name).title, ""), (f"  {reach}", "dim")],
+            [(deck.agents.get(name).title, ""), (f"  {reach}", "dim")],
             partial(show, name, user=user),
-            _("connected") if deck.agent(name).is_connected(user=user) else "",
+            _("connected") if deck.agents.get(name).is_connected(user=user) else "",
         )
         for name in names
         for user, reach in ((False, _("this project")), (True, _("every project")))
@@ -104,11 +111,11 @@ async def connect(page: MainPage) -> None:
 
 
 async def attach(page: MainPage) -> None:
-    if (old := await page.work(_("Reading"), page.deck.former_folder)) is None:
+    if (old := await page.work(_("Reading"), page.deck.projects.former_folder)) is None:
         raise MemdeckError(_("No project that has gone looks like this one."))
 
     async def carry() -> None:
-        await page.work(_("Writing"), lambda: page.deck.attach(old))
+        await page.work(_("Writing"), lambda: page.deck.projects.attach(old))
         await saving.catch_up(page)
         page.say(_("Carried over from {path}.", path=old))
 
@@ -120,7 +127,7 @@ async def attach(page: MainPage) -> None:
 async def theme(page: MainPage) -> None:
     def choose(name: str) -> None:
         page.shell.use_theme(name)
-        page.deck.save_setting("theme", name)
+        page.deck.setup.save_setting("theme", name)
 
     names = sorted(
         page.app.available_themes, key=lambda name: (name not in ("dark", "light"), name)
@@ -134,7 +141,7 @@ async def theme(page: MainPage) -> None:
 
 async def settle(page: MainPage) -> None:
     async def choose(option: str, value: str) -> None:
-        await page.work(_("Writing"), lambda: page.deck.save_setting(option, value))
+        await page.work(_("Writing"), lambda: page.deck.setup.save_setting(option, value))
         page.app.exit(page.deck.project)  # Settings are read when a project is opened.
 
     options = [

@@ -36,9 +36,9 @@ async def _forget(
     erase = Choice(
         ("p",), _("Purge from history too"), partial(_forget, page, entries, keyword, purge=True)
     )
-    plan = page.deck.plan_forget(entries, purge=purge, keyword=keyword)
+    plan = page.deck.plans.forget(entries, purge=purge, keyword=keyword)
     others = [] if purge else [erase]
-    if copies := page.deck.linked(entries):
+    if copies := page.deck.plans.linked(entries):
         label = ngettext("With its {n} copy", "With its {n} copies", len(copies))
         others.insert(
             0,
@@ -50,7 +50,7 @@ async def _forget(
 
 
 async def share(page: MainPage) -> None:
-    plan = await page.work(_("Reading"), partial(page.deck.plan_share, page.entry))
+    plan = await page.work(_("Reading"), partial(page.deck.plans.share, page.entry))
     if not plan.intents:
         raise MemdeckError(_("No other agent in use here lacks it, and has a file for it."))
     await saving.preview_then_commit(page, _("Share it with the other agents?"), plan)
@@ -61,16 +61,16 @@ async def forget_file(page: MainPage) -> None:
         raise MemdeckError(_("This pane has no file yet."))
     title = _("Forget all of {file}?", file=document.source.name)
     purging = partial(
-        saving.preview_then_commit, page, title, page.deck.plan_forget_file(document, purge=True)
+        saving.preview_then_commit, page, title, page.deck.plans.forget_file(document, purge=True)
     )
     erase = Choice(("p",), _("Purge from history too"), purging)
     await saving.preview_then_commit(
-        page, title, page.deck.plan_forget_file(document), None, [erase]
+        page, title, page.deck.plans.forget_file(document), None, [erase]
     )
 
 
 async def forget_keyword(page: MainPage, everywhere: bool = False, text: str = "") -> None:
-    agent = page.deck.agent().title
+    agent = page.deck.agents.get().title
     await page.ask(
         Question(
             _("Forget by keyword, in every file")
@@ -88,7 +88,9 @@ async def forget_keyword(page: MainPage, everywhere: bool = False, text: str = "
 def matches(page: MainPage, keyword: str, *, everywhere: bool) -> list[Line]:
     board = page.board
     found = (
-        page.deck.matching(board.view, keyword, everywhere=everywhere) if keyword.strip() else []
+        page.deck.files.matching(board.view, keyword, everywhere=everywhere)
+        if keyword.strip()
+        else []
     )
     tried = tuple(map(Remove, found)) if len(found) <= _MATCHES_TRIED else ()
     board.try_out(Plan(Action.FORGET, tried))
@@ -108,7 +110,7 @@ def matches(page: MainPage, keyword: str, *, everywhere: bool) -> list[Line]:
 
 
 async def forget_matching(page: MainPage, keyword: str, *, everywhere: bool) -> None:
-    if not (found := page.deck.matching(page.board.view, keyword, everywhere=everywhere)):
+    if not (found := page.deck.files.matching(page.board.view, keyword, everywhere=everywhere)):
         raise MemdeckError(ngettext("{n} entry matches.", "{n} entries match.", 0))
     await _forget(page, found, keyword)
 

@@ -18,7 +18,7 @@ _DAY = 86_400
 
 async def prefetch(page: MainPage) -> None:
     def react(text: str) -> list[Line]:
-        hits = page.deck.relevant(text.split())
+        hits = page.deck.chats.relevant(text.split())
         lines: list[Line] = [
             [(hit.document.source.path.name, "title"), (f"  {hit.reason}", "dim")] for hit in hits
         ]
@@ -67,7 +67,7 @@ async def checkpoint(page: MainPage) -> None:
 
 
 async def clear_sessions(page: MainPage) -> None:
-    sessions = await page.work(_("Reading"), page.deck.sessions)
+    sessions = await page.work(_("Reading"), page.deck.chats.sessions)
     statuses = [status for status in sessions if status.id and status.documents]
 
     def option(label: str, chosen: list[SessionStatus]) -> Option:

@@ -21,9 +21,9 @@ async def checks(page: MainPage) -> None:
 
 
 async def news(page: MainPage) -> None:
-    await page.work(_("Reading history"), page.deck.note_outside_changes)
+    await page.work(_("Reading history"), page.deck.activity.record_outside_changes)
     await history(page, others_only=True)
-    await page.work(_("Reading history"), page.deck.end_visit)
+    await page.work(_("Reading history"), page.deck.activity.end_visit)
     page.board.news = 0
 
 
@@ -41,7 +41,7 @@ async def prompt(page: MainPage) -> None:
 async def fit(page: Page) -> None:
     if steps := await page.work(_("Fit to budget"), page.deck.fit):
         await page.open(ReviewPage(steps))
-    elif await page.work(_("Fit to budget"), page.deck.overruns):
+    elif await page.work(_("Fit to budget"), page.deck.agents.overruns):
         raise MemdeckError(findings.cannot_fit())
     else:
         page.say(_("Everything fits already."))

@@ -130,7 +130,7 @@ class ChecksPage(Browser[Problem]):
                 raise MemdeckError(_("These have to be fixed one at a time."))
             title = _("Fix the marked problems?")
             await saving.preview_then_commit(
-                self, title, self.deck.plan_fixes(marked), lambda _done: self._remove(*marked)
+                self, title, self.deck.plans.fixes(marked), lambda _done: self._remove(*marked)
             )
             return
         item = self.item

@@ -35,7 +35,7 @@ async def edit(page: Page, entry: Entry, absorbed: Sequence[Entry] = ()) -> None
         if text == entry.text and not absorbed:
             page.answered()
             return
-        copies = [] if absorbed else page.deck.linked([entry])
+        copies = [] if absorbed else page.deck.plans.linked([entry])
 
         async def then(preview: Preview) -> None:
             saved(page, preview)
@@ -149,6 +149,6 @@ async def pick_file(
             partial(chosen, source),
             f"{REGISTRY[source.agent].title} {scope_name(source)}",
         )
-        for source in page.deck.offered_targets(origin)
+        for source in page.deck.files.offered_targets(origin)
     ]
     await page.open(Picker(title, options))

@@ -100,7 +100,7 @@ class MainPage(Page):
             self.reveal(entry)
         elif self.deck.project == Path.home().resolve():
             self.app.post_message(events.Key(self.shell.keymap.keys("switch_project")[0], None))
-        if parent := self.deck.parent_with_memory():
+        if parent := self.deck.projects.parent_with_memory():
             key = self.shell.keymap.label("switch_project")
             self.say(
                 _(
@@ -148,7 +148,7 @@ class MainPage(Page):
     def sync(self) -> None:
         if self._inputs() != self._built:
             self.rebuild()
-        notices = self.deck.notices()
+        notices = self.deck.activity.notices()
         for doubt in self.board.doubts:
             advice = _("Press {key} to choose.", key=self.shell.keymap.label("settle"))
             notices.append(f"{doubt.message} {advice}")

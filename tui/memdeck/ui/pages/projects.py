@@ -73,14 +73,14 @@ class ProjectsPage(Page):
     def _survey(self, deck: Deck, app: App[Path]) -> None:
         for path in self._paths:
             with suppress(MemdeckError, OSError):
-                self._summaries[path] = deck.summary_of(path)
+                self._summaries[path] = deck.projects.summary(path)
             if not self.is_attached:
                 return
             app.post_message(Learned())
 
     def _row(self, path: Path, room: int) -> list[Line]:
         summary = self._summaries.get(path)
-        name: Line = [(self.deck.home_name(path), "strong")]
+        name: Line = [(self.deck.projects.name_of(path), "strong")]
         standing = projects.standing(summary) if summary else [("…", "faint")]
         if room < 100:
             return [name, [("  ", ""), *standing]]
@@ -95,12 +95,12 @@ class ProjectsPage(Page):
 
         async def attach(text: str) -> None:
             new = _folder(text)
-            await self.work(_("Writing"), lambda: Deck(new).attach(path))
+            await self.work(_("Writing"), lambda: Deck(new).projects.attach(path))
             self._open(new)
 
         await self.ask(
             Question(
-                _("Where is {path} now?", path=self.deck.home_name(path)),
+                _("Where is {path} now?", path=self.deck.projects.name_of(path)),
                 attach,
                 f"{path.parent}{os.sep}",
                 hints=[("Enter", _("Carry over"))],

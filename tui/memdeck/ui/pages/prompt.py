@@ -48,7 +48,7 @@ class PromptPage(Page):
         return super().actions() | {"next_agent": self._next_agent, "sent": self._show_sent}
 
     async def _show_sent(self) -> None:
-        comparison = await self.work(_("Reading chats"), lambda: self.deck.sent(self._agent))
+        comparison = await self.work(_("Reading chats"), lambda: self.deck.chats.sent(self._agent))
         lines = [*prompts.compared(comparison), [], *prompts.text_lines(comparison.sent)]
         await self.open(Dialog(_("Really sent"), lines))
 

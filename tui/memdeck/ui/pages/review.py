@@ -135,7 +135,9 @@ class ReviewPage(Browser[Proposal]):
             return [[(str(error), "bad")]] if error else []
 
         async def keep(text: str) -> None:
-            revised = await self.work(_("Writing"), lambda: self.deck.revise(item, text=text))
+            revised = await self.work(
+                _("Writing"), lambda: self.deck.review.revise(item, text=text)
+            )
             self.answered()
             self._swap(revised)
 
@@ -152,10 +154,10 @@ class ReviewPage(Browser[Proposal]):
 
     async def _retarget(self) -> None:
         item = self.item
-        old = self.deck.entry_behind(item) if not item.has_new_text else None
+        old = self.deck.review.old_entry(item) if not item.has_new_text else None
 
         async def send(target: Source) -> None:
-            revise = partial(self.deck.revise, item, target=target.path)
+            revise = partial(self.deck.review.revise, item, target=target.path)
             self._swap(await self.work(_("Writing"), revise))
 
         await forms.pick_file(self, _("Send it to"), old.source if old else None, send)

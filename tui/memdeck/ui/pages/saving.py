@@ -25,8 +25,11 @@ async def preview_then_commit(
 
     def consider() -> list[Line]:
         if not (preview := deck.preview(plan, deck.view)).revisions:
-            return list(changes.erased(deck.copies(plan)))
-        return [*changes.consequences(preview, deck), *changes.erased(deck.copies(plan))]
+            return list(changes.erased(deck.plans.erased_copies(plan)))
+        return [
+            *changes.consequences(preview, deck),
+            *changes.erased(deck.plans.erased_copies(plan)),
+        ]
 
     try:
         lines = await page.work(_("Working out the change"), consider)

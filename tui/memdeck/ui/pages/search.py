@@ -45,7 +45,7 @@ class SearchPage(Page):
     def _row(self, match: Match, room: int) -> list[Line]:
         start = match.entry.text[:500]
         is_global = match.entry.source.scope is Scope.GLOBAL
-        project = _("Global") if is_global else self.deck.home_name(match.project)
+        project = _("Global") if is_global else self.deck.projects.name_of(match.project)
         return [
             projects.matched(match, self._words, room * len(start) // max(1, cells(start))),
             [(f"  {project}", "accent"), (f"  {match.entry.place}", "dim")],

@@ -16,7 +16,7 @@ def header(
     board: Board, room: int, screen_height: int, filter_text: str, news_key: str
 ) -> list[Line]:
     deck = board.deck
-    title: Line = [(" memdeck ", "title"), (f" {deck.name_of(deck.project)}", "dim")]
+    title: Line = [(" memdeck ", "title"), (f" {deck.files.name_of(deck.project)}", "dim")]
     waiting = len(board.proposals)
     problems = sum(not problem.kind.is_suggestion for problem in board.problems or ())
     counts = [
