@@ -62,7 +62,7 @@ def test_context_stays_within_the_cap_and_names_what_was_left_out(box):
     assert all(4000 < len(text.encode("utf-16-le")) // 2 <= 10_000 for text in (start, prompt))
     assert "Left out: preferences.md" in start
     assert "summary 000" in start
-    assert prompt.count("## /memories/repo/") == 3
+    assert prompt.count("## .memories/repo/") == 3
 
 
 def test_each_file_is_prefetched_once_a_session_and_again_after_compaction(box):

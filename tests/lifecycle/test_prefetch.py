@@ -9,7 +9,7 @@ import pytest
 
 from memdeck.agents.hooks import Event, EventKind
 from memdeck.api.hook_deck import HookDeck
-from sandbox import bullets
+from sandbox import bullets, filler, secret
 
 NOTES = {
     "a-green-build-is-not-a-look": "It looks ok in tests. Open the page, then go ahead.",
@@ -44,13 +44,48 @@ def test_only_a_telling_word_fetches_a_file(box, prompt, names):
 
 def test_a_long_file_gives_only_the_section_that_matched(box):
     tables = bullets(*(f"Table {n} is refreshed each night" for n in range(300)))
-    box.write(box.repo / "project.md", f"# Tables\n{tables}\n## Thumbnails\n- They need libvips\n")
-    context = box.hook("UserPromptSubmit", prompt="the thumbnails are blank")
+    box.write(
+        box.repo / "project.md", f"# Tables\n{tables}\n## Thumbnails\n- Thumbnails need libvips\n"
+    )
+    weak = box.hook("UserPromptSubmit", prompt="the thumbnails are blank")
+    assert "): Thumbnails: Thumbnails need libvips\n" in weak
+    context = box.hook("UserPromptSubmit", prompt="thumbnails libvips")
     assert ("libvips" in context, "Table 1" in context, "The rest is in" in context) == (
         True,
         False,
         True,
     )
+
+
+def test_a_weak_match_gives_a_name_and_one_line_and_a_strong_one_the_text(box):
+    tables = bullets(*(f"Table {n} is refreshed each night" for n in range(300)))
+    box.write(box.repo / "billing.md", f"- Stripe webhooks arrive twice\n{tables}")
+    weak = {"prompt": "why did we get the same Stripe webhook again?"}
+    context = box.hook("UserPromptSubmit", **weak)
+    assert re.search(r"billing.md \(text matches .*\): Stripe webhooks arrive twice\n", context)
+    assert "in .memories/repo/" in context
+    assert len(context) < 250
+    assert box.hook("UserPromptSubmit", **weak) == ""
+    strong = box.hook("UserPromptSubmit", prompt="billing: Stripe webhooks")
+    assert "## .memories/repo/billing.md\n- Stripe webhooks arrive twice\n- Table 0" in strong
+
+
+def test_the_line_of_a_weak_match_is_masked(box):
+    key = secret("github")
+    box.write(box.repo / "a.md", f"- Stripe webhooks use {key}\n{filler(100)}")
+    context = box.hook("UserPromptSubmit", prompt="why did we get the same Stripe webhook again?")
+    assert "): Stripe webhooks use ••••••" in context
+
+
+@pytest.mark.parametrize(
+    ("word", "name"), [("前端", "frontend-layout"), ("frontend", "前端布局"), ("退款", "refunds")]
+)
+def test_a_common_word_matches_across_languages(box, word, name):
+    for each in (name, "other"):
+        box.write(box.repo / f"{each}.md", "- See src/dialogs\n")
+    (hit,) = box.deck().prefetch([word]).files
+    assert (hit.document.source.path.stem, hit.reason) == (name, f'name matches "{word}"')
+    assert fetched(box, f"帮我改一下{word}") == {name}
 
 
 @pytest.fixture
@@ -81,7 +116,7 @@ def test_the_index_changes_no_answer_whether_whole_damaged_or_unwritable(box, la
     shutil.rmtree(large)
     large.write_text("a file in its folder's place")
     assert answers == [context(box, prompt)] * 4
-    assert "## More" in answers[0]
+    assert any(note in answers[0] for note in NOTES.values())
 
 
 def test_the_index_follows_a_rewrite_that_keeps_size_and_time(box, large):

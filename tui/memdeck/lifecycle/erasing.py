@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 from memdeck.base.errors import MemdeckError
 from memdeck.base.i18n import _
-from memdeck.lifecycle import agent_log, mention_index
+from memdeck.lifecycle import agent_log
 from memdeck.lifecycle.kinds import KINDS
+from memdeck.lifecycle.mentions import erase_indexes
 from memdeck.project import hooklog
 from memdeck.project.workspace import Workspace
 from memdeck.review.records import PROPOSALS
@@ -84,7 +85,7 @@ def erase(workspace: Workspace, plan: Plan, change: int | None) -> None:
         _erase_in_state(state.shared, purge)
         workspace.history.rewrite({made: [] for made in own_changes if made})
         Journal(state).drop(Journal(state).holding(purge))
-        mention_index.erase(workspace.site.folders)
+        erase_indexes(workspace.site.folders)
         hooklog.erase(workspace.site.folders, purge.is_in)
         state.database.scrub(purge.is_in)
     if failures:

@@ -1,27 +1,32 @@
-"""PREFETCH: the few repo files that bear on a piece of work. Its text is for a model."""
+"""PREFETCH: the few repo files that bear on a piece of work.
 
-from collections.abc import Collection, Sequence
+Its text is read by a model, so it is never translated.
+"""
+
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
+from itertools import pairwise
 from typing import NamedTuple
 
 from memdeck.agents.hooks import Cap
 from memdeck.agents.memories.opening import lines_within
 from memdeck.agents.registry import TREE
 from memdeck.base.errors import MemdeckError
-from memdeck.lifecycle.mention_index import mentions_in
-from memdeck.lifecycle.mentions import Mentions
+from memdeck.lifecycle.mentions import Mentions, mentions_in_folder
 from memdeck.lifecycle.relevance import Hit, by_keywords, by_message
-from memdeck.lifecycle.sessions import Caller, find_session, in_session
+from memdeck.lifecycle.sessions import Caller, Session, find_session, in_session
 from memdeck.project.workspace import Workspace
-from memdeck.store.document import Role, Source
+from memdeck.store.document import Document, Role, Source
 from memdeck.store.masking import Masker
 from memdeck.store.scanning import DiskScan
 from memdeck.text.display import visible
 from memdeck.text.secrets import mask
 
-_QUERY_CHARS = 2000
-_CHARS_UNASKED = 1800
-"""Of each file, when nobody asked for it."""
+_MESSAGE_CHARS = 2000
+# A hook adds text that nobody asked for, so it gives this much of a strong and of a weak match.
+_EXCERPT_CHARS = 1800
+_LINE_CHARS = 120
+_SECTION_CHARS = 1000
 
 
 class Prefetched(NamedTuple):
@@ -32,7 +37,7 @@ class Prefetched(NamedTuple):
 def prefetch(
     workspace: Workspace, caller: Caller, words: Sequence[str], name: str | None, *, save: bool
 ) -> Prefetched:
-    """For keywords that someone chose: any one of them makes a file relevant."""
+    """Return the whole files that match keywords."""
     keywords = [word for phrase in words for word in phrase.split()]
     hits = by_keywords(workspace.tree().of(TREE, Role.TOPIC), keywords)
     if save and (name or find_session(workspace.state, None, caller).at):
@@ -41,62 +46,147 @@ def prefetch(
 
 
 def prefetch_for_prompt(
-    workspace: Workspace, caller: Caller, prompt: str, name: str, *, cap: Cap
+    workspace: Workspace, caller: Caller, message: str, name: str, *, cap: Cap
 ) -> Prefetched:
-    """For a person's message. Each file comes once."""
+    """Return what matches a person's message, leaving out what the session already has."""
     scan = DiskScan(None, confined=True)
 
     def look_up(wanted: Collection[str]) -> dict[Source, Mentions]:
-        sources = scan.on(workspace.memories.repo)
-        return mentions_in(workspace.site.folders, sources, wanted, lambda s: scan[s].text)
+        shelf, folders = workspace.memories.repo, workspace.site.folders
+        return mentions_in_folder(
+            folders, shelf.folder, scan.on(shelf), wanted, lambda source: scan[source].text
+        )
 
-    hits = by_message(prompt[:_QUERY_CHARS], look_up, scan.__getitem__)
-    seen = find_session(workspace.state, name, caller).prefetched if hits else []
-    hits = [hit for hit in hits if hit.document.source.path.name not in seen]
-    with suppress(MemdeckError):  # Without the state file, a file may just come twice.
-        hits = _record(workspace, caller, name, hits) if hits else []
+    hits = by_message(message[:_MESSAGE_CHARS], look_up, scan.__getitem__)
+    if hits:
+        hits = _new_to(find_session(workspace.state, name, caller), hits)
+    if hits:
+        with suppress(MemdeckError):  # Without the state file, a file may just come twice.
+            hits = _record(workspace, caller, name, hits)
     return Prefetched(hits, _render(hits, cap))
 
 
+# What a session has been given
+
+
 def _record(workspace: Workspace, caller: Caller, name: str | None, hits: list[Hit]) -> list[Hit]:
-    """Returns the hits that are new to the session."""
+    """Note the hits in the session, and return those that are new to it."""
     with in_session(workspace.state, name, caller, "PREFETCH") as session:
-        new = [hit for hit in hits if hit.document.source.path.name not in session.prefetched]
-        session.prefetched += [hit.document.source.path.name for hit in new]
+        new = _new_to(session, hits)
+        session.prefetched += [_key(hit) for hit in new if hit.is_strong]
+        session.hinted += [_key(hit) for hit in new if not hit.is_strong]
     return new
 
 
+def _new_to(session: Session, hits: list[Hit]) -> list[Hit]:
+    """A file that has only been named can still come with its text."""
+    unsent = [hit for hit in hits if _key(hit) not in session.prefetched]
+    return [hit for hit in unsent if hit.is_strong or _key(hit) not in session.hinted]
+
+
+def _key(hit: Hit) -> str:
+    return hit.document.source.path.name
+
+
+# The text
+
+
 def _render(hits: list[Hit], cap: Cap | None) -> str:
-    names = [visible(mask(hit.document.source.path.name)) for hit in hits]
-    declared = (
-        f"  - /memories/repo/{name} ({hit.reason})\n" for name, hit in zip(names, hits, strict=True)
-    )
-    text = f"Prefetched Memory:\n{''.join(declared)}" if hits else ""
-    for left, name, hit in zip(range(len(hits), 0, -1), names, hits, strict=True):
-        title = f"\n## /memories/repo/{name}\n"
-        masked = Masker([hit.document]).mask(hit.document.text.replace("\r\n", "\n"))
-        whole = masked.rstrip().split("\n")
-        lines, rest = whole, f"(The rest is in {visible(mask(hit.document.source.name))}.)"
+    if not hits:
+        return ""
+    text = "Prefetched Memory:\n" + "".join(map(_declaration, hits))
+    weak = [hit for hit in hits if not hit.is_strong]
+    if weak:
+        text += f"Open one if it helps, in {_path(weak[0].document).rpartition('/')[0]}/\n"
+    strong = [hit for hit in hits if hit.is_strong]
+    for number, hit in enumerate(strong):
+        title = f"\n## {_path(hit.document)}\n"
+        lines = _masked_lines(hit.document)
         if cap:
-            lines = _excerpt(whole, hit.sections)
-            share = (cap.room - cap.measure(text)) // left - cap.measure(title + rest) - 1
-            lines = lines[: lines_within(lines, share, cap.measure)]
-        text += title + "\n".join(lines if lines == whole else [*lines, rest]).strip() + "\n"
+            share = (cap.room - cap.measure(text)) // (len(strong) - number) - cap.measure(title)
+            lines = _shortened(lines, hit, share, cap)
+        text += title + "\n".join(lines).strip() + "\n"
     return text
 
 
-def _excerpt(lines: list[str], sections: Sequence[range]) -> list[str]:
-    """A short file whole, and of a long one the sections that matched."""
-    if sum(map(len, lines)) <= _CHARS_UNASKED:
+def _declaration(hit: Hit) -> str:
+    name = visible(mask(hit.document.source.path.name))
+    line = "" if hit.is_strong else f": {_best_line(hit)}"
+    return f"  - /memories/repo/{name} ({hit.reason}){line}\n"
+
+
+def _path(document: Document) -> str:
+    return visible(mask(document.source.name))
+
+
+def _masked_lines(document: Document) -> list[str]:
+    return Masker([document]).mask(document.text.replace("\r\n", "\n")).rstrip().split("\n")
+
+
+def _best_line(hit: Hit) -> str:
+    """Return the line that matches best or, if none does, the first that says something."""
+    lines, scores = _masked_lines(hit.document), hit.line_scores or {}
+    # The frontmatter's `name` only repeats the file's.
+    candidates = [
+        number
+        for number, line in enumerate(lines)
+        if line.strip("-# \t") and not line.startswith("name:")
+    ]
+    best = max(candidates, key=lambda number: scores.get(number, 0), default=0)
+    shown = [lines[best].removeprefix("description:")]
+    if lines[best].startswith("#"):
+        # A heading says little without the line under it.
+        shown += [lines[number] for number in candidates if number > best][:1]
+    words = ": ".join(line.strip("-# \t") for line in shown).split()
+    return visible(_cut(" ".join(words), _LINE_CHARS))
+
+
+def _shortened(lines: list[str], hit: Hit, room: int, cap: Cap) -> list[str]:
+    """Return an excerpt that fits the room, with a last line that says if there is more."""
+    more = f"(The rest is in {_path(hit.document)}.)"
+    kept = _excerpt(lines, hit.line_scores or {})
+    kept = kept[: lines_within(kept, room - cap.measure(more) - 1, cap.measure)]
+    return lines if kept == lines else [*kept, more]
+
+
+def _excerpt(lines: list[str], line_scores: Mapping[int, float]) -> list[str]:
+    """Return a short file whole, and of a long one the sections that match best."""
+    if sum(map(len, lines)) <= _EXCERPT_CHARS:
         return lines
+    # If only the file's name matched, the excerpt is its beginning.
+    sections = _sections(lines) if line_scores else [range(len(lines))]
+    scores = {
+        section: max(line_scores.get(number, 0) for number in section) for section in sections
+    }
+    best = max(scores.values())
+    matching = [section for section in scores if scores[section] >= best / 2]
     chosen: dict[int, str] = {}
-    room = _CHARS_UNASKED
-    for section in sections or [range(len(lines))]:
-        part = dict(zip(section, lines[section.start :], strict=False))
-        if chosen and sum(map(len, part.values())) > room:
+    room = _EXCERPT_CHARS
+    for section in sorted(matching, key=scores.__getitem__, reverse=True):
+        if chosen and sum(len(lines[number]) for number in section) > room:
             break
-        for number, line in part.items():
+        for number in section:
             if room > 0:
-                chosen[number] = line if len(line) <= room else f"{line[:room]}…"
-            room -= len(line) + 1
+                chosen[number] = _cut(lines[number], room)
+            room -= len(lines[number]) + 1
     return [chosen[number] for number in sorted(chosen)]
+
+
+def _sections(lines: Sequence[str]) -> list[range]:
+    """Split a file at its headings, and split a long section further."""
+    starts, size = [0], 0
+    for number, line in enumerate(lines):
+        is_heading = line.startswith("#")
+        follows_frontmatter = lines[starts[-1]].startswith("---")
+        if size > 0 and (
+            (is_heading and not follows_frontmatter) or size + len(line) > _SECTION_CHARS
+        ):
+            starts.append(number)
+            size = 0
+        if not is_heading:
+            size += len(line)
+    return [range(start, end) for start, end in pairwise([*starts, len(lines)])]
+
+
+def _cut(line: str, length: int) -> str:
+    return line if len(line) <= length else f"{line[:length]}…"

@@ -1,66 +1,98 @@
-"""Which repo files bear on some keywords, or on a person's message."""
+"""Ranking repo files for some keywords, or for a person's message. Both are forms of BM25."""
 
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import NamedTuple
 
 from memdeck.agents.memories.agent import family
-from memdeck.lifecycle.mentions import Mentions, mentions, sections
+from memdeck.lifecycle.mentions import Mentions, mentions
 from memdeck.store.document import Document, Source
 from memdeck.text.display import visible
+from memdeck.text.glossary import translations
 from memdeck.text.secrets import mask
 from memdeck.text.terms import rarity, terms
 
-FILES = 5
-_HEADING_WEIGHT = 3
-_K1, _B = 1.2, 0.75
-_GENERIC_NAMES = frozenset([*terms("notes general memory repo"), "笔记"])
-
+_FILES_FOR_KEYWORDS = 5
 _FILES_FOR_A_MESSAGE = 3
-# Fitted to real folders of notes; `bench/prefetch.py` measures them.
-_IN_NAME, _IN_HEADING, _ELSEWHERE, _FOR_REPEATS = 2.0, 1.3, 0.25, 0.25
-_NEEDED, _FOR_LENGTH, _FOR_FOLDER = 0.37, 0.7, 0.1
-_EVERYDAY, _TELLING = 0.2, 0.7
-_SHARE_OF_BEST = 0.7
-_SMALL_FOLDER_FILES, _LARGE_FOLDER_CHARS = 20, 200_000
+_GENERIC_NAMES = frozenset([*terms("notes general memory repo"), "笔记"])
+# BM25's usual constants: how soon repeats stop counting, and how much a file's length matters.
+_K1, _B = 1.2, 0.75
+
+# These were chosen on real folders of notes, which `bench/prefetch.py` measures.
+_WEAK_SCORE, _STRONG_SCORE = 0.095, 0.25
+_SHARE_OF_BEST_FOR_TEXT = 0.7
+_K1_FOR_A_MESSAGE = 6
+_MENTIONS_PER_NAME = 12
+_BONUS_FOR_ONE_LINE = 0.25
+_USUAL_FILE_CHARS = 4000
+_SMALL_FOLDER_FILES = 20
+_EVERYDAY_RARITY, _RARITY_NEEDED = 0.2, 0.7
 
 
 class Hit(NamedTuple):
     document: Document
     reason: str
-    sections: Sequence[range] = ()
-    """The lines that matched, counted from 0, best first. Empty for the file as a whole."""
+    is_strong: bool = True
+    """A strong match brings the file's text, and a weak one only its name and one line."""
+    line_scores: Mapping[int, float] | None = None
+    """For a message, how well each matching line does. Lines are counted from 0."""
 
 
-def by_keywords(documents: Sequence[Document], words: Sequence[str]) -> list[Hit]:
-    """Someone chose these, so any one counts. Name matches first, then BM25."""
-    query = {word: set(found) for word in words if (found := terms(word))}
-    wanted = {term for found in query.values() for term in found}
-    documents = [document for document in documents if document.text.strip()] if wanted else []
-    counts = [_weighed(mentions(document.text, wanted)) for document in documents]
-    spread = Counter(term for count in counts for term in count)
-    mean_size = sum(len(document.text) for document in documents) / max(1, len(documents))
+# Keywords
 
-    ranked: list[tuple[int, float, int, Hit]] = []
-    for document, count in zip(documents, counts, strict=True):
-        damping = _K1 * (1 - _B + _B * len(document.text) / mean_size)
-        score = sum(
-            math.log(1 + (len(documents) - spread[term] + 0.5) / (spread[term] + 0.5))
-            * (times * (_K1 + 1) / (times + damping))
-            for term, times in count.items()
-        )
-        name = _name_of(document.source)
-        named = [_label(word, found & name) for word, found in query.items() if found & name]
-        # A keyword of several terms, such as a Chinese phrase, needs half of them and two at least.
-        matched = [
-            w for w, t in query.items() if len(t & count.keys()) >= max(min(2, len(t)), len(t) / 2)
-        ]
-        if named or matched:
-            ranked.append(
-                (-len(set(named)), -score, len(ranked), Hit(document, _reason(named, matched)))
-            )
-    return [hit for *_order, hit in sorted(ranked)[:FILES]]
+
+def by_keywords(documents: Sequence[Document], keywords: Sequence[str]) -> list[Hit]:
+    """Rank files for keywords that someone chose. Any one counts, and most in a file's name."""
+    wanted = {term for word in keywords for form in _forms(word) for term in terms(form)}
+    documents = [document for document in documents if document.text.strip()]
+    if not (wanted and documents):
+        return []
+    found = {document: mentions(document.text, wanted) for document in documents}
+    holders = Counter(term for each in found.values() for term in each.lines)
+    mean_size = sum(each.size for each in found.values()) / len(found)
+
+    ranks: dict[Hit, tuple[int, float]] = {}
+    for document, each in found.items():
+        name = _name_terms(document.source)
+        in_name = {label for word in keywords if (label := _match_in_name(word, name))}
+        in_text = [word for word in keywords if _is_in_text(word, each)]
+        score = 0.0
+        for term, lines in each.lines.items():
+            idf = math.log(1 + (len(found) - holders[term] + 0.5) / (holders[term] + 0.5))
+            score += idf * _saturated(_frequency(lines, each.size / mean_size), _K1)
+        if in_name:
+            ranks[Hit(document, _reason("name", sorted(in_name)))] = (len(in_name), score)
+        elif in_text:
+            ranks[Hit(document, _reason("text", in_text))] = (0, score)
+    return sorted(ranks, key=ranks.__getitem__, reverse=True)[:_FILES_FOR_KEYWORDS]
+
+
+def _forms(keyword: str) -> list[str]:
+    return [keyword, *translations(keyword)]
+
+
+def _match_in_name(keyword: str, name: set[str]) -> str | None:
+    """Return the part of a keyword that a file's name holds, in either language."""
+    if shared := name.intersection(terms(keyword)):
+        return _label(keyword, min(shared))
+    for translation, word in translations(keyword).items():
+        if name.issuperset(terms(translation)):
+            return word
+    return None
+
+
+def _is_in_text(keyword: str, found: Mentions) -> bool:
+    """A keyword of several terms, such as a Chinese phrase, needs half of them and at least two."""
+    for form in _forms(keyword):
+        wanted = set(terms(form))
+        held = wanted & found.lines.keys()
+        if held and (held == wanted or len(held) >= max(2, len(wanted) / 2)):
+            return True
+    return False
+
+
+# A message
 
 
 def by_message(
@@ -68,89 +100,128 @@ def by_message(
     look_up: Callable[[Collection[str]], Mapping[Source, Mentions]],
     read: Callable[[Source], Document],
 ) -> list[Hit]:
-    """Most of a message's words are incidental, and a long one shares some with any file.
+    """Rank files for a whole message, most of whose words are incidental.
 
-    So a term counts by how rare it is in the language and in this folder, terms count most where
-    they stand together, and a longer message or a larger folder needs more of them.
+    A term weighs by how rare it is in the language and in these files. A long message shares
+    some words with any file, so it needs more of them.
     """
-    rarities = {term: weight for term in terms(message) if (weight := rarity(term))}
-    if max(rarities.values(), default=0) < _EVERYDAY:
+    typed = _typed_words(message)
+    rarities = {term: rarity(term) for term in typed if rarity(term)}
+    telling = {term for term, value in rarities.items() if value > _EVERYDAY_RARITY}
+    if not telling:
         return []
     found = {source: each for source, each in look_up(rarities).items() if each.size}
-    spread = Counter(term for each in found.values() for term in each.places)
+    matched = {
+        source: each.lines.keys() | (_name_terms(source) & rarities.keys())
+        for source, each in found.items()
+    }
+    holders = Counter(term for held in matched.values() for term in held)
     # In a small folder, a term that most files hold may be just what the project is about.
-    scale = math.log(max(len(found), _SMALL_FOLDER_FILES) * 2) / 0.6
-    weights = {t: r * (1 - math.log(max(1, spread[t])) / scale) for t, r in rarities.items()}
+    files = max(len(found), _SMALL_FOLDER_FILES)
+    weights = {
+        term: rarities[term] * math.log(1 + files / count) / math.log(1 + files)
+        for term, count in holders.items()
+    }
+    length = math.sqrt(1 + math.fsum(map(rarity, set(terms(message)))))
+    scores = {
+        source: _score(source, each, weights) / length
+        for source, each in found.items()
+        if _is_telling(matched[source] & telling, source)
+    }
 
-    size = sum(each.size for each in found.values())
-    needed = _NEEDED + _FOR_FOLDER * math.log2(1 + size / _LARGE_FOLDER_CHARS)
-    needed *= (1 + sum(rarities.values())) ** _FOR_LENGTH
-
-    ranked = []
-    for source, each in found.items():
-        named = _name_of(source) & weights.keys()
-        parts = _parts(each, weights) | {term: _IN_NAME * weights[term] for term in sorted(named)}
-        uncommon = (rarities[t] * (1 + (t in named)) for t in parts if rarities[t] > _EVERYDAY)
-        if (score := sum(parts.values())) >= needed and sum(uncommon) >= _TELLING:
-            ranked.append((score, source, parts, named))
-    ranked.sort(key=lambda row: -row[0])
-
+    ranked = sorted(scores, key=scores.__getitem__, reverse=True)[:_FILES_FOR_A_MESSAGE]
     hits = []
-    for score, source, parts, named in ranked[:_FILES_FOR_A_MESSAGE]:
-        if score >= _SHARE_OF_BEST * ranked[0][0] and (document := read(source)).text.strip():
-            telling = sorted(parts, key=lambda term: (-parts[term], term))
-            words = [_as_typed(term, message) for term in telling[:3]]
-            reason = _reason(words[:1] if telling[0] in named else [], words)
-            hits.append(Hit(document, reason, _best_lines(document, found[source], weights)))
+    for source in ranked:
+        if scores[source] < _WEAK_SCORE or not (document := read(source)).text.strip():
+            continue
+        needed = max(_STRONG_SCORE, _SHARE_OF_BEST_FOR_TEXT * scores[ranked[0]])
+        is_strong = scores[source] >= needed or _holds_whole_name(rarities, source)
+        shares = _term_scores(source, found[source], weights)
+        best = max(sorted(matched[source] & telling), key=shares.__getitem__)
+        reason = _reason("name" if best in _name_terms(source) else "text", [typed[best]])
+        lines = {n: math.fsum(held) for n, held in _weights_by_line(found[source], weights).items()}
+        hits.append(Hit(document, reason, is_strong, lines))
     return hits
 
 
-def _weighed(found: Mentions) -> dict[str, int]:
-    return {
-        term: sum(_HEADING_WEIGHT if place % 2 else 1 for place in places)
-        for term, places in found.places.items()
-    }
+def _typed_words(message: str) -> dict[str, str]:
+    """Map the message's terms, and their translations, to the words that the person typed."""
+    typed: dict[str, str] = {}
+    for word in message.split():
+        for term in terms(word):
+            typed.setdefault(term, _label(word, term))
+    for translation, word in translations(message).items():
+        for term in terms(translation):
+            typed.setdefault(term, word)
+    return typed
 
 
-def _parts(found: Mentions, weights: Mapping[str, float]) -> dict[str, float]:
-    """What each term adds to a file's score: most if it is in the best section."""
-    best = next(iter(_shares(found, weights).values()), {})
-    return {
-        term: best.get(term, _ELSEWHERE * weights[term])
-        * (1 + _FOR_REPEATS * math.log(min(8, len(places))))
-        for term, places in found.places.items()
-    }
+def _is_telling(matched: set[str], source: Source) -> bool:
+    """One fairly common word is not enough, unless it is in the file's name."""
+    in_name = matched & _name_terms(source)
+    return math.fsum(map(rarity, [*matched, *in_name])) >= _RARITY_NEEDED
 
 
-def _shares(found: Mentions, weights: Mapping[str, float]) -> dict[int, dict[str, float]]:
-    """The sections that hold a term, best first, with what every term adds there."""
-    shares: dict[int, dict[str, float]] = {}
-    for term, places in found.places.items():
-        for place in sorted(set(places)):
-            weight = weights[term] * (_IN_HEADING if place % 2 else 1)
-            shares.setdefault(place // 2, {})[term] = weight
-    return dict(sorted(shares.items(), key=lambda pair: (-math.fsum(pair[1].values()), pair[0])))
+def _holds_whole_name(rarities: Mapping[str, float], source: Source) -> bool:
+    name = set(filter(rarity, _name_terms(source)))
+    return bool(name) and name <= rarities.keys()
 
 
-def _best_lines(document: Document, found: Mentions, weights: Mapping[str, float]) -> list[range]:
-    totals = {number: sum(share.values()) for number, share in _shares(found, weights).items()}
-    best, lines = max(totals.values(), default=0), sections(document.text.split("\n"))
-    return [lines[n] for n, total in totals.items() if 2 * total >= best and n < len(lines)]
+def _score(source: Source, found: Mentions, weights: Mapping[str, float]) -> float:
+    """Add up the terms' scores, and a bonus for terms that stand together in one line.
+
+    The bonus finds the one note that matters in a long file of unrelated notes.
+    """
+    best_line = max(sorted(_weights_by_line(found, weights).values()), key=math.fsum, default=[])
+    bonus = _BONUS_FOR_ONE_LINE * math.fsum(best_line[1:])
+    return math.fsum(_term_scores(source, found, weights).values()) + bonus
 
 
-def _name_of(source: Source) -> set[str]:
-    return set(terms(family(source))) - _GENERIC_NAMES
+def _term_scores(source: Source, found: Mentions, weights: Mapping[str, float]) -> dict[str, float]:
+    name = _name_terms(source) & weights.keys()
+    # Size counts only within limits, since a file of notes is often a few lines or a long list.
+    relative_size = min(max(found.size / _USUAL_FILE_CHARS, 0.5), 2)
+    scores = {}
+    for term in name | found.lines.keys():
+        frequency = _frequency(found.lines.get(term, ()), relative_size)
+        if term in name:
+            frequency += _MENTIONS_PER_NAME
+        scores[term] = weights[term] * _saturated(frequency, _K1_FOR_A_MESSAGE)
+    return scores
 
 
-def _reason(named: Sequence[str], matched: Sequence[str]) -> str:
-    quoted = ", ".join(f'"{word}"' for word in list(dict.fromkeys(named or matched))[:3])
-    return f"{'name' if named else 'text'} matches {visible(mask(quoted))}"
+def _weights_by_line(found: Mentions, weights: Mapping[str, float]) -> dict[int, list[float]]:
+    """Return the weights of the terms in each line, heaviest first."""
+    by_line: dict[int, list[float]] = defaultdict(list)
+    for term in sorted(found.lines, key=weights.__getitem__, reverse=True):
+        for number in set(found.lines[term]):
+            by_line[number].append(weights[term])
+    return by_line
 
 
-def _as_typed(term: str, message: str) -> str:
-    return next((_label(word, {term}) for word in message.split() if term in terms(word)), term)
+# Both
 
 
-def _label(word: str, shared: set[str]) -> str:
-    """Chinese has no spaces, so a "word" may be a whole sentence."""
-    return word.strip(".,:;!?") if len(word) <= (30 if word.isascii() else 6) else min(shared)
+def _frequency(lines: Sequence[int], relative_size: float) -> float:
+    """Return how often a term is mentioned, allowing for the file's size."""
+    return len(lines) / (1 - _B + _B * relative_size)
+
+
+def _saturated(frequency: float, k1: float) -> float:
+    """Map a frequency to the range from 0 to 1. `k1` is the frequency that gives one half."""
+    return frequency / (frequency + k1)
+
+
+def _name_terms(source: Source) -> set[str]:
+    return set(terms(family(source).replace("-", " ").replace("_", " "))) - _GENERIC_NAMES
+
+
+def _reason(where: str, words: Sequence[str]) -> str:
+    quoted = ", ".join(f'"{word}"' for word in list(dict.fromkeys(words))[:3])
+    return f"{where} matches {visible(mask(quoted))}"
+
+
+def _label(word: str, term: str) -> str:
+    """Return the word or, if it is long, its term. A Chinese "word" may be a whole sentence."""
+    longest = 30 if word.isascii() else 6
+    return word.strip(".,:;!?") if len(word) <= longest else term

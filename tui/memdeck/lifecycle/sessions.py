@@ -42,6 +42,9 @@ class Session:
         self.at = 0.0
         self.appends: dict[str, int] = {}
         self.prefetched: list[str] = []
+        """The repo files whose text it was given."""
+        self.hinted: list[str] = []
+        """The repo files of which it was given only the name and one line."""
         self.files: list[str] = []
         """The summaries and metrics that it wrote, whose names do not name it."""
         self.summarised: list[str] = []
