@@ -99,3 +99,11 @@ def test_private_and_shared_entries_are_not_merged(box):
     box.write(box.local, bullets(ENTRIES[1]))
     answering(box, ("merge", [0, 1], "用中文回复"))
     assert box.json("tidy")["proposals"] == []
+
+
+def test_an_entry_that_is_too_long_to_send_is_mentioned(box):
+    box.write(box.memory, bullets("Be brief", "Long. " * 400))
+    FakeModel(box, "")
+    result = box.run("tidy", "--dry-run")
+    assert "Long." not in result.out
+    assert "1 entry is longer than 2,000 characters" in result.out + result.err

@@ -26,33 +26,38 @@ _ORIGIN = re.compile(r"^\s*originSessionId: *([\w-]{1,80})", re.MULTILINE)
 def authors_of(chats: ProjectChats, changes: Sequence[OutsideChange]) -> dict[Path, str]:
     """Return the author of each file's change, or "". No chat is read more than once."""
     writers = _writing_chats(chats, changes)
-    by_git = _checked_out([change for at, change in enumerate(changes) if at not in writers])
+    by_git = _checked_out([change for change in changes if _path(change) not in writers])
     authors = {}
-    for at, change in enumerate(changes):
-        path = change.after.source.path
-        if chat := writers.get(at):
+    for change in changes:
+        path = _path(change)
+        if chat := writers.get(path):
             authors[path] = f"{chat.agent} {excerpt(chat.id, 80)}"
         else:
             authors[path] = GIT if path in by_git else _named_origin(change)
     return authors
 
 
-def _writing_chats(chats: ProjectChats, changes: Sequence[OutsideChange]) -> dict[int, Chat]:
-    """Return, by a change's index, the newest chat with a tool call that holds its clue."""
+def _path(change: OutsideChange) -> Path:
+    return change.after.source.path
+
+
+def _writing_chats(chats: ProjectChats, changes: Sequence[OutsideChange]) -> dict[Path, Chat]:
+    """Map each changed file to the newest chat with a tool call that holds the change's clue."""
     sought = {}
-    for at, change in enumerate(changes):
+    for change in changes:
         if len(clue := _clue(change)) >= _SHORTEST_CLUE:
-            sought[at] = (_as_json(clue)[1:-1], change.since - _SLACK_SECONDS)
+            # A call's arguments are searched as JSON, so the clue is escaped in the same way.
+            sought[_path(change)] = (_as_json(clue)[1:-1], change.since - _SLACK_SECONDS)
     if not sought:
         return {}
 
-    writers: dict[int, Chat] = {}
+    writers: dict[Path, Chat] = {}
     earliest = min(since for _clue, since in sought.values())
     for chat in chats.all(earliest)[:_CHATS_SEARCHED]:
         calls = _latest_calls(chats, chat)
-        for at, (clue, since) in sought.items():
-            if at not in writers and any(when >= since and clue in text for when, text in calls):
-                writers[at] = chat
+        for path, (clue, since) in sought.items():
+            if path not in writers and any(at >= since and clue in text for at, text in calls):
+                writers[path] = chat
         if len(writers) == len(sought):
             break
     return writers
@@ -64,7 +69,8 @@ def _clue(change: OutsideChange) -> str:
         return change.before.source.path.name
     sides = (change.before, change.after)
     old, new = ({line.strip("-* \t\r") for line in side.text.split("\n")} for side in sides)
-    return max(new - old or old - new, key=len, default="")[:_LONGEST_CLUE]
+    added, removed = new - old, old - new
+    return max(added or removed, key=len, default="")[:_LONGEST_CLUE]
 
 
 def _latest_calls(chats: ProjectChats, chat: Chat) -> list[tuple[float, str]]:
@@ -82,11 +88,11 @@ def _as_json(value: object) -> str:
 
 
 def _checked_out(changes: Sequence[OutsideChange]) -> set[Path]:
-    """Return the files that git wrote. It is asked once for all that were last seen together."""
-    seen_at: defaultdict[float, dict[Path, float | None]] = defaultdict(dict)
+    """Return the files that git wrote. Git is asked once for all with one `since`."""
+    by_last_seen: defaultdict[float, dict[Path, float | None]] = defaultdict(dict)
     for _before, after, since in changes:
-        seen_at[since][after.source.path] = after.modified if after.exists else None
-    return {path for since, files in seen_at.items() for path in git.checked_out(files, since)}
+        by_last_seen[since][after.source.path] = after.modified if after.exists else None
+    return {path for since, files in by_last_seen.items() for path in git.checked_out(files, since)}
 
 
 def _named_origin(change: OutsideChange) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from memdeck.agents.asking import Request
-from memdeck.base.i18n import later
+from memdeck.base.i18n import later, ngettext
 from memdeck.checks.overlap import audiences
 from memdeck.model.answers import is_fit_to_keep
 from memdeck.model.consultation import Batch, Consultation, list_schema, packed
@@ -74,7 +74,18 @@ def consultation(
     roles = (Role.MEMORY, Role.TOPIC) if topics else (Role.MEMORY,)
     # A rewrite of a masked text would lose its secret, so such an entry is not sent at all.
     files = (d for d in view.snapshot if d.source.role in roles and not (d.outside or d.read_only))
-    may_go = {e for d in files for e in without_secrets(d) if len(e.text) <= _LONGEST_ENTRY}
+    harmless = {entry for document in files for entry in without_secrets(document)}
+    may_go = {entry for entry in harmless if len(entry.text) <= _LONGEST_ENTRY}
+    notices = []
+    if too_long := len(harmless - may_go):
+        notices.append(
+            ngettext(
+                "{n} entry is longer than {limit} characters, and is not sent.",
+                "{n} entries are longer than {limit} characters, and are not sent.",
+                too_long,
+                limit=f"{_LONGEST_ENTRY:,}",
+            )
+        )
     sent: set[Entry] = set()
     batches = []
     for audience in audiences(workspace, view):
@@ -83,7 +94,7 @@ def consultation(
         room = route.request_tokens - estimate(_INSTRUCTIONS)
         for group in packed(entries, lambda e: estimate(e.text + e.heading) + 20, room):
             batches.append(Batch(group, Request(_INSTRUCTIONS, "\n".join(_listed(group)), _SCHEMA)))
-    return Consultation(route, batches)
+    return Consultation(route, batches, notices)
 
 
 def _listed(entries: Sequence[Entry]) -> Iterator[str]:

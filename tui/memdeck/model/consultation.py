@@ -23,7 +23,7 @@ class Consultation(NamedTuple, Generic[Item]):
     route: Route
     batches: Sequence[Batch[Item]]
     notices: Sequence[str] = ()
-    """A sentence for each thing that the requests leave for a later run."""
+    """A sentence for each thing that the requests leave out."""
 
     def answers(self, key: str) -> Iterator[tuple[Sequence[Item], list[Any]]]:
         """Send each request, and yield its items with the list under `key` in its answer."""

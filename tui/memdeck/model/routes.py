@@ -20,7 +20,7 @@ from memdeck.text.refusals import not_one_of
 from memdeck.text.secrets import mask
 from memdeck.text.tokens import estimate
 
-# A local server often has a window of 4,096 tokens, and cuts a longer request without a word.
+# A local server often has a window of 4,096 tokens, and silently cuts a longer request.
 _TOKENS_FOR_A_SERVER = 3200
 _TOKENS_FOR_A_COMMAND = 6000
 _TOKENS_FOR_AN_AGENT = 24_000
@@ -35,6 +35,7 @@ class Route:
 
     @classmethod
     def of(cls, settings: Settings) -> "Route":
+        """Return the route that the settings choose, or raise an error that says how to set one."""
         if not (model := settings.model):
             raise MemdeckError(
                 _(
@@ -144,6 +145,7 @@ def _cause_of_failure(done: programs.Finished) -> str:
 
 
 def usable_agents() -> list[str]:
+    """Return the agents whose program can serve as a plain model."""
     return [name for name, row in REGISTRY.items() if row.program]
 
 

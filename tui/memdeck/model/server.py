@@ -59,6 +59,7 @@ def ask(model: ModelSettings, request: Request) -> str:
 
 
 def _key(model: ModelSettings) -> str:
+    """Return the key from the variable that the settings name, or a placeholder."""
     if not model.key_variable:
         return "none"  # Without a key, the library would send OPENAI_API_KEY.
     key = os.environ.get(model.key_variable, "").strip()
@@ -108,6 +109,8 @@ def _within_limit(chunks: Iterable[bytes]) -> Iterator[bytes]:
 def _connect(
     model: ModelSettings, key: str, abandoned: threading.Event, *, use_proxy: bool
 ) -> openai.OpenAI:
+    """Return a client that limits each answer's size, and stops once `abandoned` is set."""
+
     def refuse_if_abandoned(_request: httpx2.Request) -> None:
         # Otherwise a retry would go on sending after the person has stopped it.
         if abandoned.is_set():
@@ -128,6 +131,7 @@ def _connect(
 
 
 def is_on_this_machine(url: str) -> bool:
+    """Tell whether a URL names this machine. It raises `ValueError` if it is malformed."""
     host = (urlsplit(url).hostname or "").removesuffix(".")
     try:
         address = ipaddress.ip_address(host)

@@ -2,8 +2,9 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
-from difflib import get_close_matches
+from collections.abc import Iterable, Mapping
+from difflib import SequenceMatcher
+from functools import lru_cache
 from itertools import islice, pairwise
 
 _WORD = re.compile(r"[a-z0-9]+|\w")
@@ -14,7 +15,8 @@ _LONGEST_COMPARED = 2000
 _ALIKE = 0.55
 
 
-def pair_rewordings(removed: Sequence[str], added: Sequence[str]) -> dict[int, int]:
+@lru_cache(maxsize=8)  # One purge asks about the same change several times.
+def pair_rewordings(removed: tuple[str, ...], added: tuple[str, ...]) -> Mapping[int, int]:
     """Map the index of each reworded entry in `removed` to that of its new form in `added`.
 
     An entry is compared only with the few that share its rarest words, and with the first few
@@ -39,11 +41,25 @@ def pair_rewordings(removed: Sequence[str], added: Sequence[str]) -> dict[int, i
             _without_bullet(added[other]): other
             for other in (*islice(unpaired, _CANDIDATES), *likely)
         }
-        for text in get_close_matches(_without_bullet(raw), candidates, 1, _ALIKE):
+        likeliest_first = [*(_without_bullet(added[other]) for other in likely), *candidates]
+        text = _closest(_without_bullet(raw), dict.fromkeys(likeliest_first))
+        if text is not None:
             pairs[index] = candidates[text]
             for feature in _features(unpaired.pop(candidates[text])):
                 del holders[feature][candidates[text]]
     return pairs
+
+
+def _closest(text: str, candidates: Iterable[str]) -> str | None:
+    """Return the candidate that is most like a text, if any is alike enough."""
+    matcher = SequenceMatcher(b=text)
+    closest, best = None, _ALIKE
+    for candidate in candidates:
+        matcher.set_seq1(candidate)
+        # The quick ratio is an upper bound, so after a close match it rules out most others.
+        if matcher.quick_ratio() > best and (ratio := matcher.ratio()) > best:
+            closest, best = candidate, ratio
+    return closest
 
 
 def _features(raw: str) -> list[str]:
