@@ -161,14 +161,16 @@ def test_a_table_that_a_release_recorded_as_one_entry_can_be_put_back(box):
 
 
 def test_pairing_a_rewrite_compares_each_line_with_only_a_few(monkeypatch):
-    compared, match = [], pairing.get_close_matches
+    compared = []
 
-    def counted(text, candidates, *options):
-        compared.extend(candidates)
-        return match(text, candidates, *options)
+    class Counted(pairing.SequenceMatcher):
+        def ratio(self):
+            compared.append(self.a)
+            return super().ratio()
 
-    monkeypatch.setattr(pairing, "get_close_matches", counted)
+    monkeypatch.setattr(pairing, "SequenceMatcher", Counted)
     old = [f"- the service{n} listens on port {n * 7}" for n in range(300)]
     pairs = pairing.pair_rewordings(old, [f"{line}." for line in reversed(old)])
     assert pairs == {n: 299 - n for n in range(300)}
-    assert len(compared) <= 6 * len(old)
+    assert pairing.pair_rewordings(old, [f"{line}." for line in reversed(old)]) == pairs
+    assert len(compared) <= 2 * len(old)

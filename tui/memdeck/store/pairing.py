@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Sequence
 from difflib import SequenceMatcher
 from functools import lru_cache
 from itertools import islice, pairwise
@@ -15,13 +15,17 @@ _LONGEST_COMPARED = 2000
 _ALIKE = 0.55
 
 
-@lru_cache(maxsize=8)  # One purge asks about the same change several times.
-def pair_rewordings(removed: tuple[str, ...], added: tuple[str, ...]) -> Mapping[int, int]:
+def pair_rewordings(removed: Sequence[str], added: Sequence[str]) -> dict[int, int]:
     """Map the index of each reworded entry in `removed` to that of its new form in `added`.
 
     An entry is compared only with the few that share its rarest words, and with the first few
     that are still unpaired.
     """
+    return dict(_pair(tuple(removed), tuple(added)))
+
+
+@lru_cache(maxsize=8)  # One purge asks about the same change several times.
+def _pair(removed: tuple[str, ...], added: tuple[str, ...]) -> dict[int, int]:
     holders: dict[str, dict[int, None]] = defaultdict(dict)
     for index, raw in enumerate(added):
         for feature in _features(raw):

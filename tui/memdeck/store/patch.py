@@ -92,7 +92,7 @@ class Patch(NamedTuple):
     def parts(self) -> list[Patch]:
         """Split it into one patch for each entry that came, went or was reworded."""
         removed, added = self.old.entries, self.new.entries
-        pairs = pair_rewordings(tuple(removed), tuple(added))
+        pairs = pair_rewordings(removed, added)
         splice_by_line: dict[str, Splice] = {}
         for splice in self.splices:
             for line in splice.old:
