@@ -12,6 +12,7 @@ from memdeck.text.encoding import utf16_length
 TAG = "memdeck-memory"
 """Wraps what a hook adds, so that it is not later taken for the person's words."""
 _ROOM_FOR_WRAPPER = 600
+_PASS_IT_ON = "The person cannot see this. Tell them of the proposals once, in one line.\n"
 
 
 class EventKind(Enum):
@@ -66,6 +67,8 @@ class Hooks:
         "SessionEnd": EventKind.END,
     }
     cap: ClassVar[Cap] = Cap(10_000)
+    shows_notices: ClassVar[bool] = False
+    """Whether the agent shows the person a `systemMessage`. If not, its model passes one on."""
 
     def parse(self, raw: bytes) -> Event:
         """Return the event in a hook's input."""
@@ -90,9 +93,13 @@ class Hooks:
             "" if cause in ("startup", "new") else cause,
         )
 
-    def render(self, event: Event, context: str) -> str:
-        """Return what a hook prints for the agent to add `context` to the chat."""
-        return json.dumps(self.output(event, wrapped(context)))
+    def render(self, event: Event, context: str, notice: str = "") -> str:
+        """Return what a hook prints to add `context` to the chat, and show the person `notice`."""
+        if notice and self.shows_notices:
+            output = self.output(event, wrapped(context))
+            return json.dumps(output | {"systemMessage": notice})
+        request = _PASS_IT_ON if notice else ""
+        return json.dumps(self.output(event, wrapped(context + request)))
 
     def output(self, event: Event, context: str) -> dict[str, Any]:
         return {"hookSpecificOutput": {"hookEventName": event.name, "additionalContext": context}}

@@ -13,6 +13,7 @@ from memdeck.base.errors import MemdeckError
 from memdeck.lifecycle.sessions import CHAT_PHASE, Caller, all_sessions, find_session, in_session
 from memdeck.project.site import open_site
 from memdeck.project.workspace import Workspace
+from memdeck.review import announcing
 from memdeck.store.document import Role
 from memdeck.store.settings import Folders
 from memdeck.text.digest import digest
@@ -25,7 +26,7 @@ _CLOSED_AT_A_START = 3
 
 
 class HookDeck:
-    """Wraps a deck, and offers only `respond`."""
+    """Wraps a deck, and offers only `respond` and its `notice`."""
 
     def __init__(
         self, agent: str, project: Path | str, memories: str | None = None, **options: str | None
@@ -35,9 +36,12 @@ class HookDeck:
         self._caller = Caller(agent, agent)
         self._cap = registration(agent).hooks().cap
         self._deck = deck_for(self._workspace, self._caller)
+        self.notice = ""
+        """A line for the person, to be shown with the context that `respond` last returned."""
 
     def respond(self, event: Event) -> str:
         """The context to add to the chat, if any."""
+        self.notice = ""
         is_awaited = event.kind in (EventKind.START, EventKind.PROMPT)
         patience = _WAITING_PERSON_SECONDS if is_awaited else _PATIENCE_SECONDS
         self._state.database.deadline = time.monotonic() + patience
@@ -72,6 +76,8 @@ class HookDeck:
                     return ""
                 with in_session(self._state, started.session, caller, "INITIALIZE") as session:
                     session.open, session.started = True, mark
+        if event.cause != "compact":  # That comes in the middle of the person's work.
+            self.notice = announcing.for_the_person(started.waiting)
         return started.text
 
     def _close_stopped(self, event: Event) -> None:
@@ -110,10 +116,11 @@ class HookDeck:
             self._workspace, self._caller, message, event.session, cap=self._cap
         )
         with self._logging():
-            self._listen(event, message)
+            return found.text + self._listen(event, message)
         return found.text
 
-    def _listen(self, event: Event, message: str) -> None:
+    def _listen(self, event: Event, message: str) -> str:
+        """Note what the person's message holds. At a sign-off, return a line of context."""
         from memdeck.lifecycle.extraction.rules.sign_off import is_sign_off
         from memdeck.lifecycle.extraction.sightings import SIGHTINGS, in_message, is_aside, keyed
 
@@ -126,8 +133,18 @@ class HookDeck:
                 if sightings and session.last_prompt != digest(message):
                     state.put(SIGHTINGS, keyed(sightings, state.all(SIGHTINGS).values()))
                 session.last_prompt, session.open = digest(message) if sightings else "", True
-        if is_sign_off(message):
+        return self._sign_off(event) if is_sign_off(message) else ""
+
+    def _sign_off(self, event: Event) -> str:
+        from memdeck.review.queue import Queue
+
+        last = find_session(self._state, event.session, self._caller)
+        is_repeat = not last.open and time.time() - last.at < _SAME_EVENT_SECONDS
+        with self._logging():
             self._end(event)
+        waiting = 0 if is_repeat else len(Queue(self._workspace).waiting())
+        self.notice = announcing.for_the_person(waiting)
+        return announcing.for_the_model(waiting)
 
     def _end(self, event: Event) -> None:
         from memdeck.lifecycle.closing import close

@@ -31,5 +31,6 @@ def respond(agent: str, raw: bytes, options: Mapping[str, str]) -> str:
         raise MemdeckError(f"the event is larger than {limits.HOOK_INPUT_BYTES // limits.MIB} MiB")
     hooks = registry.registration(agent).hooks()
     event = hooks.parse(raw)
-    context = HookDeck(agent, **{"project": event.folder or ".", **options}).respond(event)
-    return context and hooks.render(event, context)
+    deck = HookDeck(agent, **{"project": event.folder or ".", **options})
+    context = deck.respond(event)
+    return hooks.render(event, context, deck.notice) if context else ""

@@ -6,12 +6,16 @@ from memdeck.agents.hooks import Cap
 from memdeck.agents.memories.opening import Opening, opening
 from memdeck.lifecycle.sessions import Caller, in_session, new_id
 from memdeck.project.workspace import Workspace
+from memdeck.review import announcing
+from memdeck.review.queue import Queue
 
 
 class Initialized(NamedTuple):
     session: str
     text: str
     opening: Opening
+    waiting: int
+    """The number of proposals that wait for review."""
 
 
 def initialize(
@@ -21,4 +25,6 @@ def initialize(
     with in_session(workspace.state, name or new_id(), caller, "INITIALIZE", save=save) as session:
         session.open = True
     introduction = f'memdeck session: {session.id} (pass it as "session" to the memdeck tools)\n'
-    return Initialized(session.id, start.text + introduction, start)
+    waiting = len(Queue(workspace).waiting())
+    text = start.text + introduction + announcing.for_the_model(waiting)
+    return Initialized(session.id, text, start, waiting)

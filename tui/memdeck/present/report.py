@@ -145,10 +145,12 @@ def proposal(item: Proposal) -> Json:
         "kind": item.kind,
         "text": item.text,
         "target": str(item.target),
+        "targets": [str(path) for path in item.targets],
         "evidence": list(item.evidence),
+        "quotes": [quote._asdict() | {"at": quote.at or None} for quote in item.quotes],
         "action": item.action,
-        "replaces": item.old[1] if item.old else None,
-        "also": [entry_id for _path, entry_id in item.absorbed],
+        "replaces": item.old.id if item.old else None,
+        "also": [subject.id for subject in item.subjects if subject != item.old],
         "lost": list(item.lost),
         "by_tool": item.by_tool,
         "reason": item.why,
@@ -180,6 +182,7 @@ def initialized(result: Initialized) -> Json:
         "session_files": [document.source.path.name for document in start.unfinished],
         "summary": str(start.summary.source.path) if start.summary else None,
         "left_out": dict(start.left_out),
+        "waiting": result.waiting,
     }
 
 

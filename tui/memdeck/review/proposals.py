@@ -142,11 +142,6 @@ class Proposal:
         return None if self.action is Step.ADD else self.intents[0].subject
 
     @property
-    def absorbed(self) -> list[tuple[Path, str]]:
-        """The files and ids of the further entries and sections that it would change."""
-        return [(subject.path, subject.id) for subject in self.subjects if subject != self.old]
-
-    @property
     def has_new_text(self) -> bool:
         return self.action in (Step.ADD, Step.REPLACE, Step.CREATE)
 

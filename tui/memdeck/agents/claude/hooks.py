@@ -9,6 +9,8 @@ from memdeck.agents.hooks import BothForms, Event
 
 
 class ClaudeHooks(BothForms):
+    shows_notices = True
+
     def event(self, payload: Mapping[str, Any]) -> Event:
         # `cwd` drifts as Claude Code's shell moves about.
         event = super().event(payload)

@@ -5,6 +5,7 @@ from memdeck.agents.load import Unit
 
 
 class CodexHooks(Hooks):
+    shows_notices = True
     cap = Cap(10_000, Unit.BYTES, lambda text: len(text.encode(errors="replace")))
 
 

@@ -2,4 +2,9 @@
 
 from memdeck.agents.hooks import BothForms
 
-HOOKS = BothForms()
+
+class CopilotHooks(BothForms):
+    shows_notices = True
+
+
+HOOKS = CopilotHooks()
