@@ -20,7 +20,7 @@ def test_a_person_is_told_when_a_link_leaves_the_project(box, outside):
         assert str(outside) in result.out + result.err
 
 
-@pytest.mark.parametrize("name", ["home/.bashrc", "shop/.git/hooks/x.sh"])
+@pytest.mark.parametrize("name", ["home/.bashrc", "shop/.git/hooks/x.sh", "shop/.GIT/config"])
 def test_a_link_to_anything_but_markdown_is_not_followed(box, name):
     victim = box.write(box.root / name, "- private words\n")
     link(box.memory, victim)

@@ -94,8 +94,10 @@ def escape(
         return None
     real = resolve(path)
     rest = below(real, boundary)
-    is_inside = real == boundary if rest is None else ".git" not in rest.split("/")
-    return None if is_inside else real
+    if rest is None:
+        return None if real == boundary else real
+    # On macOS `.GIT` is the same folder, and resolving a path leaves its case as it was written.
+    return real if ".git" in rest.casefold().split("/") else None
 
 
 def read(
