@@ -172,3 +172,32 @@ def test_a_rule_after_a_long_paste_is_found_and_the_cut_is_mentioned(box):
     result = box.deck().extract(transcripts=[chat], force=True)
     assert [proposal.evidence for proposal in result.proposals] == [(RULES[0],)]
     assert "read only at both ends: 1" in result.message
+
+
+def test_a_message_that_is_edited_and_sent_again_was_said_once(box):
+    first = "Don't mock the database. Fix the login test"
+    chat = chats.claude(box, "chat", [first, f"{first} and the signup test"])
+    result = box.deck().extract(transcripts=[chat], force=True)
+    assert (result.proposals, texts(result.maybe)) == ([], ["Don't mock the database"])
+
+
+@pytest.mark.parametrize("space", ["\u00a0", "\u202f"])
+def test_a_no_break_space_counts_as_a_space(box, space):
+    password = secret("password")
+    said = [*RULES, f"Remember that the db password is {password}"]
+    typed = chats.claude(box, "typed", [message.replace(" ", space) for message in said])
+    plain = chats.claude(box, "plain", said)
+    expected = box.deck().extract(transcripts=[plain], dry_run=True).proposals
+    proposals = box.deck().extract(transcripts=[typed]).proposals
+    assert len(proposals) == 3
+    assert [(p.text, p.target) for p in proposals] == [(p.text, p.target) for p in expected]
+    assert password.encode() not in box.state.read_bytes()
+
+
+def test_a_prompt_that_is_copied_into_each_chat_was_said_once(box):
+    prompt = (
+        "List the open pull requests with their authors and their age in days. Do not add links."
+    )
+    copies = [chats.claude(box, name, [prompt]) for name in ("first", "second", "third")]
+    result = box.deck().extract(transcripts=copies, force=True)
+    assert (result.proposals, texts(result.maybe)) == ([], ["Do not add links"])

@@ -5,9 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from memdeck.lifecycle.extraction.rules import recurrence
-from memdeck.lifecycle.extraction.rules.reach import is_personal
+from memdeck.lifecycle.extraction.rules.phrases import is_personal, is_sign_off
 from memdeck.lifecycle.extraction.rules.reading import read_message
-from memdeck.lifecycle.extraction.rules.sign_off import is_sign_off
 from memdeck.lifecycle.findings import Strength
 
 
@@ -27,11 +26,9 @@ def sure(*messages):
     [
         ("WAIT. remember this: never force-push", ["Never force-push"]),
         ("From now on, answer in Chinese.", ["Answer in Chinese"]),
-        ("btw I prefer small commits", ["I prefer small commits"]),
+        ("Sign commits from now on", ["Sign commits from now on"]),
         ("Don't squash commits. Remember that.", ["Don't squash commits"]),
         ("Remember to always sign commits", ["Always sign commits"]),
-        ("Looks good. Never edit api.gen.ts. Add a test next.", ["Never edit api.gen.ts"]),
-        ("I told you, use pnpm, not npm", ["I told you, use pnpm, not npm"]),
         ("太长了看不完。记住，回答先给结论", ["回答先给结论"]),
         ("以后都用中文回复", ["用中文回复"]),
         ("以後都用繁體中文回覆", ["用繁體中文回覆"]),
@@ -39,10 +36,6 @@ def sure(*messages):
         (
             "Remember these:\n- Tests run in Docker\n- Sign commits\nNow fix it",
             ["Tests run in Docker", "Sign commits"],
-        ),
-        (
-            "- Always sign commits\n- Never rebase main",
-            ["Always sign commits", "Never rebase main"],
         ),
         ("```\nERROR must never block\n```\nFrom now on run the linter", ["Run the linter"]),
     ],
@@ -106,9 +99,19 @@ def test_a_bug_report_or_a_requirement_is_not_a_finding(message):
 
 @pytest.mark.parametrize(
     "message",
-    ["No, use pnpm instead of npm", "不对，用 pnpm，不要用 npm", "We use Redis for sessions"],
+    [
+        "No, use pnpm instead of npm",
+        "不对，用 pnpm，不要用 npm",
+        "We use Redis for sessions",
+        "btw I prefer small commits",
+        "Looks good. Never edit api.gen.ts. Add a test next.",
+        "- Always sign commits",
+        "The colours must not change",
+        "金额一律用整数分存储",
+        "重启以后都会丢失登录状态",
+    ],
 )
-def test_a_correction_or_a_statement_is_a_maybe_until_it_is_said_again(message):
+def test_a_rule_a_correction_or_a_statement_is_a_maybe_until_it_is_said_again(message):
     assert (len(found(Strength.UNSURE, message)), sure(message)) == (1, [])
     assert len(sure(message, message)) == 1
 
@@ -137,7 +140,47 @@ def test_a_request_beside_different_tasks_is_a_habit_but_a_routine_order_is_none
 
 
 def test_opposite_rules_stay_apart():
-    assert len(sure("Always squash commits", "Never squash commits")) == 2
+    assert len(found(Strength.UNSURE, "Always squash commits", "Never squash commits")) == 2
+
+
+@pytest.mark.parametrize(
+    ("message", "rule"),
+    [
+        ("I told you, use pnpm, not npm", "Use pnpm, not npm"),
+        ("I told you to use pnpm, not npm", "Use pnpm, not npm"),
+        ("Come on, like I said: never push to main", "Never push to main"),
+        ("How many times do I have to say it, don't mock the database", "Don't mock the database"),
+        ("I told you the port is 6543, don't use 5432", "The port is 6543, don't use 5432"),
+        ("我说过了，别用 moment，日期处理用 dayjs", "别用 moment，日期处理用 dayjs"),
+        ("我说过了别用 moment，日期处理用 dayjs", "别用 moment，日期处理用 dayjs"),
+        ("怎么又错了，我说过多少次了，不要用 moment 处理日期", "不要用 moment 处理日期"),
+        (
+            "Don't use npm, I told you it breaks the build",
+            "Don't use npm, I told you it breaks the build",
+        ),
+    ],
+)
+def test_a_complaint_makes_a_rule_sure_and_is_left_out_of_it(message, rule):
+    assert sure(message) == [rule]
+
+
+TASK = "The export page lists every order of the month in one table. " * 10
+
+
+def test_a_long_description_of_a_task_is_never_said_again():
+    message = f"{TASK}Do not change the schema. Please keep the header."
+    assert sure(*[message] * 3) == []
+    assert found(Strength.UNSURE, *[message] * 3) == ["Do not change the schema"]
+
+
+def test_a_request_to_remember_is_sure_before_or_after_a_long_task_but_not_within_it():
+    request = "From now on, sign commits. "
+    assert sure(request + TASK) == sure(TASK + request) == ["Sign commits"]
+    assert found(Strength.UNSURE, TASK + request + TASK) == ["Sign commits"]
+
+
+def test_a_sentence_that_one_message_holds_twice_was_said_once():
+    assert sure("Don't mock the database. Fix the test. Don't mock the database.") == []
 
 
 @pytest.mark.parametrize(
@@ -150,6 +193,7 @@ def test_opposite_rules_stay_apart():
         "好了，今天先到这里吧",
         "Thanks, done for today!",
         "bye",
+        "done\u00a0for\u00a0today",
     ],
 )
 def test_a_farewell_is_a_sign_off(message):

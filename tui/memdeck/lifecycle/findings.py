@@ -66,6 +66,13 @@ class Sighting(NamedTuple):
     before: str = ""
     """The words of the message that stand before the quotation."""
     after: str = ""
+    in_long_message: bool = False
+    """It is part of a long description of a task, so saying it again there does not count."""
+
+    @property
+    def is_aside(self) -> bool:
+        """Whether this is an ordinary request beside a task, which counts only if said again."""
+        return self.strength is Strength.IF_REPEATED and not self.stated
 
 
 def require_kind(kind: str | None) -> Kind:

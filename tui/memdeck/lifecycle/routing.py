@@ -2,7 +2,7 @@
 
 from memdeck.agents.base import Agent
 from memdeck.agents.memories.agent import DEVIATIONS, Memories
-from memdeck.lifecycle.extraction.rules.reach import is_local, is_personal
+from memdeck.lifecycle.extraction.rules.phrases import is_local, is_personal
 from memdeck.lifecycle.findings import Finding, Kind
 from memdeck.store.document import Scope, Source
 from memdeck.store.snapshot import Snapshot

@@ -1,4 +1,4 @@
-"""What EXTRACT would send to a model: the unread parts of chats, in requests that fit."""
+"""Prepare what EXTRACT sends to a model: the unread parts of chats, in requests that fit."""
 
 import os
 import re
@@ -19,7 +19,7 @@ from memdeck.base.i18n import _
 from memdeck.chats.commands import CommandRun, messages_and_commands
 from memdeck.chats.finding import ProjectChats
 from memdeck.lifecycle.extraction import criteria
-from memdeck.lifecycle.extraction.sightings import JUDGED, judged_mark
+from memdeck.lifecycle.extraction.sightings import READ_BY_MODEL, read_mark
 from memdeck.lifecycle.sessions import SESSIONS
 from memdeck.model.consultation import Batch, Consultation, packed
 from memdeck.model.routes import Route
@@ -43,6 +43,7 @@ _MASKED_AT_EACH_END = 20_000
 _CHATS_AT_ONCE = 30
 _KNOWN_CHARS = 200
 _KNOWN_SHARE = 0.2
+"""The share of a request that may list what is remembered or was rejected."""
 _TRIES_AFTER_A_FAILURE = 4
 _START_OF_OUR_TAG = re.compile(r"(?i)<(?=\s*/?\s*(?:message|commands|chat|remembered|rejected)\b)")
 
@@ -54,11 +55,13 @@ class Item(NamedTuple):
 
     chat: Chat
     mark: str
+    """What is stored to say that a model has read this item."""
     by_tool: bool
     text: str
 
     @property
-    def written(self) -> str:
+    def tagged(self) -> str:
+        """The item as it stands in a request."""
         return _tagged("commands" if self.by_tool else "message", [_escaped(self.text)])
 
 
@@ -85,7 +88,8 @@ def consultation(
         chosen = _of_session(workspace, chats, session)
     else:
         unread = (chat for chat in chats.own() if _has_unread(workspace, chats, chat))
-        chosen = list(islice(unread, _CHATS_AT_ONCE))[::-1]
+        chosen = list(islice(unread, _CHATS_AT_ONCE))
+        chosen.reverse()  # The model reads them oldest first.
         if next(unread, None):
             notice = _(
                 "These are the newest {count} unread chats. Run this again for older ones.",
@@ -94,9 +98,10 @@ def consultation(
             notices.append(notice)
 
     count = workspace.tokenizer.count
+    without_repeats = {chat.key: chat for chat in chosen}.values()
     items = [
         item._replace(text=_fitted(item.text, count))
-        for chat in {chat.key: chat for chat in chosen}.values()
+        for chat in without_repeats
         for item in _unread(workspace, chats, chat)
     ]
     if not items:
@@ -105,7 +110,7 @@ def consultation(
     room = route.request_tokens - count(frame)
     room_for_known = int(room * _KNOWN_SHARE)
     groups = packed(
-        items, lambda item: count(_tagged("chat", [item.written])), room - room_for_known
+        items, lambda item: count(_tagged("chat", [item.tagged])), room - room_for_known
     )
     known = _known(workspace)
     batches = [_batch(group, _closest(known, group, room_for_known, count)) for group in groups]
@@ -130,19 +135,20 @@ def _has_unread(workspace: Workspace, chats: ProjectChats, chat: Chat) -> bool:
 
 
 def _unread(workspace: Workspace, chats: ProjectChats, chat: Chat) -> Iterator[Item]:
-    judged = set(workspace.state.get(JUDGED, chat.key) or ())
+    """Yield the items of a chat that no model has read."""
+    already_read = set(workspace.state.get(READ_BY_MODEL, chat.key) or ())
     times_seen: Counter[str] = Counter()
     events = chats.events(chat, Cursor(progress=lambda _share: jobs.check()))
     for by_tool, text in _worth_sending(messages_and_commands(events)):
-        first_mark = judged_mark(text, 1)
+        first_mark = read_mark(text, 1)
         times_seen[first_mark] += 1
-        mark = judged_mark(text, times_seen[first_mark])
-        if mark not in judged:
+        mark = read_mark(text, times_seen[first_mark])
+        if mark not in already_read:
             yield Item(chat, mark, by_tool, text)
 
 
 def _worth_sending(steps: Iterable[Message | CommandRun]) -> Iterator[tuple[bool, str]]:
-    """Yield the person's messages and the mended commands, each after whether a tool wrote it."""
+    """Yield `(by_tool, text)` for each message, and each failed command that another put right."""
     failure: CommandRun | None = None
     tries_left = 0
     for step in steps:
@@ -157,7 +163,7 @@ def _worth_sending(steps: Iterable[Message | CommandRun]) -> Iterator[tuple[bool
                 tries_left = 0
                 # The same command passing later says only that the code was fixed.
                 if step.command != failure.command:
-                    yield True, _mended(failure, step)
+                    yield True, _failure_and_fix(failure, step)
 
 
 def _is_another_try(failed: str, later: str) -> bool:
@@ -166,7 +172,7 @@ def _is_another_try(failed: str, later: str) -> bool:
     return bool(before) and 2 * len(before & after) >= len(before)
 
 
-def _mended(failure: CommandRun, success: CommandRun) -> str:
+def _failure_and_fix(failure: CommandRun, success: CommandRun) -> str:
     # This text is what marks the pair as read, so it must not depend on the tokenizer.
     parts = (failure.command, failure.output, success.command)
     failed, printed, worked = (_shortened(part, _TOKENS_OF_A_COMMANDS_PART) for part in parts)
@@ -205,6 +211,7 @@ def _ends(text: str, chars: int) -> str:
 
 
 def _known(workspace: Workspace) -> list[_Known]:
+    """Return everything that is remembered, waits for review or was rejected."""
     queue = Queue(workspace)
     remembered = [proposal.text for proposal in queue.waiting()]
     for document in workspace.refresh().snapshot:
@@ -244,7 +251,7 @@ def _batch(items: Sequence[Item], known: Sequence[_Known]) -> Batch[Item]:
         if lines := [entry.line for entry in known if entry.heading == heading]:
             sections.append(_tagged(heading, lines))
     for _chat, of_one_chat in groupby(items, lambda item: item.chat):
-        sections.append(_tagged("chat", [item.written for item in of_one_chat]))
+        sections.append(_tagged("chat", [item.tagged for item in of_one_chat]))
     return Batch(items, Request(criteria.FOR_CHATS, "\n\n".join(sections), criteria.SCHEMA))
 
 
@@ -253,5 +260,5 @@ def _tagged(tag: str, lines: Iterable[str]) -> str:
 
 
 def _escaped(text: str) -> str:
-    """Disarm the request's own tags, with which a tool's output could pose as a message."""
+    """Escape the request's own tags, with which a tool's output could pose as a message."""
     return _START_OF_OUR_TAG.sub("&lt;", text)

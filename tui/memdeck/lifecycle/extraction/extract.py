@@ -15,16 +15,15 @@ from memdeck.base.i18n import _, ngettext
 from memdeck.chats.finding import ProjectChats
 from memdeck.lifecycle.extraction.proposing import SHARED, drafts, in_notes, novel
 from memdeck.lifecycle.extraction.sightings import (
-    JUDGED,
     KEPT,
     MESSAGE_CHARS,
+    READ_BY_MODEL,
     Sightings,
     discard,
     in_message,
-    is_aside,
-    judged_mark,
     keyed,
     placed,
+    read_mark,
     store,
     stored,
 )
@@ -52,9 +51,12 @@ if TYPE_CHECKING:
 
 
 class Extracted(NamedTuple):
+    """The result of one run."""
+
     proposals: list[Proposal]
     """The proposals that this run queued."""
     findings: int
+    """How many sure findings there are, whether they were queued or carry over."""
     skipped: int = 0
     """Transcript rows that were cut off, too long or not JSON."""
     maybe: Sequence[Proposal] = ()
@@ -126,8 +128,8 @@ class Extraction:
         for done, chat in enumerate(chosen):
             session = self._session_of(chat)
             start = session.transcript_read if only_new else 0
-            cursor = Cursor(start, progress=_share(progress, done, len(chosen)))
-            self._sightings |= keyed(self._sighted(chat, chats.events(chat, cursor), session.id))
+            cursor = Cursor(start, progress=_overall(progress, done, len(chosen)))
+            self._sightings |= keyed(self._in_chat(chat, chats.events(chat, cursor), session.id))
             self._skipped_rows += cursor.skipped
             session.transcript_read = cursor.position
 
@@ -143,7 +145,7 @@ class Extraction:
                 sighting = _stated(finding, sessions[item.chat])._replace(by_tool=item.by_tool)
                 found += placed([sighting], item.text, item.chat.modified)
             self._dropped_findings += len(answer) - len(found)
-            self._keep(items, keyed(found), {sessions[item.chat] for item in items})
+            self._save_answer(items, keyed(found), {sessions[item.chat] for item in items})
 
     def conclude(self, *, force: bool = False, dry_run: bool = False) -> Extracted:
         """Queue a proposal for each new finding, if there are enough of them or `force` is set."""
@@ -151,18 +153,25 @@ class Extraction:
         noted = in_notes(self._workspace.refresh().snapshot)
         sightings = noted | stored(self._state) | self._sightings
         found = drafts(self._workspace, sightings, sessions)
-        sources = {p: {sightings[key].session for key in p.sightings} for p in found}
+        sessions_of = {p: {sightings[key].session for key in p.sightings} for p in found}
         if self._name:
             # Another chat that is still open keeps its findings until it ends.
             carried = (session.id for session in sessions.values() if session.extracted)
             wanted = {SHARED, *self._touched, *carried}
-            found = [proposal for proposal in found if sources[proposal] & wanted]
+            found = [proposal for proposal in found if sessions_of[proposal] & wanted]
+
         proposals = novel(self._workspace, found)
         count = sum(proposal.sure for proposal in proposals)
-        queued = [p for p in proposals if force or count >= FINDINGS or not p.sure]
-        is_known = any(session.at for session in self._touched.values())
-        if not dry_run and (self._sightings or proposals or is_known):
-            queued = self._record(queued, {name for p in found for name in sources[p]} - {SHARED})
+        if force or count >= FINDINGS:
+            queued = proposals
+        else:
+            queued = [proposal for proposal in proposals if not proposal.sure]
+        # A run that found nothing, for a session that was never stored, must create no file.
+        has_stored_session = any(session.at for session in self._touched.values())
+        if not dry_run and (self._sightings or proposals or has_stored_session):
+            extracted = {name for proposal in found for name in sessions_of[proposal]}
+            queued = self._save(queued, extracted - {SHARED})
+
         sure = [proposal for proposal in queued if proposal.sure]
         maybe = [proposal for proposal in queued if not proposal.sure]
         return Extracted(sure, count, self._skipped_rows, maybe, list(self._notices()))
@@ -173,20 +182,26 @@ class Extraction:
         # A hook passes on whatever file its agent names, so an unknown format is no error there.
         return list(chats.given(given, self._caller.agent, strict=self._caller.is_person))
 
-    def _sighted(self, chat: Chat, events: Iterable[ChatEvent], session: str) -> Iterator[Sighting]:
-        judged = set(self._state.get(JUDGED, chat.key) or ())
-        # A message sent twice running is a retry, and one that a model has read needs no rules.
-        said = (e for e in events if isinstance(e, Message) and e.speaker is Speaker.PERSON)
-        for message, repeats in groupby(said, lambda event: event.text):
-            if judged_mark(message, 1) not in judged:
-                if len(message) > MESSAGE_CHARS:
+    def _in_chat(self, chat: Chat, events: Iterable[ChatEvent], session: str) -> Iterator[Sighting]:
+        """Yield what the rules find in the person's messages that no model has read."""
+        already_read = set(self._state.get(READ_BY_MODEL, chat.key) or ())
+        just_said: set[str] = set()
+        for event in events:
+            if not isinstance(event, Message) or event.speaker is not Speaker.PERSON:
+                continue
+            sightings = []
+            if read_mark(event.text, 1) not in already_read:
+                sightings = in_message(event.text, session, event.at or chat.modified)
+                if len(event.text) > MESSAGE_CHARS:
                     self._long_messages += 1
-                yield from in_message(message, session, next(repeats).at or chat.modified)
+            # A sentence that comes twice running is from a retry, perhaps edited elsewhere.
+            yield from (sighting for sighting in sightings if sighting.quote not in just_said)
+            just_said = {sighting.quote for sighting in sightings}
 
     def _notices(self) -> Iterator[str]:
         if self._long_messages:
             yield _("Long messages, read only at both ends: {count}.", count=self._long_messages)
-        if sum(not is_aside(sighting) for sighting in self._sightings.values()) >= KEPT:
+        if sum(not sighting.is_aside for sighting in self._sightings.values()) >= KEPT:
             yield _("Only the newest {count} findings are kept.", count=f"{KEPT:,}")
         if self._dropped_findings:
             yield _(
@@ -194,25 +209,33 @@ class Extraction:
                 count=self._dropped_findings,
             )
 
-    def _keep(self, items: Sequence[Item], found: Sightings, sessions: set[str]) -> None:
+    def _save_answer(self, items: Sequence[Item], found: Sightings, sessions: set[str]) -> None:
         """Store what the model found in these items, and mark them as read."""
         state = self._state
         said = " ".join(word for item in items for word in item.text.split())
         with state.exclusive():
             # The model's judgement of a message replaces that of the rules.
-            guesses = ((key, s) for key, s in stored(state).items() if not s.stated)
-            discard(state, [key for key, s in guesses if s.session in sessions and s.quote in said])
+            replaced = [
+                key
+                for key, sighting in stored(state).items()
+                if not sighting.stated and sighting.session in sessions and sighting.quote in said
+            ]
+            discard(state, replaced)
             store(state, found)
             for chat, of_one_chat in groupby(items, lambda item: item.chat):
-                earlier = state.get(JUDGED, chat.key) or ()
-                state.put(JUDGED, {chat.key: [*earlier, *(item.mark for item in of_one_chat)]})
-            self._record([], set())
+                earlier = state.get(READ_BY_MODEL, chat.key) or ()
+                state.put(
+                    READ_BY_MODEL, {chat.key: [*earlier, *(item.mark for item in of_one_chat)]}
+                )
+            self._save([], set())
 
     def _session(self, name: str | None) -> Session:
+        """Return the session of this name, and note that this run has touched it."""
         session = find_session(self._state, name, self._caller)
         return self._touched.setdefault(session.id, session)
 
     def _session_of(self, chat: Chat) -> Session:
+        """Return the session that a chat's findings belong to."""
         key = chat.key
         # The chat may have been read before, under the name that a hook gave it.
         known = (session.id for session in self._sessions.values() if session.transcript == key)
@@ -223,7 +246,7 @@ class Extraction:
             session.open = False  # No hook will ever report that this chat has ended.
         return session
 
-    def _record(self, proposals: list[Proposal], sources: set[str]) -> list[Proposal]:
+    def _save(self, proposals: list[Proposal], sessions: set[str]) -> list[Proposal]:
         """Save the run, and return the proposals that were not queued already.
 
         The reading ran without the lock, so it is merged with what others wrote meanwhile.
@@ -231,12 +254,12 @@ class Extraction:
         state = self._state
         with state.exclusive():
             store(state, self._sightings)
-            standing = Queue(self._workspace).offer(proposals)
-            names = sources | self._touched.keys()
-            state.put(SESSIONS, {name: vars(self._extracted(name)) for name in names})
-        return [new for new, kept in zip(proposals, standing, strict=True) if new is kept]
+            in_queue = Queue(self._workspace).offer(proposals)
+            names = sessions | self._touched.keys()
+            state.put(SESSIONS, {name: vars(self._marked_extracted(name)) for name in names})
+        return [new for new, kept in zip(proposals, in_queue, strict=True) if new is kept]
 
-    def _extracted(self, name: str) -> Session:
+    def _marked_extracted(self, name: str) -> Session:
         """Return a session as it is stored now, with what this run has learnt of it."""
         ours = self._touched.get(name)
         session = self._state.get(SESSIONS, name) or ours or Session(name, {"open": False})
@@ -249,8 +272,8 @@ class Extraction:
 
 def _stated(finding: Finding, session: str) -> Sighting:
     """Check a finding that was handed in, and return it as a sighting."""
-    kind, topic = require_kind(finding.kind), finding.topic
-    screen(f"{finding.text}\n{topic or ''}")
+    kind = require_kind(finding.kind)
+    screen(f"{finding.text}\n{finding.topic or ''}")
     text = " ".join(MARKDOWN.clean(finding.text).split())
     quote = excerpt(mask(finding.evidence), 300) or text
     if finding.scope not in (None, *SCOPES):
@@ -258,11 +281,14 @@ def _stated(finding: Finding, session: str) -> Sighting:
     strength = Strength.SURE if finding.sure else Strength.UNSURE
     if kind is Kind.CORRECTION and not finding.scope:
         strength = Strength.IF_REPEATED  # Nobody has judged it to be lasting.
+    topic = safe_name(finding.topic) if finding.topic else finding.topic
     return Sighting(
-        kind, text, quote, session, True, topic and safe_name(topic), finding.scope, strength
+        kind, text, quote, session, stated=True, topic=topic, scope=finding.scope, strength=strength
     )
 
 
-def _share(progress: Progress | None, done: int, total: int) -> Progress | None:
+def _overall(progress: Progress | None, done: int, total: int) -> Progress | None:
     """Turn the progress through one chat into progress through all of them."""
-    return None if progress is None else lambda part: progress((done + part) / total)
+    if progress is None:
+        return None
+    return lambda part: progress((done + part) / total)

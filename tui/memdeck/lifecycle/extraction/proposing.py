@@ -1,4 +1,4 @@
-"""From sightings to the proposals that they would become."""
+"""Turn sightings into proposals, and leave out those that bring nothing new."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -9,8 +9,8 @@ from memdeck.agents.registry import REGISTRY, TREE
 from memdeck.base.i18n import later
 from memdeck.lifecycle import routing
 from memdeck.lifecycle.extraction.rules import recurrence
-from memdeck.lifecycle.extraction.rules.reach import is_choice_of_tools, is_personal
-from memdeck.lifecycle.extraction.sightings import Sightings, in_message, keyed
+from memdeck.lifecycle.extraction.rules.phrases import is_choice_of_tools, is_personal
+from memdeck.lifecycle.extraction.sightings import Sightings, in_note, keyed
 from memdeck.lifecycle.findings import Finding, Kind, Sighting, Strength
 from memdeck.lifecycle.notes import Note, note_files, notes_in, session_of
 from memdeck.lifecycle.sessions import Session
@@ -25,13 +25,13 @@ from memdeck.text.similarity import Relation, best_match
 
 SHARED = ""
 """The session of notes that belong to no one chat."""
-_REPLACES = {
+_REASONS_TO_REPLACE = {
     Relation.CONFLICT: later("It contradicts an entry."),
     Relation.MORE: later("It adds detail to an entry."),
 }
 _NOT_FINDINGS = (Kind.PROGRESS, Kind.DECISION, Kind.OPEN, Kind.NEXT)
 _NOTHING_NEW = (Relation.SAME, Relation.LESS, Relation.DUPLICATE)
-_QUOTES = 4
+_MOST_QUOTES = 4
 
 
 class _Offered(NamedTuple):
@@ -42,15 +42,19 @@ class _Offered(NamedTuple):
 
     @classmethod
     def of(cls, proposals: Sequence[Proposal]) -> "_Offered":
+        sightings = {key for proposal in proposals for key in proposal.sightings}
+        # The person may have reworded a proposal, so its first wording counts too.
         texts = [Note.parse(text).text for p in proposals for text in {p.text, p.found}]
-        return cls({key for proposal in proposals for key in proposal.sightings}, texts)
+        return cls(sightings, texts)
 
     def covers(self, proposal: Proposal) -> bool:
-        is_used = not self.sightings.isdisjoint(proposal.sightings)
-        return is_used or best_match(proposal.text, self.texts, str)[1] in _NOTHING_NEW
+        """Return whether a proposal rests on one of the sightings, or repeats one of the texts."""
+        shares_a_sighting = not self.sightings.isdisjoint(proposal.sightings)
+        return shares_a_sighting or _is_among(proposal.text, self.texts)
 
 
 def in_notes(documents: Iterable[Document]) -> Sightings:
+    """Return the sightings in the session notes among these documents."""
     return keyed(sighting for document in note_files(documents) for sighting in _noted(document))
 
 
@@ -67,18 +71,19 @@ def drafts(
             owners[name] = document.source.agent
             connected.discard(name)
 
+    earlier = Queue(workspace).all() if sightings else []
     found = []
-    for finding, group in _findings(sightings, Queue(workspace).all() if sightings else []):
+    for finding, group in _findings(sightings, earlier):
         if find_secrets(finding.text):
             continue
-        session = list(dict.fromkeys(sighting.session for sighting in group.values()))[-1]
+        session = list(group.values())[-1].session
         owner = owners.get(session)
         agent = workspace.agent(owner if owner and owner in REGISTRY else view.default)
         sees_tree = not owner or session in connected or owner in view.connected
         target = routing.for_extract(
             workspace.memories, view.snapshot, finding, agent, connected=sees_tree
         )
-        quotes = [_quote(sighting, sessions) for sighting in group.values()][-_QUOTES:]
+        quotes = [_quote(sighting, sessions) for sighting in group.values()][-_MOST_QUOTES:]
         proposal = propose(
             finding.kind,
             [Add(target, finding.text)],
@@ -100,32 +105,48 @@ def novel(workspace: Workspace, proposals: list[Proposal]) -> list[Proposal]:
     if not proposals:
         return []
     earlier = [p for p in Queue(workspace).all() if p.action != Step.FORGET]
-    offered, firmly_offered = _Offered.of(earlier), _Offered.of(list(filter(_is_firm, earlier)))
-    view = workspace.view
-    instructions = (d for d in view.snapshot if d.source.is_instructions)
-    instructed = [
-        e.text for d in instructions for e, verdict in view.judged(d) if verdict.fate.is_received
-    ]
+    offered = _Offered.of(earlier)
+    firmly_offered = _Offered.of([proposal for proposal in earlier if _is_firm(proposal)])
+    instructions = _received_instructions(workspace)
 
     new = []
     for proposal in sorted(proposals, key=lambda proposal: not proposal.sure):
         text = proposal.text
-        if (firmly_offered if proposal.sure else offered).covers(proposal):
+        rivals = firmly_offered if proposal.sure else offered
+        if rivals.covers(proposal):
             continue
         target = workspace.claim(proposal.target)
         old, relation = best_match(text, _remembered(workspace, target), lambda entry: entry.text)
-        if relation in _NOTHING_NEW or best_match(text, instructed, str)[1] in _NOTHING_NEW:
+        if relation in _NOTHING_NEW or _is_among(text, instructions):
             continue
         if old and old.source.scope is Scope.GLOBAL and target.scope is not Scope.GLOBAL:
-            if relation in _REPLACES:  # It holds for this project alone, so both stand.
+            if relation in _REASONS_TO_REPLACE:  # It holds for this project alone, so both stand.
                 quotes = (*proposal.quotes, Quote(mask(old.text)))
-                proposal = replace(proposal, why=_REPLACES[relation], quotes=quotes)
-        elif old and relation in _REPLACES and not old.source.refusal:
-            proposal = replace(proposal.with_intents([Edit(old, text)]), why=_REPLACES[relation])
+                proposal = replace(proposal, why=_REASONS_TO_REPLACE[relation], quotes=quotes)
+        elif old and relation in _REASONS_TO_REPLACE and not old.source.refusal:
+            proposal = replace(
+                proposal.with_intents([Edit(old, text)]), why=_REASONS_TO_REPLACE[relation]
+            )
         new.append(proposal)
         offered.texts.append(text)
         firmly_offered.texts.append(text)
     return new
+
+
+def _is_among(text: str, known: Sequence[str]) -> bool:
+    """Return whether one of the known texts says all that this one does."""
+    _closest, relation = best_match(text, known, str)
+    return relation in _NOTHING_NEW
+
+
+def _received_instructions(workspace: Workspace) -> list[str]:
+    """Return the entries of instruction files that reach a model."""
+    view = workspace.view
+    texts: list[str] = []
+    for document in view.snapshot:
+        if document.source.is_instructions:
+            texts += (e.text for e, verdict in view.judged(document) if verdict.fate.is_received)
+    return texts
 
 
 def _quote(sighting: Sighting, sessions: Mapping[str, Session]) -> Quote:
@@ -149,49 +170,59 @@ def _remembered(workspace: Workspace, target: Source) -> list[Entry]:
 
 
 def _noted(document: Document) -> Iterator[Sighting]:
+    """Yield the sightings in one file of session notes."""
     name = family(document.source)
     session = session_of(document) or (SHARED if name in (DEVIATIONS, "notes") else name)
     for _entry, note in notes_in([document]):
         if note.kind is None:
-            yield from (s for s in in_message(note.text, session) if s.strength is Strength.SURE)
+            yield from in_note(note.text, session)
         elif note.kind not in _NOT_FINDINGS:
-            text, quote = " ".join(note.text.split()), excerpt(str(note._replace(topic=None)), 300)
-            strength = Strength.IF_REPEATED if note.kind == Kind.CORRECTION else Strength.SURE
-            stated = Sighting(note.kind, text, quote, session, True, note.topic, None, strength)
+            stated = Sighting(
+                note.kind,
+                text=" ".join(note.text.split()),
+                quote=excerpt(str(note._replace(topic=None)), 300),
+                session=session,
+                stated=True,
+                topic=note.topic,
+                strength=Strength.IF_REPEATED if note.kind == Kind.CORRECTION else Strength.SURE,
+            )
             yield stated
             if note.repeats > 1:
                 yield stated  # A second sighting is enough to show that it was said again.
 
 
 def _findings(
-    sightings: Sightings, offered: Sequence[Proposal]
+    sightings: Sightings, earlier: Sequence[Proposal]
 ) -> Iterator[tuple[Finding, Sightings]]:
-    """Yield each finding with its sightings.
+    """Yield each finding that has had no proposal, with its sightings.
 
     A stated finding stands alone. The rest are grouped first, and count by being said again.
     """
-    used = {key for proposal in offered for key in proposal.sightings}
-    settled = {key for proposal in filter(_is_firm, offered) for key in proposal.sightings}
-    loose = []
+    offered = {key for proposal in earlier for key in proposal.sightings}
+    firmly_offered = {key for p in earlier if _is_firm(p) for key in p.sightings}
+    to_group = []
     for key, s in sightings.items():
         if not s.stated or s.strength is Strength.IF_REPEATED:
-            loose.append(key)
-        elif key not in settled:
+            to_group.append(key)
+        elif key not in firmly_offered:
             sure = s.strength is Strength.SURE
-            yield Finding(s.kind, s.text, "", s.topic, s.scope, sure), {key: s}
-    for places in recurrence.groups([sightings[key] for key in loose]):
-        best = sightings[loose[places[0]]]
-        group = {loose[at]: sightings[loose[at]] for at in sorted(places)}
+            yield Finding(s.kind, s.text, topic=s.topic, scope=s.scope, sure=sure), {key: s}
+
+    for indexes in recurrence.groups([sightings[key] for key in to_group]):
+        surest = sightings[to_group[indexes[0]]]
+        keys = [to_group[index] for index in sorted(indexes)]
+        group = {key: sightings[key] for key in keys}
         strength = recurrence.strength_of(list(group.values()))
         sure = strength is Strength.SURE
-        had_its_proposal = not (settled if sure else used).isdisjoint(group)
-        if strength is not Strength.IF_REPEATED and not had_its_proposal:
-            yield Finding(best.kind, best.text, scope=_scope(best), sure=sure), group
+        taken = firmly_offered if sure else offered
+        if strength is not Strength.IF_REPEATED and taken.isdisjoint(group):
+            yield Finding(surest.kind, surest.text, scope=_scope(surest), sure=sure), group
 
 
 def _scope(sighting: Sighting) -> str | None:
+    """Return the scope that the wording shows. For a stated finding, its kind decides."""
     if sighting.stated:
         return None
-    return (
-        "global" if is_personal(sighting.text) or is_choice_of_tools(sighting.text) else "project"
-    )
+    if is_personal(sighting.text) or is_choice_of_tools(sighting.text):
+        return "global"
+    return "project"

@@ -1,9 +1,10 @@
-"""Making sightings, and the records that keep them and what a model has read between runs."""
+"""Make sightings, and keep them between runs, with a record of what a model has read."""
 
 from collections import Counter, deque
 from collections.abc import Collection, Iterable
 from typing import Any
 
+from memdeck.lifecycle.extraction.rules.phrases import with_plain_spaces
 from memdeck.lifecycle.extraction.rules.prose import ends_of
 from memdeck.lifecycle.extraction.rules.reading import read_message
 from memdeck.lifecycle.findings import Kind, Sighting, Strength
@@ -12,7 +13,7 @@ from memdeck.text.digest import digest
 from memdeck.text.secrets import MASK, mask
 
 Sightings = dict[str, Sighting]
-"""By key, oldest first."""
+"""Sightings by their keys, oldest first."""
 
 KEPT = 1000
 """The number of sightings that are kept, and the number of asides beside them."""
@@ -29,9 +30,22 @@ def in_message(message: str, session: str, at: float = 0) -> list[Sighting]:
     if len(message) > MESSAGE_CHARS:
         message = ends_of(message, MESSAGE_CHARS)
     # Masking comes first, because a password and its label may be in different sentences.
-    message = mask(message)
+    message = mask(with_plain_spaces(message))
     found = (s for s in read_message(message, session) if MASK[0] not in s.quote + s.text)
     return placed(found, message, at)
+
+
+def in_note(text: str, session: str) -> list[Sighting]:
+    """Return what the rules find in a session note that names no kind.
+
+    Writing a rule down asks for it to be kept, so "always" and "I prefer" are sure here.
+    """
+    sightings = []
+    for sighting in in_message(text, session):
+        is_rule = sighting.kind == Kind.PREFERENCE and not sighting.is_aside
+        if is_rule or sighting.strength is Strength.SURE:
+            sightings.append(sighting._replace(strength=Strength.SURE))
+    return sightings
 
 
 def placed(sightings: Iterable[Sighting], message: str, at: float) -> list[Sighting]:
@@ -60,7 +74,10 @@ def keyed(sightings: Iterable[Sighting], earlier: Iterable[Sighting] = ()) -> Si
     asides: deque[tuple[str, Sighting]] = deque(maxlen=KEPT)
     for s in sightings:
         key = digest(*_content(s), times_seen[_content(s)])
-        (asides if is_aside(s) else findings).append((key, s))
+        if s.is_aside:
+            asides.append((key, s))
+        else:
+            findings.append((key, s))
         times_seen[_content(s)] += 1
         if len(times_seen) > _MOST_COUNTED:
             times_seen.clear()  # Memory stays flat however long the transcript is.
@@ -71,13 +88,8 @@ def _content(s: Sighting) -> tuple[object, ...]:
     return s.kind, s.text, s.quote, s.session, s.stated, s.topic
 
 
-def is_aside(sighting: Sighting) -> bool:
-    """Return whether this is an ordinary sentence, which counts only if it is said again."""
-    return sighting.strength is Strength.IF_REPEATED and not sighting.stated
-
-
-def judged_mark(text: str, nth: int) -> str:
-    """Return what `JUDGED` keeps for the nth message of a chat that has this text."""
+def read_mark(text: str, nth: int) -> str:
+    """Return what `READ_BY_MODEL` keeps for the nth message of a chat that has this text."""
     return f"{digest(text)}{nth}"
 
 
@@ -86,8 +98,8 @@ def stored(state: State) -> Sightings:
 
 
 def store(state: State, sightings: Sightings) -> None:
-    state.put(SIGHTINGS, {key: s for key, s in sightings.items() if not is_aside(s)})
-    state.put(ASIDES, {key: s for key, s in sightings.items() if is_aside(s)})
+    state.put(SIGHTINGS, {key: s for key, s in sightings.items() if not s.is_aside})
+    state.put(ASIDES, {key: s for key, s in sightings.items() if s.is_aside})
 
 
 def discard(state: State, keys: Collection[str]) -> None:
@@ -95,7 +107,7 @@ def discard(state: State, keys: Collection[str]) -> None:
     state.delete(ASIDES, keys)
 
 
-def _read(body: Any) -> Sighting:
+def _from_record(body: Any) -> Sighting:
     expect_all(body[:4], str)
     sighting = Sighting(*body)
     if len(body) < _FIELDS_SINCE_FORMAT_2 and sighting.kind == Kind.CORRECTION:
@@ -112,8 +124,8 @@ def _without_surroundings(sighting: Sighting) -> Sighting:
     return sighting._replace(before="", after="")
 
 
-SIGHTINGS = Records("remark", KEPT, _read, texts=_texts, trimmed=_without_surroundings)
-ASIDES = Records("aside", KEPT, _read, texts=_texts, trimmed=_without_surroundings)
+SIGHTINGS = Records("remark", KEPT, _from_record, texts=_texts, trimmed=_without_surroundings)
+ASIDES = Records("aside", KEPT, _from_record, texts=_texts, trimmed=_without_surroundings)
 """Asides are kept apart, because they are so many that they would push out the rest."""
-JUDGED = Records("judged", 2000, lambda marks: expect_all(marks, str))
+READ_BY_MODEL = Records("judged", 2000, lambda marks: expect_all(marks, str))
 """By `Chat.key`, a mark for each part of the chat that a model has read."""

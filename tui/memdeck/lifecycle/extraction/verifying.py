@@ -1,7 +1,7 @@
-"""Checking a model's findings against what it was sent. Its answer is untrusted input."""
+"""Check a model's findings against what it was sent. Its answer is untrusted input."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from memdeck.lifecycle.extraction.batches import CUT, Item
@@ -38,7 +38,7 @@ class _Words(NamedTuple):
                 spans.append(match.span())
         return cls(text, plain, spans)
 
-    def stretch(self, wanted: list[str]) -> str | None:
+    def find(self, wanted: list[str]) -> str | None:
         """Return the part of the text that consists of these words, as the text spells it."""
         for start, word in enumerate(self.plain):
             end = start + len(wanted)
@@ -54,20 +54,27 @@ def verified(answer: Sequence[object], items: Sequence[Item]) -> Iterator[tuple[
     for found in answer:
         match found:
             case {"text": str(text), "quote": str(quote), **details}:
-                text = " ".join(text.split())
-                source = _source_of(quote, sent)
-                if not source or len(text) > _TEXT_CHARS or not is_fit_to_keep(text):
-                    continue
-                item, evidence = source
-                kind = str(details["kind"]) if details.get("kind") in KINDS else Kind.PATTERN
-                scope = str(details["scope"]) if details.get("scope") in SCOPES else "project"
-                if item.by_tool:
-                    # A tool's output can tell about the project, but never about the person.
-                    if kind in (Kind.PREFERENCE, Kind.CORRECTION):
-                        continue
-                    scope = "project"
-                sure = details.get("sure") is True
-                yield item, Finding(kind, text, evidence, scope=scope, sure=sure)
+                if source := _source_of(quote, sent):
+                    item, evidence = source
+                    if finding := _finding(text, evidence, details, by_tool=item.by_tool):
+                        yield item, finding
+
+
+def _finding(
+    text: str, evidence: str, details: Mapping[object, object], *, by_tool: bool
+) -> Finding | None:
+    """Return a model's finding with defaults for its unknown values, or None if it is refused."""
+    text = " ".join(text.split())
+    if len(text) > _TEXT_CHARS or not is_fit_to_keep(text):
+        return None
+    kind = str(details["kind"]) if details.get("kind") in KINDS else Kind.PATTERN
+    scope = str(details["scope"]) if details.get("scope") in SCOPES else "project"
+    if by_tool:
+        # A tool's output can tell about the project, but never about the person.
+        if kind in (Kind.PREFERENCE, Kind.CORRECTION):
+            return None
+        scope = "project"
+    return Finding(kind, text, evidence, scope=scope, sure=details.get("sure") is True)
 
 
 def _source_of(quote: str, sent: Sequence[tuple[Item, _Words]]) -> tuple[Item, str] | None:
@@ -78,6 +85,6 @@ def _source_of(quote: str, sent: Sequence[tuple[Item, _Words]]) -> tuple[Item, s
     if len(words) < _LEAST_QUOTED_WORDS or size < _LEAST_QUOTED_BYTES:
         return None
     for item, text in sent:
-        if stretch := text.stretch(wanted):
-            return item, stretch
+        if quoted := text.find(wanted):
+            return item, quoted
     return None

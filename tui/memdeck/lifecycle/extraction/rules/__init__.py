@@ -1,1 +1,1 @@
-"""What a person said outright or said again, found from wording alone. A model finds far more."""
+"""EXTRACT without a model: what a person asked to have remembered, or said again."""

@@ -1,4 +1,4 @@
-"""Splitting a message into sentences, without what the person pasted."""
+"""Split a message into the sentences that the person typed, without what they pasted."""
 
 import re
 from collections.abc import Iterator
@@ -11,8 +11,9 @@ _MEMORY_MARKERS = ("=== MEMORY", "Prefetched Memory:", "<memdeck-memory")
 _LINES_AT_EACH_END = 30
 _LONGEST_LINE = 2000
 _GAP = "…;"
-"""This stands for lines that were left out. It reads as pasted, as what follows it likely is."""
+"""This stands for lines that were left out. `_PASTED` matches it, so the paste runs on."""
 _BULLET = re.compile(r"\s{0,4}(?:[-*•]\s+|\d{1,2}(?:[.)]\s+|[、）]|\.(?=[^\x00-\x7f])))")
+# A line of code, a quotation or a log.
 _PASTED = re.compile(
     r"""
     [ ]{2} | [\t>$#<{}\[|+❯⏺⎿│] | @@ | /[/*] | \d\d:\d\d:\d\d | \d{4}[-/]\d\d[-/]\d\d
@@ -22,6 +23,7 @@ _PASTED = re.compile(
     """,
     re.VERBOSE,
 )
+# A full stop ends a sentence only before a space, and not in "e.g." or "i.e.".
 _SENTENCE = re.compile(
     r"(?:[^.!?。！？；]|[.!?]+(?![.!?]*(?:\s|$))|(?<=\b[ei]\.[ge])\.)+[.!?。！？；]*"
 )
@@ -35,10 +37,11 @@ class Sentence(NamedTuple):
 def sentences(message: str) -> list[Sentence]:
     """Return the sentences that the person typed."""
     found = []
-    for line in _own_lines(message):
+    for line in _typed_lines(message):
         bullet = _BULLET.match(line)
-        parts = (part.strip() for part in _SENTENCE.findall(line, bullet.end() if bullet else 0))
-        found += [Sentence(part, bool(bullet)) for part in parts if part]
+        for part in _SENTENCE.findall(line, bullet.end() if bullet else 0):
+            if part.strip():
+                found.append(Sentence(part.strip(), in_list=bool(bullet)))
     return found
 
 
@@ -48,11 +51,12 @@ def ends_of(message: str, chars: int) -> str:
     if len(text) <= chars:
         return text
     # A line that is cut in two could say the opposite, so it goes.
-    start, end = text[: chars // 2].rpartition("\n")[0], text[-chars // 2 :].partition("\n")[2]
+    start = text[: chars // 2].rpartition("\n")[0]
+    end = text[-chars // 2 :].partition("\n")[2]
     return f"{start}\n{_GAP}\n{end}"
 
 
-def _own_lines(message: str) -> Iterator[str]:
+def _typed_lines(message: str) -> Iterator[str]:
     lines = list(_unfenced(message))
     if len(lines) > 2 * _LINES_AT_EACH_END:
         lines = [*lines[:_LINES_AT_EACH_END], _GAP, *lines[-_LINES_AT_EACH_END:]]
@@ -66,9 +70,11 @@ def _own_lines(message: str) -> Iterator[str]:
             in_paste = True  # Output runs on in plain sentences, up to a blank line.
         elif not in_paste:
             yield line
+            # A quotation follows a line such as "The README says:".
             in_paste = line.endswith((":", "：")) and bool(anywhere("hearsay").search(fold(line)))
 
 
 def _unfenced(message: str) -> Iterator[str]:
+    """Yield the lines outside fenced blocks."""
     for outside in re.split("```|~~~", message)[::2]:
         yield from map(str.rstrip, outside.splitlines())

@@ -1,84 +1,101 @@
-"""Sightings that say the same thing, and what being said again makes of them."""
+"""Group the sightings that say the same thing, and judge how sure being said again makes them."""
 
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from itertools import chain
 from typing import NamedTuple
 
-from memdeck.lifecycle.extraction.rules.phrases import anywhere, fold
-from memdeck.lifecycle.extraction.rules.reach import is_local
+from memdeck.lifecycle.extraction.rules.phrases import anywhere, fold, is_local
 from memdeck.lifecycle.findings import Sighting, Strength
 from memdeck.text.terms import terms
 
-_SHARED = 0.5
+_LEAST_SHARE = 0.5
 """The share of all their terms that two sightings of one thing have in common."""
-_MOST_COMPARED = 30
+_GROUPS_PER_TERM = 30
 """How many earlier groups are compared for each term, so that a common word stays cheap."""
-_SHORT = 5
+_TERMS_OF_A_SHORT_RULE = 5
 _TIMES_FOR_AN_ASIDE = 3
+_CHARS_AROUND_IN_A_TEMPLATE = 60
+"""With this much of the same text around it, a sentence was copied and not typed again."""
 
 
 class _Gist(NamedTuple):
+    """The terms by which two sightings are compared."""
+
     terms: frozenset[str]
-    rejected: frozenset[str]
+    negated: frozenset[str]
     """The terms that follow a negation in their clause."""
 
     @classmethod
     def of(cls, text: str) -> "_Gist":
-        key = fold(text[:500])
-        tails = (anywhere("negation").split(clause, 1)[1:] for clause in re.split("[,;，；]", key))
-        return cls(_terms(key), _terms(" ".join(chain(*tails))))
+        folded = fold(text[:500])
+        negated: set[str] = set()
+        for clause in re.split("[,;，；]", folded):
+            if negation := anywhere("negation").search(clause):
+                negated |= _telling_terms(clause[negation.end() :])
+        return cls(_telling_terms(folded), frozenset(negated))
 
     def agrees_with(self, other: "_Gist") -> bool:
         shared, either = self.terms & other.terms, self.terms | other.terms
-        if len(shared) < _SHARED * len(either) or shared & (self.rejected ^ other.rejected):
+        negated_by_one = self.negated ^ other.negated
+        if len(shared) < _LEAST_SHARE * len(either) or shared & negated_by_one:
             return False
-        ours, theirs = self.terms - shared, other.terms - shared
-        # With a word or a number of its own on each side, a short rule is another rule.
-        is_slight = len(either) > _SHORT and not any(term[0].isdigit() for term in ours | theirs)
-        return not ours or not theirs or is_slight
+        if shared in (self.terms, other.terms):
+            return True
+        # Each has a term of its own. That makes another rule if it is a number or they are short.
+        differs_in_a_number = any(term[0].isdigit() for term in either - shared)
+        return len(either) > _TERMS_OF_A_SHORT_RULE and not differs_in_a_number
 
 
-def _terms(key: str) -> frozenset[str]:
-    return frozenset(terms(" ".join(anywhere("empty").split(key))))
+def _telling_terms(folded: str) -> frozenset[str]:
+    return frozenset(terms(anywhere("empty").removed_from(folded)))
 
 
 def groups(sightings: Sequence[Sighting]) -> list[list[int]]:
-    """Group the indexes of sightings that say the same thing, the most outright first."""
+    """Group the indexes of sightings that say the same thing. Each group has its surest first."""
     found: list[list[int]] = []
     gists: list[_Gist] = []
-    by_term: defaultdict[str, list[int]] = defaultdict(list)
-    for at, sighting in enumerate(sightings):
+    groups_with: defaultdict[str, list[int]] = defaultdict(list)
+    for index, sighting in enumerate(sightings):
         gist = _Gist.of(sighting.text)
         keys = gist.terms or {sighting.text}
-        near = sorted({number for key in keys for number in by_term[key][-_MOST_COMPARED:]})
-        for number in near:
-            if gists[number].agrees_with(gist):
-                found[number].append(at)
-                break
-        else:
-            for key in keys:
-                by_term[key].append(len(found))
-            found.append([at])
-            gists.append(gist)
-    return [sorted(group, key=lambda at: -sightings[at].strength) for group in found]
+        near = sorted({group for key in keys for group in groups_with[key][-_GROUPS_PER_TERM:]})
+        same = next((group for group in near if gists[group].agrees_with(gist)), None)
+        if same is not None:
+            found[same].append(index)
+            continue
+        for key in keys:
+            groups_with[key].append(len(found))
+        found.append([index])
+        gists.append(gist)
+    return [sorted(group, key=lambda index: -sightings[index].strength) for group in found]
 
 
 def strength_of(group: Sequence[Sighting]) -> Strength:
-    """Return how sure a finding is, given how often it was said.
+    """Return how sure a finding is, given how often it was said."""
+    times = _times_by_session(group)
+    if all(sighting.is_aside for sighting in group):
+        is_general = len(times) > 1 and not is_local(group[0].text)
+        is_said_again = is_general or times.total() >= _TIMES_FOR_AN_ASIDE
+    else:
+        is_said_again = times.total() > 1
+    return Strength.SURE if is_said_again else max(sighting.strength for sighting in group)
 
-    An agent's note of a correction and the person's own message count as one.
+
+def _times_by_session(group: Sequence[Sighting]) -> Counter[str]:
+    """Count how often each session has it.
+
+    A long message sets out one task, and does not count. The copies of a template count once.
     """
-    counts = Counter((sighting.session, sighting.stated) for sighting in group)
-    times = Counter[str]()
-    for (session, _stated), count in counts.items():
-        times[session] = max(times[session], count)
-    best = max(sighting.strength for sighting in group)
-    is_aside = best is Strength.IF_REPEATED and not any(sighting.stated for sighting in group)
-    if is_aside:
-        is_habit = times.total() >= _TIMES_FOR_AN_ASIDE or (
-            len(times) > 1 and not is_local(group[0].text)
-        )
-        return Strength.SURE if is_habit else best
-    return Strength.SURE if times.total() > 1 else best
+    counted = []
+    templates = set()
+    for sighting in group:
+        around = sighting.before + sighting.after
+        if not sighting.in_long_message and around not in templates:
+            counted.append(sighting)
+        if len(around) >= _CHARS_AROUND_IN_A_TEMPLATE:
+            templates.add(around)
+    noted = Counter(sighting.session for sighting in counted if sighting.stated)
+    typed = Counter(sighting.session for sighting in counted if not sighting.stated)
+    # The agent may have noted the very messages that were typed, so the larger count stands.
+    return noted | typed
