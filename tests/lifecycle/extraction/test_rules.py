@@ -57,6 +57,8 @@ def test_what_is_said_outright_is_kept_without_its_cue(message, texts):
         "以后再说吧",
         "登录以后跳回首页",
         "never mind",
+        "remember the changelog",
+        "Add a retry around the upload so that these errors stop reaching users going forward",
         "it always crashes on start",
         "don't touch the router for now",
         'change the label to "Never miss a day"',

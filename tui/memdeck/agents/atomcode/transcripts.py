@@ -73,6 +73,7 @@ class Logs(JsonLines):
                 case {"user": str(text), "turn_id": _} if not row.get("undone"):
                     at = jsonl.time_of(row.get("ts"))
                     yield Message(at, Speaker.PERSON, without_tags(text))
+                    yield from _tools_of_turn(row, at)
                     if isinstance(answer := row.get("assistant"), str):
                         yield Message(at, Speaker.ASSISTANT, answer)
 
@@ -118,6 +119,16 @@ def _events(event: Row, at: float | None) -> Iterator[ChatEvent]:
             yield ToolResult(at, call_id, output, bool(event.get("is_error")))
         case {"kind": "usage", "usage": dict(counts)}:
             yield from jsonl.usage(at, [counts.get("prompt")], counts.get("cached"))
+
+
+def _tools_of_turn(row: Row, at: float | None) -> Iterator[ChatEvent]:
+    """Yield the calls and results that a row of the older format lists. They have no ids there."""
+    tools = row.get("tools")
+    for number, tool in enumerate(tools if isinstance(tools, list) else []):
+        if isinstance(tool, dict) and isinstance(output := tool.get("result"), str):
+            call_id = f"{row['turn_id']}.{number}"
+            yield jsonl.tool_call(at, call_id, tool.get("name"), tool.get("args"))
+            yield ToolResult(at, call_id, output, bool(tool.get("is_error")))
 
 
 def rules_shown(sessions: Path) -> str | None:

@@ -11,6 +11,7 @@ from memdeck.text.display import excerpt
 from memdeck.text.terms import rarity, terms
 
 _LONGEST_SENTENCE = 300
+_SHORT_SENTENCE = 60
 _LONG_MESSAGE_BYTES = 500
 """A message with more typed text than this, about 90 words in any script, sets out a task."""
 
@@ -21,8 +22,8 @@ _REPORT = re.compile(
     r"(?:always|never)(?! [a-z])"
     r"|(?:always|never) (?:\w+(?:[^su]s|[^e]ed|ing)|got|had|saw|been|was|the|an?)\b"
 )
-# After "remember", these words make it a reminder about the task at hand.
-_REMINDER = re.compile(r" (?:to|when|what|how|where|me)\b|我$")
+# "Remember to close it" and "remember the tests" are reminders about the task at hand.
+_REMINDER = re.compile(r" (?:to|when|what|how|where|me)\b|我$|(?<=remember) \S+ \S+$")
 _CLAUSE_END = re.compile(r"[,;，；：—]|: | - ")
 # The particle or conjunction that joins "I told you" to what was told.
 _LINK = re.compile(r"[了过的]*\s*(?:(?:to|that)\b)?")
@@ -150,7 +151,8 @@ def _by_wording(folded: str, *, is_alone: bool, in_list: bool) -> tuple[Kind, St
     if in_list:  # A list in a request sets out that task, however often it is reused.
         return None
     if anywhere("standing").search(folded):
-        return Kind.PREFERENCE, Strength.SURE
+        # In a longer sentence, "going forward" may belong to a reason and not to an order.
+        return Kind.PREFERENCE, Strength.SURE if len(folded) <= _SHORT_SENTENCE else strength
     if anywhere("rule").search(folded):
         return Kind.PREFERENCE, strength
     if _is_correction(folded):
@@ -191,7 +193,7 @@ def _reworded(text: str) -> str:
 
 
 def _without_complaint(text: str) -> str:
-    """Remove everything up to the end of "I told you", unless the rule came before that."""
+    """Return the rule that follows words such as "I told you", or else what precedes them."""
     folded = _folded_without_quotations(text)
     complaint = anywhere("told_before").search(folded)
     if not complaint or _gives_order(folded[: complaint.start()]):
@@ -205,7 +207,7 @@ def _without_complaint(text: str) -> str:
         if _gives_order(rest) and not (is_part_of_rule or _gives_order(clause)):
             start = clause_end.end()
     rule = re.sub(r"^not to\b", "do not", text[start:].lstrip())
-    return rule if _says_something(rule) else text
+    return rule if _says_something(rule) else text[: complaint.start()]
 
 
 def _gives_order(folded: str) -> bool:
