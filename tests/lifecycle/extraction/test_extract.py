@@ -112,7 +112,7 @@ def test_each_agents_transcript_is_found_and_only_the_persons_words_are_read(box
 
 def test_another_projects_chats_are_not_offered(box):
     chats.atomcode_52(box, "chat", RULES)
-    assert [chat.title for chat in box.deck().chats()] == RULES[:1]
+    assert [chat.title for chat in box.deck().chats.recent()] == RULES[:1]
     assert box.json("extract", cwd=box.root)["proposals"] == []
 
 
