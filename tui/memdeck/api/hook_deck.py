@@ -121,18 +121,19 @@ class HookDeck:
 
     def _listen(self, event: Event, message: str) -> str:
         """Note what the person's message holds. At a sign-off, return a line of context."""
-        from memdeck.lifecycle.extraction.rules.sign_off import is_sign_off
-        from memdeck.lifecycle.extraction.sightings import SIGHTINGS, in_message, is_aside, keyed
+        from memdeck.lifecycle.extraction.rules.phrases import is_sign_off
+        from memdeck.lifecycle.extraction.sightings import SIGHTINGS, in_message, keyed
 
         # Ordinary sentences are read from the transcript later, so most prompts write nothing.
-        sightings = [s for s in in_message(message, event.session, time.time()) if not is_aside(s)]
+        sightings = [s for s in in_message(message, event.session, time.time()) if not s.is_aside]
         state = self._state
         if sightings or find_session(state, event.session, self._caller).last_prompt:
             with in_session(state, event.session, self._caller, None) as session:
-                # The same prompt twice running is one event delivered twice.
-                if sightings and session.last_prompt != digest(message):
+                # The same sentences twice running are a retry, or one event delivered twice.
+                said = digest(*(sighting.quote for sighting in sightings)) if sightings else ""
+                if sightings and session.last_prompt != said:
                     state.put(SIGHTINGS, keyed(sightings, state.all(SIGHTINGS).values()))
-                session.last_prompt, session.open = digest(message) if sightings else "", True
+                session.last_prompt, session.open = said, True
         return self._sign_off(event) if is_sign_off(message) else ""
 
     def _sign_off(self, event: Event) -> str:
