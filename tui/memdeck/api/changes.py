@@ -21,8 +21,22 @@ from memdeck.review.proposals import Decision, Proposal, propose
 from memdeck.review.queue import Queue
 from memdeck.store.document import Document, Entry
 from memdeck.store.history import Change, Status
+from memdeck.store.outline import Section
 from memdeck.store.patch import Patch
-from memdeck.store.plan import Action, Add, Edit, Intent, Move, Plan, Remove, Rewrite
+from memdeck.store.plan import (
+    Action,
+    Add,
+    Edit,
+    Intent,
+    Move,
+    Plan,
+    Remove,
+    Replay,
+    Rewrite,
+    entries_of,
+    moving,
+    removing,
+)
 from memdeck.store.purge import Purge
 from memdeck.store.screening import secret_traces
 from memdeck.store.settings import save_setting
@@ -54,21 +68,23 @@ class Plans:
     def edit(self, entry: Entry, text: str) -> Plan:
         return self.of(Action.EDIT, [Edit(entry, text)])
 
-    def move(self, entry: Entry, target: str, *, copy: bool = False) -> Plan:
-        source = targets.resolve(self._workspace, target, entry.source)
-        return self.of(Action.COPY if copy else Action.MOVE, [Move(entry, source, copy)])
+    def move(self, part: Entry | Section, target: str, *, copy: bool = False) -> Plan:
+        source = targets.resolve(self._workspace, target, part.source)
+        return self.of(Action.COPY if copy else Action.MOVE, [moving(part, source, copy)])
 
-    def share(self, entry: Entry, agents: Sequence[str] = ()) -> Plan:
-        """Copy an entry to these agents, or to each in use, unless they receive it already."""
-        return sharing.plan_share(self._workspace, entry, agents)
+    def share(self, part: Entry | Section, agents: Sequence[str] = ()) -> Plan:
+        """Copy an entry or a section to these agents, or to each in use, if they lack it."""
+        return sharing.plan_share(self._workspace, part, agents)
 
-    def forget(self, entries: Sequence[Entry], *, purge: bool = False, keyword: str = "") -> Plan:
-        """Remove entries. A purge also erases what held `keyword` and was forgotten earlier."""
-        intents = tuple(Remove(entry) for entry in entries)
+    def forget(
+        self, parts: Sequence[Entry | Section], *, purge: bool = False, keyword: str = ""
+    ) -> Plan:
+        """Remove entries and sections. A purge also erases what once held `keyword`."""
+        intents = tuple(removing(part) for part in parts)
         if not purge:
             return Plan(Action.FORGET, intents)
-        texts = tuple(entry.text for entry in entries)
-        traces = [trace for text in texts for trace in secret_traces(text)]
+        texts = tuple(entry.text for entry in entries_of(parts))
+        traces = [trace for part in parts for trace in secret_traces(part.text)]
         if keyword:
             traces.append(keyword)
         return Plan(Action.FORGET, intents, Purge(texts, tuple(traces)))
@@ -253,22 +269,28 @@ class Writer:
             )
         if only is None:
             return self._plan_replay(Action.REVERT, change)
+        parts = [(part, patch) for patch in change.patches for part in patch.parts()]
         if isinstance(only, str):
-            parts = [part for part in change.parts() if _holds(part, only)]
+            chosen = [(part, patch) for part, patch in parts if _holds(part, only)]
         else:
-            parts = [part for number, part in enumerate(change.parts()) if number == only]
-        if not parts:
+            chosen = [pair for number, pair in enumerate(parts) if number == only]
+        if not chosen:
             raise MemdeckError(_("Change {id} has no such line.", id=change_id))
-        plan = self._plan_replay(Action.REVERT, change._replace(patches=parts))
-        return plan._replace(settles=None)  # The rest of the change stays in effect.
+        # The whole patch tells under which headings a removed entry stood.
+        intents = [
+            self._replay(part.inverse())._replace(whole=patch.inverse()) for part, patch in chosen
+        ]
+        return Plan(Action.REVERT, tuple(intents))  # It settles nothing: the rest stays in effect.
 
     def _plan_replay(self, action: Action, change: Change) -> Plan:
         patches = [patch if action == Action.REDO else patch.inverse() for patch in change.patches]
+        return Plan(action, tuple(self._replay(patch) for patch in patches), settles=change.id)
+
+    def _replay(self, patch: Patch) -> Replay:
         try:
-            intents = tuple(self._workspace.replay(patch) for patch in patches)
+            return self._workspace.replay(patch)
         except MemdeckError as error:  # The change was made with other flags or variables.
             raise ConflictError(str(error)) from None
-        return Plan(action, intents, settles=change.id)
 
 
 def _holds(part: Patch, words: str) -> bool:

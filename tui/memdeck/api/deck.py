@@ -34,6 +34,7 @@ if TYPE_CHECKING:
     from memdeck.review.proposals import Proposal
     from memdeck.store.document import Entry, Source
     from memdeck.store.history import Change
+    from memdeck.store.outline import Section
     from memdeck.store.plan import Intent, Plan
     from memdeck.store.settings import Settings
     from memdeck.text.tokens import Tokenizer
@@ -144,7 +145,7 @@ class Deck:
 
     def move(
         self,
-        entry: Entry,
+        entry: Entry | Section,
         target: str,
         *,
         copy: bool = False,
@@ -155,9 +156,9 @@ class Deck:
         return self.commit(plan, allow_secret=allow_secret, dry_run=dry_run)
 
     def forget(
-        self, entries: Sequence[Entry], *, purge: bool = False, dry_run: bool = False
+        self, entries: Sequence[Entry | Section], *, purge: bool = False, dry_run: bool = False
     ) -> Preview:
-        """Remove entries. `purge` erases their text from history too, and cannot be undone."""
+        """Remove entries or sections. `purge` erases them from history too, for good."""
         return self.commit(self.plans.forget(entries, purge=purge), dry_run=dry_run)
 
     # History

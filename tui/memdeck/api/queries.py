@@ -19,8 +19,10 @@ from memdeck.project.monitor import Monitor
 from memdeck.project.view import View
 from memdeck.project.workspace import Workspace
 from memdeck.review.queue import Queue
+from memdeck.store import ids
 from memdeck.store.document import Document, Entry, Role, Scope, Source
 from memdeck.store.history import Change
+from memdeck.store.outline import Section
 from memdeck.store.reading import real_path, stamp
 
 if TYPE_CHECKING:
@@ -28,8 +30,6 @@ if TYPE_CHECKING:
     from memdeck.chats.sent import Comparison
     from memdeck.lifecycle.overview import SessionStatus
     from memdeck.lifecycle.relevance import Hit
-
-_SHORTEST_ID = 4
 
 
 class Agents:
@@ -69,14 +69,11 @@ class Files:
         self._workspace = workspace
 
     def entry(self, entry_id: str) -> Entry:
-        """Return the one entry whose id is, or starts with, `entry_id`."""
-        entries = self._workspace.refresh().entries if len(entry_id) >= _SHORTEST_ID else []
-        found = [entry for entry in entries if entry.has_id(entry_id)]
-        if len(found) != 1:
-            raise MemdeckError(
-                _("No single entry has the id {id}. `memdeck memory` lists them.", id=entry_id)
-            )
-        return found[0]
+        return ids.find_entry(self._workspace.refresh().snapshot, entry_id)
+
+    def entry_or_section(self, start_of_id: str) -> Entry | Section:
+        """Return an entry or a section by its id, or by the first four or more characters."""
+        return ids.find_entry_or_section(self._workspace.refresh().snapshot, start_of_id)
 
     def matching(
         self,

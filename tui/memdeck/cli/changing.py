@@ -30,7 +30,8 @@ from memdeck.present.lines import Line
 from memdeck.project.preview import Preview
 from memdeck.project.view import View
 from memdeck.store.document import Entry
-from memdeck.store.plan import Action, Add, Convert, Edit
+from memdeck.store.outline import Section
+from memdeck.store.plan import Action, Add, Convert, Edit, entries_of
 from memdeck.store.reading import real_path
 from memdeck.text.display import visible
 
@@ -103,7 +104,9 @@ def remember(
 
 
 @click.command(help=_("Remove the entries that hold KEYWORD, in any case."))
-@click.option("--id", "ids", metavar="ID", multiple=True, help=_("Remove this entry, in any file."))
+@click.option(
+    "--id", "ids", metavar="ID", multiple=True, help=_("Remove this entry or section, in any file.")
+)
 @click.option("--file", metavar="FILE", help=_("Remove a whole memory file."))
 @click.option("--all", "everywhere", is_flag=True, help=_("Search every agent's files."))
 @click.option("--purge", is_flag=True, help=_("Erase it from history too. This cannot be undone."))
@@ -132,11 +135,14 @@ def forget(
         raise click.UsageError(_("Give one of: a KEYWORD, --id or --file."))
     deck, view = invocation.deck, invocation.read()
     keyword = text_from(words).strip()
+    sections: list[Section] = []
     if file:
         document = view.snapshot[deck.target(file)]
         found = list(document.entries)
     elif ids:
-        found = list(dict.fromkeys(map(deck.entry, ids)))
+        parts = [deck.files.entry_or_section(each) for each in ids]
+        sections = list(dict.fromkeys(part for part in parts if isinstance(part, Section)))
+        found = entries_of(parts)
     else:
         found = deck.files.matching(
             view, keyword, agent=agent, everywhere=everywhere, instructions=instructions
@@ -149,7 +155,7 @@ def forget(
         found += _linked_copies(
             invocation, found, wanted=linked, may_ask=not (yes or as_json or dry_run)
         )
-        plan = deck.plans.forget(found, purge=purge, keyword=keyword)
+        plan = deck.plans.forget([*sections, *found], purge=purge, keyword=keyword)
     erased = deck.plans.erased_copies(plan)
     if purge and not dry_run and not yes:
         going = [file] if file else []
@@ -162,7 +168,7 @@ def forget(
     preview = deck.commit(plan, dry_run=dry_run)
     invocation.conclude(
         preview,
-        entries.forgotten(view, found),
+        entries.forgotten(view, found, sections),
         dry_run=dry_run,
         as_json=as_json,
         removed=[report.entry(view, entry) for entry in found],
@@ -210,10 +216,10 @@ def edit(
 
 
 @click.command(
-    short_help=_("Move or copy an entry to another file."),
+    short_help=_("Move or copy an entry or a section."),
     help=_(
-        "Move an entry. TARGET is global, project, local, user, repo, repo:TOPIC, archive, "
-        "AGENT:SCOPE, or the path of a memory file."
+        "Move an entry or a section. TARGET is global, project, local, user, repo, repo:TOPIC, "
+        "archive, AGENT:SCOPE, or the path of a file that an agent reads, which may be new."
     ),
 )
 @click.option("--copy", is_flag=True, help=_("Keep the original too."))
@@ -232,9 +238,8 @@ def move(
     target: str,
 ) -> None:
     deck = invocation.deck
-    preview = deck.move(
-        deck.entry(entry_id), target, copy=copy, allow_secret=allow_secret, dry_run=dry_run
-    )
+    part = deck.files.entry_or_section(entry_id)
+    preview = deck.move(part, target, copy=copy, allow_secret=allow_secret, dry_run=dry_run)
     invocation.conclude(preview, _written(invocation, preview), dry_run=dry_run, as_json=as_json)
 
 

@@ -52,7 +52,7 @@ def search(invocation: Invocation, as_json: bool, words: Sequence[str]) -> None:
         say(_("Nothing was found."), "dim")
 
 
-@click.command(help=_("Copy an entry to each agent in use that does not receive it yet."))
+@click.command(help=_("Copy an entry or a section to each agent in use that lacks it."))
 @click.option("--agent", "agents", metavar="NAME", multiple=True, help=_("Only to this agent."))
 @yes_option
 @write_options
@@ -66,5 +66,6 @@ def share(
     as_json: bool,
     entry_id: str,
 ) -> None:
-    plan = invocation.deck.plans.share(invocation.deck.entry(entry_id), agents)
+    deck = invocation.deck
+    plan = deck.plans.share(deck.files.entry_or_section(entry_id), agents)
     invocation.write(plan, yes=yes, dry_run=dry_run, as_json=as_json)

@@ -23,6 +23,7 @@ from memdeck.store.plan import (
     Intent,
     Mark,
     Move,
+    MoveSection,
     Plan,
     Remove,
     Replay,
@@ -167,6 +168,8 @@ class Memory:
         if isinstance(intent, Move) and intent.target == self.index != intent.entry.source:
             removal: list[Intent] = [] if intent.copy else [Remove(intent.entry)]
             return [self._new_topic(intent.entry.text, current), *removal]
+        if isinstance(intent, MoveSection):
+            return self._section_on_topics(intent, current)
         if isinstance(intent, Add | Move) and self._is_topic(intent.target):
             if (target := current(intent.target)).exists:
                 return [intent]
@@ -179,6 +182,16 @@ class Memory:
             and intent.entry.source == self.index
         ):
             return [self._on_index_line(intent, intent.entry, current, rewritten)]
+        return [intent]
+
+    def _section_on_topics(self, intent: MoveSection, current: Current) -> list[Intent]:
+        """Make a section that moves to the index a topic of its own."""
+        section = intent.section
+        if intent.target == self.index != section.source:
+            name = f"note-{digest(section.text.lower())[:6]}.md"
+            intent = intent._replace(target=self.shelf.source(name))
+        if self._is_topic(intent.target) and not (target := current(intent.target)).exists:
+            return [Rewrite(target, self._frontmatter(section.title)), intent]
         return [intent]
 
     def _on_index_line(
