@@ -25,12 +25,12 @@ class Job:
         self._deciding = threading.Lock()
 
     def run(self, work: Callable[[], Result]) -> Result:
-        """Call in the thread that is to do the work."""
+        """Do the work in the calling thread, as this job."""
         _current.set(self)
         return work()
 
     def stop(self) -> bool:
-        """Whether that worked: once memory is being written, the work has to finish."""
+        """Ask the work to stop, and return whether it will. Work that is writing has to finish."""
         with self._deciding:
             self.stopped = not self.is_writing
         return self.stopped
@@ -50,7 +50,7 @@ def is_running() -> bool:
 
 
 def check() -> None:
-    """Call wherever the work can be given up."""
+    """Raise if the person has stopped the current job. Call it where work can be given up."""
     if (job := _current.get()) and job.stopped:
         raise StoppedError
 
@@ -62,5 +62,6 @@ def report(share: float) -> None:
 
 
 def begin_writing() -> None:
+    """Mark the point after which the current job can no longer be stopped."""
     if job := _current.get():
         job.begin_writing()

@@ -17,11 +17,13 @@ _resume_at = 0.0
 
 
 def hold_back() -> None:
+    """Pause the background loops for a moment."""
     global _resume_at
     _resume_at = time.monotonic() + _SECONDS
 
 
 def paced(items: Iterable[Item]) -> Iterator[Item]:
+    """Yield the items, pausing after `hold_back` and raising if the job is stopped."""
     in_background = threading.current_thread().daemon and not jobs.is_running()
     for item in items:
         jobs.check()

@@ -1,7 +1,11 @@
-"""Every call that differs between Unix and Windows."""
+"""Every call that differs between Unix and Windows.
+
+Every hook imports this module, so what a hook does not need is imported where it is used.
+"""
 
 import contextlib
 import os
+import shlex
 import sys
 import time
 from collections.abc import Callable, Sequence
@@ -40,8 +44,6 @@ if sys.platform == "win32":
         return subprocess.list2cmdline(words)
 
     def split_command(command: str) -> list[str]:
-        import shlex
-
         return [word.strip('"') for word in shlex.split(command, posix=False)]
 
 else:
@@ -80,13 +82,9 @@ else:
             os.killpg(pid, signal.SIGKILL)
 
     def join_command(words: Sequence[str]) -> str:
-        import shlex
-
         return shlex.join(words)
 
     def split_command(command: str) -> list[str]:
-        import shlex
-
         return shlex.split(command)
 
 

@@ -74,14 +74,14 @@ def _in_entry(workspace: Workspace, entry: Entry) -> Iterator[Problem]:
 
 
 def _masking(intent: Intent, text: str, values: tuple[str, ...]) -> tuple[Fix, ...]:
-    """What only looks like a password may be none, so its first fix can be undone."""
+    """Return the fixes that mask a secret. For an unsure one, the first can be undone."""
     purging = Fix(_("Mask it and purge history"), (intent,), Purge((), values))
     is_certain = any(secret.certain for secret in find_secrets(text))
     return (purging,) if is_certain else (Fix(_("Mask it"), (intent,)), purging)
 
 
 def _across_entries(document: Document) -> Iterator[Problem]:
-    """No entry is given as evidence, since none could be masked when shown alone."""
+    """Report a secret that spans entries. None is quoted, since alone it would not be masked."""
     if entries := with_hidden_secrets(document):
         text, values = document.text, secret_traces(document.text)
         fixes = _masking(Rewrite(document, mask(text)), text, values)
@@ -92,7 +92,7 @@ def _across_entries(document: Document) -> Iterator[Problem]:
 
 
 def _between_entries(document: Document) -> Iterator[Problem]:
-    """Headings, comments and frontmatter are no entries, yet most agents load them."""
+    """Check headings, comments and frontmatter, which most agents load as they do entries."""
     pieces, done = [], 0
     for entry in document.entries:
         before, found, after = entry.raw.partition(entry.text)

@@ -1,6 +1,6 @@
 """Copies of a shared entry that are no longer alike."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from difflib import get_close_matches
 
 from memdeck.base.i18n import _
@@ -23,12 +23,7 @@ def check(workspace: Workspace, view: View) -> Iterator[Problem]:
         }
         entries = list(filter(None, now.values()))
         lacking = [document.source for document, entry in now.items() if not entry]
-        # The wording that came from outside is the newest.
-        entries.sort(
-            key=lambda e: (
-                -link.wordings.index(e.text) if e.text in link.wordings else -len(link.wordings)
-            )
-        )
+        entries.sort(key=lambda entry: _recency(entry.text, link.wordings), reverse=True)
         wordings = {" ".join(entry.text.split()): entry for entry in reversed(entries)}
         if not entries or (len(wordings) == 1 and not lacking):
             continue
@@ -50,6 +45,13 @@ def check(workspace: Workspace, view: View) -> Iterator[Problem]:
         yield Problem(ProblemKind.DRIFT, message, tuple(entries), tuple(fixes))
 
 
+def _recency(text: str, wordings: Sequence[str]) -> int:
+    """Return a text's place among the known wordings. One that came from outside is the newest."""
+    return wordings.index(text) if text in wordings else len(wordings)
+
+
 def _reworded(document: Document, text: str) -> Entry | None:
+    """Return the entry that is most like a text which the file no longer holds."""
     texts = [entry.text for entry in document.entries[-_COMPARED:]]
-    return next((document.find(like) for like in get_close_matches(text, texts, 1, 0.5)), None)
+    closest = get_close_matches(text, texts, n=1, cutoff=0.5)
+    return document.find(closest[0]) if closest else None

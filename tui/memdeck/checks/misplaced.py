@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from memdeck.base.i18n import _
-from memdeck.checks.mentions import paths_in
 from memdeck.checks.problem import Fix, Problem, ProblemKind, archiving, cost, forgetting
 from memdeck.checks.project import Project
+from memdeck.checks.references import paths_in
 from memdeck.project.view import View
 from memdeck.project.workspace import Workspace
 from memdeck.store.document import Document, Scope
@@ -26,8 +26,10 @@ def check(workspace: Workspace, view: View) -> Iterator[Problem]:
     for agent in workspace.agents:
         for message in agent.confusions():
             yield Problem(ProblemKind.MISPLACED, message, about=agent.name)
+    if workspace.site.project == Path.home():
+        return  # The home folder holds every project, so no path in it is one project's own.
     project = Project(workspace.site.project, workspace.state.database.notices)
-    for document in view.snapshot if project.root != Path.home() else ():
+    for document in view.snapshot:
         if document.source.scope is Scope.GLOBAL and document.source.takes_entries:
             yield from _misplaced(workspace, project, document)
 

@@ -53,8 +53,8 @@ def check(workspace: Workspace, view: View) -> Iterator[Problem]:
         message = _("The same entry, {count} times.", count=len(group))
         yield _problem(workspace, ProblemKind.DUPLICATE, message, group, is_exact=True)
 
-    copies = {later for group in repeats.values() for later in group[1:]}
-    pairs = [pair for pair in pairs if pair.earlier not in copies and pair.later not in copies]
+    repeated = {later for group in repeats.values() for later in group[1:]}
+    pairs = [pair for pair in pairs if pair.earlier not in repeated and pair.later not in repeated]
     for group in _groups(pairs, Relation.DUPLICATE):
         yield _problem(workspace, ProblemKind.DUPLICATE, _("The same thing in other words."), group)
     for group in _groups(pairs, Relation.CONFLICT):
@@ -82,7 +82,7 @@ def audiences(workspace: Workspace, view: View) -> Iterator[list[Entry]]:
 
 
 def related(view: View, entries: Sequence[Entry]) -> Iterator[Pair]:
-    """Yield the pairs among these entries that are worth a person's look."""
+    """Yield the pairs among these entries that are worth reporting."""
     documents = dict.fromkeys(view.snapshot[entry.source] for entry in entries)
     places = {entry: place for document in documents for entry, place in _places(document)}
     compared = [entry for entry in entries if entry in places]

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from memdeck.base.i18n import _, ngettext
 from memdeck.base.pacing import paced
-from memdeck.checks import mentions
+from memdeck.checks import references
 from memdeck.checks.problem import Problem, ProblemKind, archiving, cost, forgetting, rewriting
 from memdeck.checks.project import Project
 from memdeck.checks.whereabouts import Tracer, Whereabouts
@@ -99,14 +99,14 @@ def _missing_commands(project: Project, entries: Sequence[Entry]) -> Iterator[_M
     """Yield each npm script and make target that the project does not define."""
     for entry in paced(entries):
         commands = []
-        for command, script in mentions.scripts_in(entry.text):
+        for command, script in references.scripts_in(entry.text):
             if project.npm_scripts is not None and script not in project.npm_scripts:
                 commands.append(command)
-        for target in mentions.targets_in(entry.text):
+        for target in references.targets_in(entry.text):
             if project.make_targets and target not in project.make_targets:
                 commands.append(f"make {target}")
         for command in dict.fromkeys(commands):
-            if mentions.is_meant_to_exist(command, entry.text, entry.heading):
+            if references.is_meant_to_exist(command, entry.text, entry.heading):
                 yield _Mention(entry, command, Whereabouts(None, (command,)))
 
 
@@ -117,13 +117,13 @@ def _missing_paths(
     missing = [
         (entry, path)
         for entry in paced(entries)
-        for path in mentions.paths_in(entry.text)
+        for path in references.paths_in(entry.text)
         if _is_missing(project, entry, path)
     ]
     traced = _trace(project, {path for _entry, path in missing}, notices)
     for entry, path in missing:
         whereabouts = traced.get(path)
-        if whereabouts and mentions.is_meant_to_exist(path, entry.text, entry.heading):
+        if whereabouts and references.is_meant_to_exist(path, entry.text, entry.heading):
             yield _Mention(entry, path, whereabouts)
 
 
@@ -133,7 +133,7 @@ def _is_missing(project: Project, entry: Entry, path: str) -> bool:
     return (
         project.lacks(path)
         and not os.path.lexists(entry.source.path.parent / path)
-        and mentions.is_certain(path, entry.text)
+        and references.is_certain(path, entry.text)
     )
 
 
@@ -196,7 +196,7 @@ def _problem(workspace: Workspace, event: tuple[str, ...], group: Sequence[_Ment
 
 def _replaced(moved: Mapping[str, str], text: str) -> str:
     for old, new in moved.items():
-        text = new.join(mentions.places_of(old).split(text))
+        text = new.join(references.places_of(old).split(text))
     return text
 
 
@@ -204,7 +204,7 @@ def _marked(names: Sequence[str], text: str) -> str:
     """Add "(removed)" after each name, in the entry's own language since a model will read it."""
     mark = "（已删除）" if re.search(f"[{HAN}]", text) else " (removed)"
     for name in names:
-        place = mentions.places_of(name).pattern
+        place = references.places_of(name).pattern
         # The mark goes after a link's bracket, a line number, or the rest of a code span.
         text = re.sub(
             rf"(?<=\]\(){place}\)|{place}(?::[\d-]+)?(?:[^`\n]{{0,40}}`(?!\w))?",

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import groupby
 from typing import NamedTuple
 
 from memdeck.agents.asking import Request
@@ -70,7 +71,7 @@ class Operation(NamedTuple):
 def consultation(
     workspace: Workspace, view: View, route: Route, *, topics: bool
 ) -> Consultation[Entry]:
-    """Entries go together only if one model receives them together, and each goes once."""
+    """Build the requests. Each entry goes once, with others that the same agent receives."""
     roles = (Role.MEMORY, Role.TOPIC) if topics else (Role.MEMORY,)
     # A rewrite of a masked text would lose its secret, so such an entry is not sent at all.
     files = (d for d in view.snapshot if d.source.role in roles and not (d.outside or d.read_only))
@@ -98,16 +99,14 @@ def consultation(
 
 
 def _listed(entries: Sequence[Entry]) -> Iterator[str]:
-    place = None
-    for entry in entries:
-        if place != (place := (entry.source, entry.heading)):
-            source = entry.source
-            yield f"\n# {source.scope} {source.path.name} {mask(entry.heading)}".rstrip()
-        yield f"[{entry.id}] {entry.text}"
+    for (source, heading), group in groupby(entries, lambda entry: (entry.source, entry.heading)):
+        yield f"\n# {source.scope} {source.path.name} {mask(heading)}".rstrip()
+        for entry in group:
+            yield f"[{entry.id}] {entry.text}"
 
 
 def operations(answer: Sequence[object], sent: Sequence[Entry]) -> Iterator[Operation]:
-    """Those that are well formed, and name entries that were sent and that no other has taken."""
+    """Yield the well-formed operations on entries that were sent, at most one for each entry."""
     free = {entry.id: entry for entry in sent}
     for item in answer:
         match item:
@@ -132,15 +131,19 @@ def _checked(op: str, entries: list[Entry], text: object, why: object) -> Iterat
     if len({(entry.source.scope, entry.source.private) for entry in entries}) > 1:
         return  # One of them would gain or lose readers: other projects, or the team.
     first, *rest = sorted(entries, key=lambda entry: not entry.marks.pinned)
-    if len(text) < sum(len(entry.text) for entry in entries) and (op == "merge") == bool(rest):
+    is_shorter = len(text) < sum(len(entry.text) for entry in entries)
+    has_right_count = len(entries) > 1 if op == "merge" else len(entries) == 1
+    if is_shorter and has_right_count:
         lost = dict.fromkeys(part for entry in entries for part in lost_from(entry.text, text))
         yield Operation(first, text, rest, _WHY[op], said, list(lost))
 
 
 def lost_from(old: str, new: str) -> list[str]:
-    """The paths, commands, numbers and negations that did not survive."""
+    """Return the paths, commands, numbers and negations that `old` has and `new` lacks."""
     parts = (code or other for code, other in _EXACT.findall(old))
     lost = [p for p in parts if not re.search(rf"(?<![a-zA-Z\d]){re.escape(p)}(?![a-zA-Z\d])", new)]
     negations = _NEGATION.findall(old)
     kept = _NEGATION.findall(new)
-    return lost + (list(Counter(negations) - Counter(kept)) if len(kept) < len(negations) else [])
+    if len(kept) < len(negations):
+        lost += list(Counter(negations) - Counter(kept))
+    return lost

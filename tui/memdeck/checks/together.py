@@ -21,14 +21,14 @@ class _JoinedFixes:
         self.by_entry: dict[Entry, Intent] = {}
         self.others: list[Intent] = []
         self._kept: set[Entry] = set()
-        """The entries that a fix keeps in place of their copies."""
+        """The entries that a fix keeps in place of their repeats."""
 
     def add(self, problem: Problem, fix: Fix) -> None:
         changes = {i.entry: i for i in fix.intents if isinstance(i, Edit | Move | Remove)}
         leaving = {entry for entry, intent in changes.items() if not isinstance(intent, Edit)}
         staying = set(problem.entries) - leaving if problem.kind.compares_entries else set()
         if (
-            self._takes_a_kept_copy(leaving, staying)
+            self._takes_a_kept_entry(leaving, staying)
             or self._clashes_with_a_rewrite(fix, changes)
             or self._changes_an_entry_twice(fix, changes)
         ):
@@ -41,7 +41,7 @@ class _JoinedFixes:
         self.others += (i for i in fix.intents if not isinstance(i, Edit | Move | Remove))
         self._kept |= staying
 
-    def _takes_a_kept_copy(self, leaving: set[Entry], staying: set[Entry]) -> bool:
+    def _takes_a_kept_entry(self, leaving: set[Entry], staying: set[Entry]) -> bool:
         has_left = any(isinstance(self.by_entry.get(entry), Move | Remove) for entry in staying)
         return has_left or not self._kept.isdisjoint(leaving)
 

@@ -44,13 +44,13 @@ def orphans(workspace: Workspace, view: View) -> Iterator[tuple[Source, Document
 
 
 def _line(index: Source, topic: Document) -> str:
+    """Return a topic's line for the index: a link, and its description or first entry."""
     path = topic.source.path
-    said = [
-        *strings(frontmatter_value(topic.text, "description")),
-        *(e.text for e in topic.entries[:1]),
-    ]
+    summaries = strings(frontmatter_value(topic.text, "description"))
+    summaries += [entry.text for entry in topic.entries]
     link = re.sub(
         r"[ ()<>#%]", lambda odd: quote(odd[0]), path.relative_to(index.path.parent).as_posix()
     )
     title = re.sub(r"[\[\]]", "", path.stem)
-    return " — ".join([f"[{title}]({link})", *(excerpt(mask(text), 300) for text in said[:1])])
+    line = f"[{title}]({link})"
+    return f"{line} — {excerpt(mask(summaries[0]), 300)}" if summaries else line

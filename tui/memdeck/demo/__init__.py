@@ -18,7 +18,7 @@ _UNSET = ("MEMDECK_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME")
 
 @contextmanager
 def sample() -> Iterator[Path]:
-    """Yields the project. Meanwhile, every path that memdeck looks up is inside the sample."""
+    """Yield a sample project. Meanwhile, every path that memdeck uses is inside the sample."""
     original = dict(os.environ)
     with tempfile.TemporaryDirectory(prefix="memdeck-demo-", ignore_cleanup_errors=True) as folder:
         home = Path(folder).resolve()

@@ -4,7 +4,6 @@ import re
 import time
 from collections import deque
 from collections.abc import Iterator, Sequence
-from itertools import chain
 
 from memdeck.agents.load import Fate, Verdict
 from memdeck.agents.registry import FALLBACK, REGISTRY
@@ -38,18 +37,13 @@ def glyph(entry: Entry, verdict: Verdict) -> Span:
 
 def fate(verdict: Verdict) -> Line:
     _symbol, role, name = FATES[verdict.fate]
-    return [
-        (
-            _("{fate}: {reason}", fate=_(name), reason=verdict.reason)
-            if verdict.reason
-            else _(name),
-            role,
-        )
-    ]
+    if verdict.reason:
+        return [(_("{fate}: {reason}", fate=_(name), reason=verdict.reason), role)]
+    return [(_(name), role)]
 
 
 def fates_of(view: View, entry: Entry) -> list[Line]:
-    """Who reads it and who does not, and why. A lone owner goes without saying."""
+    """Return a line for each fate that an entry has, naming the agents if it is shared."""
     readers = view.readers(entry)
     if not readers or (len(readers) == 1 and not entry.source.is_instructions):
         return [fate(view.verdict(entry))]
@@ -67,7 +61,7 @@ def size(text: str, tokenizer: Tokenizer) -> Line:
 
 
 def scope_name(source: Source) -> str:
-    """Not translated, since programs read it."""
+    """Return the word for a file's scope. It stays in English, since programs read it."""
     return source.role.value if source.is_archive else source.label or source.scope.value
 
 
@@ -78,12 +72,10 @@ def listing(view: View, *, instructions: bool = False) -> Iterator[Line]:
     )
     for document in documents:
         source = document.source
-        owner = "" if source.agent == FALLBACK else f" {source.agent}"
-        owner = " ".join(["", *view.receivers(document)]) if source.is_instructions else owner
         yield [
             (f"  [{scope_name(source).title()}]", "title"),
             (f" ({source.path})", ""),
-            (owner, "dim"),
+            ("".join(f" {name}" for name in _agents_named(view, document)), "dim"),
         ]
         for trouble in view.troubles(document):
             yield [(f"    ! {trouble}", "warn")]
@@ -91,17 +83,26 @@ def listing(view: View, *, instructions: bool = False) -> Iterator[Line]:
         for entry, verdict in view.judged(document):
             while sections and sections[0].start < entry.start:
                 yield _section_row(sections.popleft())
-            fates = {verdict.fate, *(each.fate for each in view.readers(entry).values())}
-            usual = fates <= {Fate.LOADED, Fate.ON_DEMAND}
-            yield [
-                ("    - ", "dim"),
-                (view.masked(entry), ""),
-                (f"  [{entry.id}]", "dim"),
-                *([] if usual else [(" ", ""), *joined(fates_of(view, entry))]),
-            ]
+            yield _entry_row(view, entry, verdict)
         yield from map(_section_row, sections)
     if not documents:
         yield [(_("No memory yet. Add some with: memdeck remember TEXT"), "dim")]
+
+
+def _agents_named(view: View, document: Document) -> Sequence[str]:
+    """Return the agents to name beside a file. The fallback agent's own listing names none."""
+    source = document.source
+    if source.is_instructions:
+        return list(view.receivers(document))
+    return [] if source.agent == FALLBACK else [source.agent]
+
+
+def _entry_row(view: View, entry: Entry, verdict: Verdict) -> Line:
+    row = [("    - ", "dim"), (view.masked(entry), ""), (f"  [{entry.id}]", "dim")]
+    verdicts = [verdict, *view.readers(entry).values()]
+    if any(each.fate not in (Fate.LOADED, Fate.ON_DEMAND) for each in verdicts):
+        row += [(" ", ""), *joined(fates_of(view, entry))]
+    return row
 
 
 def _section_row(section: Section) -> Line:
@@ -138,16 +139,20 @@ def by_age(view: View, dated: Sequence[tuple[float, Entry]]) -> Iterator[Line]:
 
 
 def prose(entry: Entry, role: str, length: int) -> Line:
-    """Its text with hard-wrapped lines joined, and Markdown's own marks dimmed."""
+    """Return an entry's text with hard-wrapped lines joined, and Markdown's own marks dimmed."""
     text = entry.text[:length]
     if entry.shape in (Shape.FENCE, Shape.TABLE):
         return [(text, role)]
     pieces = _MARKS.split(_SOFT_BREAK.sub(" ", text))
+    # The split puts the marks at the odd places.
     return [(piece, "faint" if at % 2 else role) for at, piece in enumerate(pieces) if piece]
 
 
 def description(document: Document) -> str:
-    said = strings(frontmatter_value(document.text, "description"))
-    blocks = () if said else document.source.format.scan(document.text)
-    texts = (b.text for b in blocks if b.shape.is_entry or b.shape is Shape.HEADING)
-    return excerpt(next(chain(said, texts), ""), 200)
+    """Return a file's description from its frontmatter, or else its first heading or entry."""
+    if declared := strings(frontmatter_value(document.text, "description")):
+        return excerpt(declared[0], 200)
+    for block in document.source.format.scan(document.text):
+        if block.shape.is_entry or block.shape is Shape.HEADING:
+            return excerpt(block.text, 200)
+    return ""

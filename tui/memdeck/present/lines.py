@@ -37,9 +37,10 @@ _UNIT = re.compile(
 
 @lru_cache(maxsize=4096)
 def cells(text: str) -> int:
+    """Return how many columns of the terminal a text takes."""
     if text.isascii():
         return len(text)
-    from rich.cells import cell_len
+    from rich.cells import cell_len  # A command that prints to a pipe seldom needs rich.
 
     return cell_len(text)
 
@@ -53,11 +54,13 @@ def plain(line: Line) -> str:
 
 
 def crop(line: Line, room: int, *, pad: bool = False) -> Line:
+    """Cut a line to `room` columns, ending in an ellipsis. With `pad`, fill a shorter one."""
     result: Line = []
     line = [span for span in line if span[0]]
     for count, (text, role) in enumerate(line, 1):
         text = visible(text[: 2 * max(0, room) + 8])
-        if cells(text) > room - (count < len(line)):
+        kept_for_ellipsis = 1 if count < len(line) else 0
+        if cells(text) > room - kept_for_ellipsis:
             text = _head(text, room - 1) + "…" if room > 0 else ""
             result.append((text, role))
             room -= cells(text)
@@ -68,7 +71,7 @@ def crop(line: Line, room: int, *, pad: bool = False) -> Line:
 
 
 def spread(left: Line, right: Line, room: int) -> Line:
-    """One line with `right` at its end. `left` gives way."""
+    """Return one line with `right` at its end. `left` is cropped to make room."""
     right = crop(right, room)
     gap: Line = [(" ", "")] if right and width(right) < room else []
     return crop(left, room - width(right) - len(gap), pad=True) + gap + right
@@ -96,7 +99,7 @@ def wrap(line: Line, room: int, hang: int = 0) -> Iterator[Line]:
 
 
 def wrap_all(lines: Iterable[Line], room: int) -> list[Line]:
-    """A short first span, such as a sign or a bullet, is taken for a margin to hang from."""
+    """Wrap each line, indenting later rows past a short first span such as a bullet."""
     return [row for line in lines for row in wrap(line, room, _margin(line))]
 
 
@@ -120,7 +123,8 @@ def _margin(line: Line) -> int:
 def _units(text: str, longest: int) -> Iterator[str]:
     for unit in _UNIT.findall(text):
         while cells(unit.rstrip(" ")) > longest:
-            yield (head := _head(unit[: longest + 1], longest) or unit[0])
+            head = _head(unit[: longest + 1], longest) or unit[0]
+            yield head
             unit = unit[len(head) :]
         yield unit
 

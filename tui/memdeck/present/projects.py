@@ -17,21 +17,20 @@ if TYPE_CHECKING:
 
 
 def standing(summary: Summary) -> Line:
-    fullest = summary.fullest
-    share = (
-        [*meters.meter_bar(fullest, 8), (f" {fullest.used / fullest.limit:>4.0%}", "")]
-        if fullest
-        else []
-    )
-    counts = [
-        (summary.left_out, _("{count} left out", count=summary.left_out), "bad"),
-        (summary.changes, _("{count} changed", count=summary.changes), "accent"),
-        (summary.proposals, _("{count} to review", count=summary.proposals), "key"),
-        (not summary.exists, _("the folder has gone"), "warn"),
-    ]
+    """Return a project in one line: its fullest meter, what needs attention, and its agents."""
+    parts: list[Line] = []
+    if meter := summary.fullest:
+        parts.append([*meters.meter_bar(meter, 8), (f" {meter.used / meter.limit:>4.0%}", "")])
+    if summary.left_out:
+        parts.append([(_("{count} left out", count=summary.left_out), "bad")])
+    if summary.changes:
+        parts.append([(_("{count} changed", count=summary.changes), "accent")])
+    if summary.proposals:
+        parts.append([(_("{count} to review", count=summary.proposals), "key")])
+    if not summary.exists:
+        parts.append([(_("the folder has gone"), "warn")])
     agents = ", ".join(REGISTRY[name].title for name in summary.agents)
-    facts = ([(text, role)] for count, text, role in counts if count)
-    return joined([share, *facts, [(agents or _("no memory"), "dim")]])
+    return joined([*parts, [(agents or _("no memory"), "dim")]])
 
 
 def as_json(summary: Summary) -> dict[str, Any]:
@@ -39,11 +38,12 @@ def as_json(summary: Summary) -> dict[str, Any]:
     fullest = fields.pop("fullest")
     return fields | {
         "path": str(summary.path),
-        "fullest": fullest and round(fullest.used / fullest.limit, 2),
+        "fullest": round(fullest.used / fullest.limit, 2) if fullest else None,
     }
 
 
 def matched(match: Match, words: Sequence[str], length: int) -> Line:
+    """Return an excerpt with the words marked. Its headings lead if it lacks one of them."""
     text = match.view.masked(match.entry)
     if not all(word.casefold() in text.casefold() for word in words):
         text = " › ".join([*map(mask, match.entry.headings), text])

@@ -27,7 +27,9 @@ def costs(deck: Deck, load: Load) -> Iterator[Line]:
 
 
 def text_lines(text: str) -> Iterator[Line]:
-    for line in text.removesuffix("\n").split("\n") if text else ():
+    if not text:
+        return
+    for line in text.removesuffix("\n").split("\n"):
         line = line.removesuffix("\r")
         if line.startswith("- "):
             yield [("- ", "dim"), (line[2:], "")]
@@ -58,15 +60,11 @@ def compared(comparison: Comparison) -> Iterator[Line]:
         yield [(_("Today it would be the same."), "good")]
         return
     if comparison.rule_may_have_changed:
-        yield [
-            (
-                _(
-                    "No file has changed since, yet memdeck's text differs. "
-                    "The agent's rule may have changed."
-                ),
-                "bad",
-            )
-        ]
+        warning = _(
+            "No file has changed since, yet memdeck's text differs. "
+            "The agent's rule may have changed."
+        )
+        yield [(warning, "bad")]
     else:
         yield [(_("Files have changed since. Today it would differ:"), "warn")]
     was, now = (split_lines(text.strip() + "\n") for text in (comparison.sent, comparison.today))

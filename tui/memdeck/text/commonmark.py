@@ -21,6 +21,6 @@ def tokens(text: str) -> list[Token]:
 
 @cache
 def _parser() -> MarkdownIt:
-    from markdown_it import MarkdownIt
+    from markdown_it import MarkdownIt  # It takes 60 ms, which a hook should not wait for.
 
     return MarkdownIt("commonmark").enable(["table", "strikethrough"])

@@ -111,15 +111,15 @@ def _cookies(text: str, least: Shape) -> Iterator[Secret]:
 def _siblings(text: str, found: list[Secret]) -> Iterator[Secret]:
     """Search the paragraph of each password, masked or not, since one cue may announce a list."""
     masks = (match.span() for match in regex(MASK).finditer(text)) if MASK in text else ()
-    seen = 0
+    searched_to = 0
     for start, end in sorted([*((s.start, s.end) for s in found if not s.certain), *masks]):
-        if start < seen:
+        if start < searched_to:
             continue
-        first = max(seen, text.rfind("\n", seen, start) + 1)
+        first = max(searched_to, text.rfind("\n", searched_to, start) + 1)
         stop = regex(r"\n[ \t\r]*\n|\n#|\n§|<!--").search(text, end)
-        seen = stop.start() if stop else len(text)
+        searched_to = stop.start() if stop else len(text)
         is_paired = _lead(text, start) == "/"
-        for token in regex(f"{patterns.CHAR}+").finditer(text, first, seen):
+        for token in regex(f"{patterns.CHAR}+").finditer(text, first, searched_to):
             whole = _trim(token[0])
             value = whole.rpartition("/")[2].rpartition("=")[2]
             at = token.start() + len(whole) - len(value)
@@ -169,16 +169,16 @@ def _values(pattern: str, text: str, least: Shape, kind: str = "password") -> It
 
 def _values_near(topic: str, text: str, least: Shape) -> Iterator[Secret]:
     """Yield the values that follow the topic closely, in the same sentence."""
-    seen = 0
+    searched_to = 0
     for word in regex(topic).finditer(text):
         stop = regex(r"[\n。•]|\. |<!--").search(text, word.end(), word.end() + _REACH)
         reach = stop.start() if stop else word.end() + _REACH
         for token in regex(f"{patterns.CHAR}+").finditer(
-            text, max(seen, word.end()), reach + _BLOCK
+            text, max(searched_to, word.end()), reach + _BLOCK
         ):
             if token.start() >= reach:
                 break
-            seen = token.end()
+            searched_to = token.end()
             whole = _trim(token[0])
             value = whole if is_random(whole) else whole.rpartition("/")[2].rpartition("=")[2]
             if len(value) < 8 or (shape := shape_of(value)) < least:

@@ -50,7 +50,7 @@ def paths_in(text: str) -> list[str]:
 
 
 def is_certain(path: str, text: str) -> bool:
-    """`Next.js` and `read/` look like paths too."""
+    """Tell whether this is surely a path. `Next.js` and `read/` only look like one."""
     quoted = f"`{path}`" in text
     if path.endswith("/"):
         return quoted or bool(re.search(rf"{re.escape(path)}(?![^\s,.;，。；)）])", text))
@@ -58,7 +58,7 @@ def is_certain(path: str, text: str) -> bool:
 
 
 def scripts_in(text: str) -> Iterator[tuple[str, str]]:
-    """Each npm script: the command as written, and its name."""
+    """Yield each npm script: the command as written, and its name."""
     return ((found[0], found[1]) for found in (_SCRIPT.finditer(text) if " run " in text else ()))
 
 
@@ -68,7 +68,7 @@ def targets_in(text: str) -> Iterator[str]:
 
 
 def places_of(name: str) -> re.Pattern[str]:
-    """Where it stands whole, and not inside a longer path."""
+    """Return a pattern that finds it whole, and not inside a longer path."""
     return re.compile(rf"(?<![a-zA-Z\d_./@-]){re.escape(name)}(?![a-zA-Z\d_/@-]|[.:][a-zA-Z])")
 
 
