@@ -8,13 +8,14 @@ import unicodedata
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property, lru_cache
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, TypeVar, cast
 
 from memdeck.agents.load import Load
 from memdeck.agents.patches import Launcher, SettingsPatch, is_installed, programs_in
 from memdeck.agents.prompt import Prompt
-from memdeck.agents.registry import REGISTRY
+from memdeck.agents.registry import REGISTRY, registration
 from memdeck.agents.settings import Table, read_settings
 from memdeck.base.i18n import _
 from memdeck.store.document import Document, Role, Scope, Source
@@ -175,7 +176,7 @@ class Agent(ABC):
 
     @abstractmethod
     def load(self, snapshot: Snapshot) -> Load:
-        """Return what the model receives. It reads nothing but the snapshot and the clock."""
+        """Return what the model receives. It is pure: even the time comes from the snapshot."""
 
     def has_memory(self, existing: Sequence[Source]) -> bool:
         """Tell whether it can be the default agent, given those of its files that exist."""
@@ -317,6 +318,12 @@ class Agent(ABC):
     def transcripts(self) -> Transcripts | None:
         """Return the reader of its chats, if memdeck has one."""
         return None
+
+
+def create_agent(name: str, site: Site) -> Agent:
+    """Import the package of the agent with this name, and make the agent for a project."""
+    agent: Agent = import_module(f"{registration(name).package}.agent").AGENT(site)
+    return agent
 
 
 def folder_from(variable: str, default: Path) -> Path:

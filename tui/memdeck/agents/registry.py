@@ -13,7 +13,6 @@ from memdeck.text.refusals import not_one_of
 
 if TYPE_CHECKING:
     from memdeck.agents.asking import Asking
-    from memdeck.agents.base import Agent, Site
     from memdeck.agents.hooks import Hooks
     from memdeck.store.settings import Option
 
@@ -35,10 +34,6 @@ class Registration(NamedTuple):
     """Paths that show that a folder has memory of its own."""
     program: str = ""
     """Its command, if its `asking` module can use that as a plain model."""
-
-    def create(self, site: Site) -> Agent:
-        agent: Agent = import_module(f"{self.package}.agent").AGENT(site)
-        return agent
 
     def hooks(self) -> Hooks:
         hooks: Hooks = import_module(f"{self.package}.hooks").HOOKS

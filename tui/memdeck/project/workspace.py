@@ -14,8 +14,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, cast
 from zlib import crc32
 
-from memdeck.agents.base import Agent, Site
-from memdeck.agents.registry import FALLBACK, REGISTRY, TREE, registration
+from memdeck.agents.base import Agent, Site, create_agent
+from memdeck.agents.registry import FALLBACK, REGISTRY, TREE
 from memdeck.base.errors import MemdeckError
 from memdeck.base.i18n import _
 from memdeck.store.database import Database
@@ -68,7 +68,7 @@ class Workspace:
 
     def agent(self, name: str) -> Agent:
         if name not in self._agents:
-            self._agents[name] = registration(name).create(self.site)
+            self._agents[name] = create_agent(name, self.site)
         return self._agents[name]
 
     @property
@@ -112,7 +112,7 @@ class Workspace:
 
         with self._refreshing:
             outdated = [name for name, agent in self._agents.items() if agent.is_outdated()]
-            self._agents |= {name: registration(name).create(self.site) for name in outdated}
+            self._agents |= {name: create_agent(name, self.site) for name in outdated}
             scan = DiskScan(self._scan, dirty, confined=self.confined)
             snapshot, default, in_use = self._survey(scan)
             self._scan = scan

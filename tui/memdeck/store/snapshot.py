@@ -1,6 +1,7 @@
 """All documents at one moment, and who reads each."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path
 from typing import Final, Protocol
@@ -35,6 +36,8 @@ class Snapshot:
         self.shelves: Final = shelves
         self.connected: Final = connected
         """The agents whose hooks run memdeck."""
+        self.at: Final = datetime.now(UTC)
+        """When it was taken."""
         self._documents = list(dict.fromkeys(by_path.values()))
 
     def __iter__(self) -> Iterator[Document]:

@@ -4,7 +4,6 @@ import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -144,7 +143,7 @@ class AtomCode(Agent):
         if rules == "5.2":
             name = name[:_PROJECT_NAME_CHARS]
         labelled_files = list(map(LabelledFile, ("Global", f"Project: {name}", "Local"), documents))
-        index, local, now = snapshot[self._index], documents[-1], datetime.now(UTC)
+        index, local, now = snapshot[self._index], documents[-1], snapshot.at
         verdicts: Verdicts = {}
         if rules == "4":
             labelled_files.pop()
