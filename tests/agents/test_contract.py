@@ -199,3 +199,28 @@ def test_no_other_folder_knows_an_agent():
         if names.search(re.sub("atomcode[-_]rules", "", line))
     ]
     assert knowing == []
+
+
+@pytest.mark.parametrize("agent", AGENTS)
+def test_a_load_needs_only_its_snapshot(box, agent, monkeypatch):
+    box.write("AGENTS.md", bullets("shared rule", "see @extra.md"))
+    box.write("CLAUDE.md", bullets("see @extra.md"))
+    box.write("extra.md", bullets("an imported rule"))
+    deck = box.deck()
+    for target in deck.agents.get(agent).targets.values():
+        box.write(target.path, bullets(f"kept in {target.scope}"))
+    snapshot, loader = deck.refresh().snapshot, deck.agents.get(agent)
+    expected = loader.load(snapshot).full
+    assert "kept in" in expected
+
+    touched = []
+
+    def refuse(path, *_arguments, **_options):
+        touched.append(path)
+        raise FileNotFoundError(path)
+
+    with monkeypatch.context() as patch:
+        for name in ("open", "stat", "lstat", "scandir", "readlink"):
+            patch.setattr(os, name, refuse)
+        again = loader.load(snapshot).full
+    assert (again, touched) == (expected, [])

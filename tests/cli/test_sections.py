@@ -4,6 +4,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 from memdeck import MemdeckError
+from memdeck.store.outline import outline_of
 from memdeck.store.plan import MoveSection, RemoveSection
 from memdeck.text.digest import digest
 from sandbox import bullets, one, secret, texts
@@ -19,7 +20,7 @@ TWO_PARTS = "".join(
 
 
 def section(deck, title, file="CLAUDE.md"):
-    sections = deck.refresh().snapshot[deck.target(str(file))].outline.sections
+    sections = outline_of(deck.refresh().snapshot[deck.target(str(file))]).sections
     return next(each for each in sections if each.title == title)
 
 

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_state_machine_as_test
 
 from memdeck import Add, ConflictError, Edit, MemdeckError, Move, Remove
+from memdeck.store.outline import outline_of
 from memdeck.store.plan import MoveSection, RemoveSection
 from sandbox import STRESS, Sandbox, metadata, texts
 
@@ -30,9 +31,9 @@ PICK = st.integers(0, 50)
 
 def with_emptied_sections(entry, old, new):
     """A moved entry takes along the headings under which nothing else stood."""
-    path = old.outline.path_to(old.outline.section_of(entry))
+    path = outline_of(old).path_to(outline_of(old).section_of(entry))
     emptied = (section for section in path if section.entries == (entry,))
-    has_lost_headings = len(new.outline.sections) < len(old.outline.sections)
+    has_lost_headings = len(outline_of(new).sections) < len(outline_of(old).sections)
     return next(emptied) if has_lost_headings else entry
 
 
@@ -68,7 +69,7 @@ class Machine(RuleBasedStateMachine):
         return entries[index % len(entries)] if entries else None
 
     def pick_section(self, index):
-        outline = self.deck.refresh().snapshot[self.source].outline
+        outline = outline_of(self.deck.refresh().snapshot[self.source])
         sections = [section for section in outline.sections if "outside" not in section.text]
         return sections[index % len(sections)] if sections else None
 

@@ -1,5 +1,6 @@
 import pytest
 
+from memdeck.store.outline import outline_of
 from sandbox import texts
 
 GUIDE = """\
@@ -39,7 +40,7 @@ def guide(box):
 
 
 def test_sections_form_a_tree(guide):
-    outline = guide.outline
+    outline = outline_of(guide)
     assert [(s.title, s.level, s.line, s.last_line) for s in outline.sections] == [
         ("Shop", 1, 4, 25),
         ("Backend", 2, 8, 20),
@@ -57,11 +58,11 @@ def test_sections_form_a_tree(guide):
 def test_an_entry_knows_its_headings(guide):
     entry = guide.find("npm test")
     assert (entry.heading, entry.headings) == ("Commands", ("Shop", "Frontend", "Commands"))
-    assert guide.outline.section_of(entry).entries == (entry,)
+    assert outline_of(guide).section_of(entry).entries == (entry,)
 
 
 def test_a_lead_in_and_a_table_head_belong_to_their_passages(guide):
-    steps, table = guide.outline.sections[2].passages
+    steps, table = outline_of(guide).sections[2].passages
     assert (steps.lead_in.text, texts(steps.members)) == ("Run these:", ["make test", "make lint"])
     assert (table.lead_in, texts(table.members)) == (None, ["| Ship | make ship |"])
     assert table.table_head.text == "| Task | Command |\n|---|---|"
@@ -70,7 +71,7 @@ def test_a_lead_in_and_a_table_head_belong_to_their_passages(guide):
 def test_a_line_format_has_sections_too(box):
     box.write(box.memory, "# Memory\n## Build\n- use pnpm\n")
     deck = box.deck()
-    sections = deck.view.snapshot[deck.target("project")].outline.sections
+    sections = outline_of(deck.view.snapshot[deck.target("project")]).sections
     assert [(s.headings, texts(s.own_entries)) for s in sections] == [
         (("Memory",), []),
         (("Memory", "Build"), ["use pnpm"]),
@@ -81,7 +82,7 @@ def test_a_sections_id_outlasts_changes_to_its_text_but_passes_to_no_twin(box):
     def ids(text):
         box.write("CLAUDE.md", text)
         deck = box.deck()
-        return [s.id for s in deck.view.snapshot[deck.target("CLAUDE.md")].outline.sections]
+        return [s.id for s in outline_of(deck.view.snapshot[deck.target("CLAUDE.md")]).sections]
 
     assert ids("## A\n- one\n") == ids("## B\n## A\n- two\n")[1:]
     assert set(ids("## A\n## A\n")).isdisjoint(ids("## A\n"))

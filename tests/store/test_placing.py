@@ -5,6 +5,7 @@ import pytest
 from memdeck import Add, Edit, MemdeckError, Move
 from memdeck.store import pairing
 from memdeck.store.document import Document
+from memdeck.store.outline import outline_of
 from memdeck.store.patch import Patch
 from memdeck.store.plan import Create, Swap
 from sandbox import bullets, one
@@ -48,7 +49,7 @@ def test_a_new_rule_stands_under_no_section_and_no_lead_in(opened, before, after
 def test_a_rule_can_be_added_to_a_section(opened):
     deck, read = opened("## A\n- a\n\n### Inner\n- b\n\n## B\n- new\n")
     source = deck.target("CLAUDE.md")
-    section = deck.view.snapshot[source].outline.sections[0]
+    section = outline_of(deck.view.snapshot[source]).sections[0]
     deck.commit(deck.plan("add", [Add(source, "new", section), Add(source, "A", section)]))
     assert read() == "## A\n- a\n- new\n\n### Inner\n- b\n\n## B\n- new\n"
 

@@ -18,8 +18,7 @@ from memdeck.agents.prompt import Prompt
 from memdeck.agents.registry import REGISTRY, registration
 from memdeck.agents.settings import Table, read_settings
 from memdeck.base.i18n import _
-from memdeck.store.document import Document, Role, Scope, Source
-from memdeck.store.format import Format
+from memdeck.store.document import Document, Format, Role, Scope, Source
 from memdeck.store.markdown import MARKDOWN
 from memdeck.store.reading import below, stamp
 from memdeck.store.settings import Folders, Settings, absolute

@@ -18,6 +18,7 @@ from memdeck.project.preview import preview
 from memdeck.project.view import View
 from memdeck.project.workspace import Workspace
 from memdeck.store.document import Entry, Scope, Source
+from memdeck.store.outline import outline_of
 from memdeck.store.plan import Action, Move, Plan, Remove
 from memdeck.text.secrets import find_secrets
 from memdeck.text.similarity import Relation
@@ -96,7 +97,7 @@ def _options(workspace: Workspace, view: View, meter: Meter) -> list[Relief]:
         # No other file would take these. `check` deals with them.
         stays |= bool(find_secrets(entry.text)) or len(entry.text) > limits.ENTRY_CHARS
         # A lead-in goes along with what it introduces, and never without it.
-        stays |= view.snapshot[entry.source].outline.passage_of(entry).lead_in == entry
+        stays |= outline_of(view.snapshot[entry.source]).passage_of(entry).lead_in == entry
         target = _destination(workspace, entry, why)
         stays |= bool(target and f"({target.path.name})" in entry.text)
         if not (stays or view.snapshot[entry.source].read_only or entry.source.refusal):

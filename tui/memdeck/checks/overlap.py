@@ -11,7 +11,7 @@ from memdeck.project.view import View
 from memdeck.project.workspace import Workspace
 from memdeck.store.document import Document, Entry, Role, Scope, Shape
 from memdeck.store.links import without_targets
-from memdeck.store.outline import is_lead_in
+from memdeck.store.outline import is_lead_in, outline_of
 from memdeck.text.similarity import Relation, related_pairs
 from memdeck.text.terms import terms
 
@@ -118,7 +118,7 @@ def _instructions(view: View, agent: str) -> list[Entry]:
 
 def _places(document: Document) -> Iterator[tuple[Entry, _Place]]:
     """Yield the entries that state something, which lead-ins and bare lists of links do not."""
-    outline = document.outline
+    outline = outline_of(document)
     # A topic's title says what its entries are about, but that of an agent's main file does not.
     titles = outline.top.level if document.source.role is Role.MEMORY else 0
     for section in outline.root.walk():

@@ -20,6 +20,7 @@ from memdeck.cli.output import (
 )
 from memdeck.present import changes, entries, meters, prompts, report
 from memdeck.project.view import View
+from memdeck.store.outline import outline_of
 
 _NEARLY_FULL = 0.8
 
@@ -53,7 +54,7 @@ def memory(invocation: Invocation, older: int | None, instructions: bool, as_jso
         sections = [
             report.section(section, invocation.deck.tokenizer, exact=True)
             for document in listed
-            for section in document.outline.sections
+            for section in outline_of(document).sections
         ]
         show_json({"entries": found, "files": files, "sections": sections})
     else:

@@ -12,7 +12,7 @@ from memdeck.base.i18n import _, later, ngettext
 from memdeck.present.lines import Line, Span, joined
 from memdeck.project.view import View
 from memdeck.store.document import Document, Entry, Scope, Shape, Source
-from memdeck.store.outline import Section
+from memdeck.store.outline import Section, outline_of
 from memdeck.text.display import excerpt
 from memdeck.text.secrets import mask
 from memdeck.text.tokens import Tokenizer
@@ -79,7 +79,7 @@ def listing(view: View, *, instructions: bool = False) -> Iterator[Line]:
         ]
         for trouble in view.troubles(document):
             yield [(f"    ! {trouble}", "warn")]
-        sections = deque(document.outline.sections)
+        sections = deque(outline_of(document).sections)
         for entry, verdict in view.judged(document):
             while sections and sections[0].start < entry.start:
                 yield _section_row(sections.popleft())

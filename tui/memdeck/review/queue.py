@@ -23,6 +23,7 @@ from memdeck.review.proposals import (
 )
 from memdeck.review.records import PROPOSALS
 from memdeck.store.document import Document, Entry
+from memdeck.store.outline import outline_of
 from memdeck.store.plan import (
     Action,
     Add,
@@ -181,7 +182,7 @@ class Queue:
         document = self._workspace.view.snapshot.by_path.get(reference.path)
         if document is None or not reference.is_section:
             return None
-        return next((s for s in document.outline.root.walk() if s.id == reference.id), None)
+        return next((s for s in outline_of(document).root.walk() if s.id == reference.id), None)
 
 
 def _sent_to(target: Path, proposal: Proposal) -> StoredIntent:

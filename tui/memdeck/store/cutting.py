@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from memdeck.store import markdown_blocks
 from memdeck.store.document import Document, Shape, start_of_next_line
-from memdeck.store.outline import Section
+from memdeck.store.outline import Section, outline_of
 
 _BLANK_LINES = re.compile(r"(?:[ \t\r]*\n)*")
 
@@ -48,7 +48,7 @@ def run_together(above: str, below: str) -> bool:
 def _heads_without_rows(document: Document, changed: Mapping[int, str | None]) -> Iterator[_Cut]:
     removed = {position for position, raw in changed.items() if raw is None}
     rows = (document.entries[at] for at in removed if document.entries[at].shape is Shape.TABLE)
-    tables = (document.outline.passage_of(row) for row in rows)
+    tables = (outline_of(document).passage_of(row) for row in rows)
     for table in {table.start: table for table in tables}.values():
         if table.table_head and all(row.position in removed for row in table.members):
             yield _Cut(table.table_head.start, table.table_head.end, None)

@@ -1,23 +1,24 @@
-"""A memory file, parsed losslessly into entries and everything else."""
+"""A memory file, its entries, and the format that reads and writes them without loss."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import UTC, datetime
 from enum import StrEnum
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Final, NamedTuple
+from typing import Any, Final, NamedTuple, TypeVar, cast
 from zlib import crc32
 
-from memdeck.base.errors import EncodingError
+from memdeck.base import limits
+from memdeck.base.errors import EncodingError, MemdeckError
 from memdeck.base.i18n import _
 from memdeck.text.digest import digest
 from memdeck.text.encoding import UTF8, Codec
 
-if TYPE_CHECKING:
-    from memdeck.store.format import Format
-    from memdeck.store.outline import Outline
+Derived = TypeVar("Derived")
 
 
 class Scope(StrEnum):
@@ -241,6 +242,7 @@ class Document:
         """Its permission bits, if it exists or is being restored."""
         self.link: Final = link
         """The target of a link that stands in the file's place, and that is not followed."""
+        self._derived: dict[object, Any] = {}
 
     @property
     def exists(self) -> bool:
@@ -289,11 +291,12 @@ class Document:
                     entries[position] = entry._replace(twins=twins)
         return tuple(entries)
 
-    @cached_property
-    def outline(self) -> Outline:
-        from memdeck.store.outline import Outline  # The prompt hook needs only entries.
-
-        return Outline(self)
+    def derived(self, make: Callable[[Document], Derived]) -> Derived:
+        """Return `make(self)`, which is kept for as long as the document is."""
+        if make not in self._derived:
+            # Of two threads that both make it, each gets the first one's.
+            self._derived.setdefault(make, make(self))
+        return cast("Derived", self._derived[make])
 
     @property
     def is_parsed(self) -> bool:
@@ -350,3 +353,82 @@ def start_of_next_line(text: str, offset: int) -> int:
     """Return where the line after `offset` starts, or the end of the text."""
     line_end = text.find("\n", offset)
     return len(text) if line_end < 0 else line_end + 1
+
+
+class Format(ABC):
+    """Reads and writes the entries of one kind of file. By default, each line is an entry."""
+
+    multiline = True
+    is_free_markdown = False
+    """The agent reads the whole file, so headings and lead-ins bear on what its entries mean."""
+
+    @abstractmethod
+    def scan(self, text: str) -> Iterable[Block]:
+        """Find the entries, the headings and any other blocks, in order."""
+
+    @abstractmethod
+    def compose(self, document: Document, text: str, like: Entry | None) -> str:
+        """Return an entry as it is written. `like` is the one being edited or moved, if any."""
+
+    def clean(self, text: str) -> str:
+        """Return typed text as the one entry that it will become, or refuse it."""
+        lines = [line.rstrip() for line in re.split(r"\r\n|[\n\r\x85\u2028\u2029]", text.strip())]
+        if self.multiline:
+            text = "\n".join(lines)
+        else:
+            text = " ".join(line.strip() for line in lines if line)
+        if not text.strip("\ufeff\u200b"):
+            raise MemdeckError(_("An entry cannot be empty."))
+        if len(text) > limits.ENTRY_CHARS:
+            raise MemdeckError(
+                _(
+                    "An entry holds at most {limit} characters. Link to a file instead.",
+                    limit=f"{limits.ENTRY_CHARS:,}",
+                )
+            )
+        if re.search("[\0\ud800-\udfff]", text):
+            raise MemdeckError(_("That text holds bytes that are not characters."))
+        return text
+
+    def counts(self, document: Document, entry: Entry) -> bool:
+        """Say whether the agent takes this for a live entry, so that adding it is a repeat."""
+        return True
+
+    def marks(self, raw: str) -> Marks:
+        """Read an entry's pin, expiry and retirement."""
+        return Marks()
+
+    def written(self, raw: str) -> float | None:
+        """Return when the entry was last changed, if it records that."""
+        return None
+
+    def mark(self, document: Document, entry: Entry, marks: Marks, at: datetime) -> str:
+        """Return an entry as it is written with other marks."""
+        raise MemdeckError(_("{file} has no pins, expiry or retirement.", file=entry.source.name))
+
+    def broken(self, document: Document) -> tuple[Entry, ...]:
+        """List the entries for which the agent would discard this whole file."""
+        return ()
+
+    def run_together(self, text: str) -> tuple[str, str] | None:
+        """Return the cause and the repaired text, if bad separators make entries run into one."""
+        if "\r" not in text or "\n" in text.rstrip():
+            return None
+        mended = re.sub("\r\n?", "\n", text)
+        if "\n" not in mended.rstrip():
+            return None
+        return _("lines end in CR alone, so they are read as one"), mended
+
+    def rewrite(
+        self, document: Document, changed: Mapping[int, str | None], added: Sequence[str]
+    ) -> str:
+        """Return the text with entries replaced or removed (`None`), and new ones at the end."""
+        text, pieces, done = document.text, [], 0
+        for position in sorted(changed):
+            entry, raw = document.entries[position], changed[position]
+            pieces += [text[done : entry.start], raw or ""]
+            done = entry.end if raw else start_of_next_line(text, entry.end)
+        kept = "".join(pieces) + text[done:]
+        if added and kept and not kept.endswith("\n"):
+            kept += document.newline
+        return kept + "".join(raw + document.newline for raw in added)

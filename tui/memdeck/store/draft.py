@@ -12,7 +12,7 @@ from memdeck.store import conflicts
 from memdeck.store.cutting import cut
 from memdeck.store.document import Document, Entry, Shape, Source
 from memdeck.store.markdown import unindented
-from memdeck.store.outline import Section
+from memdeck.store.outline import Section, outline_of
 from memdeck.store.placing import Member, Piece, WholeSection, piece_of, place
 from memdeck.store.rebasing import rebased
 from memdeck.text.display import excerpt
@@ -137,7 +137,7 @@ class Draft:
 
     def _locate_section(self, section: Section) -> Section:
         """Find a section that is still as it was seen, so that no unseen line goes with it."""
-        found = self.base.outline.find(section.headings, section.repeat)
+        found = outline_of(self.base).find(section.headings, section.repeat)
         if found and found.twins >= section.twins and found.text.rstrip() == section.text.rstrip():
             return found
         raise entry_changed(section.title, section.source.name)
@@ -216,7 +216,7 @@ class Draft:
         """Remove each lead-in and heading whose entries have all moved to another file."""
         if not self._moved_out:
             return
-        outline, moved = self.base.outline, {entry.position for entry in self._moved_out}
+        outline, moved = outline_of(self.base), {entry.position for entry in self._moved_out}
         passages = (outline.passage_of(entry) for entry in self._moved_out)
         for passage in {passage.start: passage for passage in passages}.values():
             if passage.lead_in and all(entry.position in moved for entry in passage.members):
@@ -243,7 +243,7 @@ class Draft:
                 known[section] = {_folded(entry.text) for entry in staying}
             if _folded(text) not in known[section]:
                 known[section].add(_folded(text))
-                path = section.document.outline.path_to(section) if section else ()
+                path = outline_of(section.document).path_to(section) if section else ()
                 raw = self.format.compose(self.base, text, None).replace("\r\n", "\n")
                 under = section if section and section.heading else None
                 yield Piece([Member(text, raw)], path=path, section=under)
@@ -252,7 +252,7 @@ class Draft:
         for document, moved in self._moved_in.items():
             by_passage: dict[int, list[Entry]] = defaultdict(list)
             for _position, entry in sorted(moved.items()):
-                by_passage[document.outline.passage_of(entry).start].append(entry)
+                by_passage[outline_of(document).passage_of(entry).start].append(entry)
             for group in by_passage.values():
                 piece = piece_of(document, [(entry, self._member(entry)) for entry in group])
                 yield piece._replace(lead_in=self._with_links_from(document.source, piece.lead_in))
@@ -288,7 +288,7 @@ class Draft:
 def _relocated(document: Document, piece: Piece) -> Piece:
     """Point a piece at its section in the file as it is now. One that has gone is made again."""
     if section := piece.section:
-        return piece._replace(section=document.outline.find(section.headings, section.repeat))
+        return piece._replace(section=outline_of(document).find(section.headings, section.repeat))
     return piece
 
 

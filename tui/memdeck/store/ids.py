@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from memdeck.base.errors import MemdeckError
 from memdeck.base.i18n import _
 from memdeck.store.document import Document, Entry, Shape
-from memdeck.store.outline import Section
+from memdeck.store.outline import Section, outline_of
 from memdeck.store.snapshot import Snapshot
 
 _SHORTEST_ID = 4
@@ -35,7 +35,7 @@ def find_entry_or_section(snapshot: Snapshot, start_of_id: str) -> Entry | Secti
 
 
 def _matches(snapshot: Snapshot, start_of_id: str) -> list[Entry | Section]:
-    sections = (section for document in snapshot for section in document.outline.sections)
+    sections = (section for document in snapshot for section in outline_of(document).sections)
     found: list[Entry | Section] = [e for e in snapshot.entries() if e.has_id(start_of_id)]
     found += (section for section in sections if section.id.startswith(start_of_id))
     if not found:

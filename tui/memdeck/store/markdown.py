@@ -3,8 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from memdeck.store import markdown_blocks
-from memdeck.store.document import Block, Document, Entry, Shape
-from memdeck.store.format import Format
+from memdeck.store.document import Block, Document, Entry, Format, Shape
 from memdeck.store.markdown_blocks import CODE_INDENT, ITEM, dedent, indent_of
 
 

@@ -138,8 +138,13 @@ class Passage(NamedTuple):
         return self.members[-1].end
 
 
+def outline_of(document: Document) -> Outline:
+    """Return a document's outline, which is the same object each time."""
+    return document.derived(Outline)
+
+
 class Outline:
-    """The tree of a document's sections. `Document.outline` makes it."""
+    """The tree of a document's sections. `outline_of` gives it."""
 
     def __init__(self, document: Document) -> None:
         self.root: Final = Section(document, None, None)

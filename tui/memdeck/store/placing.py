@@ -16,7 +16,7 @@ from memdeck.base.errors import MemdeckError
 from memdeck.base.i18n import _
 from memdeck.store.cutting import run_together
 from memdeck.store.document import Block, Document, Entry, Shape, start_of_next_line
-from memdeck.store.outline import Passage, Section, is_lead_in
+from memdeck.store.outline import Passage, Section, is_lead_in, outline_of
 
 _DEEPEST_LEVEL = 6
 
@@ -56,7 +56,7 @@ class WholeSection(NamedTuple):
 
 def piece_of(document: Document, moved: Sequence[tuple[Entry, Member]]) -> Piece:
     """Make a piece of some entries of one passage, each given with its new form."""
-    outline, text = document.outline, document.text
+    outline, text = outline_of(document), document.text
     passage = outline.passage_of(moved[0][0])
     path = outline.path_to(outline.section_of(moved[0][0]))
     members = [member for entry, member in moved if entry != passage.lead_in]
@@ -126,7 +126,7 @@ class _Layout:
     """Collects what arrives in one file, and then inserts all of it."""
 
     def __init__(self, document: Document) -> None:
-        self._document, self._outline = document, document.outline
+        self._document, self._outline = document, outline_of(document)
         self._nodes: dict[Section, _Node] = {}
         self._at_offsets: dict[int, list[_Chunk]] = defaultdict(list)
         self.written: list[str] = []
@@ -151,7 +151,7 @@ class _Layout:
 
     def add_section(self, arrival: WholeSection) -> None:
         section = arrival.section
-        outline = section.document.outline
+        outline = outline_of(section.document)
         parent = self._follow(outline.path_to(section)[:-1])
         stays_title = section is outline.top and not self._document.text.strip()
         level = 1 if stays_title else self._level_under(parent)
@@ -324,7 +324,7 @@ def _at_level(arrival: WholeSection, level: int) -> str:
     moved = Document(section.source, text=arrival.text)
     text, shift = arrival.text, level - section.level
     if shift:
-        for inner in reversed(moved.outline.sections):
+        for inner in reversed(outline_of(moved).sections):
             if heading := inner.heading:
                 text = (
                     text[: heading.start]

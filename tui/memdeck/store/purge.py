@@ -1,30 +1,18 @@
-"""What a purge erases, and how it is recognised: in memdeck's copies, and later in old chats.
+"""What a purge erases, and how it is recognised in memdeck's copies.
 
 `lifecycle/erasing.py` carries a purge out.
 """
 
 import re
-import time
-from collections import defaultdict
 from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
-from zlib import crc32
 
-from memdeck.store.state import Records, State
 from memdeck.text.terms import narrow
 
 _DISTINCTIVE_CHARS = 40
 _BULLET_AND_LABEL = r"^(?:[-*+] )?(?:[^:]{1,60}: )?"
 _METADATA = r"(?: \(.{1,12}\))?(?: <!--.*-->)?$"
-_PURGED = Records("purged", 5000, float)
-"""When a text was purged, by its length and checksum.
-
-A checksum of 32 bits can confirm a guess, but cannot give a text back.
-"""
-_END_PUNCTUATION = " .。!;"
-# Every character but a letter or digit that continues an ASCII word.
-_START = re.compile(r"(?<![a-z0-9])\S|[^\sa-z0-9]")
 
 
 class Purge(NamedTuple):
@@ -68,37 +56,3 @@ def _pattern(texts: tuple[str, ...], fragments: tuple[str, ...], whole: bool) ->
 
 def _word_boundary(char: str) -> str:
     return r"\b" if re.match(r"\w", char, re.ASCII) else ""
-
-
-def note_purged(state: State, texts: Iterable[str]) -> None:
-    """Record that some texts were purged, without keeping them."""
-    plain = {folded(text).rstrip(_END_PUNCTUATION) for text in texts} - {""}
-    state.shared.put(_PURGED, {f"{len(text)} {_checksum(text)}": time.time() for text in plain})
-
-
-class Purged:
-    """The purges so far, in any project."""
-
-    def __init__(self, state: State) -> None:
-        self._times: dict[int, dict[int, float]] = defaultdict(dict)
-        for key, at in state.shared.all(_PURGED).items():
-            if found := re.fullmatch(r"(\d+) (\d+)", key):
-                self._times[int(found[1])][int(found[2])] = at
-
-    def covers(self, text: str, said_at: float) -> bool:
-        """Return whether a text holds something that was purged after it was said."""
-        if not self._times:
-            return False
-        text = folded(text)
-        starts = [found.start() for found in _START.finditer(text)]
-        for length, times in self._times.items():
-            for start in starts:
-                if start + length > len(text):
-                    break
-                if times.get(_checksum(text[start : start + length]), -1) >= said_at:
-                    return True
-        return False
-
-
-def _checksum(text: str) -> int:
-    return crc32(text.encode(errors="surrogatepass"))

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
 from memdeck.store.document import Document, Entry, Shape
-from memdeck.store.outline import Passage, Section
+from memdeck.store.outline import Passage, Section, outline_of
 from memdeck.store.placing import Member, Piece, piece_of, place
 
 
@@ -15,7 +15,7 @@ def restore(document: Document, earlier: Document, raws: Sequence[str]) -> str:
     """
     missing = _missing(document, earlier, raws)
     restoring = _Restoring(document, earlier, set(missing))
-    sections = dict.fromkeys(earlier.outline.section_of(entry) for entry in missing)
+    sections = dict.fromkeys(outline_of(earlier).section_of(entry) for entry in missing)
     pieces = [piece for section in sections for piece in restoring.pieces(section)]
     unplaced = Counter(raws) - Counter(_member(entry).raw for entry in missing)
     pieces += (Piece([Member(raw, raw)]) for raw in unplaced.elements())
@@ -45,7 +45,7 @@ class _Restoring:
     """Finds a place for each missing entry, beside the neighbours that it had."""
 
     def __init__(self, document: Document, earlier: Document, missing: set[Entry]) -> None:
-        self._outline, self._earlier, self._missing = document.outline, earlier, missing
+        self._outline, self._earlier, self._missing = outline_of(document), earlier, missing
         self._present = {(entry.headings, entry.text): entry for entry in document.entries}
 
     def pieces(self, section: Section) -> Iterator[Piece]:

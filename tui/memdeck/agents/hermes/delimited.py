@@ -5,8 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from memdeck.base.errors import MemdeckError
 from memdeck.base.i18n import _
-from memdeck.store.document import Block, Document, Entry
-from memdeck.store.format import Format
+from memdeck.store.document import Block, Document, Entry, Format
 
 _DELIMITER = re.compile(r"(?:\r\n|\n|\r)§(?:\r\n|\n|\r)")
 _PADDED_DELIMITER = re.compile(r"(?<=\n)[ \t]*+§[ \t]*+(?=\r?\n)")

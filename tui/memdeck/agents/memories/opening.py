@@ -64,7 +64,11 @@ def opening(snapshot: Snapshot, cap: Cap | None) -> Opening:
         pool.lines = summary.line_count
         if pool.room is not None:
             pool.room += reserved
-        when = datetime.fromtimestamp(summary.modified) if summary.modified else datetime.now()
+        when = (
+            datetime.fromtimestamp(summary.modified)
+            if summary.modified
+            else snapshot.at.astimezone()
+        )
         title = f"## Last summary: /memories/session/{_name(summary)} ({when:%Y-%m-%d %H:%M})"
         text += pool.take(summary, title, _("the summary is cut to the agent's size cap"))
     if pool.left_out:
