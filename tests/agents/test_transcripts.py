@@ -6,8 +6,7 @@ import pytest
 
 from memdeck.agents.events import Loaded, Message, ToolCall, ToolResult, Usage
 from memdeck.agents.transcripts import Cursor, without_tags
-from memdeck.chats.commands import messages_and_commands
-from memdeck.chats.finding import ProjectChats
+from memdeck.chats.reading import ProjectChats, messages_and_commands
 from sandbox import jsonl
 
 try:

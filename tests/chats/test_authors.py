@@ -4,7 +4,7 @@ from collections import Counter
 
 from memdeck.agents import jsonl as json_lines
 from memdeck.chats.authors import authors_of
-from memdeck.chats.finding import ProjectChats
+from memdeck.chats.reading import ProjectChats
 from memdeck.store.journal import OutsideChange
 from memdeck.store.reading import read
 from sandbox import jsonl

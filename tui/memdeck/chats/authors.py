@@ -10,7 +10,7 @@ from pathlib import Path
 from memdeck.agents.events import ToolCall
 from memdeck.agents.transcripts import Chat
 from memdeck.base.errors import MemdeckError
-from memdeck.chats.finding import ProjectChats
+from memdeck.chats.reading import ProjectChats
 from memdeck.store import git
 from memdeck.store.history import GIT
 from memdeck.store.journal import OutsideChange

@@ -9,7 +9,7 @@ from memdeck.agents.load import Load
 from memdeck.agents.transcripts import Chat
 from memdeck.base.errors import MemdeckError
 from memdeck.base.i18n import _
-from memdeck.chats.finding import ProjectChats
+from memdeck.chats.reading import ProjectChats
 from memdeck.store.reading import modified
 
 

@@ -28,7 +28,7 @@ from memdeck.store.state import State
 if TYPE_CHECKING:
     from memdeck.agents.load import Load
     from memdeck.agents.memories.agent import Memories
-    from memdeck.chats.finding import ProjectChats
+    from memdeck.chats.reading import ProjectChats
     from memdeck.project.view import View
     from memdeck.store.commit import Committer
     from memdeck.store.history import History
@@ -89,7 +89,7 @@ class Workspace:
 
     def chats(self) -> ProjectChats:
         """Return the project's chats, without what was purged since it was said."""
-        from memdeck.chats.finding import ProjectChats
+        from memdeck.chats.reading import ProjectChats
         from memdeck.store.purged import Purged
 
         return ProjectChats(self.agents, self.site.project, Purged(self.state))

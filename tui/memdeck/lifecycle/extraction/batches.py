@@ -16,8 +16,7 @@ from memdeck.agents.transcripts import Chat, Cursor
 from memdeck.base import jobs
 from memdeck.base.errors import MemdeckError
 from memdeck.base.i18n import _
-from memdeck.chats.commands import CommandRun, messages_and_commands
-from memdeck.chats.finding import ProjectChats
+from memdeck.chats.reading import CommandRun, ProjectChats, messages_and_commands
 from memdeck.lifecycle.extraction import criteria
 from memdeck.lifecycle.extraction.sightings import READ_BY_MODEL, read_mark
 from memdeck.lifecycle.sessions import SESSIONS

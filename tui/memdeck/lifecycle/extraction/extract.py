@@ -12,7 +12,7 @@ from memdeck.agents.memories.agent import safe_name
 from memdeck.agents.transcripts import Chat, Cursor, Progress
 from memdeck.base.errors import MemdeckError
 from memdeck.base.i18n import _, ngettext
-from memdeck.chats.finding import ProjectChats
+from memdeck.chats.reading import ProjectChats
 from memdeck.lifecycle.extraction.proposing import SHARED, drafts, in_notes, novel
 from memdeck.lifecycle.extraction.sightings import (
     KEPT,

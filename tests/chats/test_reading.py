@@ -12,7 +12,7 @@ from memdeck.agents.base import slug
 from memdeck.agents.events import Message, Speaker
 from memdeck.agents.transcripts import Chat, Cursor, Transcripts
 from memdeck.base import limits
-from memdeck.chats.finding import ProjectChats
+from memdeck.chats.reading import ProjectChats
 from sandbox import jsonl
 from toy.agent import Toy
 

@@ -1,8 +1,9 @@
-"""Finding a project's chats, and reading each with the agent that wrote it."""
+"""Listing a project's chats and reading them as events. All other code reads chats here."""
 
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from memdeck.agents import jsonl
 from memdeck.agents.base import Agent
@@ -82,7 +83,7 @@ class ProjectChats:
                 yield event
             # What looks like the person in a subagent's chat is the model that started it.
             elif event.text.strip() and not (chat.is_subagent and event.speaker is Speaker.PERSON):
-                yield event._replace(text=encodable(event.text))
+                yield event._replace(text=_encodable(event.text))
 
     def said(self, chat: Chat, cursor: Cursor | None = None) -> Iterator[str]:
         """Yield the person's own messages."""
@@ -109,14 +110,36 @@ class ProjectChats:
         return sorted(chats, key=lambda chat: (chat.modified, chat.path), reverse=True)
 
 
+class CommandRun(NamedTuple):
+    """A shell command, joined with its result."""
+
+    at: float | None
+    command: str
+    output: str
+    failed: bool
+
+
+def messages_and_commands(events: Iterable[ChatEvent]) -> Iterator[Message | CommandRun]:
+    """Yield each message, and each command at the moment when it ended."""
+    running: dict[str, str] = {}
+    for event in events:
+        if isinstance(event, Message):
+            yield event
+        elif isinstance(event, ToolCall) and event.command:
+            running[event.id] = event.command
+        elif isinstance(event, ToolResult) and (command := running.pop(event.call_id, "")):
+            yield CommandRun(event.at, _encodable(command), _encodable(event.output), event.failed)
+
+
 def _text_of(event: ChatEvent) -> str:
+    """Return the text of an event from which something could be proposed."""
     match event:
         case Message(text=text) | ToolCall(command=text) | ToolResult(output=text, failed=True):
             return text
     return ""
 
 
-def encodable(text: str) -> str:
+def _encodable(text: str) -> str:
     """Replace each half of a surrogate pair, which JSON allows and UTF-8 does not."""
     return text.encode(errors="replace").decode()
 
