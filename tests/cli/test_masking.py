@@ -10,6 +10,10 @@ from sandbox import bullets, filler, one, secret
 
 KEY = secret("github")
 ENTRY = f"The deploy job signs in to the registry with {KEY}"
+BODY = KEY[4:] * 2
+BEGIN, END = (f"-----{word} RSA PRIVATE " + "KEY-----" for word in ("BEGIN", "END"))
+# The blank line makes two entries of it.
+SPLIT_KEY = f"{BEGIN}\nProc-Type: 4,ENCRYPTED\n\n{BODY}\n{BODY}\n{END}\n"
 
 
 @pytest.fixture
@@ -87,13 +91,22 @@ def test_a_key_of_several_lines_is_masked_in_a_diff(box, run):
     ],
 )
 def test_a_key_that_spans_entries_is_masked(box, run, command):
-    body = secret("github")[4:] * 2
-    begin, end = (f"-----{word} RSA PRIVATE " + "KEY-----" for word in ("BEGIN", "END"))
-    key = f"{begin}\nProc-Type: 4,ENCRYPTED\n\n{body}\n{body}\n{end}\n"
-    box.write(box.repo / "a.md", f"{key}\n{key}")
+    box.write(box.repo / "a.md", f"{SPLIT_KEY}\n{SPLIT_KEY}")
     shown = run(*command.split())
     assert "•••" in shown
-    assert body[:12] not in shown
+    assert BODY[:12] not in shown
+
+
+@pytest.mark.parametrize("flags", [[], ["--json"]], ids=["text", "json"])
+def test_a_key_that_spans_entries_is_masked_in_history(box, run, flags):
+    box.write(box.repo / "a.md", "- a\n")
+    run("memory")
+    box.write(box.repo / "a.md", f"- a\n\n{SPLIT_KEY}")
+    run("forget", "--file", box.repo / "a.md")
+    for command in (["history", "--diff"], ["undo"]):
+        shown = run(*command, *flags)
+        assert "•••" in shown
+        assert BODY[:12] not in shown, command
 
 
 def test_a_listing_looks_through_each_file_for_secrets_once(box, run, monkeypatch):

@@ -16,7 +16,7 @@ from memdeck.present import entries, meters
 from memdeck.present.diffs import MOST_LINES, hunks, limited
 from memdeck.present.lines import Line, joined, width
 from memdeck.project.preview import Preview, Shift
-from memdeck.store.document import Source, split_lines
+from memdeck.store.document import Document, Source, split_lines
 from memdeck.store.history import Change, Status
 from memdeck.store.patch import Patch
 from memdeck.store.plan import Action, Convert
@@ -94,9 +94,7 @@ def diff(preview: Preview) -> list[Line]:
     lines: list[Line] = []
     conversion_of = conversions(preview)
     for (before, after), patch in zip(preview.revisions, preview.patches, strict=True):
-        note = _("new file") if not before.exists else _("deleted") if not after.exists else ""
-        if not note and before.codec != after.codec:
-            note = _("saved as {encoding}", encoding=after.codec.name.upper())
+        note = _file_note(before, after)
         lines.append(joined([[(after.source.name, "title")], [(note, "warn")] if note else []]))
         if before.source in conversion_of:
             lines += converted(conversion_of[before.source])
@@ -104,7 +102,18 @@ def diff(preview: Preview) -> list[Line]:
     return lines
 
 
+def _file_note(before: Document, after: Document) -> str:
+    if not before.exists:
+        return _("new file")
+    if not after.exists:
+        return _("deleted")
+    if before.codec != after.codec:
+        return _("saved as {encoding}", encoding=after.codec.name.upper())
+    return ""
+
+
 def movement(preview: Preview, tokenizer: Tokenizer) -> Iterator[Line]:
+    """Yield each meter that the change moves, with its figures before and after."""
     for was, now in preview.meters:
         tokens = f"{tokenizer.figure(was.text)} → {tokenizer.figure(now.text)}"
         left_out = _("left out {before} → {after}", before=was.left_out, after=now.left_out)
@@ -119,17 +128,13 @@ def movement(preview: Preview, tokenizer: Tokenizer) -> Iterator[Line]:
 
 
 def shifts(preview: Preview, most: int | None = None) -> Iterator[Line]:
-    """What the change pushes out of the prompt or lets back in, and its warnings."""
+    """Yield what the change pushes out of the prompt or lets back in, and its warnings."""
     yield from ([("! ", "warn"), (mask(warning), "warn")] for warning in preview.warnings)
     if out := preview.pushed_out:
-        yield [
-            (
-                ngettext(
-                    "{n} entry will not load whole:", "{n} entries will not load whole:", len(out)
-                ),
-                "bad",
-            )
-        ]
+        title = ngettext(
+            "{n} entry will not load whole:", "{n} entries will not load whole:", len(out)
+        )
+        yield [(title, "bad")]
         yield from _shifted(preview.after, out, most)
     if back := preview.let_in:
         yield [(ngettext("{n} entry gets back in:", "{n} entries get back in:", len(back)), "good")]
@@ -137,7 +142,7 @@ def shifts(preview: Preview, most: int | None = None) -> Iterator[Line]:
 
 
 def receivers(preview: Preview) -> Iterator[Line]:
-    """Which agents will be given the new text."""
+    """Say which agents will be given the new text."""
     after = preview.after
     reached: dict[tuple[Source, Fate], dict[str, None]] = {}
     for entry in preview.added:
@@ -145,17 +150,14 @@ def receivers(preview: Preview) -> Iterator[Line]:
             if fate.is_received or fate is Fate.ON_DEMAND:
                 names = after.connected if agent == TREE else [agent]
                 reached.setdefault((entry.source, fate), {}).update(dict.fromkeys(names))
+    # Files that reach the same agents in the same way share a line.
     alike = {(fate, *agents): (source, fate, agents) for (source, fate), agents in reached.items()}
     for source, fate, agents in alike.values():
         titles = ", ".join(REGISTRY[name].title for name in agents)
         which: Line = [(f" ({source.path.name})", "dim")] if len(alike) > 1 else []
         if not agents:
-            yield [
-                (
-                    _("No agent reads {file} until you run `memdeck connect`.", file=source.name),
-                    "warn",
-                )
-            ]
+            warning = _("No agent reads {file} until you run `memdeck connect`.", file=source.name)
+            yield [(warning, "warn")]
         elif fate is Fate.ON_DEMAND:
             yield [(_("Received on demand by {agents}.", agents=titles), "dim"), *which]
         else:
@@ -163,17 +165,16 @@ def receivers(preview: Preview) -> Iterator[Line]:
 
 
 def consequences(preview: Preview, deck: Deck) -> list[Line]:
-    """A long diff goes last, so that it cannot push the consequences out of sight."""
+    """Return a change's diff and its effects. A long diff goes last, so as not to hide them."""
     effects = [
         *movement(preview, deck.tokenizer),
         *receivers(preview),
         *shifts(preview, MOST_LINES),
     ]
     changed = diff(preview)
-    blocks = (
-        (changed, effects) if sum(map(width, changed)) <= _SHORT_DIFF_CELLS else (effects, changed)
-    )
-    return [*blocks[0], [], *blocks[1]]
+    if sum(map(width, changed)) <= _SHORT_DIFF_CELLS:
+        return [*changed, [], *effects]
+    return [*effects, [], *changed]
 
 
 def erased(copies: Sequence[Copy]) -> Iterator[Line]:
@@ -186,13 +187,14 @@ def erased(copies: Sequence[Copy]) -> Iterator[Line]:
 
 
 def outcome(preview: Preview, deck: Deck) -> str:
+    """Say what was done. After an undo or a redo, name the change that it concerned."""
     plan, names = preview.plan, [after.source.name for _before, after in preview.revisions]
     if not names:
         return _("Nothing to change.")
     is_many = len(names) > _FILES_NAMED
     files = ngettext("{n} file", "{n} files", len(names)) if is_many else ", ".join(names)
     action, done = action_name(plan.action), _("Wrote {files}.", files=files)
-    if change := plan.settles and deck.activity.change(plan.settles):
+    if plan.settles and (change := deck.activity.change(plan.settles)):
         done = f"{action_name(change.action)} · {summary(change)} ({files})"
     return _("{action}: {outcome}", action=action, outcome=done)
 
@@ -206,15 +208,18 @@ def recorded(change: Change, deck: Deck) -> Iterator[Line]:
 def author(change: Change) -> str:
     agent, _space, chat = change.by.partition(" ")
     name = REGISTRY[agent].title if agent in REGISTRY else agent
-    return f"{name} {chat[:8]}".strip() or (
-        _("outside") if change.is_from_outside else change.actor
-    )
+    if name:
+        return f"{name} {chat[:8]}".strip()
+    return _("outside") if change.is_from_outside else change.actor
 
 
 def part(patch: Patch) -> Line:
-    sign = "±" if patch.old.entries and patch.new.entries else "+" if patch.new.entries else "-"
-    text = excerpt((patch.new.entries or patch.old.entries)[0].removeprefix("- "), 200)
-    return [(f"{sign} ", "removed" if sign == "-" else "added"), (text, "")]
+    """Return one added, removed or replaced entry of a change, with its sign."""
+    old, new = patch.old.entries, patch.new.entries
+    text = excerpt((new or old)[0].removeprefix("- "), 200)
+    if not new:
+        return [("- ", "removed"), (text, "")]
+    return [("± " if old else "+ ", "added"), (text, "")]
 
 
 def summary(change: Change) -> str:
@@ -269,7 +274,6 @@ def history_row(change: Change, *, is_reverted: bool = False) -> Line:
 def _shifted(view: View, found: list[Shift], most: int | None) -> Iterator[Line]:
     for entry, _before, verdict, _is_new in found[:most]:
         symbol, role = entries.glyph(entry, verdict)
-        reason = (
-            f" ({verdict.reason})" if verdict.reason and verdict.fate is not Fate.LEFT_OUT else ""
-        )
+        needs_reason = verdict.reason and verdict.fate is not Fate.LEFT_OUT
+        reason = f" ({verdict.reason})" if needs_reason else ""
         yield [(f"  {symbol}", role), (excerpt(view.masked(entry), 70), ""), (reason, "dim")]

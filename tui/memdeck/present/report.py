@@ -6,7 +6,7 @@ import time
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any
 
-from memdeck.text.secrets import mask
+from memdeck.text.secrets import mask, mask_together
 
 if TYPE_CHECKING:
     from memdeck.agents.load import Load, Meter
@@ -29,7 +29,7 @@ Json = dict[str, Any]
 
 
 def entry(view: View, item: Entry, written: float | None = None, *, exact: bool = False) -> Json:
-    """Secrets in its text are masked unless `exact`, which is for a program that may edit it."""
+    """Describe an entry. Secrets are masked unless `exact`, for a program that may edit it."""
     fate, reason = view.verdict(item)
     return {
         "id": item.id,
@@ -93,10 +93,10 @@ def cost(agent: str, load: Load, tokenizer: Tokenizer, budget: int | None) -> Js
 
 
 def prompt(agent: str, load: Load, *, full: bool) -> Json:
+    if not full:
+        return {"agent": agent, "text": load.text}
     parts = [{"path": str(part.path), "text": part.text} for part in load.parts]
-    return {"agent": agent, "text": load.full if full else load.text} | (
-        {"parts": parts} if full else {}
-    )
+    return {"agent": agent, "text": load.full, "parts": parts}
 
 
 def sent(comparison: Comparison) -> Json:
@@ -134,8 +134,8 @@ def change(item: Change) -> Json:
         "action": item.action,
         "status": item.status.value,
         "files": [patch.path for patch in item.patches],
-        "added": [mask(raw) for patch in item.patches for raw in patch.new.entries],
-        "removed": [mask(raw) for patch in item.patches for raw in patch.old.entries],
+        "added": [raw for patch in item.patches for raw in mask_together(patch.new.entries)],
+        "removed": [raw for patch in item.patches for raw in mask_together(patch.old.entries)],
     }
 
 

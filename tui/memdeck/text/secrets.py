@@ -4,7 +4,8 @@ Known key formats are recognised on sight. Any other value is judged by its shap
 the weaker the context, the more it has to look like a secret.
 """
 
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -43,6 +44,25 @@ def mask(text: str) -> str:
     while secrets := find_secrets(text):
         text = _without(text, secrets)
     return text
+
+
+def mask_together(texts: Sequence[str]) -> list[str]:
+    """Mask each of several texts that follow one another, since a secret can span them."""
+    secrets = deque(find_secrets("\n".join(texts)))
+    masked = []
+    start = 0
+    for text in texts:
+        end = start + len(text)
+        while secrets and secrets[0].end <= start:
+            secrets.popleft()
+        within = []
+        for secret in secrets:
+            if secret.start >= end:
+                break
+            within.append(Secret(max(0, secret.start - start), secret.end - start, secret.kind))
+        masked.append(mask(_without(text, within)))
+        start = end + 1
+    return masked
 
 
 def mask_commands(text: str) -> str:
