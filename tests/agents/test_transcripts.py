@@ -162,6 +162,17 @@ def test_atomcode_records_commands_and_usage(box):
     ]
 
 
+def test_atomcodes_older_log_records_commands_too(box):
+    tool = {"name": "bash", "args": '{"command": "npm test"}', "result": "no", "is_error": True}
+    row = {"ts": 2000, "turn_id": 1, "user": "Run the tests", "tools": [tool, "damaged"]}
+    log = box.home / ".atomcode/sessions/b/s.jsonl"
+    box.write(log.with_suffix(".meta"), json.dumps({"working_dir": str(box.project)}))
+    assert events(box, "atomcode", log, row)[1:] == [
+        ToolCall(2, "1.0", "bash", {"command": "npm test"}, "npm test"),
+        ToolResult(2, "1.0", "no", failed=True),
+    ]
+
+
 def test_copilots_command_fails_by_its_exit_code(box):
     start = {"toolCallId": "1", "toolName": "bash", "arguments": {"command": "make"}}
     output = "no rule\n<shellId: 0 completed with exit code 2>"

@@ -150,6 +150,8 @@ def test_opposite_rules_stay_apart():
     [
         ("I told you, use pnpm, not npm", "Use pnpm, not npm"),
         ("I told you to use pnpm, not npm", "Use pnpm, not npm"),
+        ("I told you not to push to main", "Do not push to main"),
+        ("我之前说过不要在测试里连真实数据库", "不要在测试里连真实数据库"),
         ("Come on, like I said: never push to main", "Never push to main"),
         ("How many times do I have to say it, don't mock the database", "Don't mock the database"),
         ("I told you the port is 6543, don't use 5432", "The port is 6543, don't use 5432"),

@@ -145,7 +145,10 @@ def _by_wording(folded: str, *, is_alone: bool, in_list: bool) -> tuple[Kind, St
     is_told_before = anywhere("told_before").search(folded) is not None
     if anywhere("hearsay").search(folded) and not is_told_before:
         return None
-    strength = Strength.SURE if is_told_before else Strength.UNSURE
+    strength = Strength.UNSURE
+    if is_told_before:
+        strength = Strength.SURE
+        folded = _without_complaint(folded)  # The rule may open only after the complaint.
     if _opens_with_rule(folded):
         return Kind.PREFERENCE, strength
     if in_list:  # A list in a request sets out that task, however often it is reused.
