@@ -15,7 +15,7 @@ from memdeck.checks import references
 from memdeck.checks.problem import Problem, ProblemKind, archiving, cost, forgetting, rewriting
 from memdeck.checks.project import Project
 from memdeck.checks.whereabouts import Tracer, Whereabouts
-from memdeck.project.reach import names_of, slug
+from memdeck.project.reach import link_key, names_of
 from memdeck.project.view import View
 from memdeck.project.workspace import Workspace
 from memdeck.store import git
@@ -75,8 +75,8 @@ def _dead_links(view: View, project: Project, documents: Sequence[Document]) -> 
     for document in paced(d for d in documents if "](" in d.text or "[[" in d.text):
         for entry in (e for e in document.entries if e.shape is not Shape.FENCE):
             for name in wiki_links(entry.text):
-                if slug(name) not in names and project.lacks_page(slug(name)):
-                    meant = get_close_matches(slug(name), names, n=2, cutoff=0.85)
+                if link_key(name) not in names and project.lacks_page(link_key(name)):
+                    meant = get_close_matches(link_key(name), names, n=2, cutoff=0.85)
                     now = f"[[{meant[0]}]]" if len(meant) == 1 else None
                     yield _Mention(entry, f"[[{name}]]", Whereabouts(now, (_LINK, name)))
             if "](" not in entry.text:
@@ -91,7 +91,7 @@ def _is_dead(project: Project, entry: Entry, link: str) -> bool:
     return (
         is_plain
         and not os.path.lexists(entry.source.path.parent / link)
-        and project.lacks_page(slug(link))
+        and project.lacks_page(link_key(link))
     )
 
 

@@ -11,7 +11,7 @@ from memdeck.base.errors import MemdeckError
 
 
 def run(arguments: Sequence[str], options: Mapping[str, str]) -> None:
-    """Raises nothing: a hook that exits 2 would block the person's prompt."""
+    """Answer one event. It raises nothing, since a hook that exits 2 blocks the prompt."""
     if os.environ.get(system.NO_HOOKS):
         return
     try:
@@ -31,6 +31,7 @@ def respond(agent: str, raw: bytes, options: Mapping[str, str]) -> str:
         raise MemdeckError(f"the event is larger than {limits.HOOK_INPUT_BYTES // limits.MIB} MiB")
     hooks = registry.registration(agent).hooks()
     event = hooks.parse(raw)
-    deck = HookDeck(agent, **{"project": event.folder or ".", **options})
+    arguments = {"project": event.folder or ".", **options}  # `--project` overrides the event.
+    deck = HookDeck(agent, **arguments)
     context = deck.respond(event)
     return hooks.render(event, context, deck.notice) if context else ""

@@ -35,10 +35,8 @@ class Syntax(Protocol):
         """Return an error about the value at `path`."""
 
 
-def existing_containers(
-    syntax: Syntax, text: str, patches: Sequence[SettingsPatch]
-) -> list[list[str]]:
-    """Return the tables and lists on the way to the patches' places that the file already has."""
+def existing_keys(syntax: Syntax, text: str, patches: Sequence[SettingsPatch]) -> list[list[str]]:
+    """Return the key paths on the way to the patches' places that the file already has."""
     settings = syntax.read(text)
     paths = {patch.place[:depth] for patch in patches for depth in range(len(patch.place) + 1)}
     return [list(path) for path in sorted(paths) if value_in(settings, path) is not None]

@@ -28,8 +28,8 @@ class SettingsEdit(NamedTuple):
     before: str | None
     after: str | None
     codec: Codec
-    containers_before_connect: list[list[str]] | None = None
-    """The tables and lists that `disconnect` must leave. `None` keeps what is on record."""
+    keys_before_connect: list[list[str]] | None = None
+    """The key paths that `disconnect` must leave. `None` keeps what is on record."""
     shared: bool = False
     """Whether git would pass this file, with this machine's path in it, on to others."""
 
@@ -52,12 +52,10 @@ def connect(deck: Deck, name: str, *, user: bool) -> list[SettingsEdit]:
         edit = _open(deck, path, user)
         with _naming_errors(edit.name):
             after = merging.add(edit.syntax, edit.text, patches)
-            containers = _containers_to_note(edit, patches)
+            keys = _keys_before_connect(edit, patches)
         if after != edit.before:
             shared = git.would_share(path)
-            edits.append(
-                edit._replace(after=after, containers_before_connect=containers, shared=shared)
-            )
+            edits.append(edit._replace(after=after, keys_before_connect=keys, shared=shared))
     return edits
 
 
@@ -105,19 +103,18 @@ def write(deck: Deck, edits: list[SettingsEdit]) -> None:
     with ExitStack() as stack:
         staged = []
         for edit in edits:
-            before, after = (
-                None if text is None else edit.codec.encode(text)
-                for text in (edit.before, edit.after)
-            )
-            staged.append(Replacement(edit.path, before, after))
+            before = None if edit.before is None else edit.codec.encode(edit.before)
+            after = None if edit.after is None else edit.codec.encode(edit.after)
+            replacement = Replacement(edit.path, before, after)
             with writing(edit.name):
-                staged[-1].stage()
-                stack.callback(staged[-1].discard)
+                replacement.stage()
+            stack.callback(replacement.discard)
+            staged.append(replacement)
         deck.setup.save_settings_keys_before_connect(
             {
-                edit.path: edit.containers_before_connect
+                edit.path: edit.keys_before_connect
                 for edit in edits
-                if edit.containers_before_connect is not None
+                if edit.keys_before_connect is not None
             }
         )
         for edit, replacement in zip(edits, staged, strict=True):
@@ -151,15 +148,15 @@ def _by_file(patches: Sequence[SettingsPatch]) -> dict[Path, list[SettingsPatch]
     return files
 
 
-def _containers_to_note(
+def _keys_before_connect(
     edit: SettingsEdit, patches: Sequence[SettingsPatch]
 ) -> list[list[str]] | None:
-    """Return the file's own containers, or `None` if an earlier `connect` has noted them."""
+    """Return the key paths that the file has, or `None` if an earlier `connect` has noted them."""
     if edit.before is None:
         return []
     if merging.remove(edit.syntax, edit.text, patches, []) != edit.text:
         return None
-    return merging.existing_containers(edit.syntax, edit.text, patches)
+    return merging.existing_keys(edit.syntax, edit.text, patches)
 
 
 def _open(deck: Deck, path: Path, user: bool) -> SettingsEdit:

@@ -1,4 +1,4 @@
-"""When each entry was written, as near as can be told."""
+"""Estimating when each entry was written."""
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -31,14 +31,14 @@ def ages(state: State, view: View, *, remember: bool) -> dict[Document, Sequence
     """Return the time of each entry of each document. `remember` stores them for the next run."""
     documents = [document for document in view.snapshot if document.entries]
     if uncached := [document for document in documents if document not in _cache]:
-        changed = _work_out(state, uncached)
+        changed = _estimate(state, uncached)
         if remember and changed:
             with suppress(MemdeckError), state.exclusive(_PATIENCE_SECONDS):
                 state.put(_STORED_TIMES, changed)
     return {document: _cache[document] for document in documents}
 
 
-def _work_out(state: State, documents: Sequence[Document]) -> dict[str, object]:
+def _estimate(state: State, documents: Sequence[Document]) -> dict[str, object]:
     """Cache the documents' times, and return the records that need to be stored again."""
     records = state.all(_STORED_TIMES)
     stored = {document: records.get(str(document.source.path), {}) for document in documents}

@@ -1,4 +1,4 @@
-"""A hook must never fail aloud, so it leaves its failures here for `check` to show."""
+"""The log of hooks' failures, which `check` shows. A hook must not disturb the chat."""
 
 import time
 from collections.abc import Callable
@@ -11,7 +11,7 @@ from memdeck.text.display import excerpt, visible
 from memdeck.text.refusals import writing
 from memdeck.text.secrets import mask
 
-_KEPT = 50
+_KEPT_LINES = 50
 _SHOWN_DAYS = 7
 _TIME = "%Y-%m-%d %H:%M"
 
@@ -29,7 +29,7 @@ def record(folders: Folders, message: str) -> None:
     with suppress(OSError):
         folders.state.mkdir(mode=0o700, parents=True, exist_ok=True)
         path(folders).touch(mode=0o600)
-        _write(folders, [*lines(folders)[1 - _KEPT :], line])
+        _write(folders, [*lines(folders), line][-_KEPT_LINES:])
 
 
 def recent(folders: Folders) -> list[str]:
@@ -37,10 +37,12 @@ def recent(folders: Folders) -> list[str]:
     return [line for line in lines(folders) if line >= since]
 
 
-def erase(folders: Folders, is_tainted: Callable[[str], bool]) -> None:
-    if any(map(is_tainted, logged := lines(folders))):
+def erase(folders: Folders, is_purged: Callable[[str], bool]) -> None:
+    logged = lines(folders)
+    kept = [line for line in logged if not is_purged(line)]
+    if kept != logged:
         with writing(path(folders)):
-            _write(folders, [line for line in logged if not is_tainted(line)])
+            _write(folders, kept)
 
 
 def _write(folders: Folders, kept: list[str]) -> None:

@@ -12,7 +12,7 @@ from memdeck.project.view import View
 from memdeck.store.document import Entry
 from memdeck.store.state import Records, State, expect_all
 
-_READINGS = 60  # Of each meter, the latest so many are kept.
+_READINGS_PER_METER = 60
 # Quitting waits for this.
 _PATIENCE_SECONDS = 0.2
 _METERS = Records("readings", 100, lambda body: expect_all(body, int))
@@ -34,7 +34,7 @@ class Monitor:
             now = max(meter.used, meter.wanted)
             has_moved = not past or past[-1] != now
             if has_moved and not meter.on_demand:
-                moved[meter.key] = [*past, now][-_READINGS:]
+                moved[meter.key] = [*past, now][-_READINGS_PER_METER:]
         if moved:
             self._store(_METERS, moved)
         return readings | moved

@@ -20,7 +20,7 @@ _VISITED = Records("visited", 1, int)
 
 
 def record_changes(workspace: Workspace) -> None:
-    """Bring the journal up to date with the last view."""
+    """Record how the last view differs from the journal, and who made each change."""
     journal = Journal(workspace.state)
     known = journal.files()
     present = {
@@ -28,7 +28,7 @@ def record_changes(workspace: Workspace) -> None:
         for document in workspace.view.snapshot
         if document.raw is not None and is_journaled(document)
     }
-    differing = [d.source for path, d in present.items() if known.get(path) != _as_seen(d)]
+    differing = [d.source for path, d in present.items() if known.get(path) != _last_seen(d)]
     gone = list(_gone(workspace, known, present))
     if gone or differing or (known and not journal.is_watching):
         _record(workspace, [*gone, *differing])
@@ -47,7 +47,7 @@ def unrecorded(workspace: Workspace) -> list[str]:
     ]
 
 
-def _as_seen(document: Document) -> LastSeen:
+def _last_seen(document: Document) -> LastSeen:
     return LastSeen(crc32(document.raw or b""), os.path.islink(document.source.path))
 
 
@@ -56,7 +56,7 @@ def _gone(
 ) -> Iterator[Source]:
     """Yield the files that were deleted, or replaced by a link to another file."""
     for path, seen in known.items():
-        if path in present and _as_seen(present[path]).checksum == seen.checksum:
+        if path in present and _last_seen(present[path]).checksum == seen.checksum:
             continue
         if not os.path.lexists(path) or (os.path.islink(path) and not seen.was_link):
             yield workspace.former_source(Path(path))
@@ -65,7 +65,7 @@ def _gone(
 
 
 def _record(workspace: Workspace, sources: Sequence[Source]) -> None:
-    """Memory can be looked at without the state file, so a failure is passed over."""
+    """Record these files. A failure is ignored, since memory can be read without the journal."""
     journal = Journal(workspace.state)
 
     def on_disk() -> list[Document]:
@@ -88,15 +88,18 @@ def _record(workspace: Workspace, sources: Sequence[Source]) -> None:
 
 
 def news(workspace: Workspace, *, shared: bool) -> int:
+    """Count the changes that others made since the last visit. `shared` includes Global ones."""
     return workspace.history.news(last_visit(workspace), shared=shared)
 
 
 def last_visit(workspace: Workspace) -> int:
-    """The last change that there was, when the person last looked."""
+    """Return the id of the newest change at the person's last visit."""
     return workspace.state.get(_VISITED) or 0
 
 
 def visit(workspace: Workspace) -> None:
-    if (latest := workspace.history.latest_id()) != last_visit(workspace):
+    """Note that the person has seen every change so far."""
+    latest = workspace.history.latest_id()
+    if latest != last_visit(workspace):
         with suppress(MemdeckError), workspace.state.exclusive(_PATIENCE_SECONDS):
             workspace.state.put(_VISITED, {"": latest})

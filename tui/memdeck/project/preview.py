@@ -40,7 +40,7 @@ class Shift(NamedTuple):
     before: Verdict | None
     after: Verdict
     is_new: bool = False
-    """Its text is new. If it was edited, `before` is the fate that it had."""
+    """Whether its text is new. If it was edited, `before` is the fate that it had."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,15 +57,16 @@ class Preview:
 
     @cached_property
     def agents(self) -> list[str]:
-        """Those that read a file that changes."""
+        """The agents that read a file that changes."""
         loads = self.after.loads.items()
         return [name for name, load in loads if load is not self.before.loads.get(name)]
 
     @cached_property
     def shifts(self) -> list[Shift]:
-        views, found = (self.before, self.after), []
-        read = (d for view in views for agent in self.agents for d in view.snapshot.of(agent))
-        for document in dict.fromkeys(self.after.snapshot[d.source] for d in read):
+        found = []
+        views = (self.before, self.after)
+        files = [d for view in views for agent in self.agents for d in view.snapshot.of(agent)]
+        for document in dict.fromkeys(self.after.snapshot[d.source] for d in files):
             old = self.before.snapshot[document.source]
             is_revised = any(document is after for _before, after in self.revisions)
             old_verdicts = self.before.verdicts(old)
@@ -90,26 +91,25 @@ class Preview:
         return [
             shift
             for shift in self.shifts
-            if shift.after.fate in lost and (shift.before is None or _rank(shift) < 0)
+            if shift.after.fate in lost and (shift.before is None or _gain(shift) < 0)
         ]
 
     @property
     def let_in(self) -> list[Shift]:
-        return [shift for shift in self.shifts if shift.before and _rank(shift) > 0]
+        return [shift for shift in self.shifts if shift.before and _gain(shift) > 0]
 
     @property
     def meters(self) -> list[tuple[Meter, Meter]]:
         """Each meter that moves, before and after."""
         old = {(meter.agent, meter.name): meter for meter in self.before.meters}
-        pairs = [
-            (old.get((meter.agent, meter.name), meter._replace(used=0, text="", left_out=0)), meter)
-            for agent in self.agents
-            if agent in self.after.loads
-            for meter in self.after.loads[agent].meters
-        ]
-        return [
-            (a, b) for a, b in pairs if (a.used, a.left_out, a.text) != (b.used, b.left_out, b.text)
-        ]
+        moved = []
+        for agent in self.agents:
+            for now in self.after.loads[agent].meters:
+                empty = now._replace(used=0, text="", left_out=0)
+                was = old.get((now.agent, now.name), empty)
+                if (was.used, was.left_out, was.text) != (now.used, now.left_out, now.text):
+                    moved.append((was, now))
+        return moved
 
     @cached_property
     def warnings(self) -> list[str]:
@@ -138,14 +138,17 @@ class Preview:
         for was, meter in self.meters:
             if meter.used > max(meter.limit, was.used) and not meter.left_out:
                 notes.append(_("{name} is over its limit.", name=self.after.label(meter)))
-        notes += self._out_of_sight(moves) if self.plan.action == Action.FIT else ()
-        notes += self._shorter_forms() if self.plan.action == Action.ADD else ()
+        if self.plan.action == Action.FIT:
+            notes += self._out_of_sight(moves)
+        if self.plan.action == Action.ADD:
+            notes += self._already_said()
         notes += self._orphaned()
         if self.plan.purge:
             notes.append(_("memdeck's own copies of it are erased too. It cannot be undone."))
         return notes
 
     def _out_of_sight(self, moves: Sequence[Move]) -> Iterator[str]:
+        """Warn of live entries that move to where their agent does not read them."""
         lost = Counter[str]()
         for entry, target, _copy in moves:
             agent = entry.source.agent
@@ -162,6 +165,7 @@ class Preview:
             )
 
     def _orphaned(self) -> Iterator[str]:
+        """Warn of topic files to which an index no longer leads."""
         for before, after in self.revisions:
             source = after.source
             if source.role is not Role.MEMORY or set(links(before.text)) <= set(links(after.text)):
@@ -173,14 +177,14 @@ class Preview:
             ]
             earlier = [self.before.snapshot[topic.source] for topic in topics]
             already = {topic.source for topic in unreached(before, earlier)}
-            if lost := [
-                t.source.path.name for t in unreached(after, topics) if t.source not in already
-            ]:
+            lost = [t.source.path.name for t in unreached(after, topics) if t.source not in already]
+            if lost:
                 yield _(
                     "Nothing will lead to {files} any more.", files=excerpt(", ".join(lost), 200)
                 )
 
-    def _shorter_forms(self) -> Iterator[str]:
+    def _already_said(self) -> Iterator[str]:
+        """Warn if a longer entry already says what the new one does."""
         from memdeck.text.similarity import Relation, best_match
 
         for new in self.added[:1]:
@@ -195,7 +199,7 @@ class Preview:
 
 
 def preview(workspace: Workspace, plan: Plan, view: View) -> Preview:
-    """What a plan would do to the files as a view has them."""
+    """Return what a plan would do to the files as a view has them."""
 
     @cache
     def current(source: Source) -> Document:
@@ -208,7 +212,7 @@ def preview(workspace: Workspace, plan: Plan, view: View) -> Preview:
 
 
 def compare(workspace: Workspace, plan: Plan, revisions: Sequence[Revision], view: View) -> Preview:
-    """The views on either side of some revisions, which may start from newer files than `view`."""
+    """Return the preview of some revisions, which may start from newer files than `view`."""
     if any(view.snapshot[before.source].raw != before.raw for before, _after in revisions):
         view = workspace.revised(view, [revision.before for revision in revisions])
     after = workspace.revised(view, [revision.after for revision in revisions])
@@ -216,7 +220,7 @@ def compare(workspace: Workspace, plan: Plan, revisions: Sequence[Revision], vie
 
 
 def _origins(plan: Plan, old: Document, new: Document) -> Sequence[Entry | None]:
-    """For each entry of `new`, the one of `old` that it was, going by the plan's intents."""
+    """Return, for each entry of `new`, the entry of `old` that the plan turned into it."""
     if old is new:
         return old.entries
     taken = {(entry.text, entry.repeat) for entry in plan.taken_from(old.source)}
@@ -229,13 +233,16 @@ def _origins(plan: Plan, old: Document, new: Document) -> Sequence[Entry | None]
     replayed = dict(plan.rewordings(old.source))
     becoming: dict[str, deque[Entry]] = defaultdict(deque)
     for entry in old.entries:
-        if (key := (entry.text, entry.repeat)) not in taken:
+        key = (entry.text, entry.repeat)
+        if key not in taken:
             text = entry.text if new.find(*key) else replayed.get(entry.text, entry.text)
             becoming[edited.get(key, text)].append(entry)
-    return [queue.popleft() if (queue := becoming.get(e.text)) else None for e in new.entries]
+    return [becoming[e.text].popleft() if becoming[e.text] else None for e in new.entries]
 
 
-def _rank(shift: Shift) -> int:
-    """Positive if more of the entry reaches the model than before."""
+def _gain(shift: Shift) -> int:
+    """Return a number that is positive if more of the entry reaches the model than before."""
+    if shift.before is None:
+        return 0
     ranks = {Fate.LOADED: 2, Fate.SHORTENED: 1}
-    return ranks.get(shift.after.fate, 0) - ranks.get((shift.before or shift.after).fate, 0)
+    return ranks.get(shift.after.fate, 0) - ranks.get(shift.before.fate, 0)

@@ -1,4 +1,4 @@
-"""Which notes a model can get to from an index."""
+"""Which topic files a model can reach from an index."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -14,31 +14,34 @@ _NAME = r"(?<![\w.-])[\w.-]+\.md\b|(?<=`)\w+(?:[_-]\w+)+(?=`)"
 
 @lru_cache(maxsize=2048)
 def names_of(note: Document) -> set[str]:
-    """What a wiki link may call it."""
+    """Return the names by which a wiki link may refer to a file."""
     names = (note.source.path.stem, *strings(frontmatter_value(note.text, "name")))
-    return set(map(slug, names))
+    return set(map(link_key, names))
 
 
-def slug(name: str) -> str:
+def link_key(name: str) -> str:
+    """Return a name without its folder, its suffix, and differences of case and separators."""
     return re.sub(r"[\s_-]+", "-", name.rpartition("/")[2].removesuffix(".md").casefold())
 
 
 def named_in(text: str, notes: Iterable[Document]) -> list[Document]:
-    """A model follows a link, a wiki link or a bare file name."""
+    """Return the files that a text names by a link, a wiki link or a bare file name."""
     text = unquote(text)
-    named = set(map(slug, [*wiki_links(text), *re.findall(_NAME, text)]))
+    named = set(map(link_key, [*wiki_links(text), *re.findall(_NAME, text)]))
     return [note for note in notes if names_of(note) & named or _is_in(note.source.path.name, text)]
 
 
 def unreached(index: Document, topics: Sequence[Document]) -> list[Document]:
-    left, reached = dict.fromkeys(topics), [index]
-    for document in reached:
-        for topic in named_in(document.text, left):
-            reached.append(topic)
+    """Return the topic files to which no chain of links leads from an index."""
+    left = dict.fromkeys(topics)
+    to_read = [index]
+    while to_read:
+        for topic in named_in(to_read.pop().text, left):
+            to_read.append(topic)
             del left[topic]
     return list(left)
 
 
 def _is_in(name: str, text: str) -> bool:
-    """For a name that the pattern cannot pick out: one with spaces, or amid Chinese."""
+    """Find a name that `_NAME` cannot pick out: one with spaces, or amid Chinese."""
     return name in text and re.search(rf"(?<![a-zA-Z\d_.-]){re.escape(name)}", text) is not None

@@ -13,7 +13,7 @@ from memdeck.text.refusals import not_one_of
 
 
 def open_site(project: Path | str, memories: Path | str | None, **options: str | None) -> Site:
-    """The settings file, overridden by what the caller gives."""
+    """Return a project's site. The arguments override the settings file."""
     for folder in (project, memories):
         if folder is not None and not os.path.isdir(absolute(folder)):
             raise MemdeckError(_("{path} is not a folder.", path=folder))
@@ -24,7 +24,8 @@ def open_site(project: Path | str, memories: Path | str | None, **options: str |
     folders = Folders.find()
     settings = load_settings(folders.settings, registry.options())
     budgets = settings.token_budget if isinstance(settings.token_budget, dict) else {}
-    for key, name in [("default_agent", settings.default_agent), *((n, n) for n in budgets)]:
+    agent_by_key = {"default_agent": settings.default_agent} | {name: name for name in budgets}
+    for key, name in agent_by_key.items():
         if name and name not in registry.REGISTRY:
             raise settings.mistake(key, not_one_of(name, registry.REGISTRY))
     settings = settings._replace(

@@ -83,10 +83,11 @@ def offered(workspace: Workspace, origin: Source | None) -> list[Source]:
 def used_here(workspace: Workspace) -> Agent:
     """Return the default agent, unless only another has files here, or is installed."""
     view = workspace.view
-    for name in (n for n in (view.default, *view.loads) if n != workspace.memories.name):
-        own = (
-            s for s in view.snapshot.sources[name] if s.scope is not Scope.GLOBAL and not s.borrowed
-        )
+    for name in (view.default, *view.loads):
+        if name == workspace.memories.name:
+            continue
+        sources = view.snapshot.sources[name]
+        own = [s for s in sources if s.scope is not Scope.GLOBAL and not s.borrowed]
         if workspace.site.settings.default_agent or any(view.snapshot[s].exists for s in own):
             return workspace.agent(name)
     default = workspace.default_agent()

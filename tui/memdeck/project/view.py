@@ -50,7 +50,7 @@ class View:
         return self._maskers[document].mask(entry.text)
 
     def verdict(self, entry: Entry) -> Verdict:
-        """Its fate with the agent whose memory it is. `readers` has every agent's."""
+        """Return an entry's fate with the agent that owns it. `readers` has every agent's."""
         return self.verdicts(self.snapshot[entry.source])[entry.position]
 
     def verdicts(self, document: Document) -> Sequence[Verdict]:
@@ -67,7 +67,7 @@ class View:
         return self._shared[document]
 
     def readers(self, entry: Entry) -> dict[str, Verdict]:
-        """Its fate with each agent that reads its file, or passes over it."""
+        """Return an entry's fate with each agent that reads its file, or passes over it."""
         document = self.snapshot[entry.source]
         loads = self._loads_of(document).items()
         return {name: load.verdicts[document][entry.position] for name, load in loads}
@@ -78,12 +78,12 @@ class View:
     def judged(
         self, document: Document, agent: str | None = None
     ) -> Iterator[tuple[Entry, Verdict]]:
-        """Each entry of a file with its verdict, or with one agent's."""
+        """Yield each entry of a file with its verdict, or with one agent's verdict."""
         own = self.loads[agent].verdicts.get(document, ()) if agent else self.verdicts(document)
         return zip(document.entries, own, strict=False)
 
     def label(self, meter: Meter) -> str:
-        """A meter's name for people: the agent's, unless it has several."""
+        """Return a meter's name for people. An agent's main meter has the agent's name."""
         load = self.loads[meter.agent]
         if meter.on_demand:
             return meter.name
@@ -91,6 +91,7 @@ class View:
         return load.title if meter.name in ("memory", "user") else f"{load.title} {name}"
 
     def gauge(self, document: Document) -> Meter | None:
+        """Return the meter of a file that is read on demand, if it has one."""
         return self._gauges.get(document)
 
     @cached_property
@@ -98,7 +99,7 @@ class View:
         return {meter.covers[0]: meter for meter in self.meters if meter.on_demand}
 
     def fault(self, document: Document) -> str | None:
-        """Why memdeck or an agent reads nothing from this file."""
+        """Return the reason why memdeck or an agent reads nothing from a file, if any."""
         faults = (load.faults.get(document) for load in self.loads.values())
         return document.error or next(filter(None, faults), None)
 
@@ -107,24 +108,26 @@ class View:
         return list(dict.fromkeys(snag for snag in found if snag.document is document))
 
     def receivers(self, document: Document) -> list[str]:
-        """The agents that get some of a file, now or on demand."""
-        loads = self._loads_of(document).items()
-        fates = (
-            (name, {verdict.fate for verdict in load.verdicts[document]}) for name, load in loads
-        )
-        return [name for name, found in fates if found - {Fate.IGNORED, Fate.INACTIVE}]
+        """Return the agents that get some of a file, now or on demand."""
+        unread = (Fate.IGNORED, Fate.INACTIVE)
+        return [
+            name
+            for name, load in self._loads_of(document).items()
+            if any(verdict.fate not in unread for verdict in load.verdicts[document])
+        ]
 
     def troubles(self, document: Document) -> list[str]:
-        """Everything that a person should know about a file."""
-        outside, joined = document.outside, document.source.format.run_together(document.text)
-        notes = [
-            self.fault(document),
-            joined and joined[0],
-            *(
-                _("line {line}: {cause}", line=s.line, cause=s.message)
-                for s in self.snags(document)
-            ),
-            _("read-only") if document.read_only else None,
-            _("leads outside the project, to {path}", path=outside) if outside else None,
-        ]
-        return [note for note in notes if note]
+        """Return every warning about a file."""
+        notes = []
+        if fault := self.fault(document):
+            notes.append(fault)
+        if run_together := document.source.format.run_together(document.text):
+            cause, _repaired = run_together
+            notes.append(cause)
+        for snag in self.snags(document):
+            notes.append(_("line {line}: {cause}", line=snag.line, cause=snag.message))
+        if document.read_only:
+            notes.append(_("read-only"))
+        if document.outside:
+            notes.append(_("leads outside the project, to {path}", path=document.outside))
+        return notes

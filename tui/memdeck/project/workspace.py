@@ -52,7 +52,7 @@ class Workspace:
         self._refreshing = threading.RLock()
 
     def at(self, project: Path) -> Workspace:
-        """Another project, under the same settings and state file."""
+        """Return another project, under the same settings and state file."""
         site = self.site._replace(project=project)
         other = Workspace(site, confined=self.confined, database=self.state.database)
         other._scan = self._scan
@@ -94,7 +94,7 @@ class Workspace:
 
         return ProjectChats(self.agents, self.site.project, Purged(self.state))
 
-    # Looking
+    # Reading
 
     @property
     def view(self) -> View:
@@ -107,14 +107,14 @@ class Workspace:
         return Tokenizer(self.site.settings.tokenizer)
 
     def refresh(self, dirty: Collection[Path] = ()) -> View:
-        """Look at the files again. The view stays the same object if nothing changed."""
+        """Read the files again. The view stays the same object if nothing changed."""
         from memdeck.project.view import View
 
         with self._refreshing:
             outdated = [name for name, agent in self._agents.items() if agent.is_outdated()]
             self._agents |= {name: create_agent(name, self.site) for name in outdated}
             scan = DiskScan(self._scan, dirty, confined=self.confined)
-            snapshot, default, in_use = self._survey(scan)
+            snapshot, default, in_use = self._read_agents(scan)
             self._scan = scan
             connected = snapshot.connected
             last = self._view
@@ -123,8 +123,8 @@ class Workspace:
                 last = self._view = View(snapshot, loads, default, connected)
             return last
 
-    def _survey(self, scan: DiskScan) -> tuple[Snapshot, str, list[str]]:
-        """The files, the default agent, and the agents in use."""
+    def _read_agents(self, scan: DiskScan) -> tuple[Snapshot, str, list[str]]:
+        """Return the files, the default agent, and the agents in use."""
         found = {agent: list(agent.sources(scan)) for agent in self.agents}
         existing = {agent: [s for s in found[agent] if scan[s].exists] for agent in found}
         with_memory = (agent.name for agent in found if agent.has_memory(existing[agent]))
@@ -142,7 +142,7 @@ class Workspace:
         return scan.snapshot(sources, connected), default, in_use
 
     def revised(self, view: View, documents: Sequence[Document], *more: str) -> View:
-        """A view with some documents replaced. Their readers, and `more` agents, load afresh."""
+        """Return a view with documents replaced. Their readers and `more` agents load again."""
         from memdeck.project.view import View
 
         old = view.snapshot
@@ -160,11 +160,11 @@ class Workspace:
         return View(snapshot, loads, view.default, view.connected)
 
     def load(self, name: str) -> Load:
-        """What an agent would receive, in use here or not."""
+        """Return what an agent would receive, whether or not it is in use here."""
         return self.revised(self.view, [], name).loads[name]
 
     def tree(self, *, archives: bool = False) -> Snapshot:
-        """The lifecycle tree alone, as an agent may see it. Far cheaper than a view."""
+        """Return only the lifecycle tree, as an agent may see it. A view costs far more."""
         with self._refreshing:
             memories, scan = self.memories, DiskScan(self._tree_scan, confined=True)
             tiers = (memories.user, memories.repo, memories.session)
@@ -174,7 +174,7 @@ class Workspace:
             return snapshot
 
     def folders(self) -> set[Path]:
-        """Where a change to memory or to settings would show, links followed."""
+        """Return the folders to watch for changes to memory or settings, with links' targets."""
         existing = (d for d in self.view.snapshot if d.exists or not d.source.is_instructions)
         paths = [
             *(d.source.path for d in existing),
@@ -198,7 +198,7 @@ class Workspace:
     # Writing
 
     def committer(self, *, confined: bool = False) -> Committer:
-        """It goes by the view for who reads what, so this refreshes that."""
+        """Return a committer, after refreshing the view that tells it who reads each file."""
         from memdeck.store.commit import Committer
 
         self.refresh()
@@ -238,7 +238,8 @@ class Workspace:
             source = self.former_source(path)
             now = read(source, confined=self.confined)
             checksum = None if now.raw is None else crc32(now.raw)
-            if None in (patch.old.checksum, patch.new.checksum) and checksum == patch.old.checksum:
+            is_whole_file = patch.old.checksum is None or patch.new.checksum is None
+            if is_whole_file and checksum == patch.old.checksum:
                 return Replay(source, patch)
             raise
 
@@ -246,13 +247,14 @@ class Workspace:
         return self.view.snapshot.readers(source)
 
     def complete(self, plan: Plan, current: Callable[[Source], Document]) -> Plan:
-        """The plan with whatever must change along with it. Every preview and commit asks."""
+        """Return a plan with its readers' follow-ups, for a preview or a commit."""
         from memdeck.store.plan import Add
 
         snapshot = self.view.snapshot
         plan = plan.retargeted(lambda source: snapshot[source].source).with_entries_of_sections()
         intents: Sequence[Intent] = plan.intents
-        for name in dict.fromkeys(r.agent for source in plan.sources for r in self.readers(source)):
+        agents = [reader.agent for source in plan.sources for reader in self.readers(source)]
+        for name in dict.fromkeys(agents):
             intents = self.agent(name).follow_up(current, intents)
         if purge := plan.purge:  # A follow-up must not write down what is being erased.
             intents = [i for i in intents if not (isinstance(i, Add) and purge.is_in(i.text))]
@@ -260,7 +262,7 @@ class Workspace:
 
 
 def _would_read(agent: Agent, document: Document, view: View) -> bool:
-    """For a file that is new, and so may bring an agent into use."""
+    """Tell whether an agent would read a new file, which may bring it into use."""
     path = document.source.path
     if (old := view.snapshot.by_path.get(path)) and old.exists:
         return False
