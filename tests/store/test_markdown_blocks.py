@@ -4,7 +4,8 @@ import random
 
 import pytest
 
-from memdeck.store.document import Shape
+from memdeck.store.cutting import cut
+from memdeck.store.document import Document, Shape
 from memdeck.store.markdown_blocks import scan
 from memdeck.text import commonmark
 from sandbox import STRESS
@@ -96,3 +97,13 @@ def test_the_scanner_agrees_with_markdown_it_on_every_block():
 )
 def test_the_scanner_differs_on_purpose(text, blocks):
     assert [block.shape for block in scan(text)] == blocks
+
+
+def test_removing_any_entry_leaves_the_others_as_they_were(box):
+    blank = Document(box.deck().target("repo:a"))
+    for seed in range(2000 if STRESS else 100):
+        document = blank.holding(seeded_document(seed))
+        for entry in document.entries:
+            after = blank.holding(cut(document, {entry.position: None}))
+            others = [other.raw for other in document.entries if other is not entry]
+            assert [other.raw for other in after.entries] == others, document.text

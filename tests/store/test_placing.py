@@ -98,6 +98,8 @@ def test_a_moved_step_stays_a_step_and_its_link_still_leads_there(opened):
         ("First:\n- gone\n- b\n", "First:\n- b\n"),
         ("Words\n- gone\n---\n", "Words\n\n---\n"),
         ("- a\n\n- gone\n\n- b\n", "- a\n\n- b\n"),
+        ("- a\n\ngone\n\n    code\n", "- a\n\n<!-- -->\n\n    code\n"),
+        ("gone\n\n---\n\n- a\n\n---\n", "\n---\n\n- a\n\n---\n"),
     ],
 )
 def test_forgetting_leaves_the_neighbours_as_they_were(opened, before, after):

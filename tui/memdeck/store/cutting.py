@@ -6,10 +6,12 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from memdeck.store import markdown_blocks
-from memdeck.store.document import Document, Shape, start_of_next_line
+from memdeck.store.document import Block, Document, Shape, start_of_next_line
 from memdeck.store.outline import Section, outline_of
 
 _BLANK_LINES = re.compile(r"(?:[ \t\r]*\n)*")
+_END_OF_BLOCK = "<!-- -->"
+"""CommonMark's way to end a list or a block of code before an indented line."""
 
 
 class _Cut(NamedTuple):
@@ -36,7 +38,11 @@ def cut(
             start, end, replacement = _removal(document, start, end)
         kept += [text[done:start], replacement]
         done = end
-    return "".join(kept) + text[done:]
+    result = "".join(kept) + text[done:]
+    # A rule that has come to stand on the first line would turn what follows into frontmatter.
+    if markdown_blocks.FRONTMATTER.match(result) and not markdown_blocks.FRONTMATTER.match(text):
+        return document.newline + result
+    return result
 
 
 def run_together(above: str, below: str) -> bool:
@@ -78,10 +84,14 @@ def _removal(document: Document, start: int, end: int) -> tuple[int, int, str]:
     before_blanks = _start_of_blank_lines(text, start)
     if after_blanks == len(text):
         return before_blanks, end, ""
+    above, below = _neighbours(document, start, end)
+    if above and below and _would_nest(document, above, below):
+        return start, end, _END_OF_BLOCK + document.newline
     if start == 0 or before_blanks < start:
         return start, after_blanks, ""
-    needs_gap = after_blanks == end and _would_join(document, start, end)
-    return start, end, document.newline if needs_gap else ""
+    if after_blanks == end and above and below and _would_join(document, above, below):
+        return start, end, document.newline
+    return start, end, ""
 
 
 def _start_of_blank_lines(text: str, start: int) -> int:
@@ -93,17 +103,31 @@ def _start_of_blank_lines(text: str, start: int) -> int:
     return start
 
 
-def _would_join(document: Document, start: int, end: int) -> bool:
-    """Tell whether the blocks around a span would be read as one once it is removed.
-
-    For example, a step numbered 2 is no list item when it directly follows a paragraph.
-    """
+def _neighbours(document: Document, start: int, end: int) -> tuple[Block | None, Block | None]:
+    """Return the blocks above and below a span."""
     blocks = document.blocks
     first = bisect_left(blocks, start, key=lambda block: block.start)
     following = bisect_left(blocks, end, key=lambda block: block.start)
-    if first == 0 or following == len(blocks):
+    above = blocks[first - 1] if first else None
+    below = blocks[following] if following < len(blocks) else None
+    return above, below
+
+
+def _would_nest(document: Document, above: Block, below: Block) -> bool:
+    """Tell whether an indented block would become part of another, even after a blank line."""
+    text = document.text
+    if not document.source.format.is_free_markdown or text[below.start] not in " \t":
         return False
-    above, below = blocks[first - 1], blocks[following]
+    return run_together(text[above.start : above.end] + "\n", text[below.start : below.end])
+
+
+def _would_join(document: Document, above: Block, below: Block) -> bool:
+    """Tell whether two blocks need a blank line between them to stay apart.
+
+    For example, a step numbered 2 is no list item when it directly follows a paragraph.
+    """
+    if below.shape is Shape.TABLE_HEAD and above.shape in (Shape.TABLE, Shape.TABLE_HEAD):
+        return True
     are_items = above.shape is Shape.ITEM and below.shape is Shape.ITEM
     if are_items or below.shape is Shape.TABLE or above.shape is Shape.SEPARATOR:
         return False

@@ -26,7 +26,7 @@ _RULE = re.compile(r" {0,3}(?:(?:-[ \t]*+){3,}+|(?:\*[ \t]*+){3,}+|(?:_[ \t]*+){
 _FENCE = re.compile(r" {0,3}(`{3,}+(?!.*`)|~{3,})")
 _QUOTE = re.compile(r" {0,3}> ?")
 _CONTAINER_MARKS = re.compile(r"(?:[ \t]*+(?:>|(?:[-*+]|\d{1,9}[.)])(?=[ \t]|$)))*+[ \t]*")
-_FRONTMATTER = re.compile(r"---[ \t]*\r?\n(?:.*\n){0,200}?---[ \t]*\r?(?:\n|\Z)")
+FRONTMATTER = re.compile(r"---[ \t]*\r?\n(?:.*\n){0,200}?---[ \t]*\r?(?:\n|\Z)")
 _DELIMITER_ROW = re.compile(r" {0,3}(?!- )[|:-][|: \t-]+$")
 _DELIMITER_CELL = re.compile(r":?-+:?")
 _CELL_BORDER = re.compile(r"(?<!\\)\|")
@@ -53,7 +53,7 @@ def scan(text: str) -> Iterator[Block]:
     starts = list(accumulate((len(line) + 1 for line in raw_lines), initial=0))
     lines = [line.rstrip() for line in raw_lines]
     scanner, index = _Scanner(lines, has_conflict=bool(conflicts.markers(text))), 0
-    if frontmatter := _FRONTMATTER.match(text):
+    if frontmatter := FRONTMATTER.match(text):
         raw = frontmatter[0].rstrip("\r\n")
         yield Block(raw, 0, len(raw), 1, Shape.FRONTMATTER)
         index = raw.count("\n") + 1
