@@ -133,6 +133,18 @@ class Review:
     def reject(self, proposals: Sequence[Proposal]) -> None:
         self._queue.settle([proposal.id for proposal in proposals], Decision.REJECTED)
 
+    def rejected(self) -> list[Proposal]:
+        return self._queue.rejected()
+
+    def restore(self, proposals: Sequence[Proposal]) -> None:
+        """Take back the rejection of these proposals, so that they wait again."""
+        ids = {proposal.id for proposal in proposals}
+        self._queue.settle([p.id for p in self.rejected() if p.id in ids], Decision.WAITING)
+
+    def share(self, proposal: Proposal, *, everyone: bool = True) -> Proposal:
+        """Offer a new entry to every agent in use, or for its first file alone."""
+        return self._queue.share(proposal, everyone=everyone)
+
     def revise(
         self, proposal: Proposal, *, text: str | None = None, target: Path | None = None
     ) -> Proposal:

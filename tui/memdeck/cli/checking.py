@@ -22,6 +22,7 @@ from memdeck.cli.output import (
 )
 from memdeck.present import findings, report
 from memdeck.present.lines import Line, joined
+from memdeck.present.proposals import proposal_details, proposal_heading
 
 if TYPE_CHECKING:
     from memdeck.checks.problem import Problem
@@ -190,6 +191,11 @@ def tidy(invocation: Invocation, topics: bool, dry_run: bool, as_json: bool) -> 
     "--reject", metavar="ID...", multiple=True, help=_("Drop these, and never propose them again.")
 )
 @click.option("--maybe", "unsure", is_flag=True, help=_("List the unsure findings instead."))
+@click.option(
+    "--rejected", "list_rejected", is_flag=True, help=_("List the rejected ones instead.")
+)
+@click.option("--restore", metavar="ID...", multiple=True, help=_("Let rejected ones wait again."))
+@click.option("--no-share", is_flag=True, help=_("Write a rule to its first file alone."))
 @yes_option
 @write_options
 @click.argument("more", metavar="", nargs=-1)
@@ -200,11 +206,22 @@ def review(
     accept_all: bool,
     reject: Sequence[str],
     unsure: bool,
+    list_rejected: bool,
+    restore: Sequence[str],
+    no_share: bool,
     yes: bool,
     dry_run: bool,
     as_json: bool,
     more: Sequence[str],
 ) -> None:
+    if restore or list_rejected:
+        if accept or accept_all or reject or unsure or (more and not restore):
+            raise click.UsageError(_("Use --rejected and --restore on their own."))
+        if restore:
+            _restore(invocation, [*restore, *more], dry_run=dry_run, as_json=as_json)
+        else:
+            _list_rejected(invocation, as_json=as_json)
+        return
     if more and bool(accept) == bool(reject):
         raise click.UsageError(_("Put --accept or --reject before each id."))
     deck = invocation.deck
@@ -215,6 +232,8 @@ def review(
         raise click.UsageError(_("A proposal cannot be both accepted and rejected."))
     if accept_all:
         accepted = [p for p in waiting if p not in rejected] + [p for p in accepted if not p.sure]
+    if no_share:
+        accepted = [proposal.without_copies() for proposal in accepted]
     if accepted:
         listed = list(map(report.proposal, accepted))
         invocation.write(
@@ -243,11 +262,47 @@ def review(
             say(_("Unsure findings: {count}. List them with --maybe.", count=len(maybe)), "dim")
 
 
+def _list_rejected(invocation: Invocation, *, as_json: bool) -> None:
+    deck = invocation.deck
+    rejected = deck.review.rejected()
+    if as_json:
+        show_json({"proposals": list(map(report.proposal, rejected))})
+        return
+    for proposal in rejected:
+        heading = proposal_heading(deck, proposal)
+        show([[(f"[{proposal.id}] ", "key"), *heading], [(f"  {proposal.text}", "")]])
+    if rejected:
+        say(_("Take one back with: memdeck review --restore ID"), "dim")
+    else:
+        say(_("Nothing has been rejected."), "dim")
+
+
+def _restore(invocation: Invocation, ids: Sequence[str], *, dry_run: bool, as_json: bool) -> None:
+    deck = invocation.deck
+    rejected = {proposal.id: proposal for proposal in deck.review.rejected()}
+    if unknown := [wanted for wanted in ids if wanted not in rejected]:
+        raise MemdeckError(
+            _(
+                "No rejected proposal has the id {id}. `memdeck review --rejected` lists them.",
+                id=unknown[0],
+            )
+        )
+    chosen = [rejected[wanted] for wanted in dict.fromkeys(ids)]
+    if not dry_run:
+        deck.review.restore(chosen)
+    if as_json:
+        show_json({"proposals": list(map(report.proposal, chosen)), "dry_run": dry_run})
+    elif dry_run:
+        say(_("Dry run: nothing was written."))
+    else:
+        say(_("Back in review: {count}.", count=len(chosen)))
+
+
 def _list(invocation: Invocation, waiting: Sequence[Proposal]) -> None:
     deck = invocation.deck
     for proposal in waiting:
-        show([[(f"[{proposal.id}] ", "key"), *findings.proposal_heading(deck, proposal)]])
-        show([*findings.proposal_details(deck, proposal), []])
+        show([[(f"[{proposal.id}] ", "key"), *proposal_heading(deck, proposal)]])
+        show([*proposal_details(deck, proposal), []])
     say(
         _("Write with: memdeck review --accept ID")
         if waiting

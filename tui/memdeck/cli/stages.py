@@ -24,7 +24,8 @@ from memdeck.cli.output import (
     write_options,
 )
 from memdeck.lifecycle.findings import KINDS
-from memdeck.present import findings, report
+from memdeck.present import report
+from memdeck.present.proposals import proposal_heading
 
 if TYPE_CHECKING:
     from memdeck.review.proposals import Proposal
@@ -218,7 +219,7 @@ def extract(
 
 def _list(invocation: Invocation, proposals: Sequence[Proposal]) -> None:
     for proposal in proposals:
-        heading = findings.proposal_heading(invocation.deck, proposal)
+        heading = proposal_heading(invocation.deck, proposal)
         show([[(f"[{proposal.id}] ", "key"), *heading], [(f"  {proposal.text}", "")]])
     if proposals:
         say(_("Next: memdeck review"), "dim")

@@ -1,7 +1,11 @@
 """Which file a finding belongs in."""
 
+from collections.abc import Iterable
+from pathlib import Path
+
 from memdeck.agents.base import Agent
 from memdeck.agents.memories.agent import DEVIATIONS, Memories
+from memdeck.agents.registry import TREE
 from memdeck.lifecycle.extraction.rules.phrases import is_local, is_personal
 from memdeck.lifecycle.findings import Finding, Kind
 from memdeck.store.document import Scope, Source
@@ -43,6 +47,12 @@ def for_extract(
     # An agent that is not connected would never see the lifecycle tree.
     own = agent.targets.get("global" if target.scope is Scope.GLOBAL else "project")
     return target if connected else own or target
+
+
+def is_standing_rule(kind: str, target: Path, agents: Iterable[Agent]) -> bool:
+    """Return whether a finding with this target is a project's rule, which must always load."""
+    rule_files = (agent.rules_target() for agent in agents if agent.name != TREE)
+    return kind not in _LOOKED_UP and any(file and file.path == target for file in rule_files)
 
 
 def _by_kind(memories: Memories, snapshot: Snapshot, finding: Finding) -> Source:

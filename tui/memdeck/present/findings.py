@@ -1,4 +1,4 @@
-"""Proposals and problems, with their evidence."""
+"""Problems, with their evidence."""
 
 from __future__ import annotations
 
@@ -6,20 +6,16 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from memdeck.base.errors import MemdeckError
 from memdeck.base.i18n import _, later
 from memdeck.checks.problem import ProblemKind
-from memdeck.present import changes, diffs
-from memdeck.present.lines import Line, joined
-from memdeck.review.proposals import Step
+from memdeck.present import diffs
+from memdeck.present.lines import Line
 from memdeck.text.display import excerpt_at
 from memdeck.text.secrets import mask
 
 if TYPE_CHECKING:
-    from memdeck.api.deck import Deck
     from memdeck.checks.problem import Problem
     from memdeck.project.view import View
-    from memdeck.review.proposals import Proposal
 
 _PROBLEMS = {
     ProblemKind.SECRET: (later("secret"), "bad"),
@@ -36,23 +32,6 @@ _PROBLEMS = {
     ProblemKind.OUTDATED: (later("outdated"), "accent"),
     ProblemKind.MISPLACED: (later("misplaced"), "accent"),
     ProblemKind.SIMILAR: (later("similar"), "dim"),
-}
-_KINDS = (
-    later("pitfall"),
-    later("capability"),
-    later("preference"),
-    later("debugging"),
-    later("progress"),
-    later("decision"),
-    later("correction"),
-    later("pattern"),
-    later("deviation"),
-)
-_ACTIONS = {
-    Step.ADD: later("Add"),
-    Step.REPLACE: later("Replace"),
-    Step.FORGET: later("Forget"),
-    Step.MOVE: later("Move"),
 }
 
 
@@ -102,33 +81,3 @@ def cannot_fit() -> str:
     return _(
         "Nothing can be moved: what is left is pinned, read-only, secret or an instruction file."
     )
-
-
-def proposal_heading(deck: Deck, proposal: Proposal) -> Line:
-    target = deck.files.name_of(proposal.target)
-    kind = [(_(proposal.kind), "accent")] if proposal.kind in _KINDS else []
-    origin = [(_("from a tool"), "warn")] if proposal.by_tool else []
-    return joined([[(_(_ACTIONS[proposal.action]), "strong")], kind, origin, [(target, "dim")]])
-
-
-def proposal_details(deck: Deck, proposal: Proposal) -> Iterator[Line]:
-    if trouble := deck.review.trouble(proposal):
-        yield from ([("! ", "warn"), (trouble, "warn")], [])
-    if proposal.lost:
-        lost = _("The new text leaves out: {parts}", parts=", ".join(proposal.lost))
-        yield from ([("! ", "warn"), (lost, "warn")], [])
-    if proposal.by_tool:
-        warning = _("A command or its output says this. You did not.")
-        yield from ([("! ", "warn"), (warning, "warn")], [])
-    if proposal.why:
-        yield from ([(_(proposal.why), "")], [])
-    if proposal.evidence:
-        yield [(_("Evidence"), "title"), (f"  {proposal.session}", "dim")]
-        yield from ([("│ ", "accent"), (quote, "")] for quote in proposal.evidence)
-        yield []
-    try:
-        preview = deck.preview(deck.plan_accept([proposal]), deck.view)
-    except MemdeckError:
-        yield [("+ ", "added"), (proposal.text, "added")]
-    else:
-        yield from changes.consequences(preview, deck)

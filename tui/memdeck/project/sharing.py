@@ -106,13 +106,15 @@ class Links:
                     moved = [] if intent.target.is_archive else [str(intent.target.path)]
                     changed[key] = link._replace(paths=link.paths + moved, left=left)
         if done.plan.action == Action.SHARE:
-            changed |= _new_links(done, change)
+            changed |= _linked(_shared_copies(done), change)
+        elif done.plan.action == Action.REVIEW:
+            changed |= _linked(_accepted_copies(done), change)
         with suppress(MemdeckError):  # The files are written, so this is no refusal.
             self._state.put(LINKS, changed)
 
 
-def _new_links(done: Preview, change: int) -> dict[str, Link]:
-    """Link the copies that a share made: one link for an entry, or for each entry of a section."""
+def _shared_copies(done: Preview) -> list[list[Entry]]:
+    """Group the copies that a share made: one group for an entry, or for each one of a section."""
     # An index line that an agent makes for a copy is no copy.
     written = {after.source.path.name for _before, after in done.revisions}
     copies = [move.entry for move in done.plan.moves]
@@ -121,8 +123,22 @@ def _new_links(done: Preview, change: int) -> dict[str, Link]:
     groups: dict[str, list[Entry]] = defaultdict(list)
     for entry in copies:
         groups[_comparable(entry.text) if is_section else ""].append(entry)
+    return list(groups.values())
+
+
+def _accepted_copies(done: Preview) -> list[list[Entry]]:
+    """Group the copies of each rule that a review added to several files."""
+    texts = [_comparable(intent.text) for intent in done.plan.intents if isinstance(intent, Add)]
+    groups: dict[str, list[Entry]] = {text: [] for text in texts}
+    for entry in done.added:
+        if _comparable(entry.text) in groups:
+            groups[_comparable(entry.text)].append(entry)
+    return [group for group in groups.values() if len(group) > 1]
+
+
+def _linked(groups: Sequence[Sequence[Entry]], change: int) -> dict[str, Link]:
     found = {}
-    for number, group in enumerate(groups.values()):
+    for number, group in enumerate(groups):
         paths = list(dict.fromkeys(str(entry.source.path) for entry in group))
         wordings = list(dict.fromkeys(entry.text for entry in group))
         found[f"{change}.{number}" if number else str(change)] = Link(paths, wordings, change)
@@ -153,12 +169,20 @@ def plan_remember(
     return _plan(workspace, [text], agents, scope or "project", lambda target: Add(target, text))
 
 
+def copies_of(workspace: Workspace, rule: Add) -> list[Source]:
+    """Return the further files that a new rule needs, for every agent in use to receive it."""
+    scope = "global" if rule.target.scope is Scope.GLOBAL else "project"
+    plan = _plan(workspace, [rule.text], (), scope, lambda target: Add(target, rule.text), [rule])
+    return [source for source in plan.sources if source.path != rule.target.path]
+
+
 def _plan(
     workspace: Workspace,
     texts: Sequence[str],
     agents: Sequence[str],
     scope: str,
     intent_for: Callable[[Source], Intent],
+    planned: Sequence[Intent] = (),
 ) -> Plan:
     view = workspace.refresh()
     is_named = bool(agents) and ALL not in agents
@@ -170,7 +194,8 @@ def _plan(
             targets[name] = target
         elif is_named:
             raise MemdeckError(_("{agent} has no file for that here.", agent=agent.title))
-    plan, now = Plan(Action.SHARE, ()), view
+    plan = Plan(Action.SHARE, tuple(planned))
+    now = preview(workspace, plan, view).after if planned else view
     # Several agents read an instruction file, so one copy there may serve them all.
     for name, target in sorted(
         targets.items(), key=lambda pair: (not pair[1].borrowed, not pair[1].is_instructions)

@@ -155,6 +155,16 @@ class Proposal:
         )
         return replace(self, intents=tuple(intents))
 
+    def with_copies(self, targets: Iterable[Path]) -> Proposal:
+        """Return the proposal with its new entry added to further files, for other agents."""
+        copies = [StoredIntent(Step.ADD, target, self.text) for target in targets]
+        return replace(self, intents=(*self.intents, *copies))
+
+    def without_copies(self) -> Proposal:
+        first, *rest = self.intents
+        others = (i for i in rest if (i.action, i.text) != (Step.ADD, first.text))
+        return replace(self, intents=(first, *others))
+
     def with_intents(self, intents: Iterable[ProposableIntent]) -> Proposal:
         """Return the proposal with other intents. It keeps its id and its evidence."""
         stored = tuple(_stored(intent, secrets.mask) for intent in intents)

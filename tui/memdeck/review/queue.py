@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
@@ -11,6 +12,7 @@ from typing import TYPE_CHECKING
 from memdeck.base import limits
 from memdeck.base.errors import ConflictError, MemdeckError
 from memdeck.base.i18n import _
+from memdeck.project import sharing
 from memdeck.project.preview import preview
 from memdeck.project.workspace import Workspace
 from memdeck.review.proposals import (
@@ -110,6 +112,35 @@ class Queue:
             intent = _sent_to(target, proposal)
             proposal = replace(proposal, intents=(intent,), target_existed=False)
         return self._update(proposal)
+
+    def share(self, proposal: Proposal, *, everyone: bool) -> Proposal:
+        """Offer a new entry to every agent in use, or for its first file alone, and return it."""
+        if proposal.action is not Step.ADD:
+            raise MemdeckError(_("Only a new entry can be given to other agents."))
+        proposal = proposal.without_copies()
+        if everyone:
+            copies = self._copies_of(proposal)
+            if not copies:
+                raise MemdeckError(_("No other agent in use needs a copy."))
+            proposal = proposal.with_copies(copies)
+        return self._update(proposal)
+
+    def for_every_agent(self, proposals: Iterable[Proposal]) -> list[Proposal]:
+        """Return these new entries, each with the copies that the other agents in use need."""
+        # Finding the files takes a preview for each agent, so it is done once for each target.
+        copies: dict[Path, list[Path]] = {}
+        shared = []
+        for proposal in proposals:
+            if proposal.target not in copies:
+                copies[proposal.target] = []
+                with suppress(MemdeckError):  # A file that is read-only must not cost the rule.
+                    copies[proposal.target] = self._copies_of(proposal)
+            shared.append(proposal.with_copies(copies[proposal.target]))
+        return shared
+
+    def _copies_of(self, proposal: Proposal) -> list[Path]:
+        rule = Add(self._workspace.claim(proposal.target), proposal.text)
+        return [source.path for source in sharing.copies_of(self._workspace, rule)]
 
     def _update(self, proposal: Proposal) -> Proposal:
         """Store a revised proposal. A step of `fit` was never queued, and is not queued now."""

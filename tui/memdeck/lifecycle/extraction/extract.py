@@ -13,7 +13,7 @@ from memdeck.agents.transcripts import Chat, Cursor, Progress
 from memdeck.base.errors import MemdeckError
 from memdeck.base.i18n import _, ngettext
 from memdeck.chats.reading import ProjectChats
-from memdeck.lifecycle.extraction.proposing import SHARED, drafts, in_notes, novel
+from memdeck.lifecycle.extraction.proposing import SHARED, drafts, for_every_agent, in_notes, novel
 from memdeck.lifecycle.extraction.sightings import (
     KEPT,
     MESSAGE_CHARS,
@@ -166,6 +166,7 @@ class Extraction:
             queued = proposals
         else:
             queued = [proposal for proposal in proposals if not proposal.sure]
+        queued = for_every_agent(self._workspace, queued)
         # A run that found nothing, for a session that was never stored, must create no file.
         has_stored_session = any(session.at for session in self._touched.values())
         if not dry_run and (self._sightings or proposals or has_stored_session):

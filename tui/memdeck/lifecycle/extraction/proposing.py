@@ -149,6 +149,17 @@ def _received_instructions(workspace: Workspace) -> list[str]:
     return texts
 
 
+def for_every_agent(workspace: Workspace, proposals: Sequence[Proposal]) -> list[Proposal]:
+    """Return the proposals, with each standing rule offered to every agent in use."""
+    rules = [
+        p
+        for p in proposals
+        if p.action is Step.ADD and routing.is_standing_rule(p.kind, p.target, workspace.agents)
+    ]
+    shared = {proposal.id: proposal for proposal in Queue(workspace).for_every_agent(rules)}
+    return [shared.get(proposal.id, proposal) for proposal in proposals]
+
+
 def _quote(sighting: Sighting, sessions: Mapping[str, Session]) -> Quote:
     """Return a sighting as evidence. A note has no time of its own, and takes its session's."""
     session = sessions.get(sighting.session)

@@ -5,8 +5,9 @@ from functools import partial
 
 from memdeck.base.errors import MemdeckError
 from memdeck.base.i18n import _
-from memdeck.present import changes, findings
+from memdeck.present import changes
 from memdeck.present.lines import Line
+from memdeck.present.proposals import proposal_details, proposal_heading
 from memdeck.project.preview import Preview
 from memdeck.review.proposals import Proposal
 from memdeck.store.document import Source
@@ -43,7 +44,7 @@ class ReviewPage(Browser[Proposal]):
         decision = self._decisions.get(item)
         heading = [
             (text, role if role == "warn" else "dim")
-            for text, role in findings.proposal_heading(self.deck, item)
+            for text, role in proposal_heading(self.deck, item)
         ]
         unsure: Line = [] if item.sure else [(_("maybe") + " ", "warn")]
         return [
@@ -52,8 +53,8 @@ class ReviewPage(Browser[Proposal]):
         ]
 
     def describe(self, item: Proposal, room: int) -> Sequence[Line]:
-        self.details.title = findings.proposal_heading(self.deck, item)
-        return list(findings.proposal_details(self.deck, item))
+        self.details.title = proposal_heading(self.deck, item)
+        return list(proposal_details(self.deck, item))
 
     def hints(self) -> Sequence[Hint]:
         count = len(self._accepted())
