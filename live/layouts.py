@@ -25,17 +25,22 @@ class Layout(NamedTuple):
     """By path from the repository's root or `~`. A `Path` makes a link."""
     cwd: str = ""
     under_home: bool = False
+    git: tuple[str, ...] = ()
+    """Commands that run in the new repository before the files are written."""
 
     @property
     def fingerprint(self):
         files = {name: str(content) for name, content in self.files.items()}
-        return digest(repr((files, self.cwd, self.under_home)))[:12]
+        return digest(repr((files, self.cwd, self.under_home, *self.git)))[:12]
 
     def build(self, box):
         """Returns the working directory."""
         box.project = (box.home if self.under_home else box.root) / "code/shop"
-        (box.project / self.cwd).mkdir(parents=True)
+        box.project.mkdir(parents=True)
         box.git("init", "-q")
+        for command in self.git:
+            box.git(*command.split())
+        (box.project / self.cwd).mkdir(parents=True, exist_ok=True)
         marks = (f"MK{number:05}" for number in count())
         slug = re.sub("[^a-zA-Z0-9]", "-", str(box.project))
         for name, content in self.files.items():
@@ -46,8 +51,9 @@ class Layout(NamedTuple):
                 path.symlink_to(content)
                 continue
             text = re.sub("§", lambda _: f"{next(marks)} 规则 holds {next(marks)}", content)
-            box.write(path, text.replace("ROOT", str(box.project)))
-        return box.project / self.cwd
+            text = text.replace("ROOT", str(box.project)).replace("HOMEDIR", str(box.home))
+            box.write(path, text)
+        return (box.project / self.cwd).resolve()
 
 
 def items(number, padding=""):
