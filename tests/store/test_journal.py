@@ -169,8 +169,20 @@ def test_chats_are_asked_once_for_all_files_and_never_under_the_lock(box, monkey
         return {}
 
     monkeypatch.setattr(authors, "authors_of", authors_of)
-    deck.forget(deck.find("old", agent="claude"))
+    deck.activity.record_outside_changes()
     assert calls == [(5, False)]
+
+
+def test_a_commit_records_a_change_from_outside_first_and_reads_no_chats(box, monkeypatch):
+    box.write(box.memory, "- old\n")
+    box.run("memory")
+    box.write(box.memory, "- old\n- new\n")
+    deck, calls = box.deck(), []
+    monkeypatch.setattr(authors, "authors_of", lambda *arguments: calls.append(arguments) or {})
+    deck.forget(deck.find("old"))
+    assert calls == []
+    own, earlier = deck.history()
+    assert (own.action, earlier.actor) == ("forget", "outside")
 
 
 def test_a_file_too_large_for_the_journal_is_named(box):
