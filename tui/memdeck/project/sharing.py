@@ -37,12 +37,14 @@ _LINKED_FOLDER = re.compile(r"\]\([^():\s]*/")
 
 
 class Link(NamedTuple):
+    """The record that some files hold copies of one entry."""
+
     paths: list[str]
     wordings: list[str]
-    """Each that memdeck has given it, so that an undo breaks no link."""
+    """Every wording that memdeck has given the entry, so that an undo breaks no link."""
     change: int
     left: Sequence[str] = ()
-    """The paths that the person took it out of, where it is not missed."""
+    """The paths from which the person removed the entry, so that it is not missed there."""
 
 
 def _read(body: Any) -> Link:
@@ -66,32 +68,37 @@ class Links:
         self._workspace, self._state = workspace, workspace.state.shared
 
     def copies(self) -> Iterator[tuple[Link, dict[Document, Entry | None]]]:
-        """For each link, its files in this project, with any copy of a known wording."""
-        known, documents = self._state.all(LINKS).values(), self._workspace.view.snapshot.by_path
+        """Yield each link with its files in this project, and each file's copy if it has one."""
+        known = self._state.all(LINKS).values()
+        by_path = self._workspace.view.snapshot.by_path
         undone = self._workspace.history.taken_back() if known else set()
-        for link in (link for link in known if link.change not in undone):
-            files = filter(None, (documents.get(Path(path)) for path in link.paths))
-            yield (
-                link,
-                {d: next(filter(None, map(d.find, link.wordings[::-1])), None) for d in files},
-            )
+        for link in known:
+            if link.change not in undone:
+                files = [by_path[path] for path in map(Path, link.paths) if path in by_path]
+                yield link, {document: _copy_in(document, link) for document in files}
 
     def others(self, entries: Sequence[Entry]) -> list[Entry]:
-        ids = {entry.id for entry in entries}
+        """Return the other copies of these entries."""
+        given = {entry.id for entry in entries}
         groups = [{e.id: e for e in copies.values() if e} for _link, copies in self.copies()]
         linked: dict[str, Entry] = {}
-        # Sharing again later makes a second link, which meets the first in one copy.
-        while met := [group for group in groups if group.keys() & (ids | linked.keys())]:
-            groups = [group for group in groups if group not in met]
-            linked |= {name: entry for group in met for name, entry in group.items()}
-        return [entry for name, entry in linked.items() if name not in ids]
+        # Sharing again later makes a second link, which has one copy in common with the first.
+        while True:
+            reached = given | linked.keys()
+            touching = [group for group in groups if not reached.isdisjoint(group)]
+            if not touching:
+                return [entry for entry in linked.values() if entry.id not in given]
+            for group in touching:
+                linked |= group
+                groups.remove(group)
 
     def follow(self, done: Preview, change: int) -> None:
-        """Call after a commit."""
-        known, changed = self._state.all(LINKS), dict[str, Link]()
+        """Update the links after a commit that edited, removed, moved or shared entries."""
+        known = self._state.all(LINKS)
+        changed: dict[str, Link] = {}
         changes = [intent for intent in done.plan.intents if isinstance(intent, Edit | Remove)]
         intents: list[Edit | Remove | Move] = [*changes, *done.plan.moves]
-        for intent in intents if known else ():
+        for intent in intents:
             path, text = str(intent.entry.source.path), intent.entry.text
             for key, link in (known | changed).items():
                 if path not in link.paths or text not in link.wordings:
@@ -145,6 +152,14 @@ def _linked(groups: Sequence[Sequence[Entry]], change: int) -> dict[str, Link]:
     return found
 
 
+def _copy_in(document: Document, link: Link) -> Entry | None:
+    """Return the file's entry with the link's newest wording, or else with an earlier one."""
+    for wording in reversed(link.wordings):
+        if entry := document.find(wording):
+            return entry
+    return None
+
+
 def plan_share(workspace: Workspace, part: Entry | Section, agents: Sequence[str]) -> Plan:
     """Plan to copy an entry or a section to each agent that does not receive all of it."""
     scope = "global" if part.source.scope is Scope.GLOBAL else "project"
@@ -190,7 +205,8 @@ def _plan(
     for name in agents if is_named else _in_use(workspace, view):
         agent = workspace.agent(name)
         # A project's fact never goes to a file that every project loads.
-        if target := agent.rules_target() if scope == "project" else agent.targets.get(scope):
+        target = agent.rules_target() if scope == "project" else agent.targets.get(scope)
+        if target:
             targets[name] = target
         elif is_named:
             raise MemdeckError(_("{agent} has no file for that here.", agent=agent.title))
@@ -207,7 +223,9 @@ def _plan(
 
 
 def _in_use(workspace: Workspace, view: View) -> Iterator[str]:
-    for agent in (agent for agent in workspace.agents if agent.name != TREE):
+    for agent in workspace.agents:
+        if agent.name == TREE:
+            continue
         existing = [s for s in view.snapshot.sources[agent.name] if view.snapshot[s].exists]
         if agent.is_installed or agent.is_in_use(existing):
             yield agent.name
@@ -215,7 +233,8 @@ def _in_use(workspace: Workspace, view: View) -> Iterator[str]:
 
 def _receives(view: View, agent: str, texts: Sequence[str]) -> bool:
     """Tell whether an agent receives all of some entries, apart from case, spacing and paths."""
-    loads = [view.loads[n] for n in (agent, *[TREE] * (agent in view.connected)) if n in view.loads]
+    names = [agent, TREE] if agent in view.connected else [agent]
+    loads = [view.loads[name] for name in names if name in view.loads]
     received = {
         _comparable(entry.text)
         for load in loads
@@ -227,5 +246,5 @@ def _receives(view: View, agent: str, texts: Sequence[str]) -> bool:
 
 
 def _comparable(text: str) -> str:
-    """Copies in different folders differ in the folders of their relative links."""
+    """Return a text without case, spacing and its links' folders, in which copies differ."""
     return " ".join(_LINKED_FOLDER.sub("](", text).casefold().split())
