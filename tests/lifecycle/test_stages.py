@@ -36,7 +36,7 @@ def test_initialize_pools_200_lines_with_preferences_first(box):
 def test_initialize_restores_the_newest_summary_until_its_slice_is_closed(box):
     deck = box.deck()
     os.utime(deck.checkpoint("cart", "design", summary="older").summary.path, (1, 1))
-    deck.checkpoint("cart", "build", summary="next: wire the controller")
+    deck.checkpoint("cart", "build", summary="done: the model\nnext: wire the controller")
     text = deck.initialize().text
     assert "## Next\n- wire the controller" in text
     assert "older" not in text

@@ -75,8 +75,14 @@ class AgentDeck:
     def initialize(self, *, session: str | None = None) -> Initialized:
         return self._deck.initialize(session=session)
 
-    def prefetch(self, words: Sequence[str], *, session: str | None = None) -> Prefetched:
-        return self._deck.prefetch(words, session=session)
+    def prefetch(
+        self,
+        words: Sequence[str],
+        *,
+        slice: str = "",  # noqa: A002 - the lifecycle's own word
+        session: str | None = None,
+    ) -> Prefetched:
+        return self._deck.prefetch(words, slice=slice, session=session)
 
     def sync(
         self,

@@ -217,12 +217,19 @@ class Deck:
         return initialize(self._workspace, self._caller, session, cap=None, save=not dry_run)
 
     def prefetch(
-        self, words: Sequence[str], *, session: str | None = None, dry_run: bool = False
+        self,
+        words: Sequence[str],
+        *,
+        slice: str = "",  # noqa: A002 - the lifecycle's own word
+        session: str | None = None,
+        dry_run: bool = False,
     ) -> Prefetched:
-        """Return at most five repo files that bear on a slice's name and keywords."""
+        """Return at most five repo files that bear on keywords. The session turns to `slice`."""
         from memdeck.lifecycle.prefetch import prefetch
 
-        return prefetch(self._workspace, self._caller, words, session, save=not dry_run)
+        return prefetch(
+            self._workspace, self._caller, words, session, slice_name=slice, save=not dry_run
+        )
 
     def sync(
         self,

@@ -8,9 +8,8 @@ from pathlib import Path
 
 from memdeck.agents.hooks import Event, EventKind
 from memdeck.agents.registry import TREE, registration
-from memdeck.api.deck import deck_for
 from memdeck.base.errors import MemdeckError
-from memdeck.lifecycle.sessions import CHAT_PHASE, Caller, all_sessions, find_session, in_session
+from memdeck.lifecycle.sessions import Caller, all_sessions, find_session, in_session
 from memdeck.project.site import open_site
 from memdeck.project.workspace import Workspace
 from memdeck.review import announcing
@@ -22,11 +21,11 @@ from memdeck.text.digest import digest
 _PATIENCE_SECONDS = 8
 _WAITING_PERSON_SECONDS = 3
 _SAME_EVENT_SECONDS = 15
-_CLOSED_AT_A_START = 3
+_CAUGHT_UP_AT_A_START = 3
 
 
 class HookDeck:
-    """Wraps a deck, and offers only `respond` and its `notice`."""
+    """Runs the stages for an agent's events. It offers only `respond` and its `notice`."""
 
     def __init__(
         self, agent: str, project: Path | str, memories: str | None = None, **options: str | None
@@ -35,7 +34,6 @@ class HookDeck:
         self._state = self._workspace.state
         self._caller = Caller(agent, agent)
         self._cap = registration(agent).hooks().cap
-        self._deck = deck_for(self._workspace, self._caller)
         self.notice = ""
         """A line for the person, to be shown with the context that `respond` last returned."""
 
@@ -52,6 +50,7 @@ class HookDeck:
 
     def _start(self, event: Event) -> str:
         from memdeck.lifecycle.initialize import initialize
+        from memdeck.lifecycle.resuming import resume
 
         workspace, caller, has_state = (
             self._workspace,
@@ -60,7 +59,7 @@ class HookDeck:
         )
         if has_state:
             with self._logging():
-                self._close_stopped(event)
+                self._catch_up(event)
         self._note_outside_changes()
         started = initialize(workspace, caller, event.session, cap=self._cap, save=False)
         # A server for all projects learns its project from the session.
@@ -76,19 +75,29 @@ class HookDeck:
                     return ""
                 with in_session(self._state, started.session, caller, "INITIALIZE") as session:
                     session.open, session.started = True, mark
+                    resume(session, started.opening.slice)
         if event.cause != "compact":  # That comes in the middle of the person's work.
             self.notice = announcing.for_the_person(started.waiting)
         return started.text
 
-    def _close_stopped(self, event: Event) -> None:
-        """Some agents never say that a chat has ended. Its summary is due when the next starts."""
-        sessions = all_sessions(self._state).values()
-        stopped = [s for s in sessions if s.open and s.stopped and s.id != event.session]
-        for session in reversed(stopped[:_CLOSED_AT_A_START]):
+    def _catch_up(self, event: Event) -> None:
+        """Summarise earlier chats that never reported their end, so that this one hears of them.
+
+        One that has stopped is closed too. Any other may be open in another window.
+        """
+        due = [
+            session
+            for session in all_sessions(self._state).values()
+            if session.open and (session.stopped or (session.slice and session.has_new_notes))
+        ]
+        due = [session for session in due if session.id != event.session]
+        for session in reversed(due[:_CAUGHT_UP_AT_A_START]):
+            from memdeck.lifecycle.checkpoint import continue_slice
             from memdeck.lifecycle.closing import close
 
-            self._deck.checkpoint(session.id, CHAT_PHASE, session=session.id)
-            close(self._workspace, self._caller, session.id, session.id)
+            continue_slice(self._workspace, self._caller, session.id)
+            if session.stopped:
+                close(self._workspace, self._caller, session.id)
 
     def _go_on(self, event: Event) -> str:
         event = event._replace(session=find_session(self._state, event.session, self._caller).id)
@@ -109,10 +118,10 @@ class HookDeck:
 
     def _prompt(self, event: Event) -> str:
         from memdeck.agents.transcripts import without_tags
-        from memdeck.lifecycle.prefetch import prefetch_for_prompt
+        from memdeck.lifecycle.prefetch import prefetch_for_message
 
         message = without_tags(event.prompt)
-        found = prefetch_for_prompt(
+        found = prefetch_for_message(
             self._workspace, self._caller, message, event.session, cap=self._cap
         )
         with self._logging():
@@ -157,7 +166,7 @@ class HookDeck:
         with self._logging():
             self._extract(event)
         if find_session(self._state, event.session, self._caller).at:
-            close(self._workspace, self._caller, event.session, event.session)
+            close(self._workspace, self._caller, event.session)
             Monitor(self._state).record(self._workspace.view)
 
     def _note_outside_changes(self) -> None:
@@ -171,10 +180,13 @@ class HookDeck:
             self._state.database.path.exists() or self._workspace.tree().of(TREE, Role.SESSION)
         ):
             return
-        self._deck.checkpoint(event.session, CHAT_PHASE, session=event.session)
+        from memdeck.lifecycle.checkpoint import continue_slice
+
+        continue_slice(self._workspace, self._caller, event.session)
         if compacting:
             with in_session(self._state, event.session, self._caller, None) as session:
-                session.prefetched = []  # Compaction drops them from the model's context.
+                # Compaction drops them from the model's context.
+                session.prefetched, session.hinted = [], []
 
     def _extract(self, event: Event, *, only_new: bool = False) -> None:
         from memdeck.lifecycle.extraction.extract import Extraction

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 
 from memdeck.agents.base import Agent, Doubt
 from memdeck.agents.load import Load, Meter
+from memdeck.agents.memories.slices import Slice, slices_in
 from memdeck.agents.registry import TREE
 from memdeck.base.errors import MemdeckError
 from memdeck.base.i18n import _
@@ -152,6 +153,10 @@ class Chats:
         from memdeck.lifecycle.overview import overview
 
         return overview(self._workspace, count=count)
+
+    def slices(self) -> list[Slice]:
+        """Return the slices with their phase and state: open ones first, and the newest first."""
+        return slices_in(self._workspace.view.snapshot)
 
     def relevant(self, words: Sequence[str]) -> list[Hit]:
         """Return the files that PREFETCH would choose, without their text."""

@@ -41,7 +41,8 @@ INSTRUCTIONS = """\
 memdeck keeps this person's memory across chats.
 - initialize: once at the start, unless a "memdeck session" line is already in your context. \
 Pass that session id to the other tools.
-- prefetch: when you start a piece of work, with its name and a few keywords.
+- prefetch: when you start a piece of work, with its name as slice and a few keywords. To go on \
+with an open slice, use the name that initialize gave.
 - sync: when you learn something, one short sentence at a time. Use kind=correction each time the \
 person corrects you, and progress or decision as the work moves.
 - checkpoint: when a phase of the work ends. Set close when the whole piece is finished.
@@ -82,7 +83,7 @@ class Tools:
         self._agent = agent
 
     def initialize(self, client: Client, session: str | None = None) -> Reply:
-        """Start a session: user memory, the names of repo files, and the last summary."""
+        """Start a session: user memory, the names of repo files, and the open slice's state."""
 
         def work(deck: AgentDeck) -> Reply:
             return report.initialized(deck.initialize(session=session))
@@ -96,11 +97,11 @@ class Tools:
         slice: str = "",  # noqa: A002
         session: str | None = None,
     ) -> Reply:
-        """Get at most five repo files that bear on a slice of work."""
+        """Start or take up a slice of work: get its state, and at most five repo files."""
         words = [keywords] if isinstance(keywords, str) else keywords
 
         def work(deck: AgentDeck) -> Reply:
-            return report.prefetched(deck.prefetch([slice, *words], session=session))
+            return report.prefetched(deck.prefetch(words, slice=slice, session=session))
 
         return self._run(work, client, session)
 
@@ -133,6 +134,7 @@ class Tools:
     ) -> Reply:
         """Summarise a phase. Start summary lines with done:, decided:, open: or next:.
 
+        An open item stays open until a decided: line repeats its words and gives the answer.
         metrics maps each skill used to its outcome. close says that the slice is finished.
         """
         outcomes = list(metrics.items()) if metrics else []

@@ -3,15 +3,13 @@
 import time
 from collections import defaultdict
 
-from memdeck.agents.memories.agent import family
-from memdeck.agents.memories.opening import opening
+from memdeck.agents.memories.slices import is_summary, slices_in
 from memdeck.agents.registry import TREE
 from memdeck.lifecycle import agent_log
 from memdeck.lifecycle.extraction.proposing import in_notes
 from memdeck.lifecycle.extraction.sightings import SIGHTINGS
 from memdeck.lifecycle.notes import session_of
 from memdeck.lifecycle.sessions import (
-    CHAT_PHASE,
     Caller,
     all_sessions,
     authors_of_files,
@@ -31,17 +29,18 @@ _FOLDED_AT_ONCE = 100
 _FOLDED_AT_LEAST = 10
 
 
-def close(workspace: Workspace, caller: Caller, name: str, slice_name: str) -> None:
+def close(workspace: Workspace, caller: Caller, name: str, slice_name: str = "") -> None:
+    """End a session, and log the summaries that it wrote."""
     with in_session(workspace.state, name, caller, None) as session:
         session.open = False
-        own = (
-            d
-            for d in workspace.tree().of(TREE, Role.SESSION)
-            if d.source.path.name in session.files
-        )
-        summaries = [d for d in own if d.source.path.name.startswith("summary-")]
+        summaries = [
+            document
+            for document in workspace.tree()
+            if is_summary(document) and document.source.path.name in session.files
+        ]
         text = mask("\n".join(d.text for d in sorted(summaries, key=lambda d: d.modified)))
         if text and digest(text) != session.logged:
+            slice_name = slice_name or session.slice or session.id
             row = {"session": session.id, "agent": session.agent, "slice": slice_name}
             agent_log.append(workspace, row | {"summary": text})
             session.logged = digest(text)
@@ -49,7 +48,7 @@ def close(workspace: Workspace, caller: Caller, name: str, slice_name: str) -> N
 
 
 def _fold_old_sessions(workspace: Workspace, caller: Caller) -> None:
-    """Their text is in the log, and their findings are in the state file, before any file goes."""
+    """Move old sessions' files into the log. Their text and findings are saved before they go."""
     with workspace.state.exclusive():
         if not (old := _old_sessions(workspace)):
             return
@@ -64,12 +63,20 @@ def _fold_old_sessions(workspace: Workspace, caller: Caller) -> None:
 
 
 def _old_sessions(workspace: Workspace) -> dict[str, list[Document]]:
+    """Return the files of the sessions that are due to be folded, by session."""
     tree, sessions = workspace.tree(), all_sessions(workspace.state)
-    authors = authors_of_files(sessions)
+    slices = slices_in(tree)
+    # A chat's own summary is named after it, which tells even once the session's record is gone.
+    authors = {file.source.path.name: s.name for s in slices if not s.is_named for file in s.files}
+    authors |= authors_of_files(sessions)
+    # A later chat needs every open slice that has a name or, failing those, the last summary.
+    needed = [s for s in slices if s.is_open and (s.is_named or s is slices[0])]
+    staying = {summary for each in needed for summary in each.summaries}
     files: dict[str, list[Document]] = defaultdict(list)
     for document in tree.of(TREE, Role.SESSION):
-        name = session_of(document) or authors.get(document.source.path.name) or _chat_of(document)
-        if name and document.raw is not None and not document.read_only:
+        name = session_of(document) or authors.get(document.source.path.name)
+        can_go = document.raw is not None and not document.read_only and document not in staying
+        if name and can_go:
             files[name].append(document)
 
     def last_active(name: str) -> float:
@@ -82,12 +89,4 @@ def _old_sessions(workspace: Workspace) -> dict[str, list[Document]]:
     older = list(filter(is_over, sorted(files, key=last_active)[:-_SESSIONS_KEPT]))
     if len(older) < _FOLDED_AT_LEAST:
         return {}
-    next_chats = opening(tree, None).summary
-    return {name: files[name] for name in older[:_FOLDED_AT_ONCE] if next_chats not in files[name]}
-
-
-def _chat_of(summary: Document) -> str | None:
-    """A hook names a summary after its session, which tells even once the record is gone."""
-    name, ending = family(summary.source), f"-{CHAT_PHASE}"
-    is_hooks = name.startswith("summary-") and name.endswith(ending)
-    return name.removeprefix("summary-").removesuffix(ending) if is_hooks else None
+    return {name: files[name] for name in older[:_FOLDED_AT_ONCE]}

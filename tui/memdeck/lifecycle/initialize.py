@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from memdeck.agents.hooks import Cap
 from memdeck.agents.memories.opening import Opening, opening
+from memdeck.lifecycle.resuming import resume
 from memdeck.lifecycle.sessions import Caller, in_session, new_id
 from memdeck.project.workspace import Workspace
 from memdeck.review import announcing
@@ -21,9 +22,11 @@ class Initialized(NamedTuple):
 def initialize(
     workspace: Workspace, caller: Caller, name: str | None, *, cap: Cap | None, save: bool
 ) -> Initialized:
-    start = opening(workspace.tree(), cap)
+    """Open a session. One that starts again, as after compaction, gets its own slice back."""
     with in_session(workspace.state, name or new_id(), caller, "INITIALIZE", save=save) as session:
+        start = opening(workspace.tree(), cap, session.slice or session.id)
         session.open = True
+        resume(session, start.slice)
     introduction = f'memdeck session: {session.id} (pass it as "session" to the memdeck tools)\n'
     waiting = len(Queue(workspace).waiting())
     text = start.text + introduction + announcing.for_the_model(waiting)

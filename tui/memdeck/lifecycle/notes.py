@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from memdeck.agents.memories.agent import DEVIATIONS, family
+from memdeck.agents.memories.agent import DEVIATIONS
+from memdeck.agents.parts import family
 from memdeck.agents.registry import TREE
 from memdeck.lifecycle.findings import Kind
 from memdeck.store.document import Document, Entry, Scope
@@ -13,6 +14,8 @@ from memdeck.text.digest import digest
 _SPELLINGS = {kind.value: kind for kind in Kind} | {
     "done": Kind.PROGRESS,
     "decided": Kind.DECISION,
+    "settled": Kind.DECISION,
+    "resolved": Kind.DECISION,
     "todo": Kind.NEXT,
     "坑": Kind.PITFALL,
     "能力": Kind.CAPABILITY,
@@ -23,6 +26,7 @@ _SPELLINGS = {kind.value: kind for kind in Kind} | {
     "已完成": Kind.PROGRESS,
     "决定": Kind.DECISION,
     "决策": Kind.DECISION,
+    "已解决": Kind.DECISION,
     "纠正": Kind.CORRECTION,
     "模式": Kind.PATTERN,
     "偏差": Kind.DEVIATION,
@@ -68,7 +72,7 @@ def kind_named(word: str) -> Kind | None:
 
 
 def session_of(document: Document) -> str | None:
-    """The chat that a session file belongs to, where its name or folder tells."""
+    """Return the session that a file belongs to, if its name or folder tells."""
     if document.source.agent != TREE:
         return document.source.path.parent.name
     prefix, _dash, rest = family(document.source).partition("-")
@@ -84,7 +88,7 @@ def notes_in(documents: Iterable[Document]) -> Iterator[tuple[Entry, Note]]:
 
 
 def note_files(documents: Iterable[Document]) -> list[Document]:
-    """Every agent's session files, less links out of the project and what CHECKPOINT derives."""
+    """Return the session files that hold notes, without CHECKPOINT's files and outside links."""
     return [
         document
         for document in documents

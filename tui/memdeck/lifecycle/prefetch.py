@@ -14,6 +14,7 @@ from memdeck.agents.registry import TREE
 from memdeck.base.errors import MemdeckError
 from memdeck.lifecycle.mentions import Mentions, mentions_in_folder
 from memdeck.lifecycle.relevance import Hit, by_keywords, by_message
+from memdeck.lifecycle.resuming import follow_message, name_slice
 from memdeck.lifecycle.sessions import Caller, Session, find_session, in_session
 from memdeck.project.workspace import Workspace
 from memdeck.store.document import Document, Role, Source
@@ -35,17 +36,26 @@ class Prefetched(NamedTuple):
 
 
 def prefetch(
-    workspace: Workspace, caller: Caller, words: Sequence[str], name: str | None, *, save: bool
+    workspace: Workspace,
+    caller: Caller,
+    words: Sequence[str],
+    name: str | None,
+    *,
+    slice_name: str = "",
+    save: bool,
 ) -> Prefetched:
-    """Return the whole files that match keywords."""
-    keywords = [word for phrase in words for word in phrase.split()]
+    """Return the whole files that match keywords, and the state of a slice that is taken up."""
+    state = ""
+    if any(map(str.isalnum, slice_name)):
+        state = name_slice(workspace, caller, name, slice_name, save=save)
+    keywords = [word for phrase in (slice_name, *words) for word in phrase.split()]
     hits = by_keywords(workspace.tree().of(TREE, Role.TOPIC), keywords)
     if save and (name or find_session(workspace.state, None, caller).at):
         _record(workspace, caller, name, hits)
-    return Prefetched(hits, _render(hits, None))
+    return Prefetched(hits, _joined(_render(hits, None), state))
 
 
-def prefetch_for_prompt(
+def prefetch_for_message(
     workspace: Workspace, caller: Caller, message: str, name: str, *, cap: Cap
 ) -> Prefetched:
     """Return what matches a person's message, leaving out what the session already has."""
@@ -57,13 +67,18 @@ def prefetch_for_prompt(
             folders, shelf.folder, scan.on(shelf), wanted, lambda source: scan[source].text
         )
 
-    hits = by_message(message[:_MESSAGE_CHARS], look_up, scan.__getitem__)
+    message = message[:_MESSAGE_CHARS]
+    hits = by_message(message, look_up, scan.__getitem__)
     if hits:
         hits = _new_to(find_session(workspace.state, name, caller), hits)
     if hits:
         with suppress(MemdeckError):  # Without the state file, a file may just come twice.
             hits = _record(workspace, caller, name, hits)
-    return Prefetched(hits, _render(hits, cap))
+    state = ""
+    with suppress(MemdeckError):  # Without the state file, the session keeps its slice.
+        state = follow_message(workspace, caller, name, message, cap)
+    cap = cap._replace(size=cap.size - cap.measure(state))
+    return Prefetched(hits, _joined(_render(hits, cap), state))
 
 
 # What a session has been given
@@ -89,6 +104,10 @@ def _key(hit: Hit) -> str:
 
 
 # The text
+
+
+def _joined(files: str, slice_state: str) -> str:
+    return "\n".join(part for part in (files, slice_state) if part)
 
 
 def _render(hits: list[Hit], cap: Cap | None) -> str:

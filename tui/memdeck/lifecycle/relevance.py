@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import NamedTuple
 
-from memdeck.agents.memories.agent import family
+from memdeck.agents.parts import family
 from memdeck.lifecycle.mentions import Mentions, mentions
 from memdeck.store.document import Document, Source
 from memdeck.text.display import visible
@@ -20,7 +20,7 @@ _GENERIC_NAMES = frozenset([*terms("notes general memory repo"), "笔记"])
 _K1, _B = 1.2, 0.75
 
 # These were chosen on real folders of notes, which `bench/prefetch.py` measures.
-_WEAK_SCORE, _STRONG_SCORE = 0.095, 0.25
+_WEAK_SCORE, _STRONG_SCORE = 0.11, 0.27
 _SHARE_OF_BEST_FOR_TEXT = 0.7
 _K1_FOR_A_MESSAGE = 6
 _MENTIONS_PER_NAME = 12
@@ -180,7 +180,7 @@ def _score(source: Source, found: Mentions, weights: Mapping[str, float]) -> flo
 def _term_scores(source: Source, found: Mentions, weights: Mapping[str, float]) -> dict[str, float]:
     name = _name_terms(source) & weights.keys()
     # Size counts only within limits, since a file of notes is often a few lines or a long list.
-    relative_size = min(max(found.size / _USUAL_FILE_CHARS, 0.5), 2)
+    relative_size = min(max(found.size / _USUAL_FILE_CHARS, 0.3), 2)
     scores = {}
     for term in name | found.lines.keys():
         frequency = _frequency(found.lines.get(term, ()), relative_size)

@@ -1,4 +1,4 @@
-"""What is counted for each chat, across processes."""
+"""Sessions: what memdeck keeps about each chat, so that every process sees the same."""
 
 import os
 import time
@@ -12,9 +12,9 @@ from memdeck.store.screening import screen
 from memdeck.store.state import PERSON, Records, State
 
 APPENDS = 10
+"""How often one session may append to one file."""
 FINDINGS = 3
-CHAT_PHASE = "chat"
-"""For a hook, the slice is the session, and this is its one phase."""
+"""How many findings EXTRACT waits for."""
 
 
 class Caller(NamedTuple):
@@ -29,7 +29,7 @@ class Caller(NamedTuple):
 
 
 class Session:
-    """Its attribute names are part of the state file's format."""
+    """The record of one chat. Its attribute names are part of the state file's format."""
 
     def __init__(self, name: str, stored: Mapping[str, object] | None = None) -> None:
         self.id = name
@@ -47,16 +47,27 @@ class Session:
         """The repo files of which it was given only the name and one line."""
         self.files: list[str] = []
         """The summaries and metrics that it wrote, whose names do not name it."""
+        self.slice = ""
+        """The slice that it last named or resumed."""
+        self.has_named_slice = False
+        """Whether it gave that name to a stage. Otherwise the slice is memdeck's guess."""
+        self.has_new_notes = False
         self.summarised: list[str] = []
+        """The keys of its notes that a checkpoint has taken."""
+        self.guessed: list[str] = []
+        """The keys of those that a hook took before the chat had named a slice."""
         self.last_prompt = ""
+        """A digest of the last message, if it held a finding."""
         self.logged = ""
+        """A digest of the summary that the agent log has."""
         self.transcript = ""
         self.transcript_read = 0
         self.stopped = False
-        """Whether the last that was heard of it is the end of a turn."""
+        """Whether its last event was the end of a turn."""
         self.started = ""
-        """What started it, while that is still the last event."""
-        vars(self).update(stored or {})
+        """The cause of its start, as long as no other event has followed."""
+        for attribute, value in (stored or {}).items():
+            setattr(self, attribute, value)
 
 
 _TYPES = {name: type(value) for name, value in vars(Session("")).items() if value is not None}
@@ -74,13 +85,13 @@ SESSIONS = Records("session", 500, _read_session)
 
 
 def all_sessions(state: State) -> dict[str, Session]:
-    """Newest first."""
+    """Return the sessions by their ids, newest first."""
     sessions = state.all(SESSIONS).values()
     return {session.id: session for session in sorted(sessions, key=lambda s: -s.at)}
 
 
 def find_session(state: State, name: str | None, caller: Caller) -> Session:
-    """The named session, else the latest open one, else a new one. Nothing is saved."""
+    """Return the named session, else the latest open one, else a new one. Nothing is saved."""
     if name:
         screen(name)
         session = state.get(SESSIONS, safe_name(name)) or Session(safe_name(name))
@@ -95,7 +106,7 @@ def find_session(state: State, name: str | None, caller: Caller) -> Session:
 def in_session(
     state: State, name: str | None, caller: Caller, stage: str | None, *, save: bool = True
 ) -> Iterator[Session]:
-    """A session to change, while every other memdeck process waits."""
+    """Yield a session to change, and then save it. Every other memdeck process waits."""
     if not save:
         yield find_session(state, name, caller)
         return
@@ -104,16 +115,20 @@ def in_session(
         session.stage, session.at = stage or session.stage, time.time()
         session.started, session.stopped = "", False
         yield session
-        state.put(SESSIONS, {session.id: vars(session)})
+        save_session(state, session)
+
+
+def save_session(state: State, session: Session) -> None:
+    state.put(SESSIONS, {session.id: vars(session)})
 
 
 def project_of(state: State, name: str) -> Path | None:
-    """The project in which a session was last active."""
-    homes = (
-        (state.of(known.path).get(SESSIONS, safe_name(name)), known.path)
-        for known in state.projects()
-    )
-    return max(((session.at, path) for session, path in homes if session), default=(0, None))[1]
+    """Return the project in which a session was last active."""
+    times = {}
+    for known in state.projects():
+        if session := state.of(known.path).get(SESSIONS, safe_name(name)):
+            times[known.path] = session.at
+    return max(times, key=times.__getitem__, default=None)
 
 
 def new_id() -> str:
@@ -121,5 +136,5 @@ def new_id() -> str:
 
 
 def authors_of_files(sessions: Mapping[str, Session]) -> dict[str, str]:
-    """By file name, the newest session that wrote to it."""
+    """Map each file's name to the newest session that wrote to it."""
     return {name: s.id for s in reversed([*sessions.values()]) for name in s.files}

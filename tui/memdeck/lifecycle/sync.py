@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from memdeck.agents.memories.agent import safe_name
 from memdeck.agents.memories.opening import USER_LINES
+from memdeck.agents.parts import existing_parts
 from memdeck.agents.registry import TREE
 from memdeck.base.i18n import _, later
 from memdeck.lifecycle import routing
@@ -121,7 +122,8 @@ class _Sync:
         return Synced("updated", old.source, self.session.id, old)
 
     def _to_session(self, target: Source, *, new: bool) -> Synced:
-        notes = notes_in(self.workspace.memories.parts(self.tree, target))
+        self.session.has_new_notes = True
+        notes = notes_in(existing_parts(self.tree, target))
         earlier = [(entry, note) for entry, note in notes if note.kind == self.note.kind]
         found, relation = best_match(self.note.text, earlier, lambda pair: pair[1].text)
         repeats = (Relation.SAME,) if new else (Relation.SAME, Relation.LESS, Relation.MORE)

@@ -180,7 +180,8 @@ def initialized(result: Initialized) -> Json:
         "text": result.text,
         "repo_files": [document.source.path.name for document in start.repo],
         "session_files": [document.source.path.name for document in start.unfinished],
-        "summary": str(start.summary.source.path) if start.summary else None,
+        "summary": str(start.slice.summaries[-1].source.path) if start.slice else None,
+        "slice": mask(start.slice.name) if start.slice and start.slice.is_named else None,
         "left_out": dict(start.left_out),
         "waiting": result.waiting,
     }

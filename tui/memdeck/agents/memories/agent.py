@@ -4,10 +4,8 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
-from itertools import count, takewhile
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -15,6 +13,14 @@ from memdeck.agents.base import Agent, Site
 from memdeck.agents.hooks import Cap
 from memdeck.agents.load import Fate, Load, Meter, Unit, all_of, count_left_out
 from memdeck.agents.memories.opening import USER_LINES, opening
+from memdeck.agents.parts import (
+    REPO_LINES,
+    SESSION_LINES,
+    first_part,
+    into_parts_with_room,
+    line_meters,
+)
+from memdeck.agents.parts import family as family
 from memdeck.agents.registry import REGISTRY, TREE
 from memdeck.base.errors import MemdeckError
 from memdeck.base.i18n import _
@@ -26,10 +32,8 @@ from memdeck.text.digest import digest
 if TYPE_CHECKING:
     from memdeck.store.plan import Intent
 
-REPO_LINES, SESSION_LINES = 500, 150
 DEVIATIONS = "skill-deviations"
 _NAME_BYTES = 100
-_PART = re.compile(r"-part\d+$")
 
 
 class Memories(Agent):
@@ -100,18 +104,7 @@ class Memories(Agent):
             document = snapshot[source]
             if document not in verdicts and source.role in reasons:
                 verdicts[document] = all_of(document, *reasons[source.role])
-            if source.line_limit and document.exists:
-                meter = Meter(
-                    self.name,
-                    source.name,
-                    used=document.line_count,
-                    limit=source.line_limit,
-                    unit=Unit.LINES,
-                    text=document.text,
-                    covers=[document],
-                    on_demand=True,
-                )
-                meters.append(meter)
+        meters += line_meters(snapshot.sources[self.name], snapshot.__getitem__)
         return Load(self.title, start.text, meters, verdicts, {})
 
     def has_memory(self, existing: Sequence[Source]) -> bool:
@@ -137,107 +130,28 @@ class Memories(Agent):
         """Return `topic.md`, `topic-notes.md` or another `topic-*.md`, or else a new file."""
         topic = safe_name(topic.removesuffix(".md"))
         wanted = topic.casefold()
-        names = {
-            family(d.source).casefold(): family(d.source)
-            for d in snapshot.of(self.name, Role.TOPIC)
-        }
-        longer = (name for name in names if name.startswith(f"{wanted}-") and name != DEVIATIONS)
+        files: dict[str, Source] = {}
+        for document in snapshot.of(self.name, Role.TOPIC):
+            files.setdefault(family(document.source).casefold(), first_part(document.source))
+        longer = (name for name in files if name.startswith(f"{wanted}-") and name != DEVIATIONS)
         for name in (wanted, f"{wanted}-notes", *longer):
-            if name in names:
-                return self.repo.source(f"{names[name]}.md")
+            if name in files:
+                return files[name]
         return self.repo.source(f"{topic.removesuffix('-notes')}-notes.md")
 
     def follow_up(
         self, current: Callable[[Source], Document], intents: Sequence[Intent]
     ) -> Sequence[Intent]:
-        """Send what is added to a full repo or session file to the part that continues it."""
-        from memdeck.store.plan import Add, Move, MoveSection
-
-        chooser = _PartChooser(self, current)
-
-        def placed(intent: Intent) -> Intent:
-            match intent:
-                case Add(target=target, text=text):
-                    return intent._replace(target=chooser.for_entry(target, text, None))
-                case Move(entry=entry, target=target) if target != entry.source:
-                    return intent._replace(
-                        target=chooser.for_entry(target, entry.text, entry.source)
-                    )
-                case MoveSection(section=section, target=target) if target != section.source:
-                    return intent._replace(target=chooser.with_room(target, section.text))
-            return intent
-
-        return list(map(placed, intents))
-
-    def parts(self, snapshot: Snapshot, source: Source) -> list[Document]:
-        """Return the existing parts of one file, in order."""
-        alike = [
-            d for d in snapshot.of(self.name, source.role) if family(d.source) == family(source)
-        ]
-        return sorted(alike, key=lambda d: (len(d.source.path.name), d.source.path.name))
-
-    def continuations(self, source: Source) -> Iterator[Source]:
-        """Yield a file, and then without end the parts that could follow it."""
-        shelf = self.repo if source.role is Role.TOPIC else self.session
-        yield source
-        yield from (shelf.source(f"{family(source)}-part{number}.md") for number in count(2))
+        return into_parts_with_room(self.name, current, intents)
 
     def _shelf(self, folder: Path, scope: Scope, role: Role, **traits: Any) -> Shelf:
         return Shelf(folder, partial(self.source, scope=scope, role=role, **traits))
-
-
-class _PartChooser:
-    """Chooses the part of a file that each addition of one plan goes to."""
-
-    def __init__(self, tree: Memories, current: Callable[[Source], Document]) -> None:
-        self._tree, self._current = tree, current
-        self._added_lines: Counter[Source] = Counter()
-        self._existing: dict[Source, list[Document]] = {}
-        self._last_chosen: dict[Source, Source] = {}
-
-    def for_entry(self, target: Source, text: str, origin: Source | None) -> Source:
-        """Return the part that has the entry already, other than `origin`, or one with room."""
-        if not self._has_parts(target):
-            return target
-        if target not in self._existing:
-            documents = map(self._current, self._tree.continuations(target))
-            self._existing[target] = list(takewhile(lambda part: part.raw is not None, documents))
-        text = target.format.clean(text)
-        for part in self._existing[target]:
-            if part.source != origin and part.find(text):
-                return part.source
-        return self.with_room(target, text)
-
-    def with_room(self, target: Source, text: str) -> Source:
-        """Return a part that has room for a text, and count that room as taken."""
-        if not self._has_parts(target):
-            return target
-        lines = text.count("\n") + 1
-        # An addition mostly fits the same part as the one before, which saves the search.
-        part = self._last_chosen.get(target)
-        if not part or not self._fits(part, lines):
-            part = next(p for p in self._tree.continuations(target) if self._fits(p, lines))
-        self._last_chosen[target] = part
-        self._added_lines[part] += lines
-        return part
-
-    def _has_parts(self, target: Source) -> bool:
-        return target.agent == self._tree.name and target.line_limit > 0
-
-    def _fits(self, part: Source, lines: int) -> bool:
-        used = self._current(part).line_count + self._added_lines[part]
-        return not used or used + lines <= part.line_limit
 
 
 def _tightest_cap(connected: Sequence[str]) -> Cap | None:
     """Return the smallest cap among the agents whose hooks send this tree."""
     caps = (REGISTRY[name].hooks().cap for name in connected)
     return min(caps, key=lambda cap: cap.chinese_chars, default=None)
-
-
-def family(source: Source) -> str:
-    """Return a file's name without `.md` and without its part number."""
-    return _PART.sub("", source.path.stem)
 
 
 def safe_name(name: str) -> str:
