@@ -214,6 +214,8 @@ def test_a_change_is_reverted_only_once(box):
 
 def test_undo_steps_over_a_change_made_in_another_tree(box):
     box.run("remember", "a")
+    # A file that the change had created could be taken away whole, from any tree.
+    box.write(box.root / "repo/general-notes.md", "- there before\n")
     box.run("--memories", box.root, "remember", "--agent", "memories", "b")
     box.run("undo", code=1)
     box.run("undo")
