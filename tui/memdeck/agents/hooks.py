@@ -93,13 +93,15 @@ class Hooks:
             "" if cause in ("startup", "new") else cause,
         )
 
-    def render(self, event: Event, context: str, notice: str = "") -> str:
-        """Return what a hook prints to add `context` to the chat, and show the person `notice`."""
-        if notice and self.shows_notices:
-            output = self.output(event, wrapped(context))
-            return json.dumps(output | {"systemMessage": notice})
-        request = _PASS_IT_ON if notice else ""
-        return json.dumps(self.output(event, wrapped(context + request)))
+    def render(self, event: Event, context: str) -> str:
+        """Return what a hook prints for the agent to add `context` to the chat."""
+        return json.dumps(self.output(event, wrapped(context)))
+
+    def render_with_notice(self, event: Event, context: str, notice: str) -> str:
+        """Return what a hook prints to add `context`, and to tell the person of proposals."""
+        if not self.shows_notices:
+            return self.render(event, context + _PASS_IT_ON)
+        return json.dumps(self.output(event, wrapped(context)) | {"systemMessage": notice})
 
     def output(self, event: Event, context: str) -> dict[str, Any]:
         return {"hookSpecificOutput": {"hookEventName": event.name, "additionalContext": context}}

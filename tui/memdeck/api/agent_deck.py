@@ -92,8 +92,19 @@ class AgentDeck:
         topic: str | None = None,
         session: str | None = None,
         new: bool = False,
+        update: bool = False,
+        replaces: str | None = None,
     ) -> Synced:
-        return self._deck.sync(kind, text, topic=topic, session=session, new=new)
+        """Record a finding. `replaces` is the id of the entry that it updates."""
+        old = None
+        if replaces:
+            named = (e for e in self.reachable() if replaces in (e.id, e.id_in(e.source.path)))
+            old = next(named, None)
+            if old is None:
+                raise MemdeckError("No entry has that id. The memory tool lists them.")
+        return self._deck.sync(
+            kind, text, topic=topic, session=session, new=new, update=update, replace=old
+        )
 
     def checkpoint(
         self,

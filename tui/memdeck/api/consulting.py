@@ -15,6 +15,7 @@ from memdeck.store.plan import Edit, Move, Remove
 from memdeck.store.settings import load_settings
 
 if TYPE_CHECKING:
+    from memdeck.agents.transcripts import Chat
     from memdeck.checks.tidy import Operation
     from memdeck.lifecycle.extraction.batches import Item
     from memdeck.lifecycle.extraction.extract import Extracted
@@ -38,7 +39,7 @@ class Model:
         return Route.of(load_settings(self._workspace.site.settings.path, registry.options()))
 
     def prepare_extract(
-        self, transcripts: Sequence[Path] = (), session: str | None = None
+        self, transcripts: Sequence[Chat | Path] = (), session: str | None = None
     ) -> Consultation[Item]:
         """Prepare EXTRACT's requests, for these chats or else the recent ones."""
         from memdeck.lifecycle.extraction.batches import consultation

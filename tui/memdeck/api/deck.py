@@ -239,11 +239,15 @@ class Deck:
         topic: str | None = None,
         session: str | None = None,
         new: bool = False,
+        update: bool = False,
         replace: Entry | None = None,
         allow_secret: bool = False,
         dry_run: bool = False,
     ) -> Synced:
-        """Record a finding. `new` keeps it beside a similar entry; `replace` overwrites one."""
+        """Record a finding. `new` keeps it beside a similar entry; `replace` overwrites one.
+
+        `update` proposes it in place of the closest entry.
+        """
         from memdeck.lifecycle.sync import sync
 
         return sync(
@@ -252,6 +256,7 @@ class Deck:
             Finding(kind, text, topic=topic),
             session,
             new=new,
+            update=update,
             replaces=replace,
             allow_secret=allow_secret,
             dry_run=dry_run,

@@ -9,6 +9,7 @@ from pathlib import Path
 from memdeck.agents.hooks import Event, EventKind
 from memdeck.agents.registry import TREE, registration
 from memdeck.base.errors import MemdeckError
+from memdeck.base.i18n import use_language
 from memdeck.lifecycle.sessions import Caller, all_sessions, find_session, in_session
 from memdeck.project.site import open_site
 from memdeck.project.workspace import Workspace
@@ -77,7 +78,7 @@ class HookDeck:
                     session.open, session.started = True, mark
                     resume(session, started.opening.slice)
         if event.cause != "compact":  # That comes in the middle of the person's work.
-            self.notice = announcing.for_the_person(started.waiting)
+            self._announce(started.waiting)
         return started.text
 
     def _catch_up(self, event: Event) -> None:
@@ -153,8 +154,13 @@ class HookDeck:
         with self._logging():
             self._end(event)
         waiting = 0 if is_repeat else len(Queue(self._workspace).waiting())
-        self.notice = announcing.for_the_person(waiting)
+        self._announce(waiting)
         return announcing.for_the_model(waiting)
+
+    def _announce(self, waiting: int) -> None:
+        if waiting:
+            use_language(self._workspace.site.settings.language)  # Nothing else is translated.
+            self.notice = announcing.for_the_person(waiting)
 
     def _end(self, event: Event) -> None:
         from memdeck.lifecycle.closing import close

@@ -5,7 +5,9 @@ What the first frame does not need is imported where it is used.
 
 from __future__ import annotations
 
+import time
 from collections.abc import Callable, Sequence
+from datetime import timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -140,6 +142,11 @@ class Chats:
         """Return the newest chats. `connected` includes those that hooks already read."""
         left_out = () if connected else self._workspace.view.connected
         return self._workspace.chats().recent(most, without_agents=left_out)
+
+    def of_last_days(self, days: int) -> list[Chat]:
+        """Return every agent's chats that were written to in the last days, newest first."""
+        since = time.time() - timedelta(days).total_seconds()
+        return [chat for chat in self._workspace.chats().own() if chat.modified >= since]
 
     def sent(self, agent: str | None = None) -> Comparison:
         """Compare what an agent's latest chat was sent with what it would be sent now."""

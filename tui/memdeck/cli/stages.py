@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from memdeck.base.errors import MemdeckError
 from memdeck.base.i18n import _
 from memdeck.cli.context import Invocation, pass_invocation
 from memdeck.cli.output import (
@@ -28,9 +29,11 @@ from memdeck.present import report
 from memdeck.present.proposals import proposal_heading
 
 if TYPE_CHECKING:
+    from memdeck.agents.transcripts import Chat
     from memdeck.review.proposals import Proposal
 
 _RECENT_CHATS = 5
+_MOST_DAYS = 3650
 
 
 @click.command(help=_("INITIALIZE: open a session, and print what it starts with."))
@@ -68,6 +71,7 @@ def prefetch(
 @click.option("--kind", required=True, type=click.Choice(KINDS), help=_("Decides where it goes."))
 @click.option("--topic", help=_("Names the repo file."))
 @click.option("--new", is_flag=True, help=_("Keep it beside a similar entry."))
+@click.option("--update", is_flag=True, help=_("Propose it in place of the closest entry."))
 @click.option("--replace", metavar="ID", help=_("Put it in this entry's place."))
 @session_option
 @secret_option
@@ -79,6 +83,7 @@ def sync(
     kind: str,
     topic: str | None,
     new: bool,
+    update: bool,
     replace: str | None,
     session: str | None,
     allow_secret: bool,
@@ -93,6 +98,7 @@ def sync(
         topic=topic,
         session=session,
         new=new,
+        update=update,
         replace=deck.entry(replace) if replace else None,
         allow_secret=allow_secret,
         dry_run=dry_run,
@@ -101,7 +107,7 @@ def sync(
         show_json(report.synced(result))
         return
     say(result.message)
-    if result.proposal and result.entry:
+    if result.proposal and result.entry and not update:
         say(_("Answer with --new, or with --replace {id}.", id=result.entry.id), "dim")
     _note_dry_run(dry_run)
 
@@ -172,6 +178,12 @@ def _skill_and_outcome(metric: str) -> tuple[str, str]:
     type=click.Path(path_type=Path, readable=False),
     help=_("Read this transcript."),
 )
+@click.option(
+    "--days",
+    metavar="N",
+    type=click.IntRange(1, _MOST_DAYS),
+    help=_("Read the chats of the last N days."),
+)
 @click.option("--force", is_flag=True, help=_("Go ahead with fewer than three findings."))
 @click.option(
     "--model",
@@ -185,24 +197,31 @@ def extract(
     invocation: Invocation,
     session: str | None,
     transcripts: Sequence[Path],
+    days: int | None,
     force: bool,
     with_model: bool,
     dry_run: bool,
     as_json: bool,
 ) -> None:
     deck = invocation.deck
+    chats: Sequence[Chat | Path] = transcripts
+    if days:
+        if session or transcripts:
+            raise click.UsageError(_("--days does not go with --session or --transcript."))
+        chats = deck.chats.of_last_days(days)[::-1]
+        if not chats:
+            raise MemdeckError(_("This project has no chat in that time."))
     if with_model:
-        consultation = deck.model.prepare_extract(transcripts, session)
+        consultation = deck.model.prepare_extract(chats, session)
         if dry_run:
             invocation.show_requests(consultation, as_json=as_json)
             return
         invocation.announce(consultation, as_json=as_json)
         result = deck.model.extract(consultation, session=session, force=force)
     else:
-        recent = [] if session or transcripts else deck.chats.recent(_RECENT_CHATS)[::-1]
-        result = deck.extract(
-            session=session, transcripts=transcripts or recent, force=force, dry_run=dry_run
-        )
+        if not (session or chats):
+            chats = deck.chats.recent(_RECENT_CHATS)[::-1]
+        result = deck.extract(session=session, transcripts=chats, force=force, dry_run=dry_run)
     if as_json:
         show_json(report.extracted(result))
         return
@@ -210,7 +229,7 @@ def extract(
     if result.findings and not result.proposals:
         say(_("To propose them anyway, pass --force."), "dim")
     _list(invocation, result.proposals)
-    if not with_model and (transcripts or recent):
+    if not with_model and chats:
         say(
             _("Without a model, only what was said outright or again is found. See --model."), "dim"
         )

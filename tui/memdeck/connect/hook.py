@@ -34,4 +34,6 @@ def respond(agent: str, raw: bytes, options: Mapping[str, str]) -> str:
     arguments = {"project": event.folder or ".", **options}  # `--project` overrides the event.
     deck = HookDeck(agent, **arguments)
     context = deck.respond(event)
-    return hooks.render(event, context, deck.notice) if context else ""
+    if deck.notice:
+        return hooks.render_with_notice(event, context, deck.notice)
+    return hooks.render(event, context) if context else ""

@@ -113,11 +113,19 @@ class Tools:
         topic: str | None = None,
         session: str | None = None,
         new: bool = False,
+        update: bool = False,
+        replaces: str | None = None,
     ) -> Reply:
-        """Record one finding. If it is held as similar to an entry but is not, resend it as new."""
+        """Record one finding. If it is held as similar to an entry but is not, resend it as new.
+
+        If it corrects something remembered, set update, or give that entry's id as replaces.
+        """
 
         def work(deck: AgentDeck) -> Reply:
-            return report.synced(deck.sync(kind, text, topic=topic, session=session, new=new))
+            done = deck.sync(
+                kind, text, topic=topic, session=session, new=new, update=update, replaces=replaces
+            )
+            return report.synced(done)
 
         is_about_person = kind in ("preference", "debugging")
         return self._run(work, client, session, needs_project=not is_about_person)

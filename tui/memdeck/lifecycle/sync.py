@@ -1,5 +1,7 @@
 """SYNC: something was found."""
 
+import time
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -7,26 +9,32 @@ from memdeck.agents.memories.agent import safe_name
 from memdeck.agents.memories.opening import USER_LINES
 from memdeck.agents.parts import existing_parts
 from memdeck.agents.registry import TREE
+from memdeck.base.errors import MemdeckError
 from memdeck.base.i18n import _, later
 from memdeck.lifecycle import routing
 from memdeck.lifecycle.findings import Finding, Kind, require_kind
 from memdeck.lifecycle.notes import Note, notes_in
 from memdeck.lifecycle.sessions import APPENDS, Caller, Session, in_session
 from memdeck.project.workspace import Workspace
-from memdeck.review.proposals import Decision, Proposal, propose
+from memdeck.review.proposals import Decision, Proposal, Quote, propose
 from memdeck.review.queue import Queue
 from memdeck.store.document import Entry, Role, Scope, Source
 from memdeck.store.markdown import MARKDOWN
 from memdeck.store.plan import Action, Add, Edit, Intent, Plan
-from memdeck.store.screening import screen
+from memdeck.store.screening import screen, without_secrets
 from memdeck.store.snapshot import Snapshot
 from memdeck.text.secrets import mask
 from memdeck.text.similarity import Relation, best_match
+from memdeck.text.similarity.relation import overlap
+from memdeck.text.terms import terms
 
 SIMILAR = later("It resembles an entry that is already there.")
+UPDATE = later("It was sent as an update of an entry.")
 TOO_MANY = later("This session has appended to that file 10 times.")
 FULL = later("User memory is full at 200 lines. Trim it, then accept this.")
 REVIEW_ALL = later("The setting review_all holds every write for review.")
+
+_LEAST_OVERLAP_OF_AN_UPDATE = 0.25
 
 
 class Synced(NamedTuple):
@@ -53,6 +61,8 @@ class Synced(NamedTuple):
         held = _("Held for review: {why}", why=_(self.proposal.why))
         if self.entry is None:
             return held
+        if self.proposal.why == UPDATE:
+            return f"{held} [{self.entry.id}] “{old}”"
         advice = _("Send it again as new to keep both.")
         return f"{held} [{self.entry.id}] “{old}” {advice}"
 
@@ -64,10 +74,18 @@ def sync(
     name: str | None,
     *,
     new: bool = False,
+    update: bool = False,
     replaces: Entry | None = None,
     allow_secret: bool = False,
     dry_run: bool = False,
 ) -> Synced:
+    """Record a finding, and say what became of it.
+
+    `new` keeps it beside a similar entry. `replaces` names the entry that it corrects, and
+    `update` says that it corrects one, which is then looked for.
+    """
+    if new and update:
+        raise MemdeckError(_("A finding is either new or an update."))
     kind, topic = require_kind(finding.kind), finding.topic
     screen(finding.text, allow_secret=allow_secret)
     screen(topic or "")
@@ -75,7 +93,9 @@ def sync(
     with in_session(workspace.state, name, caller, "SYNC", save=not dry_run) as session:
         session.open = True
         step = _Sync(workspace, workspace.tree(), caller, session, note, allow_secret, dry_run)
-        return step.replace(replaces) if replaces else step.run(new=new)
+        if replaces:
+            return step.replace(replaces)
+        return step.propose_update() if update else step.run(new=new)
 
 
 @dataclass
@@ -110,7 +130,26 @@ class _Sync:
         return self._append(target, self.note.text)
 
     def replace(self, old: Entry) -> Synced:
-        return self._update(old, self._as_written(old.source))
+        """Overwrite an entry. Outside the session tier, an agent may only propose that."""
+        if self.caller.is_person or old.source.scope is Scope.SESSION:
+            return self._update(old, self._as_written(old.source))
+        return self._hold(old.source, UPDATE, old)
+
+    def propose_update(self) -> Synced:
+        """Propose to replace the closest entry. If none is close, record the finding as usual."""
+        view = self.workspace.refresh()
+        lasting = view.snapshot.lasting(TREE) + view.snapshot.lasting(
+            self.caller.agent or view.default
+        )
+        documents = {view.snapshot[entry.source] for entry in lasting}
+        # The reply quotes the entry, so one that holds part of a secret is left out.
+        safe = {entry for d in documents if not d.outside for entry in without_secrets(d)}
+        entries = [entry for entry in lasting if entry in safe]
+        old, relation = best_match(self.note.text, entries, lambda entry: entry.text)
+        if old and relation is Relation.SAME:
+            return Synced("known", old.source, self.session.id, old)
+        old = old or _closest(self.note.text, entries)
+        return self._hold(old.source, UPDATE, old) if old else self.run(new=False)
 
     def _as_written(self, target: Source) -> str:
         """Only session notes name their kind."""
@@ -156,7 +195,7 @@ class _Sync:
         proposal = propose(
             note.kind or "",
             [Edit(old, text) if old else Add(target, text)],
-            evidence=[note.text, *([old.text] if old else [])],
+            evidence=[Quote(note.text, time.time()), *([old.text] if old else [])],
             why=why,
             session=self.session.id,
         )
@@ -186,3 +225,11 @@ class _Sync:
                 [p.id for p in queue.waiting() if p.found == self.note.text], Decision.ACCEPTED
             )
         return source
+
+
+def _closest(text: str, entries: Sequence[Entry]) -> Entry | None:
+    """Return the entry that shares most words with a text, unless it shares too few."""
+    ours = frozenset(terms(text))
+    scores = {entry: overlap(ours, set(terms(entry.text))) for entry in entries}
+    best = max(scores, key=scores.__getitem__, default=None)
+    return best if best and scores[best] >= _LEAST_OVERLAP_OF_AN_UPDATE else None

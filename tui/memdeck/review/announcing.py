@@ -12,9 +12,7 @@ def for_the_model(waiting: int) -> str:
 
 
 def for_the_person(waiting: int) -> str:
-    """Return the line in the person's language, or "" if none waits."""
-    if not waiting:
-        return ""
+    """Return the line in the person's language."""
     return ngettext(
         "{n} proposal waits for your review. Run: memdeck review",
         "{n} proposals wait for your review. Run: memdeck review",
