@@ -39,12 +39,12 @@ class HookDeck:
         """A line for the person, to be shown with the context that `respond` last returned."""
 
     def respond(self, event: Event) -> str:
-        """The context to add to the chat, if any."""
+        """Return the context to add to the chat, if any."""
         self.notice = ""
         is_awaited = event.kind in (EventKind.START, EventKind.PROMPT)
         patience = _WAITING_PERSON_SECONDS if is_awaited else _PATIENCE_SECONDS
         self._state.database.deadline = time.monotonic() + patience
-        context = self._start(event) if event.kind is EventKind.START else self._go_on(event)
+        context = self._start(event) if event.kind is EventKind.START else self._during_chat(event)
         for notice in self._state.database.notices:
             log_failure(self._caller.actor, MemdeckError(notice))
         return context
@@ -53,15 +53,12 @@ class HookDeck:
         from memdeck.lifecycle.initialize import initialize
         from memdeck.lifecycle.resuming import resume
 
-        workspace, caller, has_state = (
-            self._workspace,
-            self._caller,
-            self._state.database.path.exists(),
-        )
+        workspace, caller = self._workspace, self._caller
+        has_state = self._state.database.path.exists()
         if has_state:
-            with self._logging():
+            with self._logging_failure():
                 self._catch_up(event)
-        self._note_outside_changes()
+        self._record_outside_changes()
         started = initialize(workspace, caller, event.session, cap=self._cap, save=False)
         # A server for all projects learns its project from the session.
         if (
@@ -69,7 +66,7 @@ class HookDeck:
             or started.opening.text
             or workspace.agent(caller.actor).is_connected(user=True)
         ):
-            with self._logging(), self._state.exclusive():
+            with self._logging_failure(), self._state.exclusive():
                 last = find_session(self._state, started.session, caller)
                 mark = event.cause or "new"
                 if last.started == mark and time.time() - last.at < _SAME_EVENT_SECONDS:
@@ -100,7 +97,7 @@ class HookDeck:
             if session.stopped:
                 close(self._workspace, self._caller, session.id)
 
-    def _go_on(self, event: Event) -> str:
+    def _during_chat(self, event: Event) -> str:
         event = event._replace(session=find_session(self._state, event.session, self._caller).id)
         match event.kind:
             case EventKind.PROMPT:
@@ -110,7 +107,7 @@ class HookDeck:
             case EventKind.END:
                 self._end(event)
             case EventKind.STOP:
-                self._note_outside_changes()
+                self._record_outside_changes()
                 self._extract(event, only_new=True)
                 if find_session(self._state, event.session, self._caller).at:
                     with in_session(self._state, event.session, self._caller, None) as session:
@@ -125,7 +122,7 @@ class HookDeck:
         found = prefetch_for_message(
             self._workspace, self._caller, message, event.session, cap=self._cap
         )
-        with self._logging():
+        with self._logging_failure():
             return found.text + self._listen(event, message)
         return found.text
 
@@ -151,7 +148,7 @@ class HookDeck:
 
         last = find_session(self._state, event.session, self._caller)
         is_repeat = not last.open and time.time() - last.at < _SAME_EVENT_SECONDS
-        with self._logging():
+        with self._logging_failure():
             self._end(event)
         waiting = 0 if is_repeat else len(Queue(self._workspace).waiting())
         self._announce(waiting)
@@ -166,19 +163,19 @@ class HookDeck:
         from memdeck.lifecycle.closing import close
         from memdeck.project.monitor import Monitor
 
-        self._note_outside_changes()
-        with self._logging():
+        self._record_outside_changes()
+        with self._logging_failure():
             self._checkpoint(event)
-        with self._logging():
+        with self._logging_failure():
             self._extract(event)
         if find_session(self._state, event.session, self._caller).at:
             close(self._workspace, self._caller, event.session)
             Monitor(self._state).record(self._workspace.view)
 
-    def _note_outside_changes(self) -> None:
+    def _record_outside_changes(self) -> None:
         from memdeck.project.outside import record_changes
 
-        with self._logging():
+        with self._logging_failure():
             record_changes(self._workspace)
 
     def _checkpoint(self, event: Event, *, compacting: bool = False) -> None:
@@ -203,8 +200,8 @@ class HookDeck:
         run.conclude()
 
     @contextmanager
-    def _logging(self) -> Iterator[None]:
-        """One step's failure must cost the chat neither its memory nor the steps after it."""
+    def _logging_failure(self) -> Iterator[None]:
+        """Log a step's failure, so that the chat still gets its memory and the later steps."""
         try:
             yield
         except MemdeckError as error:
@@ -212,7 +209,7 @@ class HookDeck:
 
 
 def log_failure(who: str, error: BaseException) -> None:
-    """For `check` to show, since a hook must never fail aloud."""
+    """Log a failure for `check` to show, since a hook must not disturb the chat."""
     with suppress(Exception):
         from memdeck.project import hooklog
 

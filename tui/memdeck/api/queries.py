@@ -17,7 +17,7 @@ from memdeck.agents.memories.slices import Slice, slices_in
 from memdeck.agents.registry import TREE
 from memdeck.base.errors import MemdeckError
 from memdeck.base.i18n import _
-from memdeck.project import nearby, outside, survey, targets
+from memdeck.project import outside, survey, targets
 from memdeck.project.monitor import Monitor
 from memdeck.project.view import View
 from memdeck.project.workspace import Workspace
@@ -242,7 +242,7 @@ class Projects:
         return site._replace(project=site.home).short(project)
 
     def parent_with_memory(self) -> Path | None:
-        return nearby.parent_with_memory(self._workspace)
+        return survey.parent_with_memory(self._workspace)
 
     def former_folder(self) -> Path | None:
         """Return where this project seems to have been before it was renamed."""
