@@ -43,5 +43,5 @@ def test_importing_the_hook_loads_no_group_and_nothing_that_writes():
     code = "import sys, memdeck.connect.hook; print(*sys.modules)"
     run = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
     loaded = set(run.stdout.split())
-    assert "memdeck.api.deck" in loaded
+    assert "memdeck.api.hook_deck" in loaded
     assert loaded.isdisjoint({"memdeck.api.queries", "memdeck.api.changes", "memdeck.store.commit"})

@@ -1,1 +1,1 @@
-"""`Deck` and its groups, and the narrower decks that wrap it for hooks and MCP."""
+"""`Deck` and its groups, and the narrower decks for hooks and MCP."""

@@ -1,7 +1,7 @@
-"""`Deck`: one project's memory. The screen, the commands, hooks and MCP all go through it.
+"""`Deck`: one project's memory. The screen, the commands and MCP all go through it.
 
 Its methods are those in docs/api.md, and whatever else a front end needs is in a group such as
-`deck.review`. A hook opens a deck on every prompt, so each group and stage is imported on use.
+`deck.review`. Each group and stage is imported on first use, to keep start-up short.
 """
 
 from __future__ import annotations
@@ -382,7 +382,7 @@ class Deck:
 
 
 def deck_for(workspace: Workspace, caller: Caller) -> Deck:
-    """Return a deck over an open workspace, for `AgentDeck` and `HookDeck` to wrap."""
+    """Return a deck over an open workspace, for `AgentDeck` to wrap."""
     deck = Deck.__new__(Deck)
     deck._workspace, deck._caller = workspace, caller  # noqa: SLF001 - Deck's second constructor
     return deck
