@@ -14,8 +14,9 @@ INTRODUCTION = """\
 
 `?` shows these on the screen. The action names are for the `[keys]` table in the
 [settings](settings.md). Ctrl+Q quits from anywhere, and Esc stops work that is taking long.
-A click selects, a double click edits, and the
-wheel moves. In review, checks and history, PgUp and PgDn scroll the right-hand side.
+A click selects a row, folds it by its arrow, jumps from an outline, or presses a key that is
+shown. A double click edits, and the wheel moves. In review, checks and history, PgUp and PgDn
+scroll the right-hand side.
 
 While you type, Enter saves, Esc cancels, and Ctrl+J starts a new line where the file allows one.
 What you change in `$EDITOR` counts as another program's write, so undo does not cover it.
@@ -33,7 +34,7 @@ def page() -> str:
     lines += ["## Signs", "", "| Sign | Meaning |", "|---|---|"]
     lines += [f"| {sign} | `{fate}`: {MEANINGS[fate]} |" for fate, (sign, *_) in FATES.items()]
     lines += [f"| {sign} | {meaning} |" for sign, meaning in SIGNS.items()]
-    lines += ["| `88  20t` | An entry's characters and, in a wide pane, its tokens. |", ""]
+    lines.append("")
     return "\n".join(lines)
 
 

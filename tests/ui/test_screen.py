@@ -26,14 +26,10 @@ async def test_four_panes_and_four_agents_fit_80_by_24(box, memory):
     box.write(box.claude / "memory/MEMORY.md", "- claude fact\n")
     async with opened(box.deck(), (80, 24)) as screen:
         lines = screen.text.split("\n")
-        assert all(
-            name in "".join(lines[:5]) for name in ("AtomCode", "Claude", "Copilot", "Hermes")
-        )
-        assert "1 Global" in lines[5]
-        assert all(
-            name in screen.text
-            for name in ("2 Project", "3 Repo", "4 Session", "Press a to", "? Help")
-        )
+        meters = "".join(lines[:4])
+        assert all(name in meters for name in ("AtomCode", "Claude", "Copilot", "Hermes"))
+        assert "1 Global" in lines[4]
+        assert all(name in screen.text for name in ("2 Project", "3 Repo", "4 Session", "? Help"))
         await screen.pilot.resize_terminal(60, 20)
         await screen.press("2")
         assert "2 Project" in screen.text
@@ -43,17 +39,18 @@ async def test_four_panes_and_four_agents_fit_80_by_24(box, memory):
 async def test_an_entry_shows_its_fate_and_the_reason(box):
     box.write(box.memory, filler(33))
     async with opened(box.deck()) as screen:
-        assert screen.cursor.startswith("✕ entry 000")
-        assert "Left out: 103 chars do not fit the 37 that remain" in screen.text
+        assert "✕ entry 000" in screen.cursor
+        assert "Left out by AtomCode: 103 chars do not fit the 37 that remain" in screen.text
         await screen.press("v", "G")
         assert "Not received, or not whole: 1" in screen.text
 
 
-async def test_a_long_chinese_entry_is_shown_whole_in_the_strip_and_when_zoomed(box):
+async def test_a_long_chinese_entry_is_shown_whole_in_the_details_and_when_zoomed(box):
     box.write(box.memory, bullets("长" * 299 + "终", "宽" * 99 + "尾"))
     async with opened(box.deck(), (80, 24)) as screen:
+        await screen.press("i")
         assert "终" in screen.text
-        await screen.press("z")
+        await screen.press("escape", "z")
         assert "尾" in screen.text
 
 
@@ -102,7 +99,7 @@ async def test_an_outside_write_keeps_the_cursor_the_marks_and_the_half_typed_ed
         await screen.sees("from an agent")
         assert "trains run late again" in screen.cursor
         await screen.press("enter")
-        assert "✓ apples" in screen.text
+        assert "✓  ● apples" in screen.text
         await screen.press("escape", "g")
         assert "new since you last looked" in screen.text
         assert screen.text.count("+ ") == 1
@@ -167,7 +164,7 @@ async def test_filter_by_text_fate_and_agent(box):
 
 async def test_keyword_forgetting_and_the_command_line(box, memory):
     async with opened(box.deck()) as screen:
-        await screen.press("f", "enter")
+        await screen.press("f8", "enter")
         assert "cannot be empty" in screen.text
         await screen.type("RED")
         assert "1 entry matches" in screen.text
@@ -252,7 +249,8 @@ async def test_the_session_pane_follows_an_agent_live(box):
         agent = box.deck()
         agent.prefetch(["payments"], session="chat-1")
         agent.sync("pattern", "Use cents")
-        for fact in ("findings 1/3 · appends 1/10", "chat-1", "SYNC", "prefetched payments-notes"):
+        await screen.press("4")
+        for fact in ("findings 1/3 · appends 1/10", "taking notes", "prefetched payments-notes"):
             await screen.sees(fact)
         agent.extract(force=True)
         await screen.sees("1 to review")
@@ -303,15 +301,10 @@ async def test_bad_files_show_their_cause_and_the_rest_works(box):
     box.write(box.repo / "binary.md", bytes(range(256)))
     box.write(box.session / "notes-s.md", "- a\n").chmod(0o444)
     async with opened(box.deck()) as screen:
-        assert all(
-            cause in screen.text
-            for cause in (
-                "GB18030",
-                "line 1: metadata has an unknown key",
-                "not a text file",
-                "read-only",
-            )
-        )
+        causes = ("GB18030", "line 1: metadata has an unknown key", "not a text file", "read-only")
+        for pane, cause in zip("1234", causes, strict=True):
+            await screen.press(pane)
+            assert cause in screen.text
         await screen.press("4", "d")
         assert "Make it writable" in screen.text
         await screen.press(":", *"remember --local fine", "enter")
@@ -446,22 +439,22 @@ async def test_undo_inside_the_field_survives_a_lost_line(box, memory):
     assert memory.read_text().endswith("- x\n")
 
 
-async def test_marking_a_user_files_only_entry_shows_an_empty_meter(box):
-    box.write(box.user / "preferences.md", "- only\n")
+async def test_marking_a_files_only_entry_keeps_its_meter(box):
+    box.write(box.hermes, "only")
     async with opened(box.deck()) as screen:
         await screen.press("space")
-        assert "0/200" in screen.text
+        assert "-4 0/2,200" in screen.text
 
 
 async def test_the_cursor_and_marks_outlast_an_editors_rename_style_save(box, memory):
     async with opened(box.deck()) as screen:
         await screen.press("space", "j")
         backup = memory.rename(memory.with_name("memory.md~"))
-        await screen.sees("start .atomcode/memory.md")
+        await screen.sees("Start .atomcode/memory.md")
         box.write(memory, "- on top\n" + backup.read_text())
         await screen.sees("New in .atomcode/memory.md: on top")
         assert "中文回复" in screen.cursor
-        assert "✓ apples" in screen.text
+        assert "✓  ● apples" in screen.text
 
 
 async def test_a_purge_lists_its_copies_and_a_renamed_project_is_offered_its_past(box):

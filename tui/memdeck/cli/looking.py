@@ -112,7 +112,7 @@ def budget(invocation: Invocation, check: bool, line: bool, as_json: bool) -> No
     else:
         deck.tokenizer.load()
         shown = [m for m in view.meters if not m.on_demand or m.used >= _NEARLY_FULL * m.limit]
-        show(meters.Dashboard(view, deck.tokenizer, deck.settings).listed(shown))
+        show(meters.table(view, shown, deck.tokenizer, deck.settings))
         for load in view.loads.values():
             if len(load.parts) > 1:
                 show([[], [(load.title, "strong")], *prompts.costs(deck, load)])

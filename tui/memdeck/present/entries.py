@@ -1,6 +1,5 @@
 """Entries, their fates, and the listings in the words of the fallback agent's own commands."""
 
-import re
 import time
 from collections import deque
 from collections.abc import Iterator, Sequence
@@ -11,14 +10,12 @@ from memdeck.agents.settings import frontmatter_value, strings
 from memdeck.base.i18n import _, later, ngettext
 from memdeck.present.lines import Line, Span, joined
 from memdeck.project.view import View
-from memdeck.store.document import Document, Entry, Scope, Shape, Source
+from memdeck.store.document import Document, Entry, Role, Scope, Shape, Source
 from memdeck.store.outline import Section, outline_of
 from memdeck.text.display import excerpt
 from memdeck.text.secrets import mask
 from memdeck.text.tokens import Tokenizer
 
-_MARKS = re.compile(r"(\*\*|`+|\[\[|\]\]|\[(?=[^\[\]]{0,200}\]\()|\]\([^()\s]{0,200}\))")
-_SOFT_BREAK = re.compile(r"(?<!\n)\n *(?:> )?(?![\s>|]|[-*+] |\d+[.)] |```)")
 PINNED = "◆"
 FATES = {
     Fate.LOADED: ("●", "good", later("Loaded")),
@@ -105,6 +102,24 @@ def _entry_row(view: View, entry: Entry, verdict: Verdict) -> Line:
     return row
 
 
+def in_effect(view: View) -> Iterator[Line]:
+    """List the memory that every chat starts with, as the fallback agent's `/memory` does."""
+    memory = [d for d in view.snapshot if d.exists and d.source.role is Role.MEMORY]
+    for document in sorted(memory, key=lambda d: list(Scope).index(d.source.scope)):
+        source = document.source
+        yield [(f"[{scope_name(source).title()}] ", "title"), (f"({source.name})", "dim")]
+        left_out = 0
+        for entry, verdict in view.judged(document):
+            if verdict.fate.is_received:
+                yield [("  - ", "dim"), (view.masked(entry), "")]
+            elif verdict.fate is Fate.LEFT_OUT:
+                left_out += 1
+        if left_out:
+            yield [("  ✕ ", "bad"), (_("{count} left out", count=f"{left_out:,}"), "bad")]
+    if not memory:
+        yield [(_("No memory yet. Add some with: memdeck remember TEXT"), "dim")]
+
+
 def _section_row(section: Section) -> Line:
     marks = "#" * section.level
     return [(f"    {marks} ", "dim"), (mask(section.title), "strong"), (f"  [{section.id}]", "dim")]
@@ -129,6 +144,16 @@ def age(written: float) -> str:
     return ngettext("{n} day old", "{n} days old", days) if days else _("from today")
 
 
+def short_age(written: float) -> str:
+    """Return an age for a narrow column."""
+    days = int(max(0, time.time() - written) // 86_400)
+    if days >= 730:
+        return _("{count} y", count=days // 365)
+    if days >= 60:
+        return _("{count} mo", count=days // 30)
+    return _("{count} d", count=days) if days else _("today")
+
+
 def by_age(view: View, dated: Sequence[tuple[float, Entry]]) -> Iterator[Line]:
     for written, entry in dated:
         yield [
@@ -136,16 +161,6 @@ def by_age(view: View, dated: Sequence[tuple[float, Entry]]) -> Iterator[Line]:
             (excerpt(view.masked(entry), 200), ""),
             (f"  {age(written)} · {entry.place}", "dim"),
         ]
-
-
-def prose(entry: Entry, role: str, length: int) -> Line:
-    """Return an entry's text with hard-wrapped lines joined, and Markdown's own marks dimmed."""
-    text = entry.text[:length]
-    if entry.shape in (Shape.FENCE, Shape.TABLE):
-        return [(text, role)]
-    pieces = _MARKS.split(_SOFT_BREAK.sub(" ", text))
-    # The split puts the marks at the odd places.
-    return [(piece, "faint" if at % 2 else role) for at, piece in enumerate(pieces) if piece]
 
 
 def description(document: Document) -> str:

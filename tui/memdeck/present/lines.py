@@ -18,6 +18,11 @@ ANSI_STYLES = {
     "dim": "dim",
     "faint": "dim",
     "accent": "cyan",
+    "second": "magenta",
+    "heading": "bold italic",
+    "emphasis": "italic",
+    "code": "cyan",
+    "link": "underline",
     "title": "bold cyan",
     "key": "bold yellow",
     "good": "green",
@@ -113,6 +118,16 @@ def joined(parts: Iterable[Line], separator: str = " · ") -> Line:
 def padded(text: str, room: int, *, right: bool = False) -> str:
     space = " " * (room - cells(text))
     return space + text if right else text + space
+
+
+def tail(name: str, room: int) -> str:
+    """Shorten a path from its start, since its end tells files apart."""
+    if cells(name) <= room:
+        return name
+    kept = name[-max(1, room) :]
+    while len(kept) > 1 and cells(kept) >= room:
+        kept = kept[1:]
+    return f"…{kept}"
 
 
 def _margin(line: Line) -> int:

@@ -1,14 +1,13 @@
 """Meters as bars and figures."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
 
 from memdeck.agents.load import Load, Meter, unit_name
 from memdeck.agents.registry import TREE
 from memdeck.base.i18n import _
-from memdeck.present.lines import Line, crop, joined, plain, width
+from memdeck.present.lines import Line, crop, joined, width
 from memdeck.project.view import View
-from memdeck.store.settings import DEFAULT_TOKEN_BUDGET, Settings
+from memdeck.store.settings import Settings
 from memdeck.text.tokens import Tokenizer
 
 _TIGHT = 0.9
@@ -55,78 +54,41 @@ def fullest(load: Load) -> Meter | None:
     return max(meters, key=lambda m: (m.left_out, m.used / m.limit), default=None)
 
 
-@dataclass(frozen=True)
-class Dashboard:
-    view: View
-    tokenizer: Tokenizer
-    settings: Settings
-    readings: Mapping[str, Sequence[int]] = field(default_factory=dict)
-    before: View | None = None
-    """What `view` is a draft of, if it is one."""
+def agents_in_use(view: View) -> list[str]:
+    """Return the agents that have a file here. memdeck's own store is not one of them."""
+    snapshot = view.snapshot
+    return [
+        name
+        for name in view.loads
+        if name != TREE and any(snapshot[source].exists for source in snapshot.sources[name])
+    ]
 
-    def lines(self, room: int, height: int) -> list[Line]:
-        """A row for each agent in use. Past `height`, the least pressing share one more."""
-        tops = [top for load in self.view.loads.values() if (top := fullest(load))]
-        tops = [top for top in tops if top.used or top.agent != TREE or self._change(top)]
-        pressing = sorted(tops, key=lambda m: (not self._change(m), not m.is_over, not m.used))
-        rows = self.table([m for m in tops if m in pressing[:height]], room, roomy=room >= 110)
-        folded = joined(map(self._compact, pressing[height:]))
-        return [*rows, crop(folded, room)] if folded and height > 1 else rows
 
-    def listed(self, meters: Sequence[Meter]) -> list[Line]:
-        """Every figure in full with short bars, for a terminal that wraps."""
-        return self.table(meters, 400, roomy=True, longest=16)
-
-    def table(
-        self, meters: Sequence[Meter], room: int, *, roomy: bool, longest: int = 44
-    ) -> list[Line]:
-        columns = [self._columns(meter, roomy) for meter in meters]
-        sizes = [max(map(width, column)) for column in zip(*columns, strict=True)]
-        free = room - sum(sizes) - 2 * sum(map(bool, sizes)) - 2
-        token_bar = max(3, min(longest // 3, free // 3))
-        main_bar = max(4, min(longest, free - token_bar))
-        rows = []
-        for meter, row in zip(meters, columns, strict=True):
-            name, used, tokens, *rest = (
-                crop(c, n, pad=True) for c, n in zip(row, sizes, strict=True)
-            )
-            count, budget = self._tokens(meter)
-            measured = [*meter_bar(meter, main_bar), (" ", ""), *used]
-            counted = [*bar(count, budget, token_bar), (" ", ""), *tokens]
-            while rest and not plain(rest[-1]).strip():
-                rest.pop()
-            rows.append(crop(joined([name, measured, counted, *rest], "  "), room))
-        return rows
-
-    def _columns(self, meter: Meter, roomy: bool) -> list[Line]:
-        count, budget = self._tokens(meter)
-        rate = _("tok/turn") if self.view.loads[meter.agent].every_turn else _("tok/chat")
-        tokens = self.tokenizer.figure(self._text(meter)) + (f"/{budget:,}" if roomy else "")
-        note = f" ({meter.note})" if roomy else f" {meter.note}"
-        label = self.view.label(meter) if roomy else self.view.loads[meter.agent].title
-        return [
-            [(label, "strong"), (note if meter.note else "", "dim")],
-            [(figure(meter), ""), (f" {unit_name(meter.unit)}", "dim")],
-            [(tokens, "bad" if count > budget else ""), (f" {rate if roomy else _('tok')}", "dim")],
-            [(trend(self.readings.get(meter.key, ()), 12), "accent")] if roomy else [],
-            joined([self._change(meter), verdict(meter)], " "),
+def table(
+    view: View, meters: Sequence[Meter], tokenizer: Tokenizer, settings: Settings
+) -> list[Line]:
+    """Return one line for each meter, with every figure in full, for a terminal that wraps."""
+    rows = []
+    for meter in meters:
+        load = view.loads[meter.agent]
+        # A token budget is for all that an agent receives, instruction files included.
+        tokens = tokenizer.count(meter.text if meter.on_demand else load.full)
+        budget = settings.budget_for(meter.agent)
+        cost = f"{tokens:,}/{budget:,}" if budget else f"{tokens:,}"
+        rate = _("tok/turn") if load.every_turn else _("tok/chat")
+        row: list[Line] = [
+            [(view.label(meter), "strong"), (f" ({meter.note})" if meter.note else "", "dim")],
+            [
+                *meter_bar(meter, 16),
+                (f" {figure(meter)}", ""),
+                (f" {unit_name(meter.unit)}", "dim"),
+            ],
+            [(cost, "bad" if budget and tokens > budget else ""), (f" {rate}", "dim")],
         ]
-
-    def _compact(self, meter: Meter) -> Line:
-        name = self.view.loads[meter.agent].title.split()[0] + ("?" if meter.note else "")
-        lost = f" ✕{meter.left_out}" if meter.left_out else ""
-        return [(name, "strong"), (f" {meter.used / meter.limit:.0%}", "dim"), (lost, "bad")]
-
-    def _tokens(self, meter: Meter) -> tuple[int, int]:
-        budget = self.settings.budget_for(meter.agent) or DEFAULT_TOKEN_BUDGET
-        return self.tokenizer.count_now(self._text(meter)), budget
-
-    def _text(self, meter: Meter) -> str:
-        """The token budget is for all that an agent receives, instruction files included."""
-        return meter.text if meter.on_demand else self.view.loads[meter.agent].full
-
-    def _change(self, meter: Meter) -> Line:
-        meters = self.before.meters if self.before else ()
-        was = next((m for m in meters if m.key == meter.key), meter)
-        change = max(meter.used, meter.wanted) - max(was.used, was.wanted)
-        return [(f"{change:+,}", "accent")] if change else []
+        rows.append(row)
+    sizes = [max(map(width, column)) for column in zip(*rows, strict=True)]
+    lines = []
+    for meter, row in zip(meters, rows, strict=True):
+        columns = [crop(column, size, pad=True) for column, size in zip(row, sizes, strict=True)]
+        lines.append(joined([*columns, verdict(meter)], "  "))
+    return lines

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 def costs(deck: Deck, load: Load) -> Iterator[Line]:
     for path, text in load.texts_by_file().items():
         yield [
-            (f"  {deck.tokenizer.figure(text):>7}{_(' tok')}  ", "dim"),
+            (f"  {deck.tokenizer.count(text):>7,}{_(' tok')}  ", "dim"),
             (deck.files.name_of(path), ""),
         ]
 

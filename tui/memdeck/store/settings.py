@@ -16,7 +16,6 @@ Option = tuple[str, ...] | type[Path]
 """What an agent's own setting holds: one of some words, or a path."""
 
 LANGUAGES = ("auto", "en", "zh-CN")
-DEFAULT_TOKEN_BUDGET = 2000
 
 
 class Folders(NamedTuple):

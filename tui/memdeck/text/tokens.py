@@ -15,6 +15,7 @@ _LINE_START = re.compile(r"(?<=\n)(?=[^\s/])")
 _LONGEST_RUN = 200
 _QUICK_CHARS = 100_000
 _CACHED_WORDS = 4_000
+_LONG_TEXTS_KEPT = 64
 
 
 def estimate(text: str) -> int:
@@ -31,6 +32,8 @@ class Tokenizer:
         self._file = file
         self._count: Callable[[str], int] | None = None
         self._loading = threading.Lock()
+        self._long_counts: dict[int, int] = {}
+        """The counts of texts that take long to count, by their hashes."""
 
     @property
     def ready(self) -> bool:
@@ -44,19 +47,35 @@ class Tokenizer:
 
     def count(self, text: str) -> int:
         """Return the exact count, loading the vocabulary if need be."""
-        return self.load()(text) if text else 0
+        if len(text) <= _QUICK_CHARS:
+            return self.load()(text) if text else 0
+        count = self._long_counts.get(hash(text))
+        if count is None:
+            count = self.load()(text)
+            if len(self._long_counts) >= _LONG_TEXTS_KEPT:
+                self._long_counts.clear()
+            self._long_counts[hash(text)] = count
+        return count
 
     def count_now(self, text: str) -> int:
-        """Return the exact count if that takes no time, and otherwise the estimate."""
-        return self._count(text) if self._count and self._is_quick(text) else estimate(text)
+        """Return the exact count if it is known or takes no time, and otherwise the estimate."""
+        count = self._exact_now(text)
+        return estimate(text) if count is None else count
 
     def figure(self, text: str) -> str:
         """Format `count_now` for showing, with “≈” before an estimate."""
-        mark = "" if self.ready and self._is_quick(text) else "≈"
-        return f"{mark}{self.count_now(text):,}"
+        count = self._exact_now(text)
+        return f"≈{estimate(text):,}" if count is None else f"{count:,}"
 
-    def _is_quick(self, text: str) -> bool:
-        return len(text) <= _QUICK_CHARS
+    def difference(self, old: str, new: str) -> int:
+        """Return by how many tokens a text has grown. Both sides are exact, or both estimated."""
+        before, after = self._exact_now(old), self._exact_now(new)
+        return estimate(new) - estimate(old) if before is None or after is None else after - before
+
+    def _exact_now(self, text: str) -> int | None:
+        if len(text) > _QUICK_CHARS:
+            return self._long_counts.get(hash(text))
+        return self._count(text) if self._count else None
 
 
 @cache
@@ -86,7 +105,11 @@ def _o200k() -> Callable[[str], int]:
             words.clear()
         return len(encoding.encode_ordinary(_encodable(line)))
 
-    return lambda text: sum(map(count_line, _LINE_START.split(text)))
+    def count(text: str) -> int:
+        lines = _LINE_START.split(text)
+        return sum(map(count_line, paced(lines) if len(text) > _QUICK_CHARS else lines))
+
+    return count
 
 
 def _o200k_ranks() -> dict[bytes, int]:

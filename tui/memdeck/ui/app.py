@@ -35,7 +35,8 @@ class Memdeck(Shell):
         from memdeck.ui.actions.table import ON_ANY_PAGE, ON_THE_MAIN_PAGE
 
         if isinstance(page, MainPage) and action in ON_THE_MAIN_PAGE:
-            page.end_range()
+            if action != "mark_range":
+                page.range_start = None
             await done(ON_THE_MAIN_PAGE[action](page))
         elif isinstance(page, Page):
             await done(ON_ANY_PAGE[action](page))

@@ -6,19 +6,23 @@ These threads touch no widget. They post a message, and the app applies it.
 from __future__ import annotations
 
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
 from textual.message import Message
 
 from memdeck.base.errors import MemdeckError
+from memdeck.base.i18n import _
 from memdeck.base.pacing import paced
 from memdeck.project.view import View
+from memdeck.store.document import Document, Scope
+from memdeck.store.plan import Action
 from memdeck.ui import updates
 from memdeck.ui.board import Board
 
 _QUIET_SECONDS = 0.15
+_ALWAYS_SENT = (Scope.GLOBAL, Scope.PROJECT)
 
 
 class Learned(Message):
@@ -117,15 +121,37 @@ class Background:
         self._learn(self._activity(view, count_findings=True))
         if view is self._checked:
             return
+        if self._deck.tokenizer.ready:
+            self._count(view, [d for d in view.snapshot if d.source.scope in _ALWAYS_SENT])
         ages = self._deck.files.ages(remember=True)
-        self._learn(updates.Doubts(self._deck.agents.doubts()), updates.Ages(ages))
+        self._learn(updates.Doubts(self._deck.agents.doubts()), updates.Ages(ages), self._authors())
         self._learn(updates.Checked(self._deck.check()))
         self._checked = view
         if self._deck.tokenizer.ready:
-            for document in view.snapshot:
-                if document not in self._board.tokens and not self._stopped.is_set():
-                    self._board.count(document)
+            self._count(view, list(view.snapshot))
+            self._learn(updates.Counted(view))
+
+    def _count(self, view: View, documents: Sequence[Document]) -> None:
+        """Count what each agent receives, and these files, so that their figures are exact."""
+        for load in view.loads.values():
+            for text in (load.full, *load.texts_by_file().values()):
+                self._deck.tokenizer.count(text)
+        for document in documents:
+            if not self._stopped.is_set():
+                self._board.costs.count(document)
         self._learn()
+
+    def _authors(self) -> updates.Authors:
+        from memdeck.present.changes import author  # The first frame does not need this module.
+
+        by_entry: dict[tuple[str, str], str] = {}
+        for change in paced(reversed(self._deck.history())):
+            # An undo only brings an entry back, and a checkout does not tell who wrote it.
+            if change.settles is None and change.action != Action.CHECKOUT:
+                name = _("you") if change.is_persons else author(change)
+                for patch in change.patches:
+                    by_entry |= {(patch.path, raw): name for raw in patch.new.entries}
+        return updates.Authors(by_entry)
 
     @contextmanager
     def _reporting(self) -> Iterator[None]:

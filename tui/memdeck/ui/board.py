@@ -2,25 +2,22 @@
 
 from __future__ import annotations
 
-import math
-import time
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
-from weakref import WeakKeyDictionary
 
 from memdeck.agents.load import Verdict
 from memdeck.api.deck import Deck
 from memdeck.base.errors import MemdeckError
-from memdeck.base.pacing import paced
 from memdeck.checks.problem import ProblemKind
 from memdeck.project.preview import Preview
 from memdeck.project.view import View
-from memdeck.store.document import Document, Entry, Role
-from memdeck.store.plan import Action, Edit, Plan, Remove
-from memdeck.text.tokens import estimate
+from memdeck.store.document import Document, Entry
+from memdeck.store.outline import Section, outline_of
+from memdeck.store.plan import Action, Edit, Plan, entries_of, removing
 from memdeck.ui import updates
-from memdeck.ui.query import Query
+from memdeck.ui.costs import Costs
+from memdeck.ui.query import Order, Query
 
 if TYPE_CHECKING:
     from memdeck.agents.base import Doubt
@@ -30,15 +27,14 @@ if TYPE_CHECKING:
     from memdeck.store.history import Change
 
 
-_COUNTED_AT_ONCE = 5000
-
-
 class Board:
     def __init__(self, deck: Deck) -> None:
         self.deck = deck
         self.view = deck.refresh()
         self.query = Query()
         self.marks: dict[str, Entry] = {}
+        self.marked_sections: set[str] = set()
+        """The ids of the sections that were marked whole, so that their headings go along."""
         self.draft: Preview | None = None
         """What the text being typed, or forgetting the marked entries, would do."""
         self.proposals: Sequence[Proposal] = ()
@@ -50,8 +46,11 @@ class Board:
         self.ages: Mapping[Document, Sequence[float]] = {}
         self.news = self.last_visit = 0
         """How many changes others have made, and the id of the last one before this visit."""
-        self.opened: dict[Path, bool] = {}
-        """The files that the person has opened or folded."""
+        self.opened: dict[Path | str, bool] = {}
+        """What the person has opened or folded: files by path, and sections by id."""
+        self.opened_when_ranked: dict[Path | str, bool] = {}
+        """The same for the list by size, in which sections start folded."""
+        self.authors: Mapping[tuple[str, str], str] = {}
         self.doubts: Sequence[Doubt] = ()
         self.former_folder: Path | None = None
         self.flagged: dict[str, Problem] = {}
@@ -59,14 +58,13 @@ class Board:
         self.seen: set[int] | None = None
         self.own: set[int] = set()
         """Fingerprints of what the person wrote on this screen, which is not flagged as new."""
-        self.tokens: WeakKeyDictionary[Document, int] = WeakKeyDictionary()
-        """Exact counts, filled in from the background."""
+        self.costs = Costs(deck.tokenizer)
+        self.counted: View | None = None
+        """The latest view whose tokens are all counted exactly."""
         self._vanished: dict[Path, Document] = {}
         """Files that have gone or are empty, perhaps only while an editor saves them."""
         self._vanished_marks: list[Entry] = []
         self._tried: Plan | None = None
-        self._sizes: WeakKeyDictionary[Document, tuple[int, int]] = WeakKeyDictionary()
-        self._folded: WeakKeyDictionary[Document, list[str]] = WeakKeyDictionary()
 
     def learn(self, update: updates.Update) -> None:
         match update:
@@ -81,8 +79,12 @@ class Board:
                 self.readings = update.readings
             case updates.Ages():
                 self.ages = update.written
+            case updates.Authors():
+                self.authors = update.by_entry
+            case updates.Counted():
+                self.counted = update.view
             case updates.Checked():
-                self.problems, self.flagged = update.problems, flags(update.problems)
+                self.problems, self.flagged = update.problems, _flags(update.problems)
             case updates.Doubts():
                 self.doubts = update.doubts
             case updates.Renamed():
@@ -131,10 +133,31 @@ class Board:
         deleted = {after.source for _before, after in preview.revisions if not after.text}
         self.marks = {key: e for key, e in self.marks.items() if e.source not in deleted}
 
+    def set_marks(self, marks: dict[str, Entry]) -> None:
+        self.marks = marks
+        if not marks:
+            self.marked_sections.clear()
+        self.try_out(None)
+
+    def marked_parts(self) -> list[Entry | Section]:
+        """Return the sections that are marked with all their entries, and the other entries."""
+        sections: list[Section] = []
+        sources = dict.fromkeys(entry.source for entry in self.marks.values())
+        for source in sources if self.marked_sections else ():
+            end = 0  # Of the last section that was taken, which holds its subsections.
+            for section in outline_of(self.view.snapshot[source]).sections:
+                if section.start < end or section.id not in self.marked_sections:
+                    continue
+                if section.entries and all(entry.id in self.marks for entry in section.entries):
+                    sections.append(section)
+                    end = section.end
+        inside = {entry.id for entry in entries_of(sections)}
+        return [*sections, *(entry for key, entry in self.marks.items() if key not in inside)]
+
     def try_out(self, plan: Plan | None) -> MemdeckError | None:
         """Show a plan on the meters; without one, what forgetting the marked entries frees."""
         self._tried = plan
-        plan = plan or Plan(Action.FORGET, tuple(map(Remove, self.marks.values())))
+        plan = plan or Plan(Action.FORGET, tuple(map(removing, self.marked_parts())))
         try:
             self.draft = self.deck.preview(plan, self.view) if plan.intents else None
         except MemdeckError as error:
@@ -157,82 +180,35 @@ class Board:
         mark = entry.fingerprint
         return self.seen is not None and mark not in self.seen and mark not in self.own
 
-    def has_new(self, document: Document) -> bool:
-        return self.seen is not None and any(map(self.is_new, document.entries))
-
-    def size(self, document: Document) -> tuple[int, int, bool]:
-        """Its entries' characters and tokens, and whether the tokens are exact."""
-        if len(document.text) > _COUNTED_AT_ONCE and not document.is_parsed:
-            return (
-                len(document.text),
-                estimate(document.text),
-                False,
-            )  # The first frame cannot wait.
-        if document not in self._sizes:
-            text = "".join(entry.text for entry in document.entries)
-            self._sizes[document] = len(text), estimate(text)
-        chars, about = self._sizes[document]
-        exact = self.tokens.get(document)
-        if exact is None and self.deck.tokenizer.ready and chars < _COUNTED_AT_ONCE:
-            exact = self.count(document)
-        return chars, about if exact is None else exact, exact is not None or not chars
-
-    def count(self, document: Document) -> int:
-        count = self.deck.tokenizer.count
-        total = self.tokens[document] = sum(count(entry.text) for entry in paced(document.entries))
-        return total
-
-    def matches(self, document: Document) -> Sequence[Entry]:
-        query, entries = self.query, document.entries
-        readers = self.view.snapshot.readers(document.source)
-        if not any(query.admits_agent(source.agent) for source in readers):
-            return ()
-        name = document.source.name.casefold()
-        if not all(part in name for part in query.files):
-            return ()
-        found: Sequence[int] = range(len(entries))
-        # Of a file's name, only what tells it from its neighbours counts as its words.
-        stem = document.source.path.stem.casefold() if document.source.role is Role.TOPIC else ""
-        for word in (word for word in query.words if word not in stem):
-            folded = self.folded(document)
-            found = [position for position in found if word in folded[position]]
-        if query.states is not None:
-            found = [position for position in found if self._is_in(entries[position], query.states)]
-        if query.older_days or query.by_age:
-            latest = time.time() - query.older_days * 86_400 if query.older_days else math.inf
-            dated = sorted(
-                (self.written(entries[at]) * query.by_age, at)
-                for at in found
-                if self.written(entries[at]) <= latest
-            )
-            return [entries[position] for _written, position in dated]
-        return entries if len(found) == len(entries) else [entries[position] for position in found]
-
     def written(self, entry: Entry) -> float:
         document = self.view.snapshot[entry.source]
         times = self.ages.get(document, ())
         return times[entry.position] if entry.position < len(times) else document.modified
 
-    def folded(self, document: Document) -> list[str]:
-        if document not in self._folded:
-            texts = (entry.text for entry in document.entries)
-            # Most Chinese text has no case, and needs no second copy.
-            self._folded[document] = [t if (low := t.casefold()) == t else low for t in texts]
-        return self._folded[document]
+    def author_of(self, entry: Entry) -> str:
+        """Return who wrote an entry, if the history tells."""
+        return self.authors.get((str(entry.source.path), entry.raw), "")
 
-    def _is_in(self, entry: Entry, states: frozenset[str]) -> bool:
-        readers = self.view.readers(entry).items()
-        fates = {verdict.fate for agent, verdict in readers if self.query.admits_agent(agent)}
-        return (
-            not states.isdisjoint(fates or [self.view.verdict(entry).fate])
-            or ("instructions" in states and entry.source.is_instructions)
-            or ("pinned" in states and entry.marks.pinned)
-            or ("new" in states and self.is_new(entry))
-            or ("problem" in states and entry.id in self.flagged)
-        )
+    def problems_of(self, entries: Sequence[Entry]) -> list[Problem]:
+        """Return the worst problem of each entry that has any, each problem once."""
+        found = (self.flagged.get(entry.id) for entry in entries) if self.flagged else ()
+        return list(dict.fromkeys(filter(None, found)))
+
+    def set_open(self, item: Entry | Section | Document, is_open: bool) -> None:
+        opened = self.opened_when_ranked if self.query.order is Order.SIZE else self.opened
+        opened[item.id if isinstance(item, Section) else item.source.path] = is_open
+
+    def unfold_to(self, item: Entry | Section | Document) -> None:
+        """Open the file and the sections that hold an item."""
+        document = self.view.snapshot[item.source]
+        self.set_open(document, True)
+        if not isinstance(item, Document):
+            for section in outline_of(document).sections:
+                if section.start < item.start < section.end:
+                    self.set_open(section, True)
 
 
-def flags(problems: Sequence[Problem]) -> dict[str, Problem]:
+def _flags(problems: Sequence[Problem]) -> dict[str, Problem]:
     """Return each entry's worst problem, by id. Being left out is shown as its fate instead."""
     return {
         entry.id: problem

@@ -19,10 +19,14 @@ class KeyBinding(NamedTuple):
     keys: tuple[str, ...]
     label: str
     help: str
+    is_rare: bool
+    """The palette and the manual list it, but help on the screen does not."""
 
 
-def _bind(name: str, keys: str, label: str, help_text: str = "") -> KeyBinding:
-    return KeyBinding(name, tuple(keys.split()), label, help_text or label)
+def _bind(
+    name: str, keys: str, label: str, help_text: str = "", *, rare: bool = False
+) -> KeyBinding:
+    return KeyBinding(name, tuple(keys.split()), label, help_text or label, rare)
 
 
 GROUPS: dict[str, tuple[str, tuple[KeyBinding, ...]]] = {
@@ -36,7 +40,7 @@ GROUPS: dict[str, tuple[str, tuple[KeyBinding, ...]]] = {
             _bind("page_down", "pagedown", later("Page down")),
             _bind("page_up", "pageup", later("Page up")),
             _bind("help", "? ？ f1", later("Help")),
-            _bind("palette", "ctrl+p", later("Command palette")),
+            _bind("palette", "ctrl+p", later("All commands")),
             _bind("back", "escape", later("Back"), later("Go back, or clear marks and filter")),
             _bind("quit", "q", later("Quit"), later("Close this screen, or quit")),
         ),
@@ -50,13 +54,15 @@ GROUPS: dict[str, tuple[str, tuple[KeyBinding, ...]]] = {
             _bind("pane_project", "2", later("Project pane")),
             _bind("pane_repo", "3", later("Repo pane")),
             _bind("pane_session", "4", later("Session pane")),
-            _bind("fold", "-", later("Fold"), later("Fold or open the file")),
-            _bind("fold_all", "=", later("Fold or open every file")),
-            _bind("next_file", "] 】", later("Next file")),
-            _bind("previous_file", "[ 【", later("Previous file")),
+            _bind("fold", "-", later("Fold"), later("Fold or open the section or file")),
+            _bind("fold_all", "=", later("Fold or open everything")),
+            _bind("next_file", "] 】", later("Next section or file")),
+            _bind("previous_file", "[ 【", later("Previous section or file")),
+            _bind("sort", ", ，", later("Sort"), later("Sort by size, by age, or as written")),
+            _bind("details", "i", later("Details"), later("Show the details in full")),
             _bind("follow", "l", later("Follow"), later("Follow the entry's link")),
             _bind("return", "h backspace", later("Return"), later("Come back from a link")),
-            _bind("zoom", "z f9", later("Zoom"), later("Zoom the pane and wrap its rows")),
+            _bind("zoom", "z f9", later("Zoom"), later("Give the list the screen, and wrap it")),
             _bind(
                 "filter",
                 "/ 、",
@@ -67,7 +73,7 @@ GROUPS: dict[str, tuple[str, tuple[KeyBinding, ...]]] = {
                 "mark",
                 "space",
                 later("Mark"),
-                later("Mark an entry, and see what forgetting frees"),
+                later("Mark it, and see what forgetting frees"),
             ),
             _bind("mark_range", "V", later("Mark a range")),
             _bind("copy", "y", later("Copy"), later("Copy the entry to the clipboard")),
@@ -77,15 +83,16 @@ GROUPS: dict[str, tuple[str, tuple[KeyBinding, ...]]] = {
         later("Changing memory"),
         (
             _bind("add", "a insert", later("Add"), later("Add an entry")),
-            _bind("edit", "e enter", later("Edit"), later("Edit the entry")),
+            _bind("edit", "e enter", later("Edit"), later("Edit the entry, or open a fold")),
             _bind("open", "o", later("Open"), later("Open the file in $EDITOR")),
             _bind(
-                "forget", "d delete", later("Forget"), later("Forget the entry, or the marked ones")
+                "forget", "d delete", later("Forget"), later("Forget the entry, section or marks")
             ),
-            _bind("forget_keyword", "f f8", later("Forget by keyword")),
-            _bind("forget_file", "D", later("Forget the whole file")),
+            _bind("fix_here", "f", later("Fix"), later("Fix the problem under the cursor")),
+            _bind("forget_keyword", "f8", later("Forget by keyword"), rare=True),
+            _bind("forget_file", "D", later("Forget the whole file"), rare=True),
             _bind("move", "m f6", later("Move"), later("Move or copy to another file")),
-            _bind("share", "s", later("Share"), later("Give the entry to every agent in use")),
+            _bind("share", "s", later("Share"), later("Give it to every agent in use")),
             _bind("shift_down", "J shift+down", later("Move the entry down")),
             _bind("shift_up", "K shift+up", later("Move the entry up")),
             _bind("pin", "p", later("Pin, expire or retire")),
@@ -101,28 +108,30 @@ GROUPS: dict[str, tuple[str, tuple[KeyBinding, ...]]] = {
                 "review",
                 "x f5",
                 later("Review"),
-                later("EXTRACT what is worth keeping from chats, and review it"),
+                later("Review what chats taught"),
             ),
             _bind(
                 "prompt", "v f3", later("Prompt"), later("The exact text that the model receives")
             ),
             _bind("checks", "c f4", later("Check"), later("What deserves pruning")),
-            _bind("fit", "F f7", later("Fit"), later("Fit to budget")),
+            _bind("fit", "F f7", later("Make room"), later("Make room for what is left out")),
             _bind("news", "w", later("What changed"), later("What agents and others have changed")),
             _bind("history", "H", later("History")),
             _bind(
                 "prefetch",
                 "t",
-                later("Try a PREFETCH query"),
-                later("PREFETCH: see which notes some words would bring in"),
+                later("Try a query"),
+                later("See which notes some words would bring in"),
+                rare=True,
             ),
             _bind(
                 "checkpoint",
                 "C",
                 later("Take a checkpoint"),
-                later("CHECKPOINT: sum up a step of the work"),
+                later("Sum up a step of the work"),
+                rare=True,
             ),
-            _bind("clear_sessions", "X", later("Clear old sessions")),
+            _bind("clear_sessions", "X", later("Clear old sessions"), rare=True),
             _bind(
                 "switch_project",
                 "P",
@@ -131,9 +140,9 @@ GROUPS: dict[str, tuple[str, tuple[KeyBinding, ...]]] = {
             ),
             _bind("search", "S", later("Search"), later("Search every project")),
             _bind("connect", "A", later("Connect an agent")),
-            _bind("attach", "R", later("Carry over a renamed project's history")),
-            _bind("settle", "W", later("Choose an agent's loading rules")),
-            _bind("theme", "T", later("Choose a theme")),
+            _bind("attach", "R", later("Carry over a renamed project's history"), rare=True),
+            _bind("settle", "W", later("Choose an agent's loading rules"), rare=True),
+            _bind("theme", "T", later("Choose a theme"), rare=True),
         ),
     ),
     "review": (
@@ -205,7 +214,7 @@ GROUPS: dict[str, tuple[str, tuple[KeyBinding, ...]]] = {
             ),
             _bind("locate", "o", later("Go to"), later("Go to the entry")),
             _bind("undo", "u ctrl+z", later("Undo")),
-            _bind("fit", "F f7", later("Fit"), later("Fit to budget")),
+            _bind("fit", "F f7", later("Make room"), later("Make room for what is left out")),
         ),
     ),
     "history": (

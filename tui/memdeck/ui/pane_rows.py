@@ -1,18 +1,39 @@
-"""Which rows each pane holds. How they look is in `widgets/pane.py`."""
+"""Which rows each pane's list holds. `widgets/row_lines.py` draws them."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Iterator, Sequence
+from itertools import takewhile
+from typing import NamedTuple
 
-from memdeck.base.i18n import _
-from memdeck.store.document import Document, Entry, Role, Scope, Source
+from memdeck.agents.load import Fate
+from memdeck.agents.registry import REGISTRY, TREE
+from memdeck.base.i18n import _, later
+from memdeck.present import sessions
+from memdeck.present.lines import Line
+from memdeck.store.document import Block, Document, Entry, Role, Scope, Shape, Source
+from memdeck.store.outline import Section, outline_of
+from memdeck.text.tokens import estimate
 from memdeck.ui.board import Board
+from memdeck.ui.filtering import matches
+from memdeck.ui.keys import Keymap
+from memdeck.ui.query import Order
 
-if TYPE_CHECKING:
-    from memdeck.lifecycle.overview import SessionStatus
-
+NAMES = {
+    Scope.GLOBAL: later("Global"),
+    Scope.PROJECT: later("Project"),
+    Scope.REPO: later("Repo"),
+    Scope.SESSION: later("Session"),
+}
+PURPOSES = {
+    Scope.GLOBAL: later("What every project's chats get"),
+    Scope.PROJECT: later("What this project's chats always get"),
+    Scope.REPO: later("What is read on demand"),
+    Scope.SESSION: later("Notes and summaries of chats"),
+}
 _FILES_SHOWN_OPEN = 6
+_RANKED_EXACTLY = 1000
+"""Counting the tokens of more entries than this would hold up a key, so they are estimated."""
 
 
 class FileRow(NamedTuple):
@@ -20,64 +41,81 @@ class FileRow(NamedTuple):
     is_folded: bool = False
 
 
-class HeadingRow(NamedTuple):
+class SectionRow(NamedTuple):
+    section: Section
+    is_folded: bool = False
+
+
+class TableHeadRow(NamedTuple):
+    head: Block
+    first: Entry
+    """The table's first row."""
+
+
+class CutRow(NamedTuple):
+    """The place where an agent stops or starts reading."""
+
     text: str
 
 
 class NoteRow(NamedTuple):
-    text: str
-    role: str = "dim"
+    line: Line
 
 
-class SessionRow(NamedTuple):
-    status: SessionStatus
+class GroupRow(NamedTuple):
+    """The heading of a slice or a chat, above its files."""
+
+    group: sessions.Group
 
 
-Row = Entry | FileRow | HeadingRow | NoteRow | SessionRow
+Row = Entry | FileRow | SectionRow | TableHeadRow | CutRow | NoteRow | GroupRow
 
 
 class Contents(NamedTuple):
     rows: list[Row]
-    documents: list[Document]
+    groups: list[sessions.Group]
+    """The pane's files. Only the Session pane has groups with a title."""
     matches: int
+
+    @property
+    def documents(self) -> list[Document]:
+        return [document for group in self.groups for document in group.documents]
 
 
 def is_selectable(row: Row) -> bool:
-    """A file's own row is a stop only when no entry of it is on show to stand for it."""
-    return type(row) is Entry or (
-        type(row) is FileRow and (row.is_folded or not row.document.entries)
-    )
+    """The cursor stops on a file's own row only when no other row stands for that file."""
+    if isinstance(row, FileRow):
+        return row.is_folded or not row.document.entries
+    return isinstance(row, Entry | SectionRow)
 
 
-def contents(board: Board, scope: Scope, add_key: str) -> Contents:
+def contents(board: Board, scope: Scope, keymap: Keymap) -> Contents:
     documents = [d for d in board.view.snapshot if d.source.scope is scope and d.exists]
     documents.sort(key=lambda d: (d.source.is_archive, d.source.is_instructions))
-    if board.query.by_age:
-        documents.sort(key=lambda d: min(board.ages.get(d, ()), default=d.modified))
-    rows: list[Row] = []
-    matches, many = 0, len(documents) > _FILES_SHOWN_OPEN and scope is not Scope.SESSION
-    for status, group in _groups(board, scope, documents):
-        start = len(rows)
-        for document in group:
-            is_open = board.opened.get(
-                document.source.path, not many or document.source.role is Role.MEMORY
-            )
-            if board.query.is_empty and not is_open and document.text.strip():
-                rows.append(FileRow(document, is_folded=True))
-                continue
-            entries = board.matches(document)
-            matches += len(entries)
-            if entries or board.query.is_empty:
-                rows.append(FileRow(document))
-                rows += [NoteRow(f"! {text}", "warn") for text in board.view.troubles(document)]
-                rows += _with_headings(entries) if "#" in document.text else entries
-        if status and status.id and (len(rows) > start or board.query.is_empty):
-            rows.insert(start, SessionRow(status))
-    if not documents:
-        rows.append(NoteRow(_empty(board, scope, add_key)))
+    if scope is Scope.SESSION:
+        groups = sessions.groups(documents, board.sessions)
+    else:
+        groups = [sessions.Group(documents)]
+    found = {d: matches(board, d) for d in documents} if board.query.narrows else {}
+    if board.query.order is Order.FILE:
+        rows = _in_file_order(board, groups, found)
+    else:
+        rows = _ranked(board, documents, found)
+    if not documents and not rows:
+        rows = [NoteRow(line) for line in _when_empty(board, scope, keymap)]
     elif not rows:
-        rows.append(NoteRow(_("Nothing here matches the filter.")))
-    return Contents(rows, documents, matches)
+        rows = [NoteRow([(_("Nothing here matches the filter."), "dim")])]
+    return Contents(rows, groups, sum(map(len, found.values())))
+
+
+def starts_open(document: Document, neighbours: int) -> bool:
+    """Among many files, only those that every chat gets are open at first."""
+    source = document.source
+    if neighbours <= _FILES_SHOWN_OPEN or source.role is Role.MEMORY:
+        return True
+    return source.scope is Scope.SESSION or (
+        source.is_instructions and source.scope is not Scope.REPO
+    )
 
 
 def usual_target(board: Board, scope: Scope) -> Source:
@@ -85,32 +123,171 @@ def usual_target(board: Board, scope: Scope) -> Source:
     return board.deck.files.usual_target(scope, newest)
 
 
-def _groups(
-    board: Board, scope: Scope, documents: list[Document]
-) -> list[tuple[SessionStatus | None, Sequence[Document]]]:
-    if scope is not Scope.SESSION:
-        return [(None, documents)]
-    # The statuses come from the background, and may be a moment older than the files.
-    rest = {document.source: document for document in documents}
-    groups: list[tuple[SessionStatus | None, Sequence[Document]]] = [
-        (status, [rest.pop(d.source) for d in status.documents if d.source in rest])
-        for status in board.sessions
-    ]
-    return [(None, list(rest.values())), *groups]
-
-
-def _with_headings(entries: Sequence[Entry]) -> list[Row]:
+def _in_file_order(
+    board: Board, groups: Sequence[sessions.Group], found: dict[Document, Sequence[Entry]]
+) -> list[Row]:
     rows: list[Row] = []
-    heading = ""
+    for group in groups:
+        of_group: list[Row] = []
+        for document in group.documents:
+            if not board.query.narrows:
+                of_group += _whole_file(board, document, len(group.documents))
+            elif found[document]:
+                of_group += [FileRow(document), *_under_their_sections(document, found[document])]
+        if group.title and (of_group or not board.query.narrows):
+            rows.append(GroupRow(group))
+        rows += of_group
+    return rows
+
+
+def _whole_file(board: Board, document: Document, neighbours: int) -> list[Row]:
+    is_open = board.opened.get(document.source.path, starts_open(document, neighbours))
+    if not is_open and document.text.strip():
+        return [FileRow(document, is_folded=True)]
+    rows: list[Row] = [FileRow(document)]
+    rows += [NoteRow([("! ", "warn"), (text, "warn")]) for text in board.view.troubles(document)]
+    if len(document.blocks) == len(document.entries):  # It has no headings, and no tables.
+        rows += document.entries
+    else:
+        rows += _inside(board, outline_of(document).top)
+    return _with_cuts(board, document, rows)
+
+
+def _inside(board: Board, section: Section) -> Iterator[Row]:
+    """Yield a section's own entries, and then its subsections."""
+    for passage in section.passages:
+        if passage.lead_in:
+            yield passage.lead_in
+        if passage.table_head:
+            yield TableHeadRow(passage.table_head, passage.members[0])
+        yield from passage.members
+    for child in section.children:
+        is_open = board.opened.get(child.id, True)
+        yield SectionRow(child, is_folded=not is_open)
+        if is_open:
+            yield from _inside(board, child)
+
+
+def _under_their_sections(document: Document, entries: Sequence[Entry]) -> Sequence[Row]:
+    """Put the headings of each match above it."""
+    if not entries[-1].headings:
+        return entries
+    rows: list[Row] = []
+    outline, listed = outline_of(document), set[Section]()
     for entry in entries:
-        if entry.heading != heading and (heading := entry.heading):
-            rows.append(HeadingRow(heading))
+        for section in outline.path_to(outline.section_of(entry)):
+            if section not in listed:
+                listed.add(section)
+                rows.append(SectionRow(section))
         rows.append(entry)
     return rows
 
 
-def _empty(board: Board, scope: Scope, add_key: str) -> str:
+def _with_cuts(board: Board, document: Document, rows: list[Row]) -> list[Row]:
+    """Draw a line where the entries that are left out at the file's start or end give way."""
+    if not any(meter.left_out and document in meter.covers for meter in board.view.meters):
+        return rows
+    entries = document.entries
+    is_left_out = [verdict.fate is Fate.LEFT_OUT for verdict in board.view.verdicts(document)]
+    at_end = len(list(takewhile(bool, reversed(is_left_out))))
+    at_start = len(list(takewhile(bool, is_left_out)))
+    if at_end:
+        first = entries[-at_end]
+        text = _("{agent} receives nothing below this line", agent=_who_misses(board, first))
+        # The line goes above the headings that lead to the first entry that is left out.
+        last_read = entries[-at_end - 1].start if at_end < len(entries) else -1
+        rows.insert(_first_row_after(rows, last_read), CutRow(text))
+    if 0 < at_start < len(entries):
+        last = entries[at_start - 1]
+        text = _("{agent} receives nothing above this line", agent=_who_misses(board, last))
+        rows.insert(_first_row_after(rows, last.start), CutRow(text))
+    return rows
+
+
+def _first_row_after(rows: Sequence[Row], offset: int) -> int:
+    for index, row in enumerate(rows):
+        item = row.section if isinstance(row, SectionRow) else row
+        if isinstance(item, Entry | Section) and item.start > offset:
+            return index
+    return len(rows)
+
+
+def _who_misses(board: Board, entry: Entry) -> str:
+    readers = board.view.readers(entry).items()
+    missing = (name for name, verdict in readers if verdict.fate is Fate.LEFT_OUT)
+    return ", ".join(_("A chat") if name == TREE else REGISTRY[name].title for name in missing)
+
+
+def _ranked(
+    board: Board, documents: Sequence[Document], found: dict[Document, Sequence[Entry]]
+) -> list[Row]:
+    """List the pane's entries across its files, oldest or costliest first.
+
+    By size, a section counts as one row, unless a filter picks entries out of it.
+    """
+    if board.query.order is Order.AGE or board.query.narrows:
+        entries = [entry for d in documents for entry in found.get(d, d.entries)]
+        if board.query.order is Order.AGE:
+            entries.sort(key=board.written)
+            return list(entries)
+        return _by_size(board, entries)
+    items: list[Entry | Section] = []
+    for document in documents:
+        top = outline_of(document).top
+        items += [*top.own_entries, *top.children]
+    return _by_size(board, items)
+
+
+def _by_size(board: Board, items: Sequence[Entry | Section]) -> list[Row]:
+    def tokens(item: Entry | Section) -> int:
+        if isinstance(item, Entry) and len(items) > _RANKED_EXACTLY:
+            return estimate(item.text)
+        return board.costs.of(item).tokens
+
+    rows: list[Row] = []
+    for item in sorted(items, key=tokens, reverse=True):
+        if isinstance(item, Entry):
+            rows.append(item)
+        elif board.opened_when_ranked.get(item.id):
+            rows += [SectionRow(item), *_by_size(board, [*item.own_entries, *item.children])]
+        else:
+            rows.append(SectionRow(item, is_folded=True))
+    return rows
+
+
+def _when_empty(board: Board, scope: Scope, keymap: Keymap) -> list[Line]:
     target = usual_target(board, scope)
     if target.scope is not scope:
-        return _("In the home folder, Project is the Global file.")
-    return _("Nothing yet. Press {key} to start {file}", key=add_key, file=target.name)
+        return [[(_("In the home folder, Project is the Global file."), "dim")]]
+    add: Line = [(f"{keymap.label('add')} ", "key"), (_("Start {file}", file=target.name), "")]
+    if scope is not Scope.PROJECT:
+        return [[(_(PURPOSES[scope]), "strong")], [(_("Nothing yet."), "dim")], [], add]
+    agents = (board.deck.agents.get(name) for name in REGISTRY if name != TREE)
+    installed = ", ".join(agent.title for agent in agents if agent.is_installed)
+    found = _("Found here: {agents}.", agents=installed) if installed else _("No agent was found.")
+    return [
+        [(_("This project has no memory yet."), "strong")],
+        [(found, "dim")],
+        [],
+        *(
+            [
+                (f"{keymap.label(f'pane_{each}')} ", "key"),
+                (f"{_(name)}  ", "strong"),
+                (_(PURPOSES[each]), "dim"),
+            ]
+            for each, name in NAMES.items()
+        ),
+        [],
+        add,
+        [
+            (f"{keymap.label('connect')} ", "key"),
+            (_("Connect an agent, so that it keeps notes"), ""),
+        ],
+    ]
+
+
+def table_of(board: Board, entry: Entry) -> list[str]:
+    """Return the head and the rows of the table that an entry is a row of."""
+    passage = outline_of(board.view.snapshot[entry.source]).passage_of(entry)
+    rows = [member.text for member in passage.members if member.shape is Shape.TABLE]
+    return [passage.table_head.text, *rows] if passage.table_head else rows

@@ -1,52 +1,78 @@
-"""The filter line: words, `is:`, `agent:`, `file:`, `older:` and `sort:age`."""
+"""The filter line: words, `is:`, `agent:`, `file:`, `older:` and `sort:`."""
 
 import re
-from typing import NamedTuple, Self
+from dataclasses import dataclass, field
+from enum import StrEnum
 
 from memdeck.agents.load import Fate
+from memdeck.agents.registry import REGISTRY
 
-FLAGS = ("pinned", "new", "problem", "instructions")
-_DAYS = {"w": 7, "m": 30, "y": 365}
-_STATES = (*Fate, *FLAGS)
+_STATES = (*Fate, "pinned", "new", "problem", "instructions")
+_AGE = re.compile(r"([0-9]{0,5})([dwmy]?)")
+_DAYS_IN = {"w": 7, "m": 30, "y": 365}
 
 
-class Query(NamedTuple):
-    words: tuple[str, ...] = ()
-    states: frozenset[str] | None = None
-    agents: tuple[str, ...] = ()
+class Order(StrEnum):
+    FILE = "file"
+    SIZE = "size"
+    AGE = "age"
+
+
+@dataclass
+class Query:
+    """A half-typed `is:le` already matches, so that the list does not blink empty on the way."""
+
+    text: str = ""
+    words: list[str] = field(default_factory=list)
+    states: set[str] = field(default_factory=set)
+    agents: list[str] = field(default_factory=list)
+    files: list[str] = field(default_factory=list)
     older_days: int = 0
-    by_age: bool = False
-    files: tuple[str, ...] = ()
+    order: Order = Order.FILE
+    unknown: list[str] = field(default_factory=list)
+    """The terms that have a filter's name but none of its values. They filter nothing."""
 
-    @classmethod
-    def parse(cls, text: str) -> Self:
-        """A half-typed `is:le` already matches, so the panes do not blink empty on the way."""
-        words, agents, files, older_days, by_age = [], [], [], 0, False
-        states: set[str] | None = None
-        for word in text.casefold().split():
-            name, colon, value = word.replace("：", ":").partition(":")
-            if colon and name == "is":
-                wanted = value.replace("-", "").replace("_", "")
-                states = (states or set()) | {
-                    state for state in _STATES if state.replace("_", "").startswith(wanted)
-                }
-            elif colon and name == "agent":
-                agents.append(value)
-            elif colon and name == "file":
-                files.append(value)
-            elif colon and name == "older":
-                digits = re.match(r"[0-9]{0,5}", value)
-                older_days = int((digits and digits[0]) or 0) * _DAYS.get(value[-1:], 1)
-            elif colon and name == "sort":
-                by_age = True
-            else:
-                words.append(word)
-        wanted_states = None if states is None else frozenset(states)
-        return cls(tuple(words), wanted_states, tuple(agents), older_days, by_age, tuple(files))
+    def __post_init__(self) -> None:
+        for term in self.text.casefold().split():
+            name, colon, value = term.replace("：", ":").partition(":")
+            if not colon or name not in ("is", "agent", "file", "older", "sort"):
+                self.words.append(term)
+            elif not self._take(name, value):
+                self.unknown.append(term)
+
+    def _take(self, name: str, value: str) -> bool:
+        """Add one filter, and return whether its value is known."""
+        if name == "is":
+            wanted = value.replace("-", "").replace("_", "")
+            states = {state for state in _STATES if state.replace("_", "").startswith(wanted)}
+            self.states |= states
+            return bool(states)
+        if name == "agent":
+            agents = [agent for agent in REGISTRY if agent.startswith(value)]
+            self.agents += agents
+            return bool(agents)
+        if name == "older":
+            if age := _AGE.fullmatch(value):
+                self.older_days = int(age[1] or 0) * _DAYS_IN.get(age[2], 1)
+            return age is not None
+        if name == "sort":
+            orders = [order for order in Order if order.startswith(value)]
+            self.order = orders[0] if orders else self.order
+            return bool(orders)
+        self.files.append(value)
+        return True
 
     @property
-    def is_empty(self) -> bool:
-        return self == Query()
+    def narrows(self) -> bool:
+        """Whether it may hide entries."""
+        return bool(self.words or self.states or self.agents or self.files or self.older_days)
 
     def admits_agent(self, agent: str) -> bool:
-        return not self.agents or agent.startswith(self.agents)
+        return not self.agents or agent in self.agents
+
+    def in_next_order(self) -> "Query":
+        """Return the same filter, sorted by size, then by age, then as the files are."""
+        orders = list(Order)
+        order = orders[(orders.index(self.order) + 1) % len(orders)]
+        terms = [term for term in self.text.split() if not re.match("(?i)sort[:：]", term)]
+        return Query(" ".join(terms if order is Order.FILE else [*terms, f"sort:{order}"]))

@@ -58,10 +58,12 @@ class Painter:
 
 
 def _from_theme(variables: Mapping[str, str]) -> tuple[dict[str, Style], Style]:
-    text, ground, primary, accent, good, warn, bad = (
-        Color.parse(variables[name])
-        for name in ("foreground", "background", "primary", "accent", "success", "warning", "error")
-    )
+    def colour_of(name: str) -> Color:
+        return Color.parse(variables[name])
+
+    text, ground = colour_of("foreground"), colour_of("background")
+    primary, secondary, accent = colour_of("primary"), colour_of("secondary"), colour_of("accent")
+    good, warn, bad = colour_of("success"), colour_of("warning"), colour_of("error")
 
     def style(colour: Color, tint: float = 0, *, bold: bool = False) -> Style:
         behind = ground.blend(colour, tint)
@@ -73,6 +75,11 @@ def _from_theme(variables: Mapping[str, str]) -> tuple[dict[str, Style], Style]:
         "dim": style(ground.blend(text, 0.66)),
         "faint": style(ground.blend(text, 0.38)),
         "accent": style(accent),
+        "second": style(secondary),
+        "heading": style(ground.blend(text, 0.8), bold=True),
+        "emphasis": style(text) + Style(italic=True),
+        "code": style(text.blend(accent, 0.6)),
+        "link": style(text) + Style(underline=True),
         "title": style(primary, bold=True),
         "key": style(warn, bold=True),
         "good": style(good),

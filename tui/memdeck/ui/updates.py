@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from memdeck.agents.base import Doubt
     from memdeck.checks.problem import Problem
     from memdeck.lifecycle.overview import SessionStatus
+    from memdeck.project.view import View
     from memdeck.review.proposals import Proposal
     from memdeck.store.history import Change
 
@@ -47,6 +48,16 @@ class Ages(NamedTuple):
     written: Mapping[Document, Sequence[float]]
 
 
+class Authors(NamedTuple):
+    by_entry: Mapping[tuple[str, str], str]
+    """Who wrote each entry that the history knows, by its file's path and its raw text."""
+
+
+class Counted(NamedTuple):
+    view: View
+    """Its tokens are counted, so that no figure on the screen is an estimate any more."""
+
+
 class Checked(NamedTuple):
     problems: Sequence[Problem]
 
@@ -59,4 +70,4 @@ class Renamed(NamedTuple):
     former_folder: Path | None
 
 
-Update = Stored | LastVisit | Activity | Ages | Checked | Doubts | Renamed
+Update = Stored | LastVisit | Activity | Ages | Authors | Counted | Checked | Doubts | Renamed

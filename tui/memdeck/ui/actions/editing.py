@@ -13,8 +13,9 @@ from memdeck.base.i18n import _
 from memdeck.present import changes, diffs, entries
 from memdeck.present.lines import Line
 from memdeck.store.document import Source
+from memdeck.store.outline import Section
 from memdeck.store.plan import Action, Add, Plan
-from memdeck.ui.actions import files, pruning
+from memdeck.ui.actions import browsing, pruning
 from memdeck.ui.pages import forms, saving
 from memdeck.ui.pages.main import MainPage
 from memdeck.ui.pages.page import Page, Question
@@ -24,24 +25,22 @@ from memdeck.ui.pane_rows import usual_target
 
 async def add(page: MainPage) -> None:
     document = page.pane.document
-    usable = document and document.source.takes_entries
-    await _add(
-        page,
-        document.source if document and usable else usual_target(page.board, page.pane.scope),
-        "",
-    )
+    if document and document.source.takes_entries:
+        await _add(page, document.source, "", page.pane.section)
+    else:
+        await _add(page, usual_target(page.board, page.pane.scope), "")
 
 
 async def edit(page: MainPage) -> None:
-    if page.pane.entry is None and page.pane.document and page.pane.document.entries:
-        files.fold(page)
+    if page.pane.item and not page.pane.entry:
+        browsing.fold(page)
     else:
         await forms.edit(page, page.entry)
 
 
-async def _add(page: MainPage, target: Source, text: str) -> None:
+async def _add(page: MainPage, target: Source, text: str, section: Section | None = None) -> None:
     def plan(text: str) -> Plan:
-        return Plan(Action.ADD, (Add(target, text),))
+        return Plan(Action.ADD, (Add(target, text, section),))
 
     async def next_file() -> None:
         offered = [
@@ -54,7 +53,7 @@ async def _add(page: MainPage, target: Source, text: str) -> None:
 
     await page.ask(
         Question(
-            _("Add to {file}", file=target.name),
+            _("Add to {file}", file=f"{target.name} › {section.title}" if section else target.name),
             lambda text: saving.commit(page, plan(text), partial(forms.saved, page)),
             text,
             forms.reaction(page, target, plan, []),
@@ -107,7 +106,7 @@ async def command(page: MainPage) -> None:
             await pruning.forget_matching(page, rest, everywhere=False)
         elif command == "memory":
             page.answered()
-            await page.open(Dialog("/memory", diffs.limited(entries.listing(page.board.view))))
+            await page.open(Dialog("/memory", diffs.limited(entries.in_effect(page.board.view))))
         else:
             raise MemdeckError(usage)
 

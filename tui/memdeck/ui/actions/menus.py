@@ -14,25 +14,17 @@ from memdeck.ui.pages.popups import YES, Choice, Dialog, Option, Picker
 from memdeck.ui.pages.projects import ProjectsPage
 from memdeck.ui.pages.search import SearchPage
 
-_NEED_AN_ENTRY = (
-    "edit",
-    "forget",
-    "move",
-    "shift_down",
-    "shift_up",
-    "pin",
-    "share",
-    "follow",
-    "mark",
-    "mark_range",
-    "copy",
-)
+_NEED_AN_ENTRY = ("edit", "shift_down", "shift_up", "follow")
+_NEED_AN_ENTRY_OR_SECTION = ("move", "pin", "share", "mark", "mark_range", "copy")
 _NOT_LISTED = ("down", "up", "top", "bottom", "page_down", "page_up", "back", "palette")
 
 
 async def palette(page: Page) -> None:
-    lacks_entry = isinstance(page, MainPage) and not page.pane.entry
-    hidden = _NOT_LISTED + (_NEED_AN_ENTRY if lacks_entry else ())
+    hidden = set(_NOT_LISTED)
+    if isinstance(page, MainPage) and not page.pane.entry:
+        hidden.update(_NEED_AN_ENTRY)
+        if not page.pane.section:
+            hidden.update(_NEED_AN_ENTRY_OR_SECTION)
     actions = (action for group in reversed(page.GROUPS) for action in GROUPS[group][1])
     options = [
         Option(
@@ -46,7 +38,7 @@ async def palette(page: Page) -> None:
         for action in actions
         if action.id not in hidden
     ]
-    await page.open(Picker(_("Command palette"), options))
+    await page.open(Picker(_("All commands"), options))
 
 
 async def switch_project(page: MainPage) -> None:
@@ -133,7 +125,7 @@ async def theme(page: MainPage) -> None:
         page.app.available_themes, key=lambda name: (name not in ("dark", "light"), name)
     )
     options = [
-        Option([(name, "")], partial(choose, name), "●" * (name == page.app.theme))
+        Option([(name, "")], partial(choose, name), "●" if name == page.app.theme else "")
         for name in names
     ]
     await page.open(Picker(_("Choose a theme"), options))
@@ -148,7 +140,7 @@ async def settle(page: MainPage) -> None:
         Option(
             [(f"{option} = {value}", "")],
             partial(choose, option, value),
-            "●" * (value == page.deck.settings.options.get(option)),
+            "●" if value == page.deck.settings.options.get(option) else "",
         )
         for option in registry.options()
         for value in reversed(registry.choices(option))

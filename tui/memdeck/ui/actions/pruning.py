@@ -8,11 +8,12 @@ from memdeck.base.errors import MemdeckError
 from memdeck.base.i18n import _, ngettext
 from memdeck.present.entries import scope_name
 from memdeck.present.lines import Line
-from memdeck.project.preview import Preview
-from memdeck.store.document import Entry, Marks, Source
-from memdeck.store.plan import Action, Mark, Move, Plan, Remove, Swap
+from memdeck.store.document import Document, Entry, Marks, Source
+from memdeck.store.outline import Section
+from memdeck.store.plan import Action, Mark, Plan, Remove, Swap, entries_of, moving
 from memdeck.text.display import excerpt
 from memdeck.ui.pages import forms, saving
+from memdeck.ui.pages.checks import ChecksPage
 from memdeck.ui.pages.main import MainPage
 from memdeck.ui.pages.page import Question
 from memdeck.ui.pages.popups import Choice, Option, Picker
@@ -23,34 +24,45 @@ _MATCHES_TRIED = 500
 
 
 async def forget(page: MainPage) -> None:
-    await _forget(page, page.selection)
+    if isinstance(page.pane.item, Document) and not page.board.marks:
+        await forget_file(page)
+    else:
+        await _forget(page, page.selection)
 
 
 async def _forget(
-    page: MainPage, entries: Sequence[Entry], keyword: str = "", *, purge: bool = False
+    page: MainPage, parts: Sequence[Entry | Section], keyword: str = "", *, purge: bool = False
 ) -> None:
-    def forgotten(_preview: Preview) -> None:
-        page.answered()
-
+    entries = entries_of(parts)
     title = ngettext("Forget {n} entry?", "Forget {n} entries?", len(entries))
-    erase = Choice(
-        ("p",), _("Purge from history too"), partial(_forget, page, entries, keyword, purge=True)
-    )
-    plan = page.deck.plans.forget(entries, purge=purge, keyword=keyword)
-    others = [] if purge else [erase]
+    if len(parts) == 1 and isinstance(parts[0], Section):
+        title = _("Forget the section “{title}”?", title=parts[0].title)
+    others = []
     if copies := page.deck.plans.linked(entries):
         label = ngettext("With its {n} copy", "With its {n} copies", len(copies))
-        others.insert(
-            0,
-            Choice(
-                ("a",), label, partial(_forget, page, [*entries, *copies], keyword, purge=purge)
-            ),
-        )
-    await saving.preview_then_commit(page, title, plan, forgotten, others)
+        with_copies = partial(_forget, page, [*parts, *copies], keyword, purge=purge)
+        others.append(Choice(("a",), label, with_copies))
+    if not purge:
+        purging = partial(_forget, page, parts, keyword, purge=True)
+        others.append(Choice(("p",), _("Purge from history too"), purging))
+    plan = page.deck.plans.forget(parts, purge=purge, keyword=keyword)
+    await saving.preview_then_commit(page, title, plan, lambda _done: page.answered(), others)
+
+
+async def fix(page: MainPage) -> None:
+    """Preview the fix for the problem under the cursor. If there is a choice, open the checks."""
+    problems = page.board.problems_of(page.subject.entries) if page.subject else []
+    if not problems:
+        raise MemdeckError(_("No check has found a problem here."))
+    problem = problems[0]
+    if len(problem.fixes) == 1:
+        await saving.preview_then_commit(page, problem.fixes[0].label, page.deck.plan_fix(problem))
+    else:
+        await page.open(ChecksPage(page.reveal, problem))
 
 
 async def share(page: MainPage) -> None:
-    plan = await page.work(_("Reading"), partial(page.deck.plans.share, page.entry))
+    plan = await page.work(_("Reading"), partial(page.deck.plans.share, page.part))
     if not plan.intents:
         raise MemdeckError(_("No other agent in use here lacks it, and has a file for it."))
     await saving.preview_then_commit(page, _("Share it with the other agents?"), plan)
@@ -116,25 +128,21 @@ async def forget_matching(page: MainPage, keyword: str, *, everywhere: bool) -> 
 
 
 async def move(page: MainPage) -> None:
-    entries = page.selection
+    parts = page.selection
+    origin = parts[0].source
 
     async def preview(target: Source, *, copy: bool = False) -> None:
-        moves = [Move(entry, target, copy) for entry in entries if entry.source != target]
-        title = (
-            _("Copy to {file}?", file=target.name)
-            if copy
-            else _("Move to {file}?", file=target.name)
-        )
-        instead = (
-            []
-            if copy
-            else [Choice(("c", "tab"), _("Copy instead"), partial(preview, target, copy=True))]
-        )
-        await saving.preview_then_commit(
-            page, title, page.deck.plan(Action.COPY if copy else Action.MOVE, moves), None, instead
-        )
+        moves = tuple(moving(part, target, copy) for part in parts if part.source != target)
+        if copy:
+            title = _("Copy to {file}?", file=target.name)
+            await saving.preview_then_commit(page, title, Plan(Action.COPY, moves))
+        else:
+            title = _("Move to {file}?", file=target.name)
+            instead = Choice(("c", "tab"), _("Copy instead"), partial(preview, target, copy=True))
+            await saving.preview_then_commit(page, title, Plan(Action.MOVE, moves), None, [instead])
 
-    await forms.pick_file(page, _("Move or copy to"), entries[0].source, preview)
+    topic = parts[0].title if isinstance(parts[0], Section) else ""
+    await forms.pick_file(page, _("Move or copy to"), origin, preview, topic)
 
 
 async def shift_down(page: MainPage, step: int = 1) -> None:
@@ -151,7 +159,7 @@ async def shift_up(page: MainPage) -> None:
 
 
 async def pin(page: MainPage) -> None:
-    entries = page.selection
+    entries = entries_of(page.selection) or [page.entry]
     if not all(page.board.view.loads[entry.source.agent].has_marks for entry in entries):
         raise MemdeckError(
             _("Only memory under atomcode_rules 5.2 has pins. If you run those, set that.")

@@ -9,8 +9,7 @@ from textual.containers import Horizontal
 from memdeck.base.errors import MemdeckError
 from memdeck.present.lines import Line
 from memdeck.ui.pages.page import Page
-from memdeck.ui.widgets import summary
-from memdeck.ui.widgets.canvas import Banner
+from memdeck.ui.widgets.header import Header
 from memdeck.ui.widgets.list_box import ListBox
 from memdeck.ui.widgets.text_box import TextBox
 
@@ -43,14 +42,9 @@ class Browser(Page, Generic[Item]):
         raise NotImplementedError
 
     def compose(self) -> ComposeResult:
-        yield Banner(
-            lambda room: summary.header(
-                self.board, room, self.app.size.height, "", self.shell.keymap.label("news")
-            ),
-            id="header",
-        )
+        yield Header(self.board)
         yield Horizontal(self.rows, self.details, id="body")
-        yield Banner(lambda room: summary.indented(self.feedback, room, 5), id="notes")
+        yield self.notes
         yield self.footer
 
     def on_mount(self) -> None:

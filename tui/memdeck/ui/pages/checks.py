@@ -12,10 +12,10 @@ from memdeck.store.document import Entry
 from memdeck.store.plan import Action, Plan
 from memdeck.text.display import excerpt_at
 from memdeck.text.secrets import mask
-from memdeck.ui.board import flags
 from memdeck.ui.pages import forms, saving
 from memdeck.ui.pages.browser import Browser
 from memdeck.ui.pages.page import Actions
+from memdeck.ui.updates import Checked
 
 
 class ChecksPage(Browser[Problem]):
@@ -33,8 +33,10 @@ class ChecksPage(Browser[Problem]):
         "back",
     )
 
-    def __init__(self, reveal: Callable[[Entry], None]) -> None:
+    def __init__(self, reveal: Callable[[Entry], None], first: Problem | None = None) -> None:
         super().__init__(_("Checks"))
+        if first:
+            self.rows.show([first], 0)  # The cursor stays on it when the others are listed.
         self._reveal = reveal
         self._marked: set[str] = set()
 
@@ -189,9 +191,7 @@ class ChecksPage(Browser[Problem]):
     def _remove(self, *problems: Problem) -> None:
         gone = {problem.id for problem in problems}
         self._marked -= gone
-        self.board.problems = [p for p in self.items() if p.id not in gone]
-        self.board.flagged = flags(self.board.problems)
-        self.shell.sync()
+        self.shell.sync(Checked([problem for problem in self.items() if problem.id not in gone]))
 
 
 def _is_routine(problem: Problem) -> bool:

@@ -1,10 +1,11 @@
 """Typing an entry with the meters as its preview, and choosing a file for one."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import partial
 from itertools import islice
 
-from memdeck.agents.registry import REGISTRY
+from memdeck.agents.registry import REGISTRY, TREE
 from memdeck.base.errors import ConflictError, MemdeckError
 from memdeck.base.i18n import _
 from memdeck.present import changes, entries
@@ -18,7 +19,7 @@ from memdeck.text.display import excerpt
 from memdeck.text.similarity import Relation, best_match
 from memdeck.ui.pages import saving
 from memdeck.ui.pages.main import MainPage
-from memdeck.ui.pages.page import Outcome, Page, Question
+from memdeck.ui.pages.page import Outcome, Page, Question, done
 from memdeck.ui.pages.popups import Choice, Dialog, Option, Picker
 
 # Comparing with more than this on every keystroke would be felt.
@@ -141,14 +142,34 @@ def _resemblance(entry: Entry, relation: Relation) -> Line:
 
 
 async def pick_file(
-    page: Page, title: str, origin: Source | None, chosen: Callable[[Source], Outcome]
+    page: Page,
+    title: str,
+    origin: Source | None,
+    chosen: Callable[[Source], Outcome],
+    topic: str = "",
 ) -> None:
-    options = [
-        Option(
-            [(source.name, "")],
-            partial(chosen, source),
-            f"{REGISTRY[source.agent].title} {scope_name(source)}",
-        )
-        for source in page.deck.files.offered_targets(origin)
-    ]
-    await page.open(Picker(title, options))
+    """Offer the files that could take some text. A `topic` puts a file of its own first."""
+
+    def option(source: Source) -> Option:
+        document = page.board.view.snapshot.by_path.get(source.path)
+        novelty = "" if document and document.exists else f"  {_('new file')}"
+        owner = "memdeck" if source.agent == TREE else REGISTRY[source.agent].title
+        label: Line = [(source.name, ""), (novelty, "faint")]
+        return Option(label, partial(chosen, source), f"{owner} {scope_name(source)}")
+
+    async def typed(name: str) -> None:
+        target = page.deck.target(name.strip(), origin)
+        page.answered()
+        await done(chosen(target))
+
+    sources = page.deck.files.offered_targets(origin)
+    with suppress(MemdeckError):  # A title may hold nothing that can name a file.
+        own = page.deck.target(f"repo:{topic}") if topic else None
+        if own and own != origin:
+            sources = list(dict.fromkeys([own, *sources]))
+    usage = _("A path where an agent would read it, or repo:TOPIC")
+    question = Question(
+        title, typed, react=lambda _text: [[(usage, "dim")]], hints=[("Enter", _("Preview"))]
+    )
+    other = Option([(_("Another file…"), "accent")], partial(page.ask, question))
+    await page.open(Picker(title, [*map(option, sources), other]))

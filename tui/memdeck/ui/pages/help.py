@@ -23,7 +23,7 @@ SIGNS = {
     "✓": later("Marked."),
     "+": later("New since you last looked."),
     "!": later("A check found a problem."),
-    "≈": later("An estimate, until the tokenizer has loaded."),
+    "≈": later("An estimate, until the exact count is ready."),
     "?": later("After an agent's name: its rule is assumed or unverified."),
 }
 
@@ -43,10 +43,14 @@ class HelpPage(Dialog):
 def _lines(keymap: Keymap, groups: Sequence[str]) -> Iterator[Line]:
     for title, actions in (GROUPS[group] for group in groups):
         yield [(_(title), "title")]
-        for action in actions:
+        for action in (action for action in actions if not action.is_rare):
             keys = " ".join(map(key_name, keymap.keys(action.id)))
             yield [(f"  {padded(keys, 15)} ", "key"), (_(action.help), "")]
         yield []
+    yield [
+        (_("{key} lists every command, the rarer ones too.", key=keymap.label("palette")), "dim")
+    ]
+    yield []
     yield [(_("Signs"), "title")]
     for fate, (symbol, role, name) in FATES.items():
         yield [(f"  {symbol} {padded(_(name), 13)} ", role), (_(MEANINGS[fate]), "")]

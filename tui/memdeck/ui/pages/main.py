@@ -1,123 +1,113 @@
-"""The four panes: layout, moving about, marking and filtering."""
+"""The main page: four outlines, one pane's list, and the details of what is under the cursor."""
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
 from textual import events
 from textual.app import ComposeResult
-from textual.containers import Vertical
+from textual.containers import Container, Horizontal
 
+from memdeck.agents.load import Fate
 from memdeck.base.errors import MemdeckError
 from memdeck.base.i18n import _
-from memdeck.present.lines import Line
-from memdeck.store.document import Entry, Scope
-from memdeck.ui.pages.page import Actions, Page, Question
+from memdeck.store.document import Document, Entry, Scope
+from memdeck.store.outline import Section
+from memdeck.ui.details import Subject
+from memdeck.ui.pages.page import Actions, Page
+from memdeck.ui.pane_rows import FileRow, SectionRow
 from memdeck.ui.query import Query
-from memdeck.ui.widgets import summary
-from memdeck.ui.widgets.canvas import Banner
+from memdeck.ui.widgets import outlines
+from memdeck.ui.widgets.details_box import DetailsBox
+from memdeck.ui.widgets.header import Header
 from memdeck.ui.widgets.list_box import Pointed
-from memdeck.ui.widgets.pane import Pane
+from memdeck.ui.widgets.outlines import Jumped, Outlines
+from memdeck.ui.widgets.pane import Item, Pane, item_of
 
-_FOUR_PANES = (80, 24)
-_TALL = 34
-_AROUND_THE_PANES = 7
-_FOCUS = 4
+_WIDTH_FOR_OUTLINES = 72
+_WIDTH_FOR_THREE_COLUMNS = 160
+_HEIGHT_FOR_DETAILS = 14
+_HEADER_AND_FOOTER = 5
+_WRAPPED_LINES = 6
+_ZOOMED_LINES = 200
 
 
 class MainPage(Page):
     GROUPS = ("moving", "panes", "changing", "views")
-    HINTS = (
-        "add",
-        "edit",
-        "forget",
-        "review",
-        "checks",
-        "news",
-        "prompt",
-        "filter",
-        "undo",
-        "share",
-        "switch_project",
-        "move",
-        "mark",
-        "fit",
-        "zoom",
-        "quit",
-        "help",
-    )
+    KEPT_HINTS = 2
+    FEEDBACK_LINES = 3
 
     def __init__(self) -> None:
         super().__init__()
-        label = self.shell.keymap.label
-        self.panes = {
-            scope: Pane(self.board, scope, label(f"pane_{scope}"), label("add")) for scope in Scope
-        }
-        for pane in self.panes.values():
-            pane.rebuild()
-        self.pane = next(
-            (pane for pane in self.panes.values() if pane.current), self.panes[Scope.PROJECT]
-        )
-        self.pane.active = True
-        self._grid = Vertical(*self.panes.values(), id="panes")
-        self._strip = Banner(self._notes, id="notes")
-        self._zoomed = False
-        self._filter = ""
-        self._anchor: tuple[Entry, dict[str, Entry]] | None = None
-        self._detail_height = 0
-        self._built: object = self._inputs()
-        self._styled = self.board.draft
-        self._told: set[str] = set()
-        self._heights: dict[Pane, str] = {}
+        keymap = self.shell.keymap
+        self.panes = {scope: Pane(self.board, scope, keymap) for scope in Scope}
+        self.pane = self.panes[Scope.PROJECT]
         self.trail: list[Entry] = []
         """The entries whose links were followed."""
+        self.range_start: tuple[Entry | Section, dict[str, Entry]] | None = None
+        """While a range is being marked: where it began, and the marks before that."""
+        self._outlines = Outlines(self.board, self.panes, keymap, lambda: self.pane)
+        self._details = DetailsBox(lambda: self.subject)
+        self._column = Container(*self.panes.values(), self._details, id="column")
+        self._is_zoomed = False
+        self._built_from: object = None
+        self._styled_draft = self.board.draft
+        self._told: set[str] = set()
+        self.rebuild()
+        if start := self._trouble():
+            self.reveal(start)
         self._arrange()
 
     def compose(self) -> ComposeResult:
-        yield Banner(
-            lambda room: summary.header(
-                self.board,
-                room,
-                self.app.size.height,
-                self._filter,
-                self.shell.keymap.label("news"),
-            ),
-            id="header",
-        )
-        yield self._grid
-        yield self._strip
+        yield Header(self.board, self.shell.keymap)
+        yield Horizontal(self._outlines, self._column, id="body")
+        yield self.notes
         yield self.footer
 
     def on_mount(self) -> None:
-        if (
-            entry := next(
-                (e for e in self.board.view.entries if e.id == self.shell.wanted_entry), None
-            )
-            if self.shell.wanted_entry
-            else None
-        ):
+        wanted = self.shell.wanted_entry
+        entries = self.board.view.entries if wanted else ()
+        if entry := next((entry for entry in entries if entry.id == wanted), None):
             self.reveal(entry)
         elif self.deck.project == Path.home().resolve():
             self.app.post_message(events.Key(self.shell.keymap.keys("switch_project")[0], None))
         if parent := self.deck.projects.parent_with_memory():
-            key = self.shell.keymap.label("switch_project")
-            self.say(
-                _(
-                    "This folder has no memory, but {path} has. Press {key} to open it.",
-                    path=parent,
-                    key=key,
-                ),
-                "warn",
+            message = _(
+                "This folder has no memory, but {path} has. Press {key} to open it.",
+                path=parent,
+                key=self.shell.keymap.label("switch_project"),
             )
+            self.say(message, "warn")
 
-    def on_resize(self) -> None:
-        self._detail_height = 0
-        self._arrange()
+    def _trouble(self) -> Entry | Document | None:
+        """Return where to open: at what is left out, or else at the costliest file."""
+        view = self.board.view
+        for meter in view.meters:
+            for document in meter.covers if meter.left_out and not meter.on_demand else ():
+                for entry, verdict in view.judged(document, meter.agent):
+                    if verdict.fate is Fate.LEFT_OUT:
+                        return entry
+        for scopes in ((Scope.PROJECT, Scope.GLOBAL), (Scope.REPO, Scope.SESSION)):
+            documents = [d for scope in scopes for d in self.panes[scope].contents.documents]
+            if filled := [d for d in documents if d.text.strip() and not d.source.is_archive]:
+                if Scope.REPO in scopes:
+                    return filled[0]
+                read = [document for document in filled if view.receivers(document)]
+                return max(read or filled, key=lambda d: self.board.costs.of(d).tokens)
+        return None
+
+    # What is under the cursor
 
     @property
     def scrolling(self) -> Pane:
         return self.pane
+
+    @property
+    def subject(self) -> Subject | None:
+        item = self.pane.item
+        return Subject(self.board, self.shell.keymap, item) if item else None
 
     @property
     def entry(self) -> Entry:
@@ -126,210 +116,218 @@ class MainPage(Page):
         return self.pane.entry
 
     @property
-    def selection(self) -> list[Entry]:
-        return list(self.board.marks.values()) or [self.entry]
+    def part(self) -> Entry | Section:
+        """The entry or the section under the cursor."""
+        return self.pane.item if isinstance(self.pane.item, Section) else self.entry
+
+    @property
+    def selection(self) -> list[Entry | Section]:
+        """What an action applies to: all that is marked, or else what is under the cursor."""
+        return self.board.marked_parts() or [self.part]
+
+    # Keys
 
     def actions(self) -> Actions:
         return super().actions() | {
             **{f"pane_{scope}": partial(self.activate, pane) for scope, pane in self.panes.items()},
-            "next_pane": lambda: self._cycle(1),
-            "previous_pane": lambda: self._cycle(-1),
+            "next_pane": partial(self._cycle, 1),
+            "previous_pane": partial(self._cycle, -1),
             "zoom": self._zoom,
-            "mark": self._mark,
-            "mark_range": self._mark_range,
-            "copy": self._copy,
-            "filter": self._ask_filter,
             "quit": self.app.exit,
         }
 
-    def end_range(self) -> None:
-        self._anchor = None
+    def hinted_actions(self) -> Sequence[str]:
+        """Return the actions that apply to what is under the cursor, the most useful first."""
+        item, view = self.pane.item, self.board.view
+        if self.board.marks:
+            actions = ["forget", "move", "mark", "back"]
+        elif isinstance(item, Entry):
+            actions = ["add", "edit", "forget", "move"]
+        elif isinstance(item, Section):
+            actions = ["fold", "add", "forget", "move"]
+        else:
+            actions = ["fold", "add", "open"] if item else ["add"]
+        if any(meter.is_over for meter in view.meters):
+            actions.append("fit")
+        if item or self.board.query.text:
+            actions += ["sort", "filter", "undo", "prompt"]
+        else:
+            actions += ["connect", "switch_project"]
+        return [*actions, "quit", "palette", "help"]
 
-    def sync(self) -> None:
-        if self._inputs() != self._built:
-            self.rebuild()
-        notices = self.deck.activity.notices()
-        for doubt in self.board.doubts:
-            advice = _("Press {key} to choose.", key=self.shell.keymap.label("settle"))
-            notices.append(f"{doubt.message} {advice}")
-        if old := self.board.former_folder:
-            key = self.shell.keymap.label("attach")
-            notices.append(
-                _(
-                    "This project seems to have been {path}. "
-                    "Press {key} to carry over its history.",
-                    path=old,
-                    key=key,
-                )
-            )
-        if fresh := [notice for notice in notices if notice not in self._told]:
-            self._told.update(fresh)
-            self.say(" ".join(fresh), "warn")
-        self.restyle()
-        super().sync()
-
-    def rebuild(self) -> None:
-        self._built = self._inputs()
-        for pane in self.panes.values():
-            pane.rebuild()
-        self._arrange()
-
-    def restyle(self) -> None:
-        self._styled = self.board.draft
-        for pane in self.panes.values():
-            pane.restyle()
-
-    def redraw(self) -> None:
-        if self._styled is not self.board.draft:
-            self.restyle()
-        super().redraw()
-
-    def activate(self, pane: Pane) -> None:
-        self.pane.active, pane.active = False, True
-        self.pane, self._anchor, self._detail_height = pane, None, 0
-        self._arrange()
-
-    def reveal(self, entry: Entry) -> None:
-        pane = self.panes[entry.source.scope]
-        if not pane.select(entry):
-            self.board.opened[entry.source.path] = True
-            self.rebuild()
-        if not pane.select(entry) and self._filter:
-            self._set_filter("")
-            pane.select(entry)
-        if pane is not self.pane:
-            self.activate(pane)
-
-    def on_pointed(self, message: Pointed) -> None:
-        if isinstance(message.list_box, Pane) and message.list_box is not self.pane:
-            self.activate(message.list_box)
-        if message.twice and not self.question:
-            self.app.post_message(events.Key(self.shell.keymap.keys("edit")[-1], None))
+    def back(self) -> None:
+        if self.board.marks:
+            self.range_start = None
+            self.set_marks({})
+        elif self.board.query.text:
+            self.set_query(Query())
+        elif self._is_zoomed:
+            self._zoom()
 
     def moved(self) -> None:
-        if self._anchor:
-            start, others = self._anchor
-            ends = (self.pane.index_of(start, self.pane.rows), self.pane.cursor)
-            first, last = sorted(self.pane.cursor if end is None else end for end in ends)
-            spanned = (row for row in self.pane.rows[first : last + 1] if isinstance(row, Entry))
-            self._set_marks(others | {entry.id: entry for entry in spanned})
-        else:
-            self._only = (self.pane, self._strip, self.footer)
+        if self.range_start is None:
+            self._only = (self.pane, self._outlines, self._details, self.footer)
+            return
+        start, earlier_marks = self.range_start
+        origin = self.pane.index_of(start, self.pane.rows)
+        first, last = sorted((self.pane.cursor if origin is None else origin, self.pane.cursor))
+        marks = dict(earlier_marks)
+        for row in self.pane.rows[first : last + 1]:
+            if isinstance(row, Entry):
+                marks[row.id] = row
+            elif isinstance(row, SectionRow) and row.is_folded:
+                marks |= {entry.id: entry for entry in row.section.entries}
+            if isinstance(row, SectionRow):
+                self.board.marked_sections.add(row.section.id)
+        self.set_marks(marks)
+
+    def set_marks(self, marks: dict[str, Entry]) -> None:
+        self.board.set_marks(marks)
+        self.restyle()
+
+    def set_query(self, query: Query) -> None:
+        if query != self.board.query:
+            is_reordered = query.order is not self.board.query.order
+            self.board.query = query
+            self.rebuild()
+            if is_reordered and query.text:
+                for pane in self.panes.values():
+                    pane.go_to(0)
+
+    def activate(self, pane: Pane) -> None:
+        self.pane, self.range_start = pane, None
+        self._arrange()
+
+    def reveal(self, item: Item) -> None:
+        """Put the cursor on an item, opening what hides it and clearing the filter if need be."""
+        pane = self.panes[item.source.scope]
+        if not pane.select(item):
+            self.board.unfold_to(item)
+            self.rebuild()
+        if not pane.select(item) and self.board.query.text:
+            self.set_query(Query())
+            pane.select(item)
+        if pane is not self.pane:
+            self.activate(pane)
 
     def _cycle(self, step: int) -> None:
         panes = list(self.panes.values())
         self.activate(panes[(panes.index(self.pane) + step) % len(panes)])
 
     def _zoom(self) -> None:
-        self._zoomed = not self._zoomed
-        self._detail_height = 0
+        self._is_zoomed = not self._is_zoomed
         self._arrange()
 
-    def _mark(self) -> None:
-        entry, marks = self.entry, dict(self.board.marks)
-        if marks.pop(entry.id, None) is None:
-            marks[entry.id] = entry
-        self._anchor = None
-        self._set_marks(marks)
-        self.pane.move(1)
+    # The mouse
 
-    def _mark_range(self) -> None:
-        self._anchor = None if self._anchor else (self.entry, self.board.marks)
-        if self._anchor:
-            self.moved()
+    def on_pointed(self, message: Pointed) -> None:
+        message.prevent_default()
+        if self.question is None:
+            row = self.pane.rows[message.row] if message.row is not None else None
+            is_on_arrow = message.glyph in ("▸", "▾")
+            if isinstance(row, FileRow | SectionRow) and (is_on_arrow != message.twice):
+                if not self.board.query.narrows and (item := item_of(row)):
+                    self.fold([item], is_open=row.is_folded, cursor=item)
+            elif message.twice and isinstance(row, Entry):
+                self.pane.press(self.shell.keymap.keys("edit")[-1])
+        self.moved()
+        self.redraw()
 
-    def _copy(self) -> None:
-        text = "\n".join(entry.text for entry in self.selection)
-        self.app.copy_to_clipboard(text.encode(errors="replace").decode())
-        self.say(_("Copied, if your terminal allows it."))
+    def on_jumped(self, message: Jumped) -> None:
+        self.activate(self.panes[message.scope])
+        if message.place:
+            self.reveal(message.place)
+            self.pane.scroll_to_cursor()
+        self.redraw()
 
-    async def _ask_filter(self) -> None:
-        def narrow(text: str) -> list[Line]:
-            self._set_filter(text)
-            return [
-                [
-                    (
-                        _(
-                            "Words, is:left-out, is:ignored, is:pinned, is:new, "
-                            "is:instructions, agent:NAME, "
-                            "file:NAME, older:30d, sort:age"
-                        ),
-                        "dim",
-                    )
-                ]
-            ]
+    def fold(self, items: Sequence[Item], *, is_open: bool, cursor: Item | None) -> None:
+        for item in items:
+            self.board.set_open(item, is_open)
+        self.rebuild()
+        if cursor:
+            self.pane.select(cursor)
 
-        def keep(_text: str) -> None:
-            self.answered()
-            if not self.pane.entry:
-                self.activate(next((pane for pane in self.panes.values() if pane.entry), self.pane))
+    # Following the board
 
-        hints = [("Enter", _("Keep the filter"))]
-        await self.ask(
-            Question(
-                _("Filter"), keep, self._filter, narrow, lambda: self._set_filter(""), hints=hints
-            )
-        )
-
-    def back(self) -> None:
-        if self.board.marks:
-            self._anchor = None
-            self._set_marks({})
-        elif self._filter:
-            self._set_filter("")
-        elif self._zoomed:
-            self._zoom()
-
-    def _set_marks(self, marks: dict[str, Entry]) -> None:
-        self.board.marks = marks
-        self.board.try_out(None)
-        self.restyle()
-
-    def _set_filter(self, text: str) -> None:
-        if text != self._filter:
-            self._filter, self.board.query = text, Query.parse(text)
+    def sync(self) -> None:
+        if self._inputs() != self._built_from:
             self.rebuild()
+        if fresh := [notice for notice in self._notices() if notice not in self._told]:
+            self._told.update(fresh)
+            self.say(" ".join(fresh), "warn")
+        self.restyle()
+        super().sync()
+
+    def _notices(self) -> list[str]:
+        label = self.shell.keymap.label
+        notices = self.deck.activity.notices()
+        for doubt in self.board.doubts:
+            notices.append(f"{doubt.message} {_('Press {key} to choose.', key=label('settle'))}")
+        if old := self.board.former_folder:
+            notices.append(
+                _(
+                    "This project seems to have been {path}. "
+                    "Press {key} to carry over its history.",
+                    path=old,
+                    key=label("attach"),
+                )
+            )
+        return notices
 
     def _inputs(self) -> object:
-        board = self.board
-        return board.view, board.query, board.sessions, board.query.states and board.problems
+        """Return what the rows are made from. A filter or an order may depend on more."""
+        board, query = self.board, self.board.query
+        analysed = (board.problems, board.ages, board.counted) if query.text else None
+        return board.view, query, board.sessions, analysed
+
+    def rebuild(self) -> None:
+        self._built_from = self._inputs()
+        for pane in self.panes.values():
+            pane.rebuild()
+        self._outlines.restyle()
+
+    def restyle(self) -> None:
+        self._styled_draft = self.board.draft
+        self._outlines.restyle()
+        for pane in self.panes.values():
+            pane.restyle()
+
+    def redraw(self) -> None:
+        if self._styled_draft is not self.board.draft:
+            self._styled_draft = self.board.draft
+            for pane in self.panes.values():
+                pane.restyle()
+        self._details.display = self._shows_details()
+        super().redraw()
+
+    # Layout
+
+    def on_resize(self) -> None:
+        self._arrange()
+
+    def _shows_details(self) -> bool:
+        width, height = self.app.size
+        is_empty = not any(pane.contents.documents for pane in self.panes.values())
+        if is_empty or self._is_zoomed or height < _HEIGHT_FOR_DETAILS:
+            return False
+        # Beneath the list, they give their place to the field and its feedback.
+        return width >= _WIDTH_FOR_THREE_COLUMNS or not self.question
 
     def _arrange(self) -> None:
-        size = self.app.size
-        single = self._zoomed or size.width < _FOUR_PANES[0] or size.height < _FOUR_PANES[1]
-        self._share_room(alone=single)
+        """Lay the page out. Sizes depend on the terminal alone, so the cursor moves nothing."""
+        width, height = self.app.size
+        has_room = width >= _WIDTH_FOR_OUTLINES and height >= outlines.SHORTEST + _HEADER_AND_FOOTER
+        self._outlines.display = has_room and not self._is_zoomed
+        self._outlines.styles.width = max(24, min(40, width * 27 // 100))
+        is_wide = width >= _WIDTH_FOR_THREE_COLUMNS
+        self._column.set_class(is_wide, "three-columns")
+        self._details.styles.width = min(64, width * 28 // 100) if is_wide else "1fr"
+        self._details.styles.height = "1fr" if is_wide else max(4, min(10, height // 4))
+        self._details.display = self._shows_details()
+        most_lines = _ZOOMED_LINES if self._is_zoomed else _WRAPPED_LINES if is_wide else 1
         for pane in self.panes.values():
-            pane.display = pane is self.pane or not single
-            if pane.wraps != self._zoomed:
-                pane.wraps = self._zoomed
+            pane.display = pane is self.pane
+            pane.stands_alone = not self._outlines.display
+            if pane.most_lines != most_lines:
+                pane.most_lines = most_lines
                 pane.restyle()
-
-    def _share_room(self, *, alone: bool) -> None:
-        """An empty pane is only its title. The one in use gets most of the room, if it needs it."""
-        panes = [pane for pane in self.panes.values() if not pane.is_empty or pane is self.pane]
-        heights = dict.fromkeys(panes, 3)
-        free = self.app.size.height - _AROUND_THE_PANES - len(self.panes) - 2 * len(panes)
-        while free > 0 and (wanting := [pane for pane in panes if heights[pane] < pane.needed]):
-            heights[min(wanting, key=lambda p: heights[p] / (_FOCUS if p is self.pane else 1))] += 1
-            free -= 1
-        heights[self.pane] += max(0, free)
-        for pane in self.panes.values():
-            # As shares, since the lines above and below the panes come and go.
-            height = "1fr" if alone else f"{heights[pane]}fr" if pane in heights else "1"
-            if height != self._heights.get(pane):
-                pane.styles.height = self._heights[pane] = height
-                pane.styles.min_height = 3 if pane in heights else 1
-
-    def _notes(self, room: int) -> list[Line]:
-        """The strip grows for a long entry. Given room it then stays, so the panes do not jump."""
-        height, board = self.app.size.height, self.board
-        least = 1 if height < 16 else 3 if height < _TALL else 4
-        if self.question:
-            lines = summary.indented(self.feedback, room, least + 2)
-            return [*[[]] * (least - 1 - len(lines)), *lines]
-        most = least if self._zoomed else max(least, height // 2 - 3)
-        lines = summary.marked(board) if board.marks else []
-        if entry := self.pane.entry:
-            lines = summary.detail(board, entry, room - 2, most - len(lines)) + lines
-        self._detail_height = max(self._detail_height * (height >= _TALL), len(lines), least)
-        return [[(" ", ""), *line] for line in lines] + [[]] * (self._detail_height - len(lines))

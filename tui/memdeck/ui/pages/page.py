@@ -15,7 +15,7 @@ from memdeck.api.deck import Deck
 from memdeck.base.errors import MemdeckError
 from memdeck.base.i18n import _
 from memdeck.present import meters
-from memdeck.present.lines import Line, joined, width, wrap
+from memdeck.present.lines import Line, joined, width, wrap, wrap_all
 from memdeck.text.display import visible
 from memdeck.ui.board import Board
 from memdeck.ui.keys import ACTIONS
@@ -32,6 +32,7 @@ Actions = dict[str, Callable[[], Outcome]]
 Result = TypeVar("Result")
 
 _FAR = 10**9
+_MOST_FEEDBACK_LINES = 5
 
 
 class Scrolls(Protocol):
@@ -57,11 +58,16 @@ class Page(Screen[None], inherit_bindings=False):
 
     GROUPS: ClassVar[tuple[str, ...]] = ("moving",)
     HINTS: ClassVar[tuple[str, ...]] = ("back",)
+    KEPT_HINTS: ClassVar[int] = 1
+    """How many of the last hints stay on a narrow screen. They say how to leave or get help."""
+    FEEDBACK_LINES: ClassVar[int] = 0
+    """The lines that are kept for feedback above the field, so that typing moves nothing."""
 
     def __init__(self, *, classes: str = "") -> None:
         super().__init__(classes=classes)
         self.question: Question | None = None
         self.feedback: Sequence[Line] = ()
+        self.notes = Banner(self._feedback_lines, id="notes")
         self.footer = Banner(self._footer_lines, id="hints")
         self._message: Line = []
         self._field: Field | None = None
@@ -219,10 +225,20 @@ class Page(Screen[None], inherit_bindings=False):
             except MemdeckError as error:
                 self.feedback = [[(str(error), "bad")]]
 
+    def _feedback_lines(self, room: int) -> list[Line]:
+        lines = wrap_all(self.feedback[:_MOST_FEEDBACK_LINES], room - 2)[:_MOST_FEEDBACK_LINES]
+        is_roomy = self.question is not None and self.app.size.height >= 20
+        blank: list[Line] = [[]] * (self.FEEDBACK_LINES - len(lines)) if is_roomy else []
+        return [*blank, *([(" ", ""), *line] for line in lines)]
+
     # The last line
 
+    def hinted_actions(self) -> Sequence[str]:
+        return self.HINTS
+
     def hints(self) -> Sequence[Hint]:
-        return [(self.shell.keymap.label(name), _(ACTIONS[name].label)) for name in self.HINTS]
+        label = self.shell.keymap.label
+        return [(label(name), _(ACTIONS[name].label)) for name in self.hinted_actions()]
 
     def _footer_lines(self, room: int) -> list[Line]:
         if work := self.shell.work:
@@ -239,9 +255,9 @@ class Page(Screen[None], inherit_bindings=False):
         hints = (
             [*self.question.hints, ("Esc", _("Cancel"))] if self.question else list(self.hints())
         )
-        # The last hint says how to leave or get help, so it is the one that always stays.
         while width(line := _hint_line(hints)) > room and len(hints) > 1:
-            del hints[-2]
+            kept = 1 if self.question else min(self.KEPT_HINTS, len(hints) - 1)
+            del hints[-kept - 1]
         return [line]
 
 

@@ -9,8 +9,7 @@ from memdeck.present.lines import Line, crop, joined, spread
 from memdeck.store.document import Entry
 from memdeck.ui.pages.page import Actions, Page
 from memdeck.ui.pages.popups import Dialog
-from memdeck.ui.widgets import summary
-from memdeck.ui.widgets.canvas import Banner
+from memdeck.ui.widgets.header import Header
 from memdeck.ui.widgets.text_box import TextBox
 
 
@@ -27,12 +26,7 @@ class PromptPage(Page):
         )
 
     def compose(self) -> ComposeResult:
-        yield Banner(
-            lambda room: summary.header(
-                self.board, room, self.app.size.height, "", self.shell.keymap.label("news")
-            ),
-            id="header",
-        )
+        yield Header(self.board)
         yield self._text_box
         yield self._missed
         yield self.footer

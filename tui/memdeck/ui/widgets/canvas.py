@@ -12,6 +12,7 @@ from textual.widget import Widget
 
 from memdeck.present.lines import Line, cells, crop, width
 from memdeck.ui.keys import key_named
+from memdeck.ui.themes import CURSOR
 
 if TYPE_CHECKING:
     from memdeck.ui.shell import Shell
@@ -36,6 +37,9 @@ class Canvas(Widget):
             changed = (y for y in range(size.height) if old[y : y + 1] != self._drawn[y : y + 1])
             if regions := [Region(0, y, size.width, 1) for y in changed]:
                 self.refresh(*regions)
+        elif self._drawn_size:  # It is hidden, and must not come back with its old lines.
+            self._drawn_size = None
+            self.refresh()
 
     def render_line(self, y: int) -> Strip:
         size = self.size
@@ -53,9 +57,22 @@ class Canvas(Widget):
                 return key if text.strip() else None
         return None
 
+    def glyph_at(self, x: int, y: int) -> str:
+        """Return the span that is drawn at this place, without its spaces."""
+        for text, _role in self._drawn[y] if y < len(self._drawn) else ():
+            if (x := x - cells(text)) < 0:
+                return text.strip()
+        return ""
+
     def press_at(self, event: events.Click) -> None:
         if key := self.key_at(event.x, event.y):
-            self.app.post_message(events.Key(key, key if len(key) == 1 else None))
+            self.press(key)
+
+    def press(self, key: str) -> None:
+        """Act as if a key were pressed, unless that would type it into a field."""
+        is_character = len(key) == 1
+        if not (is_character and cast("Shell", self.app).pages[-1].is_asking):
+            self.app.post_message(events.Key(key, key if is_character else None))
 
 
 class Banner(Canvas):
@@ -81,26 +98,41 @@ class Banner(Canvas):
             self.refresh(layout=True)
 
 
+def under_cursor(line: Line, bar: str = "▌") -> Line:
+    """Return a row of a frame with the cursor's bar before it and its colour behind it."""
+    return [(text, role + CURSOR) for text, role in [(bar, "title"), *line, (" ", "")]]
+
+
 def frame(
-    rows: Sequence[Line], size: tuple[int, int], title: Line, footer: Line, *, active: bool
+    rows: Sequence[Line],
+    size: tuple[int, int],
+    title: Line,
+    footer: Line,
+    *,
+    active: bool,
+    right: Line | None = None,
 ) -> list[Line]:
-    """Rows must be as wide as the inside. The active frame is heavier, not just brighter."""
+    """Put a frame around rows that are as wide as its inside. `right` ends the top edge.
+
+    The active frame is heavier, so that it stands out without colour too.
+    """
     room, height = size
     role = "title" if active else "faint"
-    left, top, right, side, bottom_left, bottom_right = "┏━┓┃┗┛" if active else "╭─╮│╰╯"
+    top_left, rule, top_right, side, bottom_left, bottom_right = "┏━┓┃┗┛" if active else "╭─╮│╰╯"
 
-    def edge(start: str, label: Line, end: str, *, at_end: bool) -> Line:
-        label = [(" ", ""), *crop(label, room - 6), (" ", "")] if label and room > 8 else []
-        short, rest = (top, role), (top * (room - 3 - width(label)), role)
-        middle = [rest, *label, short] if at_end else [short, *label, rest]
-        return [(start, role), *middle, (end, role)]
+    def label(line: Line, most: int) -> Line:
+        return [(" ", ""), *crop(line, most), (" ", "")] if line and most > 2 else []
 
-    if height == 1:
-        return [edge(top, title, top, at_end=False)]
+    def edge(start: str, first: Line, last: Line, end: str) -> Line:
+        first = label(first, room - 4)
+        last = label(last, room - 2) if width(first) + width(last) + 4 <= room else []
+        gap = room - 2 - width(first) - width(last)
+        return [(start, role), *first, (rule * gap, role), *last, (end, role)]
+
     blank: Line = [(" " * (room - 2), "")]
     inside = [*rows, *[blank] * height][: max(0, height - 2)]
     return [
-        edge(left, title, right, at_end=False),
+        edge(top_left, title, right or [], top_right),
         *([(side, role), *row, (side, role)] for row in inside),
-        edge(bottom_left, footer, bottom_right, at_end=True),
+        edge(bottom_left, [], crop(footer, room - 4), bottom_right),
     ]

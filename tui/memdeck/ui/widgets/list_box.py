@@ -6,21 +6,19 @@ from typing import Generic, TypeVar
 
 from textual import events
 from textual.message import Message
-from textual.widget import Widget
 
 from memdeck.present.lines import Line, crop
-from memdeck.ui.themes import CURSOR
-from memdeck.ui.widgets.canvas import Canvas, frame
+from memdeck.ui.widgets.canvas import Canvas, frame, under_cursor
 
 Row = TypeVar("Row")
 
 
 class Pointed(Message):
-    """The mouse moved a list's cursor."""
+    """The mouse moved a list's cursor. A click also tells its row, and what is drawn there."""
 
-    def __init__(self, list_box: Widget, *, twice: bool = False) -> None:
+    def __init__(self, row: int | None = None, glyph: str = "", *, twice: bool = False) -> None:
         super().__init__()
-        self.list_box, self.twice = list_box, twice
+        self.row, self.glyph, self.twice = row, glyph, twice
 
 
 class ListBox(Canvas, Generic[Row]):
@@ -66,8 +64,16 @@ class ListBox(Canvas, Generic[Row]):
         candidates = chain(below, above) if direction > 0 else chain(above, below)
         self.cursor = next((at for at in candidates if self._selectable(self.rows[at])), 0)
 
+    def scroll_to_cursor(self) -> None:
+        """After a jump, show what follows the cursor, unless that is in sight already."""
+        if self.cursor not in self.in_sight[:-3]:
+            self._top = self.cursor
+
     def heading(self, room: int) -> Line:
         return self.title
+
+    def column_headings(self, room: int) -> Line:
+        return []
 
     def footer(self) -> Line:
         return [(f"{self.cursor + 1}/{len(self.rows)}", "dim")] if self.rows else []
@@ -80,16 +86,11 @@ class ListBox(Canvas, Generic[Row]):
         for index in range(self._top, min(len(self.rows), self._top + tall)):
             is_cursor = index == self.cursor and self.active and self.current is not None
             for line in self._lines_of(self.rows[index], inner)[: tall - len(lines)]:
-                line = [
-                    ("▌" if is_cursor else " ", "title"),
-                    *crop(line, inner, pad=True),
-                    (" ", ""),
-                ]
-                lines.append([(text, role + CURSOR) for text, role in line] if is_cursor else line)
+                filled = crop(line, inner, pad=True)
+                lines.append(under_cursor(filled) if is_cursor else [(" ", ""), *filled, (" ", "")])
                 self.in_sight.append(index)
-        return frame(
-            lines, (room, height), self.heading(room - 6), self.footer(), active=self.active
-        )
+        title, right = self.heading(room - 6), self.column_headings(inner)
+        return frame(lines, (room, height), title, self.footer(), active=self.active, right=right)
 
     def _scroll(self, room: int, tall: int) -> None:
         """Keep the cursor in sight, with the headings above it, and leave no gap at the end."""
@@ -117,13 +118,16 @@ class ListBox(Canvas, Generic[Row]):
 
     def on_click(self, event: events.Click) -> None:
         if 0 < event.y <= len(self.in_sight):
-            self.go_to(self.in_sight[event.y - 1])
-        self.post_message(Pointed(self, twice=event.chain > 1))
+            row = self.in_sight[event.y - 1]
+            self.go_to(row)
+            self.post_message(Pointed(row, self.glyph_at(event.x, event.y), twice=event.chain > 1))
+        else:
+            self.press_at(event)
 
     def on_mouse_scroll_down(self) -> None:
         self.move(1)
-        self.post_message(Pointed(self))
+        self.post_message(Pointed())
 
     def on_mouse_scroll_up(self) -> None:
         self.move(-1)
-        self.post_message(Pointed(self))
+        self.post_message(Pointed())

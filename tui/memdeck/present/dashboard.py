@@ -1,0 +1,212 @@
+"""The meters at the top of the screen: one row for each agent in use."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from memdeck.agents.load import Load, Meter, Unit, unit_name
+from memdeck.agents.registry import TREE
+from memdeck.base.i18n import _
+from memdeck.present import meters
+from memdeck.present.lines import Line, crop, joined, width
+from memdeck.project.view import View
+from memdeck.store.settings import Settings
+from memdeck.text.tokens import Tokenizer
+
+_NEAR = 0.5
+"""The share of a limit from which it matters more than what the prompt is made of."""
+_PART_ROLES = ("accent", "second", "dim")
+_ROOMY = 100
+
+
+class _Row(NamedTuple):
+    name: Line
+    bar: Line
+    figures: Line
+    cost: Line
+    trend: Line
+
+
+@dataclass(frozen=True)
+class Dashboard:
+    view: View
+    tokenizer: Tokenizer
+    settings: Settings
+    readings: Mapping[str, Sequence[int]] = field(default_factory=dict)
+    before: View | None = None
+    """What `view` is a draft of, if it is one."""
+
+    def lines(self, room: int, height: int) -> list[Line]:
+        """Return at most `height` rows. If there are more agents, the last row sums up the rest."""
+        names = self._agents()
+        shown, rest = names, list[str]()
+        if len(names) > height:
+            pressing = sorted(names, key=self._urgency, reverse=True)[: max(1, height - 1)]
+            shown = [name for name in names if name in pressing]
+            rest = [name for name in names if name not in pressing]
+        lines = self._table(shown, room)
+        if rest and height > 1:
+            lines.append(crop(joined(map(self._in_brief, rest), "   "), room))
+        return lines
+
+    def _agents(self) -> list[str]:
+        in_use = set(meters.agents_in_use(self.view))
+        if self.before:
+            in_use.update(meters.agents_in_use(self.before))
+        return [name for name in self.view.loads if name in in_use]
+
+    def _urgency(self, name: str) -> tuple[bool, bool, int]:
+        load = self.view.loads[name]
+        is_changed = self.before is not None and self.before.loads.get(name) is not load
+        limit = self._limit(name)
+        return is_changed, limit is not None and limit.is_over, len(load.full)
+
+    def _table(self, names: Sequence[str], room: int) -> list[Line]:
+        """Lay the rows out in columns whose widths do not depend on the figures."""
+        bar_size = max(4, min(36, room // 4 if room >= _ROOMY else room // 7))
+        rows = [self._row(name, bar_size, is_roomy=room >= _ROOMY) for name in names]
+        name_size = max((width(row.name) for row in rows), default=0)
+        cost_size = max([20 if room >= _ROOMY else 15, *(width(row.cost) for row in rows)])
+        trend_size = 18 if room >= _ROOMY + 30 else 0
+        figures_size = min(64, room - name_size - bar_size - cost_size - trend_size - 5)
+        lines = []
+        for row in rows:
+            columns = [crop(row.name, name_size, pad=True), [("  ", "")], row.bar, [("  ", "")]]
+            if figures_size < 12:
+                columns.append(row.figures)
+            else:
+                columns.append(crop(row.figures, figures_size, pad=True))
+                columns.append([(" " * (1 + cost_size - width(row.cost)), ""), *row.cost])
+                columns.append(crop([("  ", ""), *row.trend], trend_size))
+            lines.append(crop([span for column in columns for span in column], room))
+        return lines
+
+    def _row(self, name: str, bar_size: int, *, is_roomy: bool) -> _Row:
+        load, limit = self.view.loads[name], self._limit(name)
+        title: Line = [(load.title, "strong")]
+        if limit:
+            bar, figures = meters.meter_bar(limit, bar_size), self._limit_figures(limit, is_roomy)
+            if limit.note:
+                title.append((f" ({limit.note})" if is_roomy else "?", "dim"))
+        else:
+            bar, figures = self._composition(name, bar_size)
+        trend = meters.trend(self.readings.get(limit.key, ()), 12) if limit else ""
+        return _Row(title, bar, figures, self._cost(name, is_roomy), [(trend, "accent")])
+
+    def _limit(self, name: str) -> Meter | None:
+        """Return the limit that is nearest to full, unless all of them are far off."""
+        load = self.view.loads[name]
+        limits = [meter for meter in load.meters if not meter.on_demand]
+        if name in self.view.connected and TREE in self.view.loads:
+            limits += [meter for meter in self.view.loads[TREE].meters if not meter.on_demand]
+        if budget := self.settings.budget_for(name):
+            used = self.tokenizer.count_now(load.full)
+            limits.append(Meter(name, "token_budget", used, budget, Unit.TOKENS, load.full, ()))
+        # A limit on most of the prompt is worth showing however empty it is.
+        relevant = (
+            meter
+            for meter in limits
+            if meter.is_over
+            or meter.used >= _NEAR * meter.limit
+            or (meter.agent == name and _covers_most(meter, load))
+        )
+        return max(relevant, key=lambda m: (m.left_out, m.used / m.limit), default=None)
+
+    def _limit_figures(self, meter: Meter, is_roomy: bool) -> Line:
+        amount = meters.figure(meter)
+        figures: Line = [
+            *self._limit_change(meter),
+            (amount, ""),
+            (f" {unit_name(meter.unit)}", "dim"),
+        ]
+        if meter.agent == TREE:
+            figures.append((f" {_('from memdeck')}", "dim"))
+        elif is_roomy and meter.name.endswith(".md"):
+            figures.append((f" {_('in {file}', file=meter.name)}", "dim"))
+        return joined([figures, meters.verdict(meter)], "  ")
+
+    def _limit_change(self, meter: Meter) -> Line:
+        if self.before is None:
+            return []
+        if meter.unit is Unit.TOKENS:
+            return self._token_change(meter.agent)
+        old = next((m for m in self.before.meters if m.key == meter.key), meter)
+        return _signed(max(meter.used, meter.wanted) - max(old.used, old.wanted))
+
+    def _token_change(self, name: str) -> Line:
+        old = self.before.loads.get(name) if self.before else None
+        new = self.view.loads[name]
+        if old is None or old is new:
+            return []
+        return _signed(self.tokenizer.difference(old.full, new.full))
+
+    def _composition(self, name: str, bar_size: int) -> tuple[Line, Line]:
+        """Return a bar of what the start of a chat is made of, and its legend."""
+        parts = self._parts(name)
+        total = sum(tokens for _label, tokens in parts)
+        if not total:
+            return [("─" * bar_size, "faint")], [(_("receives nothing"), "dim")]
+        bar: Line = []
+        legend: list[Line] = []
+        counted = 0
+        for (label, tokens), role in zip(parts, _PART_ROLES, strict=False):
+            counted += tokens
+            if size := round(bar_size * counted / total) - width(bar):
+                # The gap at its end tells the parts apart where there is no colour.
+                bar.append(("━" * size if counted == total else "━" * (size - 1) + "╸", role))
+            legend.append([(label, role), (f" {tokens / total:.0%}", "dim")])
+        return bar, [*self._token_change(name), *joined(legend, "  ")]
+
+    def _parts(self, name: str) -> list[tuple[str, int]]:
+        """Return the three largest kinds of text that an agent gets, or files if all are alike."""
+        by_kind, by_file = Counter[str](), Counter[str]()
+        for path, text in self.view.loads[name].texts_by_file().items():
+            document = self.view.snapshot.by_path.get(path)
+            is_instructions = document is not None and document.source.is_instructions
+            tokens = self.tokenizer.count_now(text)
+            by_kind[_("instructions") if is_instructions else _("memory")] += tokens
+            by_file[document.source.name if document else path.name] += tokens
+        if from_store := self._from_store(name):
+            by_kind["memdeck"] = self.tokenizer.count_now(from_store.text)
+        parts = (by_kind if len(by_kind) > 1 else by_file).most_common()
+        kept = len(_PART_ROLES) - 1
+        if len(parts) > len(_PART_ROLES):
+            return [*parts[:kept], (_("others"), sum(tokens for _label, tokens in parts[kept:]))]
+        return parts
+
+    def _from_store(self, name: str) -> Load | None:
+        """Return what memdeck's own store adds to a connected agent's chats, if anything."""
+        store = self.view.loads.get(TREE)
+        return store if store and store.text and name in self.view.connected else None
+
+    def _cost(self, name: str, is_roomy: bool) -> Line:
+        load = self.view.loads[name]
+        cost: Line = [(self.tokenizer.figure(load.full), "")]
+        if from_store := self._from_store(name):
+            cost.append((f"+{self.tokenizer.figure(from_store.text)}", "second"))
+        if is_roomy:
+            rate = _("tokens a turn") if load.every_turn else _("tokens a chat")
+        else:
+            rate = _("tok/turn") if load.every_turn else _("tok/chat")
+        return [*cost, (f" {rate}", "dim")]
+
+    def _in_brief(self, name: str) -> Line:
+        load, limit = self.view.loads[name], self._limit(name)
+        line: Line = [(load.title.split()[0], "strong")]
+        line.append((f" {self.tokenizer.figure(load.full)}{_(' tok')}", "dim"))
+        if limit and limit.left_out:
+            line.append((f" ✕{limit.left_out}", "bad"))
+        return line
+
+
+def _covers_most(meter: Meter, load: Load) -> bool:
+    if meter.unit is Unit.TOKENS:
+        return True
+    paths = {path for d in meter.covers for path in (d.source.path, d.source.path.parent)}
+    covered = sum(len(part.text) for part in load.parts if part.path in paths)
+    return covered >= _NEAR * len(load.full)
+
+
+def _signed(change: int) -> Line:
+    return [(f"{change:+,} ", "accent")] if change else []

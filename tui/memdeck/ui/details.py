@@ -1,0 +1,227 @@
+"""What the screen says about the entry, section or file under the cursor.
+
+To say more, write a function like those below and add it to `NOTES`. It runs on every move of the
+cursor, so it may only read the board: slow facts reach that as an update from the background.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+from memdeck.agents.load import Fate, Verdict
+from memdeck.agents.registry import REGISTRY, TREE
+from memdeck.base.i18n import _, later, ngettext
+from memdeck.present import entries, markdown, meters
+from memdeck.present.lines import Line, joined
+from memdeck.store.document import Document, Entry, Scope
+from memdeck.store.outline import Section
+from memdeck.ui.board import Board
+from memdeck.ui.keys import Keymap
+
+_TEXT_CHARS = 6000
+_ENTRIES_QUOTED = 30
+_READING = {
+    Fate.LOADED: later("Read in every chat by {agents}"),
+    Fate.SHORTENED: later("Shortened for {agents}"),
+    Fate.LEFT_OUT: later("Left out by {agents}"),
+    Fate.ON_DEMAND: later("Read on demand by {agents}"),
+    Fate.INACTIVE: later("Not sent to {agents}"),
+    Fate.IGNORED: later("Not read by {agents}"),
+}
+_LOSSES = (Fate.LEFT_OUT, Fate.SHORTENED)
+
+
+class Subject(NamedTuple):
+    board: Board
+    keymap: Keymap | None
+    """`None` where the main page's keys do not work, and so are not offered."""
+    item: Entry | Section | Document
+
+    @property
+    def document(self) -> Document:
+        return self.board.view.snapshot[self.item.source]
+
+    @property
+    def entries(self) -> Sequence[Entry]:
+        return [self.item] if isinstance(self.item, Entry) else self.item.entries
+
+    def offer(self, action: str, label: str) -> Line:
+        """Return a key and what it does here, to go at the end of a note. It takes a click."""
+        if self.keymap is None:
+            return []
+        return [("  ", ""), (self.keymap.label(action), "key"), (f"\u00a0{label}", "dim")]
+
+
+def title(subject: Subject) -> str:
+    item = subject.item
+    return item.source.name if isinstance(item, Document) else item.place
+
+
+def text(subject: Subject) -> list[Line]:
+    """Return an entry in full, or the start of what a section or a file holds."""
+    board, item = subject.board, subject.item
+    if isinstance(item, Entry):
+        return markdown.block(board.drafted(item)[0], "", _TEXT_CHARS, addresses=True)
+    name = " › ".join(item.headings) if isinstance(item, Section) else entries.description(item)
+    count = ngettext("{n} entry", "{n} entries", len(item.entries))
+    return [joined([markdown.inline(name, "strong"), [(count, "dim")]])]
+
+
+def excerpts(subject: Subject) -> list[Line]:
+    """Return the start of each entry in a section or a file, for where there is room to spare."""
+    held = () if isinstance(subject.item, Entry) else subject.entries[:_ENTRIES_QUOTED]
+    return [[("· ", "faint"), *markdown.one_line(entry, "dim", 300)] for entry in held]
+
+
+def notes(subject: Subject) -> list[Line]:
+    return [line for note in NOTES for line in note(subject)]
+
+
+def _marked(subject: Subject) -> Iterator[Line]:
+    board = subject.board
+    if not board.marks:
+        return
+    chars = f"{sum(len(entry.text) for entry in board.marks.values()):,}"
+    frees = ngettext(
+        "Forgetting the marked entry frees {chars} chars.",
+        "Forgetting the {n} marked entries frees {chars} chars.",
+        len(board.marks),
+        chars=chars,
+    )
+    line: Line = [("✓ ", "accent"), (frees, "accent")]
+    if board.draft and (back := len(board.draft.let_in)):
+        line.append((" " + ngettext("{n} gets back in.", "{n} get back in.", back), "good"))
+    yield line
+
+
+def _problems(subject: Subject) -> Iterator[Line]:
+    board = subject.board
+    if isinstance(subject.item, Document):
+        for trouble in board.view.troubles(subject.item):
+            yield [("! ", "warn"), (trouble, "warn")]
+    problems = board.problems_of(subject.entries)
+    if not problems:
+        return
+    from memdeck.present.findings import problem_kind  # The first frame has no problems to show.
+
+    name, role = problem_kind(problems[0].kind)
+    line: Line = [("! ", role), *joined([[(name, role)], [(problems[0].message, "")]])]
+    if len(problems) > 1:
+        line.append((f" (+{len(problems) - 1:,})", "dim"))
+    yield [*line, *subject.offer("fix_here", _("Fix"))]
+
+
+def _readers(subject: Subject) -> Iterator[Line]:
+    """Say what each agent makes of it, losses first."""
+    board = subject.board
+    agents_by_verdict: dict[Verdict, list[str]] = {}
+    for agent, verdict in _verdicts(subject).items():
+        if agent != TREE:
+            agents_by_verdict.setdefault(verdict, []).append(agent)
+        elif board.view.connected:
+            agents_by_verdict.setdefault(verdict, []).extend(board.view.connected)
+        elif verdict.fate is not Fate.LOADED:
+            agents_by_verdict.setdefault(verdict, [])
+    for verdict in sorted(agents_by_verdict, key=lambda verdict: verdict.fate not in _LOSSES):
+        yield _reading(subject, verdict, agents_by_verdict[verdict])
+    if subject.item.source.agent == TREE and not board.view.connected:
+        unread = _("No agent is connected to read it.")
+        yield [("⊘ ", "warn"), (unread, "dim"), *subject.offer("connect", _("Connect"))]
+
+
+def _verdicts(subject: Subject) -> dict[str, Verdict]:
+    """Return each reader's verdict. Of several entries' verdicts, a loss stands for all."""
+    board, item = subject.board, subject.item
+    if isinstance(item, Entry):
+        entry = board.drafted(item)[0]
+        view = board.draft.after if board.draft and entry is not item else board.view
+        return view.readers(entry) or {TREE: view.verdict(entry)}
+    found = {}
+    for agent, load in board.view.loads.items():
+        if (verdicts := load.verdicts.get(subject.document)) is not None and item.entries:
+            own = [verdicts[entry.position] for entry in item.entries]
+            lost = [verdict for verdict in own if verdict.fate in _LOSSES]
+            if lost and len(lost) < len(own):
+                count = _("{count} of its entries are cut", count=f"{len(lost):,}")
+                found[agent] = Verdict(Fate.SHORTENED, count)
+            else:
+                found[agent] = (lost or own)[0]
+    return found
+
+
+def _reading(subject: Subject, verdict: Verdict, agents: Sequence[str]) -> Line:
+    symbol, role, name = entries.FATES[verdict.fate]
+    titles = ", ".join(REGISTRY[agent].title for agent in dict.fromkeys(agents))
+    said = _(_READING[verdict.fate], agents=titles) if titles else _(name)
+    if verdict.reason:
+        said = _("{fate}: {reason}", fate=said, reason=verdict.reason)
+    line: Line = [(f"{symbol} ", role), (said, role if verdict.fate in _LOSSES else "dim")]
+    if verdict.fate is Fate.LEFT_OUT:
+        line += subject.offer("fit", _("Make room"))
+    return line
+
+
+def _other_agents(subject: Subject) -> Iterator[Line]:
+    """Name the agents in use that do not look in this file at all, and what they read instead."""
+    view, document = subject.board.view, subject.document
+    scope = document.source.scope
+    if scope not in (Scope.GLOBAL, Scope.PROJECT) or document.source.agent == TREE:
+        return
+    others = []
+    for agent in meters.agents_in_use(view):
+        load = view.loads[agent]
+        if document not in load.verdicts:
+            sent = (view.snapshot.by_path.get(part.path) for part in load.parts)
+            own = next((d for d in sent if d and d.exists and d.source.scope is scope), None)
+            name = REGISTRY[agent].title
+            others.append(
+                _("{agent} (reads {file})", agent=name, file=own.source.name) if own else name
+            )
+    if others:
+        line: Line = [("⊘ ", "faint"), (_(_READING[Fate.IGNORED], agents=", ".join(others)), "dim")]
+        yield [*line, *subject.offer("share", _("Share"))]
+
+
+def _origin(subject: Subject) -> Iterator[Line]:
+    """Say who wrote an entry and when, and whether it is pinned or expires."""
+    board, entry = subject.board, subject.item
+    if not isinstance(entry, Entry):
+        return
+    facts: list[Line] = []
+    if board.is_new(entry):
+        facts.append([(_("new since you last looked"), "good")])
+    if author := board.author_of(entry):
+        facts.append([(_("written by {author}", author=author), "dim")])
+    if subject.document in board.ages:
+        facts.append([(entries.age(board.written(entry)), "dim")])
+    if entry.marks.pinned:
+        facts.append([(_("pinned"), "accent")])
+    if expires := entry.marks.expires:
+        facts.append([(_("expires {date}", date=f"{expires:%Y-%m-%d}"), "accent")])
+    if facts:
+        yield [("  ", ""), *joined(facts)]
+
+
+def _saving(subject: Subject) -> Iterator[Line]:
+    """Say what forgetting it would free, where an agent is sent all of it."""
+    board, item = subject.board, subject.item
+    receivers = [a for a, verdict in _verdicts(subject).items() if verdict.fate is Fate.LOADED]
+    if board.marks or not receivers:
+        return
+    cost = board.costs.of(item)
+    figures = {"chars": f"{cost.chars:,}", "tokens": cost.figure}
+    if all(board.view.loads[agent].every_turn for agent in receivers if agent in board.view.loads):
+        frees = _("Forgetting it frees {tokens} tokens a turn ({chars} chars).", **figures)
+    else:
+        frees = _("Forgetting it frees {tokens} tokens a chat ({chars} chars).", **figures)
+    yield [("  ", ""), (frees, "dim")]
+
+
+NOTES: Sequence[Callable[[Subject], Iterator[Line]]] = (
+    _marked,
+    _problems,
+    _readers,
+    _other_agents,
+    _origin,
+    _saving,
+)
+"""The most pressing come first, since a small screen shows only the first few lines."""

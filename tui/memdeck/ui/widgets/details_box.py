@@ -1,0 +1,45 @@
+"""The frame that shows the details of what is under the cursor. Its size never follows its text."""
+
+from collections.abc import Callable
+
+from textual import events
+
+from memdeck.base.i18n import _
+from memdeck.present.lines import Line, crop, tail, wrap_all
+from memdeck.ui import details
+from memdeck.ui.details import Subject
+from memdeck.ui.widgets.canvas import Canvas, frame
+
+
+class DetailsBox(Canvas):
+    def __init__(self, subject: Callable[[], Subject | None]) -> None:
+        super().__init__(id="details")
+        self._subject = subject
+
+    def draw(self, room: int, height: int) -> list[Line]:
+        subject = self._subject()
+        if subject is None:
+            return frame([], (room, height), [], [], active=False)
+        inner, tall = max(2, room - 4), max(1, height - 2)
+        text = wrap_all(details.text(subject), inner)
+        notes = wrap_all(details.notes(subject), inner)
+        more: Line = []
+        if len(text) + len(notes) > tall:
+            # The list shows the start of the text already, so the notes get the larger share.
+            text = _shortened(text, max(tall // 2 if tall > 4 else 1, tall - len(notes)), inner)
+            more = subject.offer("details", _("more"))[1:]
+        lines = [*text, [], *notes] if len(text) + len(notes) + 1 < tall else [*text, *notes]
+        if len(lines) + 4 < tall:
+            lines += [[], *details.excerpts(subject)]
+        rows = [[(" ", ""), *crop(line, inner, pad=True), (" ", "")] for line in lines[:tall]]
+        title: Line = [(tail(details.title(subject), room - 6), "dim")]
+        return frame(rows, (room, height), title, more, active=False)
+
+    def on_click(self, event: events.Click) -> None:
+        self.press_at(event)
+
+
+def _shortened(lines: list[Line], most: int, room: int) -> list[Line]:
+    if len(lines) <= most:
+        return lines
+    return [*lines[: most - 1], [*crop(lines[most - 1], room - 1), ("…", "faint")]]

@@ -1,0 +1,62 @@
+"""The lines at the top of a page: the project, what is waiting, and a meter for each agent."""
+
+from textual import events
+
+from memdeck.base.i18n import _
+from memdeck.present.dashboard import Dashboard
+from memdeck.present.lines import Line, joined, spread, tail, width
+from memdeck.ui.board import Board
+from memdeck.ui.keys import Keymap
+from memdeck.ui.widgets.canvas import Banner
+
+
+class Header(Banner):
+    """With a `keymap`, as on the main page, its badges name their keys, and it takes clicks."""
+
+    def __init__(self, board: Board, keymap: Keymap | None = None) -> None:
+        super().__init__(self._header_lines, id="header")
+        self._board, self._keymap = board, keymap
+
+    def _header_lines(self, room: int) -> list[Line]:
+        board, deck = self._board, self._board.deck
+        badges: Line = [*joined(self._badges(), "   "), (" ", "")]
+        project = tail(deck.projects.name_of(deck.project), room - width(badges) - 12)
+        title: Line = [(" memdeck ", "title"), (f" {project}", "dim")]
+        view, before = (board.draft.after, board.view) if board.draft else (board.view, None)
+        dashboard = Dashboard(view, deck.tokenizer, deck.settings, board.readings, before)
+        rows = dashboard.lines(room - 2, _meter_rows(self.app.size.height))
+        return [spread(title, badges, room), *([(" ", ""), *row] for row in rows)]
+
+    def _badges(self) -> list[Line]:
+        board, badges = self._board, list[Line]()
+        if self._keymap and board.query.text:
+            badges.append([(f"/{board.query.text}", "warn" if board.query.unknown else "accent")])
+        if board.marks:
+            badges.append([(_("{count} marked", count=len(board.marks)), "accent")])
+        if waiting := len(board.proposals):
+            badges.append(self._badge("review", _("{count} to review", count=waiting), "accent"))
+        if problems := sum(not problem.kind.is_suggestion for problem in board.problems or ()):
+            label = _("{count} to check", count=f"{problems:,}")
+            badges.append(self._badge("checks", label, "warn"))
+        if board.news:
+            badges.append(self._badge("news", _("{count} changed", count=board.news), "good"))
+        return badges
+
+    def _badge(self, action: str, label: str, role: str) -> Line:
+        if self._keymap is None:
+            return [(label, role)]
+        return [(self._keymap.label(action), "key"), (f" {label}", role)]
+
+    def on_click(self, event: events.Click) -> None:
+        if self._keymap is None:
+            return
+        if event.y == 0:
+            self.press_at(event)
+        else:
+            self.press(self._keymap.keys("prompt")[0])
+
+
+def _meter_rows(screen_height: int) -> int:
+    if screen_height < 18:
+        return 1
+    return 3 if screen_height < 32 else 4 if screen_height < 44 else 6

@@ -1,0 +1,209 @@
+"""The four small panes at the side: each is an outline of its files and sections, with costs."""
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import reduce
+from typing import NamedTuple
+
+from textual import events
+from textual.message import Message
+
+from memdeck.agents.load import Fate
+from memdeck.base.i18n import _
+from memdeck.present import markdown
+from memdeck.present.lines import Line, cells, spread, tail, width
+from memdeck.present.sessions import Group
+from memdeck.store.document import Document, Scope
+from memdeck.store.outline import Section, outline_of
+from memdeck.ui.board import Board
+from memdeck.ui.costs import Cost, is_unread
+from memdeck.ui.keys import Keymap
+from memdeck.ui.pane_rows import NAMES, starts_open
+from memdeck.ui.widgets.canvas import Canvas, frame, under_cursor
+from memdeck.ui.widgets.pane import Pane
+
+Stop = Document | Section | Group
+"""One row of an outline."""
+
+SHORTEST = 3 * len(Scope)
+"""The height below which the four frames do not fit."""
+
+
+class Jumped(Message):
+    """A click chose a pane, and perhaps a place in it."""
+
+    def __init__(self, scope: Scope, place: Document | Section | None) -> None:
+        super().__init__()
+        self.scope, self.place = scope, place
+
+
+class _Outline(NamedTuple):
+    stops: list[Stop]
+    figure: Line
+
+
+class Outlines(Canvas):
+    """It has no cursor of its own, but shows where the list's is."""
+
+    def __init__(
+        self, board: Board, panes: Mapping[Scope, Pane], keymap: Keymap, active: Callable[[], Pane]
+    ) -> None:
+        super().__init__(id="outlines")
+        self._board, self._panes, self._keymap, self._active = board, panes, keymap, active
+        self._outlines: dict[Scope, _Outline] = {}
+        self._stop_lines: dict[tuple[int, int], Line] = {}
+        self._tops = dict.fromkeys(Scope, 0)
+        self._places: list[tuple[Scope, Stop | None]] = []
+        """What each line of the widget shows, for the mouse."""
+
+    def restyle(self) -> None:
+        self._outlines.clear()
+        self._stop_lines.clear()
+
+    def draw(self, room: int, height: int) -> list[Line]:
+        if not self._outlines:
+            self._outlines = {scope: self._outline(pane) for scope, pane in self._panes.items()}
+        lengths = {scope: len(outline.stops) for scope, outline in self._outlines.items()}
+        lines: list[Line] = []
+        self._places = []
+        for scope, tall in share_lines(lengths, height - 2 * len(Scope)).items():
+            lines += self._framed(scope, room, tall)
+        return lines
+
+    def _outline(self, pane: Pane) -> _Outline:
+        stops: list[Stop] = []
+        for group in pane.contents.groups:
+            if group.title:
+                stops.append(group)
+                continue
+            for document in group.documents:
+                stops.append(document)
+                if starts_open(document, len(group.documents)) and not is_unread(document):
+                    stops += outline_of(document).top.children
+        return _Outline(stops, self._figure(pane))
+
+    def _figure(self, pane: Pane) -> Line:
+        """Return what a pane's frame says of all that it holds."""
+        documents = [d for d in pane.contents.documents if not d.source.is_archive]
+        if self._board.query.narrows:
+            found = _("{count} found", count=f"{pane.contents.matches:,}")
+            return [(found, "accent" if pane.contents.matches else "faint")]
+        if not documents or pane.scope is Scope.SESSION:
+            return []
+        if pane.scope is Scope.REPO:
+            return [(_("on demand"), "dim")]
+        total = reduce(Cost.plus, map(self._board.costs.of, documents))
+        return [(total.figure, "dim")]
+
+    def _framed(self, scope: Scope, room: int, tall: int) -> list[Line]:
+        stops, figure = self._outlines[scope]
+        pane = self._panes[scope]
+        is_active = pane is self._active()
+        current = _index_at_cursor(pane, stops) if is_active else None
+        top = min(self._tops[scope], max(0, len(stops) - tall))
+        if current is not None:
+            top = max(min(top, current), current - tall + 1)
+        self._tops[scope] = top
+        shown = stops[top : top + tall]
+        rows: list[Line] = []
+        for index, stop in enumerate(shown, top):
+            line = self._line(stop, room - 4)
+            rows.append(
+                under_cursor(line, " ") if index == current else [(" ", ""), *line, (" ", "")]
+            )
+        if not stops:
+            rows.append([(" ", ""), *spread([(_("empty"), "faint")], [], room - 3)])
+        title: Line = [(f"{self._keymap.label(f'pane_{scope}')} ", "key")]
+        title.append((_(NAMES[scope]), "title" if is_active else "strong"))
+        hidden = len(stops) - len(shown)
+        more: Line = [(_("{count} more", count=f"{hidden:,}"), "faint")] if hidden else []
+        self._places.append((scope, None))
+        self._places += [(scope, stop) for stop in shown]
+        self._places += [(scope, None)] * (tall + 1 - len(shown))
+        return frame(rows, (room, tall + 2), title, more, active=is_active, right=figure)
+
+    def _line(self, stop: Stop, room: int) -> Line:
+        key = id(stop), room
+        if key not in self._stop_lines:
+            self._stop_lines[key] = self._draw_stop(stop, room)
+        return self._stop_lines[key]
+
+    def _draw_stop(self, stop: Stop, room: int) -> Line:
+        if isinstance(stop, Group):
+            state: Line = [(stop.state, "accent" if stop.is_open else "faint")]
+            return spread([(stop.title, "")], state if cells(stop.state) < room / 2 else [], room)
+        figure = self._board.costs.of(stop).figure
+        if isinstance(stop, Section):
+            return spread(
+                [("  ", ""), *markdown.inline(stop.title, "dim")], [(figure, "faint")], room
+            )
+        end: Line = [*self._warning(stop), (figure, "dim")]
+        name = self._name_of(stop, room - width(end) - 1)
+        return spread([(name, "faint" if stop.source.is_archive else "")], end, room)
+
+    def _warning(self, document: Document) -> Line:
+        view = self._board.view
+        if view.troubles(document):
+            return [("! ", "warn")]
+        if any(meter.left_out and document in meter.covers for meter in view.meters):
+            fates = (verdict.fate for verdict in view.verdicts(document))
+            return [("✕ ", "bad")] if Fate.LEFT_OUT in fates else []
+        return []
+
+    def _name_of(self, document: Document, room: int) -> str:
+        """Return a file's path if that fits, and otherwise as little as tells it apart."""
+        source = document.source
+        if cells(source.name) <= room:
+            return source.name
+        neighbours = self._panes[source.scope].contents.documents
+        if sum(other.source.path.name == source.path.name for other in neighbours) == 1:
+            return source.path.name
+        return tail(source.name, room)
+
+    def on_click(self, event: events.Click) -> None:
+        if 0 <= event.y < len(self._places):
+            scope, stop = self._places[event.y]
+            self._jump(scope, stop)
+
+    def on_mouse_scroll_down(self, event: events.MouseScrollDown) -> None:
+        self._wheel(event.y, 1)
+
+    def on_mouse_scroll_up(self, event: events.MouseScrollUp) -> None:
+        self._wheel(event.y, -1)
+
+    def _wheel(self, y: int, step: int) -> None:
+        """Step through the outline under the pointer."""
+        if not 0 <= y < len(self._places):
+            return
+        scope = self._places[y][0]
+        stops = self._outlines[scope].stops if self._outlines else []
+        index = (_index_at_cursor(self._panes[scope], stops) or 0) + step
+        if 0 <= index < len(stops):
+            self._jump(scope, stops[index])
+
+    def _jump(self, scope: Scope, stop: Stop | None) -> None:
+        place = next(iter(stop.documents), None) if isinstance(stop, Group) else stop
+        self.post_message(Jumped(scope, place))
+
+
+def share_lines(lengths: Mapping[Scope, int], lines: int) -> dict[Scope, int]:
+    """Give each outline some of the lines. Project gets a double share, and what is left over."""
+    shares = dict.fromkeys(lengths, 1)
+    weights = {scope: 2 if scope is Scope.PROJECT else 1 for scope in lengths}
+    for _line in range(lines - len(shares)):
+        wanting = [scope for scope in shares if shares[scope] < lengths[scope]]
+        neediest = min(wanting, key=lambda s: shares[s] / weights[s], default=Scope.PROJECT)
+        shares[neediest] += 1
+    return shares
+
+
+def _index_at_cursor(pane: Pane, stops: Sequence[Stop]) -> int | None:
+    """Return the last stop that holds the list's cursor."""
+    document, section = pane.document, pane.section
+    around: list[Stop | None] = [document]
+    if document and section:
+        around += outline_of(document).path_to(section)[:1]
+    found = None
+    for index, stop in enumerate(stops):
+        if document in stop.documents if isinstance(stop, Group) else stop in around:
+            found = index
+    return found

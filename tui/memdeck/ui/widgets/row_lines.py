@@ -1,0 +1,198 @@
+"""How each row of a pane's list is drawn: a sign, the text, and the columns of figures."""
+
+from collections.abc import Sequence
+
+from memdeck.agents.load import Fate
+from memdeck.base.i18n import _
+from memdeck.present import entries, markdown, meters
+from memdeck.present.lines import (
+    Line,
+    Span,
+    cells,
+    crop,
+    padded,
+    spread,
+    tail,
+    width,
+    wrap,
+    wrap_all,
+)
+from memdeck.present.sessions import Group
+from memdeck.store.document import Document, Entry, Shape
+from memdeck.store.outline import Section, outline_of
+from memdeck.ui.board import Board
+from memdeck.ui.costs import Cost, is_unread
+from memdeck.ui.pane_rows import (
+    CutRow,
+    FileRow,
+    GroupRow,
+    NoteRow,
+    Row,
+    SectionRow,
+    TableHeadRow,
+    table_of,
+)
+from memdeck.ui.query import Order
+
+_NOT_RECEIVED = (Fate.INACTIVE, Fate.LEFT_OUT, Fate.IGNORED)
+_WRAPPED_CHARS = 6000
+_ROOMY = 78
+_DEEPEST = 4
+_TABLE_ROWS_MEASURED = 200
+
+
+class RowLines:
+    """Draws rows for a list that is `room` cells wide, with up to `most_lines` for an entry."""
+
+    def __init__(self, board: Board, room: int, most_lines: int) -> None:
+        self._board, self._room, self._most_lines = board, room, most_lines
+        self._is_roomy = room >= _ROOMY
+        self._is_ranked = board.query.order is not Order.FILE
+        self._column_widths: dict[tuple[str, ...], list[int]] = {}
+
+    def headings(self) -> Line:
+        return [(self._columns(_("chars"), _("tokens"), _("age")), "dim")]
+
+    def of(self, row: Row) -> list[Line]:
+        match row:
+            case FileRow(document, is_folded):
+                return [self._file(document, is_folded)]
+            case SectionRow(section, is_folded):
+                return [self._section(section, is_folded)]
+            case TableHeadRow(head, first):
+                start: Line = [(f" {self._indent_of(first)}  ", "")]
+                room = self._room - width(start) - width(self.headings()) - 1
+                return [[*start, *self._table_row(head.text, first, room, "dim")]]
+            case CutRow(text):
+                rule = "─" * max(1, (self._room - cells(text) - 2) // 2)
+                return [[(f"{rule} {text} {rule}", "bad")]]
+            case NoteRow(line):
+                return [[(" ", ""), *part] for part in wrap_all([line], self._room - 1)]
+            case GroupRow(group):
+                return self._group(group)
+        return self._entry(row)
+
+    # The columns
+
+    def _columns(self, chars: str, tokens: str, age: str) -> str:
+        if self._is_roomy:
+            return (
+                padded(chars, 7, right=True)
+                + padded(tokens, 8, right=True)
+                + padded(age, 8, right=True)
+            )
+        # A narrow list has room for one figure: the one that it is sorted by.
+        return padded(age if self._board.query.order is Order.AGE else tokens, 6, right=True)
+
+    def _figures(self, cost: Cost, written: float | None, role: str) -> Line:
+        age = "" if written is None else entries.short_age(written)
+        return [(self._columns(f"{cost.chars:,}", cost.figure, age), role)]
+
+    def _sign(self, held: Sequence[Entry]) -> Span:
+        """Return the sign in the margin, for an entry or for all that a folded row hides."""
+        board = self._board
+        if board.marks and held and all(entry.id in board.marks for entry in held):
+            return "✓", "accent"
+        if board.flagged and any(entry.id in board.flagged for entry in held):
+            return "!", "warn"
+        if any(map(board.is_new, held)):
+            return "+", "good"
+        return " ", ""
+
+    def _indent(self, depth: int) -> str:
+        return " " * min(depth, _DEEPEST) * (2 if self._is_roomy else 1)
+
+    def _depth(self, document: Document, headings: Sequence[str]) -> int:
+        """Count the headings, without the one that is the file's title."""
+        return len(headings) - len(outline_of(document).top.headings) if headings else 0
+
+    def _indent_of(self, entry: Entry) -> str:
+        query = self._board.query
+        depth = self._depth(self._board.view.snapshot[entry.source], entry.headings)
+        if not self._is_ranked:
+            return self._indent(depth + 1)
+        return self._indent(depth) if query.order is Order.SIZE and not query.narrows else ""
+
+    # The rows
+
+    def _file(self, document: Document, is_folded: bool) -> Line:
+        board, source = self._board, document.source
+        sign = self._sign(document.entries if is_folded and not is_unread(document) else ())
+        if is_folded and board.view.troubles(document):
+            sign = "!", "warn"
+        written = max(board.ages.get(document, ()), default=None) if is_folded else None
+        figures = self._figures(board.costs.of(document), written, "dim")
+        name = source.path.name if is_folded and not source.is_instructions else source.name
+        line: Line = [sign, ("▸ " if is_folded else "▾ ", "faint")]
+        line.append((tail(name, self._room - width(figures) - 4), "title"))
+        if is_folded:
+            line.append((f"  {entries.description(document)}", "dim"))
+        elif (gauge := board.view.gauge(document)) and self._is_roomy:
+            line += [("  ", ""), *meters.meter_bar(gauge, 5), (f" {meters.figure(gauge)}", "dim")]
+        elif document.entries and document.entries[0].headings:
+            line += [("  ", ""), *markdown.inline(outline_of(document).top.title, "dim")]
+        return spread(line, figures, self._room)
+
+    def _section(self, section: Section, is_folded: bool) -> Line:
+        board, document = self._board, section.document
+        depth = self._depth(document, section.headings)
+        held = section.entries
+        sign = self._sign(held)
+        if not is_folded and sign[0] != "✓":
+            sign = " ", ""
+        line: Line = [sign, (self._indent(depth - 1 if self._is_ranked else depth), "")]
+        line.append(("▸ " if is_folded else "▾ ", "faint"))
+        line += markdown.inline(section.title, "strong" if depth == 1 else "heading")
+        if is_folded and (count := self._count_left_out(document, held)):
+            line.append((f"  ✕ {count:,}", "bad"))
+        if self._is_ranked and depth == 1:
+            line.append((f"  {section.source.name}", "faint"))
+        return spread(line, self._figures(board.costs.of(section), None, "dim"), self._room)
+
+    def _count_left_out(self, document: Document, held: Sequence[Entry]) -> int:
+        verdicts = self._board.view.verdicts(document)
+        return sum(verdicts[entry.position].fate is Fate.LEFT_OUT for entry in held)
+
+    def _entry(self, entry: Entry) -> list[Line]:
+        board = self._board
+        shown, verdict = board.drafted(entry)
+        role = "dim" if verdict.fate in _NOT_RECEIVED else ""
+        if entry.id in board.marks:
+            role = "accent"
+        start = [self._sign([entry]), (self._indent_of(entry), ""), entries.glyph(shown, verdict)]
+        is_dated = board.view.snapshot[entry.source] in board.ages
+        written = board.written(entry) if is_dated else None
+        figures = self._figures(board.costs.of(shown), written, "faint")
+        room = max(2, self._room - width(start) - width(figures) - 1)
+        rest: list[Line] = []
+        if shown.shape is Shape.TABLE and not self._is_ranked:
+            first = self._table_row(shown.text, entry, room, role)
+        elif self._most_lines == 1:
+            first = markdown.one_line(shown, role, 4 * room)
+        else:
+            first, *rest = self._wrapped(shown, room, role)
+        margin = (" " * width(start), "")
+        return [spread([*start, *first], figures, self._room), *([margin, *line] for line in rest)]
+
+    def _wrapped(self, entry: Entry, room: int, role: str) -> list[Line]:
+        block = markdown.block(entry, role, min(_WRAPPED_CHARS, 4 * room * self._most_lines))
+        if entry.shape is Shape.FENCE:
+            lines = [crop(line, room) for line in block]
+        else:
+            lines = [part for line in block for part in wrap(line, room)]
+        if len(lines) > self._most_lines:
+            last = crop(lines[self._most_lines - 1], room - 2)
+            return [*lines[: self._most_lines - 1], [*last, (" …", "faint")]]
+        return lines
+
+    def _table_row(self, text: str, member: Entry, room: int, role: str) -> Line:
+        table = tuple(table_of(self._board, member)[:_TABLE_ROWS_MEASURED])
+        if table not in self._column_widths:
+            self._column_widths[table] = markdown.column_widths(table)
+        return markdown.table_row(text, self._column_widths[table], room, role)
+
+    def _group(self, group: Group) -> list[Line]:
+        title: Line = [(" ", ""), (group.title, "strong")]
+        state: Line = [(group.state, "accent" if group.is_open else "dim")]
+        facts: list[Line] = [[(f" {fact}", "dim")] for fact in group.facts]
+        return [spread(title, state, self._room), *facts]
