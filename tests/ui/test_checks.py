@@ -45,5 +45,5 @@ async def test_tidy_shows_what_it_sends_and_ends_in_review(box):
     async with opened(box.deck()) as screen:
         await screen.press("c", "t")
         assert "Send this to a model?" in screen.text
-        await screen.press("y", "a", "w")
+        await screen.press("y", "a", "w", "y")
     assert box.memory.read_text() == ""

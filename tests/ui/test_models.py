@@ -31,7 +31,7 @@ async def test_a_route_is_chosen_and_saved_and_nothing_goes_before_a_yes(box):
         await screen.press("x", *"the model", "enter", "y")
         assert "Money is in cents" in screen.text
         assert "Indent with tabs" not in screen.text
-        await screen.press("z", "A", "w")
+        await screen.press("z", "A", "w", "y")
         assert "Indent with tabs" in screen.text
     assert (box.claude / "memory/MEMORY.md").read_text() == bullets("Money is in cents")
     assert texts(box.deck().maybe()) == ["Indent with tabs"]

@@ -227,7 +227,7 @@ async def test_review_edits_retargets_rejects_and_writes_as_one_change(box):
         )
         assert "+ • Use cents for every" in screen.text
         assert "entry 000" in screen.text
-        await screen.press("a", "r", "l", "w")
+        await screen.press("a", "r", "l", "w", "y")
         assert "1 to review" in screen.text
     assert box.memory.read_text().endswith("- Use cents for every amount of money that we store\n")
     assert (texts(box.deck().proposals()), len(box.deck().history())) == (["路由由目录生成"], 1)
@@ -290,7 +290,7 @@ async def test_fit_is_adjusted_in_review(box):
         await screen.press("F")
         assert "left out" not in screen.text.split("\n")[1]
         steps = len(box.deck().fit())
-        await screen.press(*"r" * (steps - 1), "w")
+        await screen.press(*"r" * (steps - 1), "w", "y")
         assert "1 left out" in screen.text
     assert (box.repo / "atomcode-notes.md").read_text().count("\n") == 1
 
@@ -410,7 +410,7 @@ def test_prune_review_quit_and_undo_on_a_real_terminal(box):
         term.wait_for("Edit: Wrote")
         box.append(box.memory, "- echoed\n")
         term.wait_for("echoed")
-        term.send("xaw")
+        term.send("xawy")
         term.wait_for("2 to review")
         term.send("qq")
         assert term.process.wait(30) == 0

@@ -29,6 +29,14 @@ def _bind(
     return KeyBinding(name, tuple(keys.split()), label, help_text or label, rare)
 
 
+# These work on several pages.
+_UNDO = _bind("undo", "u ctrl+z", later("Undo"))
+_SHARE = _bind("share", "s", later("Share"), later("Give it to every agent in use"))
+_REVIEW = _bind("review", "x f5", later("Review"), later("Review what chats taught"))
+_REJECTED = _bind(
+    "rejected", "Z", later("Rejected"), later("List the rejected proposals, to take one back")
+)
+
 GROUPS: dict[str, tuple[str, tuple[KeyBinding, ...]]] = {
     "moving": (
         later("Everywhere"),
@@ -92,11 +100,11 @@ GROUPS: dict[str, tuple[str, tuple[KeyBinding, ...]]] = {
             _bind("forget_keyword", "f8", later("Forget by keyword"), rare=True),
             _bind("forget_file", "D", later("Forget the whole file"), rare=True),
             _bind("move", "m f6", later("Move"), later("Move or copy to another file")),
-            _bind("share", "s", later("Share"), later("Give it to every agent in use")),
+            _SHARE,
             _bind("shift_down", "J shift+down", later("Move the entry down")),
             _bind("shift_up", "K shift+up", later("Move the entry up")),
             _bind("pin", "p", later("Pin, expire or retire")),
-            _bind("undo", "u ctrl+z", later("Undo")),
+            _UNDO,
             _bind("redo", "ctrl+r", later("Redo")),
             _bind("command", ": ：", later("Command"), later("Type /remember, /forget or /memory")),
         ),
@@ -104,12 +112,8 @@ GROUPS: dict[str, tuple[str, tuple[KeyBinding, ...]]] = {
     "views": (
         later("Other screens"),
         (
-            _bind(
-                "review",
-                "x f5",
-                later("Review"),
-                later("Review what chats taught"),
-            ),
+            _REVIEW,
+            _REJECTED,
             _bind(
                 "prompt", "v f3", later("Prompt"), later("The exact text that the model receives")
             ),
@@ -171,7 +175,15 @@ GROUPS: dict[str, tuple[str, tuple[KeyBinding, ...]]] = {
                 later("Write"),
                 later("Write the accepted ones, and drop the rejected"),
             ),
+            _SHARE,
+            _UNDO,
+            _REVIEW,
+            _REJECTED,
         ),
+    ),
+    "rejected": (
+        later("Among the rejected"),
+        (_bind("restore", "enter r", later("Restore"), later("Let it wait for review again")),),
     ),
     "checks": (
         later("In checks"),
@@ -213,14 +225,14 @@ GROUPS: dict[str, tuple[str, tuple[KeyBinding, ...]]] = {
                 "tidy", "t", later("Tidy"), later("Have your model propose merges and retirements")
             ),
             _bind("locate", "o", later("Go to"), later("Go to the entry")),
-            _bind("undo", "u ctrl+z", later("Undo")),
+            _UNDO,
             _bind("fit", "F f7", later("Make room"), later("Make room for what is left out")),
         ),
     ),
     "history": (
         later("In history"),
         (
-            _bind("undo", "u ctrl+z", later("Undo")),
+            _UNDO,
             _bind("revert", "r enter", later("Revert"), later("Take back this one change")),
             _bind("revert_line", "l", later("One line"), later("Take back one line of it")),
         ),

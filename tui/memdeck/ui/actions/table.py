@@ -22,6 +22,8 @@ ON_ANY_PAGE: Mapping[str, Callable[[Page], Outcome]] = {
     "palette": menus.palette,
     "search_again": menus.search,
     "tidy": consulting.tidy,
+    "review": extracting.review,
+    "rejected": extracting.rejected,
 }
 ON_THE_MAIN_PAGE: Mapping[str, Callable[[MainPage], Outcome]] = {
     "add": editing.add,
@@ -36,7 +38,6 @@ ON_THE_MAIN_PAGE: Mapping[str, Callable[[MainPage], Outcome]] = {
     "shift_down": pruning.shift_down,
     "shift_up": pruning.shift_up,
     "pin": pruning.pin,
-    "review": extracting.review,
     "prefetch": sessions.prefetch,
     "checkpoint": sessions.checkpoint,
     "clear_sessions": sessions.clear_sessions,

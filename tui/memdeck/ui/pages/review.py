@@ -2,14 +2,15 @@
 
 from collections.abc import Sequence
 from functools import partial
+from typing import NamedTuple
 
 from memdeck.base.errors import MemdeckError
-from memdeck.base.i18n import _
+from memdeck.base.i18n import _, ngettext
 from memdeck.present import changes
 from memdeck.present.lines import Line
 from memdeck.present.proposals import proposal_details, proposal_heading
 from memdeck.project.preview import Preview
-from memdeck.review.proposals import Proposal
+from memdeck.review.proposals import Proposal, Step
 from memdeck.store.document import Source
 from memdeck.ui.pages import forms, saving
 from memdeck.ui.pages.browser import Browser
@@ -18,30 +19,24 @@ from memdeck.ui.pages.page import Actions, Hint, Question
 _MARKS = {True: ("✓ ", "good"), False: ("✕ ", "bad"), None: ("· ", "dim")}
 
 
-class ReviewPage(Browser[Proposal]):
-    GROUPS = ("moving", "review")
-    HINTS = ("accept", "reject", "write", "revise", "retarget", "later", "accept_all", "back")
+class _Write(NamedTuple):
+    """What the write key did, for the undo key."""
 
-    def __init__(self, steps: Sequence[Proposal] | None = None) -> None:
-        super().__init__(_("Review") if steps is None else _("Fit to budget"))
-        self._steps = None if steps is None else list(steps)
-        self._shows_maybe = False
-        # Keyed by the whole proposal: if its text changes meanwhile, it must be accepted again.
-        self._decisions: dict[Proposal, bool] = dict.fromkeys(steps or (), True)
+    changed_files: bool
+    rejected: Sequence[Proposal]
 
-    def items(self) -> Sequence[Proposal]:
-        if self._steps is not None:
-            return self._steps
-        return [*self.board.proposals, *(self.board.maybe if self._shows_maybe else ())]
+
+class _Proposals(Browser[Proposal]):
+    """A list of proposals, with the evidence and the diff of the selected one."""
 
     def identity(self, item: Proposal) -> object:
         return item.id
 
-    def nothing(self) -> str:
-        return _("Nothing is waiting for review.")
+    def describe(self, item: Proposal, room: int) -> Sequence[Line]:
+        self.details.title = proposal_heading(self.deck, item)
+        return list(proposal_details(self.deck, item))
 
-    def row(self, item: Proposal, room: int) -> list[Line]:
-        decision = self._decisions.get(item)
+    def _row(self, item: Proposal, decision: bool | None) -> list[Line]:
         heading = [
             (text, role if role == "warn" else "dim")
             for text, role in proposal_heading(self.deck, item)
@@ -52,20 +47,89 @@ class ReviewPage(Browser[Proposal]):
             [("  ", ""), *heading],
         ]
 
-    def describe(self, item: Proposal, room: int) -> Sequence[Line]:
-        self.details.title = proposal_heading(self.deck, item)
-        return list(proposal_details(self.deck, item))
+
+class RejectedPage(_Proposals):
+    GROUPS = ("moving", "rejected")
+    HINTS = ("restore", "back")
+
+    def __init__(self, rejected: Sequence[Proposal]) -> None:
+        super().__init__(_("Rejected"))
+        self._rejected = list(reversed(rejected))
+
+    def items(self) -> Sequence[Proposal]:
+        return self._rejected
+
+    def nothing(self) -> str:
+        return _("Nothing has been rejected.")
+
+    def row(self, item: Proposal, room: int) -> list[Line]:
+        return self._row(item, False)
+
+    def actions(self) -> Actions:
+        return super().actions() | {"restore": self._restore}
+
+    async def _restore(self) -> None:
+        item = self.item
+        await self.work(_("Writing"), partial(self.deck.review.restore, [item]))
+        self._rejected = [other for other in self._rejected if other is not item]
+        if not self._rejected:
+            self.close()
+        await saving.catch_up(self)
+        self.shell.pages[-1].say(_("Back in review: {count}.", count=1))
+
+
+class ReviewPage(_Proposals):
+    GROUPS = ("moving", "review")
+
+    def __init__(self, steps: Sequence[Proposal] | None = None) -> None:
+        super().__init__(_("Review") if steps is None else _("Make room"))
+        self._steps = None if steps is None else list(steps)
+        self._shows_maybe = False
+        # Keyed by the whole proposal: if its text changes meanwhile, it must be accepted again.
+        self._decisions: dict[Proposal, bool] = dict.fromkeys(steps or (), True)
+        self._earlier_decisions: list[dict[Proposal, bool]] = []
+        self._writes: list[_Write] = []
+
+    @property
+    def shows_queue(self) -> bool:
+        return self._steps is None
+
+    def items(self) -> Sequence[Proposal]:
+        if self._steps is not None:
+            return self._steps
+        return [*self.board.proposals, *(self.board.maybe if self._shows_maybe else ())]
+
+    def nothing(self) -> str:
+        return _("Nothing is waiting for review.")
+
+    def row(self, item: Proposal, room: int) -> list[Line]:
+        return self._row(item, self._decisions.get(item))
 
     def hints(self) -> Sequence[Hint]:
-        count = len(self._accepted())
-        write = self.shell.keymap.label("write")
-        counted = _("Write {count}", count=count)
-        return [
-            (key, counted if key == write and count else label) for key, label in super().hints()
-        ]
+        """List the keys that apply now, the most needed first."""
+        labels: dict[str, str] = {}
+        item = self.rows.current
+        if item:
+            labels |= {"accept": _("Accept"), "reject": _("Reject"), "accept_all": _("Accept all")}
+        if accepted := self._accepted():
+            labels["write"] = _("Write {count}", count=len(accepted))
+        elif self._rejected():
+            labels["write"] = _("Write")
+        if self._earlier_decisions or self._writes:
+            labels["undo"] = _("Undo")
+        if item and item.has_new_text:
+            labels["revise"] = _("Edit")
+        if item and item.action is Step.ADD:
+            labels["share"] = _("One file") if len(item.targets) > 1 else _("Every agent")
+        if item:
+            labels["retarget"] = _("Retarget")
+        if self.shows_queue:
+            labels |= {"review": _("Find more"), "rejected": _("Rejected")}
+        labels["back"] = _("Back")
+        return [(self.shell.keymap.label(action), label) for action, label in labels.items()]
 
     def sync(self) -> None:
-        if self._steps is None:
+        if self.shows_queue:
             self.rows.title = self._title()
         if not self.question:
             self.feedback = self._effect_of_accepted()
@@ -111,7 +175,9 @@ class ReviewPage(Browser[Proposal]):
             "maybe": self._fold,
             "revise": self._revise,
             "retarget": self._retarget,
+            "share": self._share,
             "write": self._write,
+            "undo": self._undo,
         }
 
     def _fold(self) -> None:
@@ -121,6 +187,7 @@ class ReviewPage(Browser[Proposal]):
         self.sync()
 
     def _accept_all(self) -> None:
+        self._earlier_decisions.append(dict(self._decisions))
         for item in self.items():
             if item.sure:
                 self._decisions.setdefault(item, True)
@@ -163,12 +230,20 @@ class ReviewPage(Browser[Proposal]):
 
         await forms.pick_file(self, _("Send it to"), old.source if old else None, send)
 
+    async def _share(self) -> None:
+        item = self.item
+        share = partial(self.deck.review.share, item, everyone=len(item.targets) == 1)
+        self._swap(await self.work(_("Working out the change"), share))
+
     async def _write(self) -> None:
+        """Show all that was accepted as one diff, and write it on a yes."""
         if accepted := self._accepted():
-            await saving.commit(self, self.deck.plan_accept(accepted), self._written)
-        elif self._rejected():
-            await self._drop_rejected()
-            self.sync()
+            title = ngettext("Write {n} proposal?", "Write {n} proposals?", len(accepted))
+            plan = self.deck.plan_accept(accepted)
+            await saving.preview_then_commit(self, title, plan, self._written)
+        elif self.shows_queue and (rejected := self._rejected()):
+            await self._finish_write(changed_files=False)
+            self.say(_("Rejected: {count}.", count=len(rejected)))
         else:
             raise MemdeckError(
                 _(
@@ -177,18 +252,45 @@ class ReviewPage(Browser[Proposal]):
                 )
             )
 
-    async def _written(self, _preview: Preview) -> None:
-        await self._drop_rejected()
-        self._decisions.clear()
-        if self._steps is None and self.items():
-            self.sync()
-        else:
+    async def _written(self, preview: Preview) -> None:
+        await self._finish_write(changed_files=bool(preview.revisions))
+        # After a rejection the page stays, since only its own undo key takes that back.
+        if not (self.shows_queue and (self.items() or self._writes[-1].rejected)):
             self.close()
 
-    async def _drop_rejected(self) -> None:
-        if self._steps is None and (rejected := self._rejected()):
-            await self.work(_("Writing"), lambda: self.deck.reject(rejected))
+    async def _finish_write(self, *, changed_files: bool) -> None:
+        rejected = self._rejected() if self.shows_queue else []
+        if rejected:
+            await self.work(_("Writing"), partial(self.deck.reject, rejected))
+        self._writes.append(_Write(changed_files, rejected))
+        self._decisions.clear()
+        self._earlier_decisions.clear()
+        await saving.catch_up(self)
+
+    async def _undo(self) -> None:
+        """Take back the last decision or, if none is left, the last write with its rejections."""
+        if self._earlier_decisions:
+            self._undo_decision()
+            return
+        if not self.shows_queue:
+            raise MemdeckError(_("Nothing to undo."))
+        write = self._writes.pop() if self._writes else _Write(True, ())
+        if write.rejected:
+            await self.work(_("Writing"), partial(self.deck.review.restore, write.rejected))
             await saving.catch_up(self)
+            self.say(_("Back in review: {count}.", count=len(write.rejected)))
+        if write.changed_files:
+            await saving.write_and_report(self, self.deck.undo)
+
+    def _undo_decision(self) -> None:
+        later, self._decisions = self._decisions, self._earlier_decisions.pop()
+        items = self.items()
+        changed = (
+            at for at, item in enumerate(items) if later.get(item) != self._decisions.get(item)
+        )
+        self.rows.show(items, next(changed, None))
+        self.moved()
+        self.sync()
 
     def _accepted(self) -> list[Proposal]:
         return [item for item in self.items() if self._decisions.get(item) is True]
@@ -197,20 +299,21 @@ class ReviewPage(Browser[Proposal]):
         return [item for item in self.items() if self._decisions.get(item) is False]
 
     def _decide(self, decision: bool | None) -> None:
+        item = self.item
+        self._earlier_decisions.append(dict(self._decisions))
         if decision is None:
-            self._decisions.pop(self.item, None)
+            self._decisions.pop(item, None)
         else:
-            self._decisions[self.item] = decision
+            self._decisions[item] = decision
         self.rows.move(1)
         self.moved()
         self.sync()
 
     def _swap(self, revised: Proposal) -> None:
         """Put a revised proposal in the place of its original, with the same decision."""
-        self._decisions = {
-            revised if item.id == revised.id else item: decision
-            for item, decision in self._decisions.items()
-        }
+        for decisions in (self._decisions, *self._earlier_decisions):
+            for original in [item for item in decisions if item.id == revised.id]:
+                decisions[revised] = decisions.pop(original)
 
         def swapped(items: Sequence[Proposal]) -> list[Proposal]:
             return [revised if item.id == revised.id else item for item in items]

@@ -38,12 +38,16 @@ async def preview_then_commit(
             page, plan, error, partial(preview_then_commit, page, title, _converting(plan), then)
         )
         return
+    if not lines and plan.accepts:  # The files hold it all already, so the proposals are done.
+        await commit(page, plan, then)
+        return
     if not lines:
         page.say(_("Nothing to change."), "dim")
         return
     # A purge cannot be undone, so a stray Enter must not confirm it.
     keys = ("y",) if plan.purge else YES
-    yes = Choice(keys, changes.action_name(plan.action), partial(commit, page, plan, then))
+    label = _("Write") if plan.accepts else changes.action_name(plan.action)
+    yes = Choice(keys, label, partial(commit, page, plan, then))
     await page.open(Dialog(title, lines, [yes, *others]))
 
 
