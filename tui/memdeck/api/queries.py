@@ -26,6 +26,7 @@ from memdeck.store import ids
 from memdeck.store.document import Document, Entry, Role, Scope, Source
 from memdeck.store.history import Change
 from memdeck.store.outline import Section
+from memdeck.store.patch import Patch
 from memdeck.store.reading import real_path, stamp
 
 if TYPE_CHECKING:
@@ -33,6 +34,8 @@ if TYPE_CHECKING:
     from memdeck.chats.sent import Comparison
     from memdeck.lifecycle.overview import SessionStatus
     from memdeck.lifecycle.relevance import Hit
+    from memdeck.project.growth import Growth
+    from memdeck.project.spending import ItemCost, PartCost
 
 
 class Agents:
@@ -63,6 +66,30 @@ class Agents:
         from memdeck.checks.limits import overruns
 
         return overruns(self._workspace, self._workspace.refresh())
+
+    def limits(self, view: View, name: str) -> list[Meter]:
+        """Return an agent's meters, and one more for its token budget if that is set."""
+        from memdeck.checks.limits import gauges
+
+        return list(gauges(self._workspace, view, name))
+
+    def parts(self, view: View, name: str) -> list[PartCost]:
+        """Return the tokens that an agent receives, by kind of text and by file."""
+        from memdeck.project.spending import by_part
+
+        return by_part(view, name, self._workspace.tokenizer)
+
+    def costliest(self, view: View, name: str) -> Sequence[ItemCost]:
+        """Return the sections and loose entries that an agent receives, costliest first."""
+        from memdeck.project.spending import costliest
+
+        return costliest(view, name, self._workspace.tokenizer)
+
+    def growth(self, view: View) -> Growth:
+        """Return each agent's cost at every known earlier time, up to a view. This is slow."""
+        from memdeck.project.growth import growth
+
+        return growth(self._workspace, view)
 
 
 class Files:
@@ -191,6 +218,10 @@ class Activity:
     def record_outside_changes(self) -> None:
         """Put what other programs changed, up to the last `refresh`, in history with its author."""
         outside.record_changes(self._workspace)
+
+    def record_earlier_change(self, before: Document, after: Document, at: float, by: str) -> None:
+        """Put a change from outside in history at a given time. The demo's past is made so."""
+        self._workspace.history.record_outside([Patch.between(before, after)], at, by)
 
     def change(self, change_id: int) -> Change | None:
         return self._workspace.history.get(change_id)

@@ -20,3 +20,6 @@ WAITING_PROPOSALS = 2_000
 IMPORTED_FILES = 200
 FOLDERS_SEARCHED = 5_000
 """For instruction files below the project's root."""
+PAST_VERSIONS = 1_000
+PAST_BYTES = 64 * MIB
+"""Of the earlier versions of files behind the budget's history: from git, and again from undo."""

@@ -69,6 +69,10 @@ class Git(NamedTuple):
 
     def run(self, command: Command, *arguments: str, given: str = "") -> str:
         """Return the command's output, which is empty if it found nothing. `given` is its input."""
+        return os.fsdecode(self.run_for_bytes(command, *arguments, given=given))
+
+    def run_for_bytes(self, command: Command, *arguments: str, given: str = "") -> bytes:
+        """Like `run`, for output that may be in any encoding."""
         return _run(self, [command, *arguments], given)
 
 
@@ -145,7 +149,7 @@ class Repository(NamedTuple):
         """Run a command in the real git folder. Naming that folder lets another user own it."""
         variables = {"GIT_DIR": str(self.git_folder)}
         variables |= {k: v for k, v in os.environ.items() if k.startswith("GIT_CONFIG_")}
-        return _run(Git(self.program, self.root, variables), arguments)
+        return os.fsdecode(_run(Git(self.program, self.root, variables), arguments))
 
 
 def root_of(folder: Path) -> Path | None:
@@ -170,7 +174,7 @@ def find(folder: Path) -> Repository | None:
     return Repository(root, own, common, program) if os.path.isdir(common / "objects") else None
 
 
-def _run(git: Git, arguments: Sequence[str], given: str = "") -> str:
+def _run(git: Git, arguments: Sequence[str], given: str = "") -> bytes:
     import subprocess
 
     # Inside a git hook, git's variables describe that hook's repository, which may be another.
@@ -192,4 +196,4 @@ def _run(git: Git, arguments: Sequence[str], given: str = "") -> str:
     # Git exits with 1 when it finds nothing.
     if done.returncode not in (0, 1):
         raise GitError(git.folder, " ".join(done.stderr.decode(errors="replace").split()))
-    return os.fsdecode(done.stdout)
+    return done.stdout

@@ -29,6 +29,7 @@ class Snapshot:
         sources: Mapping[str, Sequence[Source]],
         shelves: Mapping[Shelf, Sequence[Source]],
         connected: tuple[str, ...],
+        at: datetime | None = None,
     ) -> None:
         self.by_path: Final = by_path
         self.sources: Final = sources
@@ -36,7 +37,7 @@ class Snapshot:
         self.shelves: Final = shelves
         self.connected: Final = connected
         """The agents whose hooks run memdeck."""
-        self.at: Final = datetime.now(UTC)
+        self.at: Final = at or datetime.now(UTC)
         """When it was taken."""
         self._documents = list(dict.fromkeys(by_path.values()))
 

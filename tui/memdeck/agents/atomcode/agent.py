@@ -97,11 +97,10 @@ class AtomCode(Agent):
     def load(self, snapshot: Snapshot) -> Load:
         prompt = self.instruction_prompt(snapshot)
         memory = self._load_memory(snapshot, self._rules(snapshot))
-        block = [Part(self.targets["project"].path, memory.text)] if memory.text else []
         return memory._replace(
             verdicts={**prompt.verdicts, **memory.verdicts},
             faults={**prompt.faults, **memory.faults},
-            parts=[*prompt.parts, *block],
+            parts=[*prompt.parts, *memory.parts],
         )
 
     def doubt(self, snapshot: Snapshot) -> Doubt | None:
@@ -178,6 +177,7 @@ class AtomCode(Agent):
             every_turn=True,
             has_marks=rules == "5.2",
             until=min((time for time in expiries if time and time > now), default=None),
+            parts=_parts(selection.text, labelled_files, index),
         )
 
     def has_memory(self, existing: Sequence[Source]) -> bool:
@@ -242,6 +242,24 @@ class AtomCode(Agent):
 
 def _lock(real: Path) -> Path:
     return real.parent / ".memory-locks" / f"{real.name}.lock"
+
+
+def _parts(block: str, labelled_files: Sequence[LabelledFile], index: Document) -> list[Part]:
+    """Split the memory block at its labels. Its header counts with the first file."""
+    labelled = [*labelled_files, LabelledFile(f"Knowledge index: {index.source.path}", index)]
+    starts: list[tuple[int, Path]] = []
+    for label, document in labelled:
+        if (start := block.find(f"\n[{label}]\n")) >= 0:
+            starts.append((start + 1, document.source.path))
+    if not starts:  # It holds only a warning, if anything.
+        existing = (document for _label, document in labelled if document.exists)
+        return [Part(next(existing).source.path, block)] if block else []
+    starts.sort()
+    ends = [start for start, _path in starts[1:]] + [len(block)]
+    parts = [Part(starts[0][1], block[: ends[0]])]
+    for (start, path), end in zip(starts[1:], ends[1:], strict=True):
+        parts.append(Part(path, block[start:end], separator=""))
+    return parts
 
 
 def _judge(

@@ -1,0 +1,166 @@
+"""How the cost of each agent's prompt has grown, and which change was behind each step."""
+
+import json
+import time
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from functools import cache, partial
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from memdeck.agents.base import Agent
+from memdeck.agents.load import Load
+from memdeck.agents.registry import TREE
+from memdeck.base import jobs
+from memdeck.base.pacing import paced
+from memdeck.project.past import Past
+from memdeck.project.view import View
+from memdeck.project.workspace import Workspace
+from memdeck.store.atomic import make_folder
+from memdeck.store.reading import below, read_bytes
+from memdeck.store.state import expect_all
+from memdeck.store.versions import Content, Revision
+from memdeck.text.digest import digest
+from memdeck.text.tokens import Tokenizer
+
+_SEARCHES = 4
+"""An old version may import a file whose own old version imports another, and so on."""
+
+
+class Cost(NamedTuple):
+    """What an agent received at the start of a chat."""
+
+    tokens: int
+    chars: int
+    left_out: int
+    needed: Mapping[str, int]
+    """For each of its meters, by name: what it would read if nothing were left out."""
+
+
+class Step(NamedTuple):
+    at: float
+    cost: Cost
+    before: Cost | None
+    revision: Revision | None
+    """Both are `None` for the earliest known cost, whose cause is unknown."""
+
+
+class Growth(NamedTuple):
+    steps: Mapping[str, Sequence[Step]]
+    """For each agent that ever received anything, oldest first. The last is today's cost."""
+    notices: Sequence[str]
+
+
+def growth(workspace: Workspace, view: View) -> Growth:
+    """Load every known state of the files by each agent's rule. This is slow the first time."""
+    agents = [workspace.agent(name) for name in view.loads if name != TREE]
+    changes = workspace.history.recent(shared=True)
+    known = _Cache(workspace)
+    for _search in range(_SEARCHES):
+        past = Past(view, agents, changes, known.former_files)
+        costs = _earlier_costs(past, agents, known)
+        in_project = {path for path in past.unknown_files if below(path, known.root)}
+        if in_project <= known.former_files:
+            break
+        known.former_files |= in_project
+    known.save()
+    steps = {}
+    for agent in agents:
+        today = _cost(view.loads[agent.name], workspace.tokenizer)
+        if found := _steps([today, *costs[agent.name]], past.revisions):
+            steps[agent.name] = found
+    return Growth(steps, past.notices)
+
+
+def _earlier_costs(past: Past, agents: Sequence[Agent], known: "_Cache") -> dict[str, list[Cost]]:
+    """Return each agent's cost before each revision, newest first."""
+    contents = dict(past.today)
+    fingerprint = cache(digest)
+    costs: dict[str, list[Cost]] = {agent.name: [] for agent in agents}
+    for done, revision in enumerate(paced(past.revisions)):
+        jobs.report(done / len(past.revisions))
+        contents.update(revision.before)
+        files = [fingerprint(*file) for file in contents.items() if file[1] != Content()]
+        state = digest(*sorted(files))
+        for agent in agents:
+            load = partial(past.load, agent, contents, revision.at)
+            costs[agent.name].append(known.cost(agent.name, state, load))
+    return costs
+
+
+def _cost(load: Load, tokenizer: Tokenizer) -> Cost:
+    meters = [meter for meter in load.meters if not meter.on_demand]
+    left_out = max((meter.left_out for meter in meters), default=0)
+    needed = {meter.name: max(meter.used, meter.wanted) for meter in meters}
+    return Cost(tokenizer.count(load.full), len(load.full), left_out, needed)
+
+
+def _steps(costs: Sequence[Cost], revisions: Sequence[Revision]) -> list[Step]:
+    """Pair each revision with the costs on either side, and keep those that changed the cost."""
+    steps = [
+        Step(revision.at, after, before, revision)
+        for revision, after, before in zip(revisions, costs, costs[1:], strict=False)
+        if after != before
+    ]
+    if costs[-1].tokens:
+        at = steps[-1].at - 1 if steps else time.time()
+        steps.append(Step(at, costs[-1], None, None))
+    return steps[::-1]
+
+
+class _Cache:
+    """The costs that were worked out before, in a file that holds only figures and file names.
+
+    The file may be deleted at any time.
+    """
+
+    def __init__(self, workspace: Workspace) -> None:
+        site = workspace.site
+        self.root = site.nearest(".git") or site.project
+        self.former_files: set[Path] = set()
+        self._tokenizer = workspace.tokenizer
+        self._path = site.folders.state / "cache" / f"budget-{digest(site.project)}.json"
+        self._rules = digest(site.settings, workspace.view.connected)
+        self._stored: dict[str, dict[str, Cost]] = {}
+        self._used: dict[str, dict[str, Cost]] = {}
+        self._verified: set[str] = set()
+        with suppress(OSError, ValueError, TypeError, LookupError, AttributeError, RecursionError):
+            self._read()
+
+    def cost(self, agent: str, state: str, load: Callable[[], Load]) -> Cost:
+        """Return an agent's cost for one state of the files. `load` is called if it is unknown."""
+        used = self._used.setdefault(agent, {})
+        if state not in used:
+            stored = self._stored.get(agent, {}).get(state)
+            is_verified = agent in self._verified
+            used[state] = stored if stored and is_verified else _cost(load(), self._tokenizer)
+            # The agent's rule or settings may have changed, so its first stored cost is tested.
+            if stored == used[state]:
+                self._verified.add(agent)
+            elif stored:
+                del self._stored[agent]
+        return used[state]
+
+    def save(self) -> None:
+        """Keep the costs that this run used. The history is still shown if that fails."""
+        if self._used == self._stored:
+            return
+        names = sorted(below(path, self.root) or "" for path in self.former_files)
+        data = {"rules": self._rules, "former_files": names, "costs": self._used}
+        with suppress(OSError):
+            make_folder(self._path.parent)
+            self._path.write_text(json.dumps(data), "ascii")
+
+    def _read(self) -> None:
+        data = json.loads(read_bytes(self._path))
+        if data["rules"] == self._rules:
+            self._stored = {
+                agent: {state: _read_cost(*fields) for state, fields in costs.items()}
+                for agent, costs in data["costs"].items()
+            }
+            self.former_files = {self.root / name for name in expect_all(data["former_files"], str)}
+
+
+def _read_cost(tokens: Any, chars: Any, left_out: Any, needed: Any) -> Cost:
+    expect_all([tokens, chars, left_out, *needed.values()], int)
+    return Cost(tokens, chars, left_out, needed)
