@@ -23,17 +23,19 @@ def check(workspace: Workspace, view: View) -> Iterator[Problem]:
             yield Problem(ProblemKind.INVISIBLE, message, about=str(path))
     for document in paced(view.snapshot):
         if fault := view.fault(document):
-            yield _unread(document, fault)
+            yield _unread(view, document, fault)
         else:
             yield from _in_file(view, document)
             yield from _ignored_entries(view, document)
 
 
-def _unread(document: Document, fault: str) -> Problem:
+def _unread(view: View, document: Document, fault: str) -> Problem:
     source = document.source
     message = _("Nothing is read from {file}: {cause}", file=source.name, cause=fault)
     broken = source.format.broken(document)
-    entries, fixes = broken or document.entries, _file_repair(document, broken)
+    lines = [snag.line for snag in view.snags(document) if snag.message == fault]
+    causes = broken or tuple(entry for line in lines for entry in entries_on(document, line))
+    entries, fixes = causes or document.entries, _file_repair(document, broken)
     return Problem(ProblemKind.INVISIBLE, message, entries, fixes, source=source, fails=True)
 
 
@@ -46,7 +48,7 @@ def _in_file(view: View, document: Document) -> Iterator[Problem]:
         fix = Fix(_("Repair the separators"), (Rewrite(document, repaired),))
         yield Problem(ProblemKind.INVISIBLE, message, fixes=(fix,), source=source)
     for snag in view.snags(document):
-        entries = tuple(e for e in document.entries if e.line <= snag.line <= e.last_line)
+        entries = entries_on(document, snag.line)
         yield Problem(
             ProblemKind.INVISIBLE, snag.message, entries, source=source, about=str(snag.line)
         )
@@ -55,6 +57,10 @@ def _in_file(view: View, document: Document) -> Iterator[Problem]:
             "{file} leads outside the project, to {path}.", file=source.name, path=document.outside
         )
         yield Problem(ProblemKind.SUSPICIOUS, message, source=source, about=str(document.outside))
+
+
+def entries_on(document: Document, line: int) -> tuple[Entry, ...]:
+    return tuple(entry for entry in document.entries if entry.line <= line <= entry.last_line)
 
 
 def _ignored_entries(view: View, document: Document) -> Iterator[Problem]:

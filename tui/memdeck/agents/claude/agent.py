@@ -19,7 +19,7 @@ from memdeck.agents.prompt import Prompt
 from memdeck.agents.settings import frontmatter_value, read_settings, strings, value_at
 from memdeck.base import system
 from memdeck.base.i18n import _
-from memdeck.store import git
+from memdeck.store import git, repository
 from memdeck.store.document import Document, Role, Scope, Source
 from memdeck.store.links import without_links
 from memdeck.store.plan import Add, Edit, Intent, Move, MoveSection, Remove, Rewrite
@@ -33,6 +33,7 @@ _OVERFLOW_LINE = (
     f"[More notes]({_OVERFLOW}) — older entries and links; search it if nothing here fits"
 )
 _SLUG_CHARS = 200
+_MEMORY_OFF = "CLAUDE_CODE_DISABLE_AUTO_MEMORY"
 _EVENTS = ("SessionStart", "UserPromptSubmit", "PreCompact", "SessionEnd")
 
 
@@ -46,9 +47,7 @@ class Claude(Agent):
         own = site.project / ".claude"
         files = (self.home / "settings.json", own / "settings.json", own / "settings.local.json")
         user, shared, local = (self.read_settings(file) for file in files)
-        self._enabled = (user | shared | local).get(
-            "autoMemoryEnabled"
-        ) is not False and os.environ.get("CLAUDE_CODE_DISABLE_AUTO_MEMORY") != "1"
+        self._enabled = _is_memory_on([user, shared, local])
         self._excludes = [
             glob
             for layer in (user, shared, local)
@@ -58,7 +57,7 @@ class Claude(Agent):
         # A clone can ship these settings, so a folder that they choose is treated like a link.
         moved_here = _memory_folder(shared | local)
         boundary = site.project if moved_here else None
-        self._repository = git.main_worktree(site.project) or site.project
+        self._repository = _repository_of(site.project)
         self.roots = self.roots_of(self._repository)
         default = self.roots[self.name] / "memory"
         folder = moved_here or _memory_folder(user) or default
@@ -78,7 +77,7 @@ class Claude(Agent):
         yield from (self._topics, *self._subagents)
         for level in (*self._chain.user, *self._chain.project):
             yield from (*level.main, *level.local, *level.shared)
-            yield level.rules
+            yield from level.rules
         if self._nested:
             yield self._nested
 
@@ -199,8 +198,18 @@ class Claude(Agent):
             policy = self.instructions(managed / "CLAUDE.md", Scope.GLOBAL)
             user.insert(0, Level.of_user(self, policy, managed / ".claude/rules"))
         folders = (folder for folder in reversed(self.site.ancestors()) if folder.parent != folder)
-        project = [Level.of_project(self, folder) for folder in folders]
+        project = [self._level(folder) for folder in folders]
         return Chain(self, user, project, self._excludes, lambda: self._may_import_outside)
+
+    def _level(self, folder: Path) -> Level:
+        """Return a folder's files. Of the checkout around a worktree, only the local one loads."""
+        level = Level.of_project(self, folder)
+        is_around_worktree = (
+            self.root.is_relative_to(self._repository)
+            and folder.is_relative_to(self._repository)
+            and not folder.is_relative_to(self.root)
+        )
+        return Level(local=level.local) if is_around_worktree else level
 
     @cached_property
     def _nested(self) -> Shelf | None:
@@ -258,6 +267,26 @@ class Claude(Agent):
         return next(
             (Path(p) for p in listing(projects) if p.name.startswith(start)), projects / start
         )
+
+
+def _repository_of(project: Path) -> Path:
+    """Return the folder by which Claude Code knows a project: the same for all of its worktrees."""
+    if (root := git.root_of(project)) is None:
+        return project
+    own, common = repository.git_folders(root)
+    if own == common:
+        return root
+    return common.parent if common.name == ".git" else common
+
+
+def _is_memory_on(layers: Sequence[dict[str, Any]]) -> bool:
+    """Tell whether auto memory is on. Later settings override earlier ones, and the shell."""
+    enabled, switch = True, os.environ.get(_MEMORY_OFF)
+    for layer in layers:
+        enabled = layer.get("autoMemoryEnabled", enabled)
+        if (value := value_at(layer, "env", _MEMORY_OFF)) is not None:
+            switch = value
+    return enabled is not False and str(switch).lower() not in ("1", "true")
 
 
 def _memory_folder(settings: dict[str, Any]) -> Path | None:

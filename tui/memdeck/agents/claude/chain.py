@@ -31,15 +31,15 @@ _GLOB_PARTS = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]", "{": "(
 class Level(NamedTuple):
     """One folder's files, in the order in which they load."""
 
-    main: Sequence[Source]
-    rules: Shelf
+    main: Sequence[Source] = ()
+    rules: Sequence[Shelf] = ()
     local: Sequence[Source] = ()
     shared: Sequence[Source] = ()
     """`AGENTS.md`, which loads only if no folder has a `CLAUDE.md`."""
 
     @classmethod
     def of_user(cls, agent: Agent, main: Source, rules: Path) -> "Level":
-        return cls([main], _rules(rules, partial(agent.instructions, scope=Scope.GLOBAL)))
+        return cls([main], [_rules(rules, partial(agent.instructions, scope=Scope.GLOBAL))])
 
     @classmethod
     def of_project(cls, agent: Agent, folder: Path) -> "Level":
@@ -48,7 +48,7 @@ class Level(NamedTuple):
 
         return cls(
             named("CLAUDE.md", ".claude/CLAUDE.md"),
-            _rules(folder / ".claude/rules", agent.instructions),
+            [_rules(folder / ".claude/rules", agent.instructions)],
             named("CLAUDE.local.md", private=True),
             named("AGENTS.md", ".claude/AGENTS.md", borrowed=True),
         )
@@ -91,8 +91,9 @@ class _Walk:
     def send_level(self, level: Level, hidden_by: Source | None) -> None:
         for source in level.main:
             self._send_file(source)
-        for source in self._prompt.on(level.rules):
-            self._send_rule(source)
+        for shelf in level.rules:
+            for source in self._prompt.on(shelf):
+                self._send_rule(source)
         for source in level.local:
             self._send_file(source)
         for source in level.shared:

@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from memdeck.agents.base import Agent, Site, folder_from
+from memdeck.agents.hermes.context import Context
 from memdeck.agents.hermes.delimited import DELIMITED
 from memdeck.agents.load import (
     LOADED,
@@ -16,24 +17,20 @@ from memdeck.agents.load import (
     Unit,
     Verdict,
     all_of,
-    count_left_out,
     encoding_fault,
-    head_and_tail,
-    within,
 )
 from memdeck.agents.prompt import Prompt
 from memdeck.agents.settings import positive, value_at
 from memdeck.base import system
 from memdeck.base.i18n import _
-from memdeck.store.document import Document, Role, Scope, Source
+from memdeck.store.document import Document, Role, Scope
 from memdeck.store.reading import read_text
-from memdeck.store.shelf import Location, Shelf
+from memdeck.store.shelf import Location
 from memdeck.store.snapshot import Snapshot
 
 _DIVIDER = "═" * 46
 _TITLES = {"memory": "MEMORY (your personal notes)", "user": "USER PROFILE (who the user is)"}
 _SWITCHES = {"memory": "memory_enabled", "user": "user_profile_enabled"}
-_CONTEXT_CHARS = 20_000
 _LIMITS = {"memory": 2200, "user": 1375}
 
 
@@ -66,37 +63,18 @@ class Hermes(Agent):
             s: positive(setting(f"{s}_char_limit"), most) for s, most in _LIMITS.items()
         }
         self._off = {store for store, key in _SWITCHES.items() if setting(key) is False}
-        chosen_limit = positive(config.get("context_file_max_chars"), 0)
-        self._context_limit = chosen_limit or _CONTEXT_CHARS
-        self._is_limit_assumed = not chosen_limit
-
-        self._soul = self.instructions(home / "SOUL.md", Scope.GLOBAL)
-        shared = partial(self.instructions, borrowed=True)
-        folders = reversed(site.down_from(self.root))
-        self._context = [
-            *(self.instructions(f / name) for f in folders for name in (".hermes.md", "HERMES.md")),
-            *(shared(site.project / name) for name in ("AGENTS.md", "CLAUDE.md")),
-        ]
-        self._cursorrules = shared(site.project / ".cursorrules")
-        self._mdc_rules = Shelf(site.project / ".cursor/rules", shared, suffix=".mdc")
+        self._context = Context(self, home, config)
 
     def locations(self) -> list[Location]:
-        return [*self._stores, self._soul, *self._context, self._cursorrules, self._mdc_rules]
+        return [*self._stores, *self._context.locations()]
 
     def instruct(self, prompt: Prompt) -> None:
-        self._send_context(prompt, self._soul)
-        first = prompt.first_of(self._context, blank_counts=False)
-        if first:
-            self._send_context(prompt, first)
-        for source in (self._cursorrules, *prompt.on(self._mdc_rules)):
-            if first:
-                prompt.hide(source, first)
-            else:
-                self._send_context(prompt, source)
+        """Only choose the files. Scanning them is slow, so it waits until Hermes is loaded."""
+        self._context.choose(prompt)
 
     def load(self, snapshot: Snapshot) -> Load:
         prompt = self.instruction_prompt(snapshot)
-        context_meters = [self._context_meter(prompt, part) for part in prompt.parts]
+        context_meters = self._context.send(prompt)
         meters = []
         for store, source in zip(_TITLES, self._stores, strict=True):
             if not snapshot[source].exists:
@@ -109,37 +87,6 @@ class Hermes(Agent):
         if not meters:
             meters = [Meter(self.name, "MEMORY.md", 0, self._limits["memory"], Unit.CHARS, "", [])]
         return prompt.load(self.title, text, [*meters, *context_meters], every_turn=True)
-
-    def _send_context(self, prompt: Prompt, source: Source) -> None:
-        """Add an instruction file to the prompt. Of a long one, Hermes keeps the two ends."""
-        document, limit = prompt.read(source), self._context_limit
-        if fault := encoding_fault(document):
-            prompt.refuse(source, fault)
-            return
-        whole = document.text
-        text, kept = whole.strip(), [(0, len(whole))]
-        if len(text) > limit:
-            head, tail = text[: limit * 7 // 10], text[len(text) - limit * 2 // 10 :]
-            kept = head_and_tail(whole, head, tail)
-            text = f"{head}\n\n{tail}"
-        reason = _("past {limit} characters, Hermes drops the middle of a file", limit=f"{limit:,}")
-        prompt.send(source, text, within(document, whole, kept, reason))
-
-    def _context_meter(self, prompt: Prompt, part: Part) -> Meter:
-        source = prompt.sources[part.path]
-        document = prompt.read(source)
-        return Meter(
-            self.name,
-            source.name,
-            used=len(document.text.strip()),
-            limit=self._context_limit,
-            unit=Unit.CHARS,
-            text=part.text,
-            covers=[document],
-            left_out=count_left_out(prompt.verdicts[document]),
-            on_demand=True,
-            note=_("assumed") if self._is_limit_assumed else "",
-        )
 
     def _send_memory(self, prompt: Prompt, store: str, document: Document) -> Meter:
         """Add the block of `MEMORY.md` or `USER.md` to the prompt, and return its meter."""
