@@ -6,7 +6,7 @@ import pytest
 
 import memdeck
 from memdeck import Deck, Finding, MemdeckError
-from memdeck.lifecycle.kinds import KINDS
+from memdeck.lifecycle.kinds import RECORD_KINDS
 from memdeck.store.state import Records
 from sandbox import bullets, filler, jsonl, one, secret, texts
 
@@ -195,4 +195,4 @@ def test_every_kind_of_record_with_text_or_paths_is_listed():
     modules = (info.name for info in pkgutil.walk_packages(memdeck.__path__, "memdeck."))
     values = (value for name in modules for value in vars(importlib.import_module(name)).values())
     kinds = {v for v in values if isinstance(v, Records) and (v.texts or v.relocated)}
-    assert kinds == set(KINDS)
+    assert kinds == set(RECORD_KINDS)

@@ -4,7 +4,6 @@ import json
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from datetime import UTC, datetime
-from typing import Any
 
 from memdeck.project.workspace import Workspace
 from memdeck.store.atomic import append_line, make_folder, replace_file
@@ -14,7 +13,7 @@ from memdeck.store.reading import escape, open_plain, read_text
 from memdeck.text.refusals import leads_outside, writing
 
 _NAME = "agent-log.jsonl"
-_FACTS = ("at", "agent")
+_KEYS_NEVER_PURGED = ("at", "agent")
 
 
 def source(workspace: Workspace) -> Source:
@@ -28,23 +27,25 @@ def append(workspace: Workspace, row: Mapping[str, object]) -> None:
     at = datetime.now(UTC).isoformat(timespec="seconds")
     with writing(log.name):
         make_folder(log.path.parent)
-        if _NAME not in read_text(ignore := log.path.with_name(".gitignore")).split():
+        ignore = log.path.with_name(".gitignore")
+        if _NAME not in read_text(ignore).split():
             append_line(ignore, f"\n{_NAME}" if ignore.exists() else _NAME)
         append_line(log.path, json.dumps({"at": at, **row}, ensure_ascii=False))
 
 
-def quoting(workspace: Workspace, purge: Purge) -> list[str]:
-    """The lines of logged text that a purge would erase."""
-    found: list[str] = []
+def lines_to_erase(workspace: Workspace, purge: Purge) -> list[str]:
+    """Return the lines of logged text that a purge would erase."""
+    erased: list[str] = []
     for line in _lines(source(workspace)):
-        _without(line, purge, found)
-    return found
+        _purged_row(line, purge, erased)
+    return erased
 
 
 def erase(workspace: Workspace, purge: Purge) -> None:
     log = source(workspace)
     lines = list(_lines(log))
-    if (kept := [_without(line, purge, []) for line in lines]) != lines:
+    kept = [_purged_row(line, purge, []) for line in lines]
+    if kept != lines:
         with writing(log.name):
             replace_file(log.path, b"".join(lines), b"".join(kept))
 
@@ -55,25 +56,31 @@ def _lines(log: Source) -> Iterator[bytes]:
             yield from file
 
 
-def _without(line: bytes, purge: Purge, erased: list[str]) -> bytes:
-    """The rest of a session's row stays."""
-
-    def clean(value: Any) -> Any:
-        if isinstance(value, dict):
-            return {key: item if key in _FACTS else clean(item) for key, item in value.items()}
-        if not isinstance(value, str) or not purge.is_in(value):
-            return value
-        lines = value.split("\n")
-        rest = "\n".join(line for line in lines if not purge.is_in(line))
-        erased.extend([*filter(purge.is_in, lines)] or [value])
-        return "" if purge.is_in(rest) else rest
-
+def _purged_row(line: bytes, purge: Purge, erased: list[str]) -> bytes:
+    """Return a row without the purged text, and add that text to `erased`."""
     text = line.decode(errors="replace")
     try:
         row = json.loads(text)
-        cleaned = clean(row)
+        cleaned = _purged_value(row, purge, erased)
     except (ValueError, RecursionError):
-        return line if clean(text) == text else b""
+        # A damaged row cannot be edited, so it stays or goes whole.
+        return line if _purged_value(text, purge, erased) == text else b""
     if cleaned == row:
         return line
     return f"{json.dumps(cleaned, ensure_ascii=False)}\n".encode(errors="replace")
+
+
+def _purged_value(value: object, purge: Purge, erased: list[str]) -> object:
+    if isinstance(value, dict):
+        return {
+            key: item if key in _KEYS_NEVER_PURGED else _purged_value(item, purge, erased)
+            for key, item in value.items()
+        }
+    if not isinstance(value, str) or not purge.is_in(value):
+        return value
+    lines = value.split("\n")
+    matching = [line for line in lines if purge.is_in(line)]
+    erased.extend(matching or [value])
+    rest = "\n".join(line for line in lines if line not in matching)
+    # A purged text may span several lines, and then the whole value goes.
+    return "" if purge.is_in(rest) else rest

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from memdeck.base.errors import MemdeckError
 from memdeck.base.i18n import _
 from memdeck.lifecycle import agent_log
-from memdeck.lifecycle.kinds import KINDS
+from memdeck.lifecycle.kinds import RECORD_KINDS
 from memdeck.lifecycle.mentions import erase_indexes
 from memdeck.project import hooklog
 from memdeck.project.workspace import Workspace
@@ -24,12 +24,14 @@ from memdeck.text.secrets import mask
 
 
 class Copy(NamedTuple):
+    """A place in which memdeck keeps a text that is to be purged."""
+
     place: str
     text: str
-    """With its secrets masked."""
+    """What is kept there, with its secrets masked."""
 
 
-class _Reach(NamedTuple):
+class _ProjectPurge(NamedTuple):
     """What a purge erases in one project."""
 
     project: Workspace
@@ -44,11 +46,11 @@ def copies(workspace: Workspace, plan: Plan) -> list[Copy]:
     short, shared = workspace.site.short, workspace.state.shared
     purge = _with_earlier_wordings(workspace.state, plan.purge)
     found: list[Copy] = []
-    for project, in_files, in_state in _reaches(workspace, purge):
+    for project, in_files, in_state in _by_project(workspace, purge):
         for intent in _in_files(project, in_files, plan):
             found.append(Copy(short(intent.entry.source.path), intent.entry.text))
         log = short(agent_log.source(project).path)
-        found += (Copy(log, line) for line in agent_log.quoting(project, in_files))
+        found += (Copy(log, line) for line in agent_log.lines_to_erase(project, in_files))
         suffix = "" if project is workspace else f" ({short(project.site.project)})"
         found += (Copy(place + suffix, text) for place, text in _in_state(project.state, in_state))
     found += _in_state(shared, purge)
@@ -75,7 +77,7 @@ def erase(workspace: Workspace, plan: Plan, change: int | None) -> None:
         quotes = [quote for proposal in proposals for quote in proposal.evidence]
         note_purged(state, [*map(mask, purge.texts), *purge.fragments, *quotes])
         own_changes, failures = [change], []
-        for project, in_files, in_state in _reaches(workspace, purge):
+        for project, in_files, in_state in _by_project(workspace, purge):
             try:
                 own_changes.append(_erase_in_files(project, in_files))
                 agent_log.erase(project, in_files)
@@ -83,6 +85,7 @@ def erase(workspace: Workspace, plan: Plan, change: int | None) -> None:
                 failures.append(str(error))
             _erase_in_state(project.state, in_state)
         _erase_in_state(state.shared, purge)
+        # The changes that removed the text have recorded it too.
         workspace.history.rewrite({made: [] for made in own_changes if made})
         Journal(state).drop(Journal(state).holding(purge))
         erase_indexes(workspace.site.folders)
@@ -92,21 +95,27 @@ def erase(workspace: Workspace, plan: Plan, change: int | None) -> None:
         raise MemdeckError(_("It is erased, except for a copy here: {cause}", cause=failures[0]))
 
 
-def _reaches(workspace: Workspace, purge: Purge) -> Iterator[_Reach]:
-    """In another project only whole entries count, and its files may keep a mere keyword."""
-    yield _Reach(workspace, purge, purge)
+def _by_project(workspace: Workspace, purge: Purge) -> Iterator[_ProjectPurge]:
+    """Yield what the purge erases in each project.
+
+    In another project only whole entries count, and a mere keyword stays in its files.
+    """
+    yield _ProjectPurge(workspace, purge, purge)
     elsewhere = purge._replace(whole=True)
     for known in workspace.state.projects():
         if known.path != workspace.site.project:
-            yield _Reach(workspace.at(known.path), elsewhere._replace(fragments=()), elsewhere)
+            yield _ProjectPurge(
+                workspace.at(known.path), elsewhere._replace(fragments=()), elsewhere
+            )
 
 
 def _in_state(state: State, purge: Purge) -> Iterator[Copy]:
+    """Yield the copies in history and in records."""
     for change, _kept in _in_history(state, purge):
         lines = (raw for patch in change.patches for raw in patch.old.entries + patch.new.entries)
         text = next(filter(purge.is_in, lines), Path(change.patches[0].path).name)
         yield Copy(_("Change {id}", id=change.id), text)
-    for kind, label in KINDS.items():
+    for kind, label in RECORD_KINDS.items():
         for body in state.holding(kind, purge).values():
             texts = kind.texts(body) if kind.texts else ()
             yield Copy(_(label), next(filter(purge.is_in, texts)))
@@ -114,7 +123,7 @@ def _in_state(state: State, purge: Purge) -> Iterator[Copy]:
 
 def _erase_in_state(state: State, purge: Purge) -> None:
     History(state).rewrite({change.id: kept for change, kept in _in_history(state, purge)})
-    for kind in KINDS:
+    for kind in RECORD_KINDS:
         state.purge(kind, purge)
 
 
@@ -128,14 +137,16 @@ def _erase_in_files(workspace: Workspace, purge: Purge) -> int | None:
 
 
 def _with_follow_ups(workspace: Workspace, purge: Purge, change: int | None) -> Purge:
-    """An index line that went with an entry may quote only the start of it."""
+    """Widen a purge to the index lines that went with its entries, which may quote only a part."""
     made = workspace.history.get(change) if change and purge.texts else None
-    gone = (raw for patch in (made.patches if made else ()) for raw in patch.old.entries)
+    if made is None:
+        return purge
+    gone = [raw for patch in made.patches for raw in patch.old.entries]
     return purge.with_texts(raw for raw in gone if not purge.is_in(raw))
 
 
 def _with_earlier_wordings(state: State, purge: Purge) -> Purge:
-    """A Global entry may have been edited from any project."""
+    """Widen a purge to what its entries said before they were edited, from any project."""
     changes = [change for each in state.everywhere() for change in History(each).recent()]
     wordings = {folded(text) for text in purge.texts}
     for change in sorted(changes, key=lambda change: -change.id):
@@ -157,11 +168,11 @@ def _in_files(workspace: Workspace, purge: Purge, plan: Plan) -> Iterator[Edit |
         if document.source in deleted:
             continue
         # An archive may hold the only copy of an entry that merely has the same words in it.
-        reach = purge._replace(whole=True) if document.source.is_archive else purge
+        narrowed = purge._replace(whole=True) if document.source.is_archive else purge
         for entry in document.entries:
-            if reach.is_in(entry.text) and entry.id not in handled:
+            if narrowed.is_in(entry.text) and entry.id not in handled:
                 masked = mask(entry.text)
-                yield Remove(entry) if reach.is_in(masked) else Edit(entry, masked)
+                yield Remove(entry) if narrowed.is_in(masked) else Edit(entry, masked)
 
 
 def _files_of_copies(workspace: Workspace, with_notes: bool) -> Iterator[Document]:
@@ -174,17 +185,20 @@ def _files_of_copies(workspace: Workspace, with_notes: bool) -> Iterator[Documen
 
 
 def _in_history(state: State, purge: Purge) -> Iterator[tuple[Change, list[Patch]]]:
+    """Yield each change that holds a purged text, with the patches that it may keep."""
     for change in (*History(state).recent(), *History(state).pending()):
-        kept, is_torn = [], False
+        kept: list[Patch] = []
+        loses_other_entries = False
         for patch in change.patches:
             if clean := patch.without(purge):
                 kept.append(clean)
             elif change.is_from_outside and patch.path not in purge.paths:
                 # It may be the only record of other lines that went in the same write.
                 kept += (part for part in patch.parts() if part.without(purge) is part)
-            else:
-                is_torn |= not all(map(purge.is_in, patch.old.entries))
-        if is_torn:  # Undoing half of a move would take an entry out and put it nowhere.
+            elif not all(map(purge.is_in, patch.old.entries)):
+                loses_other_entries = True
+        if loses_other_entries:
+            # Undoing half of a move would take an entry out and put it nowhere.
             kept = [patch for patch in kept if not patch.new.entries]
         if kept != change.patches:
             yield change, kept

@@ -1,4 +1,4 @@
-"""Findings, their kinds, and each time that one was seen."""
+"""Findings, their kinds, and their sightings."""
 
 from enum import IntEnum, StrEnum
 from typing import NamedTuple

@@ -9,11 +9,11 @@ from memdeck.project.sharing import LINKS
 from memdeck.review.records import PROPOSALS
 from memdeck.store.state import Records
 
-KINDS: dict[Records[Any], str] = {
+RECORD_KINDS: dict[Records[Any], str] = {
     PROPOSALS: later("Proposal"),
     SIGHTINGS: later("Finding"),
     ASIDES: later("Finding"),
     SLICES: later("Finding"),
     LINKS: later("Shared entry"),
 }
-"""Each with what a purge's preview calls it."""
+"""Each kind has the name that a purge's preview gives it."""

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from memdeck.base.errors import MemdeckError
 from memdeck.base.i18n import _
-from memdeck.lifecycle.kinds import KINDS
+from memdeck.lifecycle.kinds import RECORD_KINDS
 from memdeck.project import survey
 from memdeck.project.workspace import Workspace
 from memdeck.store.atomic import make_folder
@@ -25,15 +25,13 @@ _CHANGES_COMPARED = 20
 
 
 def former_folder(workspace: Workspace) -> Path | None:
-    """A project that is gone, and that this folder looks like."""
+    """Return a project that is gone, and that this folder looks like."""
     gone = [known for known in workspace.state.projects() if not os.path.lexists(known.path)]
     here = landmarks(workspace.site.project) if gone else []
-    alike = (
-        known
-        for known in gone
-        if known.landmarks.intersection(here) or _wrote_a_file_here(workspace, known)
-    )
-    return next((known.path for known in alike), None)
+    for known in gone:
+        if known.landmarks.intersection(here) or _wrote_a_file_here(workspace, known):
+            return known.path
+    return None
 
 
 def attach(workspace: Workspace, folder: Path) -> None:
@@ -51,7 +49,7 @@ def attach(workspace: Workspace, folder: Path) -> None:
             workspace.history.relocate(moved)
             Journal(state).relocate(moved)
             for each in state.everywhere():
-                each.relocate(KINDS, moved)
+                each.relocate(RECORD_KINDS, moved)
             state.shared.put(survey.ATTACHED, {str(folder): str(workspace.site.project)})
     workspace.refresh()
 
@@ -79,7 +77,7 @@ def _moved_roots(workspace: Workspace, folder: Path) -> dict[Path, Path]:
 
 
 def _copy_agents_memory(workspace: Workspace, roots: Mapping[Path, Path]) -> None:
-    """The old files are the agents' own, and so they stay too."""
+    """Copy the agents' memory to the new roots. The old files are theirs, and so they stay."""
     intents: list[Intent] = []
     for agent in workspace.agents:
         if agent is workspace.memories:
@@ -122,15 +120,19 @@ def _move_archives(workspace: Workspace, roots: Mapping[Path, Path]) -> dict[Pat
 
 
 def _wrote_a_file_here(workspace: Workspace, known: KnownProject) -> bool:
-    """For a project last used by a release that noted no landmarks."""
+    """Tell whether a file here is as a recent change of that project left it.
+
+    This recognises a project that was last used by a release that noted no landmarks.
+    """
     if known.landmarks:
         return False
     documents, project = workspace.view.snapshot.by_path, workspace.site.project
-    return any(
-        (path := Path(patch.path)).is_relative_to(known.path)
-        and (document := documents.get(project / path.relative_to(known.path)))
-        and patch.new.entries
-        and patch.is_applied(document)
-        for change in History(workspace.state.of(known.path)).recent(_CHANGES_COMPARED)
-        for patch in change.patches
-    )
+    for change in History(workspace.state.of(known.path)).recent(_CHANGES_COMPARED):
+        for patch in change.patches:
+            path = Path(patch.path)
+            if not (patch.new.entries and path.is_relative_to(known.path)):
+                continue
+            document = documents.get(project / path.relative_to(known.path))
+            if document and patch.is_applied(document):
+                return True
+    return False
