@@ -121,6 +121,8 @@ class Agent(ABC):
         """The paths that it depends on, each with its stamp when the agent was made."""
         self.troubles: dict[Path, str] = {}
         """Settings files that could not be read, and why."""
+        self.tiers: list[Shelf] = []
+        """The folders of user, repo and session files that the five stages cover."""
         self.is_installed = False
 
     # Files

@@ -34,6 +34,8 @@ class Registration(NamedTuple):
     """Paths that show that a folder has memory of its own."""
     program: str = ""
     """Its command, if its `asking` module can use that as a plain model."""
+    has_tiers: bool = False
+    """Whether it has a `/memories/` of its own, with user, repo and session files."""
 
     def hooks(self) -> Hooks:
         hooks: Hooks = import_module(f"{self.package}.hooks").HOOKS
@@ -70,6 +72,7 @@ REGISTRY = {
         "Copilot",
         "memdeck.agents.copilot",
         has_hooks=True,
+        has_tiers=True,
         variables=("COPILOT_HOME",),
         options={"copilot_workspace": Path},
         clients=("copilot", "github-copilot", "visual-studio", "vscode"),

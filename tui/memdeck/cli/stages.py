@@ -50,18 +50,28 @@ def initialize(invocation: Invocation, session: str | None, dry_run: bool, as_js
 
 
 @click.command(help=_("PREFETCH: print at most five repo files that match the words."))
+@click.option(
+    "--slice", "slice_name", default="", help=_("Work on this slice, and print its state.")
+)
 @session_option
 @write_options
-@click.argument("words", metavar="WORD...", nargs=-1, required=True)
+@click.argument("words", metavar="WORD...", nargs=-1)
 @pass_invocation
 def prefetch(
-    invocation: Invocation, session: str | None, dry_run: bool, as_json: bool, words: Sequence[str]
+    invocation: Invocation,
+    slice_name: str,
+    session: str | None,
+    dry_run: bool,
+    as_json: bool,
+    words: Sequence[str],
 ) -> None:
-    result = invocation.deck.prefetch(words, session=session, dry_run=dry_run)
+    if not (words or slice_name):
+        raise click.UsageError(_("Give some words, or --slice."))
+    result = invocation.deck.prefetch(words, slice=slice_name, session=session, dry_run=dry_run)
     _mention_unread(invocation)
     if as_json:
         show_json(report.prefetched(result))
-    elif result.files:
+    elif result.text:
         show_text(result.text)
     else:
         warn(_("No repo file is relevant."))

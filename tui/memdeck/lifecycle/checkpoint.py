@@ -13,7 +13,14 @@ from memdeck.lifecycle.extraction.extract import Extracted
 from memdeck.lifecycle.extraction.proposing import novel
 from memdeck.lifecycle.findings import Kind
 from memdeck.lifecycle.notes import Note, note_files, notes_in, session_of
-from memdeck.lifecycle.sessions import Caller, Session, all_sessions, in_session, save_session
+from memdeck.lifecycle.sessions import (
+    Caller,
+    Session,
+    all_sessions,
+    in_session,
+    save_session,
+    tiers,
+)
 from memdeck.project.workspace import Workspace
 from memdeck.review.proposals import Proposal, propose
 from memdeck.review.queue import Queue
@@ -45,7 +52,7 @@ def _purged_points(phases: dict[str, list[str]], purge: Purge) -> dict[str, list
     }
 
 
-SLICES = Records("slice", 200, _read_points, texts=_all_points, purged=_purged_points)
+PHASE_POINTS = Records("slice", 200, _read_points, texts=_all_points, purged=_purged_points)
 """The points made in each phase of a slice."""
 _PHASES_KEPT, _POINTS_KEPT = 50, 200
 _FIRST_PHASE = "start"
@@ -121,7 +128,7 @@ class _Checkpoint:
 
     def __init__(self, workspace: Workspace, caller: Caller, session: Session) -> None:
         self._workspace, self._caller, self._session = workspace, caller, session
-        self._tree = workspace.tree()
+        self._tree = tiers(workspace, caller)
         self._note_files = self._note_files_of(session.id)
         self._notes = [note for _entry, note in notes_in(self._note_files)]
         self.slices = slices_in(self._tree)
@@ -170,8 +177,8 @@ class _Checkpoint:
             finished += [*self._finished(known, slice_name), *texts, metrics_file]
         texts |= self._marked_closed(finished, texts)
 
-        phases = workspace.state.get(SLICES, slice_name) or {}
-        proposals = _recurring(workspace, session, phases, phase, notes)
+        phases = workspace.state.get(PHASE_POINTS, slice_name) or {}
+        proposals = _recurring(workspace, tree, session, phases, phase, notes)
         if texts:
             rewrites = tuple(Rewrite(tree[file], new) for file, new in texts.items())
             workspace.committer(confined=True).commit(
@@ -289,11 +296,12 @@ def _keep_points(
     points = phases.get(phase, []) + [note.text for note in _points(notes)]
     if points:
         updated = phases | {phase: points[-_POINTS_KEPT:]}
-        state.put(SLICES, {slice_name: dict(list(updated.items())[-_PHASES_KEPT:])})
+        state.put(PHASE_POINTS, {slice_name: dict(list(updated.items())[-_PHASES_KEPT:])})
 
 
 def _recurring(
     workspace: Workspace,
+    tree: Snapshot,
     session: Session,
     phases: dict[str, list[str]],
     phase: str,
@@ -309,7 +317,7 @@ def _recurring(
         if earlier and relation in _SAME_POINT:
             other, text = earlier
             kind = note.kind if note.kind is Kind.DECISION else Kind.PATTERN
-            target = workspace.memories.topic_file(workspace.tree(), note.topic or "general")
+            target = workspace.memories.topic_file(tree, note.topic or "general")
             quotes = (f"{other}: {text}", f"{phase}: {note.text}")
             best = max(note.text, text, key=len)
             if mask(best) == best:

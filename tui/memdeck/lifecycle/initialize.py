@@ -5,7 +5,7 @@ from typing import NamedTuple
 from memdeck.agents.hooks import Cap
 from memdeck.agents.memories.opening import Opening, opening
 from memdeck.lifecycle.resuming import resume
-from memdeck.lifecycle.sessions import Caller, in_session, new_id
+from memdeck.lifecycle.sessions import Caller, in_session, new_id, tiers
 from memdeck.project.workspace import Workspace
 from memdeck.review import announcing
 from memdeck.review.queue import Queue
@@ -24,7 +24,7 @@ def initialize(
 ) -> Initialized:
     """Open a session. One that starts again, as after compaction, gets its own slice back."""
     with in_session(workspace.state, name or new_id(), caller, "INITIALIZE", save=save) as session:
-        start = opening(workspace.tree(), cap, session.slice or session.id)
+        start = opening(tiers(workspace, caller), cap, session.slice or session.id, caller.agent)
         session.open = True
         resume(session, start.slice)
     introduction = f'memdeck session: {session.id} (pass it as "session" to the memdeck tools)\n'

@@ -3,7 +3,7 @@
 from typing import Any
 
 from memdeck.base.i18n import later
-from memdeck.lifecycle.checkpoint import SLICES
+from memdeck.lifecycle.checkpoint import PHASE_POINTS
 from memdeck.lifecycle.extraction.sightings import ASIDES, SIGHTINGS
 from memdeck.project.sharing import LINKS
 from memdeck.review.records import PROPOSALS
@@ -13,7 +13,7 @@ RECORD_KINDS: dict[Records[Any], str] = {
     PROPOSALS: later("Proposal"),
     SIGHTINGS: later("Finding"),
     ASIDES: later("Finding"),
-    SLICES: later("Finding"),
+    PHASE_POINTS: later("Finding"),
     LINKS: later("Shared entry"),
 }
 """Each kind has the name that a purge's preview gives it."""

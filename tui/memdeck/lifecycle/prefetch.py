@@ -3,21 +3,22 @@
 Its text is read by a model, so it is never translated.
 """
 
+import os
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from itertools import pairwise
 from typing import NamedTuple
 
 from memdeck.agents.hooks import Cap
-from memdeck.agents.memories.opening import lines_within
+from memdeck.agents.memories.opening import lines_within, path_for_model
 from memdeck.agents.registry import TREE
 from memdeck.base.errors import MemdeckError
 from memdeck.lifecycle.mentions import Mentions, mentions_in_folder
 from memdeck.lifecycle.relevance import Hit, by_keywords, by_message
 from memdeck.lifecycle.resuming import follow_message, name_slice
-from memdeck.lifecycle.sessions import Caller, Session, find_session, in_session
+from memdeck.lifecycle.sessions import Caller, Session, find_session, in_session, tiers
 from memdeck.project.workspace import Workspace
-from memdeck.store.document import Document, Role, Source
+from memdeck.store.document import Document, Role, Scope, Source
 from memdeck.store.masking import Masker
 from memdeck.store.scanning import DiskScan
 from memdeck.text.display import visible
@@ -49,10 +50,10 @@ def prefetch(
     if any(map(str.isalnum, slice_name)):
         state = name_slice(workspace, caller, name, slice_name, save=save)
     keywords = [word for phrase in (slice_name, *words) for word in phrase.split()]
-    hits = by_keywords(workspace.tree().of(TREE, Role.TOPIC), keywords)
+    hits = by_keywords(tiers(workspace, caller).of(TREE, Role.TOPIC), keywords)
     if save and (name or find_session(workspace.state, None, caller).at):
         _record(workspace, caller, name, hits)
-    return Prefetched(hits, _joined(_render(hits, None), state))
+    return Prefetched(hits, _joined(_render(hits, caller, None), state))
 
 
 def prefetch_for_message(
@@ -62,10 +63,14 @@ def prefetch_for_message(
     scan = DiskScan(None, confined=True)
 
     def look_up(wanted: Collection[str]) -> dict[Source, Mentions]:
-        shelf, folders = workspace.memories.repo, workspace.site.folders
-        return mentions_in_folder(
-            folders, shelf.folder, scan.on(shelf), wanted, lambda source: scan[source].text
-        )
+        found: dict[Source, Mentions] = {}
+        others = (shelf for agent in caller.other_trees for shelf in workspace.agent(agent).tiers)
+        for shelf in (workspace.memories.repo, *others):
+            sources = [source for source in scan.on(shelf) if source.scope is Scope.REPO]
+            found |= mentions_in_folder(
+                workspace.site.folders, shelf.folder, sources, wanted, lambda s: scan[s].text
+            )
+        return found
 
     message = message[:_MESSAGE_CHARS]
     hits = by_message(message, look_up, scan.__getitem__)
@@ -78,7 +83,7 @@ def prefetch_for_message(
     with suppress(MemdeckError):  # Without the state file, the session keeps its slice.
         state = follow_message(workspace, caller, name, message, cap)
     cap = cap._replace(size=cap.size - cap.measure(state))
-    return Prefetched(hits, _joined(_render(hits, cap), state))
+    return Prefetched(hits, _joined(_render(hits, caller, cap), state))
 
 
 # What a session has been given
@@ -100,7 +105,8 @@ def _new_to(session: Session, hits: list[Hit]) -> list[Hit]:
 
 
 def _key(hit: Hit) -> str:
-    return hit.document.source.path.name
+    source = hit.document.source
+    return source.path.name if source.agent == TREE else source.name
 
 
 # The text
@@ -110,13 +116,20 @@ def _joined(files: str, slice_state: str) -> str:
     return "\n".join(part for part in (files, slice_state) if part)
 
 
-def _render(hits: list[Hit], cap: Cap | None) -> str:
+def _render(hits: list[Hit], caller: Caller, cap: Cap | None) -> str:
     if not hits:
         return ""
-    text = "Prefetched Memory:\n" + "".join(map(_declaration, hits))
+    # An agent with a `/memories/` of its own would look for memdeck's files in that.
+    has_own_tree = caller.agent in caller.other_trees
+    text = "Prefetched Memory:\n"
+    for hit in hits:
+        name = visible(mask(hit.document.source.path.name))
+        listed = _path(hit.document) if has_own_tree else f"/memories/repo/{name}"
+        line = "" if hit.is_strong else f": {_best_line(hit)}"
+        text += f"  - {listed} ({hit.reason}){line}\n"
     weak = [hit for hit in hits if not hit.is_strong]
-    if weak:
-        text += f"Open one if it helps, in {_path(weak[0].document).rpartition('/')[0]}/\n"
+    if weak and not has_own_tree:
+        text += f"Open one if it helps, in {os.path.dirname(_path(weak[0].document))}/\n"
     strong = [hit for hit in hits if hit.is_strong]
     for number, hit in enumerate(strong):
         title = f"\n## {_path(hit.document)}\n"
@@ -128,14 +141,8 @@ def _render(hits: list[Hit], cap: Cap | None) -> str:
     return text
 
 
-def _declaration(hit: Hit) -> str:
-    name = visible(mask(hit.document.source.path.name))
-    line = "" if hit.is_strong else f": {_best_line(hit)}"
-    return f"  - /memories/repo/{name} ({hit.reason}){line}\n"
-
-
 def _path(document: Document) -> str:
-    return visible(mask(document.source.name))
+    return path_for_model(document.source)
 
 
 def _masked_lines(document: Document) -> list[str]:

@@ -24,7 +24,7 @@ def name_slice(
 ) -> str:
     """Turn a session to the slice that it names. Return its state, if the session lacks that."""
     screen(slice_name)
-    slices = _open_slices(workspace)
+    slices = _open_slices(workspace, caller)
     # A model may say "refund API" for the slice "refund".
     known = find_slice(slices, safe_name(slice_name)) or _only_one_in(slice_name, slices)
     with in_session(workspace.state, name, caller, None, save=save) as session:
@@ -39,7 +39,7 @@ def follow_message(workspace: Workspace, caller: Caller, name: str, message: str
 
     A slice's name may be an ordinary word, so this never overrules a name that the agent gave.
     """
-    mentioned = _only_one_in(message, _open_slices(workspace))
+    mentioned = _only_one_in(message, _open_slices(workspace, caller))
     if mentioned is None:
         return ""
     last = find_session(workspace.state, name, caller)
@@ -50,12 +50,14 @@ def follow_message(workspace: Workspace, caller: Caller, name: str, message: str
     return slice_state(mentioned, cap.room // 2, cap.measure).text
 
 
-def _open_slices(workspace: Workspace) -> list[Slice]:
+def _open_slices(workspace: Workspace, caller: Caller) -> list[Slice]:
     """Return the open slices that have a name. It runs on every prompt, so it reads little."""
     scan = DiskScan(None, confined=True)
+    others = (shelf for agent in caller.other_trees for shelf in workspace.agent(agent).tiers)
     sources = [
         source
-        for source in scan.on(workspace.memories.session)
+        for shelf in (workspace.memories.session, *others)
+        for source in scan.on(shelf)
         if source.path.name.startswith("summary-")
         and not source.path.stem.endswith(f"-{CHAT_PHASE}")
     ]

@@ -21,7 +21,7 @@ _LOOKED_UP = (Kind.PITFALL, Kind.DEBUGGING, Kind.PROGRESS, Kind.DEVIATION)
 
 
 def for_sync(memories: Memories, snapshot: Snapshot, finding: Finding, session: str) -> Source:
-    """Where SYNC writes."""
+    """Return the file that SYNC writes a finding to."""
     if finding.kind in (Kind.PITFALL, Kind.CAPABILITY, Kind.PREFERENCE, Kind.DEBUGGING):
         return _by_kind(memories, snapshot, finding)
     return memories.session.source(
@@ -32,12 +32,12 @@ def for_sync(memories: Memories, snapshot: Snapshot, finding: Finding, session: 
 def for_extract(
     memories: Memories, snapshot: Snapshot, finding: Finding, agent: Agent, *, connected: bool
 ) -> Source:
-    """Where EXTRACT proposes to keep what came up in a chat with `agent`."""
+    """Return the file that EXTRACT proposes for what came up in a chat with `agent`."""
     scope = finding.scope
     if (scope == "global" or finding.kind in _USER_FILES) and is_local(finding.text):
         scope = "project"
     if scope == "global":
-        target = memories.user.source(_USER_FILES.get(finding.kind, "preferences.md"))
+        target = memories.user_file(snapshot, _USER_FILES.get(finding.kind, "preferences.md"))
     elif scope == "project":
         if finding.kind not in _LOOKED_UP and (always_loaded := agent.rules_target()):
             return always_loaded
@@ -46,7 +46,8 @@ def for_extract(
         target = _by_kind(memories, snapshot, finding)
     # An agent that is not connected would never see the lifecycle tree.
     own = agent.targets.get("global" if target.scope is Scope.GLOBAL else "project")
-    return target if connected else own or target
+    is_seen = connected or target.agent == agent.name
+    return target if is_seen else own or target
 
 
 def is_standing_rule(kind: str, target: Path, agents: Iterable[Agent]) -> bool:
@@ -57,9 +58,9 @@ def is_standing_rule(kind: str, target: Path, agents: Iterable[Agent]) -> bool:
 
 def _by_kind(memories: Memories, snapshot: Snapshot, finding: Finding) -> Source:
     if finding.kind in _USER_FILES:
-        return memories.user.source(_USER_FILES[finding.kind])
+        return memories.user_file(snapshot, _USER_FILES[finding.kind])
     if finding.kind == Kind.DEVIATION:
         return memories.repo.source(f"{DEVIATIONS}.md")
     if finding.kind == Kind.PATTERN and not finding.topic and is_personal(finding.text):
-        return memories.user.source("patterns.md")
+        return memories.user_file(snapshot, "patterns.md")
     return memories.topic_file(snapshot, finding.topic or "general")

@@ -8,7 +8,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from memdeck.agents.memories.agent import safe_name
+from memdeck.agents.registry import REGISTRY
+from memdeck.project.workspace import Workspace
 from memdeck.store.screening import screen
+from memdeck.store.snapshot import Snapshot
 from memdeck.store.state import PERSON, Records, State
 
 APPENDS = 10
@@ -26,6 +29,17 @@ class Caller(NamedTuple):
     @property
     def is_person(self) -> bool:
         return self.actor == PERSON
+
+    @property
+    def other_trees(self) -> list[str]:
+        """The agents whose own `/memories/` its stages cover: any for a person, else its own."""
+        names = [name for name, row in REGISTRY.items() if row.has_tiers]
+        return names if self.is_person else [name for name in names if name == self.agent]
+
+
+def tiers(workspace: Workspace, caller: Caller) -> Snapshot:
+    """Return the user, repo and session files that a caller's stages work on."""
+    return workspace.tree(also=caller.other_trees)
 
 
 class Session:

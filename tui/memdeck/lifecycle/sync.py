@@ -14,7 +14,7 @@ from memdeck.base.i18n import _, later
 from memdeck.lifecycle import routing
 from memdeck.lifecycle.findings import Finding, Kind, require_kind
 from memdeck.lifecycle.notes import Note, notes_in
-from memdeck.lifecycle.sessions import APPENDS, Caller, Session, in_session
+from memdeck.lifecycle.sessions import APPENDS, Caller, Session, in_session, tiers
 from memdeck.project.workspace import Workspace
 from memdeck.review.proposals import Decision, Proposal, Quote, propose
 from memdeck.review.queue import Queue
@@ -92,7 +92,9 @@ def sync(
     note = Note(kind, MARKDOWN.clean(finding.text), topic=topic and safe_name(topic))
     with in_session(workspace.state, name, caller, "SYNC", save=not dry_run) as session:
         session.open = True
-        step = _Sync(workspace, workspace.tree(), caller, session, note, allow_secret, dry_run)
+        step = _Sync(
+            workspace, tiers(workspace, caller), caller, session, note, allow_secret, dry_run
+        )
         if replaces:
             return step.replace(replaces)
         return step.propose_update() if update else step.run(new=new)
@@ -100,6 +102,8 @@ def sync(
 
 @dataclass
 class _Sync:
+    """One finding on its way into a file."""
+
     workspace: Workspace
     tree: Snapshot
     caller: Caller
@@ -124,7 +128,8 @@ class _Sync:
             return self._update(old, self.note.text)
         if old or review_all:
             return self._hold(old.source if old else target, SIMILAR if old else REVIEW_ALL, old)
-        used = sum(document.line_count for document in self.tree.of(TREE, Role.MEMORY))
+        user_files = self.tree.of(TREE, Role.MEMORY)
+        used = sum(d.line_count for d in user_files if d.source.path.parent == target.path.parent)
         if target.scope is Scope.GLOBAL and used + self.note.text.count("\n") >= USER_LINES:
             return self._hold(target, FULL)
         return self._append(target, self.note.text)
@@ -152,7 +157,7 @@ class _Sync:
         return self._hold(old.source, UPDATE, old) if old else self.run(new=False)
 
     def _as_written(self, target: Source) -> str:
-        """Only session notes name their kind."""
+        """Return the finding as the target holds it. Only session notes name their kind."""
         is_note = target.scope is Scope.SESSION and self.note.kind is not Kind.DEVIATION
         return str(self.note) if is_note else self.note.text
 
@@ -165,15 +170,14 @@ class _Sync:
         notes = notes_in(existing_parts(self.tree, target))
         earlier = [(entry, note) for entry, note in notes if note.kind == self.note.kind]
         found, relation = best_match(self.note.text, earlier, lambda pair: pair[1].text)
-        repeats = (Relation.SAME,) if new else (Relation.SAME, Relation.LESS, Relation.MORE)
-        if found is None or relation not in repeats:
+        same_note = (Relation.SAME,) if new else (Relation.SAME, Relation.LESS, Relation.MORE)
+        if found is None or relation not in same_note:
             return self._append(target, self._as_written(target))
         entry, old = found
         # A repeated note goes into the next summary again.
         self.session.summarised = [key for key in self.session.summarised if key != old.key]
-        revised = Note.parse(entry.text)._replace(
-            repeats=old.repeats + (old.kind is Kind.CORRECTION)
-        )
+        times = old.repeats + 1 if old.kind is Kind.CORRECTION else old.repeats
+        revised = Note.parse(entry.text)._replace(repeats=times)
         if relation is Relation.MORE:
             return self._update(entry, str(revised._replace(text=self.note.text)))
         if revised.repeats > old.repeats:
@@ -210,7 +214,7 @@ class _Sync:
         return self._write(Add(target, text))
 
     def _write(self, intent: Intent) -> Source:
-        """Returns the file that was written, which may be a later part."""
+        """Commit an intent, and return the file that was written, which may be a later part."""
         done = self.workspace.committer(confined=True).commit(
             Plan(Action.SYNC, (intent,)),
             actor=self.caller.actor,

@@ -19,7 +19,7 @@ from memdeck.agents.registry import FALLBACK, REGISTRY, TREE
 from memdeck.base.errors import MemdeckError
 from memdeck.base.i18n import _
 from memdeck.store.database import Database
-from memdeck.store.document import Document, Source
+from memdeck.store.document import Document, Role, Scope, Source
 from memdeck.store.reading import read, real_path
 from memdeck.store.scanning import DiskScan, RevisedScan
 from memdeck.store.snapshot import Snapshot
@@ -163,13 +163,19 @@ class Workspace:
         """Return what an agent would receive, whether or not it is in use here."""
         return self.revised(self.view, [], name).loads[name]
 
-    def tree(self, *, archives: bool = False) -> Snapshot:
-        """Return only the lifecycle tree, as an agent may see it. A view costs far more."""
+    def tree(self, *, archives: bool = False, also: Sequence[str] = ()) -> Snapshot:
+        """Return the lifecycle tree as an agent may see it, which is far cheaper than a view.
+
+        The tiers of the agents in `also` count as parts of the tree.
+        """
         with self._refreshing:
-            memories, scan = self.memories, DiskScan(self._tree_scan, confined=True)
-            tiers = (memories.user, memories.repo, memories.session)
-            shelves = memories.shelves if archives else tiers
-            snapshot = scan.snapshot({TREE: [s for shelf in shelves for s in scan.on(shelf)]})
+            scan = DiskScan(self._tree_scan, confined=True)
+            shelves = [*(self.memories.shelves if archives else self.memories.tiers)]
+            shelves += (shelf for name in also for shelf in self.agent(name).tiers)
+            sources = [source for shelf in shelves for source in scan.on(shelf)]
+            # A subfolder of user files is no tier.
+            sources = [s for s in sources if (s.scope, s.role) != (Scope.GLOBAL, Role.TOPIC)]
+            snapshot = scan.snapshot({TREE: sources})
             self._tree_scan = scan
             return snapshot
 
@@ -193,7 +199,14 @@ class Workspace:
             for agent in self._agents.values()
             for path, cause in agent.troubles.items()
         )
-        return [*sorted(self.state.database.notices), *unread, *overflows]
+        notices = [*sorted(self.state.database.notices), *unread, *overflows]
+        if tree := self.memories.checked_in_tree():
+            offer = _(
+                "This project has notes in {folder}/. To use them: memdeck --memories {folder}",
+                folder=tree.name,
+            )
+            notices.append(offer)
+        return notices
 
     # Writing
 

@@ -1,10 +1,13 @@
 """VS Code Copilot Chat: 200 lines pooled across user files; repo and session files on demand."""
 
+from __future__ import annotations
+
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 from urllib.parse import unquote, urlsplit
 
 from memdeck.agents import shells
@@ -23,15 +26,19 @@ from memdeck.agents.load import (
     garbled,
     up_to_line,
 )
+from memdeck.agents.parts import REPO_LINES, SESSION_LINES, into_parts_with_room, line_meters
 from memdeck.agents.patches import Launcher, SettingsPatch
 from memdeck.agents.prompt import Prompt
 from memdeck.agents.settings import frontmatter_value, split_frontmatter, strings
 from memdeck.base import system
 from memdeck.base.i18n import _
-from memdeck.store.document import Role, Scope, Source
+from memdeck.store.document import Document, Role, Scope, Source
 from memdeck.store.reading import first_json, listing, modified, read_text, real_path
 from memdeck.store.shelf import Location, Shelf
 from memdeck.store.snapshot import Files, Snapshot
+
+if TYPE_CHECKING:
+    from memdeck.store.plan import Intent
 
 LINES = 200
 _MEMORIES = "memory-tool/memories"
@@ -64,6 +71,7 @@ class Copilot(Agent):
             Shelf(folder, partial(self._local_file, folder), suffix="", depth=4)
             for folder in (workspace / _MEMORIES for workspace in self._workspaces)
         ]
+        self.tiers = [*self._user_shelves, *self._local_shelves]
         self.home = folder_from("COPILOT_HOME", site.home / ".copilot")
         homes = (self.home, *(pool.parents[1] for pool in self._pools))
         self.is_installed = any(os.path.isdir(self.depends_on(home)) for home in homes)
@@ -139,7 +147,13 @@ class Copilot(Agent):
             prompt.verdicts[document] = all_of(document, Fate.IGNORED, fault)
         if text := meters[0].text:
             prompt.parts.append(Part(meters[0].covers[0].source.path.parent, text))
+        meters += line_meters(snapshot.sources[self.name], snapshot.__getitem__)
         return prompt.load(self.title, text, meters)
+
+    def follow_up(
+        self, current: Callable[[Source], Document], intents: Sequence[Intent]
+    ) -> Sequence[Intent]:
+        return into_parts_with_room(self.name, current, intents)
 
     def projects(self) -> Iterator[Path]:
         for item in (item for user in self._users for item in listing(user / "workspaceStorage")):
@@ -206,13 +220,15 @@ class Copilot(Agent):
 
     def _local_file(self, folder: Path, path: Path) -> Source:
         if path.relative_to(folder).parts[0] == "repo":
-            return self._file(folder, path, Scope.REPO, Role.TOPIC)
-        return self._file(folder, path, Scope.SESSION, Role.SESSION)
+            return self._file(folder, path, Scope.REPO, Role.TOPIC, REPO_LINES)
+        return self._file(folder, path, Scope.SESSION, Role.SESSION, SESSION_LINES)
 
-    def _file(self, folder: Path, path: Path, scope: Scope, role: Role) -> Source:
+    def _file(
+        self, folder: Path, path: Path, scope: Scope, role: Role, line_limit: int = 0
+    ) -> Source:
         # The real path is too long to tell files apart in a pane.
         name = f"copilot:/memories/{path.relative_to(folder).as_posix()}"
-        return self.source(path, scope, role, name=name)
+        return self.source(path, scope, role, name=name, line_limit=line_limit)
 
     def _find_workspaces(self, project: Path) -> list[Path]:
         """Return a project's extension folders, most recently used first."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 import unicodedata
 from collections.abc import Callable, Sequence
@@ -16,11 +17,11 @@ from memdeck.agents.memories.opening import USER_LINES, opening
 from memdeck.agents.parts import (
     REPO_LINES,
     SESSION_LINES,
+    family,
     first_part,
     into_parts_with_room,
     line_meters,
 )
-from memdeck.agents.parts import family as family
 from memdeck.agents.registry import REGISTRY, TREE
 from memdeck.base.errors import MemdeckError
 from memdeck.base.i18n import _
@@ -59,6 +60,7 @@ class Memories(Agent):
             git_ignored=True,
             **here,
         )
+        self.tiers = [self.user, self.repo, self.session]
         self.archive = self._shelf(tree / "archive", Scope.REPO, Role.ARCHIVE, **here)
         self._global_archive = self._shelf(private, Scope.GLOBAL, Role.ARCHIVE)
         self.private_archive = self._shelf(self.roots[self.name], Scope.REPO, Role.ARCHIVE)
@@ -76,7 +78,7 @@ class Memories(Agent):
 
     def locations(self) -> list[Location]:
         archives = [self.archive, self._global_archive, self.private_archive]
-        return [self.user, self.repo, self.session, *archives]
+        return [*self.tiers, *archives]
 
     def roots_of(self, project: Path) -> dict[str, Path]:
         return {self.name: self.site.folders.data / "archive" / digest(project)}
@@ -113,6 +115,14 @@ class Memories(Agent):
     def is_in_use(self, existing: Sequence[Source]) -> bool:
         return True
 
+    def checked_in_tree(self) -> Path | None:
+        """Return the project's `memories/` folder, if it looks like a tree and none is in use."""
+        folder = self.site.project / "memories"
+        if self.site.settings.memories or os.path.isdir(self.repo.folder):
+            return None
+        has_notes = any(self.repo.paths_in(folder / tier) for tier in ("repo", "session"))
+        return folder if has_notes else None
+
     def archive_for(self, source: Source) -> Source:
         """Return a file's archive. Private text never goes to one that git may track."""
         # The answer is cached, because the checks ask once for every entry of every problem.
@@ -125,6 +135,13 @@ class Memories(Agent):
             return self.archive.source(f"{family(source)}.md")
         shelf = self._global_archive if source.scope is Scope.GLOBAL else self.private_archive
         return shelf.source(f"{source.agent}-{safe_name(source.path.stem)}.md")
+
+    def user_file(self, snapshot: Snapshot, name: str) -> Source:
+        """Return the existing user file of this name, wherever it is, or else a new one."""
+        for document in snapshot.of(self.name, Role.MEMORY):
+            if document.source.path.name == name:
+                return document.source
+        return self.user.source(name)
 
     def topic_file(self, snapshot: Snapshot, topic: str) -> Source:
         """Return `topic.md`, `topic-notes.md` or another `topic-*.md`, or else a new file."""

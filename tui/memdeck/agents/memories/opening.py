@@ -47,10 +47,13 @@ class SliceState(NamedTuple):
     """Lines not included, by file name."""
 
 
-def opening(snapshot: Snapshot, cap: Cap | None, slice_name: str = "") -> Opening:
+def opening(
+    snapshot: Snapshot, cap: Cap | None, slice_name: str = "", reader: str | None = None
+) -> Opening:
     """Return the text that starts a chat, within the cap if there is one.
 
     It gives the state of `slice_name` if that is open, and otherwise of the newest open slice.
+    The agent `reader` loads its own user files itself, so those are only named.
     """
 
     def readable(role: Role) -> list[Document]:
@@ -58,13 +61,16 @@ def opening(snapshot: Snapshot, cap: Cap | None, slice_name: str = "") -> Openin
 
     # `preferences.md` comes first.
     user = sorted(readable(Role.MEMORY), key=lambda d: d.source.path.name != "preferences.md")
+    already_loaded = [document for document in user if document.source.agent == reader]
+    user = [document for document in user if document not in already_loaded]
     repo = readable(Role.TOPIC)
     unfinished = [d for d in readable(Role.SESSION) if not is_closed(d)]
     unfinished.sort(key=lambda d: -d.modified)
     slices = slices_in(unfinished)
     resumed = find_slice(slices, slice_name) or next(iter(slices), None)
 
-    listed = _listing("Repo memory, read on demand", repo, cap)
+    listed = _listing("Your own user memory", already_loaded, cap)
+    listed += _listing("Repo memory, read on demand", repo, cap)
     listed += _listing("Session files with unfinished work", unfinished, cap)
     others = _other_slices([s for s in slices if s.is_named and s is not resumed], cap)
     measure = cap.measure if cap else len

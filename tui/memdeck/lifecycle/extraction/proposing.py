@@ -2,9 +2,11 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import cache
 from typing import NamedTuple
 
-from memdeck.agents.memories.agent import DEVIATIONS, family
+from memdeck.agents.memories.agent import DEVIATIONS
+from memdeck.agents.parts import family
 from memdeck.agents.registry import REGISTRY, TREE
 from memdeck.base.i18n import later
 from memdeck.lifecycle import routing
@@ -13,12 +15,13 @@ from memdeck.lifecycle.extraction.rules.phrases import is_choice_of_tools, is_pe
 from memdeck.lifecycle.extraction.sightings import Sightings, in_note, keyed
 from memdeck.lifecycle.findings import Finding, Kind, Sighting, Strength
 from memdeck.lifecycle.notes import Note, note_files, notes_in, session_of
-from memdeck.lifecycle.sessions import Session
+from memdeck.lifecycle.sessions import Caller, Session, tiers
 from memdeck.project.workspace import Workspace
 from memdeck.review.proposals import Decision, Proposal, Quote, Step, propose
 from memdeck.review.queue import Queue
 from memdeck.store.document import Document, Entry, Scope, Source
 from memdeck.store.plan import Add, Edit
+from memdeck.store.snapshot import Snapshot
 from memdeck.text.display import excerpt
 from memdeck.text.secrets import find_secrets, mask
 from memdeck.text.similarity import Relation, best_match
@@ -72,6 +75,11 @@ def drafts(
             connected.discard(name)
 
     earlier = Queue(workspace).all() if sightings else []
+
+    @cache
+    def tiers_of(owner: str | None) -> Snapshot:
+        return tiers(workspace, Caller(owner, owner) if owner else Caller())
+
     found = []
     for finding, group in _findings(sightings, earlier):
         if find_secrets(finding.text):
@@ -81,7 +89,7 @@ def drafts(
         agent = workspace.agent(owner if owner and owner in REGISTRY else view.default)
         sees_tree = not owner or session in connected or owner in view.connected
         target = routing.for_extract(
-            workspace.memories, view.snapshot, finding, agent, connected=sees_tree
+            workspace.memories, tiers_of(owner), finding, agent, connected=sees_tree
         )
         quotes = [_quote(sighting, sessions) for sighting in group.values()][-_MOST_QUOTES:]
         proposal = propose(
