@@ -21,6 +21,7 @@ def test_only_the_words_that_changed_are_marked():
 
 def test_a_line_that_is_replaced_by_another_has_no_marks():
     assert marked(drawn("- Use cents everywhere\n", "- Deploy on Tuesdays\n")) == []
+    assert marked(drawn("- Use port 1\n", "- Use port 2\n- Be brief\n")) == ["1", "2"]
 
 
 def test_a_bullet_or_a_rule_does_not_look_like_a_second_sign():

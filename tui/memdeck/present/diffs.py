@@ -10,6 +10,9 @@ from memdeck.present.lines import Line, crop
 from memdeck.store.splices import Splice
 from memdeck.text.secrets import MASK, find_secrets, mask
 
+Runs = list[tuple[str, bool]]
+"""Runs of words, each with whether the other text has it too."""
+
 MOST_LINES = 400
 COMPARED_CHARS = 3000
 """Comparing words takes quadratic time, so longer texts are not compared."""
@@ -50,8 +53,8 @@ def limited(lines: Iterator[Line]) -> list[Line]:
     return [*shown, [(_("… and more"), "dim")]] if next(lines, None) else shown
 
 
-def compared(one: str, other: str) -> tuple[list[tuple[str, bool]], list[tuple[str, bool]]]:
-    """Split two texts into runs of words, each with whether the other text has it too."""
+def compared(one: str, other: str) -> tuple[Runs, Runs]:
+    """Split two texts into the runs of words that they share, and those that they do not."""
     ours, theirs = _WORD.findall(one), _WORD.findall(other)
     # A word at the end of a text lacks its space, and is still the same word.
     keys = [[word.rstrip(" ") for word in words] for words in (ours, theirs)]
@@ -72,22 +75,27 @@ def _changed_lines(old: Sequence[str], new: Sequence[str]) -> Iterator[Line]:
         if sum(len(text) for text, is_shared in left if is_shared) >= _LEAST_LIKENESS * shorter:
             old_runs, new_runs = left, right
     if old:
-        yield from _signed("- ", "removed", old_runs)
+        yield from (_signed("- ", "removed", line) for line in _by_line(old_runs))
     if new:
-        yield from _signed("+ ", "added", new_runs)
+        yield from (_signed("+ ", "added", line) for line in _by_line(new_runs))
 
 
-def _signed(sign: str, role: str, runs: Sequence[tuple[str, bool]]) -> Iterator[Line]:
-    """Turn runs of words back into lines that start with a sign."""
-    line = [(sign, role)]
+def _by_line(runs: Runs) -> Iterator[Runs]:
+    line: Runs = []
     for text, is_shared in runs:
-        run_role = role if is_shared else f"{role} words"
         first, *rest = text.split("\n")
-        line.append((first, run_role))
+        line.append((first, is_shared))
         for piece in rest:
             yield line
-            line = [(sign, role), (piece, run_role)]
+            line = [(piece, is_shared)]
     yield line
+
+
+def _signed(sign: str, role: str, runs: Runs) -> Line:
+    """Draw one line of a diff. If it shares no word with the other side, none is marked."""
+    shares_a_word = any(is_shared and text.strip("• ") for text, is_shared in runs)
+    marked = f"{role} words" if shares_a_word else role
+    return [(sign, role), *((text, role if is_shared else marked) for text, is_shared in runs)]
 
 
 def _without_signs(line: str) -> str:

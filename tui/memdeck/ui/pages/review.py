@@ -7,15 +7,17 @@ from typing import NamedTuple
 from memdeck.base.errors import MemdeckError
 from memdeck.base.i18n import _, ngettext
 from memdeck.present import changes
-from memdeck.present.lines import Line
+from memdeck.present.lines import Line, wrap
 from memdeck.present.proposals import proposal_details, proposal_heading
 from memdeck.project.preview import Preview
 from memdeck.review.proposals import Proposal, Step
 from memdeck.store.document import Source
+from memdeck.text.display import excerpt
 from memdeck.ui.pages import forms, saving
 from memdeck.ui.pages.browser import Browser
 from memdeck.ui.pages.page import Actions, Hint, Question
 
+_ROW_CHARS = 100
 _MARKS = {True: ("✓ ", "good"), False: ("✕ ", "bad"), None: ("· ", "dim")}
 
 
@@ -36,16 +38,15 @@ class _Proposals(Browser[Proposal]):
         self.details.title = proposal_heading(self.deck, item)
         return list(proposal_details(self.deck, item))
 
-    def _row(self, item: Proposal, decision: bool | None) -> list[Line]:
+    def _row(self, item: Proposal, decision: bool | None, room: int) -> list[Line]:
         heading = [
             (text, role if role == "warn" else "dim")
             for text, role in proposal_heading(self.deck, item)
         ]
         unsure: Line = [] if item.sure else [(_("maybe") + " ", "warn")]
-        return [
-            [_MARKS[decision], *unsure, (item.text, "dim" if decision is False else "")],
-            [("  ", ""), *heading],
-        ]
+        text = excerpt(item.text, _ROW_CHARS)
+        line = [_MARKS[decision], *unsure, (text, "dim" if decision is False else "")]
+        return [*wrap(line, room, 2), [("  ", ""), *heading]]
 
 
 class RejectedPage(_Proposals):
@@ -63,7 +64,7 @@ class RejectedPage(_Proposals):
         return _("Nothing has been rejected.")
 
     def row(self, item: Proposal, room: int) -> list[Line]:
-        return self._row(item, False)
+        return self._row(item, False, room)
 
     def actions(self) -> Actions:
         return super().actions() | {"restore": self._restore}
@@ -103,7 +104,7 @@ class ReviewPage(_Proposals):
         return _("Nothing is waiting for review.")
 
     def row(self, item: Proposal, room: int) -> list[Line]:
-        return self._row(item, self._decisions.get(item))
+        return self._row(item, self._decisions.get(item), room)
 
     def hints(self) -> Sequence[Hint]:
         """List the keys that apply now, the most needed first."""
