@@ -17,6 +17,7 @@ from memdeck.agents.memories.slices import Slice, slices_in
 from memdeck.agents.registry import TREE
 from memdeck.base.errors import MemdeckError
 from memdeck.base.i18n import _
+from memdeck.lifecycle.sessions import Caller, tiers
 from memdeck.project import outside, survey, targets
 from memdeck.project.monitor import Monitor
 from memdeck.project.view import View
@@ -156,7 +157,7 @@ class Files:
 
     def unread_by_stages(self) -> list[Document]:
         """Return the files of the lifecycle tree that cannot be read."""
-        return [document for document in self._workspace.tree() if document.error]
+        return [document for document in tiers(self._workspace, Caller()) if document.error]
 
 
 class Chats:
@@ -196,7 +197,7 @@ class Chats:
         """Return the files that PREFETCH would choose, without their text."""
         from memdeck.lifecycle.relevance import by_keywords
 
-        return by_keywords(self._workspace.view.snapshot.of(TREE, Role.TOPIC), words)
+        return by_keywords(tiers(self._workspace, Caller()).of(TREE, Role.TOPIC), words)
 
 
 class Activity:

@@ -99,7 +99,7 @@ def _record(workspace: Workspace, caller: Caller, name: str | None, hits: list[H
 
 
 def _new_to(session: Session, hits: list[Hit]) -> list[Hit]:
-    """A file that has only been named can still come with its text."""
+    """Return the hits that add something. A file that was only named can still bring its text."""
     unsent = [hit for hit in hits if _key(hit) not in session.prefetched]
     return [hit for hit in unsent if hit.is_strong or _key(hit) not in session.hinted]
 

@@ -13,14 +13,15 @@ from memdeck.text.glossary import translations
 from memdeck.text.secrets import mask
 from memdeck.text.terms import rarity, terms
 
-_FILES_FOR_KEYWORDS = 5
-_FILES_FOR_A_MESSAGE = 3
+_MOST_FILES = 5
+_MOST_STRONG_FOR_A_MESSAGE = 3
 _GENERIC_NAMES = frozenset([*terms("notes general memory repo"), "笔记"])
 # BM25's usual constants: how soon repeats stop counting, and how much a file's length matters.
 _K1, _B = 1.2, 0.75
 
 # These were chosen on real folders of notes, which `bench/prefetch.py` measures.
-_WEAK_SCORE, _STRONG_SCORE = 0.11, 0.27
+_WEAK_SCORE, _STRONG_SCORE = 0.08, 0.24
+_LENGTH_EXPONENT = 0.65
 _SHARE_OF_BEST_FOR_TEXT = 0.7
 _K1_FOR_A_MESSAGE = 6
 _MENTIONS_PER_NAME = 12
@@ -65,7 +66,7 @@ def by_keywords(documents: Sequence[Document], keywords: Sequence[str]) -> list[
             ranks[Hit(document, _reason("name", sorted(in_name)))] = (len(in_name), score)
         elif in_text:
             ranks[Hit(document, _reason("text", in_text))] = (0, score)
-    return sorted(ranks, key=ranks.__getitem__, reverse=True)[:_FILES_FOR_KEYWORDS]
+    return sorted(ranks, key=ranks.__getitem__, reverse=True)[:_MOST_FILES]
 
 
 def _forms(keyword: str) -> list[str]:
@@ -83,7 +84,7 @@ def _match_in_name(keyword: str, name: set[str]) -> str | None:
 
 
 def _is_in_text(keyword: str, found: Mentions) -> bool:
-    """A keyword of several terms, such as a Chinese phrase, needs half of them and at least two."""
+    """Tell whether a file holds a keyword. Of a Chinese phrase, half of the terms are enough."""
     for form in _forms(keyword):
         wanted = set(terms(form))
         held = wanted & found.lines.keys()
@@ -122,20 +123,22 @@ def by_message(
         term: rarities[term] * math.log(1 + files / count) / math.log(1 + files)
         for term, count in holders.items()
     }
-    length = math.sqrt(1 + math.fsum(map(rarity, set(terms(message)))))
+    length = (1 + math.fsum(map(rarity, set(terms(message))))) ** _LENGTH_EXPONENT
     scores = {
         source: _score(source, each, weights) / length
         for source, each in found.items()
         if _is_telling(matched[source] & telling, source)
     }
 
-    ranked = sorted(scores, key=scores.__getitem__, reverse=True)[:_FILES_FOR_A_MESSAGE]
-    hits = []
+    ranked = sorted(scores, key=scores.__getitem__, reverse=True)[:_MOST_FILES]
+    hits: list[Hit] = []
     for source in ranked:
         if scores[source] < _WEAK_SCORE or not (document := read(source)).text.strip():
             continue
         needed = max(_STRONG_SCORE, _SHARE_OF_BEST_FOR_TEXT * scores[ranked[0]])
         is_strong = scores[source] >= needed or _holds_whole_name(rarities, source)
+        if len(hits) >= _MOST_STRONG_FOR_A_MESSAGE:
+            is_strong = False
         shares = _term_scores(source, found[source], weights)
         best = max(sorted(matched[source] & telling), key=shares.__getitem__)
         reason = _reason("name" if best in _name_terms(source) else "text", [typed[best]])
@@ -157,7 +160,7 @@ def _typed_words(message: str) -> dict[str, str]:
 
 
 def _is_telling(matched: set[str], source: Source) -> bool:
-    """One fairly common word is not enough, unless it is in the file's name."""
+    """Tell whether some terms are rare enough to make a match. One in the name counts twice."""
     in_name = matched & _name_terms(source)
     return math.fsum(map(rarity, [*matched, *in_name])) >= _RARITY_NEEDED
 
@@ -180,7 +183,7 @@ def _score(source: Source, found: Mentions, weights: Mapping[str, float]) -> flo
 def _term_scores(source: Source, found: Mentions, weights: Mapping[str, float]) -> dict[str, float]:
     name = _name_terms(source) & weights.keys()
     # Size counts only within limits, since a file of notes is often a few lines or a long list.
-    relative_size = min(max(found.size / _USUAL_FILE_CHARS, 0.3), 2)
+    relative_size = min(max(found.size / _USUAL_FILE_CHARS, 0.5), 2)
     scores = {}
     for term in name | found.lines.keys():
         frequency = _frequency(found.lines.get(term, ()), relative_size)

@@ -68,9 +68,9 @@ def settled_by(items: Sequence[Item], slice_: Slice) -> list[Item]:
 
 
 def _settles(item: Item, question: str) -> bool:
-    """A decision has to hold all of the question's words, and progress has to repeat it.
+    """Tell whether an item is a decision with all of a question's words, or repeats it as done.
 
-    Progress that merely holds them may say that the question is still unanswered.
+    Progress that merely holds those words may say that the question is still unanswered.
     """
     asked = set(terms(_QUESTION_WORDS.sub(" ", question.casefold())))
     said = set(terms(item.text.casefold()))

@@ -139,7 +139,7 @@ def _slice_and_phase(summary: Document) -> tuple[str, str]:
 
 
 def _order_of_writing(summary: Document) -> tuple[float, int, str]:
-    """The parts of one file may be written at the same moment."""
+    """Sort by time, and then by part, since the parts of a file may be written together."""
     name = summary.source.path.name
     return summary.modified, len(name), name
 
