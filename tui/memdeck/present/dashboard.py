@@ -147,16 +147,23 @@ class Dashboard:
         total = sum(tokens for _label, tokens in parts)
         if not total:
             return [("─" * bar_size, "faint")], [(_("receives nothing"), "dim")]
+        # It is as long as the agent's share of the costliest one's prompt, since it has no limit.
+        longest = max(self.tokenizer.count_now(self.view.loads[a].full) for a in self._agents())
+        length = max(1, min(bar_size, round(bar_size * total / max(1, longest))))
         bar: Line = []
         legend: list[Line] = []
         counted = 0
         for (label, tokens), role in zip(parts, _PART_ROLES, strict=False):
             counted += tokens
-            if size := round(bar_size * counted / total) - width(bar):
+            if size := round(length * counted / total) - width(bar):
                 # The gap at its end tells the parts apart where there is no colour.
                 bar.append(("━" * size if counted == total else "━" * (size - 1) + "╸", role))
-            legend.append([(label, role), (f" {tokens / total:.0%}", "dim")])
-        return bar, [*self._token_change(name), *joined(legend, "  ")]
+            share = f" {tokens / total:.0%}" if len(parts) > 1 else ""
+            legend.append([(label, role), (share, "dim")])
+        return [*bar, (" " * (bar_size - length), "")], [
+            *self._token_change(name),
+            *joined(legend, "  "),
+        ]
 
     def _parts(self, name: str) -> list[tuple[str, int]]:
         """Return the three largest kinds of text that an agent gets, or files if all are alike."""

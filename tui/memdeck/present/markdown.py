@@ -11,7 +11,7 @@ from memdeck.store.document import Entry, Shape
 
 _INLINE = re.compile(
     r"(?P<ticks>`{1,2})(?P<code>[^`\n]{1,300})(?P=ticks)"
-    r"|\*\*(?P<strong>[^\s*].{0,300}?)(?<!\s)\*\*"
+    r"|\*\*(?P<strong>[^\s*].{0,1000}?)(?<!\s)\*\*"
     r"|(?<![\w*/.])(?P<star>[*_])(?P<emphasis>\w[^*_\n]{0,200})(?<![\s/.])(?P=star)(?![\w*])"
     r"|\[(?P<label>[^\[\]\n]{1,200})\]\((?P<address>[^()\s]{1,300})\)"
 )
@@ -58,6 +58,13 @@ def block(entry: Entry, role: str, most_chars: int, *, addresses: bool = False) 
     if entry.shape is Shape.TABLE:
         return [joined((inline(cell, role, addresses=addresses) for cell in _cells(text)), " │ ")]
     return [_prose(line, role, addresses=addresses) for line in _unwrapped(text).split("\n")]
+
+
+def first_lines(lines: list[Line], most: int, room: int) -> list[Line]:
+    """Keep at most so many wrapped lines, and end them in “…” if there were more."""
+    if len(lines) <= most:
+        return lines
+    return [*lines[: most - 1], crop([*lines[most - 1], (" …", "faint")], room)]
 
 
 def column_widths(rows: Sequence[str]) -> list[int]:

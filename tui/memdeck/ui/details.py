@@ -4,6 +4,7 @@ To say more, write a function like those below and add it to `NOTES`. It runs on
 cursor, so it may only read the board: slow facts reach that as an update from the background.
 """
 
+import time
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -13,7 +14,8 @@ from memdeck.base.i18n import _, later, ngettext
 from memdeck.present import entries, markdown, meters
 from memdeck.present.lines import Line, joined
 from memdeck.store.document import Document, Entry, Scope
-from memdeck.store.outline import Section
+from memdeck.store.outline import Section, outline_of
+from memdeck.text.display import excerpt
 from memdeck.ui.board import Board
 from memdeck.ui.keys import Keymap
 
@@ -61,7 +63,10 @@ def text(subject: Subject) -> list[Line]:
     board, item = subject.board, subject.item
     if isinstance(item, Entry):
         return markdown.block(board.drafted(item)[0], "", _TEXT_CHARS, addresses=True)
-    name = " › ".join(item.headings) if isinstance(item, Section) else entries.description(item)
+    if isinstance(item, Section):
+        name = " › ".join(each.title for each in outline_of(item.document).path_to(item))
+    else:
+        name = entries.description(item)
     count = ngettext("{n} entry", "{n} entries", len(item.entries))
     return [joined([markdown.inline(name, "strong"), [(count, "dim")]])]
 
@@ -108,6 +113,10 @@ def _problems(subject: Subject) -> Iterator[Line]:
     if len(problems) > 1:
         line.append((f" (+{len(problems) - 1:,})", "dim"))
     yield [*line, *subject.offer("fix_here", _("Fix"))]
+    if isinstance(subject.item, Entry) and problems[0].kind.compares_entries:
+        others = [entry for entry in problems[0].entries if entry.id != subject.item.id]
+        for other in others[:1]:
+            yield [("  ", ""), (excerpt(other.text, 80), "dim"), (f"  {other.place}", "faint")]
 
 
 def _readers(subject: Subject) -> Iterator[Line]:
@@ -187,12 +196,14 @@ def _origin(subject: Subject) -> Iterator[Line]:
     if not isinstance(entry, Entry):
         return
     facts: list[Line] = []
+    if subject.document in board.ages:
+        date = time.strftime("%Y-%m-%d", time.localtime(board.written(entry)))
+        if author := board.author_of(entry):
+            facts.append([(_("Written by {author}, {date}", author=author, date=date), "dim")])
+        else:
+            facts.append([(_("Written {date}", date=date), "dim")])
     if board.is_new(entry):
         facts.append([(_("new since you last looked"), "good")])
-    if author := board.author_of(entry):
-        facts.append([(_("written by {author}", author=author), "dim")])
-    if subject.document in board.ages:
-        facts.append([(entries.age(board.written(entry)), "dim")])
     if entry.marks.pinned:
         facts.append([(_("pinned"), "accent")])
     if expires := entry.marks.expires:

@@ -10,7 +10,7 @@ from memdeck.agents.load import Fate
 from memdeck.agents.registry import REGISTRY, TREE
 from memdeck.base.i18n import _, later
 from memdeck.present import sessions
-from memdeck.present.lines import Line
+from memdeck.present.lines import Line, cells, padded
 from memdeck.store.document import Block, Document, Entry, Role, Scope, Shape, Source
 from memdeck.store.outline import Section, outline_of
 from memdeck.text.tokens import estimate
@@ -93,7 +93,7 @@ def contents(board: Board, scope: Scope, keymap: Keymap) -> Contents:
     documents = [d for d in board.view.snapshot if d.source.scope is scope and d.exists]
     documents.sort(key=lambda d: (d.source.is_archive, d.source.is_instructions))
     if scope is Scope.SESSION:
-        groups = sessions.groups(documents, board.sessions)
+        groups = sessions.groups(documents, board.deck.chats.slices(), board.sessions)
     else:
         groups = [sessions.Group(documents)]
     found = {d: matches(board, d) for d in documents} if board.query.narrows else {}
@@ -113,9 +113,7 @@ def starts_open(document: Document, neighbours: int) -> bool:
     source = document.source
     if neighbours <= _FILES_SHOWN_OPEN or source.role is Role.MEMORY:
         return True
-    return source.scope is Scope.SESSION or (
-        source.is_instructions and source.scope is not Scope.REPO
-    )
+    return source.is_instructions and source.scope in (Scope.GLOBAL, Scope.PROJECT)
 
 
 def usual_target(board: Board, scope: Scope) -> Source:
@@ -127,11 +125,13 @@ def _in_file_order(
     board: Board, groups: Sequence[sessions.Group], found: dict[Document, Sequence[Entry]]
 ) -> list[Row]:
     rows: list[Row] = []
+    total = sum(len(group.documents) for group in groups)
     for group in groups:
+        neighbours = len(group.documents) if group.is_open else total
         of_group: list[Row] = []
         for document in group.documents:
             if not board.query.narrows:
-                of_group += _whole_file(board, document, len(group.documents))
+                of_group += _whole_file(board, document, neighbours)
             elif found[document]:
                 of_group += [FileRow(document), *_under_their_sections(document, found[document])]
         if group.title and (of_group or not board.query.narrows):
@@ -269,14 +269,7 @@ def _when_empty(board: Board, scope: Scope, keymap: Keymap) -> list[Line]:
         [(_("This project has no memory yet."), "strong")],
         [(found, "dim")],
         [],
-        *(
-            [
-                (f"{keymap.label(f'pane_{each}')} ", "key"),
-                (f"{_(name)}  ", "strong"),
-                (_(PURPOSES[each]), "dim"),
-            ]
-            for each, name in NAMES.items()
-        ),
+        *_panes_explained(keymap),
         [],
         add,
         [
@@ -284,6 +277,13 @@ def _when_empty(board: Board, scope: Scope, keymap: Keymap) -> list[Line]:
             (_("Connect an agent, so that it keeps notes"), ""),
         ],
     ]
+
+
+def _panes_explained(keymap: Keymap) -> Iterator[Line]:
+    room = max(cells(_(name)) for name in NAMES.values()) + 2
+    for scope, name in NAMES.items():
+        key = keymap.label(f"pane_{scope}")
+        yield [(f"{key} ", "key"), (padded(_(name), room), "strong"), (_(PURPOSES[scope]), "dim")]
 
 
 def table_of(board: Board, entry: Entry) -> list[str]:

@@ -100,7 +100,9 @@ class Banner(Canvas):
 
 def under_cursor(line: Line, bar: str = "▌") -> Line:
     """Return a row of a frame with the cursor's bar before it and its colour behind it."""
-    return [(text, role + CURSOR) for text, role in [(bar, "title"), *line, (" ", "")]]
+    spans = [(bar, "title"), *line, (" ", "")]
+    # Faint text would vanish against that colour.
+    return [(text, ("dim" if role == "faint" else role) + CURSOR) for text, role in spans]
 
 
 def frame(
@@ -111,13 +113,15 @@ def frame(
     *,
     active: bool,
     right: Line | None = None,
+    colour: str = "faint",
 ) -> list[Line]:
     """Put a frame around rows that are as wide as its inside. `right` ends the top edge.
 
-    The active frame is heavier, so that it stands out without colour too.
+    The active frame is heavier, so that it stands out without colour too. Any other is drawn
+    in the role that `colour` names.
     """
     room, height = size
-    role = "title" if active else "faint"
+    role = "title" if active else colour
     top_left, rule, top_right, side, bottom_left, bottom_right = "┏━┓┃┗┛" if active else "╭─╮│╰╯"
 
     def label(line: Line, most: int) -> Line:

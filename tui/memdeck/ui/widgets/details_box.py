@@ -6,6 +6,7 @@ from textual import events
 
 from memdeck.base.i18n import _
 from memdeck.present.lines import Line, crop, tail, wrap_all
+from memdeck.present.markdown import first_lines
 from memdeck.ui import details
 from memdeck.ui.details import Subject
 from memdeck.ui.widgets.canvas import Canvas, frame
@@ -26,7 +27,8 @@ class DetailsBox(Canvas):
         more: Line = []
         if len(text) + len(notes) > tall:
             # The list shows the start of the text already, so the notes get the larger share.
-            text = _shortened(text, max(tall // 2 if tall > 4 else 1, tall - len(notes)), inner)
+            most = max(tall // 2 if tall > 4 else 1, tall - len(notes))
+            text = first_lines(text, most, inner)
             more = subject.offer("details", _("more"))[1:]
         lines = [*text, [], *notes] if len(text) + len(notes) + 1 < tall else [*text, *notes]
         if len(lines) + 4 < tall:
@@ -37,9 +39,3 @@ class DetailsBox(Canvas):
 
     def on_click(self, event: events.Click) -> None:
         self.press_at(event)
-
-
-def _shortened(lines: list[Line], most: int, room: int) -> list[Line]:
-    if len(lines) <= most:
-        return lines
-    return [*lines[: most - 1], [*crop(lines[most - 1], room - 1), ("…", "faint")]]

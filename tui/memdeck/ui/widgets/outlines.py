@@ -12,7 +12,7 @@ from memdeck.base.i18n import _
 from memdeck.present import markdown
 from memdeck.present.lines import Line, cells, spread, tail, width
 from memdeck.present.sessions import Group
-from memdeck.store.document import Document, Scope
+from memdeck.store.document import Document, Role, Scope
 from memdeck.store.outline import Section, outline_of
 from memdeck.ui.board import Board
 from memdeck.ui.costs import Cost, is_unread
@@ -84,10 +84,12 @@ class Outlines(Canvas):
     def _figure(self, pane: Pane) -> Line:
         """Return what a pane's frame says of all that it holds."""
         documents = [d for d in pane.contents.documents if not d.source.is_archive]
+        if not documents:
+            return []
         if self._board.query.narrows:
             found = _("{count} found", count=f"{pane.contents.matches:,}")
             return [(found, "accent" if pane.contents.matches else "faint")]
-        if not documents or pane.scope is Scope.SESSION:
+        if pane.scope is Scope.SESSION:
             return []
         if pane.scope is Scope.REPO:
             return [(_("on demand"), "dim")]
@@ -119,7 +121,9 @@ class Outlines(Canvas):
         self._places.append((scope, None))
         self._places += [(scope, stop) for stop in shown]
         self._places += [(scope, None)] * (tall + 1 - len(shown))
-        return frame(rows, (room, tall + 2), title, more, active=is_active, right=figure)
+        colour = "title" if is_active else "faint"
+        size = room, tall + 2
+        return frame(rows, size, title, more, active=False, right=figure, colour=colour)
 
     def _line(self, stop: Stop, room: int) -> Line:
         key = id(stop), room
@@ -134,7 +138,7 @@ class Outlines(Canvas):
         figure = self._board.costs.of(stop).figure
         if isinstance(stop, Section):
             return spread(
-                [("  ", ""), *markdown.inline(stop.title, "dim")], [(figure, "faint")], room
+                [("  ", ""), *markdown.inline(stop.title, "dim")], [(figure, "dim")], room
             )
         end: Line = [*self._warning(stop), (figure, "dim")]
         name = self._name_of(stop, room - width(end) - 1)
@@ -152,7 +156,7 @@ class Outlines(Canvas):
     def _name_of(self, document: Document, room: int) -> str:
         """Return a file's path if that fits, and otherwise as little as tells it apart."""
         source = document.source
-        if cells(source.name) <= room:
+        if cells(source.name) <= room and source.role is not Role.TOPIC:
             return source.name
         neighbours = self._panes[source.scope].contents.documents
         if sum(other.source.path.name == source.path.name for other in neighbours) == 1:
@@ -186,13 +190,13 @@ class Outlines(Canvas):
 
 
 def share_lines(lengths: Mapping[Scope, int], lines: int) -> dict[Scope, int]:
-    """Give each outline some of the lines. Project gets a double share, and what is left over."""
+    """Give each outline some of the lines: first those that it needs, and then the spare ones."""
     shares = dict.fromkeys(lengths, 1)
     weights = {scope: 2 if scope is Scope.PROJECT else 1 for scope in lengths}
+    in_use = [scope for scope in lengths if lengths[scope]] or list(lengths)
     for _line in range(lines - len(shares)):
         wanting = [scope for scope in shares if shares[scope] < lengths[scope]]
-        neediest = min(wanting, key=lambda s: shares[s] / weights[s], default=Scope.PROJECT)
-        shares[neediest] += 1
+        shares[min(wanting or in_use, key=lambda scope: shares[scope] / weights[scope])] += 1
     return shares
 
 

@@ -121,7 +121,7 @@ class RowLines:
         if is_folded and board.view.troubles(document):
             sign = "!", "warn"
         written = max(board.ages.get(document, ()), default=None) if is_folded else None
-        figures = self._figures(board.costs.of(document), written, "dim")
+        figures = self._figures(board.costs.of(document), written, "")
         name = source.path.name if is_folded and not source.is_instructions else source.name
         line: Line = [sign, ("▸ " if is_folded else "▾ ", "faint")]
         line.append((tail(name, self._room - width(figures) - 4), "title"))
@@ -147,7 +147,7 @@ class RowLines:
             line.append((f"  ✕ {count:,}", "bad"))
         if self._is_ranked and depth == 1:
             line.append((f"  {section.source.name}", "faint"))
-        return spread(line, self._figures(board.costs.of(section), None, "dim"), self._room)
+        return spread(line, self._figures(board.costs.of(section), None, ""), self._room)
 
     def _count_left_out(self, document: Document, held: Sequence[Entry]) -> int:
         verdicts = self._board.view.verdicts(document)
@@ -162,7 +162,7 @@ class RowLines:
         start = [self._sign([entry]), (self._indent_of(entry), ""), entries.glyph(shown, verdict)]
         is_dated = board.view.snapshot[entry.source] in board.ages
         written = board.written(entry) if is_dated else None
-        figures = self._figures(board.costs.of(shown), written, "faint")
+        figures = self._figures(board.costs.of(shown), written, "dim")
         room = max(2, self._room - width(start) - width(figures) - 1)
         rest: list[Line] = []
         if shown.shape is Shape.TABLE and not self._is_ranked:
@@ -180,10 +180,7 @@ class RowLines:
             lines = [crop(line, room) for line in block]
         else:
             lines = [part for line in block for part in wrap(line, room)]
-        if len(lines) > self._most_lines:
-            last = crop(lines[self._most_lines - 1], room - 2)
-            return [*lines[: self._most_lines - 1], [*last, (" …", "faint")]]
-        return lines
+        return markdown.first_lines(lines, self._most_lines, room)
 
     def _table_row(self, text: str, member: Entry, room: int, role: str) -> Line:
         table = tuple(table_of(self._board, member)[:_TABLE_ROWS_MEASURED])
