@@ -114,7 +114,7 @@ async def test_markdown_is_shown_as_it_reads(box, rules):
         assert "Release step 0 takes great care, and make ship" in screen.text
         assert "▏git switch -c hotfix" in screen.text
         assert not {"*", "`", "#"} & set(screen.text.partition("\n")[2])
-        assert place_of(screen, "│ Command")[0] == place_of(screen, "│ make test")[0]
+        assert place_of(screen, "│ make lint")[0] == place_of(screen, "│ make test")[0]
         assert place_of(screen, "▾ Hotfixes")[0] > place_of(screen, "▾ Release")[0]
 
 
@@ -142,19 +142,22 @@ async def test_marked_sections_go_with_their_headings(box, rules):
     assert rules.read_text().rstrip() == RULES.partition("\n\n## Release")[0]
 
 
-async def test_the_details_name_readers_the_author_and_the_fix(box, rules):
+async def test_the_details_name_who_reads_an_entry_and_who_wrote_it(box, rules):
     box.write(box.home / ".codex/config.toml", "")
     box.write("AGENTS.md", "- Be kind\n")
     async with opened(box.deck(), MEDIUM) as screen:
-        await screen.press("G", "a", *"Type-check with npm run check", "enter")
+        await screen.press("a", *"Use pnpm", "enter")
         await screen.sees("Written by you")
-        await screen.sees("f Fix")
         assert "Read in every chat by Claude Code" in screen.text
         assert "Not read by Codex (reads AGENTS.md)" in screen.text
-        await screen.press("f")
-        assert len(screen.app.screen_stack) == 2
-        await screen.press("enter", "y")
-    assert rules.read_text().count("Type-check") == 1
+
+
+async def test_a_problem_is_fixed_where_it_is_shown(box):
+    box.write(box.memory, "* star\n")
+    async with opened(box.deck(), SMALL) as screen:
+        assert "f\u00a0Fix" in screen.text
+        await screen.press("f", "y")
+    assert box.memory.read_text() == "- star\n"
 
 
 async def test_meters_are_for_agents_in_use_and_show_no_limit_that_nobody_set(box, rules):

@@ -107,15 +107,14 @@ def in_effect(view: View) -> Iterator[Line]:
     memory = [d for d in view.snapshot if d.exists and d.source.role is Role.MEMORY]
     for document in sorted(memory, key=lambda d: list(Scope).index(d.source.scope)):
         source = document.source
-        yield [(f"[{scope_name(source).title()}] ", "title"), (f"({source.name})", "dim")]
-        left_out = 0
-        for entry, verdict in view.judged(document):
+        judged = list(view.judged(document))
+        title: Line = [(f"[{scope_name(source).title()}] ", "title"), (f"({source.name})", "dim")]
+        if left_out := sum(verdict.fate is Fate.LEFT_OUT for _entry, verdict in judged):
+            title.append(("  " + _("{count} left out", count=f"{left_out:,}"), "bad"))
+        yield title
+        for entry, verdict in judged:
             if verdict.fate.is_received:
                 yield [("  - ", "dim"), (view.masked(entry), "")]
-            elif verdict.fate is Fate.LEFT_OUT:
-                left_out += 1
-        if left_out:
-            yield [("  ✕ ", "bad"), (_("{count} left out", count=f"{left_out:,}"), "bad")]
     if not memory:
         yield [(_("No memory yet. Add some with: memdeck remember TEXT"), "dim")]
 

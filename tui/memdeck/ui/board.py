@@ -186,7 +186,9 @@ class Board:
         return times[entry.position] if entry.position < len(times) else document.modified
 
     def author_of(self, entry: Entry) -> str:
-        """Return who wrote an entry, if the history tells."""
+        """Return who wrote an entry, if the history tells. It cannot tell twins apart."""
+        if entry.twins:
+            return ""
         return self.authors.get((str(entry.source.path), entry.raw), "")
 
     def problems_of(self, entries: Sequence[Entry]) -> list[Problem]:

@@ -30,11 +30,13 @@ class Costs:
     def __init__(self, tokenizer: Tokenizer) -> None:
         self._tokenizer = tokenizer
         self._known: WeakKeyDictionary[Document | Section, Cost] = WeakKeyDictionary()
+        self._long_entries: dict[int, Cost] = {}
+        """By the hash of the text, since an entry cannot be a weak key."""
 
     def of(self, item: Entry | Section | Document) -> Cost:
         """Return the exact cost if that is known or quick to count, and otherwise an estimate."""
         if isinstance(item, Entry):
-            return self._measure(item.text)
+            return self._long_entries.get(hash(item.text)) or self._measure(item.text)
         if isinstance(item, Document) and is_unread(item):
             return Cost(len(item.text), estimate(item.text), is_exact=False)
         cost = self._known.get(item)
@@ -43,12 +45,15 @@ class Costs:
         return cost
 
     def count(self, document: Document) -> None:
-        """Count a file and its sections exactly, however long that takes."""
+        """Count a file, its sections and its long entries exactly, however long that takes."""
         items: list[Document | Section] = [document, *outline_of(document).sections]
         for item in paced(items):
             if not self._known.get(item, Cost(is_exact=False)).is_exact:
                 text = _text_of(item)
                 self._known[item] = Cost(len(text), self._tokenizer.count(text))
+        for text in (entry.text for entry in document.entries):
+            if len(text) > COUNTED_AT_ONCE and hash(text) not in self._long_entries:
+                self._long_entries[hash(text)] = Cost(len(text), self._tokenizer.count(text))
 
     def _is_quick(self, chars: int) -> bool:
         return self._tokenizer.ready and chars <= COUNTED_AT_ONCE

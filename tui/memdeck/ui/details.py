@@ -22,9 +22,9 @@ from memdeck.ui.keys import Keymap
 _TEXT_CHARS = 6000
 _ENTRIES_QUOTED = 30
 _READING = {
-    Fate.LOADED: later("Read in every chat by {agents}"),
-    Fate.SHORTENED: later("Shortened for {agents}"),
     Fate.LEFT_OUT: later("Left out by {agents}"),
+    Fate.SHORTENED: later("Shortened for {agents}"),
+    Fate.LOADED: later("Read in every chat by {agents}"),
     Fate.ON_DEMAND: later("Read on demand by {agents}"),
     Fate.INACTIVE: later("Not sent to {agents}"),
     Fate.IGNORED: later("Not read by {agents}"),
@@ -130,7 +130,9 @@ def _readers(subject: Subject) -> Iterator[Line]:
             agents_by_verdict.setdefault(verdict, []).extend(board.view.connected)
         elif verdict.fate is not Fate.LOADED:
             agents_by_verdict.setdefault(verdict, [])
-    for verdict in sorted(agents_by_verdict, key=lambda verdict: verdict.fate not in _LOSSES):
+    for verdict in sorted(
+        agents_by_verdict, key=lambda verdict: list(_READING).index(verdict.fate)
+    ):
         yield _reading(subject, verdict, agents_by_verdict[verdict])
     if subject.item.source.agent == TREE and not board.view.connected:
         unread = _("No agent is connected to read it.")

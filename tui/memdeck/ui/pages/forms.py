@@ -4,11 +4,12 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
 from itertools import islice
+from pathlib import Path
 
 from memdeck.agents.registry import REGISTRY, TREE
 from memdeck.base.errors import ConflictError, MemdeckError
 from memdeck.base.i18n import _
-from memdeck.present import changes, entries
+from memdeck.present import changes, entries, meters
 from memdeck.present.entries import scope_name
 from memdeck.present.lines import Line, joined
 from memdeck.project.preview import Preview
@@ -151,8 +152,7 @@ async def pick_file(
     """Offer the files that could take some text. A `topic` puts a file of its own first."""
 
     def option(source: Source) -> Option:
-        document = page.board.view.snapshot.by_path.get(source.path)
-        novelty = "" if document and document.exists else f"  {_('new file')}"
+        novelty = "" if _exists(page, source) else f"  {_('new file')}"
         owner = "memdeck" if source.agent == TREE else REGISTRY[source.agent].title
         label: Line = [(source.name, ""), (novelty, "faint")]
         return Option(label, partial(chosen, source), f"{owner} {scope_name(source)}")
@@ -162,9 +162,9 @@ async def pick_file(
         page.answered()
         await done(chosen(target))
 
-    sources = page.deck.files.offered_targets(origin)
+    sources = _targets(page, origin)
     with suppress(MemdeckError):  # A title may hold nothing that can name a file.
-        own = page.deck.target(f"repo:{topic}") if topic else None
+        own = page.deck.target(f"repo:{topic.lower()}") if topic else None
         if own and own != origin:
             sources = list(dict.fromkeys([own, *sources]))
     usage = _("A path where an agent would read it, or repo:TOPIC")
@@ -173,3 +173,22 @@ async def pick_file(
     )
     other = Option([(_("Another file…"), "accent")], partial(page.ask, question))
     await page.open(Picker(title, [*map(option, sources), other]))
+
+
+def _targets(page: Page, origin: Source | None) -> list[Source]:
+    """Return each file that could take text once, and none of an agent that is not in use."""
+    view = page.board.view
+    agents = {*(meters.agents_in_use(view) or [view.default]), TREE}
+    by_file: dict[Path, Source] = {}
+    for source in page.deck.files.offered_targets(origin):
+        document = view.snapshot.by_path.get(source.path)
+        if source.agent in agents or _exists(page, source):
+            by_file.setdefault((document.source if document else source).path, source)
+    if origin:
+        by_file.pop(origin.path, None)
+    return sorted(by_file.values(), key=lambda source: not _exists(page, source))
+
+
+def _exists(page: Page, source: Source) -> bool:
+    document = page.board.view.snapshot.by_path.get(source.path)
+    return document is not None and document.exists

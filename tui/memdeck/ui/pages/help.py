@@ -1,15 +1,18 @@
 """Help for the screen beneath, generated from the registry of actions."""
 
+import math
 from collections.abc import Iterator, Sequence
 
 from memdeck.agents.load import Fate
 from memdeck.base.i18n import _, later
 from memdeck.present.entries import FATES, PINNED
-from memdeck.present.lines import Line, padded
-from memdeck.ui.keys import GROUPS, Keymap, key_name
+from memdeck.present.lines import Line, crop, padded, width
+from memdeck.ui.keys import GROUPS, KeyBinding, Keymap, key_name
 from memdeck.ui.pages.page import Actions
 from memdeck.ui.pages.popups import Dialog
 
+_ROOM_FOR_TWO_COLUMNS = 72
+_KEY_CELLS = 12
 MEANINGS = {
     Fate.LOADED: later("The model receives it."),
     Fate.SHORTENED: later("The model receives only its start."),
@@ -33,26 +36,36 @@ class HelpPage(Dialog):
         super().__init__(_("Help"), [])
         # What is special to the screen comes first, and moving about last.
         ordered = sorted(groups, key=lambda group: (group == "moving", group == "panes"))
-        lines = list(_lines(self.shell.keymap, ordered))
-        self.text_box.show(lambda _room: lines)
+        self.text_box.show(lambda room: list(_lines(self.shell.keymap, ordered, room)))
 
     def actions(self) -> Actions:
         return super().actions() | {"help": self.close}
 
 
-def _lines(keymap: Keymap, groups: Sequence[str]) -> Iterator[Line]:
-    for title, actions in (GROUPS[group] for group in groups):
+def _lines(keymap: Keymap, groups: Sequence[str], room: int) -> Iterator[Line]:
+    columns = 2 if room >= _ROOM_FOR_TWO_COLUMNS else 1
+    for title, bindings in (GROUPS[group] for group in groups):
         yield [(_(title), "title")]
-        for action in (action for action in actions if not action.is_rare):
-            keys = " ".join(map(key_name, keymap.keys(action.id)))
-            yield [(f"  {padded(keys, 15)} ", "key"), (_(action.help), "")]
+        cells = [_cell(keymap, each, room // columns) for each in bindings if not each.is_rare]
+        height = math.ceil(len(cells) / columns)
+        for row in range(height):
+            yield [span for cell in cells[row::height] for span in cell]
         yield []
-    yield [
-        (_("{key} lists every command, the rarer ones too.", key=keymap.label("palette")), "dim")
-    ]
+    palette = keymap.label("palette")
+    yield [(_("{key} lists every command, the rarer ones too.", key=palette), "dim")]
     yield []
     yield [(_("Signs"), "title")]
     for fate, (symbol, role, name) in FATES.items():
-        yield [(f"  {symbol} {padded(_(name), 13)} ", role), (_(MEANINGS[fate]), "")]
+        yield [(f" {symbol} {padded(_(name), 11)} ", role), (_(MEANINGS[fate]), "")]
     for symbol, meaning in SIGNS.items():
-        yield [(f"  {padded(symbol, 15)} ", "accent"), (_(meaning), "")]
+        yield [(f" {padded(symbol, 13)} ", "accent"), (_(meaning), "")]
+
+
+def _cell(keymap: Keymap, binding: KeyBinding, room: int) -> Line:
+    """Return an action's keys with its description, or with its name if that is too long."""
+    first, *others = map(key_name, keymap.keys(binding.id))
+    keys: Line = [(f" {first}", "key"), (f" {' '.join(others)}", "dim")]
+    keys = crop(keys if width(keys) < _KEY_CELLS else keys[:1], _KEY_CELLS, pad=True)
+    described: Line = [*keys, (_(binding.help), "")]
+    cell = described if width(described) < room else [*keys, (_(binding.label), "")]
+    return crop(cell, room, pad=True)

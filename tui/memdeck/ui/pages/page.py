@@ -241,6 +241,8 @@ class Page(Screen[None], inherit_bindings=False):
         return [(label(name), _(ACTIONS[name].label)) for name in self.hinted_actions()]
 
     def _footer_lines(self, room: int) -> list[Line]:
+        if self.shell.pages[-1] is not self:
+            return [[]]  # A popup has the keys, and shows its own hints.
         if work := self.shell.work:
             share = work.job.share
             bar = (
