@@ -14,13 +14,14 @@ from memdeck.agents.claude.markup import read_markup
 from memdeck.agents.patches import SettingsPatch
 from memdeck.agents.transcripts import Chat, Cursor
 from memdeck.checks.tidy import operations
-from memdeck.connect import merging, toml_settings
+from memdeck.connect import merging
 from memdeck.lifecycle.extraction.batches import Item
 from memdeck.lifecycle.extraction.verifying import verified
 from memdeck.model.answers import list_in
 from memdeck.store.document import Document
 from memdeck.store.links import without_links
 from memdeck.store.patch import Patch
+from memdeck.text import toml_settings
 from memdeck.text.display import visible
 from sandbox import bullets
 from strategies import FEW, json_with, made_of

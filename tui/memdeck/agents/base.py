@@ -7,6 +7,7 @@ import re
 import unicodedata
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from functools import cached_property, lru_cache
 from importlib import import_module
 from pathlib import Path
@@ -16,7 +17,7 @@ from memdeck.agents.load import Load
 from memdeck.agents.patches import Launcher, SettingsPatch, is_installed, programs_in
 from memdeck.agents.prompt import Prompt
 from memdeck.agents.registry import REGISTRY, registration
-from memdeck.agents.settings import Table, read_settings
+from memdeck.agents.settings import Table, read_settings, value_at
 from memdeck.base.i18n import _
 from memdeck.store.document import Document, Format, Role, Scope, Source
 from memdeck.store.markdown import MARKDOWN
@@ -27,6 +28,7 @@ from memdeck.store.snapshot import Files, Snapshot
 from memdeck.text.encoding import utf16_length
 
 if TYPE_CHECKING:
+    from memdeck.agents.listing import Listing
     from memdeck.agents.transcripts import Transcripts
     from memdeck.store.plan import Intent
 
@@ -151,6 +153,19 @@ class Agent(ABC):
     def shelves(self) -> list[Shelf]:
         return [location for location in self.locations() if isinstance(location, Shelf)]
 
+    @cached_property
+    def listing(self) -> Listing | None:
+        """Its rule for skills, commands and subagents, which is imported on first use."""
+        row = REGISTRY[self.name]
+        if not row.has_listing:
+            return None
+        listing: Listing = import_module(f"{row.package}.listing").LISTING(self)
+        return listing
+
+    @property
+    def _listed_shelves(self) -> list[Shelf]:
+        return [place.shelf for place in self.listing.places] if self.listing else []
+
     def instruct(self, prompt: Prompt) -> None:  # noqa: B027 - not every agent has any
         """Add its instruction files to the prompt, in the order in which it sends them."""
 
@@ -168,7 +183,8 @@ class Agent(ABC):
         """
         prompt = Prompt(files)
         self.instruct(prompt)
-        found = [*self.files.values(), *(s for shelf in self.shelves for s in files.on(shelf))]
+        shelves = (*self.shelves, *self._listed_shelves)
+        found = [*self.files.values(), *(s for shelf in shelves for s in files.on(shelf))]
         memory = (source for source in found if not source.is_instructions)
         by_path: dict[Path, Source] = {}
         for source in (*memory, *prompt.sources.values(), *found):
@@ -178,6 +194,11 @@ class Agent(ABC):
     @abstractmethod
     def load(self, snapshot: Snapshot) -> Load:
         """Return what the model receives. It is pure: even the time comes from the snapshot."""
+
+    def load_with_listing(self, snapshot: Snapshot) -> Load:
+        """Return all that a chat starts with: `load`, and the skills, commands and subagents."""
+        load = self.load(snapshot)
+        return self.listing.added_to(load, snapshot) if self.listing else load
 
     def has_memory(self, existing: Sequence[Source]) -> bool:
         """Tell whether it can be the default agent, given those of its files that exist."""
@@ -212,7 +233,7 @@ class Agent(ABC):
         """Return its source for a path in one of its locations. The file need not exist."""
         if path in self.files:
             return self.files[path]
-        return claim_on(self.shelves, path)
+        return claim_on(self.shelves, path) or claim_on(self._listed_shelves, path)
 
     def follow_up(
         self, current: Callable[[Source], Document], intents: Sequence[Intent]
@@ -280,6 +301,23 @@ class Agent(ABC):
     def patches(self, launcher: Launcher, *, user: bool) -> Sequence[SettingsPatch]:
         """Return the settings that connect it, for this project or (`user`) for all."""
         return ()
+
+    def server_tables(self) -> Iterable[tuple[Path, tuple[str, ...]]]:
+        """Return each settings file that can name MCP servers, with the keys of their table."""
+        launcher = self.launcher._replace(memories=None)
+        patches = (patch for user in (True, False) for patch in self.patches(launcher, user=user))
+        return [(patch.file, patch.place[:-1]) for patch in patches if patch.is_server]
+
+    def servers(self) -> dict[str, Path]:
+        """Map the name of each of its MCP servers to the file that has it. None is started."""
+        found = {}
+        for file, keys in self.server_tables():
+            with suppress(ValueError):
+                table = value_at(read_settings(file), *keys)
+                for name, server in table.items() if isinstance(table, dict) else ():
+                    if isinstance(server, dict) and server.get("enabled") is not False:
+                        found[str(name)] = file
+        return found
 
     def after_connecting(self, *, user: bool) -> str:
         """Say what the person still has to do after connecting, if anything."""

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from memdeck.base.i18n import _
-from memdeck.store.document import Document, Entry
+from memdeck.store.document import Document, Entry, Role, Source
 from memdeck.text.encoding import is_utf8
 
 
@@ -80,6 +80,28 @@ class Part(NamedTuple):
     """What stands between it and the part before."""
 
 
+class Listed(NamedTuple):
+    """A skill, a command or a subagent, and what one agent makes of it."""
+
+    source: Source
+    """The agent's own source for the file."""
+    document: Document
+    name: str
+    """The name by which the model invokes it."""
+    folder: Path
+    """The folder of skills, commands or subagents in which the agent found it."""
+    plugin: str = ""
+    description: str = ""
+    """As much of its description as is sent."""
+    text: str = ""
+    """All that it adds to every chat. It is empty if the agent does not list it."""
+    verdict: Verdict = LOADED
+
+    @property
+    def kind(self) -> Role:
+        return self.source.role
+
+
 class Snag(NamedTuple):
     """Something in a file that does not work as its author will expect, such as a dead import."""
 
@@ -106,8 +128,10 @@ class Load(NamedTuple):
     until: datetime | None = None
     """When the next entry expires, which outdates this load though no file has changed."""
     parts: Sequence[Part] = ()
-    """Instruction files and memory, in the agent's order."""
+    """Instruction files and memory in the agent's order, and then the text of `listed`."""
     snags: Sequence[Snag] = ()
+    listed: Sequence[Listed] = ()
+    """Its skills, commands and subagents, including those that it passes over."""
 
     @property
     def full(self) -> str:

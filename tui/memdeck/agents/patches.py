@@ -18,9 +18,7 @@ from memdeck.agents import registry, shells
 from memdeck.agents.settings import read_settings
 from memdeck.base import system
 from memdeck.store.reading import read_text
-
-KeyPath = tuple[str | int, ...]
-"""The keys and list indexes that lead to a value in some settings."""
+from memdeck.text.settings_syntax import KeyPath, value_in
 
 SERVER = "memdeck"
 ANY_PROJECT = "--any-project"
@@ -94,18 +92,6 @@ class Launcher(NamedTuple):
         entry = {"type": "stdio"} if typed else {}
         command = {"command": program, "args": arguments}
         return SettingsPatch(file, (key, SERVER), {**entry, **command}, is_server=True)
-
-
-def value_in(settings: Any, path: KeyPath) -> Any:
-    """Return the value at `path`, or `None` if there is none."""
-    for key in path:
-        if isinstance(settings, list) and isinstance(key, int) and key < len(settings):
-            settings = settings[key]
-        elif isinstance(settings, dict):
-            settings = settings.get(key)
-        else:
-            return None
-    return settings
 
 
 def find_entries(patch: SettingsPatch, settings: object) -> dict[KeyPath, dict[str, Any]]:

@@ -34,6 +34,8 @@ class Registration(NamedTuple):
     """Paths that show that a folder has memory of its own."""
     program: str = ""
     """Its command, if its `asking` module can use that as a plain model."""
+    has_listing: bool = False
+    """Whether its `listing` module defines `LISTING`, the rule for its skills."""
     has_tiers: bool = False
     """Whether it has a `/memories/` of its own, with user, repo and session files."""
 
@@ -59,14 +61,22 @@ REGISTRY = {
         options={"atomcode_rules": ("4", "5.0", "5.2")},
         clients=("atomcode",),
         signs=(".atomcode/memory.md", ".atomcode/local/memory.md"),
+        has_listing=True,
     ),
     "claude": Registration(
         "Claude Code",
         "memdeck.agents.claude",
         has_hooks=True,
-        variables=("CLAUDE_CONFIG_DIR", "CLAUDE_CODE_DISABLE_AUTO_MEMORY", "CLAUDE_PROJECT_DIR"),
+        variables=(
+            "CLAUDE_CONFIG_DIR",
+            "CLAUDE_CODE_DISABLE_AUTO_MEMORY",
+            "CLAUDE_PROJECT_DIR",
+            "ANTHROPIC_MODEL",
+            "SLASH_COMMAND_TOOL_CHAR_BUDGET",
+        ),
         clients=("claude",),
         program="claude",
+        has_listing=True,
     ),
     "copilot": Registration(
         "Copilot",
@@ -87,6 +97,7 @@ REGISTRY = {
         variables=("CODEX_HOME",),
         clients=("codex",),
         program="codex",
+        has_listing=True,
     ),
     "qwen": Registration(
         "Qwen Code",
@@ -94,6 +105,7 @@ REGISTRY = {
         has_hooks=True,
         variables=("QWEN_HOME",),
         clients=("qwen",),
+        has_listing=True,
     ),
     TREE: Registration("Memories", "memdeck.agents.memories", signs=(".memories",)),
 }

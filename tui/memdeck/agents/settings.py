@@ -21,12 +21,19 @@ def read_settings(path: Path) -> Table:
     A missing file is empty, and a bad one raises `ValueError`.
     """
     try:
-        text = decode(read_bytes(path))[0]
-        table = _parse(text, path.suffix) if text.strip() else {}
+        return parse_settings(decode(read_bytes(path))[0], path.suffix)
     except (FileNotFoundError, NotADirectoryError):
         return {}
-    except (OSError, RecursionError) as error:
-        raise ValueError(getattr(error, "strerror", None) or str(error)) from None
+    except OSError as error:
+        raise ValueError(error.strerror or str(error)) from None
+
+
+def parse_settings(text: str, suffix: str) -> Table:
+    """Parse the text of a settings file with this suffix, or raise `ValueError`."""
+    try:
+        table = _parse(text, suffix) if text.strip() else {}
+    except RecursionError as error:
+        raise ValueError(str(error)) from None
     if not isinstance(table, dict):
         raise ValueError(_("it does not hold a table of settings"))
     return table

@@ -45,8 +45,9 @@ def check(workspace: Workspace, view: View) -> Iterator[Problem]:
     for document in view.snapshot:
         for entry in paced(document.entries):
             yield from _in_entry(workspace, entry)
-        yield from _across_entries(document)
-        yield from _between_entries(document)
+        if not document.source.is_listed:  # A skill's body is no part of memory.
+            yield from _across_entries(document)
+            yield from _between_entries(document)
 
 
 def _in_entry(workspace: Workspace, entry: Entry) -> Iterator[Problem]:

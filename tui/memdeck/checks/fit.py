@@ -77,6 +77,8 @@ def _enough(
 def _options(workspace: Workspace, view: View, meter: Meter) -> list[Relief]:
     """Every entry that may go, gentlest first."""
     judged = [pair for document in meter.covers for pair in view.judged(document, meter.agent)]
+    # A description stays with its skill, which a person can switch off instead.
+    judged = [(entry, verdict) for entry, verdict in judged if not entry.source.is_listed]
     counted = [entry for entry, verdict in judged if verdict.fate is not Fate.IGNORED]
     reasons = {entry: INACTIVE for entry in counted if not entry.marks.is_active()}
     active = sorted((entry for entry in counted if entry not in reasons), key=keep_first)

@@ -4,35 +4,11 @@ These rules hold for every syntax. Settings that cannot take an entry raise `Val
 """
 
 from collections.abc import Sequence
-from typing import Any, Protocol
+from typing import Any
 
-from memdeck.agents.patches import (
-    COMMAND_KEYS,
-    KeyPath,
-    SettingsPatch,
-    find_entries,
-    is_ours,
-    value_in,
-)
+from memdeck.agents.patches import COMMAND_KEYS, SettingsPatch, find_entries, is_ours
 from memdeck.base.i18n import _
-
-
-class Syntax(Protocol):
-    """Reads and edits one kind of settings file. An edit leaves all other lines as they are."""
-
-    EMPTY: str
-    """The text of a file without settings."""
-
-    def read(self, text: str) -> Any: ...
-
-    def put(self, text: str, path: KeyPath, value: Any) -> str:
-        """Set a key or an item whose parent exists. An index past the end appends."""
-
-    def delete(self, text: str, path: KeyPath, keep: list[list[str]]) -> str:
-        """Delete a value, and the containers that it leaves empty unless they are in `keep`."""
-
-    def error(self, text: str, path: KeyPath, message: str) -> ValueError:
-        """Return an error about the value at `path`."""
+from memdeck.text.settings_syntax import KeyPath, Syntax, value_in
 
 
 def existing_keys(syntax: Syntax, text: str, patches: Sequence[SettingsPatch]) -> list[list[str]]:

@@ -10,7 +10,7 @@ from memdeck.agents.patches import SettingsPatch, find_entries, is_ours
 from memdeck.api.deck import Deck
 from memdeck.base.errors import MemdeckError
 from memdeck.base.i18n import _
-from memdeck.connect import json_settings, merging, toml_settings
+from memdeck.connect import merging
 from memdeck.present import diffs
 from memdeck.present.lines import Line
 from memdeck.store import git
@@ -18,8 +18,10 @@ from memdeck.store.atomic import Replacement
 from memdeck.store.document import split_lines
 from memdeck.store.reading import escape, is_writable, read_bytes
 from memdeck.store.splices import find_splices
+from memdeck.text import json_settings, toml_settings
 from memdeck.text.encoding import UTF8, Codec, decode
 from memdeck.text.refusals import cannot_read, leads_outside, read_only, writing
+from memdeck.text.settings_syntax import Syntax
 
 
 class SettingsEdit(NamedTuple):
@@ -34,7 +36,7 @@ class SettingsEdit(NamedTuple):
     """Whether git would pass this file, with this machine's path in it, on to others."""
 
     @property
-    def syntax(self) -> merging.Syntax:
+    def syntax(self) -> Syntax:
         return toml_settings if self.path.suffix == ".toml" else json_settings
 
     @property

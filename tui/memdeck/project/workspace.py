@@ -119,14 +119,15 @@ class Workspace:
             connected = snapshot.connected
             last = self._view
             if not last or outdated or connected != last.connected or _is_stale(last, snapshot):
-                loads = {name: self.agent(name).load(snapshot) for name in in_use}
+                loads = {name: self.agent(name).load_with_listing(snapshot) for name in in_use}
                 last = self._view = View(snapshot, loads, default, connected)
             return last
 
     def _read_agents(self, scan: DiskScan) -> tuple[Snapshot, str, list[str]]:
         """Return the files, the default agent, and the agents in use."""
         found = {agent: list(agent.sources(scan)) for agent in self.agents}
-        existing = {agent: [s for s in found[agent] if scan[s].exists] for agent in found}
+        # A skill was found on a shelf, so it exists. It is read only for an agent in use.
+        existing = {a: [s for s in found[a] if s.is_listed or scan[s].exists] for a in found}
         with_memory = (agent.name for agent in found if agent.has_memory(existing[agent]))
         default = self.site.settings.default_agent or next(with_memory, FALLBACK)
         readers = {agent.name for agent in found if agent.is_in_use(existing[agent])}
@@ -153,7 +154,9 @@ class Workspace:
         fresh = {name: list(self.agent(name).sources(scan)) for name in touched}
         snapshot = scan.snapshot({**old.sources, **fresh})
         loads = {
-            name: self.agent(name).load(snapshot) if name in touched else view.loads[name]
+            name: self.agent(name).load_with_listing(snapshot)
+            if name in touched
+            else view.loads[name]
             for name in REGISTRY
             if name in touched or name in view.loads
         }
@@ -242,6 +245,9 @@ class Workspace:
         from memdeck.store.plan import Replay
 
         path = Path(patch.path)
+        for listing in filter(None, (agent.listing for agent in self.agents)):
+            if path in listing.settings_sources:
+                return Replay(listing.settings_sources[path], patch)
         if patch.old.link or patch.new.link:
             return Replay(self.former_source(path), patch)
         try:

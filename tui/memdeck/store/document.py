@@ -43,6 +43,15 @@ class Role(StrEnum):
     ARCHIVE = "archive"
     INSTRUCTIONS = "instructions"
     """Such as `AGENTS.md`. These belong to the team, so nothing sweeps them."""
+    SKILL = "skill"
+    """Its description is listed in every chat, and its body is read on use."""
+    COMMAND = "command"
+    SUBAGENT = "subagent"
+    SETTINGS = "settings"
+    """An agent's settings, which a plan changes only to switch a skill off or on."""
+
+
+_LISTED = frozenset((Role.SKILL, Role.COMMAND, Role.SUBAGENT))
 
 
 class Shape(StrEnum):
@@ -59,6 +68,8 @@ class Shape(StrEnum):
     """The second line of an item, in a format whose items have only one."""
     NEAR_BULLET = "near bullet"
     BROKEN = "broken"
+    DESCRIPTION = "description"
+    """That of a skill, a command or a subagent."""
 
     HEADING = "heading"
     FRONTMATTER = "frontmatter"
@@ -115,17 +126,23 @@ class Source(NamedTuple):
 
     @property
     def is_instructions(self) -> bool:
-        return self.role is Role.INSTRUCTIONS
+        return self.role is Role.INSTRUCTIONS or self.role in _LISTED
+
+    @property
+    def is_listed(self) -> bool:
+        """Whether it is a skill, a command or a subagent. These count as instruction files."""
+        return self.role in _LISTED
 
     @property
     def is_swept(self) -> bool:
         """Whether a search by keyword covers this file by default."""
-        return self.role not in (Role.INSTRUCTIONS, Role.REQUESTS) and not self.refusal
+        return not (self.is_instructions or self.role is Role.REQUESTS or self.refusal)
 
     @property
     def takes_entries(self) -> bool:
         """Whether this file may be offered as the place for a new entry."""
-        return self.role not in (Role.ARCHIVE, Role.ROUTES, Role.REQUESTS) and not self.refusal
+        closed = (Role.ARCHIVE, Role.ROUTES, Role.REQUESTS, Role.SETTINGS)
+        return not (self.role in closed or self.is_listed or self.refusal)
 
 
 class Marks(NamedTuple):

@@ -17,7 +17,8 @@ from memdeck.store.state import Records, Relocation, State
 from memdeck.text.encoding import decode
 
 _WATCHED_SINCE = Records("watched", 1, float)
-_OWN_ROLES = (Role.SESSION, Role.ARCHIVE, Role.REQUESTS)
+# memdeck writes the first three itself, and an agent's settings may hold keys.
+_NOT_JOURNALED = (Role.SESSION, Role.ARCHIVE, Role.REQUESTS, Role.SETTINGS)
 
 
 class LastSeen(NamedTuple):
@@ -36,7 +37,7 @@ class OutsideChange(NamedTuple):
 
 def is_journaled(document: Document) -> bool:
     source = document.source
-    if source.role in _OWN_ROLES or source.refusal or document.error or document.outside:
+    if source.role in _NOT_JOURNALED or source.refusal or document.error or document.outside:
         return False
     return not is_too_large(document)
 

@@ -131,7 +131,8 @@ def _precedence(reading: _Reading) -> tuple[bool, ...]:
     """Rank the sources of one file. The first gives the file its name, pane and format."""
     source = reading.document.source
     is_link = source.path != reading.real
-    return source.is_instructions, source.format is MARKDOWN, is_link, source.borrowed
+    is_markdown = source.format is MARKDOWN
+    return source.is_listed, source.is_instructions, is_markdown, is_link, source.borrowed
 
 
 def _facts(document: Document) -> object:

@@ -14,6 +14,8 @@ from memdeck.store.reading import below, listing, modified
 _DEPENDENCIES = ("node_modules", "venv", "vendor", "target", "build", "dist")
 # Searching a whole project is slow, so the next search waits this many times as long.
 _SEARCH_PAUSE = 100
+SKILL_FILE = "SKILL.md"
+_SKILL_DEPTH = 6
 
 
 class Shelf:
@@ -118,6 +120,37 @@ class NestedFiles(Shelf):
             )
 
 
+class SkillShelf(Shelf):
+    """A folder of skills. It also finds those that are misnamed or misplaced."""
+
+    def claim(self, path: Path) -> Source | None:
+        parts = rest.split("/") if (rest := below(path, self.folder)) else []
+        if not parts or any(part.startswith(".") for part in parts):
+            return None
+        return self._describe(path) if _may_be_skill(path.name, len(parts) - 1) else None
+
+    def _walk(self, folder: str, depth: int) -> Iterator[os.DirEntry[str]]:
+        """Follow links, by which skills are shared, but stay out of a skill's own folders."""
+        folders, visited = [(folder, depth)], set()
+        for current, level in islice(folders, limits.FOLDERS_SEARCHED):
+            items = [item for item in listing(current) if not item.name.startswith(".")]
+            skills = [item for item in items if _may_be_skill(item.name, level)]
+            yield from [item for item in skills if item.name == SKILL_FILE and level] or skills
+            if (skills and level) or level == _SKILL_DEPTH:
+                continue
+            real = os.path.realpath(current) if items else current
+            if real not in visited:
+                visited.add(real)
+                inner = (i for i in items if i.name != "node_modules" and os.path.isdir(i))
+                folders += ((item.path, level + 1) for item in inner)
+        if len(folders) > limits.FOLDERS_SEARCHED:
+            self.overflow = _(
+                "Only the nearest {limit} folders of {path} were searched for instruction files.",
+                limit=f"{limits.FOLDERS_SEARCHED:,}",
+                path=self.folder,
+            )
+
+
 Location = Source | Shelf
 """A file or a folder in which an agent looks."""
 
@@ -132,3 +165,10 @@ def claim_on(shelves: Iterable[Shelf], path: Path) -> Source | None:
 
 def _is_tooling(name: str) -> bool:
     return name.startswith((".", "__")) or name in _DEPENDENCIES
+
+
+def _may_be_skill(name: str, depth: int) -> bool:
+    """Tell a skill from the files beside one. A name in capitals, as in README.md, is none."""
+    if name.lower() == SKILL_FILE.lower():
+        return True
+    return depth == 0 and name.endswith(".md") and not name.partition(".")[0].isupper()

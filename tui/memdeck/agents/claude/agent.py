@@ -175,14 +175,18 @@ class Claude(Agent):
         for folder in listing(self.home / "projects"):
             yield from self.transcripts().folders_in(Path(folder), 3)
         with suppress(ValueError):
-            if isinstance(listed := read_settings(self._account_file).get("projects"), dict):
+            if isinstance(listed := read_settings(self.account_file).get("projects"), dict):
                 yield from map(Path, listed)
 
     def transcripts(self) -> ClaudeTranscripts:
         return ClaudeTranscripts(self._project_folder)
 
+    def server_tables(self) -> Iterator[tuple[Path, tuple[str, ...]]]:
+        yield from super().server_tables()
+        yield self.account_file, ("projects", str(self._repository), "mcpServers")
+
     def patches(self, launcher: Launcher, *, user: bool) -> Sequence[SettingsPatch]:
-        hooks, servers = self.home / "settings.json", self._account_file
+        hooks, servers = self.home / "settings.json", self.account_file
         if not user:
             hooks = self.site.project / ".claude/settings.local.json"
             servers = self.site.project / ".mcp.json"
@@ -224,13 +228,11 @@ class Claude(Agent):
 
         The file that says so is large and changes often, so it is read only for such an import.
         """
-        project = value_at(
-            self.read_settings(self._account_file), "projects", str(self._repository)
-        )
+        project = value_at(self.read_settings(self.account_file), "projects", str(self._repository))
         return value_at(project, "hasClaudeMdExternalIncludesApproved") is True
 
     @property
-    def _account_file(self) -> Path:
+    def account_file(self) -> Path:
         return folder_from("CLAUDE_CONFIG_DIR", self.site.home) / ".claude.json"
 
     def _of_subagent(self, prompt: Prompt, source: Source, folder: Path) -> list[Meter]:

@@ -48,12 +48,10 @@ class Codex(Agent):
         folders = site.down_from(site.nearest(*markers) or site.project)
         self._trust = self._trust_in(user, folders)
         own = folders if self._trust == "trusted" else []
-        layers = [user, *(self.read_settings(folder / ".codex/config.toml") for folder in own)]
-
-        def setting(*keys: str) -> object:
-            values = (value_at(layer, *keys) for layer in reversed(layers))
-            return next((value for value in values if value is not None), None)
-
+        self._layers = [user, *(self.read_settings(f / ".codex/config.toml") for f in own)]
+        self.folders = folders
+        """Those in which it looks, from the root down."""
+        setting = self.setting
         limit = setting("project_doc_max_bytes")
         self._limit = limit if type(limit) is int and limit >= 0 else _BYTES
         fallbacks = strings(setting("project_doc_fallback_filenames"))
@@ -68,6 +66,11 @@ class Codex(Agent):
             "global": self._memory.summary if self._memory.enabled else self._active(self._global),
             "project": self._active(self._choices[-1]),
         }
+
+    def setting(self, *keys: str) -> object:
+        """Return the value that the nearest of its settings files gives."""
+        values = (value_at(layer, *keys) for layer in reversed(self._layers))
+        return next((value for value in values if value is not None), None)
 
     def locations(self) -> Iterator[Location]:
         yield from self._memory.files

@@ -1,10 +1,10 @@
-"""The `merging.Syntax` of JSON with comments. Its errors know their line."""
+"""Changes settings in JSON with comments, and keeps their layout. Its errors know their line."""
 
 import json
 from typing import Any
 
-from memdeck.agents.patches import KeyPath
 from memdeck.text import jsonc
+from memdeck.text.settings_syntax import KeyPath
 
 EMPTY = "{}\n"
 

@@ -1,4 +1,4 @@
-"""The `merging.Syntax` of TOML.
+"""Changes settings in TOML, and keeps their layout.
 
 A new table is appended as text, since tomlkit would put it beside its siblings and shift blank
 lines that it cannot put back. tomlkit makes every other edit.
@@ -11,7 +11,7 @@ from typing import Any
 
 import tomlkit
 
-from memdeck.agents.patches import KeyPath, value_in
+from memdeck.text.settings_syntax import KeyPath, value_in
 
 EMPTY = ""
 

@@ -1,0 +1,135 @@
+"""The format of a skill, a command or a subagent, whose one entry is its description."""
+
+import json
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from memdeck.agents.settings import parse_settings, split_frontmatter
+from memdeck.base.errors import MemdeckError
+from memdeck.base.i18n import _
+from memdeck.store.document import Block, Document, Entry, Format, Shape
+
+# A key at the margin, and its value up to the next key or comment there.
+_FIELD = re.compile(r"^([\w-]+):.*(?:\n(?![\w-]+:|#).*)*", re.MULTILINE)
+# YAML takes such a value as it stands. Most are so, and its parser would slow the first frame.
+_PLAIN = re.compile(r"[^\W\d](?:[^:#\n]|:(?=\S))*")
+_BOOLEANS = {"true": True, "false": False}
+_FIRST_LINE = re.compile(r"^[ \t\ufeff#]*([^\s#].*?)[ \t\r]*$", re.MULTILINE)
+
+
+class Field(NamedTuple):
+    value: Any
+    start: int
+    end: int
+    is_valid: bool
+    """Whether it is valid YAML. If not, `value` is the text after the key."""
+
+
+class Frontmatter(NamedTuple):
+    """A file's fields. Each is read by itself, as most agents forgive a mistake in one."""
+
+    fields: Mapping[str, Field]
+
+    @classmethod
+    def of(cls, document: Document) -> "Frontmatter":
+        return cls(_fields(document.text))
+
+    @property
+    def is_valid(self) -> bool:
+        return all(field.is_valid for field in self.fields.values())
+
+    def get(self, key: str) -> Any:
+        return self.fields[key].value if key in self.fields else None
+
+    def text(self, key: str) -> str:
+        """Return a field as text, with the items of a list joined by commas."""
+        return _as_text(self.get(key))
+
+
+class Described(Format):
+    """The body is read only on use, so it has no entries, and an edit leaves it untouched."""
+
+    multiline = False
+
+    def scan(self, text: str) -> Iterator[Block]:
+        field = _fields(text).get("description")
+        if field and (description := one_line(_as_text(field.value))):
+            start, end = field.start, field.end
+        elif found := _FIRST_LINE.search(text, len(text) - len(split_frontmatter(text)[1])):
+            # Some agents list the first line in its place.
+            description, (start, end) = found[1], found.span(1)
+        else:
+            return
+        yield Block(description, start, end, text.count("\n", 0, start) + 1, Shape.DESCRIPTION)
+
+    def compose(self, document: Document, text: str, like: Entry | None) -> str:
+        if like is None or like.source != document.source:
+            raise _only_edited(document)
+        with suppress(ValueError):
+            if parse_settings(f"description: {text}", ".yaml") == {"description": text}:
+                return f"description: {text}"
+        return f"description: {json.dumps(text, ensure_ascii=False)}"
+
+    def rewrite(
+        self, document: Document, changed: Mapping[int, str | None], added: Sequence[str]
+    ) -> str:
+        text, newline, written = document.text, document.newline, changed.get(0)
+        if added or not written:
+            raise _only_edited(document)
+        if field := _fields(text).get("description"):
+            return text[: field.start] + written + text[field.end :]
+        head, body = split_frontmatter(text)
+        if body == text:
+            return newline.join(["---", written, "---", text])
+        end = text.index("\n") + 1 + len(head)
+        return text[:end] + written + newline + text[end:]
+
+    def run_together(self, text: str) -> None:
+        return None
+
+
+DESCRIBED = Described()
+
+
+def one_line(text: str) -> str:
+    return " ".join(text.split())
+
+
+def _fields(text: str) -> dict[str, Field]:
+    head = split_frontmatter(text)[0]
+    offset = text.find("\n") + 1
+    fields = {}
+    for found in _FIELD.finditer(head):
+        key, written = found[1], found[0].rstrip()
+        value, is_valid = _value(key, written)
+        start = offset + found.start()
+        fields[key] = Field(value, start, start + len(written), is_valid)
+    return fields
+
+
+def _value(key: str, written: str) -> tuple[Any, bool]:
+    """Return the value of one field, and whether it is valid YAML."""
+    rest = written[len(key) + 1 :].strip()
+    if _PLAIN.fullmatch(rest):
+        return _BOOLEANS.get(rest.lower(), rest), True
+    try:
+        return parse_settings(written, ".yaml").get(key), True
+    except ValueError:
+        return rest, False
+
+
+def _as_text(value: object) -> str:
+    items = value if isinstance(value, list) else [value]
+    return ", ".join(str(item) for item in items if isinstance(item, str | int | float)).strip()
+
+
+def _only_edited(document: Document) -> MemdeckError:
+    return MemdeckError(
+        _(
+            "{file} holds one description, which can only be edited. "
+            "To keep it out of chats, switch it off.",
+            file=document.source.name,
+        )
+    )

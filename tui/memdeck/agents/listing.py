@@ -1,0 +1,354 @@
+"""The skills, commands and subagents whose descriptions an agent sends in every chat."""
+
+from __future__ import annotations
+
+import os
+from abc import ABC, abstractmethod
+from bisect import bisect_left
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property, partial
+from pathlib import Path
+from typing import Any, ClassVar, NamedTuple, Protocol
+
+from memdeck.agents.descriptions import DESCRIBED, Frontmatter, one_line
+from memdeck.agents.load import (
+    LOADED,
+    Fate,
+    Listed,
+    Load,
+    Meter,
+    Part,
+    Unit,
+    Verdict,
+    all_of,
+    unit_name,
+)
+from memdeck.agents.settings import Table, parse_settings
+from memdeck.agents.switches import SETTINGS, Switch
+from memdeck.base.i18n import _, later
+from memdeck.store.document import Document, Format, Role, Scope, Source
+from memdeck.store.reading import below
+from memdeck.store.shelf import SKILL_FILE, Shelf, SkillShelf
+from memdeck.store.snapshot import Snapshot
+
+METER = "skills"
+_FROM_A_PLUGIN = later("it belongs to a plugin, whose next update would undo the change")
+
+
+class Owner(Protocol):
+    """What a listing needs of its agent."""
+
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def title(self) -> str: ...
+
+    @property
+    def root(self) -> Path: ...
+
+    def source(
+        self, path: Path, scope: Scope, role: Role, form: Format = ..., **traits: Any
+    ) -> Source: ...
+
+    def read_settings(self, path: Path) -> Table: ...
+
+
+class Place(NamedTuple):
+    """A folder of skills, commands or subagents."""
+
+    shelf: Shelf
+    plugin: str = ""
+
+
+class Listing(ABC):
+    """One agent's rule for listing. A subclass overrides the steps in which its agent differs."""
+
+    skill_depth: ClassVar[int] = 1
+    """How many folders may stand between a folder of skills and a `SKILL.md`."""
+    required: ClassVar[tuple[str, ...]] = ("name", "description")
+    """The fields without which a skill is not listed."""
+    description_chars: ClassVar[int] = 0
+    """If set, the length at which a description is cut."""
+    ellipsis: ClassVar[str] = "…"
+    knows_manual: ClassVar[bool] = True
+    """Whether `disable-model-invocation` keeps a skill from the model."""
+    knows_paths: ClassVar[bool] = False
+    """Whether `paths` holds a skill back until a file that matches is read."""
+    shares_names: ClassVar[bool] = False
+    """Whether several skills of one name are all listed."""
+
+    def __init__(self, agent: Owner) -> None:
+        self.agent = agent
+        self.settings_sources: dict[Path, Source] = {}
+        """The settings files that hold its switches."""
+        self._settings: dict[Path, Table] = {}
+
+    # What an agent declares
+
+    @abstractmethod
+    def find_places(self) -> Iterable[Place]:
+        """Return its folders. Of two files with one name, the earlier is listed."""
+
+    @abstractmethod
+    def line(self, item: Listed) -> str:
+        """Return what is sent for one item."""
+
+    def name_of(self, item: Listed) -> str:
+        """Return the name by which the model knows an item. It arrives named after its path."""
+        name = frontmatter(item).text("name") if item.kind is not Role.COMMAND else ""
+        return name or item.name
+
+    def description_of(self, item: Listed) -> str:
+        """Return the text that describes an item, before any limit."""
+        return frontmatter(item).text("description") or first_line(item)
+
+    def switches(self, item: Listed) -> Iterable[Switch]:
+        """Return each setting that would switch an item off. memdeck writes the first."""
+        return ()
+
+    def exclusion(self, item: Listed, snapshot: Snapshot) -> Verdict | None:
+        """Return why an item is not listed, if its own file or a setting says so."""
+        fields = frontmatter(item)
+        required = {Role.SKILL: self.required, Role.SUBAGENT: ("name", "description")}
+        if missing := [key for key in required.get(item.kind, ()) if not fields.text(key)]:
+            return Verdict(Fate.IGNORED, _("its frontmatter has no {key}", key=missing[0]))
+        if switch := next(self.switched_off(item, snapshot), None):
+            return Verdict(Fate.INACTIVE, _("it is switched off in {file}", file=switch.file.name))
+        if item.kind is Role.SUBAGENT:
+            return None
+        if self.knows_manual and fields.get("disable-model-invocation") is True:
+            return Verdict(Fate.ON_DEMAND, _("only a person can invoke it"))
+        if self.knows_paths and (paths := fields.text("paths")) and paths != "**":
+            reason = _("it is listed once a file that matches {paths} is read", paths=paths)
+            return Verdict(Fate.ON_DEMAND, reason)
+        return None
+
+    def fit(self, items: list[Listed], snapshot: Snapshot) -> tuple[list[Listed], Meter | None]:
+        """Return the listed items as the agent's budget leaves them, and its meter if any."""
+        return items, None
+
+    # For declaring it
+
+    def place(
+        self, folder: Path, role: Role, scope: Scope, *, plugin: str = "", borrowed: bool = False
+    ) -> Place:
+        traits = self._traits(folder, scope)
+        traits["borrowed"] = borrowed
+        if plugin:
+            traits["refusal"] = _FROM_A_PLUGIN
+        describe = partial(self.agent.source, scope=scope, role=role, form=DESCRIBED, **traits)
+        if role is Role.SKILL:
+            return Place(SkillShelf(folder, describe), plugin)
+        return Place(Shelf(folder, describe, depth=4), plugin)
+
+    def settings_file(self, path: Path, scope: Scope) -> Source:
+        """Declare a settings file that holds switches, and return its source."""
+        traits = self._traits(path, scope)
+        source = self.agent.source(path, scope, Role.SETTINGS, SETTINGS, **traits)
+        self._settings[path] = self.agent.read_settings(path)
+        return self.settings_sources.setdefault(path, source)
+
+    def settings(self, file: Source, snapshot: Snapshot | None = None) -> Table:
+        """Return a settings file's content. Only the snapshot of a preview holds its own."""
+        if snapshot is not None and (document := snapshot.by_path.get(file.path)):
+            try:
+                return parse_settings(document.text, file.path.suffix)
+            except ValueError:
+                return {}
+        return self._settings[file.path]
+
+    def nearest_first(self, files: Sequence[Source], item: Listed) -> list[Source]:
+        """Sort settings files, so that a Global item is switched off for every project."""
+        return sorted(files, key=lambda file: file.scope is not item.source.scope)
+
+    def sent(self, item: Listed, description: str, verdict: Verdict) -> Listed:
+        """Return an item as it is sent with this description."""
+        item = item._replace(description=description, verdict=verdict)
+        return item._replace(text=self.line(item))
+
+    def cut_evenly(
+        self, items: Sequence[Listed], chars: int, limit: int, unit: Unit
+    ) -> list[Listed]:
+        """Cut each description to `chars`, because the listing exceeds a limit."""
+        if not chars:
+            return [self.name_only(item, limit, unit) for item in items]
+        reason = _(
+            "{agent} lists {limit} {unit} of skills, so it cuts descriptions at {chars} characters",
+            chars=f"{chars:,}",
+            **self._facts(limit, unit),
+        )
+        cut = Verdict(Fate.SHORTENED, reason)
+        return [
+            self.sent(item, item.description[:chars], cut)
+            if len(item.description) > chars
+            else item
+            for item in items
+        ]
+
+    def name_only(self, item: Listed, limit: int, unit: Unit) -> Listed:
+        """Drop an item's description, because the listing exceeds a limit."""
+        reason = _(
+            "{agent} lists {limit} {unit} of skills, so only its name is sent",
+            **self._facts(limit, unit),
+        )
+        return self.sent(item, "", Verdict(Fate.LEFT_OUT, reason)) if item.description else item
+
+    def dropped(self, item: Listed, limit: int, unit: Unit) -> Listed:
+        """Drop a whole item, because the listing exceeds a limit."""
+        reason = _(
+            "{agent} lists {limit} {unit} of skills, and has no room for this one",
+            **self._facts(limit, unit),
+        )
+        return item._replace(description="", text="", verdict=Verdict(Fate.LEFT_OUT, reason))
+
+    def _facts(self, limit: int, unit: Unit) -> dict[str, str]:
+        return {"agent": self.agent.title, "limit": f"{limit:,}", "unit": unit_name(unit)}
+
+    def meter(
+        self, items: Sequence[Listed], wanted: int, limit: int, unit: Unit, note: str = ""
+    ) -> Meter:
+        """Return the meter of a budget. `wanted` is what the listing needs if nothing is lost."""
+        return Meter(
+            self.agent.name,
+            METER,
+            wanted,
+            limit,
+            unit,
+            "\n".join(item.text for item in items if item.text),
+            [item.document for item in items],
+            left_out=sum(item.verdict.fate is Fate.LEFT_OUT for item in items),
+            note=note,
+        )
+
+    def _traits(self, path: Path, scope: Scope) -> dict[str, Any]:
+        """A file in the repository may have come with a clone, so its links must stay inside."""
+        if scope is not Scope.GLOBAL and below(path, self.agent.root):
+            return {"private": False, "boundary": self.agent.root}
+        return {}
+
+    # What follows from it
+
+    @cached_property
+    def places(self) -> list[Place]:
+        by_folder: dict[Path, Place] = {}
+        for place in self.find_places():
+            # In the home folder, a project's place is the user's own.
+            if place.shelf.folder not in by_folder or place.shelf.source("").scope is Scope.GLOBAL:
+                by_folder[place.shelf.folder] = place
+        return list(by_folder.values())
+
+    def switched_off(self, item: Listed, snapshot: Snapshot | None = None) -> Iterator[Switch]:
+        """Yield the switches that are off for an item."""
+        for switch in self.switches(item):
+            if switch.is_off(self.settings(switch.file, snapshot)):
+                yield switch
+
+    def added_to(self, load: Load, snapshot: Snapshot) -> Load:
+        """Return a load with the listing after its other parts."""
+        found = self._judged(snapshot)
+        if not found:
+            return load
+        shown = [item for item in found if item.text]
+        fitted, meter = self.fit(shown, snapshot) if shown else ([], None)
+        items = [*fitted, *(item for item in found if not item.text)]
+        parts = [Part(item.source.path, item.text, "\n") for item in items if item.text]
+        parts[:1] = [part._replace(separator="\n\n") for part in parts[:1]]
+        verdicts = {item.document: all_of(item.document, *item.verdict) for item in items}
+        return load._replace(
+            parts=[*load.parts, *parts],
+            # A file that is also imported is sent whole, whatever the listing does with it.
+            verdicts={**verdicts, **load.verdicts},
+            meters=[*load.meters, meter] if meter else load.meters,
+            listed=items,
+        )
+
+    def _judged(self, snapshot: Snapshot) -> list[Listed]:
+        """Return every item with its verdict before the budget. Those that are listed have text."""
+        items: dict[Document, Listed] = {}
+        by_name: dict[tuple[bool, str], Listed] = {}
+        for place, item in self._found(snapshot):
+            if item.document in items:
+                continue  # Two folders lead to one file.
+            verdict = self._misplacement(place, item) or self.exclusion(item, snapshot)
+            if not self.shares_names and (not verdict or verdict.fate is not Fate.IGNORED):
+                first = by_name.setdefault((item.kind is Role.SUBAGENT, item.name), item)
+                verdict = verdict if first is item else verdict or _hidden(item, first)
+            items[item.document] = item._replace(verdict=verdict) if verdict else self._cut(item)
+        return list(items.values())
+
+    def _found(self, snapshot: Snapshot) -> Iterator[tuple[Place, Listed]]:
+        own = {source.path for source in snapshot.sources[self.agent.name]}
+        for place in self.places:
+            for source in snapshot.on(place.shelf):
+                document = snapshot[source]
+                if source.path in own and document.raw is not None:
+                    name = _name_by_path(source, place.shelf.folder)
+                    item = Listed(source, document, name, place.shelf.folder, place.plugin)
+                    yield place, item._replace(name=one_line(self.name_of(item)))
+
+    def _misplacement(self, place: Place, item: Listed) -> Verdict | None:
+        if item.kind is not Role.SKILL:
+            return None
+        depth = (below(item.source.path, item.folder) or "").count("/")
+        if item.source.path.name == SKILL_FILE and 1 <= depth <= self.skill_depth:
+            return None
+        reason = _(
+            "{agent} lists a skill only as {path}",
+            agent=self.agent.title,
+            path=place.shelf.source(_proper_name(item)).name,
+        )
+        return Verdict(Fate.IGNORED, reason)
+
+    def _cut(self, item: Listed) -> Listed:
+        description, limit = self.description_of(item), self.description_chars
+        if not limit or len(description) <= limit or item.kind is Role.SUBAGENT:
+            return self.sent(item, description, LOADED)
+        reason = _(
+            "{agent} cuts a description at {limit} characters",
+            agent=self.agent.title,
+            limit=f"{limit:,}",
+        )
+        kept = description[: limit - len(self.ellipsis)] + self.ellipsis
+        return self.sent(item, kept, Verdict(Fate.SHORTENED, reason))
+
+    def proper_place(self, item: Listed) -> Source | None:
+        """Return where a misplaced skill belongs, if moving its one file is all that it takes."""
+        path = item.source.path
+        is_nested = (below(path, item.folder) or "").count("/") > 1
+        if item.kind is not Role.SKILL or is_nested or item.plugin:
+            return None
+        shelf = next(place.shelf for place in self.places if place.shelf.folder == item.folder)
+        target = shelf.source(_proper_name(item))
+        return None if os.path.lexists(target.path) else target
+
+
+def frontmatter(item: Listed) -> Frontmatter:
+    return item.document.derived(Frontmatter.of)
+
+
+def first_line(item: Listed) -> str:
+    """Return the line that stands in for a missing description."""
+    return next((block.text for block in DESCRIBED.scan(item.document.text)), "")
+
+
+def longest_that_fits(most: int, fits: Callable[[int], bool]) -> int:
+    """Return the greatest length up to `most` that fits, or 0 if none does."""
+    return max(0, bisect_left(range(most + 1), True, key=lambda length: not fits(length)) - 1)
+
+
+def _name_by_path(source: Source, folder: Path) -> str:
+    if source.role is not Role.SKILL:
+        return (below(source.path, folder) or "")[: -len(".md")].replace("/", ":")
+    is_in_own_folder = source.path.name.lower() == SKILL_FILE.lower()
+    return source.path.parent.name if is_in_own_folder else source.path.stem
+
+
+def _proper_name(item: Listed) -> str:
+    return f"{_name_by_path(item.source, item.folder)}/{SKILL_FILE}"
+
+
+def _hidden(item: Listed, by: Listed) -> Verdict:
+    """Judge an item whose name is taken. Nothing is lost if it is a mere copy."""
+    fate = Fate.INACTIVE if item.document.text == by.document.text else Fate.IGNORED
+    return Verdict(fate, _("{file} is read instead", file=by.source.name))
