@@ -4,9 +4,6 @@ import time
 
 import click
 
-from memdeck.agents.load import Meter
-from memdeck.api.deck import Deck
-from memdeck.base.errors import MemdeckError
 from memdeck.base.i18n import _
 from memdeck.cli.context import Invocation, pass_invocation
 from memdeck.cli.output import (
@@ -18,11 +15,8 @@ from memdeck.cli.output import (
     show_json,
     show_text,
 )
-from memdeck.present import changes, entries, meters, prompts, report
-from memdeck.project.view import View
+from memdeck.present import changes, entries, prompts, report
 from memdeck.store.outline import outline_of
-
-_NEARLY_FULL = 0.8
 
 
 @click.command(help=_("List every entry, with its id and its fate."))
@@ -86,53 +80,6 @@ def prompt(
         show([[], *prompts.compared(comparison)])
     else:
         show_text(load.full if full else load.text)
-
-
-@click.command(help=_("Show the meters."))
-@click.option("--check", is_flag=True, help=_("Exit 1 if anything is left out or over a limit."))
-@click.option("--line", is_flag=True, help=_("One short line, for a status bar."))
-@json_option
-@pass_invocation
-def budget(invocation: Invocation, check: bool, line: bool, as_json: bool) -> None:
-    deck = invocation.deck
-    view = deck.refresh() if line else invocation.read()
-    if as_json:
-        totals = [
-            report.cost(agent, load, deck.tokenizer, deck.settings.budget_for(agent))
-            for agent, load in view.loads.items()
-        ]
-        show_json(
-            {"meters": [report.meter(m, deck.tokenizer) for m in view.meters], "agents": totals}
-        )
-    elif line:
-        fullest = filter(None, map(meters.fullest, view.loads.values()))
-        parts = [_brief(view, meter) for meter in fullest if meter.used]
-        parts += [f"! {document.source.name}" for document in view.snapshot if view.fault(document)]
-        say(" · ".join(parts) or _("no memory"))
-    else:
-        deck.tokenizer.load()
-        shown = [m for m in view.meters if not m.on_demand or m.used >= _NEARLY_FULL * m.limit]
-        show(meters.table(view, shown, deck.tokenizer, deck.settings))
-        for load in view.loads.values():
-            if len(load.parts) > 1:
-                show([[], [(load.title, "strong")], *prompts.costs(deck, load)])
-        say(_("Tokens are counted with {tokenizer}.", tokenizer=deck.tokenizer.name), "dim")
-    if check:
-        _refuse_overruns(deck, view)
-
-
-def _refuse_overruns(deck: Deck, view: View) -> None:
-    if unread := [document.source.name for document in view.snapshot if view.fault(document)]:
-        raise MemdeckError(
-            _("Not read at all: {names}. Try: memdeck check", names=", ".join(unread))
-        )
-    if over := [view.label(meter) for meter in deck.agents.overruns()]:
-        raise MemdeckError(_("Over budget: {names}. Try: memdeck fit", names=", ".join(over)))
-
-
-def _brief(view: View, meter: Meter) -> str:
-    lost = f" ✕{meter.left_out}" if meter.left_out else ""
-    return f"{view.loads[meter.agent].title.split()[0]} {100 * meter.used // meter.limit}%{lost}"
 
 
 @click.command(help=_("List the changes made from this project, newest first."))

@@ -11,7 +11,7 @@ from memdeck import __version__
 from memdeck.agents import registry
 from memdeck.base.errors import EncodingError, MemdeckError, SecretError
 from memdeck.base.i18n import _, later
-from memdeck.cli import agents, changing, checking, everywhere, looking, stages
+from memdeck.cli import agents, budget, changing, checking, everywhere, looking, stages
 from memdeck.cli.context import Invocation
 from memdeck.cli.output import show, warn
 from memdeck.cli.screen import has_terminal, open_screen
@@ -135,7 +135,7 @@ _COMMANDS_BY_JOB = {
     _("See what agents remember"): (
         looking.memory,
         looking.prompt,
-        looking.budget,
+        budget.budget,
         everywhere.projects,
         everywhere.search,
     ),

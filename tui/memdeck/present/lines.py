@@ -19,6 +19,7 @@ ANSI_STYLES = {
     "faint": "dim",
     "accent": "cyan",
     "second": "magenta",
+    "chart": "blue",
     "heading": "bold italic",
     "emphasis": "italic",
     "code": "cyan",

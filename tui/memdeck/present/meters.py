@@ -1,5 +1,6 @@
 """Meters as bars and figures."""
 
+import time
 from collections.abc import Sequence
 
 from memdeck.agents.load import Load, Meter, unit_name
@@ -11,6 +12,7 @@ from memdeck.store.settings import Settings
 from memdeck.text.tokens import Tokenizer
 
 _TIGHT = 0.9
+_TREND_DAYS = 30
 _SPARKS = "▁▂▃▄▅▆▇"
 
 
@@ -41,6 +43,19 @@ def trend(readings: Sequence[int], size: int) -> str:
         return ""
     low, span = min(recent), max(1, max(recent) - min(recent))
     return "".join(_SPARKS[(value - low) * (len(_SPARKS) - 1) // span] for value in recent)
+
+
+def start_of_trend() -> float:
+    """Return the time with which today's cost is compared."""
+    return time.time() - _TREND_DAYS * 86_400
+
+
+def trend_since(earlier: int, today: int) -> Line:
+    """Say by how much a cost has changed since `start_of_trend`, if by a percent or more."""
+    if not earlier or abs(share := today / earlier - 1) < 0.01:
+        return []
+    text = _("{change} in {days} days", change=f"{share:+.0%}", days=_TREND_DAYS)
+    return [(text, "warn" if share > 0 else "good")]
 
 
 def verdict(meter: Meter) -> Line:

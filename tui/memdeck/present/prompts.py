@@ -1,4 +1,4 @@
-"""What a model receives: each file's cost, and how it compares with what was really sent."""
+"""What a model receives: its text, and how it compares with what was really sent."""
 
 from __future__ import annotations
 
@@ -16,14 +16,6 @@ from memdeck.store.splices import find_splices
 if TYPE_CHECKING:
     from memdeck.api.deck import Deck
     from memdeck.chats.sent import Comparison
-
-
-def costs(deck: Deck, load: Load) -> Iterator[Line]:
-    for path, text in load.texts_by_file().items():
-        yield [
-            (f"  {deck.tokenizer.count(text):>7,}{_(' tok')}  ", "dim"),
-            (deck.files.name_of(path), ""),
-        ]
 
 
 def text_lines(text: str) -> Iterator[Line]:

@@ -6,10 +6,12 @@ import time
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any
 
+from memdeck.store.versions import Commit
 from memdeck.text.secrets import mask, mask_together
 
 if TYPE_CHECKING:
     from memdeck.agents.load import Load, Meter
+    from memdeck.api.deck import Deck
     from memdeck.chats.sent import Comparison
     from memdeck.checks.problem import Problem
     from memdeck.lifecycle.checkpoint import Checkpointed
@@ -17,6 +19,7 @@ if TYPE_CHECKING:
     from memdeck.lifecycle.initialize import Initialized
     from memdeck.lifecycle.prefetch import Prefetched
     from memdeck.lifecycle.sync import Synced
+    from memdeck.project.growth import Growth, Step
     from memdeck.project.preview import Preview
     from memdeck.project.view import View
     from memdeck.review.proposals import Proposal
@@ -84,12 +87,52 @@ def meter(item: Meter, tokenizer: Tokenizer) -> Json:
     }
 
 
-def cost(agent: str, load: Load, tokenizer: Tokenizer, budget: int | None) -> Json:
+def budget(deck: Deck, view: View) -> Json:
+    return {
+        "meters": [meter(item, deck.tokenizer) for item in view.meters],
+        "agents": [_cost(deck, view, agent) for agent in view.loads],
+    }
+
+
+def _cost(deck: Deck, view: View, agent: str) -> Json:
+    load, count = view.loads[agent], deck.tokenizer.count
     files = [
-        {"path": str(path), "chars": len(text), "tokens": tokenizer.count(text)}
+        {"path": str(path), "chars": len(text), "tokens": count(text)}
         for path, text in load.texts_by_file().items()
     ]
-    return {"agent": agent, "tokens": tokenizer.count(load.full), "budget": budget, "files": files}
+    return {
+        "agent": agent,
+        "tokens": count(load.full),
+        "budget": deck.settings.budget_for(agent),
+        "parts": {part.kind: part.tokens for part in deck.agents.parts(view, agent)},
+        "files": files,
+    }
+
+
+def growth(found: Growth, since: float) -> list[Json]:
+    """List every agent's steps, oldest first. One without any since then gets today's cost."""
+    listed: list[tuple[str, Step]] = []
+    for agent, steps in found.steps.items():
+        today = steps[-1]._replace(at=time.time(), before=None, revision=None)
+        recent = [step for step in steps if step.at >= since] or [today]
+        listed += [(agent, step) for step in recent]
+    return [_step(agent, step) for agent, step in sorted(listed, key=lambda pair: pair[1].at)]
+
+
+def _step(agent: str, step: Step) -> Json:
+    cause = step.revision.cause if step.revision else None
+    return {
+        "at": _time(step.at),
+        "agent": agent,
+        "tokens": step.cost.tokens,
+        "chars": step.cost.chars,
+        "left_out": step.cost.left_out,
+        "added_tokens": step.cost.tokens - step.before.tokens if step.before else None,
+        "files": [str(path) for path in step.revision.after] if step.revision else [],
+        "commit": cause.id if isinstance(cause, Commit) else None,
+        "subject": mask(cause.subject) if isinstance(cause, Commit) else None,
+        "change": cause.id if cause and not isinstance(cause, Commit) else None,
+    }
 
 
 def prompt(agent: str, load: Load, *, full: bool) -> Json:

@@ -117,6 +117,9 @@ GROUPS: dict[str, tuple[str, tuple[KeyBinding, ...]]] = {
             _bind(
                 "prompt", "v f3", later("Prompt"), later("The exact text that the model receives")
             ),
+            _bind(
+                "budget", "b f10", later("Budget"), later("What costs most, and how the cost grew")
+            ),
             _bind("checks", "c f4", later("Check"), later("What deserves pruning")),
             _bind("fit", "F f7", later("Make room"), later("Make room for what is left out")),
             _bind("news", "w", later("What changed"), later("What agents and others have changed")),
@@ -245,6 +248,15 @@ GROUPS: dict[str, tuple[str, tuple[KeyBinding, ...]]] = {
             ),
             _bind("type_path", "/ 、", later("Type a path")),
             _bind("search_again", "S", later("Search"), later("Search every project")),
+        ),
+    ),
+    "budget": (
+        later("In the budget"),
+        (
+            _bind("next_agent", "tab right", later("Next agent")),
+            _bind("show_step", "enter", later("The change"), later("Show the change in full")),
+            _bind("sort_steps", ", ，", later("Sort"), later("Sort the steps by rise, or by time")),
+            _bind("spending", "i", later("Details"), later("Show all of today's costs")),
         ),
     ),
     "prompt": (

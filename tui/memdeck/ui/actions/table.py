@@ -41,6 +41,7 @@ ON_THE_MAIN_PAGE: Mapping[str, Callable[[MainPage], Outcome]] = {
     "prefetch": sessions.prefetch,
     "checkpoint": sessions.checkpoint,
     "clear_sessions": sessions.clear_sessions,
+    "budget": views.budget,
     "checks": views.checks,
     "history": views.history,
     "prompt": views.prompt,

@@ -3,6 +3,7 @@
 from memdeck.base.errors import MemdeckError
 from memdeck.base.i18n import _
 from memdeck.present import findings
+from memdeck.ui.pages.budget import BudgetPage, Budgets
 from memdeck.ui.pages.checks import ChecksPage
 from memdeck.ui.pages.help import HelpPage
 from memdeck.ui.pages.history import HistoryPage
@@ -36,6 +37,19 @@ async def prompt(page: MainPage) -> None:
     view, document = page.board.view, page.pane.document
     readers = [*view.receivers(document), document.source.agent] if document else []
     await page.open(PromptPage(next(iter(readers), view.default)))
+
+
+async def budget(page: MainPage) -> None:
+    """Open the budget on the agent that reads the file under the cursor, or else the costliest."""
+    budgets = await page.work(_("Working out earlier costs"), lambda: Budgets.work_out(page.deck))
+    if not budgets.by_agent:
+        raise MemdeckError(_("No agent has received anything here yet."))
+    document = page.pane.document
+    readers = page.board.view.receivers(document) if document else []
+    agent = max(
+        budgets.by_agent, key=lambda name: (name in readers, budgets.by_agent[name].today.tokens)
+    )
+    await page.open(BudgetPage(budgets, agent))
 
 
 async def fit(page: Page) -> None:

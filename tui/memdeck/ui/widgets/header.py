@@ -53,7 +53,7 @@ class Header(Banner):
         if event.y == 0:
             self.press_at(event)
         else:
-            self.press(self._keymap.keys("prompt")[0])
+            self.press(self._keymap.keys("budget")[0])
 
 
 def _meter_rows(screen_height: int) -> int:

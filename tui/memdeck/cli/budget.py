@@ -1,0 +1,96 @@
+"""The `budget` command: the meters, what each agent's tokens go to, and their history."""
+
+import shutil
+import time
+
+import click
+
+from memdeck.agents.load import Meter
+from memdeck.api.deck import Deck
+from memdeck.base.errors import MemdeckError
+from memdeck.base.i18n import _
+from memdeck.cli.context import Invocation, pass_invocation
+from memdeck.cli.output import json_option, say, show, show_json, warn
+from memdeck.present import budget as drawing
+from memdeck.present import meters, report
+from memdeck.project.view import View
+
+_NEARLY_FULL = 0.8
+_DAY = 86_400
+_WIDEST_CHART = 100
+
+
+@click.command(help=_("Show the meters, and what the tokens go to."))
+@click.option("--check", is_flag=True, help=_("Exit 1 if anything is left out or over a limit."))
+@click.option("--line", is_flag=True, help=_("One short line, for a status bar."))
+@click.option("--history", is_flag=True, help=_("How the cost grew, and which changes did it."))
+@click.option(
+    "--days",
+    type=click.IntRange(1, 100_000),
+    metavar="N",
+    help=_("Only the history of the last N days."),
+)
+@json_option
+@pass_invocation
+def budget(
+    invocation: Invocation, check: bool, line: bool, history: bool, days: int | None, as_json: bool
+) -> None:
+    history = history or days is not None
+    if line and history:
+        raise click.UsageError(_("--line has no room for the history."))
+    deck = invocation.deck
+    view = deck.refresh() if line else invocation.read()
+    if history:
+        _show_history(deck, view, time.time() - days * _DAY if days else 0, as_json=as_json)
+    elif as_json:
+        show_json(report.budget(deck, view))
+    elif line:
+        _show_line(view)
+    else:
+        _show_meters(deck, view)
+    if check:
+        _refuse_overruns(deck, view)
+
+
+def _show_meters(deck: Deck, view: View) -> None:
+    shown = [m for m in view.meters if not m.on_demand or m.used >= _NEARLY_FULL * m.limit]
+    show(meters.table(view, shown, deck.tokenizer, deck.settings))
+    for agent, load in view.loads.items():
+        if len(load.parts) > 1:
+            show([[], [(load.title, "strong")], *drawing.file_costs(deck, view, agent)])
+    say(_("Tokens are counted with {tokenizer}.", tokenizer=deck.tokenizer.name), "dim")
+
+
+def _show_line(view: View) -> None:
+    fullest = filter(None, map(meters.fullest, view.loads.values()))
+    parts = [_brief(view, meter) for meter in fullest if meter.used]
+    parts += [f"! {document.source.name}" for document in view.snapshot if view.fault(document)]
+    say(" · ".join(parts) or _("no memory"))
+
+
+def _brief(view: View, meter: Meter) -> str:
+    lost = f" ✕{meter.left_out}" if meter.left_out else ""
+    return f"{view.loads[meter.agent].title.split()[0]} {100 * meter.used // meter.limit}%{lost}"
+
+
+def _show_history(deck: Deck, view: View, since: float, *, as_json: bool) -> None:
+    growth = deck.agents.growth(view)
+    warn(*growth.notices)
+    if as_json:
+        show_json(report.budget(deck, view) | {"history": report.growth(growth, since)})
+        return
+    room = min(_WIDEST_CHART, shutil.get_terminal_size().columns)
+    for agent, steps in growth.steps.items():
+        measure = drawing.Measure.choose(deck.agents.limits(view, agent), steps)
+        show(drawing.history(view.loads[agent].title, steps, measure, since, room))
+    if not growth.steps:
+        say(_("No agent has received anything here yet."), "dim")
+
+
+def _refuse_overruns(deck: Deck, view: View) -> None:
+    if unread := [document.source.name for document in view.snapshot if view.fault(document)]:
+        raise MemdeckError(
+            _("Not read at all: {names}. Try: memdeck check", names=", ".join(unread))
+        )
+    if over := [view.label(meter) for meter in deck.agents.overruns()]:
+        raise MemdeckError(_("Over budget: {names}. Try: memdeck fit", names=", ".join(over)))

@@ -1,0 +1,251 @@
+"""An agent's budget: its limits, what the start of a chat is made of, and how that grew."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from memdeck.agents.load import Meter, Unit, unit_name
+from memdeck.agents.registry import TREE
+from memdeck.base.i18n import _, later
+from memdeck.present import changes, diffs, meters
+from memdeck.present.chart import Chart, Point
+from memdeck.present.lines import Line, joined, spread, tail
+from memdeck.project.spending import PartKind
+from memdeck.store.document import Entry, split_lines
+from memdeck.store.history import Change
+from memdeck.store.splices import find_splices
+from memdeck.store.versions import Commit, Content
+from memdeck.text.display import excerpt
+from memdeck.text.encoding import decode
+from memdeck.text.secrets import mask
+
+if TYPE_CHECKING:
+    from memdeck.api.deck import Deck
+    from memdeck.project.growth import Cost, Step
+    from memdeck.project.spending import ItemCost, PartCost
+    from memdeck.project.view import View
+
+_PARTS = {PartKind.INSTRUCTIONS: later("instructions"), PartKind.MEMORY: later("memory")}
+_NEAR = 0.5
+"""The share of a limit from which the chart follows that limit, and not the tokens."""
+_COSTLIEST = 10
+_CHART_LINES = 10
+
+
+# Today
+
+
+class Spending(NamedTuple):
+    """An agent's figures for today. Counting them may take a while, and drawing them does not."""
+
+    tokens: int
+    rate: str
+    limits: Sequence[Meter]
+    parts: Sequence[PartCost]
+    from_memdeck: int
+    """What memdeck's hook adds, if the agent is connected."""
+    costliest: Sequence[ItemCost]
+
+    @classmethod
+    def of(cls, deck: Deck, view: View, agent: str) -> Spending:
+        load, store = view.loads[agent], view.loads.get(TREE)
+        return cls(
+            deck.tokenizer.count(load.full),
+            _("tokens a turn") if load.every_turn else _("tokens a chat"),
+            [meter for meter in deck.agents.limits(view, agent) if not meter.on_demand],
+            deck.agents.parts(view, agent),
+            deck.tokenizer.count(store.text) if store and agent in view.connected else 0,
+            deck.agents.costliest(view, agent)[:_COSTLIEST],
+        )
+
+
+def spending(deck: Deck, view: View, today: Spending, room: int) -> list[Line]:
+    """Return the limits, the parts with their files, and the costliest sections, as one list."""
+    limits = [line for meter in today.limits for line in _limit(meter, room)]
+    # A limit matters most when it is near. Otherwise it follows what does cost something.
+    is_near = any(meter.is_over or meter.used >= _NEAR * meter.limit for meter in today.limits)
+    parts = list(_parts(deck, today, room))
+    costliest = [_item(view, cost, room) for cost in today.costliest]
+    groups = [(_("By part"), parts), (_("Costliest"), costliest)]
+    groups.insert(0 if is_near else len(groups), (_("Limits"), limits))
+    lines: list[Line] = []
+    for title, rows in groups:
+        if rows:
+            lines += [[(title, "heading"), (" " + "─" * (room - 1), "faint")], *rows]
+    return [spread(line, [], room) for line in lines] or [[(_("receives nothing"), "dim")]]
+
+
+def file_costs(deck: Deck, view: View, agent: str) -> Iterator[Line]:
+    """Yield each file's tokens for the command line, under its part's if there are several."""
+    parts = deck.agents.parts(view, agent)
+    for part in parts:
+        if len(parts) > 1:
+            yield [(f"  {_(_PARTS[part.kind])}", ""), (f" {part.tokens:,}", "dim")]
+        for path, tokens in part.files.items():
+            yield [(f"  {tokens:>7,}{_(' tok')}  ", "dim"), (deck.files.name_of(path), "")]
+
+
+def _limit(meter: Meter, room: int) -> Iterator[Line]:
+    names = {"memory": _("memory"), "size": _("size"), "token_budget": _("your budget")}
+    name: Line = [(names.get(meter.name, meter.name), "")]
+    figure = [(meters.figure(meter), ""), (f" {unit_name(meter.unit)}", "dim")]
+    yield spread(name, figure, room)
+    note = meters.verdict(meter) or ([(meter.note, "dim")] if meter.note else [])
+    yield joined([meters.meter_bar(meter, room // 2 if note else room), note], " ")
+
+
+def _parts(deck: Deck, today: Spending, room: int) -> Iterator[Line]:
+    total = max(1, sum(part.tokens for part in today.parts))
+    for part in today.parts:
+        share = [(f"{part.tokens / total:.0%} ", "dim"), (f"{part.tokens:>6,}", "strong")]
+        yield spread([(_(_PARTS[part.kind]), "strong")], share, room)
+        for path, tokens in part.files.items():
+            name = tail(deck.files.name_of(path), room - 10)
+            yield spread([(f"  {name}", "")], [(f"{tokens:,}", "")], room)
+    if today.from_memdeck:
+        added = [(f"+{today.from_memdeck:,}", "strong")]
+        yield spread([(_("from memdeck"), "strong")], added, room)
+
+
+def _item(view: View, cost: ItemCost, room: int) -> Line:
+    item = cost.item
+    text = excerpt(view.masked(item), room) if isinstance(item, Entry) else mask(item.title)
+    marker = "• " if isinstance(item, Entry) else "§ "
+    return spread([(marker, "dim"), (text, "")], [(f"{cost.tokens:,}", "")], room)
+
+
+# Over time
+
+
+class Measure(NamedTuple):
+    """What an agent's chart follows: a limit that it has come near, or else its tokens."""
+
+    unit: Unit = Unit.TOKENS
+    limit: int | None = None
+    meter: str = ""
+
+    @classmethod
+    def choose(cls, limits: Sequence[Meter], steps: Sequence[Step]) -> Measure:
+        def fullest_ever(measure: Measure) -> float:
+            return max((measure.of(step.cost) for step in steps), default=0) / (measure.limit or 1)
+
+        measures = [
+            cls(m.unit, m.limit, "" if m.name == "token_budget" else m.name) for m in limits
+        ]
+        # A budget that the person has set is drawn however far off it is.
+        near = (m for m in measures if fullest_ever(m) >= _NEAR or not m.meter)
+        return max(near, key=fullest_ever, default=cls())
+
+    def of(self, cost: Cost) -> int:
+        return cost.needed.get(self.meter, 0) if self.meter else cost.tokens
+
+    def change(self, step: Step) -> int:
+        return self.of(step.cost) - self.of(step.before) if step.before else 0
+
+    @property
+    def title(self) -> Line:
+        unit = unit_name(self.unit)
+        name = _("{unit} needed", unit=unit) if self.meter else unit
+        limit = [("╌ ", "warn"), (_("limit {limit}", limit=f"{self.limit or 0:,}"), "dim")]
+        return joined([[(name, "dim")], limit if self.limit else []], "  ")
+
+
+def chart(
+    steps: Sequence[Step], measure: Measure, *, since: float = 0, chosen: Step | None = None
+) -> Chart:
+    """Return the chart of some steps, which may start in the middle of one."""
+    points = [Point(step.at, measure.of(step.cost)) for step in steps if step.at >= since]
+    if earlier := [step for step in steps if step.at < since]:
+        points.insert(0, Point(since, measure.of(earlier[-1].cost)))
+    end = max(time.time(), points[-1].at)
+    return Chart(points, end, measure.limit, chosen.at if chosen else None)
+
+
+def history(
+    title: str, steps: Sequence[Step], measure: Measure, since: float, room: int
+) -> Iterator[Line]:
+    """Yield an agent's chart and its steps, oldest first, for the command line."""
+    yield joined([[(title, "strong")], measure.title], "  ")
+    yield from chart(steps, measure, since=since).lines(room, _CHART_LINES)
+    yield from (step_row(step, measure) for step in steps if step.at >= since)
+    yield []
+
+
+def trend(steps: Sequence[Step]) -> Line:
+    earlier = [step for step in steps if step.at < meters.start_of_trend()]
+    return meters.trend_since(earlier[-1].cost.tokens, steps[-1].cost.tokens) if earlier else []
+
+
+def step_row(step: Step, measure: Measure, *, with_total: bool = True) -> Line:
+    change = measure.change(step)
+    return [
+        (time.strftime("%Y-%m-%d", time.localtime(step.at)), "dim"),
+        (f" {change:>+7,}" if change else " " * 8, "warn" if change > 0 else "good"),
+        (f" {measure.of(step.cost):>7,}" if with_total else "", "dim"),
+        (f"  {reason(step)}", ""),
+    ]
+
+
+def reason(step: Step) -> str:
+    """Say in a few words what made a step."""
+    if step.revision is None:
+        return _("The earliest known cost")
+    cause = step.revision.cause
+    if isinstance(cause, Commit):
+        return excerpt(mask(cause.subject), 200)
+    if isinstance(cause, Change):
+        action = "" if cause.is_from_outside else f"{changes.action_name(cause.action)}: "
+        return action + changes.summary(cause)
+    return _("Edits that are not committed")
+
+
+def origin(step: Step) -> Line:
+    """Return when a step was made, by whom, and its commit or its number in history."""
+    parts: list[Line] = [[(time.strftime("%Y-%m-%d %H:%M", time.localtime(step.at)), "dim")]]
+    cause = step.revision.cause if step.revision else None
+    if isinstance(cause, Commit):
+        parts += [[(cause.id[:7], "accent")], [(cause.author, "dim")]]
+    elif isinstance(cause, Change):
+        parts.append([(_("change {id}", id=cause.id), "accent")])
+        parts.append([] if cause.is_persons else [(changes.author(cause), "dim")])
+    return joined(parts)
+
+
+def step_in_full(deck: Deck, step: Step, measure: Measure) -> list[Line]:
+    """Return a step's reason, its figures on either side, and the change behind it."""
+    lines: list[Line] = [[(reason(step), "strong")]]
+    if step.before is None or step.revision is None:
+        note = _("Neither git nor memdeck's history goes back further. Later changes appear here.")
+        return [*lines, [(note, "dim")]]
+    before, after = step.before, step.cost
+    figures = [_from_to(before.tokens, after.tokens, _("tokens"))]
+    if measure.meter:
+        figures.insert(0, _from_to(measure.of(before), measure.of(after), unit_name(measure.unit)))
+    if before.left_out or after.left_out:
+        left_out = _("left out {before} → {after}", before=before.left_out, after=after.left_out)
+        figures.append([(left_out, "bad" if after.left_out else "good")])
+    lines.append(joined(figures))
+    old, new = step.revision.before, step.revision.after
+    # The file that changed most is the likeliest cause.
+    for path in sorted(new, key=lambda p: -abs(len(new[p].raw or b"") - len(old[p].raw or b""))):
+        lines += [[], [(deck.files.name_of(path), "title")], *_diff(old[path], new[path])]
+    return diffs.limited(iter(lines))
+
+
+def _from_to(before: int, after: int, unit: str) -> Line:
+    return [(f"{before:,} → {after:,}", ""), (f" {unit}", "dim")]
+
+
+def _diff(before: Content, after: Content) -> list[Line]:
+    old, new = _lines_of(before), _lines_of(after)
+    return diffs.limited(diffs.hunks(list(find_splices(old, new)), old))
+
+
+def _lines_of(content: Content) -> list[str]:
+    try:
+        text = decode(content.raw or b"")[0]
+    except ValueError:
+        return [_("not a text file")]
+    return [_("a link to {path}", path=text)] if content.is_link else split_lines(text)

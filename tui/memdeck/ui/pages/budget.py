@@ -1,0 +1,175 @@
+"""What an agent's chats start with, how that grew, and the change behind each step."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from textual.app import ComposeResult
+from textual.containers import Horizontal, Vertical
+
+from memdeck.api.deck import Deck
+from memdeck.base.i18n import _
+from memdeck.present import budget
+from memdeck.present.budget import Measure, Spending
+from memdeck.present.lines import Line, crop, joined
+from memdeck.project.growth import Step
+from memdeck.project.view import View
+from memdeck.ui.pages.browser import Browser
+from memdeck.ui.pages.page import Actions
+from memdeck.ui.pages.popups import Dialog
+from memdeck.ui.widgets.canvas import Canvas, frame
+from memdeck.ui.widgets.header import Header
+from memdeck.ui.widgets.text_box import TextBox
+
+_ROOM_FOR_TOTALS = 56
+
+
+class AgentBudget(NamedTuple):
+    today: Spending
+    steps: Sequence[Step]
+    measure: Measure
+
+
+class Budgets(NamedTuple):
+    """All that the page shows, as of one view."""
+
+    view: View
+    by_agent: Mapping[str, AgentBudget]
+    notices: Sequence[str]
+
+    @classmethod
+    def work_out(cls, deck: Deck) -> "Budgets":
+        """Count everything. This is slow, so it belongs in a job."""
+        deck.activity.record_outside_changes()
+        view = deck.view
+        growth = deck.agents.growth(view)
+        by_agent = {}
+        for agent, steps in growth.steps.items():
+            today = Spending.of(deck, view, agent)
+            by_agent[agent] = AgentBudget(today, steps, Measure.choose(today.limits, steps))
+        return cls(view, by_agent, growth.notices)
+
+
+class BudgetPage(Browser[Step]):
+    """It opens on the largest rise, since that is the step that a person is looking for."""
+
+    GROUPS = ("moving", "budget")
+
+    def __init__(self, budgets: Budgets, agent: str) -> None:
+        super().__init__(_("Steps"))
+        self._budgets, self._agent = budgets, agent
+        self._is_by_size = False
+        self._today = TextBox(active=False, classes="today")
+        self._today.more_key = self.shell.keymap.label("spending")
+        self._chart = _ChartBox(self)
+        self.rows.remove_class("side")
+        self.details.remove_class("wide")
+
+    def compose(self) -> ComposeResult:
+        yield Header(self.board)
+        yield Horizontal(
+            Vertical(self._today, self.rows, classes="side"),
+            Vertical(self._chart, self.details, classes="wide"),
+            id="body",
+        )
+        yield self.footer
+
+    def on_mount(self) -> None:
+        self._show_agent(self._agent)
+        self.say(" ".join(self._budgets.notices), "warn")
+
+    @property
+    def shown(self) -> AgentBudget:
+        return self._budgets.by_agent[self._agent]
+
+    def hinted_actions(self) -> Sequence[str]:
+        several = ["next_agent"] if len(self._budgets.by_agent) > 1 else []
+        return [*several, "show_step", "sort_steps", "spending", "back"]
+
+    def actions(self) -> Actions:
+        return super().actions() | {
+            "next_agent": self._next_agent,
+            "sort_steps": self._sort,
+            "show_step": self._show_step,
+            "spending": self._show_spending,
+        }
+
+    def items(self) -> Sequence[Step]:
+        newest_first = self.shown.steps[::-1]
+        if self._is_by_size:
+            return sorted(newest_first, key=self.shown.measure.change, reverse=True)
+        return newest_first
+
+    def identity(self, item: Step) -> object:
+        return id(item)
+
+    def nothing(self) -> str:
+        return _("No changes yet.")
+
+    def row(self, item: Step, room: int) -> list[Line]:
+        return [budget.step_row(item, self.shown.measure, with_total=room >= _ROOM_FOR_TOTALS)]
+
+    def describe(self, item: Step, room: int) -> Sequence[Line]:
+        self.details.title = budget.origin(item)
+        return budget.step_in_full(self.deck, item, self.shown.measure)
+
+    def sync(self) -> None:
+        order = _("largest rise first") if self._is_by_size else _("newest first")
+        self.rows.title = [(_("Steps"), "title"), (f"  {order}", "dim")]
+        super().sync()
+
+    def chart_title(self) -> Line:
+        titles = {name: self._budgets.view.loads[name].title for name in self._budgets.by_agent}
+        tabs = (
+            [(f"[{title}]", "title") if name == self._agent else (title, "dim")]
+            for name, title in titles.items()
+        )
+        return joined(tabs, "  ")
+
+    def _show_agent(self, agent: str) -> None:
+        self._agent = agent
+        today, steps = self.shown.today, self.items()
+        self._today.title = [(f"{today.tokens:,}", "strong"), (f" {today.rate}", "dim")]
+        self._today.footer = budget.trend(self.shown.steps)
+        self._today.show(self._spending)
+        self._today.refresh(layout=True)
+        # The step that created the files is no jump, unless it is the only one.
+        later = [step for step in steps if step.before and step.before.tokens]
+        self.rows.show(steps, 0)
+        self.rows.go_to(steps.index(max(later or steps, key=self.shown.measure.change)))
+        self.moved()
+        self.sync()
+
+    def _spending(self, room: int) -> list[Line]:
+        return budget.spending(self.deck, self._budgets.view, self.shown.today, room)
+
+    def _next_agent(self) -> None:
+        agents = list(self._budgets.by_agent)
+        self._show_agent(agents[(agents.index(self._agent) + 1) % len(agents)])
+
+    def _sort(self) -> None:
+        self._is_by_size = not self._is_by_size
+        self.rows.show(self.items(), 0)
+        self.moved()
+        self.sync()
+
+    async def _show_step(self) -> None:
+        lines = budget.step_in_full(self.deck, self.item, self.shown.measure)
+        await self.open(Dialog(_("The change behind it"), [budget.origin(self.item), *lines]))
+
+    async def _show_spending(self) -> None:
+        title = self._budgets.view.loads[self._agent].title
+        await self.open(Dialog(title, self._spending(min(100, self.size.width - 4))))
+
+
+class _ChartBox(Canvas):
+    def __init__(self, page: BudgetPage) -> None:
+        super().__init__(classes="chart")
+        self._page = page
+
+    def draw(self, room: int, height: int) -> list[Line]:
+        _today, steps, measure = self._page.shown
+        chart = budget.chart(steps, measure, chosen=self._page.rows.current)
+        lines = chart.lines(room - 4, height - 2)
+        rows = [[(" ", ""), *crop(line, room - 4, pad=True), (" ", "")] for line in lines]
+        title = self._page.chart_title()
+        return frame(rows, (room, height), title, measure.title, active=False)
