@@ -27,7 +27,8 @@ from memdeck.text.secrets import mask
 _MESSAGE_CHARS = 2000
 # A hook adds text that nobody asked for, so it gives this much of a strong and of a weak match.
 _EXCERPT_CHARS = 1800
-_LINE_CHARS = 120
+_LINE_CHARS = 80
+_FILES_WITH_A_LINE = 3
 _SECTION_CHARS = 1000
 
 
@@ -122,11 +123,13 @@ def _render(hits: list[Hit], caller: Caller, cap: Cap | None) -> str:
     # An agent with a `/memories/` of its own would look for memdeck's files in that.
     has_own_tree = caller.agent in caller.other_trees
     text = "Prefetched Memory:\n"
-    for hit in hits:
+    for rank, hit in enumerate(hits):
         name = visible(mask(hit.document.source.path.name))
         listed = _path(hit.document) if has_own_tree else f"/memories/repo/{name}"
-        line = "" if hit.is_strong else f": {_best_line(hit)}"
-        text += f"  - {listed} ({hit.reason}){line}\n"
+        text += f"  - {listed} ({hit.reason})"
+        if not hit.is_strong and rank < _FILES_WITH_A_LINE:
+            text += f": {_best_line(hit)}"
+        text += "\n"
     weak = [hit for hit in hits if not hit.is_strong]
     if weak and not has_own_tree:
         text += f"Open one if it helps, in {os.path.dirname(_path(weak[0].document))}/\n"
