@@ -64,6 +64,7 @@ class Note(NamedTuple):
 
     @property
     def key(self) -> str:
+        """A digest that stays the same when the note is repeated."""
         return digest(self.kind, self.text)
 
 
@@ -81,10 +82,10 @@ def session_of(document: Document) -> str | None:
 
 def notes_in(documents: Iterable[Document]) -> Iterator[tuple[Entry, Note]]:
     for document in documents:
-        unnamed = Kind.DEVIATION if family(document.source) == DEVIATIONS else None
+        default_kind = Kind.DEVIATION if family(document.source) == DEVIATIONS else None
         for entry in document.entries:
             note = Note.parse(entry.text)
-            yield entry, note._replace(kind=note.kind or unnamed)
+            yield entry, note._replace(kind=note.kind or default_kind)
 
 
 def note_files(documents: Iterable[Document]) -> list[Document]:

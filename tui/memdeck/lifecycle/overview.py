@@ -17,17 +17,22 @@ class SessionStatus(NamedTuple):
     session: Session | None
     """`None` for a chat that only left files."""
     findings: int | None
+    """How many would become proposals, or `None` if they were not counted."""
 
     @property
     def last_active(self) -> float:
-        return max([self.session.at if self.session else 0, *(d.modified for d in self.documents)])
+        times = [document.modified for document in self.documents]
+        if self.session:
+            times.append(self.session.at)
+        return max(times, default=0)
 
 
 def overview(workspace: Workspace, *, count: bool) -> list[SessionStatus]:
-    """Newest first. Counting findings compares each with all of memory, so it can be left out."""
+    """Return the sessions, newest first. `count` is slow, as it compares findings with memory."""
     sessions = all_sessions(workspace.state)
     authors = authors_of_files(sessions)
     findings = _findings(workspace, sessions) if count else Counter()
+    # Two chats are often open at once, and each is shown even before it has a file.
     newest_open = [session.id for session in sessions.values() if session.open][:2]
     groups: dict[str, list[Document]] = {name: [] for name in (*newest_open, *findings) if name}
     for document in workspace.view.snapshot:
@@ -38,6 +43,7 @@ def overview(workspace: Workspace, *, count: bool) -> list[SessionStatus]:
         SessionStatus(name, documents, sessions.get(name), findings[name] if count else None)
         for name, documents in groups.items()
     )
+    # The files that belong to no chat come last.
     return sorted(statuses, key=lambda status: (not status.id, -status.last_active))
 
 
