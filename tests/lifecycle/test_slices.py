@@ -171,3 +171,8 @@ def test_an_open_slice_is_not_folded_away_with_old_sessions(box):
     hook(box, "END", "new")
     assert len(list(box.session.glob("notes-*"))) < 45
     assert DECISION in hook(box, "START", "next")
+
+
+def test_the_prefetch_command_prints_a_slices_state(box, two):
+    assert QUESTION in box.run("prefetch", "--slice", "refund", "--session", "a").out
+    assert "--slice" in box.run("prefetch", code=2).err

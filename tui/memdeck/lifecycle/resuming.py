@@ -22,16 +22,16 @@ def resume(session: Session, given: Slice | None) -> None:
 def name_slice(
     workspace: Workspace, caller: Caller, name: str | None, slice_name: str, *, save: bool
 ) -> str:
-    """Turn a session to the slice that it names. Return its state, if the session lacks that."""
+    """Turn a session to the slice that it names. Return its state, unless the agent has that."""
     screen(slice_name)
     slices = _open_slices(workspace, caller)
     # A model may say "refund API" for the slice "refund".
     known = find_slice(slices, safe_name(slice_name)) or _only_one_in(slice_name, slices)
     with in_session(workspace.state, name, caller, None, save=save) as session:
-        is_new = known is not None and known.name != session.slice
+        has_state = not caller.is_person and known is not None and known.name == session.slice
         session.slice = known.name if known else safe_name(slice_name)
         session.has_named_slice = session.open = True
-    return slice_state(known, None, len).text if is_new else ""
+    return "" if has_state else slice_state(known, None, len).text
 
 
 def follow_message(workspace: Workspace, caller: Caller, name: str, message: str, cap: Cap) -> str:
