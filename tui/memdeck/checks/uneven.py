@@ -1,0 +1,175 @@
+"""Agents that do not get the same rules for the project. The fix makes `AGENTS.md` their source."""
+
+import os
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from memdeck.agents.base import Agent
+from memdeck.agents.load import Load
+from memdeck.agents.registry import SHARED_FILE
+from memdeck.agents.settings import split_frontmatter
+from memdeck.base.i18n import _
+from memdeck.checks.problem import Fix, Problem, ProblemKind
+from memdeck.project.view import View
+from memdeck.project.workspace import Workspace
+from memdeck.store.document import Document, Entry
+from memdeck.store.links import links
+from memdeck.store.plan import Action, Create, Intent, Move, Plan, Remove, Rewrite, apply
+from memdeck.store.reading import below, read
+
+# Files that share less of the shorter one were written apart, each for its own agent.
+_LEAST_SHARED = 1 / 3
+
+
+def check(workspace: Workspace, view: View) -> Iterator[Problem]:
+    project = workspace.site.project
+    shared = view.snapshot.by_path.get(project / SHARED_FILE)
+    shared = shared or read(workspace.memories.instructions(project / SHARED_FILE))
+    agents = [
+        agent
+        for agent in workspace.agents
+        if (agent.is_installed or agent.name in view.in_use)
+        and (agent.main_files or agent.claim(project / SHARED_FILE))
+    ]
+    mains = {agent: main for agent in agents if (main := _main_file(agent, view))}
+    if shared.exists or os.path.islink(shared.source.path):
+        origin = shared
+    else:
+        origin = max(mains.values(), key=lambda main: len(main.text), default=shared)
+    if not origin.entries or origin.outside or project == workspace.site.home:
+        return
+
+    loads = {agent: view.loads.get(agent.name) or workspace.load(agent.name) for agent in agents}
+    lacking = [agent for agent in agents if _gets_no_rules(agent, loads[agent], shared)]
+    drifted = {
+        agent: main
+        for agent, main in mains.items()
+        if not _receives(loads[agent], origin) and _have_drifted(origin, main)
+    }
+    messages = []
+    if lacking:
+        titles = ", ".join(agent.title for agent in lacking)
+        facts = {"agents": titles, "file": origin.source.name}
+        messages.append(_("None of the rules in {file} reach {agents}.", **facts))
+    for main in drifted.values():
+        messages.append(
+            _(
+                "{a} and {b} have drifted apart. Entries only in the first: {first}; "
+                "only in the second: {second}.",
+                a=origin.source.name,
+                b=main.source.name,
+                first=len(_only_in(origin, main)),
+                second=len(_only_in(main, origin)),
+            )
+        )
+    if messages:
+        changing = {a: main for a, main in mains.items() if main is origin or a in drifted}
+        fix = _one_source(workspace, view, origin, shared, changing, lacking)
+        yield Problem(
+            ProblemKind.UNEVEN,
+            " ".join(messages),
+            fixes=(fix,) if fix.intents else (),
+            source=origin.source,
+            about=" ".join(agent.name for agent in (*lacking, *drifted)),
+        )
+
+
+def _main_file(agent: Agent, view: View) -> Document | None:
+    """Return the first of the agent's own files for the project's rules that has any."""
+    for name in agent.main_files:
+        document = view.snapshot.by_path.get(agent.site.project / name)
+        if document and document.entries and not document.outside:
+            return document
+    return None
+
+
+def _receives(load: Load, document: Document) -> bool:
+    return any(verdict.fate.is_received for verdict in load.verdicts.get(document, ()))
+
+
+def _gets_no_rules(agent: Agent, load: Load, shared: Document) -> bool:
+    """Tell whether an agent gets none of the team's files, for want of one that it looks for."""
+    own = (agent.site.project / name for name in agent.main_files)
+    if any(map(os.path.lexists, own)) or (shared.exists and not agent.follows_imports):
+        return False  # It passes over a file that it knows, and other checks say why.
+    received = (document.source for document in load.verdicts if _receives(load, document))
+    return not any(
+        source.is_instructions and not source.private and below(source.path, agent.root)
+        for source in received
+    )
+
+
+def _only_in(document: Document, other: Document) -> list[Entry]:
+    texts = {tuple(entry.text.split()) for entry in other.entries}
+    return [entry for entry in document.entries if tuple(entry.text.split()) not in texts]
+
+
+def _have_drifted(first: Document, second: Document) -> bool:
+    shorter, longer = sorted((first, second), key=lambda document: len(document.entries))
+    in_both = len(shorter.entries) - len(_only_in(shorter, longer))
+    differ = _only_in(shorter, longer) or _only_in(longer, shorter)
+    return bool(differ) and in_both >= _LEAST_SHARED * len(shorter.entries)
+
+
+def _one_source(
+    workspace: Workspace,
+    view: View,
+    origin: Document,
+    shared: Document,
+    mains: dict[Agent, Document],
+    lacking: Sequence[Agent],
+) -> Fix:
+    """Return the fix that leaves the common rules in `AGENTS.md` alone, and leads each agent there.
+
+    An entry that only an agent's own file has stays in it, and its move is left to review.
+    """
+    label = _("Make {file} the one source", file=SHARED_FILE)
+    intents: list[Intent] = []
+    if origin is not shared:
+        is_elsewhere = origin.source.path.parent != shared.source.path.parent
+        if os.path.islink(origin.source.path) or (is_elsewhere and _names_files(origin.text)):
+            return Fix(label, ())
+        intents.append(Create(shared.source, origin.text))
+        shared = shared.holding(origin.text)
+    names = [agent.name for agent in (*mains, *lacking)]
+    after = workspace.revised(view, [shared], *names)
+    for_review: list[Move] = []
+    for agent in dict.fromkeys([*mains, *lacking]):
+        needs_import = not _receives(after.loads[agent.name], shared)
+        if needs_import and not agent.follows_imports:
+            return Fix(label, ())
+        if main := mains.get(agent):
+            own = _only_in(main, shared)
+            rest = _keeping(main, own)
+            text = _importing(shared, main.source.path, rest) if needs_import else rest
+            intents.append(Rewrite(main, text or None))
+            for_review += (Move(entry, shared.source) for entry in own)
+        elif needs_import:
+            target = agent.instructions(agent.site.project / agent.main_files[0])
+            intents.append(Create(target, _importing(shared, target.path, "")))
+    if for_review:
+        label = _("Make {file} the one source, and review what differs", file=SHARED_FILE)
+    return Fix(label, tuple(intents), for_review=tuple(for_review))
+
+
+def _names_files(text: str) -> bool:
+    """Tell whether a text has links or imports, which would break in another folder."""
+    return bool(links(text)) or any(word.startswith("@") for word in text.split())
+
+
+def _keeping(document: Document, kept: Sequence[Entry]) -> str:
+    """Return a file's text with only these entries."""
+    if not kept:
+        return ""
+    staying = set(kept)
+    removals = tuple(Remove(entry) for entry in document.entries if entry not in staying)
+    revisions = apply(Plan(Action.FIX, removals), lambda _source: document)
+    return revisions[0].after.text if revisions else document.text
+
+
+def _importing(shared: Document, file: Path, text: str) -> str:
+    """Return a file's text with an import of `AGENTS.md` before it, but after any frontmatter."""
+    newline = "\r\n" if "\r\n" in text else "\n"
+    line = f"@{Path(os.path.relpath(shared.source.path, file.parent)).as_posix()}{newline}"
+    body = split_frontmatter(text)[1]
+    return text.removesuffix(body) + line + (newline + body if body else "")
