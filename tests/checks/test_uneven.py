@@ -60,7 +60,7 @@ def test_lines_that_differ_stay_where_they_are_until_they_are_reviewed(box):
     for words in ("Never push", "Tuesdays", "cents"):
         assert times_sent(deck, words, "claude") == [1]
     (proposal,) = box.json("review")["proposals"]
-    box.run("review", "--accept", proposal["id"])
+    box.run("review", "--accept", proposal["id"], "--yes")
     assert times_sent(deck, "cents", "claude", "codex") == [1, 1]
 
 

@@ -29,6 +29,7 @@ from memdeck.text.encoding import utf16_length
 
 if TYPE_CHECKING:
     from memdeck.agents.listing import Listing
+    from memdeck.agents.mistakes import Mistake
     from memdeck.agents.transcripts import Transcripts
     from memdeck.store.plan import Intent
 
@@ -112,6 +113,10 @@ class Agent(ABC):
 
     name: ClassVar[str]
     """Its key in the registry."""
+    main_files: ClassVar[tuple[str, ...]] = ()
+    """Its own files for a project's rules, as paths from the project. The usual one is first."""
+    follows_imports: ClassVar[bool] = False
+    """Whether `@path` in those files brings in another file."""
 
     def __init__(self, site: Site) -> None:
         self.site, self.title = site, REGISTRY[self.name].title
@@ -224,6 +229,10 @@ class Agent(ABC):
     def confusions(self) -> list[str]:
         """Describe each way in which the agent mixes up this project's memory and another's."""
         return []
+
+    def mistakes(self, snapshot: Snapshot) -> Iterable[Mistake]:
+        """Return what keeps its files from loading as they were meant to. It may read the disk."""
+        return ()
 
     def rules_target(self) -> Source | None:
         """Return the file for a project's rule that must be in every prompt."""

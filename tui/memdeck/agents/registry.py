@@ -51,6 +51,10 @@ TREE = "memories"
 """The name under which memdeck's own lifecycle tree counts as an agent."""
 FALLBACK = "atomcode"
 """The default agent when none has any memory."""
+SHARED_FILE = "AGENTS.md"
+"""The instruction file that most agents read."""
+SHARED_FILE_READER = "codex"
+"""The agent that this file stands for where none is installed, as in CI."""
 
 REGISTRY = {
     "atomcode": Registration(

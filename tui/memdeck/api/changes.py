@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from memdeck.base.errors import ConflictError, MemdeckError
-from memdeck.base.i18n import _
+from memdeck.base.i18n import _, later
 from memdeck.checks.problem import Problem, ProblemKind
 from memdeck.project import sharing, targets
 from memdeck.project.preview import Preview, compare, preview
@@ -200,7 +200,7 @@ class Checker:
         if not 0 <= choice < len(problem.fixes):
             raise MemdeckError(_("This one needs an edit by hand."))
         fix = problem.fixes[choice]
-        return Plan(Action.FIX, fix.intents, fix.purge)
+        return Plan(Action.FIX, fix.intents, fix.purge, for_review=fix.for_review)
 
     def dismiss(self, problems: Sequence[Problem]) -> None:
         self._workspace.state.put(_DISMISSED, {problem.id: problem.kind for problem in problems})
@@ -234,6 +234,10 @@ class Writer:
         )
         if plan.accepts and not dry_run:
             Queue(self._workspace).settle(plan.accepts, Decision.ACCEPTED, change)
+        if plan.for_review and not dry_run:
+            why = later("Not every agent gets this entry.")
+            proposals = (propose(Action.FIX, [move], why=why) for move in plan.for_review)
+            Queue(self._workspace).offer(proposals)
         if plan.purge and not dry_run:
             from memdeck.lifecycle.erasing import erase
 

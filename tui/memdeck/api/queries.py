@@ -33,6 +33,7 @@ from memdeck.store.reading import real_path, stamp
 if TYPE_CHECKING:
     from memdeck.agents.transcripts import Chat
     from memdeck.chats.sent import Comparison
+    from memdeck.checks.gate import Gate
     from memdeck.lifecycle.overview import SessionStatus
     from memdeck.lifecycle.relevance import Hit
     from memdeck.project.growth import Growth
@@ -67,6 +68,12 @@ class Agents:
         from memdeck.checks.limits import overruns
 
         return overruns(self._workspace, self._workspace.refresh())
+
+    def gate(self, agents: Sequence[str], most_tokens: int | None) -> Gate:
+        """Return what `budget` measures, for these agents or else for those in use."""
+        from memdeck.checks.gate import Gate
+
+        return Gate(self._workspace, agents, most_tokens)
 
     def limits(self, view: View, name: str) -> list[Meter]:
         """Return an agent's meters, and one more for its token budget if that is set."""

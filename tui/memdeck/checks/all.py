@@ -12,6 +12,8 @@ from memdeck.checks import (
     overlap,
     stale,
     topics,
+    uneven,
+    unloaded,
     values,
 )
 from memdeck.checks.problem import Problem, ProblemKind
@@ -22,8 +24,10 @@ _CHECKS = (
     content,
     merges,
     invisible,
+    unloaded,
     hooks,
     limits,
+    uneven,
     drift,
     overlap,
     values,

@@ -10,7 +10,7 @@ from memdeck.agents.load import Fate, Meter, Unit
 from memdeck.base import limits
 from memdeck.base.errors import MemdeckError
 from memdeck.base.i18n import later
-from memdeck.checks.limits import TOKEN_BUDGET, gauges, overruns
+from memdeck.checks.limits import gauges, overruns
 from memdeck.checks.outdated import RULE
 from memdeck.checks.overlap import keep_first, related
 from memdeck.checks.problem import cost
@@ -67,7 +67,7 @@ def _enough(
     # What cannot move may be too much alone. Then the aim is the best that can be had, unless the
     # limit is only the person's own, which is no reason to empty their memory.
     best = strain(len(options))
-    if meter.name == TOKEN_BUDGET and best[1] > meter.limit - int(_AIM * meter.limit):
+    if meter.unit is Unit.TOKENS and best[1] > meter.limit - int(_AIM * meter.limit):
         return []
     count = bisect_left(range(len(options)), True, key=lambda count: strain(count) <= best)
     free = [step for step in options[count:] if step.why in (REPEAT, INACTIVE)]

@@ -7,6 +7,7 @@ from memdeck.agents.load import Fate
 from memdeck.base.i18n import _
 from memdeck.base.pacing import paced
 from memdeck.checks.problem import Fix, Problem, ProblemKind, forgetting
+from memdeck.project.team import TEAM_FILE
 from memdeck.project.view import View
 from memdeck.project.workspace import Workspace
 from memdeck.store.document import Document, Entry, Role, Shape
@@ -21,6 +22,8 @@ def check(workspace: Workspace, view: View) -> Iterator[Problem]:
                 "{file} is left aside: {cause}", file=workspace.site.short(path), cause=cause
             )
             yield Problem(ProblemKind.INVISIBLE, message, about=str(path))
+    if view.team.error:
+        yield Problem(ProblemKind.INVISIBLE, view.team.error, about=TEAM_FILE)
     for document in paced(view.snapshot):
         if fault := view.fault(document):
             yield _unread(view, document, fault)

@@ -9,17 +9,12 @@ from memdeck.project.view import View
 from memdeck.project.workspace import Workspace
 from memdeck.store.document import Entry
 
-TOKEN_BUDGET = "token_budget"
-
 
 def gauges(workspace: Workspace, view: View, agent: str) -> Iterator[Meter]:
-    """Yield the agent's own meters, and the person's token budget as one more."""
-    load = view.loads[agent]
-    yield from load.meters
-    if allowed := workspace.site.settings.budget_for(agent):
-        sent = [d for d, fates in load.verdicts.items() if any(v.fate.is_received for v in fates)]
-        used = workspace.tokenizer.count(load.full)
-        yield Meter(agent, TOKEN_BUDGET, used, allowed, Unit.TOKENS, load.full, sent)
+    """Yield the agent's own meters, and then those of the token budgets."""
+    yield from view.loads[agent].meters
+    own = workspace.site.settings.budget_for(agent)
+    yield from view.budgets(agent, own, workspace.tokenizer.count)
 
 
 def overruns(workspace: Workspace, view: View) -> list[Meter]:
@@ -32,7 +27,7 @@ def check(workspace: Workspace, view: View) -> Iterator[Problem]:
         for meter in gauges(workspace, view, agent):
             if meter.is_over:
                 yield _overrun(view, meter)
-            elif not meter.on_demand and meter.name != TOKEN_BUDGET:
+            elif not meter.on_demand and meter.unit is not Unit.TOKENS:
                 for entry, verdict in _with_fate(view, meter, Fate.SHORTENED):
                     message = _("Shortened: {cause}", cause=verdict.reason)
                     yield Problem(ProblemKind.OVER_LIMIT, message, (entry,))
@@ -43,7 +38,7 @@ def _overrun(view: View, meter: Meter) -> Problem:
     # The problem belongs to a memory file rather than to one of the team's, if there is one.
     sources = sorted((d.source for d in meter.covers), key=lambda source: source.is_instructions)
     source = sources[0] if sources else None
-    if meter.name == TOKEN_BUDGET:
+    if meter.unit is Unit.TOKENS:
         used = f"{meter.used:,}"
         message = _("{name} needs {used} of its {limit} tokens.", name=name, used=used, limit=limit)
         return Problem(ProblemKind.OVER_LIMIT, message, source=source, about=meter.name)

@@ -24,6 +24,7 @@ class ProblemKind(StrEnum):
     INVISIBLE = "invisible"
     HOOK_ERROR = "hook_error"
     OVER_LIMIT = "over_limit"
+    UNEVEN = "uneven"
     DRIFT = "drift"
     CONFLICT = "conflict"
     ORPHAN = "orphan"
@@ -55,6 +56,8 @@ class Fix(NamedTuple):
     """What its edits do to a text, so that several fixes can change one entry together."""
     is_guess: bool = False
     """Whether it may garble text, so that a person has to see the result first."""
+    for_review: tuple[Move, ...] = ()
+    """Moves to propose once the fix is written."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -92,7 +92,7 @@ def _gets_no_rules(agent: Agent, load: Load, shared: Document) -> bool:
     own = (agent.site.project / name for name in agent.main_files)
     if any(map(os.path.lexists, own)) or (shared.exists and not agent.follows_imports):
         return False  # It passes over a file that it knows, and other checks say why.
-    received = (document.source for document in load.verdicts if _receives(load, document))
+    received = (d.source for d in load.verdicts if not d.source.is_listed and _receives(load, d))
     return not any(
         source.is_instructions and not source.private and below(source.path, agent.root)
         for source in received

@@ -1,13 +1,14 @@
 """Instruction files that fail to load without a word from the agent, and their repairs."""
 
 import os
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from memdeck.agents.base import Agent
 from memdeck.agents.mistakes import Mistake, renaming
-from memdeck.agents.registry import SHARED_FILE
+from memdeck.agents.registry import SHARED_FILE, TREE
 from memdeck.base.i18n import _
 from memdeck.checks.invisible import entries_on
 from memdeck.checks.problem import Fix, Problem, ProblemKind
@@ -20,6 +21,7 @@ from memdeck.store.plan import Add, Intent, Rewrite
 from memdeck.store.reading import below, escape, listing, read, read_text, real_path
 
 _LONGEST_LINK = 300
+_SUBMODULE_PATH = re.compile(r"^\s*path\s*=\s*(.*\S)", re.MULTILINE)
 
 
 def check(workspace: Workspace, view: View) -> Iterator[Problem]:
@@ -70,7 +72,7 @@ def _broken_links(
     for shelf in (shelf for agent in workspace.agents for shelf in agent.shelves):
         if (source := shelf.source("")).is_instructions:
             if _leads_nowhere(shelf.folder):
-                yield Mistake(source, _dangling_message(project, source))
+                yield Mistake(source, _dangling_message(source))
             elif target := _link_in(read_text(shelf.folder), shelf.folder):
                 yield Mistake(source, _link_as_text_message(source, target))
 
@@ -80,8 +82,8 @@ def _leads_nowhere(path: Path) -> bool:
 
 
 def _dangling(project: Project, source: Source, can_import: bool) -> Mistake:
-    message = _dangling_message(project, source)
-    if _is_in_missing_submodule(project, source.path):
+    message = _dangling_message(source)
+    if _is_in_missing_submodule(source.path):
         return Mistake(source, message)
     link = read(source._replace(follows_link=False))
     namesakes = (project.root / path for path in project.namesakes(real_path(source.path).name))
@@ -91,9 +93,9 @@ def _dangling(project: Project, source: Source, can_import: bool) -> Mistake:
     return Mistake(source, message, _("Replace the link with an empty file"), (Rewrite(link, ""),))
 
 
-def _dangling_message(project: Project, source: Source) -> str:
+def _dangling_message(source: Source) -> str:
     facts = {"file": source.name, "path": os.readlink(source.path)}
-    if _is_in_missing_submodule(project, source.path):
+    if _is_in_missing_submodule(source.path):
         return _(
             "{file} links to {path}, in a submodule that is not checked out. "
             "Run: git submodule update --init",
@@ -102,9 +104,14 @@ def _dangling_message(project: Project, source: Source) -> str:
     return _("{file} links to {path}, which does not exist.", **facts)
 
 
-def _is_in_missing_submodule(project: Project, link: Path) -> bool:
-    folders = (project.root / folder for folder in project.empty_submodules)
-    return any(real_path(link).is_relative_to(folder) for folder in folders)
+def _is_in_missing_submodule(link: Path) -> bool:
+    """Tell whether a link leads into an empty folder that a `.gitmodules` above it names."""
+    target = real_path(link)
+    for root in target.parents:
+        folders = (root / name for name in _SUBMODULE_PATH.findall(read_text(root / ".gitmodules")))
+        if any(target.is_relative_to(folder) and not listing(folder) for folder in folders):
+            return True
+    return False
 
 
 def _link_in(text: str, file: Path) -> Path | None:
@@ -155,10 +162,13 @@ def _relative(target: Path, file: Path) -> str:
 
 def _wrong_cases(workspace: Workspace, view: View) -> Iterator[Mistake]:
     """Report each file that an agent would read if its name were in another case."""
+    is_any_known = any(agent.is_installed for agent in workspace.agents)
+    is_any_known |= bool(set(view.in_use) - {view.default, TREE})
     for agent in workspace.agents:
-        is_used = agent.is_installed or agent.name in view.in_use
+        # A page such as `hermes.md` may be about something else, if its agent is not used here.
+        is_used = agent.is_installed or agent.name in view.in_use or not is_any_known
         for source in _instruction_places(agent, view):
-            is_expected = is_used or source.path.name in (SHARED_FILE, *agent.main_files)
+            is_expected = is_used or source.path.name == SHARED_FILE
             if not is_expected or os.path.lexists(source.path):
                 continue
             for item in listing(source.path.parent):

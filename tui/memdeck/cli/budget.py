@@ -5,14 +5,17 @@ import time
 
 import click
 
-from memdeck.agents.load import Meter
+from memdeck.agents.load import Meter, unit_name
+from memdeck.agents.registry import REGISTRY
 from memdeck.api.deck import Deck
 from memdeck.base.errors import MemdeckError
 from memdeck.base.i18n import _
+from memdeck.checks.gate import Gate, Overrun
 from memdeck.cli.context import Invocation, pass_invocation
 from memdeck.cli.output import json_option, say, show, show_json, warn
 from memdeck.present import budget as drawing
 from memdeck.present import meters, report
+from memdeck.project.team import TEAM_FILE
 from memdeck.project.view import View
 
 _NEARLY_FULL = 0.8
@@ -30,40 +33,75 @@ _WIDEST_CHART = 100
     metavar="N",
     help=_("Only the history of the last N days."),
 )
+@click.option(
+    "--agent",
+    "agents",
+    type=click.Choice(list(REGISTRY)),
+    multiple=True,
+    metavar="NAME",
+    help=_("Only this agent, installed or not. It may be repeated."),
+)
+@click.option(
+    "--max",
+    "most_tokens",
+    type=click.IntRange(1),
+    metavar="TOKENS",
+    help=_("Check against this token budget instead of your own."),
+)
 @json_option
 @pass_invocation
 def budget(
-    invocation: Invocation, check: bool, line: bool, history: bool, days: int | None, as_json: bool
+    invocation: Invocation,
+    check: bool,
+    line: bool,
+    history: bool,
+    days: int | None,
+    agents: tuple[str, ...],
+    most_tokens: int | None,
+    as_json: bool,
 ) -> None:
     history = history or days is not None
     if line and history:
         raise click.UsageError(_("--line has no room for the history."))
     deck = invocation.deck
     view = deck.refresh() if line else invocation.read()
+    if view.team.error and (check or not line):
+        raise MemdeckError(
+            _("The team's budget is unknown until {file} is corrected.", file=TEAM_FILE)
+        )
+    gate = deck.agents.gate(agents, most_tokens)
+    view, check = gate.view, check or (most_tokens is not None and not line)
     if history:
         _show_history(deck, view, time.time() - days * _DAY if days else 0, as_json=as_json)
     elif as_json:
-        show_json(report.budget(deck, view))
+        over = {"over": report.overruns(gate.overruns(), deck.tokenizer)} if check else {}
+        show_json(report.budget(deck, view) | over)
     elif line:
-        _show_line(view)
+        _show_line(gate)
     else:
-        _show_meters(deck, view)
+        _show_meters(deck, gate)
     if check:
-        _refuse_overruns(deck, view)
+        _refuse_overruns(gate)
 
 
-def _show_meters(deck: Deck, view: View) -> None:
+def _show_meters(deck: Deck, gate: Gate) -> None:
+    view = gate.view
     shown = [m for m in view.meters if not m.on_demand or m.used >= _NEARLY_FULL * m.limit]
-    show(meters.table(view, shown, deck.tokenizer, deck.settings))
+    shown += (m for agent in view.loads for m in gate.limits(agent) if m.name == TEAM_FILE)
+    show(meters.table(view, shown, deck.tokenizer, gate.settings))
     for agent, load in view.loads.items():
         if len(load.parts) > 1:
             show([[], [(load.title, "strong")], *drawing.file_costs(deck, view, agent)])
     say(_("Tokens are counted with {tokenizer}.", tokenizer=deck.tokenizer.name), "dim")
 
 
-def _show_line(view: View) -> None:
-    fullest = filter(None, map(meters.fullest, view.loads.values()))
-    parts = [_brief(view, meter) for meter in fullest if meter.used]
+def _show_line(gate: Gate) -> None:
+    """Print each agent's worst limit. That of a file read on demand counts only once it is over."""
+    view, parts = gate.view, []
+    for agent in view.loads:
+        limits = [m for m in gate.limits(agent) if m.used and (m.is_over or not m.on_demand)]
+        if limits:
+            parts.append(_brief(view, max(limits, key=lambda m: (m.is_over, m.used / m.limit))))
     parts += [f"! {document.source.name}" for document in view.snapshot if view.fault(document)]
     say(" · ".join(parts) or _("no memory"))
 
@@ -87,10 +125,18 @@ def _show_history(deck: Deck, view: View, since: float, *, as_json: bool) -> Non
         say(_("No agent has received anything here yet."), "dim")
 
 
-def _refuse_overruns(deck: Deck, view: View) -> None:
-    if unread := [document.source.name for document in view.snapshot if view.fault(document)]:
+def _refuse_overruns(gate: Gate) -> None:
+    if unread := gate.unread():
         raise MemdeckError(
             _("Not read at all: {names}. Try: memdeck check", names=", ".join(unread))
         )
-    if over := [view.label(meter) for meter in deck.agents.overruns()]:
+    if over := list(map(_overrun, gate.overruns())):
         raise MemdeckError(_("Over budget: {names}. Try: memdeck fit", names=", ".join(over)))
+
+
+def _overrun(overrun: Overrun) -> str:
+    meter = overrun.meter
+    text = f"{overrun.label} ({meters.figure(meter)} {unit_name(meter.unit)})"
+    if not overrun.folder:
+        return text
+    return _("{limit} with -C {folder}", limit=text, folder=overrun.folder)

@@ -100,9 +100,7 @@ class Dashboard:
         limits = [meter for meter in load.meters if not meter.on_demand]
         if name in self.view.connected and TREE in self.view.loads:
             limits += [meter for meter in self.view.loads[TREE].meters if not meter.on_demand]
-        if budget := self.settings.budget_for(name):
-            used = self.tokenizer.count_now(load.full)
-            limits.append(Meter(name, "token_budget", used, budget, Unit.TOKENS, load.full, ()))
+        limits += self.view.budgets(name, self.settings.budget_for(name), self.tokenizer.count_now)
         # A limit on most of the prompt is worth showing however empty it is.
         relevant = (
             meter

@@ -27,6 +27,7 @@ _PROBLEMS = {
     ProblemKind.CONFLICT: (later("conflict"), "warn"),
     ProblemKind.DUPLICATE: (later("duplicate"), "accent"),
     ProblemKind.STALE: (later("stale"), "accent"),
+    ProblemKind.UNEVEN: (later("uneven"), "warn"),
     ProblemKind.DRIFT: (later("drift"), "warn"),
     ProblemKind.ORPHAN: (later("orphan"), "warn"),
     ProblemKind.OUTDATED: (later("outdated"), "accent"),

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from memdeck.agents.load import Load, Meter
     from memdeck.api.deck import Deck
     from memdeck.chats.sent import Comparison
+    from memdeck.checks.gate import Overrun
     from memdeck.checks.problem import Problem
     from memdeck.lifecycle.checkpoint import Checkpointed
     from memdeck.lifecycle.extraction.extract import Extracted
@@ -85,6 +86,10 @@ def meter(item: Meter, tokenizer: Tokenizer) -> Json:
         "left_out": item.left_out,
         "note": item.note,
     }
+
+
+def overruns(found: list[Overrun], tokenizer: Tokenizer) -> list[Json]:
+    return [meter(each.meter, tokenizer) | {"folder": each.folder or "."} for each in found]
 
 
 def budget(deck: Deck, view: View) -> Json:

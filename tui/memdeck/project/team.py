@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memdeck.agents.base import Site
-from memdeck.agents.registry import REGISTRY
+from memdeck.agents.registry import REGISTRY, TREE
 from memdeck.base.errors import MemdeckError
 from memdeck.base.i18n import _
 from memdeck.store.reading import escape
@@ -30,7 +30,8 @@ class Team(NamedTuple):
         """Return the most tokens that the repository's files may cost this agent, if limited."""
         if isinstance(self.token_budget, Mapping):
             return self.token_budget.get(agent)
-        return self.token_budget if agent in self.agents or not self.agents else None
+        applies = agent in self.agents if self.agents else agent != TREE
+        return self.token_budget if applies else None
 
 
 def read_team(site: Site) -> Team:

@@ -2,15 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from memdeck.agents.load import Fate, Load, Meter, Snag, Verdict, all_of
+from memdeck.agents.load import Fate, Load, Meter, Snag, Unit, Verdict, all_of, joined
 from memdeck.base.i18n import _
+from memdeck.project.team import TEAM_FILE, Team
 from memdeck.store.document import Document, Entry
 from memdeck.store.masking import Masker
+from memdeck.store.reading import below
 from memdeck.store.snapshot import Snapshot
+
+TOKEN_BUDGET = "token_budget"
+"""The name of the meter for the person's own budget."""
 
 # The fate that stands for all readers of an instruction file: a loss, else the best.
 _NOTABLE_FIRST = (
@@ -27,10 +32,13 @@ _NOTABLE_FIRST = (
 class View:
     snapshot: Snapshot
     loads: Mapping[str, Load]
-    """By agent, for those in use."""
+    """By agent, for those in use and the default one."""
     default: str
     connected: tuple[str, ...]
     """The agents whose hooks run memdeck."""
+    team: Team
+    is_default_idle: bool = False
+    """Whether nothing shows that anyone here uses the default agent."""
     _shared: dict[Document, Sequence[Verdict]] = field(default_factory=dict)
     _maskers: dict[Document, Masker] = field(default_factory=dict)
 
@@ -39,8 +47,35 @@ class View:
         return list(self.snapshot.entries())
 
     @cached_property
+    def in_use(self) -> list[str]:
+        return [name for name in self.loads if name != self.default or not self.is_default_idle]
+
+    @cached_property
     def meters(self) -> list[Meter]:
         return [meter for load in self.loads.values() for meter in load.meters]
+
+    def budgets(self, agent: str, own: int | None, count: Callable[[str], int]) -> list[Meter]:
+        """Return a meter for the person's `own` token budget and one for the team's, where set.
+
+        The person's is for all that the agent is sent, and the team's for the repository's files.
+        """
+        load, limited = self.loads[agent], []
+        if own:
+            limited.append((TOKEN_BUDGET, own, load.full, list(load.verdicts)))
+        if allowed := self.team.budget_for(agent):
+            paths = {
+                source.path
+                for source in self.snapshot.sources[agent]
+                if not source.private and below(source.path, self.team.root)
+            }
+            text = joined([part for part in load.parts if part.path in paths])
+            documents = {self.snapshot.by_path[path] for path in paths}
+            limited.append((TEAM_FILE, allowed, text, [d for d in load.verdicts if d in documents]))
+        meters = []
+        for name, limit, text, files in limited:
+            sent = [d for d in files if any(v.fate.is_received for v in load.verdicts[d])]
+            meters.append(Meter(agent, name, count(text), limit, Unit.TOKENS, text, sent))
+        return meters
 
     def masked(self, entry: Entry) -> str:
         """Return an entry's text without secrets, even one that only its whole file reveals."""

@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, cast
 from zlib import crc32
 
 from memdeck.agents.base import Agent, Site, create_agent
-from memdeck.agents.registry import FALLBACK, REGISTRY, TREE
+from memdeck.agents.registry import FALLBACK, REGISTRY, SHARED_FILE_READER, TREE
 from memdeck.base.errors import MemdeckError
 from memdeck.base.i18n import _
 from memdeck.store.database import Database
@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from memdeck.agents.load import Load
     from memdeck.agents.memories.agent import Memories
     from memdeck.chats.reading import ProjectChats
+    from memdeck.project.team import Team
     from memdeck.project.view import View
     from memdeck.store.commit import Committer
     from memdeck.store.history import History
@@ -108,22 +109,27 @@ class Workspace:
 
     def refresh(self, dirty: Collection[Path] = ()) -> View:
         """Read the files again. The view stays the same object if nothing changed."""
+        from memdeck.project.team import read_team
         from memdeck.project.view import View
 
         with self._refreshing:
             outdated = [name for name, agent in self._agents.items() if agent.is_outdated()]
             self._agents |= {name: create_agent(name, self.site) for name in outdated}
             scan = DiskScan(self._scan, dirty, confined=self.confined)
-            snapshot, default, in_use = self._read_agents(scan)
+            team = read_team(self.site)
+            snapshot, default, readers = self._read_agents(scan, team)
             self._scan = scan
             connected = snapshot.connected
             last = self._view
-            if not last or outdated or connected != last.connected or _is_stale(last, snapshot):
-                loads = {name: self.agent(name).load_with_listing(snapshot) for name in in_use}
-                last = self._view = View(snapshot, loads, default, connected)
+            is_same_setup = last and (last.connected, last.team) == (connected, team)
+            if not last or outdated or not is_same_setup or _is_stale(last, snapshot):
+                names = (name for name in REGISTRY if name in readers or name == default)
+                loads = {name: self.agent(name).load_with_listing(snapshot) for name in names}
+                is_idle = default not in readers
+                last = self._view = View(snapshot, loads, default, connected, team, is_idle)
             return last
 
-    def _read_agents(self, scan: DiskScan) -> tuple[Snapshot, str, list[str]]:
+    def _read_agents(self, scan: DiskScan, team: Team) -> tuple[Snapshot, str, set[str]]:
         """Return the files, the default agent, and the agents in use."""
         found = {agent: list(agent.sources(scan)) for agent in self.agents}
         # A skill was found on a shelf, so it exists. It is read only for an agent in use.
@@ -131,16 +137,20 @@ class Workspace:
         with_memory = (agent.name for agent in found if agent.has_memory(existing[agent]))
         default = self.site.settings.default_agent or next(with_memory, FALLBACK)
         readers = {agent.name for agent in found if agent.is_in_use(existing[agent])}
+        readers.update(team.agents)
+        is_any_known = team.agents or any(agent.is_installed for agent in found)
+        shared = existing[self.agent(SHARED_FILE_READER)]
+        if not is_any_known and any(not source.is_listed for source in shared):
+            readers.add(SHARED_FILE_READER)
         # Merely being the fallback is no reason to think that an agent reads AGENTS.md.
         if self.site.settings.default_agent or readers == {TREE}:
             readers.add(default)
-        in_use = [name for name in REGISTRY if name in readers or name == default]
         sources = {
             agent.name: [s for s in listed if agent.name in readers or not s.borrowed]
             for agent, listed in found.items()
         }
         connected = tuple(agent.name for agent in self.agents if agent.is_connected())
-        return scan.snapshot(sources, connected), default, in_use
+        return scan.snapshot(sources, connected), default, readers
 
     def revised(self, view: View, documents: Sequence[Document], *more: str) -> View:
         """Return a view with documents replaced. Their readers and `more` agents load again."""
@@ -160,7 +170,8 @@ class Workspace:
             for name in REGISTRY
             if name in touched or name in view.loads
         }
-        return View(snapshot, loads, view.default, view.connected)
+        is_idle = view.is_default_idle and view.default not in touched
+        return View(snapshot, loads, view.default, view.connected, view.team, is_idle)
 
     def load(self, name: str) -> Load:
         """Return what an agent would receive, whether or not it is in use here."""
@@ -202,7 +213,8 @@ class Workspace:
             for agent in self._agents.values()
             for path, cause in agent.troubles.items()
         )
-        notices = [*sorted(self.state.database.notices), *unread, *overflows]
+        team = [self._view.team.error] if self._view and self._view.team.error else []
+        notices = [*sorted(self.state.database.notices), *team, *unread, *overflows]
         if tree := self.memories.checked_in_tree():
             offer = _(
                 "This project has notes in {folder}/. To use them: memdeck --memories {folder}",

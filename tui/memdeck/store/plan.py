@@ -172,6 +172,8 @@ class Plan(NamedTuple):
     """The proposals that it carries out."""
     settles: int | None = None
     """For an undo, a redo or a revert: the change that it is about."""
+    for_review: tuple[Move, ...] = ()
+    """Moves to propose once it is written."""
 
     @property
     def sources(self) -> list[Source]:

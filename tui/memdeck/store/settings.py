@@ -9,11 +9,14 @@ from typing import Any, NamedTuple, Self
 
 from memdeck.base.errors import MemdeckError
 from memdeck.base.i18n import _, later
+from memdeck.store.reading import read_bytes
 from memdeck.text.encoding import decode
 from memdeck.text.refusals import cannot_read, not_one_of, writing
 
 Option = tuple[str, ...] | type[Path]
 """What an agent's own setting holds: one of some words, or a path."""
+_Reader = tuple[Callable[[object], Any], str]
+"""A function that returns a valid value or `None`, and what to call the valid ones."""
 
 LANGUAGES = ("auto", "en", "zh-CN")
 
@@ -67,6 +70,8 @@ class Settings(NamedTuple):
     model: ModelSettings | None = None
     options: Mapping[str, Any] = MappingProxyType({})
     """The settings that agents declare for themselves."""
+    agents: tuple[str, ...] = ()
+    """Only a team's file sets this."""
 
     def budget_for(self, agent: str) -> int | None:
         """Return the token budget that the person set for this agent, if any."""
@@ -90,12 +95,28 @@ def absolute(path: Path | str) -> Path:
 
 
 def load_settings(path: Path, options: Mapping[str, Option]) -> Settings:
+    readers = _READERS | {
+        key: _choice(kind) if isinstance(kind, tuple) else _PATH for key, kind in options.items()
+    }
+    text, values = _read_values(path, readers)
+    chosen = {key: values.pop(key) for key in options if key in values}
+    return Settings(path, text, options=chosen, **values)
+
+
+def load_team_settings(path: Path) -> Settings:
+    """Read a project's file. It comes with a clone, so it can choose no model, program or path."""
+    text, values = _read_values(path, _TEAM_READERS)
+    return Settings(path, text, **values)
+
+
+def _read_values(path: Path, readers: Mapping[str, _Reader]) -> tuple[str, dict[str, Any]]:
+    """Return a file's text and its checked values. A key without a reader is refused."""
     if not os.path.isfile(path):
-        return Settings(path)
+        return "", {}
     import tomllib
 
     try:
-        text = decode(path.read_bytes())[0]
+        text = decode(read_bytes(path))[0]
         table = tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
         found = re.search(r"at line (\d+)", str(error))
@@ -106,9 +127,6 @@ def load_settings(path: Path, options: Mapping[str, Option]) -> Settings:
 
     blank = Settings(path, text)
     values: dict[str, Any] = {}
-    readers = _READERS | {
-        key: _choice(kind) if isinstance(kind, tuple) else _PATH for key, kind in options.items()
-    }
     for key, value in table.items():
         if key not in readers:
             raise blank.mistake(key, not_one_of(key, readers))
@@ -116,8 +134,7 @@ def load_settings(path: Path, options: Mapping[str, Option]) -> Settings:
         if (parsed := read(value)) is None:
             raise blank.mistake(key, _("`{key}` must be {kind}", key=key, kind=_(expected)))
         values[key] = path.parent / parsed if isinstance(parsed, Path) else parsed
-    chosen = {key: values.pop(key) for key in options if key in values}
-    return Settings(path, text, options=chosen, **values)
+    return text, values
 
 
 def save_setting(settings: Settings, key: str, value: object) -> None:
@@ -155,6 +172,10 @@ def _budget(value: object) -> object:
     return value if all(type(count) is int and count > 0 for count in counts) else None
 
 
+def _names(value: object) -> object:
+    return tuple(value) if isinstance(value, list) and all(map(_text, value)) else None
+
+
 def _keys(value: object) -> object:
     if not isinstance(value, dict):
         return None
@@ -182,13 +203,13 @@ def read_model(value: object) -> ModelSettings | None:
     return ModelSettings(**value)._replace(command=tuple(value.get("command", ())))
 
 
-def _choice(choices: tuple[str, ...]) -> tuple[Callable[[object], Any], str]:
+def _choice(choices: tuple[str, ...]) -> _Reader:
     spellings = {choice.lower(): choice for choice in choices}
     return (lambda value: spellings.get(str(value).lower().replace("_", "-"))), " | ".join(choices)
 
 
 _PATH = _path, later("a path in quotes")
-_READERS: dict[str, tuple[Callable[[object], Any], str]] = {
+_READERS: dict[str, _Reader] = {
     "default_agent": (_text, later("a name in quotes")),
     "memories": _PATH,
     "token_budget": (_budget, later("a positive whole number, or a table of them by agent")),
@@ -201,4 +222,8 @@ _READERS: dict[str, tuple[Callable[[object], Any], str]] = {
         later("a table with one of `agent`, `command` (a list), or `url` together with `name`"),
     ),
     "keys": (_keys, later("a table of actions and their keys in quotes")),
+}
+_TEAM_READERS: dict[str, _Reader] = {
+    "token_budget": _READERS["token_budget"],
+    "agents": (_names, later("a list of names in quotes")),
 }

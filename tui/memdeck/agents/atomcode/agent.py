@@ -49,6 +49,7 @@ _PROJECT_NAME_CHARS = 80
 
 class AtomCode(Agent):
     name = "atomcode"
+    main_files = (".atomcode.md", "ATOMCODE.md")
 
     def __init__(self, site: Site) -> None:
         super().__init__(site)

@@ -11,9 +11,11 @@ from memdeck.agents import shells
 from memdeck.agents.base import Agent, Site, folder_from, slug
 from memdeck.agents.claude.chain import Chain, Level
 from memdeck.agents.claude.markup import read_markup
+from memdeck.agents.claude.mistakes import find_mistakes
 from memdeck.agents.claude.transcripts import ClaudeTranscripts
 from memdeck.agents.indexes import LINES, Head, deleting_emptied
 from memdeck.agents.load import Fate, Load, Meter, Verdict, as_utf8, joined
+from memdeck.agents.mistakes import Mistake
 from memdeck.agents.patches import Launcher, SettingsPatch
 from memdeck.agents.prompt import Prompt
 from memdeck.agents.settings import frontmatter_value, read_settings, strings, value_at
@@ -39,6 +41,8 @@ _EVENTS = ("SessionStart", "UserPromptSubmit", "PreCompact", "SessionEnd")
 
 class Claude(Agent):
     name = "claude"
+    main_files = ("CLAUDE.md", ".claude/CLAUDE.md")
+    follows_imports = True
 
     def __init__(self, site: Site) -> None:
         super().__init__(site)
@@ -154,6 +158,10 @@ class Claude(Agent):
         if source.path.name != _INDEX:
             return None
         return claim_on([self._topics, *self._subagents], source.path.with_name(_OVERFLOW))
+
+    def mistakes(self, snapshot: Snapshot) -> Iterator[Mistake]:
+        levels = (*self._chain.user, *self._chain.project)
+        return find_mistakes(self, snapshot, [shelf for level in levels for shelf in level.rules])
 
     def confusions(self) -> list[str]:
         folder = self._project_folder(self._repository)

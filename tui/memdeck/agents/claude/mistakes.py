@@ -72,7 +72,7 @@ def _rules_with_globs(agent: Agent, shelf: Shelf, rules: Sequence[Document]) -> 
 
 
 def _with_paths(text: str) -> str:
-    """Return a rule with `paths:` added, if only `globs:` limits it. Another agent may need those."""
+    """Return a rule with `paths:` added, if only `globs:` limits it. Those stay too."""
     head = split_frontmatter(text)[0]
     listed = strings(frontmatter_value(text, "globs"))
     globs = [glob.strip() for item in listed for glob in re.split(r",(?![^{]*})", item)]

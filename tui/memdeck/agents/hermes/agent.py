@@ -36,6 +36,7 @@ _LIMITS = {"memory": 2200, "user": 1375}
 
 class Hermes(Agent):
     name = "hermes"
+    main_files = (".hermes.md", "HERMES.md")
 
     def __init__(self, site: Site) -> None:
         super().__init__(site)
