@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 from urllib.parse import unquote, urlsplit
 
-from memdeck.agents import shells
 from memdeck.agents.base import Agent, Site, folder_from
+from memdeck.agents.copilot.hooks import hooks_in
 from memdeck.agents.copilot.transcripts import CopilotTranscripts
 from memdeck.agents.load import (
     Fate,
@@ -42,8 +42,6 @@ if TYPE_CHECKING:
 
 LINES = 200
 _MEMORIES = "memory-tool/memories"
-# Only the harness shared with Copilot CLI has `SessionEnd`.
-_EVENTS = ("SessionStart", "UserPromptSubmit", "PreCompact", "Stop", "SessionEnd")
 _SHARED_NAMES = ("AGENTS.md", "CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
 
 
@@ -73,10 +71,12 @@ class Copilot(Agent):
         ]
         self.tiers = [*self._user_shelves, *self._local_shelves]
         self.home = folder_from("COPILOT_HOME", site.home / ".copilot")
-        homes = (self.home, *(pool.parents[1] for pool in self._pools))
-        self.is_installed = any(os.path.isdir(self.depends_on(home)) for home in homes)
+        extensions = (pool.parents[1] for pool in self._pools)
+        self.is_installed = any(os.path.isdir(self.depends_on(folder)) for folder in extensions)
+        # Where Copilot CLI is installed, the files that both read are no sign of this harness.
+        own = partial(self.instructions, borrowed=os.path.isdir(self.depends_on(self.home)))
         self._always = [
-            self.instructions(site.project / ".github/copilot-instructions.md"),
+            own(site.project / ".github/copilot-instructions.md"),
             *(self.instructions(site.project / name, borrowed=True) for name in _SHARED_NAMES),
             self.instructions(site.home / ".claude/CLAUDE.md", Scope.GLOBAL, borrowed=True),
         ]
@@ -84,7 +84,7 @@ class Copilot(Agent):
         self._rule_shelves = [
             Shelf(
                 folder / "instructions",
-                partial(self.instructions, scope=scope),
+                partial(own, scope=scope),
                 suffix=".instructions.md",
                 depth=4,
             )
@@ -109,12 +109,15 @@ class Copilot(Agent):
                 prompt.send(source, as_utf8(prompt.read(source)).strip())
         for source in (source for shelf in self._rule_shelves for source in prompt.on(shelf)):
             text = as_utf8(prompt.read(source))
-            listed = ",".join(strings(frontmatter_value(text, "applyTo")))
-            if {"**", "**/*"}.intersection(map(str.strip, listed.split(","))):
+            # VS Code discards a YAML list.
+            listed = value if isinstance(value := frontmatter_value(text, "applyTo"), str) else ""
+            if {"**", "**/*", "*"}.intersection(map(str.strip, listed.split(","))):
                 prompt.send(source, split_frontmatter(text)[1].strip())
             elif listed:
                 reason = _("it loads once a file that matches {paths} is read", paths=listed)
                 prompt.defer(source, reason)
+            elif strings(value):
+                prompt.defer(source, _("applyTo is a list, so it loads only when it is attached"))
             else:
                 prompt.defer(source, _("it loads only when it is attached"))
 
@@ -169,16 +172,8 @@ class Copilot(Agent):
         file = (self.home if user else root / ".github") / "hooks/memdeck.json"
         in_editor = self._users[0] / "mcp.json" if user else root / ".vscode/mcp.json"
         in_harness = self.home / "mcp-config.json" if user else root / ".mcp.json"
-        in_powershell = shells.powershell(launcher.hook_words)
-        hook = {
-            "type": "command",
-            "command": launcher.hook(shells.powershell),
-            "windows": in_powershell,
-            "powershell": in_powershell,
-            "timeout": 15,
-        }
         return [
-            *(SettingsPatch(file, ("hooks", event), [hook]) for event in _EVENTS),
+            *hooks_in(file, launcher),
             launcher.server(in_editor, "servers", user=user),
             launcher.server(in_harness, user=user),
         ]

@@ -10,20 +10,15 @@ from memdeck.agents.jsonl import JsonLines, Row
 from memdeck.agents.settings import value_at
 from memdeck.agents.transcripts import Chat, Cursor, without_tags
 
+CLI_FILE = "events.jsonl"
+"""The name of every chat of Copilot CLI."""
 _TAGS = ("current_datetime", "reminder", "system_notification", "skill-context", "tagged_files")
 # The shell tool reports success whatever the command did, and ends its output with the code.
 _FAILED_COMMAND = re.compile(r"with exit code [1-9]\d*>\Z")
 
 
-class CopilotTranscripts(JsonLines):
-    def __init__(self, stores: Sequence[Path], project: Path) -> None:
-        """`stores` are the transcript folders of the project's workspaces in VS Code."""
-        self._stores, self._project = stores, project
-
-    def chats(self, folders: Collection[Path], since: float = 0) -> Iterator[Chat]:
-        if self._project in folders:
-            for path in jsonl.files_in(self._stores, ".jsonl", since=since):
-                yield self.describe(path)._replace(folder=self._project)
+class EventLog(JsonLines):
+    """The rows that both of Copilot's harnesses write."""
 
     def recognises(self, row: Row) -> bool:
         return str(row.get("type")).startswith(("user.", "assistant.", "session.", "tool."))
@@ -33,7 +28,12 @@ class CopilotTranscripts(JsonLines):
             at = jsonl.time_of(row.get("timestamp"))
             match row:
                 case {"type": "user.message", "data": {"content": str(text)}}:
-                    yield Message(at, Speaker.PERSON, without_tags(text, _TAGS))
+                    # A subagent's prompt is logged in its parent's chat, under the subagent's id.
+                    if not row.get("agentId"):
+                        yield Message(at, Speaker.PERSON, without_tags(text, _TAGS))
+                case {"type": "session.usage_record", "data": {"usage": dict(counts)}}:
+                    inputs = [counts.get("inputTokens")]
+                    yield from jsonl.usage(at, inputs, counts.get("cacheReadTokens"))
                 case {"type": "assistant.message", "data": {"content": str(text)}}:
                     yield Message(at, Speaker.ASSISTANT, text)
                 case {"type": "tool.execution_start", "data": {"toolCallId": str(call)} as data}:
@@ -43,3 +43,17 @@ class CopilotTranscripts(JsonLines):
                     output = str(text or "")
                     failed = data.get("success") is False or _FAILED_COMMAND.search(output)
                     yield ToolResult(at, call, output, bool(failed))
+
+
+class CopilotTranscripts(EventLog):
+    def __init__(self, stores: Sequence[Path], project: Path) -> None:
+        """`stores` are the transcript folders of the project's workspaces in VS Code."""
+        self._stores, self._project = stores, project
+
+    def chats(self, folders: Collection[Path], since: float = 0) -> Iterator[Chat]:
+        if self._project in folders:
+            for path in jsonl.files_in(self._stores, ".jsonl", since=since):
+                yield self.describe(path)._replace(folder=self._project)
+
+    def open(self, path: Path) -> Chat | None:
+        return None if path.name == CLI_FILE else super().open(path)

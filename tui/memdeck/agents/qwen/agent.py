@@ -11,7 +11,7 @@ from memdeck.agents.indexes import LINES
 from memdeck.agents.load import Load, Meter, Unit, joined
 from memdeck.agents.patches import Launcher, SettingsPatch
 from memdeck.agents.prompt import Prompt
-from memdeck.agents.qwen.context import send_context, send_rule
+from memdeck.agents.qwen.context import ContextFile, send_rule
 from memdeck.agents.qwen.memory import Memory
 from memdeck.agents.qwen.transcripts import QwenChats
 from memdeck.agents.settings import strings, value_at
@@ -73,7 +73,7 @@ class Qwen(Agent):
 
     def instruct(self, prompt: Prompt) -> None:
         for source, root in self._context.items():
-            send_context(self, prompt, source, root)
+            ContextFile(self, prompt, root).send(source)
         for shelf in dict.fromkeys(self._rules):
             for source in sorted(prompt.on(shelf), key=lambda source: str(source.path)):
                 send_rule(prompt, source)

@@ -1,0 +1,1 @@
+"""Copilot CLI, whose harness VS Code also uses."""

@@ -1,0 +1,97 @@
+"""Gemini CLI's chats. Each is a log, in which a later row can replace or take back a message."""
+
+import re
+from collections.abc import Callable, Collection, Iterable, Iterator
+from pathlib import Path
+
+from memdeck.agents import jsonl
+from memdeck.agents.events import ChatEvent, Message, Speaker, ToolResult
+from memdeck.agents.jsonl import JsonLines, Row, texts_in
+from memdeck.agents.settings import value_at
+from memdeck.agents.transcripts import Chat, Cursor, without_tags
+from memdeck.store.reading import listing, modified
+
+_TAGS = ("session_context", "hook_context")
+_SLASH_COMMAND = re.compile(r"/[\w:-]+(?:\s|\Z)")
+# The shell tool reports success whatever the command did, and gives the code only if it is not 0.
+_FAILED_COMMAND = re.compile(r"^Exit Code: -?[1-9]", re.MULTILINE)
+
+
+class GeminiChats(JsonLines):
+    def __init__(self, filed_under: Callable[[Path], Path | None]) -> None:
+        """`filed_under` gives Gemini CLI's own folder for a working directory, if it has one."""
+        self._filed_under = filed_under
+
+    def chats(self, folders: Collection[Path], since: float = 0) -> Iterator[Chat]:
+        for folder in folders:
+            if store := self._filed_under(folder):
+                subagents = (item.path for item in listing(store / "chats"))
+                for path in jsonl.files_in([store / "chats", *subagents], ".jsonl", since=since):
+                    yield self.describe(path)._replace(folder=folder)
+
+    def recognises(self, row: Row) -> bool:
+        return "projectHash" in row or row.get("type") == "gemini"
+
+    def describe(self, path: Path) -> Chat:
+        header = jsonl.first_row(path)
+        name = str(header.get("sessionId") or path.stem)
+        return Chat(name, path, modified(path), is_subagent=header.get("kind") == "subagent")
+
+    def read(self, chat: Chat, cursor: Cursor) -> Iterator[ChatEvent]:
+        standing = _standing_rows(jsonl.look_ahead(chat.path, cursor))
+        for number, row in enumerate(jsonl.rows(chat.path, cursor)):
+            if standing(number):
+                yield from _events(row)
+
+
+def _standing_rows(rows: Iterable[Row]) -> Callable[[int], bool]:
+    """Return a test of whether the row with a number is neither replaced nor taken back."""
+    latest: dict[str, int] = {}
+    count = 0
+    for count, row in enumerate(rows, 1):
+        match row:
+            case {"$rewindTo": str(first_lost)}:
+                # A message that is not here lies before the cursor, so all of these go.
+                while latest and latest.popitem()[0] != first_lost:
+                    pass
+            case {"id": str(name), "type": str()}:
+                latest[name] = count - 1
+    numbers = set(latest.values())
+    # Rows may have been added since this look at the file.
+    return lambda number: number in numbers or number >= count
+
+
+def _events(row: Row) -> Iterator[ChatEvent]:
+    at = jsonl.time_of(row.get("timestamp"))
+    if row.get("type") == "user":
+        # `displayContent` is what was typed, before the files that it names were added.
+        texts = texts_in(row.get("displayContent") or row.get("content"), None)
+        text = "\n".join(without_tags(text, _TAGS) for text in texts).strip()
+        if text and not _SLASH_COMMAND.match(text):
+            yield Message(at, Speaker.PERSON, text)
+    elif row.get("type") == "gemini":
+        tokens = row.get("tokens")
+        yield from jsonl.usage(at, [value_at(tokens, "input")], value_at(tokens, "cached"))
+        if text := "".join(texts_in(row.get("content"), None)):
+            yield Message(at, Speaker.ASSISTANT, text)
+        calls = row.get("toolCalls")
+        for call in calls if isinstance(calls, list) else ():
+            if isinstance(call, dict):
+                yield from _call_and_result(call, at)
+
+
+def _call_and_result(record: Row, asked_at: float | None) -> Iterator[ChatEvent]:
+    call = jsonl.tool_call(asked_at, record.get("id"), record.get("name"), record.get("args"))
+    yield call
+    # A call that the person cancelled never ran to its end, so it has no result.
+    if (status := record.get("status")) not in ("success", "error"):
+        return
+    match record.get("result"):
+        case [{"functionResponse": {"response": dict(response)}}, *_]:
+            sent = str(response.get("output") or response.get("error") or "")
+        case _:
+            sent = ""
+    shown = record.get("resultDisplay")
+    output = shown if isinstance(shown, str) and shown else sent
+    failed = status == "error" or bool(call.command and _FAILED_COMMAND.search(sent))
+    yield ToolResult(jsonl.time_of(record.get("timestamp")) or asked_at, call.id, output, failed)
