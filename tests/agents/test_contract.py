@@ -51,8 +51,14 @@ def run_toy(box, *arguments, stdin=""):
     return subprocess.run(command, input=stdin, **options).stdout
 
 
+def install(box, agent):
+    for trace in registry.REGISTRY[agent].traces[:1]:
+        (box.home / trace.removeprefix("~/")).mkdir(parents=True)
+
+
 def figures(view):
-    return {m.key: (m.used, m.limit, m.left_out, m.text) for m in view.meters if m.used}
+    meters = {m.key: (m.used, m.limit, m.left_out, m.text) for m in view.meters if m.used}
+    return meters | {name: load.full for name, load in view.loads.items() if not load.meters}
 
 
 def memory_files(box):
@@ -64,6 +70,7 @@ def test_previewed_meters_are_the_committed_ones_and_undo_restores_the_bytes(box
     box.write("AGENTS.md", bullets("shared rule", "another rule"))
     box.write(box.home / ".toy/memory.md", "- the toy is in use\n")
     box.write("extra.md", filler(50, 12))
+    install(box, agent)
     deck, before = box.deck(), memory_files(box)
     targets = dict.fromkeys(deck.agents.get(agent).targets.values())
     first = next(iter(targets))
@@ -89,7 +96,7 @@ def test_previewed_meters_are_the_committed_ones_and_undo_restores_the_bytes(box
 
 
 @pytest.mark.parametrize("user", [False, True])
-@pytest.mark.parametrize("agent", [*registry.with_hooks(), "toy"])
+@pytest.mark.parametrize("agent", [*registry.connectable(), "toy"])
 @pytest.mark.parametrize("has_settings", [False, True])
 def test_disconnect_undoes_connect(box, agent, user, has_settings):
     deck = box.deck()
@@ -102,10 +109,12 @@ def test_disconnect_undoes_connect(box, agent, user, has_settings):
         )
     before = box.files()
     wiring.write(deck, wiring.connect(deck, agent, user=user))
-    assert deck.refresh().connected == (agent,)
+    assert deck.refresh().connected == ((agent,) if registry.REGISTRY[agent].has_hooks else ())
+    assert deck.agents.get(agent).is_connected(user=user)
     assert wiring.connect(deck, agent, user=user) == []
     wiring.write(deck, wiring.disconnect(deck, agent, user=user))
     assert deck.refresh().connected == ()
+    assert not deck.agents.get(agent).is_connected()
     assert {p: raw for p, raw in box.files().items() if box.own not in p.parents} == before
 
 
@@ -190,7 +199,9 @@ def test_an_open_deck_notices_an_agents_settings(box):
 
 def test_no_other_folder_knows_an_agent():
     package = Path(memdeck.__file__).parent
-    names = re.compile("|".join(set(registry.REGISTRY) - {registry.TREE, "toy"}), re.IGNORECASE)
+    # "Cursor" is also an ordinary word, so that agent is told by its files.
+    agents = set(registry.REGISTRY) - {registry.TREE, "toy", "cursor"} | {r"\W\.cursor(?:/|rules)"}
+    names = re.compile("|".join(agents), re.IGNORECASE)
     knowing = [
         f"{file.relative_to(package)}: {line}"
         for file in package.rglob("*.py")
@@ -206,6 +217,7 @@ def test_a_load_needs_only_its_snapshot(box, agent, monkeypatch):
     box.write("AGENTS.md", bullets("shared rule", "see @extra.md"))
     box.write("CLAUDE.md", bullets("see @extra.md"))
     box.write("extra.md", bullets("an imported rule"))
+    install(box, agent)
     deck = box.deck()
     for target in deck.agents.get(agent).targets.values():
         box.write(target.path, bullets(f"kept in {target.scope}"))

@@ -347,14 +347,14 @@ class Agent(ABC):
 
     @cached_property
     def _hook_files(self) -> dict[Path, bool]:
-        """The settings files that can hold its hooks, each with whether it is the user's."""
+        """The files that can hold its hooks, or else its server, and whether each is the user's."""
         # Only the files matter, so a path that its shell cannot be given must not be refused here.
         launcher = self.launcher._replace(memories=None)
         return {
             patch.file: user
             for user in (False, True)
             for patch in self.patches(launcher, user=user)
-            if not patch.is_server
+            if not patch.is_server or REGISTRY[self.name].has_server_only
         }
 
     # Chats
@@ -366,6 +366,17 @@ class Agent(ABC):
     def transcripts(self) -> Transcripts | None:
         """Return the reader of its chats, if memdeck has one."""
         return None
+
+
+def may_be_in_use(name: str, site: Site) -> bool:
+    """Tell whether an agent has left any trace here, without importing its package."""
+    row = REGISTRY[name]
+    if not row.traces or name == site.settings.default_agent:
+        return True
+    paths = [os.path.expandvars(trace) for trace in row.traces if trace.startswith("$")]
+    paths += (f"{site.home}{trace[1:]}" for trace in row.traces if trace.startswith("~"))
+    names = (trace for trace in row.traces if not trace.startswith(("$", "~")))
+    return any(map(os.path.exists, map(os.path.expanduser, paths))) or bool(site.nearest(*names))
 
 
 def create_agent(name: str, site: Site) -> Agent:

@@ -130,6 +130,8 @@ class Load(NamedTuple):
     parts: Sequence[Part] = ()
     """Instruction files and memory in the agent's order, and then the text of `listed`."""
     snags: Sequence[Snag] = ()
+    note: str = ""
+    """It says so if the whole load is unverified or incomplete."""
     listed: Sequence[Listed] = ()
     """Its skills, commands and subagents, including those that it passes over."""
 

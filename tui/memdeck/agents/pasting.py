@@ -103,7 +103,7 @@ class Pasting(ABC):
         return True
 
     def is_too_deep(self, found: Import, most: int) -> bool:
-        """Tell whether an import is deeper than the agent goes, and report it if its file exists."""
+        """Tell whether an import is deeper than the agent goes, and report a file lost so."""
         if len(found.trail) <= most:
             return False
         word, target, trail = found

@@ -71,11 +71,11 @@ class Launcher(NamedTuple):
         return shells.bash(self.hook_words)
 
     def grouped_hooks(
-        self, file: Path, events: Iterable[str], windows_shell: shells.Shell
+        self, file: Path, events: Iterable[str], windows_shell: shells.Shell, timeout: int = 10
     ) -> list[SettingsPatch]:
         """Return hooks in the most common shape: under each event, a list of groups of hooks."""
-        group = {"hooks": [{"type": "command", "command": self.hook(windows_shell), "timeout": 10}]}
-        return [SettingsPatch(file, ("hooks", event), [group]) for event in events]
+        hook = {"type": "command", "command": self.hook(windows_shell), "timeout": timeout}
+        return [SettingsPatch(file, ("hooks", event), [{"hooks": [hook]}]) for event in events]
 
     def server(
         self, file: Path, key: str = "mcpServers", *, user: bool, typed: bool = True
@@ -116,8 +116,9 @@ def is_ours(entry: dict[str, Any]) -> bool:
     """Tell whether an entry runs exactly what some release of `connect` wrote."""
     match entry:
         case {"command": str(program), "args": [*arguments]}:
-            lines = "\n".join(map(str, arguments))
-            return _is_python(program) and _OUR_SERVER_ARGUMENTS.fullmatch(lines) is not None
+            return _is_our_server(program, arguments)
+        case {"command": [str(program), *arguments]}:
+            return _is_our_server(program, arguments)
         case {"command": str()}:
             return all(map(_is_our_hook_command, _commands(entry)))
     return False
@@ -135,12 +136,14 @@ def is_current(patch: SettingsPatch, settings: object) -> bool:
 
 @lru_cache(maxsize=32)
 def programs_in(settings: Path, _stamp: object) -> list[str]:
-    """Return the programs through which a file's hooks run memdeck."""
-    programs = []
+    """Return the programs that run memdeck in a file's hooks, or in a server's list of words."""
+    programs: list[str] = []
     with suppress(ValueError):
-        for _path, hook in _entries(read_settings(settings), ()):
-            if _runs_hook(hook):
-                programs.append(shells.program_of(_commands(hook)[0]))
+        for path, entry in _entries(read_settings(settings), ()):
+            if path[-1:] == (SERVER,) and isinstance(entry.get("command"), list):
+                programs += map(str, entry["command"][:1])
+            elif _runs_hook(entry):
+                programs.append(shells.program_of(_commands(entry)[0]))
     return programs
 
 
@@ -174,6 +177,8 @@ def _entries(value: object, path: KeyPath) -> Iterator[tuple[KeyPath, dict[str, 
 
 def _commands(entry: dict[str, Any]) -> list[str]:
     """Return each command that an entry gives, followed by any separate arguments."""
+    if isinstance(words := entry.get("command"), list) and words:
+        return [" ".join(map(str, words))]
     arguments = entry["args"] if isinstance(entry.get("args"), list) else []
     commands = [entry[key] for key in COMMAND_KEYS if isinstance(entry.get(key), str)]
     return [" ".join([command, *map(str, arguments)]) for command in commands if command.strip()]
@@ -184,6 +189,11 @@ def _runs_hook(entry: dict[str, Any]) -> bool:
     agents = "|".join(registry.with_hooks())
     ending = re.compile(rf"\shook\s+['\"]?(?:{agents})\b")
     return any(ending.search(line.lower().partition("memdeck")[2]) for line in _commands(entry))
+
+
+def _is_our_server(program: str, arguments: Iterable[object]) -> bool:
+    lines = "\n".join(map(str, arguments))
+    return _is_python(program) and _OUR_SERVER_ARGUMENTS.fullmatch(lines) is not None
 
 
 def _is_our_hook_command(command: str) -> bool:
@@ -203,5 +213,6 @@ def _is_python(program: str) -> bool:
 
 
 def _named_project(server: dict[str, Any]) -> str | None:
-    arguments: list[str] = server["args"]
+    words = server["command"]
+    arguments: list[str] = words if isinstance(words, list) else server["args"]
     return arguments[arguments.index("-C") + 1] if "-C" in arguments else None

@@ -56,9 +56,9 @@ class Prompt:
             return Document(source)
         return self._files[source]
 
-    def on(self, shelf: Shelf) -> Sequence[Source]:
-        """Return the files on a shelf."""
-        return self._files.on(shelf)
+    def on(self, *shelves: Shelf) -> Sequence[Source]:
+        """Return the files on some shelves."""
+        return [source for shelf in shelves for source in self._files.on(shelf)]
 
     def may_import(self, document: Document, line: int, path: Path) -> bool:
         """Count an imported file, and tell whether it is within the limit."""

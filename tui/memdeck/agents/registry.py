@@ -38,6 +38,13 @@ class Registration(NamedTuple):
     """Whether its `listing` module defines `LISTING`, the rule for its skills."""
     has_tiers: bool = False
     """Whether it has a `/memories/` of its own, with user, repo and session files."""
+    has_server_only: bool = False
+    """Whether `connect` gives it the MCP server alone, because it has no hooks."""
+    traces: tuple[str, ...] = ()
+    """If it lists any, and none of them exists, the agent is not looked at.
+
+    A path starts with `~` or a variable, or else is sought in the project and the folders above.
+    """
 
     def hooks(self) -> Hooks:
         hooks: Hooks = import_module(f"{self.package}.hooks").HOOKS
@@ -92,7 +99,11 @@ REGISTRY = {
         clients=("copilot", "github-copilot", "visual-studio", "vscode"),
     ),
     "hermes": Registration(
-        "Hermes", "memdeck.agents.hermes", variables=("HERMES_HOME",), clients=("hermes",)
+        "Hermes",
+        "memdeck.agents.hermes",
+        variables=("HERMES_HOME",),
+        clients=("hermes",),
+        traces=("~/.hermes", "$HERMES_HOME", "$LOCALAPPDATA/hermes", ".hermes.md", "HERMES.md"),
     ),
     "codex": Registration(
         "Codex",
@@ -109,7 +120,59 @@ REGISTRY = {
         has_hooks=True,
         variables=("QWEN_HOME",),
         clients=("qwen",),
+        traces=("~/.qwen", "$QWEN_HOME", ".qwen", "QWEN.md"),
         has_listing=True,
+    ),
+    "copilot-cli": Registration(
+        "Copilot CLI",
+        "memdeck.agents.copilot_cli",
+        has_hooks=True,
+        variables=("COPILOT_HOME",),
+        clients=("copilot-cli", "github-copilot-developer"),
+        traces=(
+            "~/.copilot",
+            "$COPILOT_HOME",
+            ".github/copilot-instructions.md",
+            ".github/instructions",
+            ".github/hooks",
+            ".github/skills",
+            ".github/agents",
+        ),
+    ),
+    "gemini": Registration(
+        "Gemini CLI",
+        "memdeck.agents.gemini",
+        has_hooks=True,
+        variables=("GEMINI_CLI_HOME", "GEMINI_CLI_TRUST_WORKSPACE"),
+        clients=("gemini",),
+        traces=("~/.gemini", "$GEMINI_CLI_HOME/.gemini", ".gemini", "GEMINI.md"),
+    ),
+    "opencode": Registration(
+        "OpenCode",
+        "memdeck.agents.opencode",
+        has_server_only=True,
+        variables=(
+            "OPENCODE_CONFIG",
+            "OPENCODE_CONFIG_DIR",
+            "OPENCODE_DB",
+            "OPENCODE_DISABLE_CLAUDE_CODE",
+            "OPENCODE_DISABLE_CLAUDE_CODE_PROMPT",
+            "OPENCODE_DISABLE_PROJECT_CONFIG",
+        ),
+        clients=("opencode",),
+        traces=(
+            "~/.config/opencode",
+            "~/.local/share/opencode",
+            "$XDG_CONFIG_HOME/opencode",
+            "$XDG_DATA_HOME/opencode",
+            "$OPENCODE_CONFIG_DIR",
+            ".opencode",
+            "opencode.json",
+            "opencode.jsonc",
+        ),
+    ),
+    "cursor": Registration(
+        "Cursor", "memdeck.agents.cursor", traces=("~/.cursor", ".cursor", ".cursorrules")
     ),
     TREE: Registration("Memories", "memdeck.agents.memories", signs=(".memories",)),
 }
@@ -123,6 +186,10 @@ def registration(name: str) -> Registration:
 
 def with_hooks() -> list[str]:
     return [name for name, row in REGISTRY.items() if row.has_hooks]
+
+
+def connectable() -> list[str]:
+    return [name for name, row in REGISTRY.items() if row.has_hooks or row.has_server_only]
 
 
 def options() -> dict[str, Option]:
@@ -145,7 +212,6 @@ def for_client(client: str) -> str | None:
     A name begins with its product. What follows may be its host, as in `cursor-vscode`.
     """
     spelled = client.lower().replace(" ", "-")
-    for name, row in REGISTRY.items():
-        if spelled.startswith(row.clients):
-            return name
-    return None
+    agents = {start: name for name, row in REGISTRY.items() for start in row.clients}
+    longest = max(filter(spelled.startswith, agents), key=len, default="")
+    return agents.get(longest)

@@ -1,6 +1,7 @@
 """Reading other programs' settings, and the frontmatter of their files."""
 
 import re
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -44,6 +45,12 @@ def value_at(table: object, *keys: str) -> Any:
     for key in keys:
         table = table.get(key) if isinstance(table, dict) else None
     return table
+
+
+def first_value(layers: Iterable[Table], *keys: str) -> Any:
+    """Return the value under these nested keys in the first layer of settings that has one."""
+    values = (value_at(layer, *keys) for layer in layers)
+    return next((value for value in values if value is not None), None)
 
 
 def strings(value: object) -> list[str]:

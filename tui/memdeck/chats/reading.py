@@ -1,6 +1,6 @@
 """Listing a project's chats and reading them as events. All other code reads chats here."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -25,9 +25,14 @@ class ProjectChats:
     """The chats that some agents held in one project. Every list has the newest first."""
 
     def __init__(
-        self, agents: Iterable[Agent], project: Path, purged: Purged | None = None
+        self,
+        agents: Iterable[Agent],
+        project: Path,
+        purged: Purged | None = None,
+        strangers: Callable[[], Iterable[Agent]] = tuple,
     ) -> None:
-        self._project, self._purged = project, purged
+        """`strangers` gives more agents, which are asked about a file that none of these wrote."""
+        self._project, self._purged, self._strangers = project, purged, strangers
         self._transcripts: dict[str, Transcripts] = {}
         for agent in agents:
             if transcripts := agent.transcripts():
@@ -99,6 +104,11 @@ class ProjectChats:
         for name in sorted(self._transcripts, key=lambda name: name != likely_agent):
             if chat := self._transcripts[name].open(path):
                 return chat._replace(agent=name)
+        for agent in self._strangers():
+            transcripts = None if agent.name in self._transcripts else agent.transcripts()
+            if transcripts and (chat := transcripts.open(path)):
+                self._transcripts[agent.name] = transcripts
+                return chat._replace(agent=agent.name)
         return None
 
     def _started_in(self, folders: Collection[Path], since: float) -> list[Chat]:

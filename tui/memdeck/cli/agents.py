@@ -16,7 +16,7 @@ from memdeck.cli.output import confirm, say, say_dry_run, show, show_json, write
 from memdeck.store.reading import real_path
 from memdeck.store.settings import absolute
 
-_CONNECTABLE = click.Choice(registry.with_hooks())
+_CONNECTABLE = click.Choice(registry.connectable())
 
 
 def _wiring_command(name: str, help_text: str) -> click.Command:

@@ -71,10 +71,10 @@ def _update(
 ) -> str:
     """Set what an entry runs and add its missing keys. The person's values and keys stay."""
     for key, value in wanted.items():
-        if key not in entry or (key in COMMAND_KEYS and entry[key] != value):
-            text = syntax.put(text, (*path, key), value)
-        elif key == "args":
+        if isinstance(value, list) and isinstance(entry.get(key), list):
             text = _update_list(syntax, text, (*path, key), entry[key], value)
+        elif key not in entry or (key in COMMAND_KEYS and entry[key] != value):
+            text = syntax.put(text, (*path, key), value)
     return text
 
 

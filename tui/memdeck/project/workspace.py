@@ -7,14 +7,15 @@ from __future__ import annotations
 
 import os
 import threading
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from datetime import UTC, datetime
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, cast
 from zlib import crc32
 
-from memdeck.agents.base import Agent, Site, create_agent
+from memdeck.agents.base import Agent, Site, create_agent, may_be_in_use
 from memdeck.agents.registry import FALLBACK, REGISTRY, SHARED_FILE_READER, TREE
 from memdeck.base.errors import MemdeckError
 from memdeck.base.i18n import _
@@ -74,7 +75,14 @@ class Workspace:
 
     @property
     def agents(self) -> list[Agent]:
-        return [self.agent(name) for name in REGISTRY]
+        """The agents that may be in use. The others are not even imported."""
+        return [self.agent(name) for name in REGISTRY if may_be_in_use(name, self.site)]
+
+    def every_agent(self) -> Iterator[Agent]:
+        """Yield the agents that may be in use, and only then make the others."""
+        likely = self.agents
+        yield from likely
+        yield from (agent for agent in map(self.agent, REGISTRY) if agent not in likely)
 
     @property
     def memories(self) -> Memories:
@@ -93,7 +101,7 @@ class Workspace:
         from memdeck.chats.reading import ProjectChats
         from memdeck.store.purged import Purged
 
-        return ProjectChats(self.agents, self.site.project, Purged(self.state))
+        return ProjectChats(self.agents, self.site.project, Purged(self.state), self.every_agent)
 
     # Reading
 
@@ -145,11 +153,13 @@ class Workspace:
         # Merely being the fallback is no reason to think that an agent reads AGENTS.md.
         if self.site.settings.default_agent or readers == {TREE}:
             readers.add(default)
-        sources = {
+        sources: dict[str, list[Source]] = {name: [] for name in REGISTRY}
+        sources |= {
             agent.name: [s for s in listed if agent.name in readers or not s.borrowed]
             for agent, listed in found.items()
         }
-        connected = tuple(agent.name for agent in self.agents if agent.is_connected())
+        with_hooks = (agent for agent in found if REGISTRY[agent.name].has_hooks)
+        connected = tuple(agent.name for agent in with_hooks if agent.is_connected())
         return scan.snapshot(sources, connected), default, readers
 
     def revised(self, view: View, documents: Sequence[Document], *more: str) -> View:
@@ -158,7 +168,8 @@ class Workspace:
 
         old = view.snapshot
         touched = {s.agent for document in documents for s in old.readers(document.source)}
-        touched |= {a.name for a in self.agents for d in documents if _would_read(a, d, view)}
+        new = [d for d in documents if not old[d.source].exists]
+        touched |= {a.name for d in new for a in self.every_agent() if _would_read(a, d, view)}
         touched |= set(more)
         scan = RevisedScan(old, documents, confined=self.confined)
         fresh = {name: list(self.agent(name).sources(scan)) for name in touched}
@@ -249,7 +260,7 @@ class Workspace:
         return source._replace(follows_link=False)
 
     def _declared(self, path: Path) -> Source | None:
-        claims = (agent.claim(path) for agent in (self.memories, *self.agents))
+        claims = (agent.claim(path) for agent in chain([self.memories], self.every_agent()))
         return next(filter(None, claims), None)
 
     def replay(self, patch: Patch) -> Replay:
@@ -295,8 +306,6 @@ class Workspace:
 def _would_read(agent: Agent, document: Document, view: View) -> bool:
     """Tell whether an agent would read a new file, which may bring it into use."""
     path = document.source.path
-    if (old := view.snapshot.by_path.get(path)) and old.exists:
-        return False
     targets = (target for target in agent.targets.values() if target.path == path)
     source = agent.claim(path) or next(targets, None)
     return source is not None and (agent.name in view.loads or agent.is_in_use([source]))

@@ -6,9 +6,10 @@ from functools import partial
 from pathlib import Path
 
 from memdeck.agents import imports
-from memdeck.agents.base import Agent, InstructionsAgent, Site, folder_from
+from memdeck.agents.base import Agent, Site, folder_from
 from memdeck.agents.copilot.hooks import hooks_in
 from memdeck.agents.copilot_cli.transcripts import SessionFolders
+from memdeck.agents.instructions_agent import InstructionsAgent
 from memdeck.agents.load import Fate, Part, as_utf8
 from memdeck.agents.pasting import Import, Pasting, Word
 from memdeck.agents.patches import Launcher, SettingsPatch
@@ -86,7 +87,7 @@ class CopilotCli(InstructionsAgent):
 
     def _send_rules(self, prompt: Prompt) -> Iterator[Part]:
         """Send the rules for every file, and yield the table row that lists each other rule."""
-        for source in (source for shelf in self._rules for source in prompt.on(shelf)):
+        for source in prompt.on(*self._rules):
             text = as_utf8(prompt.read(source))
             key = "paths" if source.borrowed else "applyTo"
             globs = ",".join(strings(frontmatter_value(text, key)))

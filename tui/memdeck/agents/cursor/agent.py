@@ -4,13 +4,14 @@ import os
 import re
 from functools import partial
 
-from memdeck.agents.base import InstructionsAgent, Site
+from memdeck.agents.base import Site
+from memdeck.agents.instructions_agent import InstructionsAgent, defer_nested
 from memdeck.agents.load import Fate, Part, as_utf8
 from memdeck.agents.prompt import Prompt
 from memdeck.agents.settings import frontmatter_value, split_frontmatter, strings
 from memdeck.base.i18n import _
 from memdeck.store.document import Source
-from memdeck.store.shelf import Location, NestedFiles, Shelf
+from memdeck.store.shelf import Location, Shelf
 
 
 class CursorEditor(InstructionsAgent):
@@ -29,11 +30,11 @@ class CursorEditor(InstructionsAgent):
         folder = site.project / ".cursor/rules"
         self._rules = Shelf(folder, self.instructions, suffix=".mdc", depth=8)
         self._misnamed = Shelf(folder, self.instructions, depth=8)
-        self._nested = NestedFiles(site.project, shared, "AGENTS.md")
+        self._nested = self.in_subfolders("AGENTS.md")
         self.targets = {"project": self._always[0]}
 
     def locations(self) -> list[Location]:
-        return [*self._always, self._rules, self._misnamed, self._nested]
+        return [*self._always, self._rules, self._misnamed, *self._nested]
 
     def instruct(self, prompt: Prompt) -> None:
         for source in self._always:
@@ -43,7 +44,7 @@ class CursorEditor(InstructionsAgent):
             _send_rule(prompt, source)
         for source in prompt.on(self._misnamed):
             prompt.pass_over(source, Fate.IGNORED, _("a rule's name must end in .mdc"))
-        prompt.defer_nested(prompt.on(self._nested))
+        defer_nested(prompt, prompt.on(*self._nested))
 
 
 def _send_rule(prompt: Prompt, source: Source) -> None:

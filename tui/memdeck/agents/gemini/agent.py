@@ -6,10 +6,11 @@ from functools import partial
 from pathlib import Path
 
 from memdeck.agents import shells
-from memdeck.agents.base import InstructionsAgent, Site, folder_from
+from memdeck.agents.base import Site, folder_from
 from memdeck.agents.gemini.context import ContextFile, send_flat
 from memdeck.agents.gemini.hooks import HOOKS
 from memdeck.agents.gemini.transcripts import GeminiChats
+from memdeck.agents.instructions_agent import InstructionsAgent, defer_nested
 from memdeck.agents.load import Fate
 from memdeck.agents.patches import Launcher, SettingsPatch
 from memdeck.agents.prompt import Prompt
@@ -18,7 +19,7 @@ from memdeck.base import system
 from memdeck.base.i18n import _
 from memdeck.store.document import Document, Role, Scope, Source
 from memdeck.store.reading import listing
-from memdeck.store.shelf import Location, NestedFiles, Shelf
+from memdeck.store.shelf import Location, Shelf
 
 _NAME = "GEMINI.md"
 _HOOK_MILLISECONDS = 10_000
@@ -48,7 +49,7 @@ class Gemini(InstructionsAgent):
         folders = [f for f in site.down_from(self._top or site.project) if f != self.home]
         paths = sorted((folder / name for folder in folders for name in names), key=str)
         self._project = [self._context_file(path) for path in paths]
-        self._nested = NestedFiles(site.project, self._context_file, *names)
+        self._nested = self.in_subfolders(*names, own=_NAME)
 
         slugs = self.read_settings(self.home / "projects.json").get("projects")
         self._slugs: Table = slugs if isinstance(slugs, dict) else {}
@@ -65,7 +66,7 @@ class Gemini(InstructionsAgent):
 
     def locations(self) -> Iterator[Location]:
         yield from (*self._global, *self._private, *self._of_extensions, *self._project)
-        yield from (*self._topics, self._nested)
+        yield from (*self._topics, *self._nested)
 
     def roots_of(self, project: Path) -> dict[str, Path]:
         return {self.name: store} if (store := self._store(project)) else {}
@@ -83,15 +84,15 @@ class Gemini(InstructionsAgent):
         send(self._private_files(prompt))
         for source, folder in self._of_extensions.items():
             send([source], folder)
-        for source in (source for shelf in self._topics for source in prompt.on(shelf)):
+        for source in prompt.on(*self._topics):
             if source.role is Role.TOPIC:
                 prompt.defer(source, _("it is read when the index leads to it"))
         if not self._is_trusted:
-            for source in (*self._project, *prompt.on(self._nested)):
+            for source in (*self._project, *prompt.on(*self._nested)):
                 prompt.pass_over(source, Fate.IGNORED, _("this project is untrusted in Gemini CLI"))
             return
         send(self._project, self._top)
-        prompt.defer_nested(prompt.on(self._nested))
+        defer_nested(prompt, prompt.on(*self._nested))
 
     def index_of(self, topic: Source) -> Source | None:
         return self.targets.get("local")

@@ -1,11 +1,12 @@
-"""OpenCode: `AGENTS.md` or its fallbacks, and the files that its settings name. It has no memory."""
+"""OpenCode: `AGENTS.md` or its fallbacks, and the files that its settings name."""
 
 import os
 from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
-from memdeck.agents.base import InstructionsAgent, Site, folder_from
+from memdeck.agents.base import Site, folder_from
+from memdeck.agents.instructions_agent import InstructionsAgent, defer_nested
 from memdeck.agents.load import as_utf8
 from memdeck.agents.opencode.globs import location_of
 from memdeck.agents.opencode.transcripts import Sessions
@@ -14,7 +15,7 @@ from memdeck.agents.prompt import Prompt
 from memdeck.agents.settings import strings
 from memdeck.base.i18n import _
 from memdeck.store.document import Role, Scope, Source
-from memdeck.store.shelf import Location, NestedFiles, Shelf
+from memdeck.store.shelf import Location, Shelf
 
 _SETTINGS = ("opencode.json", "opencode.jsonc")
 
@@ -44,7 +45,7 @@ class OpenCode(InstructionsAgent):
         if _is_set("OPENCODE_DISABLE_PROJECT_CONFIG"):
             self._folders = []
         self._by_name = [[shared(folder / name) for folder in self._folders] for name in names]
-        self._nested = NestedFiles(site.project, shared, *names)
+        self._nested = self.in_subfolders(*names)
         self._listed = list(self._listed_locations())
         # A new `AGENTS.md` would hide the file that it reads now.
         active = self.first_existing(
@@ -60,7 +61,7 @@ class OpenCode(InstructionsAgent):
         yield from self._global
         for group in self._by_name:
             yield from group
-        yield from (*self._listed, self._nested)
+        yield from (*self._listed, *self._nested)
 
     def is_in_use(self, existing: Sequence[Source]) -> bool:
         """Count a project's settings file as its own, since it shares all of its other files."""
@@ -110,10 +111,10 @@ class OpenCode(InstructionsAgent):
         """Judge the subfolders' files. In each, the first name that exists loads on demand."""
         firsts: dict[Path, Source] = {}
         # The names happen to rank in alphabetical order.
-        for source in sorted(prompt.on(self._nested), key=lambda source: source.path.name):
+        for source in sorted(prompt.on(*self._nested), key=lambda source: source.path.name):
             if (first := firsts.setdefault(source.path.parent, source)) is not source:
                 prompt.hide(source, first)
-        prompt.defer_nested(firsts.values())
+        defer_nested(prompt, firsts.values())
 
     def _listed_locations(self) -> Iterator[Location]:
         """Yield what the `instructions` setting names, in the user's files and the project's."""
