@@ -73,7 +73,8 @@ def test_previewed_meters_are_the_committed_ones_and_undo_restores_the_bytes(box
     install(box, agent)
     deck, before = box.deck(), memory_files(box)
     targets = dict.fromkeys(deck.agents.get(agent).targets.values())
-    first = next(iter(targets))
+    others = (target for target in targets if target.name != "AGENTS.md")
+    first = next(others, None) or deck.target("CLAUDE.md")
     steps = [
         lambda: [
             Add(target, f"事实 {n} for {target.path.stem}") for target in targets for n in range(3)

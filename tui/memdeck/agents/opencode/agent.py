@@ -137,8 +137,8 @@ class OpenCode(InstructionsAgent):
             scope = Scope.PROJECT if path.is_relative_to(self.root) else Scope.GLOBAL
             return self.instructions(path, scope, borrowed=True)
         # A cloned project's settings can name any file, so it is treated like an import.
-        traits = {"private": False, "boundary": self.root, "imported": True, "borrowed": True}
-        return self.source(path, Scope.PROJECT, Role.INSTRUCTIONS, **traits)
+        source = self.source(path, Scope.PROJECT, Role.INSTRUCTIONS, imported=True, borrowed=True)
+        return source._replace(private=False, boundary=self.root)
 
 
 def _is_set(*variables: str) -> bool:
