@@ -11,7 +11,7 @@ from babel.messages.pofile import read_po, write_po
 SOURCE = Path(__file__).parent.parent / "tui/memdeck"
 PO = SOURCE / "base/locale/zh_CN/LC_MESSAGES/memdeck.po"
 # How many of each function's first arguments are messages.
-MARKERS = {"_": 1, "later": 1, "ngettext": 2}
+MARKERS = {"_": 1, "later": 1, "ngettext": 2, "later_plural": 2}
 
 
 def marked() -> list[str | tuple[str, ...]]:

@@ -46,3 +46,16 @@ def ngettext(singular: str, plural: str, n: int, /, **values: object) -> str:
 def later(message: str) -> str:
     """Mark a constant for the catalogue; `_` translates it where it is shown."""
     return message
+
+
+def later_plural(singular: str, plural: str) -> tuple[str, str]:
+    """Mark a message with two forms, which a library translates for itself."""
+    return singular, plural
+
+
+def sentences(*texts: str) -> str:
+    """Join sentences with spaces. Chinese punctuation has its own room, so none follows that."""
+    joined = ""
+    for text in filter(None, texts):
+        joined += text if not joined or joined.endswith(("。", "！", "？", "：")) else f" {text}"
+    return joined

@@ -10,7 +10,7 @@ from click.shell_completion import shell_complete
 from memdeck import __version__
 from memdeck.agents import registry
 from memdeck.base.errors import EncodingError, MemdeckError, SecretError
-from memdeck.base.i18n import _, later
+from memdeck.base.i18n import _, later, later_plural, sentences
 from memdeck.cli import agents, budget, changing, checking, everywhere, looking, stages
 from memdeck.cli.context import Invocation
 from memdeck.cli.output import show, warn
@@ -28,7 +28,22 @@ _CLICK_MESSAGES = (
     later("Missing argument"),
     later("Missing option"),
     later("No such command {name!r}."),
+    later("No such option {name!r}."),
+    later("Option {name!r} does not take a value."),
+    later("Invalid value for {param_hint}: {message}"),
+    later("Choose from:\n\t{choices}"),
+    later("{value!r} is not a valid {number_type}."),
+    later("{value} is not in the range {range}."),
+    later("Aborted!"),
     later("required"),
+    later_plural("Did you mean {possibility}?", "(Did you mean one of: {possibilities}?)"),
+    later_plural("{value!r} is not {choice}.", "{value!r} is not one of {choices}."),
+    later_plural(
+        "Option {name!r} requires an argument.", "Option {name!r} requires {nargs} arguments."
+    ),
+    later_plural(
+        "Got unexpected extra argument ({args})", "Got unexpected extra arguments ({args})"
+    ),
 )
 
 
@@ -56,7 +71,7 @@ class Root(click.Group):
             ctx.exit(0)
         except (MemdeckError, OSError) as error:
             warn(*(notice for notice in ctx.obj.notices() if notice != str(error)))
-            show([[(f"{error} {_next_step(error)}".strip(), "bad")]], sys.stderr)
+            show([[(sentences(str(error), _next_step(error)), "bad")]], sys.stderr)
             ctx.exit(1)
 
 

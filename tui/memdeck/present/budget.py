@@ -11,7 +11,7 @@ from memdeck.agents.registry import TREE
 from memdeck.base.i18n import _, later
 from memdeck.present import changes, diffs, meters
 from memdeck.present.chart import Chart, Point
-from memdeck.present.lines import Line, joined, spread, tail
+from memdeck.present.lines import Line, cells, crop, joined, spread, tail
 from memdeck.project.spending import PartKind
 from memdeck.store.document import Entry, split_lines
 from memdeck.store.history import Change
@@ -27,11 +27,17 @@ if TYPE_CHECKING:
     from memdeck.project.spending import ItemCost, PartCost
     from memdeck.project.view import View
 
-_PARTS = {PartKind.INSTRUCTIONS: later("instructions"), PartKind.MEMORY: later("memory")}
+_PARTS = {
+    PartKind.INSTRUCTIONS: later("instructions"),
+    PartKind.MEMORY: later("memory"),
+    PartKind.SKILLS: later("skills"),
+}
 _NEAR = 0.5
 """The share of a limit from which the chart follows that limit, and not the tokens."""
 _COSTLIEST = 10
 _CHART_LINES = 10
+_ROOM_FOR_YEARS = 40
+_ROOM_FOR_TOTALS = 56
 
 
 # Today
@@ -61,20 +67,22 @@ class Spending(NamedTuple):
         )
 
 
-def spending(deck: Deck, view: View, today: Spending, room: int) -> list[Line]:
+def spending(
+    deck: Deck, view: View, today: Spending, room: int, most_files: int | None = None
+) -> list[Line]:
     """Return the limits, the parts with their files, and the costliest sections, as one list."""
     limits = [line for meter in today.limits for line in _limit(meter, room)]
     # A limit matters most when it is near. Otherwise it follows what does cost something.
     is_near = any(meter.is_over or meter.used >= _NEAR * meter.limit for meter in today.limits)
-    parts = list(_parts(deck, today, room))
+    parts = list(_parts(deck, today, room, most_files))
     costliest = [_item(view, cost, room) for cost in today.costliest]
     groups = [(_("By part"), parts), (_("Costliest"), costliest)]
     groups.insert(0 if is_near else len(groups), (_("Limits"), limits))
     lines: list[Line] = []
     for title, rows in groups:
         if rows:
-            lines += [[(title, "heading"), (" " + "─" * (room - 1), "faint")], *rows]
-    return [spread(line, [], room) for line in lines] or [[(_("receives nothing"), "dim")]]
+            lines += [[(title, "heading"), (" " + "─" * (room - cells(title) - 1), "faint")], *rows]
+    return lines or [[(_("receives nothing"), "dim")]]
 
 
 def file_costs(deck: Deck, view: View, agent: str) -> Iterator[Line]:
@@ -88,22 +96,34 @@ def file_costs(deck: Deck, view: View, agent: str) -> Iterator[Line]:
 
 
 def _limit(meter: Meter, room: int) -> Iterator[Line]:
-    names = {"memory": _("memory"), "size": _("size"), "token_budget": _("your budget")}
+    names = {
+        "memory": _("memory"),
+        "size": _("size"),
+        "skills": _("skills"),
+        "token_budget": _("your budget"),
+    }
     name: Line = [(names.get(meter.name, meter.name), "")]
     figure = [(meters.figure(meter), ""), (f" {unit_name(meter.unit)}", "dim")]
     yield spread(name, figure, room)
     note = meters.verdict(meter) or ([(meter.note, "dim")] if meter.note else [])
-    yield joined([meters.meter_bar(meter, room // 2 if note else room), note], " ")
+    bar = meters.meter_bar(meter, room // 2 if note else room)
+    yield crop(joined([bar, note], " "), room)
 
 
-def _parts(deck: Deck, today: Spending, room: int) -> Iterator[Line]:
-    total = max(1, sum(part.tokens for part in today.parts))
+def _parts(deck: Deck, today: Spending, room: int, most_files: int | None) -> Iterator[Line]:
     for part in today.parts:
-        share = [(f"{part.tokens / total:.0%} ", "dim"), (f"{part.tokens:>6,}", "strong")]
+        share = [
+            (f"{part.tokens / max(1, today.tokens):.0%} ", "dim"),
+            (f"{part.tokens:>6,}", "strong"),
+        ]
         yield spread([(_(_PARTS[part.kind]), "strong")], share, room)
-        for path, tokens in part.files.items():
-            name = tail(deck.files.name_of(path), room - 10)
+        files = list(part.files.items())
+        for path, tokens in files[:most_files]:
+            name = tail(deck.files.name_of(path).removesuffix("/SKILL.md"), room - 10)
             yield spread([(f"  {name}", "")], [(f"{tokens:,}", "")], room)
+        if rest := [tokens for _path, tokens in files[most_files or len(files) :]]:
+            more = _("  … and {count} more", count=f"{len(rest):,}")
+            yield spread([(more, "dim")], [(f"{sum(rest):,}", "dim")], room)
     if today.from_memdeck:
         added = [(f"+{today.from_memdeck:,}", "strong")]
         yield spread([(_("from memdeck"), "strong")], added, room)
@@ -131,6 +151,8 @@ class Measure(NamedTuple):
         def fullest_ever(measure: Measure) -> float:
             return max((measure.of(step.cost) for step in steps), default=0) / (measure.limit or 1)
 
+        # A limit on a small part of the prompt would hide how the rest has grown.
+        limits = [m for m in limits if len(m.text) >= _NEAR * steps[-1].cost.chars]
         measures = [
             cls(m.unit, m.limit, "" if m.name == "token_budget" else m.name) for m in limits
         ]
@@ -169,7 +191,7 @@ def history(
     """Yield an agent's chart and its steps, oldest first, for the command line."""
     yield joined([[(title, "strong")], measure.title], "  ")
     yield from chart(steps, measure, since=since).lines(room, _CHART_LINES)
-    yield from (step_row(step, measure) for step in steps if step.at >= since)
+    yield from (step_row(step, measure, room) for step in steps if step.at >= since)
     yield []
 
 
@@ -178,12 +200,14 @@ def trend(steps: Sequence[Step]) -> Line:
     return meters.trend_since(earlier[-1].cost.tokens, steps[-1].cost.tokens) if earlier else []
 
 
-def step_row(step: Step, measure: Measure, *, with_total: bool = True) -> Line:
+def step_row(step: Step, measure: Measure, room: int) -> Line:
+    """Return a step's date, change, total and reason. A narrow row drops the total and the year."""
     change = measure.change(step)
+    date = "%Y-%m-%d" if room >= _ROOM_FOR_YEARS else "%m-%d"
     return [
-        (time.strftime("%Y-%m-%d", time.localtime(step.at)), "dim"),
+        (time.strftime(date, time.localtime(step.at)), "dim"),
         (f" {change:>+7,}" if change else " " * 8, "warn" if change > 0 else "good"),
-        (f" {measure.of(step.cost):>7,}" if with_total else "", "dim"),
+        (f" {measure.of(step.cost):>7,}" if room >= _ROOM_FOR_TOTALS else "", "dim"),
         (f"  {reason(step)}", ""),
     ]
 
@@ -230,7 +254,11 @@ def step_in_full(deck: Deck, step: Step, measure: Measure) -> list[Line]:
     old, new = step.revision.before, step.revision.after
     # The file that changed most is the likeliest cause.
     for path in sorted(new, key=lambda p: -abs(len(new[p].raw or b"") - len(old[p].raw or b""))):
-        lines += [[], [(deck.files.name_of(path), "title")], *_diff(old[path], new[path])]
+        # Today's name for a link is that of its target.
+        name = path.name if old[path].is_link or new[path].is_link else deck.files.name_of(path)
+        lines += [[], [(name, "title")], *_diff(old[path], new[path])]
+        if len(lines) > diffs.MOST_LINES:
+            break
     return diffs.limited(iter(lines))
 
 

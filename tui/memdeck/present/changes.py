@@ -244,6 +244,16 @@ def summary(change: Change) -> str:
     return f"{first} (+{len(texts) - 1})" if len(texts) > 1 else first
 
 
+def line_counts(change: Change) -> Line:
+    """Return how many lines a change added and removed, without the blank ones."""
+    splices = [splice for patch in change.patches for splice in patch.splices]
+    added = sum(1 for splice in splices for line in splice.new if line.strip())
+    removed = sum(1 for splice in splices for line in splice.old if line.strip())
+    came: Line = [(f"+{added:,}", "good")] if added else []
+    went: Line = [(f"-{removed:,}", "bad")] if removed else []
+    return joined([came, went], " ")
+
+
 def _is_deletion(change: Change) -> bool:
     return change.is_from_outside and change.patches[0].new.checksum is None
 
@@ -259,7 +269,8 @@ def history_row(change: Change, *, is_reverted: bool = False) -> Line:
     if _is_deletion(change):
         parts.reverse()  # A narrow row would cut off the word that matters.
     return [
-        (f"{change.id:>3} {time.strftime('%m-%d %H:%M', time.localtime(change.at))} ", "dim"),
+        (f"{change.id:>3} ", "dim"),
+        (time.strftime("%m-%d %H:%M ", time.localtime(change.at)), "dim"),
         (
             "" if change.is_from_outside else f"{action_name(change.action)} ",
             "dim" if status else "strong",

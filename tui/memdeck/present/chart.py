@@ -4,6 +4,7 @@ Plotting libraries return text with escape sequences. The screen needs spans wit
 themes and `NO_COLOR` apply, and it needs to know which column holds a step.
 """
 
+import math
 import time
 from bisect import bisect_left
 from collections.abc import Sequence
@@ -34,7 +35,7 @@ class Chart(NamedTuple):
     def lines(self, room: int, height: int) -> list[Line]:
         """Draw the chart in exactly `height` lines, the last two of which are its time axis."""
         rows = max(1, height - 2)
-        top = max(1, self.limit or 0, *(point.value for point in self.points))
+        top = _rounded_up(max(1, self.limit or 0, *(point.value for point in self.points)))
         margin = len(f"{top:,}")
         columns = max(1, room - margin - 2)
         values = self._values(columns)
@@ -44,8 +45,10 @@ class Chart(NamedTuple):
         for row in reversed(range(rows)):
             if row == limit_row:
                 label = (f"{self.limit:>{margin},} ┤", "warn")
-            elif row == rows - 1 or (row == rows // 2 - 1 and limit_row in (None, rows - 1)):
-                label = (f"{round(top * (row + 1) / rows):>{margin},} ┤", "dim")
+            elif row == rows - 1:
+                label = (f"{top:>{margin},} ┤", "dim")
+            elif row == (rows - 1) // 2:
+                label = (f"{top // 2:>{margin},} ┤", "dim")
             else:
                 label = (f"{'':>{margin}} │", "faint")
             cells = []
@@ -104,6 +107,12 @@ class Chart(NamedTuple):
             [(f"{0:>{margin}} ", "dim"), ("└", "faint"), *_spans(rule)],
             [(" " * (margin + 2) + dates, "dim")],
         ]
+
+
+def _rounded_up(value: int) -> int:
+    """Round up to two significant digits, the second of them even, so that half is round too."""
+    step = 2 * int(10 ** max(0, len(str(value)) - 2))
+    return math.ceil(value / step) * step
 
 
 def _spans(cells: Line) -> Line:

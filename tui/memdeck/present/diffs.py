@@ -20,7 +20,8 @@ COMPARED_CHARS = 3000
 _LINE_CHARS = 20_000
 _SECRET_LINES = 60
 """Enough for a private key of 4,096 bits."""
-_CONTEXT_CELLS = 64
+_CONTEXT_CELLS = 44
+"""A line beside a change only shows where that is, so it must not wrap in the narrowest box."""
 _LEAST_LIKENESS = 0.4
 """Texts that are less alike are different texts, and marking their words would not help."""
 _WORD = re.compile(r"[a-zA-Z\d_]+ ?|.", re.DOTALL)

@@ -20,6 +20,7 @@ ANSI_STYLES = {
     "accent": "cyan",
     "second": "magenta",
     "chart": "blue",
+    "found": "reverse yellow",
     "heading": "bold italic",
     "emphasis": "italic",
     "code": "cyan",
@@ -114,6 +115,18 @@ def joined(parts: Iterable[Line], separator: str = " · ") -> Line:
     for part in filter(None, parts):
         line += [(separator, "faint"), *part] if line else part
     return line
+
+
+def marked(line: Line, sought: str) -> Line:
+    """Return a line with each occurrence of a text marked, in any case."""
+    if not sought:
+        return line
+    spans: Line = []
+    for text, role in line:
+        # The split puts the matches at the odd places.
+        pieces = re.split(f"({re.escape(sought)})", text, flags=re.IGNORECASE)
+        spans += [(piece, "found" if at % 2 else role) for at, piece in enumerate(pieces)]
+    return spans
 
 
 def padded(text: str, room: int, *, right: bool = False) -> str:

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import time
 from collections.abc import Iterator
+from itertools import groupby
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from memdeck.agents.load import Load
@@ -29,20 +31,24 @@ def text_lines(text: str) -> Iterator[Line]:
             yield [(line, "strong" if line.startswith(("[", "=== ", "#", "═")) else "")]
 
 
-def by_file(deck: Deck, load: Load) -> Iterator[Line]:
-    for path, text, _glue in load.parts:
-        yield joined(
-            [
-                [("── ", "faint"), (deck.files.name_of(path), "title")],
-                entries.size(text, deck.tokenizer),
-            ]
-        )
-        yield from text_lines(text)
-        yield []
+def by_file(deck: Deck, load: Load) -> Iterator[tuple[Path | None, Line]]:
+    """Yield the lines of a prompt under their files' names, each with its file.
+
+    Skills, commands and subagents take a line each, so they share one heading.
+    """
+    listed = {item.source.path for item in load.listed}
+    for is_listed, group in groupby(load.parts, key=lambda part: part.path in listed):
+        parts = list(group)
+        for run in [parts] if is_listed else [[part] for part in parts]:
+            name = _("skills") if is_listed else deck.files.name_of(run[0].path)
+            size = entries.size("\n".join(part.text for part in run), deck.tokenizer)
+            yield run[0].path, joined([[("── ", "faint"), (name, "title")], size])
+            yield from ((part.path, line) for part in run for line in text_lines(part.text))
+            yield None, []
     if not load.parts:
-        yield from text_lines(load.text)
+        yield from ((None, line) for line in text_lines(load.text))
     if not load.full:
-        yield [(_("The model receives nothing."), "dim")]
+        yield None, [(_("The model receives nothing."), "dim")]
 
 
 def compared(comparison: Comparison) -> Iterator[Line]:

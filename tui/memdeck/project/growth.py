@@ -90,7 +90,9 @@ def _earlier_costs(past: Past, agents: Sequence[Agent], known: "_Cache") -> dict
 
 def _cost(load: Load, tokenizer: Tokenizer) -> Cost:
     meters = [meter for meter in load.meters if not meter.on_demand]
-    left_out = max((meter.left_out for meter in meters), default=0)
+    # Two limits on the same files count the same entries.
+    by_files = {tuple(m.covers): m.left_out for m in sorted(meters, key=lambda m: m.left_out)}
+    left_out = sum(by_files.values())
     needed = {meter.name: max(meter.used, meter.wanted) for meter in meters}
     return Cost(tokenizer.count(load.full), len(load.full), left_out, needed)
 

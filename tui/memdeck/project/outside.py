@@ -89,7 +89,8 @@ def _record(workspace: Workspace, sources: Sequence[Source]) -> None:
 
 def news(workspace: Workspace, *, shared: bool) -> int:
     """Count the changes that others made since the last visit. `shared` includes Global ones."""
-    return workspace.history.news(last_visit(workspace), shared=shared)
+    changes = workspace.history.news(last_visit(workspace), shared=shared)
+    return sum(not change.is_bookkeeping(workspace.view.snapshot) for change in changes)
 
 
 def last_visit(workspace: Workspace) -> int:

@@ -43,9 +43,12 @@ class Past:
         """`former_files` are paths that only an earlier version imported or linked to."""
         self._view, self._agents = view, agents
         self._real_path = cache(real_path)
-        self._parsed = lru_cache(maxsize=256)(_document)
+        self._place_of = cache(self._find_place)
+        self._claim = cache(self._claim_on)
+        self._parsed = lru_cache(maxsize=2048)(_document)
         # Files in subfolders load on demand, and so cost nothing at the start of a chat.
         shelves = [s for agent in agents for s in agent.shelves if not isinstance(s, NestedFiles)]
+        shelves += [place.shelf for a in agents if a.listing for place in a.listing.places]
         self._shelves = {shelf: real_path(shelf.folder) for shelf in shelves}
         self.today: dict[Path, Content] = dict.fromkeys(former_files, _NOTHING)
         """What is at each place now. A place is a path with the links in its folder followed."""
@@ -66,11 +69,12 @@ class Past:
         sources = [source for source in agent.sources(files) if borrows or not source.borrowed]
         by_path = {source.path: files[source] for source in sources}
         connected, when = self._view.connected, datetime.fromtimestamp(at, UTC)
-        return agent.load(Snapshot(by_path, {agent.name: sources}, files.shelves, connected, when))
+        snapshot = Snapshot(by_path, {agent.name: sources}, files.shelves, connected, when)
+        return agent.load_with_listing(snapshot)
 
     # Places
 
-    def _place_of(self, path: Path) -> Path:
+    def _find_place(self, path: Path) -> Path:
         return self._real_path(path.parent) / path.name
 
     def follow(self, path: Path, contents: Mapping[Path, Content]) -> Path:
@@ -93,14 +97,17 @@ class Past:
         """Return the files that were on a shelf. Those that are still there keep their order."""
         if shelf not in self._shelves:
             return []
-        claimed = (self._claim(shelf, place) for place in contents if contents[place] != _NOTHING)
-        found = sorted(filter(None, claimed), key=lambda source: source.path.parts)
-        if shelf.as_listed:
-            order = {source.path: n for n, source in enumerate(self._view.snapshot.on(shelf))}
-            found.sort(key=lambda source: order.get(source.path, len(order)))
-        return found
+        # Today's files may be reached by a link to their folder, which a claim knows nothing of.
+        today = self._view.snapshot.on(shelf)
+        known = {self._place_of(source.path): source for source in today}
+        found = [s for s in today if contents.get(self._place_of(s.path), _NOTHING) != _NOTHING]
+        former = (p for p, content in contents.items() if p not in known and content != _NOTHING)
+        claimed = [source for place in former if (source := self._claim(shelf, place))]
+        if not claimed or shelf.as_listed:
+            return [*found, *claimed]
+        return sorted([*found, *claimed], key=lambda source: source.path.parts)
 
-    def _claim(self, shelf: Shelf, place: Path) -> Source | None:
+    def _claim_on(self, shelf: Shelf, place: Path) -> Source | None:
         rest = below(place, self._shelves[shelf])
         return shelf.claim(shelf.folder / rest) if rest else None
 

@@ -10,8 +10,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memdeck.base import limits
+from memdeck.store.document import Role
 from memdeck.store.patch import Patch
 from memdeck.store.plan import Action
+from memdeck.store.snapshot import Snapshot
 from memdeck.store.state import OUTSIDE, PERSON, Relocation, State
 
 GIT = "git"
@@ -53,6 +55,14 @@ class Change(NamedTuple):
     def is_persons(self) -> bool:
         return self.actor == PERSON
 
+    def is_bookkeeping(self, snapshot: Snapshot) -> bool:
+        """Tell whether it only keeps a session's notes, summaries or metrics."""
+        if self.action == Action.SYNC:
+            # A file that has gone since was a session's, which is archived when it is over.
+            files = (snapshot.by_path.get(Path(patch.path)) for patch in self.patches)
+            return all(file is None or file.source.role is Role.SESSION for file in files)
+        return self.action in (Action.CHECKPOINT, Action.ARCHIVE, Action.CLEAR)
+
 
 class History:
     def __init__(self, state: State) -> None:
@@ -75,15 +85,15 @@ class History:
             self._state.database.query(int, "SELECT coalesce(max(id), 0) FROM changes"), default=0
         )
 
-    def news(self, after: int, *, shared: bool) -> int:
-        """Count the changes that others have made since, apart from checkouts.
+    def news(self, after: int, *, shared: bool) -> list[Change]:
+        """Return the changes that others have made since, apart from checkouts.
 
-        `shared` counts those to Global files too.
+        `shared` adds those to Global files.
         """
-        sql = f"SELECT count(*) FROM changes WHERE {_VISIBLE}"
+        sql = f"SELECT {_COLUMNS} FROM changes WHERE {_VISIBLE}"
         sql += " AND id > ? AND actor != ? AND author != ?"
         values = (*self._visible(with_global=shared), after, PERSON, GIT)
-        return sum(self._state.database.query(int, sql, *values))
+        return self._state.database.query(_change, sql, *values)
 
     def pending(self) -> list[Change]:
         return self._select("status = 'pending' ORDER BY id")

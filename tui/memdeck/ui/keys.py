@@ -263,6 +263,9 @@ GROUPS: dict[str, tuple[str, tuple[KeyBinding, ...]]] = {
         later("In the prompt view"),
         (
             _bind("next_agent", "tab right", later("Next agent")),
+            _bind("find", "/ 、", later("Search"), later("Search the prompt")),
+            _bind("next_match", "n enter", later("Next match")),
+            _bind("previous_match", "N", later("Previous match")),
             _bind(
                 "sent",
                 "s f2",

@@ -76,6 +76,7 @@ def _from_theme(variables: Mapping[str, str]) -> tuple[dict[str, Style], Style]:
         "faint": style(ground.blend(text, 0.38)),
         "accent": style(accent),
         "second": style(secondary),
+        "found": style(warn, 0.25, bold=True) + Style(underline=True),
         "chart": style(ground.blend(primary, 0.6)),
         "heading": style(ground.blend(text, 0.8), bold=True),
         "emphasis": style(text) + Style(italic=True),

@@ -36,7 +36,7 @@ async def history(page: MainPage, *, others_only: bool = False) -> None:
 async def prompt(page: MainPage) -> None:
     view, document = page.board.view, page.pane.document
     readers = [*view.receivers(document), document.source.agent] if document else []
-    await page.open(PromptPage(next(iter(readers), view.default)))
+    await page.open(PromptPage(next(iter(readers), view.default), page.pane.item))
 
 
 async def budget(page: MainPage) -> None:

@@ -20,7 +20,7 @@ from memdeck.ui.widgets.canvas import Canvas, frame
 from memdeck.ui.widgets.header import Header
 from memdeck.ui.widgets.text_box import TextBox
 
-_ROOM_FOR_TOTALS = 56
+_FILES_OF_A_PART = 3
 
 
 class AgentBudget(NamedTuple):
@@ -106,7 +106,7 @@ class BudgetPage(Browser[Step]):
         return _("No changes yet.")
 
     def row(self, item: Step, room: int) -> list[Line]:
-        return [budget.step_row(item, self.shown.measure, with_total=room >= _ROOM_FOR_TOTALS)]
+        return [budget.step_row(item, self.shown.measure, room)]
 
     def describe(self, item: Step, room: int) -> Sequence[Line]:
         self.details.title = budget.origin(item)
@@ -130,17 +130,18 @@ class BudgetPage(Browser[Step]):
         today, steps = self.shown.today, self.items()
         self._today.title = [(f"{today.tokens:,}", "strong"), (f" {today.rate}", "dim")]
         self._today.footer = budget.trend(self.shown.steps)
-        self._today.show(self._spending)
+        self._today.show(lambda room: self._spending(room, _FILES_OF_A_PART))
         self._today.refresh(layout=True)
         # The step that created the files is no jump, unless it is the only one.
         later = [step for step in steps if step.before and step.before.tokens]
         self.rows.show(steps, 0)
         self.rows.go_to(steps.index(max(later or steps, key=self.shown.measure.change)))
+        self.rows.scroll_to_cursor()
         self.moved()
         self.sync()
 
-    def _spending(self, room: int) -> list[Line]:
-        return budget.spending(self.deck, self._budgets.view, self.shown.today, room)
+    def _spending(self, room: int, most_files: int | None = None) -> list[Line]:
+        return budget.spending(self.deck, self._budgets.view, self.shown.today, room, most_files)
 
     def _next_agent(self) -> None:
         agents = list(self._budgets.by_agent)

@@ -8,10 +8,10 @@ from memdeck.checks.problem import Problem, ProblemKind
 from memdeck.present import changes, findings
 from memdeck.present.lines import Line, joined, spread
 from memdeck.project.preview import Preview
+from memdeck.project.view import View
 from memdeck.store.document import Entry
 from memdeck.store.plan import Action, Plan
 from memdeck.text.display import excerpt_at
-from memdeck.text.secrets import mask
 from memdeck.ui.pages import forms, saving
 from memdeck.ui.pages.browser import Browser
 from memdeck.ui.pages.page import Actions
@@ -68,9 +68,10 @@ class ChecksPage(Browser[Problem]):
 
     def row(self, item: Problem, room: int) -> list[Line]:
         is_named = item.kind.compares_entries and item.entries and not item.matched
-        subject = mask(item.entries[0].text[:300]) if is_named else item.message
+        masked = self.board.view.masked
+        subject = masked(item.entries[0])[:300] if is_named else item.message
         if len(item.entries) == 1 and item.kind in (ProblemKind.SECRET, ProblemKind.OUTDATED):
-            subject = excerpt_at(mask(item.entries[0].text), item.matched, room)
+            subject = excerpt_at(masked(item.entries[0]), item.matched, room)
         count = [(f" ×{len(item.entries)}", "dim")] if len(item.entries) > 2 else []
         mark = [("● ", "accent")] if item.id in self._marked else []
         saves = [(f"-{item.saves:,}", "good")] if item.saves else []
@@ -83,7 +84,7 @@ class ChecksPage(Browser[Problem]):
         self.details.title = joined([[findings.problem_kind(item.kind)], findings.saving(item)])
         is_pair = item.kind.compares_entries and len(item.entries) == 2 and not item.matched
         shown = (
-            _compared(item)
+            _compared(self.board.view, item)
             if is_pair
             else list(findings.evidence(self.board.view, item, most=30, length=3 * room))
         )
@@ -204,7 +205,7 @@ def _can_merge(problem: Problem) -> bool:
     return problem.kind.compares_entries and not problem.matched and not is_drift
 
 
-def _compared(problem: Problem) -> list[Line]:
-    texts = findings.differences(*(entry.text for entry in problem.entries))
+def _compared(view: View, problem: Problem) -> list[Line]:
+    texts = findings.differences(*map(view.masked, problem.entries))
     places = ([(f"#{n} ", "key"), (e.place, "dim")] for n, e in enumerate(problem.entries, 1))
     return [line for place, text in zip(places, texts, strict=True) for line in (place, text)]

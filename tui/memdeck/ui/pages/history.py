@@ -6,7 +6,7 @@ from functools import partial
 from memdeck.base.errors import MemdeckError
 from memdeck.base.i18n import _
 from memdeck.present import changes
-from memdeck.present.lines import Line, joined
+from memdeck.present.lines import Line, joined, spread
 from memdeck.store.history import Change, Status
 from memdeck.store.plan import Action
 from memdeck.ui.pages import saving
@@ -24,7 +24,10 @@ class HistoryPage(Browser[Change]):
         self._others_only = others_only
 
     def items(self) -> Sequence[Change]:
-        return [c for c in self.board.history or () if not (self._others_only and c.is_persons)]
+        history, snapshot = self.board.history or (), self.board.view.snapshot
+        if not self._others_only:
+            return history
+        return [c for c in history if not c.is_persons and not c.is_bookkeeping(snapshot)]
 
     def actions(self) -> Actions:
         return super().actions() | {"revert": self._revert, "revert_line": self._revert_line}
@@ -42,18 +45,24 @@ class HistoryPage(Browser[Change]):
     def row(self, item: Change, room: int) -> list[Line]:
         later = (c for c in self.board.history or () if c.status is Status.DONE)
         is_reverted = any(change.settles == item.id for change in later)
-        *facts, _dot, summary = changes.history_row(item, is_reverted=is_reverted)
+        _number, *facts, _dot, summary = changes.history_row(item, is_reverted=is_reverted)
         is_new = (
             item.id > self.board.last_visit
             and not item.is_persons
             and item.action != Action.CHECKOUT
         )
-        return [facts, [("  • " if is_new else "    ", "good"), summary]]
+        return [
+            spread(facts, changes.line_counts(item), room),
+            [("• " if is_new else "  ", "good"), summary],
+        ]
 
     def describe(self, item: Change, room: int) -> Sequence[Line]:
-        self.details.title = joined(
-            [[(changes.action_name(item.action), "strong")], [(item.by, "dim")] if item.by else []]
-        )
+        title: list[Line] = [
+            [(changes.action_name(item.action), "strong")],
+            [(f"#{item.id}", "dim")],
+            [(changes.author(item), "dim")] if item.by else [],
+        ]
+        self.details.title = joined(title)
         return list(changes.recorded(item, self.deck))
 
     async def _revert_line(self) -> None:

@@ -1,12 +1,13 @@
 """Framed text that wraps and scrolls."""
 
 from collections.abc import Callable, Sequence
+from itertools import accumulate
 
 from textual import events
 from textual.geometry import Size
 
-from memdeck.present.lines import Line, crop, wrap_all
-from memdeck.ui.widgets.canvas import Canvas, frame
+from memdeck.present.lines import Line, crop, marked, wrap_all
+from memdeck.ui.widgets.canvas import Canvas, frame, under_cursor
 
 Content = Callable[[int], Sequence[Line]]
 
@@ -21,11 +22,21 @@ class TextBox(Canvas):
         self._content: Content = lambda _room: []
         self._wrapped: tuple[int, list[Line]] = (0, [])
         self._top = 0
+        self.sought = ""
+        """Wherever this text is in sight, it is marked."""
+        self._starts: list[int] = []
+        """The row at which each line of the content starts, and then the number of rows."""
+        self._pointed: int | None = None
+        self._must_scroll = False
 
     def show(self, content: Content, *, rewind: bool = True) -> None:
         """`content` is given the width, for text that is laid out in columns."""
         self._content, self._wrapped = content, (0, [])
         self._top = 0 if rewind else self._top
+
+    def point_at(self, line: int | None) -> None:
+        """Put the cursor on a line of the content and scroll to it, or take the cursor away."""
+        self._pointed, self._must_scroll = line, line is not None
 
     @property
     def at_start(self) -> bool:
@@ -46,9 +57,17 @@ class TextBox(Canvas):
 
     def draw(self, room: int, height: int) -> list[Line]:
         lines, tall = self._lines(room - 4), max(1, height - 2)
+        pointed = self._pointed_rows()
+        if self._must_scroll and pointed:
+            if pointed.start < self._top or pointed.stop > self._top + tall:
+                self._top = pointed.start - tall // 3
+            self._must_scroll = False
         self._top = max(0, min(self._top, len(lines) - tall))
         shown = lines[self._top : self._top + tall]
-        rows = [[(" ", ""), *crop(line, room - 4, pad=True), (" ", "")] for line in shown]
+        rows = []
+        for at, line in enumerate(shown, self._top):
+            filled = crop(marked(line, self.sought), room - 4, pad=True)
+            rows.append(under_cursor(filled) if at in pointed else [(" ", ""), *filled, (" ", "")])
         more = (
             [(f" {self.more_key} {self._top + len(shown)}/{len(lines)}", "dim")]
             if len(lines) > tall
@@ -58,8 +77,15 @@ class TextBox(Canvas):
 
     def _lines(self, room: int) -> list[Line]:
         if self._wrapped[0] != room:
-            self._wrapped = room, wrap_all(self._content(room), room)
+            wrapped = [wrap_all([line], room) for line in self._content(room)]
+            self._starts = list(accumulate(map(len, wrapped), initial=0))
+            self._wrapped = room, [row for rows in wrapped for row in rows]
         return self._wrapped[1]
+
+    def _pointed_rows(self) -> range:
+        if self._pointed is None or self._pointed + 1 >= len(self._starts):
+            return range(0)
+        return range(self._starts[self._pointed], self._starts[self._pointed + 1])
 
     def on_click(self, event: events.Click) -> None:
         self.press_at(event)
