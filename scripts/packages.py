@@ -22,8 +22,8 @@ def try_out(requirement: str, folder: Path) -> None:
     env = box.env | {"LANG": "zh_CN.UTF-8"}
     with Terminal([folder / "env/bin/memdeck", "demo"], cwd=box.project, env=env) as term:
         # Between them: the translations, the sample, the styles and the tokenizer's vocabulary.
-        term.wait_for("项待审")
-        term.wait_for("项待查")
+        term.wait_for("条提案")
+        term.wait_for("个问题")
         term.wait_for("4 会话")
     # And the phrases and word lists, which hooks read.
     event = {"hook_event_name": "UserPromptSubmit", "prompt": "Remember that payments use cents"}

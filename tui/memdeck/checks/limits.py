@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from memdeck.agents.load import Fate, Meter, Unit, Verdict, unit_name
-from memdeck.base.i18n import _
+from memdeck.base.i18n import _, sentences
 from memdeck.checks.problem import Problem, ProblemKind, cost
 from memdeck.project.view import View
 from memdeck.project.workspace import Workspace
@@ -55,7 +55,7 @@ def _overrun(view: View, meter: Meter) -> Problem:
         first, verdict = left_out[0]
         source = first.source
         if source.is_instructions:
-            message += f" {verdict.reason}"
+            message = sentences(message, verdict.reason)
     entries = tuple(entry for entry, _verdict in left_out)
     saves = cost(*entries)
     return Problem(ProblemKind.OVER_LIMIT, message, entries, (), saves, source, about=meter.name)

@@ -10,7 +10,7 @@ import click
 
 from memdeck.agents import registry
 from memdeck.agents.patches import ANY_PROJECT
-from memdeck.base.i18n import _, use_language
+from memdeck.base.i18n import _, sentences, use_language
 from memdeck.cli.context import Invocation, pass_invocation
 from memdeck.cli.output import confirm, say, say_dry_run, show, show_json, write_options, yes_option
 from memdeck.store.reading import real_path
@@ -51,7 +51,7 @@ def _wiring_command(name: str, help_text: str) -> click.Command:
             say_dry_run()
         elif adding:
             next_step = deck.agents.get(agent).after_connecting(user=user)
-            say(f"{_('Connected. Start a new chat.')} {next_step}", "good")
+            say(sentences(_("Connected. Start a new chat."), next_step), "good")
         else:
             say(_("Disconnected."), "good")
 

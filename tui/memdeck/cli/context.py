@@ -10,7 +10,7 @@ import click
 
 from memdeck.agents import registry
 from memdeck.api.deck import Deck
-from memdeck.base.i18n import _
+from memdeck.base.i18n import _, sentences
 from memdeck.cli.output import confirm, say, say_dry_run, show, show_json, warn
 from memdeck.present import changes, consultations, report
 from memdeck.present.lines import Line
@@ -76,7 +76,7 @@ class Invocation:
             advice = _(
                 "Choose with the setting {option}: {choices}", option=option, choices=choices
             )
-            warn(f"{message} {advice}")
+            warn(sentences(message, advice))
 
     def show_consequences(self, preview: Preview) -> None:
         show(changes.consequences(preview, self.deck))
@@ -94,7 +94,7 @@ class Invocation:
         else:
             show(consultations.requests(consultation))
             summary = consultations.summary(self.deck, consultation)
-            say(f"{summary} {_('Dry run: nothing was sent.')}", "dim")
+            say(sentences(summary, _("Dry run: nothing was sent.")), "dim")
         warn(*consultations.warnings(consultation))
 
     def write(self, plan: Plan, *, yes: bool, dry_run: bool, as_json: bool, **more: object) -> None:

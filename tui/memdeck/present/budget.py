@@ -151,11 +151,15 @@ class Measure(NamedTuple):
         def fullest_ever(measure: Measure) -> float:
             return max((measure.of(step.cost) for step in steps), default=0) / (measure.limit or 1)
 
-        # A limit on a small part of the prompt would hide how the rest has grown.
-        limits = [m for m in limits if len(m.text) >= _NEAR * steps[-1].cost.chars]
-        measures = [
-            cls(m.unit, m.limit, "" if m.name == "token_budget" else m.name) for m in limits
-        ]
+        today, measures = steps[-1].cost, []
+        for meter in limits:
+            if meter.name not in today.needed:
+                # A team's budget leaves out private files, and then it is no limit on this curve.
+                if meter.used == today.tokens:
+                    measures.append(cls(meter.unit, meter.limit))
+            # A limit on a small part of the prompt would hide how the rest has grown.
+            elif len(meter.text) >= _NEAR * today.chars:
+                measures.append(cls(meter.unit, meter.limit, meter.name))
         # A budget that the person has set is drawn however far off it is.
         near = (m for m in measures if fullest_ever(m) >= _NEAR or not m.meter)
         return max(near, key=fullest_ever, default=cls())

@@ -11,7 +11,7 @@ from memdeck.agents.events import ChatEvent, Message, Speaker
 from memdeck.agents.memories.agent import safe_name
 from memdeck.agents.transcripts import Chat, Cursor, Progress
 from memdeck.base.errors import MemdeckError
-from memdeck.base.i18n import _, ngettext
+from memdeck.base.i18n import _, ngettext, sentences
 from memdeck.chats.reading import ProjectChats
 from memdeck.lifecycle.extraction.proposing import SHARED, drafts, for_every_agent, in_notes, novel
 from memdeck.lifecycle.extraction.sightings import (
@@ -66,15 +66,15 @@ class Extracted(NamedTuple):
 
     @property
     def message(self) -> str:
-        sentences = [self._outcome()]
+        texts = [self._outcome()]
         if self.maybe:
-            sentences.append(_("Unsure, and set aside: {count}.", count=len(self.maybe)))
+            texts.append(_("Unsure, and set aside: {count}.", count=len(self.maybe)))
         if self.skipped:
             rows = ngettext(
                 "Skipped {n} transcript row.", "Skipped {n} transcript rows.", self.skipped
             )
-            sentences.append(rows)
-        return " ".join([*sentences, *self.notices])
+            texts.append(rows)
+        return sentences(*texts, *self.notices)
 
     def _outcome(self) -> str:
         if self.proposals:

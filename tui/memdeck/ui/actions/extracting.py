@@ -7,7 +7,7 @@ from typing import Any
 
 from memdeck.agents.transcripts import Chat
 from memdeck.base import jobs
-from memdeck.base.i18n import _
+from memdeck.base.i18n import _, sentences
 from memdeck.lifecycle.extraction.extract import Extracted
 from memdeck.lifecycle.sessions import FINDINGS
 from memdeck.model.consultation import Consultation
@@ -108,7 +108,7 @@ async def _conclude(page: Page, result: Extracted) -> None:
         if result.skipped or result.notices or result.findings != len(result.proposals):
             opened.say(result.message, "dim")
     else:
-        page.say(f"{_('Nothing is waiting for review.')} {result.message}", "dim")
+        page.say(sentences(_("Nothing is waiting for review."), result.message), "dim")
 
 
 def _model_options(page: Page, chats: Sequence[Chat]) -> list[Option]:

@@ -7,7 +7,7 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
 
 from memdeck.api.deck import Deck
-from memdeck.base.i18n import _
+from memdeck.base.i18n import _, sentences
 from memdeck.present import budget
 from memdeck.present.budget import Measure, Spending
 from memdeck.present.lines import Line, crop, joined
@@ -75,7 +75,7 @@ class BudgetPage(Browser[Step]):
 
     def on_mount(self) -> None:
         self._show_agent(self._agent)
-        self.say(" ".join(self._budgets.notices), "warn")
+        self.say(sentences(*self._budgets.notices), "warn")
 
     @property
     def shown(self) -> AgentBudget:
