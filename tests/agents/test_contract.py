@@ -164,6 +164,7 @@ def test_the_toy_is_served_by_connect_hook_and_extract(box):
 
 def test_a_file_has_one_document_a_fate_for_each_reader_and_all_their_locks(box, monkeypatch):
     box.write(box.home / ".toy/memory.md", filler(39, 12))
+    box.write(box.globals, "")  # With no agent installed, AGENTS.md would bring in Codex.
     box.write(box.memory, bullets("first", "second"))
     (box.project / "AGENTS.md").symlink_to(box.memory)
     deck = box.deck()

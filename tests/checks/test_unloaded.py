@@ -98,6 +98,19 @@ def test_mdc_rules_in_claudes_folder_are_one_problem_and_a_links_target_stays(bo
     assert target.exists()
 
 
+@unix_only
+def test_a_link_to_an_mdc_rule_does_not_load_even_if_it_is_named_md(box):
+    box.write(".claude/rules/c.md", "- Be brief\n")
+    for name in "ab":
+        target = box.write(f"rules/{name}.mdc", f"---\nalwaysApply: true\n---\n{RULE}")
+        (box.project / f".claude/rules/{name}.md").symlink_to(target)
+    deck = box.deck()
+    assert "Never push" not in deck.agents.load("claude").full
+    preview = deck.commit(deck.plan_fix(problems(box)[0]), dry_run=True)
+    assert preview.after.loads["claude"].full.count("Never push") == 2
+    assert repair(box).count("Never push") == 2
+
+
 def test_a_file_above_a_submodule(box):
     box.git("init", "-q")
     box.git("init", "-q", "lib")

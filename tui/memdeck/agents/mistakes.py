@@ -15,6 +15,8 @@ class Mistake(NamedTuple):
     intents: tuple[Intent, ...] = ()
     line: int = 0
     """The line that it is on, or 0 if it is about the whole file."""
+    others: tuple[Source, ...] = ()
+    """Further files that it keeps from loading."""
 
 
 def renaming(document: Document, target: Source, text: str) -> tuple[Intent, ...]:

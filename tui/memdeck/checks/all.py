@@ -13,7 +13,6 @@ from memdeck.checks import (
     stale,
     topics,
     uneven,
-    unloaded,
     values,
 )
 from memdeck.checks.problem import Problem, ProblemKind
@@ -24,7 +23,6 @@ _CHECKS = (
     content,
     merges,
     invisible,
-    unloaded,
     hooks,
     limits,
     uneven,

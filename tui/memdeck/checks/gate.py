@@ -81,7 +81,7 @@ class Gate:
         workspace, project = self._workspace, self._workspace.site.project
         if project == workspace.site.home:
             return {}  # Its subfolders are other projects.
-        # Such as `AGENTS.md`, or `.claude` for `.claude/CLAUDE.md`.
+        # For a file in an agent's own folder, it is that folder's name.
         names = {
             rest.partition("/")[0]
             for agent in workspace.agents

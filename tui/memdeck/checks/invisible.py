@@ -3,10 +3,12 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from memdeck.agents.load import Fate
+from memdeck.agents.load import Fate, Snag
+from memdeck.agents.mistakes import Mistake
 from memdeck.base.i18n import _
 from memdeck.base.pacing import paced
 from memdeck.checks.problem import Fix, Problem, ProblemKind, forgetting
+from memdeck.checks.unloaded import find_mistakes
 from memdeck.project.team import TEAM_FILE
 from memdeck.project.view import View
 from memdeck.project.workspace import Workspace
@@ -24,12 +26,28 @@ def check(workspace: Workspace, view: View) -> Iterator[Problem]:
             yield Problem(ProblemKind.INVISIBLE, message, about=str(path))
     if view.team.error:
         yield Problem(ProblemKind.INVISIBLE, view.team.error, about=TEAM_FILE)
+    mistakes = find_mistakes(workspace, view)
+    yield from (_mistaken(view, mistake) for mistake in mistakes)
+    # A mistake names the cause and has a repair, so its effects are not reported as well.
+    explained = {(view.snapshot[s], m.line) for m in mistakes for s in (m.source, *m.others)}
     for document in paced(view.snapshot):
         if fault := view.fault(document):
             yield _unread(view, document, fault)
-        else:
-            yield from _in_file(view, document)
+            continue
+        snags = [snag for snag in view.snags(document) if (document, snag.line) not in explained]
+        yield from _in_file(document, snags)
+        if (document, 0) not in explained:
             yield from _ignored_entries(view, document)
+
+
+def _mistaken(view: View, mistake: Mistake) -> Problem:
+    source, line = mistake.source, mistake.line
+    entries = _entries_on(view.snapshot[source], line)
+    fixes = (Fix(mistake.repair, mistake.intents),) if mistake.intents else ()
+    about = str(line)
+    return Problem(
+        ProblemKind.INVISIBLE, mistake.message, entries, fixes, source=source, about=about
+    )
 
 
 def _unread(view: View, document: Document, fault: str) -> Problem:
@@ -37,12 +55,12 @@ def _unread(view: View, document: Document, fault: str) -> Problem:
     message = _("Nothing is read from {file}: {cause}", file=source.name, cause=fault)
     broken = source.format.broken(document)
     lines = [snag.line for snag in view.snags(document) if snag.message == fault]
-    causes = broken or tuple(entry for line in lines for entry in entries_on(document, line))
+    causes = broken or tuple(entry for line in lines for entry in _entries_on(document, line))
     entries, fixes = causes or document.entries, _file_repair(document, broken)
     return Problem(ProblemKind.INVISIBLE, message, entries, fixes, source=source, fails=True)
 
 
-def _in_file(view: View, document: Document) -> Iterator[Problem]:
+def _in_file(document: Document, snags: list[Snag]) -> Iterator[Problem]:
     """Report wrong separators, imports that do not work, and a link out of the project."""
     source = document.source
     if run_together := source.format.run_together(document.text):
@@ -50,8 +68,8 @@ def _in_file(view: View, document: Document) -> Iterator[Problem]:
         message = _("The agent does not see this: {cause}", cause=cause)
         fix = Fix(_("Repair the separators"), (Rewrite(document, repaired),))
         yield Problem(ProblemKind.INVISIBLE, message, fixes=(fix,), source=source)
-    for snag in view.snags(document):
-        entries = entries_on(document, snag.line)
+    for snag in snags:
+        entries = _entries_on(document, snag.line)
         yield Problem(
             ProblemKind.INVISIBLE, snag.message, entries, source=source, about=str(snag.line)
         )
@@ -62,7 +80,7 @@ def _in_file(view: View, document: Document) -> Iterator[Problem]:
         yield Problem(ProblemKind.SUSPICIOUS, message, source=source, about=str(document.outside))
 
 
-def entries_on(document: Document, line: int) -> tuple[Entry, ...]:
+def _entries_on(document: Document, line: int) -> tuple[Entry, ...]:
     return tuple(entry for entry in document.entries if entry.line <= line <= entry.last_line)
 
 

@@ -8,10 +8,10 @@ from memdeck.store.plan import Edit, Intent, Move, Remove, Rewrite
 
 
 def together(problems: Sequence[Problem]) -> list[Intent]:
-    """Join the first fix of each problem. One that purges, or that clashes, is left out."""
+    """Join the first fix of each problem. One that clashes or does more than write is left out."""
     joined = _JoinedFixes()
     for problem in problems:
-        if problem.fixes and not problem.fixes[0].purge:
+        if problem.fixes and not (problem.fixes[0].purge or problem.fixes[0].for_review):
             joined.add(problem, problem.fixes[0])
     return [*joined.by_entry.values(), *joined.others]
 

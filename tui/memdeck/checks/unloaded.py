@@ -10,8 +10,6 @@ from memdeck.agents.base import Agent
 from memdeck.agents.mistakes import Mistake, renaming
 from memdeck.agents.registry import SHARED_FILE, TREE
 from memdeck.base.i18n import _
-from memdeck.checks.invisible import entries_on
-from memdeck.checks.problem import Fix, Problem, ProblemKind
 from memdeck.checks.project import Project
 from memdeck.project.view import View
 from memdeck.project.workspace import Workspace
@@ -24,25 +22,19 @@ _LONGEST_LINK = 300
 _SUBMODULE_PATH = re.compile(r"^\s*path\s*=\s*(.*\S)", re.MULTILINE)
 
 
-def check(workspace: Workspace, view: View) -> Iterator[Problem]:
+def find_mistakes(workspace: Workspace, view: View) -> list[Mistake]:
     project = Project(workspace.site.project, workspace.state.database.notices)
     # A file that does not load may be the very reason why its agent does not count as in use.
     places: dict[Path, list[Source]] = defaultdict(list)
     for agent in workspace.agents:
         for source in _instruction_places(agent, view):
             places[source.path].append(source)
-    mistakes = [
+    return [
         *_broken_links(workspace, project, view, list(places.values())),
         *_wrong_cases(workspace, view),
         *_outside_the_repository(workspace, view),
         *(mistake for agent in workspace.agents for mistake in agent.mistakes(view.snapshot)),
     ]
-    for source, message, repair, intents, line in mistakes:
-        entries = entries_on(view.snapshot[source], line)
-        fixes = (Fix(repair, intents),) if intents else ()
-        # This gives it the id of a snag on the same line, which it explains better and replaces.
-        about = str(line) if line else "unloaded"
-        yield Problem(ProblemKind.INVISIBLE, message, entries, fixes, source=source, about=about)
 
 
 def _instruction_places(agent: Agent, view: View) -> Iterator[Source]:
@@ -165,7 +157,7 @@ def _wrong_cases(workspace: Workspace, view: View) -> Iterator[Mistake]:
     is_any_known = any(agent.is_installed for agent in workspace.agents)
     is_any_known |= bool(set(view.in_use) - {view.default, TREE})
     for agent in workspace.agents:
-        # A page such as `hermes.md` may be about something else, if its agent is not used here.
+        # A page that is named like an unused agent may be about something else.
         is_used = agent.is_installed or agent.name in view.in_use or not is_any_known
         for source in _instruction_places(agent, view):
             is_expected = is_used or source.path.name == SHARED_FILE

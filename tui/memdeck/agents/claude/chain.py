@@ -15,6 +15,7 @@ from memdeck.agents.prompt import Prompt
 from memdeck.agents.settings import frontmatter_value, strings
 from memdeck.base.i18n import _
 from memdeck.store.document import Document, Scope, Source
+from memdeck.store.reading import real_path
 from memdeck.store.shelf import Shelf
 from memdeck.text.terms import word_set
 
@@ -105,6 +106,9 @@ class _Walk:
     def _send_rule(self, source: Source) -> None:
         if source.path.suffix != ".md":
             self._prompt.pass_over(source, Fate.IGNORED, _("a rule's name must end in .md"))
+        elif links_to_unread_type(source, self._prompt.read(source)):
+            reason = _("it is a link to a type of file that Claude Code does not read")
+            self._prompt.pass_over(source, Fate.IGNORED, reason)
         elif self._prompt.read(source).outside and not self._chain.may_import_outside():
             self._prompt.pass_over(source, Fate.IGNORED, _outside_reason())
         else:
@@ -142,7 +146,7 @@ class _Walk:
         if not prompt.may_import(document, line, path):
             return None
         source = self._chain.agent.imported(path, importer)
-        if path.suffix and path.suffix[1:].lower() not in _TEXT_SUFFIXES:
+        if not _is_text(path):
             if ".md" in path.suffix:
                 imports.report_missing(prompt, document, line, written)
             return None
@@ -162,6 +166,17 @@ class _Walk:
 
     def _is_excluded(self, source: Source) -> bool:
         return any(_glob(glob).fullmatch(source.path.as_posix()) for glob in self._chain.excludes)
+
+
+def links_to_unread_type(rule: Source, document: Document) -> bool:
+    """Tell whether a rule is a link to a file such as `a.mdc`. Its own name does not help then."""
+    # In a preview, a document that does not follow the link is about to replace it.
+    is_link = document.source.follows_link and os.path.islink(rule.path)
+    return is_link and not _is_text(real_path(rule.path))
+
+
+def _is_text(path: Path) -> bool:
+    return not path.suffix or path.suffix[1:].lower() in _TEXT_SUFFIXES
 
 
 def _rules(folder: Path, describe: Callable[[Path], Source]) -> Shelf:

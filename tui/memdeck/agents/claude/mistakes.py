@@ -7,13 +7,14 @@ from collections.abc import Iterator, Sequence
 
 from memdeck.agents import imports
 from memdeck.agents.base import Agent
+from memdeck.agents.claude.chain import links_to_unread_type
 from memdeck.agents.claude.markup import read_markup
 from memdeck.agents.mistakes import Mistake, renaming
 from memdeck.agents.settings import frontmatter_value, split_frontmatter, strings
 from memdeck.base.i18n import _, ngettext
-from memdeck.store.document import Document, Role
+from memdeck.store.document import Document, Role, Source
 from memdeck.store.plan import Intent, Rewrite
-from memdeck.store.reading import read
+from memdeck.store.reading import read, real_path
 from memdeck.store.shelf import Shelf
 from memdeck.store.snapshot import Snapshot
 
@@ -24,24 +25,33 @@ _NAMES_SHOWN = 3
 def find_mistakes(agent: Agent, snapshot: Snapshot, rules: Sequence[Shelf]) -> Iterator[Mistake]:
     """Yield the mistakes in Claude Code's files. `rules` are its folders of rules."""
     for shelf in rules:
-        yield from _mdc_rules(agent, shelf)
-        yield from _rules_with_globs(agent, shelf, [snapshot[s] for s in snapshot.on(shelf)])
+        links = [s for s in snapshot.on(shelf) if links_to_unread_type(s, snapshot[s])]
+        yield from _mdc_rules(
+            agent, shelf, [s for s in links if real_path(s.path).suffix == ".mdc"]
+        )
+        others = [snapshot[source] for source in snapshot.on(shelf) if source not in links]
+        yield from _rules_with_globs(agent, shelf, others)
     for document in snapshot.of(agent.name, Role.INSTRUCTIONS, Role.MEMORY):
         if document.source.is_instructions or document.source == agent.targets["global"]:
             yield from _imports_with_spaces(document)
 
 
-def _mdc_rules(agent: Agent, shelf: Shelf) -> Iterator[Mistake]:
-    """Report a folder's `.mdc` files, apart from those that it also has as `.md`."""
+def _mdc_rules(agent: Agent, shelf: Shelf, links: Sequence[Source]) -> Iterator[Mistake]:
+    """Report a folder's `.mdc` files that it lacks as `.md`, and `links`, which lead to such."""
     found = Shelf(shelf.folder, lambda path: shelf.source(str(path)), suffix=".mdc", depth=8).scan()
     unread = [source for source in found if not os.path.lexists(source.path.with_suffix(".md"))]
+    unread += links
     if not unread:
         return
     intents: list[Intent] = []
     for document in map(read, unread):
-        if document.raw is not None and not document.outside:
-            target = shelf.source(str(document.source.path.with_suffix(".md")))
-            intents += renaming(document, target, _with_paths(document.text))
+        if document.raw is None or document.outside:
+            continue
+        source, text = document.source, _with_paths(document.text)
+        if source in links:
+            intents.append(Rewrite(read(source._replace(follows_link=False)), text))
+        else:
+            intents += renaming(document, shelf.source(str(source.path.with_suffix(".md"))), text)
     message = ngettext(
         "Claude Code reads no .mdc file, so it misses {n} rule in {folder}: {names}",
         "Claude Code reads no .mdc file, so it misses {n} rules in {folder}: {names}",
@@ -50,7 +60,7 @@ def _mdc_rules(agent: Agent, shelf: Shelf) -> Iterator[Mistake]:
         names=_listed([source.path.name for source in unread]),
     )
     repair = _("Save as .md, with `paths:` for `globs:`")
-    yield Mistake(unread[0], message, repair, tuple(intents))
+    yield Mistake(unread[0], message, repair, tuple(intents), others=tuple(unread[1:]))
 
 
 def _rules_with_globs(agent: Agent, shelf: Shelf, rules: Sequence[Document]) -> Iterator[Mistake]:
