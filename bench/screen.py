@@ -1,7 +1,6 @@
 """The screen on a real pty, beside bare Textual apps."""
 
 import os
-import re
 import sys
 import time
 from collections.abc import Callable
@@ -71,10 +70,9 @@ def screen(box: Sandbox, samples: Samples, *, idle: bool) -> None:
         term.send("2G")
         for number in range(3):
             term.settle()
-            count = re.search(r"2 Project (\d+)", term.text())[1]
             written = time.perf_counter()
             box.append(box.memory, f"- outside {number}\n")
-            samples["outside write"].append(term.wait_for(f"2 Project {int(count) + 1}") - written)
+            samples["outside write"].append(term.wait_for(f"outside {number}") - written)
         wait_until_quiet(term)
         samples["memory"].append(term.peak_mib())
     box.memory.write_bytes(original)
