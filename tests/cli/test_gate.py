@@ -19,6 +19,12 @@ def test_agents_md_means_codex_only_where_no_agent_is_installed(box):
     box.run("budget", "--check", code=1)
 
 
+def test_an_agent_that_the_team_names_is_measured_though_it_left_no_trace(box):
+    box.write(".memdeck.toml", 'agents = ["hermes"]')
+    box.write("AGENTS.md", filler(250))
+    assert [each["agent"] for each in box.json("budget", "--check", code=1)["over"]] == ["hermes"]
+
+
 def test_an_agent_that_nobody_uses_has_no_meter(box):
     box.write("CLAUDE.md", SMALL)
     assert "AtomCode" not in box.run("budget").out

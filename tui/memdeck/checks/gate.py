@@ -84,7 +84,7 @@ class Gate:
         # For a file in an agent's own folder, it is that folder's name.
         names = {
             rest.partition("/")[0]
-            for agent in workspace.agents
+            for agent in (*workspace.agents, *map(workspace.agent, self._agents))
             for source in agent.files.values()
             if source.is_instructions and (rest := below(source.path, project))
         }

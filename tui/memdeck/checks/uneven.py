@@ -149,7 +149,8 @@ def _one_source(
             intents.append(Create(target, _importing(shared, target.path, "")))
     if for_review:
         label = _("Make {file} the one source, and review what differs", file=SHARED_FILE)
-    return Fix(label, tuple(intents), for_review=tuple(for_review))
+    # Two agents may have the same main file.
+    return Fix(label, tuple(dict.fromkeys(intents)), for_review=tuple(for_review))
 
 
 def _names_files(text: str) -> bool:

@@ -48,6 +48,7 @@ class Workspace:
         self.site, self.confined = site, confined
         self.state = State(database or Database(site.folders.state), site.project)
         self._agents: dict[str, Agent] = {}
+        self._teams_agents: tuple[str, ...] = ()
         self._scan: DiskScan | None = None
         self._tree_scan: DiskScan | None = None
         self._view: View | None = None
@@ -76,7 +77,8 @@ class Workspace:
     @property
     def agents(self) -> list[Agent]:
         """The agents that may be in use. The others are not even imported."""
-        return [self.agent(name) for name in REGISTRY if may_be_in_use(name, self.site)]
+        names = (n for n in REGISTRY if n in self._teams_agents or may_be_in_use(n, self.site))
+        return list(map(self.agent, names))
 
     def every_agent(self) -> Iterator[Agent]:
         """Yield the agents that may be in use, and only then make the others."""
@@ -125,6 +127,7 @@ class Workspace:
             self._agents |= {name: create_agent(name, self.site) for name in outdated}
             scan = DiskScan(self._scan, dirty, confined=self.confined)
             team = read_team(self.site)
+            self._teams_agents = team.agents
             snapshot, default, readers = self._read_agents(scan, team)
             self._scan = scan
             connected = snapshot.connected
