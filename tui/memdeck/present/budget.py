@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import time
 from collections.abc import Iterator, Sequence
+from itertools import chain
+from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from memdeck.agents.load import Meter, Unit, unit_name
+from memdeck.agents.load import Load, Meter, Unit, unit_name
 from memdeck.agents.registry import TREE
 from memdeck.base.i18n import _, later
 from memdeck.present import changes, diffs, meters
@@ -16,7 +18,7 @@ from memdeck.project.spending import PartKind
 from memdeck.store.document import Entry, split_lines
 from memdeck.store.history import Change
 from memdeck.store.splices import find_splices
-from memdeck.store.versions import Commit, Content
+from memdeck.store.versions import Commit, Content, Revision
 from memdeck.text.display import excerpt
 from memdeck.text.encoding import decode
 from memdeck.text.secrets import mask
@@ -35,6 +37,7 @@ _PARTS = {
 _NEAR = 0.5
 """The share of a limit from which the chart follows that limit, and not the tokens."""
 _COSTLIEST = 10
+_FILES_LISTED = 5
 _CHART_LINES = 10
 _ROOM_FOR_YEARS = 40
 _ROOM_FOR_TOTALS = 56
@@ -59,12 +62,16 @@ class Spending(NamedTuple):
         load, store = view.loads[agent], view.loads.get(TREE)
         return cls(
             deck.tokenizer.count(load.full),
-            _("tokens a turn") if load.every_turn else _("tokens a chat"),
+            _rate(load),
             [meter for meter in deck.agents.limits(view, agent) if not meter.on_demand],
             deck.agents.parts(view, agent),
             deck.tokenizer.count(store.text) if store and agent in view.connected else 0,
             deck.agents.costliest(view, agent)[:_COSTLIEST],
         )
+
+
+def _rate(load: Load) -> str:
+    return _("tokens a turn") if load.every_turn else _("tokens a chat")
 
 
 def spending(
@@ -86,8 +93,10 @@ def spending(
 
 
 def file_costs(deck: Deck, view: View, agent: str) -> Iterator[Line]:
-    """Yield each file's tokens for the command line, under its part's if there are several."""
-    parts = deck.agents.parts(view, agent)
+    """Yield an agent's tokens for the command line: in all, by part and by file."""
+    load, parts = view.loads[agent], deck.agents.parts(view, agent)
+    total = f"  {deck.tokenizer.count(load.full):,} {_rate(load)}"
+    yield [(load.title, "strong"), (f" ({load.note})" if load.note else "", "dim"), (total, "")]
     for part in parts:
         if len(parts) > 1:
             yield [(f"  {_(_PARTS[part.kind])}", ""), (f" {part.tokens:,}", "dim")]
@@ -183,10 +192,12 @@ def chart(
 ) -> Chart:
     """Return the chart of some steps, which may start in the middle of one."""
     points = [Point(step.at, measure.of(step.cost)) for step in steps if step.at >= since]
+    before = 0 if steps[0].revision else measure.of(steps[0].cost)
     if earlier := [step for step in steps if step.at < since]:
-        points.insert(0, Point(since, measure.of(earlier[-1].cost)))
+        before = measure.of(earlier[-1].cost)
+        points.insert(0, Point(since, before))
     end = max(time.time(), points[-1].at)
-    return Chart(points, end, measure.limit, chosen.at if chosen else None)
+    return Chart(points, end, measure.limit, chosen.at if chosen else None, before)
 
 
 def history(
@@ -224,8 +235,10 @@ def reason(step: Step) -> str:
     if isinstance(cause, Commit):
         return excerpt(mask(cause.subject), 200)
     if isinstance(cause, Change):
-        action = "" if cause.is_from_outside else f"{changes.action_name(cause.action)}: "
-        return action + changes.summary(cause)
+        action, summary = changes.action_name(cause.action), changes.summary(cause)
+        if cause.is_from_outside:
+            return summary
+        return _("{action}: {outcome}", action=action, outcome=summary)
     return _("Edits that are not committed")
 
 
@@ -255,24 +268,37 @@ def step_in_full(deck: Deck, step: Step, measure: Measure) -> list[Line]:
         left_out = _("left out {before} → {after}", before=before.left_out, after=after.left_out)
         figures.append([(left_out, "bad" if after.left_out else "good")])
     lines.append(joined(figures))
-    old, new = step.revision.before, step.revision.after
-    # The file that changed most is the likeliest cause.
-    for path in sorted(new, key=lambda p: -abs(len(new[p].raw or b"") - len(old[p].raw or b""))):
+    return diffs.limited(chain(lines, _changed_files(deck, step.revision)))
+
+
+def _changed_files(deck: Deck, revision: Revision) -> Iterator[Line]:
+    """Yield each file's diff, after a list of the files if there are several."""
+    old, new = revision.before, revision.after
+
+    def added_bytes(path: Path) -> int:
+        return len(new[path].raw or b"") - len(old[path].raw or b"")
+
+    def name(path: Path) -> str:
         # Today's name for a link is that of its target.
-        name = path.name if old[path].is_link or new[path].is_link else deck.files.name_of(path)
-        lines += [[], [(name, "title")], *_diff(old[path], new[path])]
-        if len(lines) > diffs.MOST_LINES:
-            break
-    return diffs.limited(iter(lines))
+        return path.name if old[path].is_link or new[path].is_link else deck.files.name_of(path)
+
+    # The file that changed most is the likeliest cause.
+    paths = sorted(new, key=lambda path: abs(added_bytes(path)), reverse=True)
+    if len(paths) > 1:
+        for path in paths[:_FILES_LISTED]:
+            change = added_bytes(path)
+            amount = (f"{change:>+8,}", "warn" if change > 0 else "good")
+            yield [amount, (f" {unit_name(Unit.BYTES)}  ", "dim"), (name(path), "")]
+        if (rest := len(paths) - _FILES_LISTED) > 0:
+            yield [(_("  … and {count} more", count=f"{rest:,}"), "dim")]
+    for path in paths:
+        yield from ([], [(name(path), "title")])
+        before, after = _lines_of(old[path]), _lines_of(new[path])
+        yield from diffs.hunks(list(find_splices(before, after)), before)
 
 
 def _from_to(before: int, after: int, unit: str) -> Line:
     return [(f"{before:,} → {after:,}", ""), (f" {unit}", "dim")]
-
-
-def _diff(before: Content, after: Content) -> list[Line]:
-    old, new = _lines_of(before), _lines_of(after)
-    return diffs.limited(diffs.hunks(list(find_splices(old, new)), old))
 
 
 def _lines_of(content: Content) -> list[str]:

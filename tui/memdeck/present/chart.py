@@ -31,6 +31,8 @@ class Chart(NamedTuple):
     limit: int | None = None
     chosen: float | None = None
     """The time that is marked."""
+    before: int = 0
+    """The value before the first point."""
 
     def lines(self, room: int, height: int) -> list[Line]:
         """Draw the chart in exactly `height` lines, the last two of which are its time axis."""
@@ -84,7 +86,7 @@ class Chart(NamedTuple):
         values = []
         for column in range(columns):
             first, after = bisect_left(placed, column), bisect_left(placed, column + 1)
-            holding = self.points[first - 1].value if first else 0
+            holding = self.points[first - 1].value if first else self.before
             values.append(max((point.value for point in self.points[first:after]), default=holding))
         return values
 

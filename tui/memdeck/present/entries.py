@@ -57,6 +57,19 @@ def size(text: str, tokenizer: Tokenizer) -> Line:
     return [(_("{chars} chars · {tokens} tokens", **counts), "dim")]
 
 
+def scope_label(source: Source) -> str:
+    """Return `scope_name` in the person's language."""
+    labels = {
+        "global": _("global"),
+        "project": _("project"),
+        "local": _("local"),
+        "repo": _("repo"),
+        "session": _("session"),
+        "archive": _("archive"),
+    }
+    return labels.get(name := scope_name(source), name)
+
+
 def scope_name(source: Source) -> str:
     """Return the word for a file's scope. It stays in English, since programs read it."""
     return source.role.value if source.is_archive else source.label or source.scope.value

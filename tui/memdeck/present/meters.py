@@ -12,21 +12,25 @@ from memdeck.store.settings import Settings
 from memdeck.text.tokens import Tokenizer
 
 _TIGHT = 0.9
+"""The share of a limit from which a bar warns."""
 _TREND_DAYS = 30
 _SPARKS = "▁▂▃▄▅▆▇"
 
 
-def tone(used: int, limit: int, *, over: bool = False) -> str:
-    return "bad" if over or used > limit else "warn" if used >= _TIGHT * limit else "good"
-
-
 def bar(used: int, limit: int, size: int, *, wanted: int = 0, over: bool = False) -> Line:
-    """What is past the limit is dashed, so that the state does not rest on colour."""
+    """Draw a bar of `size` cells. What is past the limit is dashed, to show without colour too."""
     total = max(limit, used, wanted)
-    spill = max(1, round(size * (total - limit) / total)) if total > limit else 0
-    filled = size - spill if spill else max(bool(used), round(size * used / limit))
-    role = "warn" if spill else tone(used, limit, over=over)
-    return [("━" * filled, role), ("╍" * spill, "bad"), ("─" * (size - filled - spill), "faint")]
+    if total > limit:
+        past_limit = max(1, round(size * (total - limit) / total))
+        return [("━" * (size - past_limit), "warn"), ("╍" * past_limit, "bad")]
+    filled = max(1, round(size * used / limit)) if used else 0
+    if over:
+        role = "bad"
+    elif used >= _TIGHT * limit:
+        role = "warn"
+    else:
+        role = "good"
+    return [("━" * filled, role), ("─" * (size - filled), "faint")]
 
 
 def meter_bar(meter: Meter, size: int) -> Line:
@@ -59,6 +63,7 @@ def trend_since(earlier: int, today: int) -> Line:
 
 
 def verdict(meter: Meter) -> Line:
+    """Say what is wrong with a meter, if anything."""
     if meter.left_out:
         return [(_("{count} left out", count=f"{meter.left_out:,}"), "bad")]
     return [(_("over the limit"), "bad")] if meter.is_over else []

@@ -10,7 +10,7 @@ from memdeck.agents.registry import REGISTRY, TREE
 from memdeck.base.errors import ConflictError, MemdeckError
 from memdeck.base.i18n import _
 from memdeck.present import changes, entries, meters
-from memdeck.present.entries import scope_name
+from memdeck.present.entries import scope_label
 from memdeck.present.lines import Line, joined
 from memdeck.project.preview import Preview
 from memdeck.store.document import Entry, Scope, Source
@@ -155,7 +155,7 @@ async def pick_file(
         novelty = "" if _exists(page, source) else f"  {_('new file')}"
         owner = "memdeck" if source.agent == TREE else REGISTRY[source.agent].title
         label: Line = [(source.name, ""), (novelty, "faint")]
-        return Option(label, partial(chosen, source), f"{owner} {scope_name(source)}")
+        return Option(label, partial(chosen, source), f"{owner} {scope_label(source)}")
 
     async def typed(name: str) -> None:
         target = page.deck.target(name.strip(), origin)

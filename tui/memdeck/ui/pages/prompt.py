@@ -10,7 +10,7 @@ from textual.app import ComposeResult
 from memdeck.agents.load import Fate, Verdict
 from memdeck.base.errors import MemdeckError
 from memdeck.base.i18n import _, ngettext
-from memdeck.present import diffs, entries, prompts
+from memdeck.present import diffs, entries, meters, prompts
 from memdeck.present.lines import Line, crop, joined, spread
 from memdeck.store.document import Document, Entry
 from memdeck.store.outline import Section
@@ -80,6 +80,7 @@ class PromptPage(Page):
         tabs = (
             [(f"[{load.title}]", "title") if name == self._agent else (load.title, "dim")]
             for name, load in loads.items()
+            if name in self._agents()
         )
         self._text_box.title = joined(tabs, "  ")
         self._lines = list(prompts.by_file(self.deck, loads[self._agent]))
@@ -105,8 +106,14 @@ class PromptPage(Page):
         lines = [*prompts.compared(comparison), [], *prompts.text_lines(comparison.sent)]
         await self.open(Dialog(_("Really sent"), lines))
 
+    def _agents(self) -> list[str]:
+        """Return the agents that have a tab: those in use, and any other that is sent something."""
+        view = self.board.view
+        shown = {self._agent, *meters.agents_in_use(view)}
+        return [name for name, load in view.loads.items() if name in shown or load.parts]
+
     def _next_agent(self) -> None:
-        agents = list(self.board.view.loads)
+        agents = self._agents()
         self._agent = agents[(agents.index(self._agent) + 1) % len(agents)]
         self._text_box.show(lambda _room: [])
         self.sync()
