@@ -9,7 +9,9 @@ from typing import Any, NamedTuple
 from memdeck.agents.settings import parse_settings, split_frontmatter
 from memdeck.base.errors import MemdeckError
 from memdeck.base.i18n import _
-from memdeck.store.document import Block, Document, Entry, Format, Shape
+from memdeck.store.document import Block, Document, Entry, Format, Shape, start_of_next_line
+
+MANUAL = "disable-model-invocation"
 
 # A key at the margin, and its value up to the next key or comment there.
 _FIELD = re.compile(r"^([\w-]+):.*(?:\n(?![\w-]+:|#).*)*", re.MULTILINE)
@@ -75,22 +77,30 @@ class Described(Format):
     def rewrite(
         self, document: Document, changed: Mapping[int, str | None], added: Sequence[str]
     ) -> str:
-        text, newline, written = document.text, document.newline, changed.get(0)
-        if added or not written:
+        if added or not changed.get(0):
             raise _only_edited(document)
-        if field := _fields(text).get("description"):
-            return text[: field.start] + written + text[field.end :]
-        head, body = split_frontmatter(text)
-        if body == text:
-            return newline.join(["---", written, "---", text])
-        end = text.index("\n") + 1 + len(head)
-        return text[:end] + written + newline + text[end:]
+        return with_field(document, "description", changed[0])
 
     def run_together(self, text: str) -> None:
         return None
 
 
 DESCRIBED = Described()
+
+
+def with_field(document: Document, key: str, written: str | None) -> str:
+    """Return a file's text with one field of its frontmatter written anew, added or removed."""
+    text, newline = document.text, document.newline
+    if field := _fields(text).get(key):
+        end = field.end if written else start_of_next_line(text, field.end)
+        return text[: field.start] + (written or "") + text[end:]
+    if not written:
+        return text
+    head, body = split_frontmatter(text)
+    if body == text:
+        return newline.join(["---", written, "---", text])
+    end = start_of_next_line(text, 0) + len(head)
+    return text[:end] + written + newline + text[end:]
 
 
 def one_line(text: str) -> str:

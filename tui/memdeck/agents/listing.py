@@ -10,7 +10,7 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, ClassVar, NamedTuple, Protocol
 
-from memdeck.agents.descriptions import DESCRIBED, Frontmatter, one_line
+from memdeck.agents.descriptions import DESCRIBED, MANUAL, Frontmatter, one_line
 from memdeck.agents.load import (
     LOADED,
     Fate,
@@ -117,7 +117,7 @@ class Listing(ABC):
             return Verdict(Fate.INACTIVE, _("it is switched off in {file}", file=switch.file.name))
         if item.kind is Role.SUBAGENT:
             return None
-        if self.knows_manual and fields.get("disable-model-invocation") is True:
+        if self.knows_manual and fields.get(MANUAL) is True:
             return Verdict(Fate.ON_DEMAND, _("only a person can invoke it"))
         if self.knows_paths and (paths := fields.text("paths")) and paths != "**":
             reason = _("it is listed once a file that matches {paths} is read", paths=paths)

@@ -101,6 +101,11 @@ class Listed(NamedTuple):
     def kind(self) -> Role:
         return self.source.role
 
+    @property
+    def is_wanted(self) -> bool:
+        """Whether the agent lists it, or would if it had the room."""
+        return bool(self.text) or self.verdict.fate is Fate.LEFT_OUT
+
 
 class Snag(NamedTuple):
     """Something in a file that does not work as its author will expect, such as a dead import."""

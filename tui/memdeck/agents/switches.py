@@ -36,6 +36,8 @@ class Switch(NamedTuple):
             syntax = toml_settings
         text = text if text.strip() else syntax.EMPTY
         settings = syntax.read(text)
+        if self.is_off(settings) != on:
+            return text  # One switch can serve several skills, as a plugin's does.
         found = value_at(settings, *self.keys)
         if on and self.on is None:
             if not self.in_list:

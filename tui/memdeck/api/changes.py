@@ -5,7 +5,7 @@ Purging and the checks are imported where they are used, since the first frame n
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -19,7 +19,7 @@ from memdeck.project.view import View
 from memdeck.project.workspace import Workspace
 from memdeck.review.proposals import Decision, Proposal, propose
 from memdeck.review.queue import Queue
-from memdeck.store.document import Document, Entry
+from memdeck.store.document import Document, Entry, Source
 from memdeck.store.history import Change, Status
 from memdeck.store.outline import Section
 from memdeck.store.patch import Patch
@@ -93,6 +93,14 @@ class Plans:
         texts = tuple(entry.text for entry in document.entries)
         erased = Purge(texts, secret_traces(document.text), (str(document.source.path),))
         return Plan(Action.FORGET, (Rewrite(document, None),), erased if purge else None)
+
+    def switch(
+        self, sources: Collection[Source], *, on: bool = False, agent: str | None = None
+    ) -> Plan:
+        """Switch skills, commands or subagents off or on, for one agent or for all."""
+        from memdeck.project.switching import plan_switch
+
+        return plan_switch(self._workspace, sources, on=on, agent=agent)
 
     def fixes(self, problems: Sequence[Problem]) -> Plan:
         """Apply each problem's first fix, as far as the fixes agree and can be undone."""

@@ -11,7 +11,7 @@ from memdeck import __version__
 from memdeck.agents import registry
 from memdeck.base.errors import EncodingError, MemdeckError, SecretError
 from memdeck.base.i18n import _, later, later_plural, sentences
-from memdeck.cli import agents, budget, changing, checking, everywhere, looking, stages
+from memdeck.cli import agents, budget, changing, checking, everywhere, looking, skills, stages
 from memdeck.cli.context import Invocation
 from memdeck.cli.output import show, warn
 from memdeck.cli.screen import has_terminal, open_screen
@@ -151,6 +151,7 @@ _COMMANDS_BY_JOB = {
         looking.memory,
         looking.prompt,
         budget.budget,
+        skills.skills,
         everywhere.projects,
         everywhere.search,
     ),

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 from memdeck.agents.load import Fate, unit_name
 from memdeck.agents.registry import REGISTRY, TREE
 from memdeck.base.i18n import _, later, ngettext
-from memdeck.present import entries, meters
+from memdeck.present import entries, meters, skills
 from memdeck.present.diffs import MOST_LINES, hunks, limited
 from memdeck.present.lines import Line, joined, width
 from memdeck.project.preview import Preview, Shift
@@ -38,6 +38,7 @@ ACTIONS: dict[str, str] = {
     Action.COPY: later("Copy"),
     Action.REORDER: later("Reorder"),
     Action.MARK: later("Change status"),
+    Action.SWITCH: later("Switch off or on"),
     Action.CONVERT: later("Convert to UTF-8"),
     Action.REVIEW: later("Review"),
     Action.FIT: later("Fit to budget"),
@@ -168,6 +169,7 @@ def consequences(preview: Preview, deck: Deck) -> list[Line]:
     """Return a change's diff and its effects. A long diff goes last, so as not to hide them."""
     effects = [
         *movement(preview, deck.tokenizer),
+        *skills.changes(preview, deck.tokenizer),
         *receivers(preview),
         *shifts(preview, MOST_LINES),
     ]

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from memdeck.agents.load import Fate, Load, Meter, Snag, Unit, Verdict, all_of, joined
+from memdeck.agents.load import Fate, Listed, Load, Meter, Snag, Unit, Verdict, all_of, joined
 from memdeck.base.i18n import _
 from memdeck.project.team import TEAM_FILE, Team
 from memdeck.store.document import Document, Entry
@@ -122,8 +122,20 @@ class View:
         load = self.loads[meter.agent]
         if meter.on_demand:
             return meter.name
-        name = _("size") if meter.name == "size" else meter.name
+        name = {"size": _("size"), "skills": _("skills")}.get(meter.name, meter.name)
         return load.title if meter.name in ("memory", "user") else f"{load.title} {name}"
+
+    def listed(self, document: Document) -> Mapping[str, Listed]:
+        """Return a skill, a command or a subagent as each agent that looks at it has it."""
+        return self._listed.get(document, {})
+
+    @cached_property
+    def _listed(self) -> dict[Document, dict[str, Listed]]:
+        found: dict[Document, dict[str, Listed]] = {}
+        for agent, load in self.loads.items():
+            for item in load.listed:
+                found.setdefault(item.document, {})[agent] = item
+        return found
 
     def gauge(self, document: Document) -> Meter | None:
         """Return the meter of a file that is read on demand, if it has one."""

@@ -146,6 +146,7 @@ class Action(StrEnum):
     COPY = "copy"
     REORDER = "reorder"
     MARK = "mark"
+    SWITCH = "switch"
     CONVERT = "convert"
     REVIEW = "review"
     FIT = "fit"

@@ -10,13 +10,14 @@ from memdeck.agents.load import Verdict
 from memdeck.api.deck import Deck
 from memdeck.base.errors import MemdeckError
 from memdeck.checks.problem import ProblemKind
+from memdeck.present.skills import sent_text
 from memdeck.project.preview import Preview
 from memdeck.project.view import View
 from memdeck.store.document import Document, Entry
 from memdeck.store.outline import Section, outline_of
 from memdeck.store.plan import Action, Edit, Plan, entries_of, removing
 from memdeck.ui import updates
-from memdeck.ui.costs import Costs
+from memdeck.ui.costs import Cost, Costs
 from memdeck.ui.query import Order, Query
 
 if TYPE_CHECKING:
@@ -196,9 +197,19 @@ class Board:
         found = (self.flagged.get(entry.id) for entry in entries) if self.flagged else ()
         return list(dict.fromkeys(filter(None, found)))
 
+    def cost_of(self, *documents: Document) -> Cost:
+        """Return what some files cost. A skill costs its place in a listing, and not its body."""
+        total = Cost()
+        for document in documents:
+            if document.source.is_listed:
+                total = total.plus(self.costs.of_listed(sent_text(self.view, document)))
+            else:
+                total = total.plus(self.costs.of(document))
+        return total
+
     def set_open(self, item: Entry | Section | Document, is_open: bool) -> None:
         opened = self.opened_when_ranked if self.query.order is Order.SIZE else self.opened
-        opened[item.id if isinstance(item, Section) else item.source.path] = is_open
+        opened[fold_key(item)] = is_open
 
     def unfold_to(self, item: Entry | Section | Document) -> None:
         """Open the file and the sections that hold an item."""
@@ -208,6 +219,14 @@ class Board:
             for section in outline_of(document).sections:
                 if section.start < item.start < section.end:
                     self.set_open(section, True)
+
+
+def fold_key(item: Entry | Section | Document) -> Path | str:
+    """Return what folds an item: its section, its file, or the heading of its pane's skills."""
+    if isinstance(item, Section):
+        return item.id
+    source = item.source
+    return f"{source.scope} {source.role}" if source.is_listed else source.path
 
 
 def _flags(problems: Sequence[Problem]) -> dict[str, Problem]:

@@ -30,6 +30,7 @@ class Costs:
     def __init__(self, tokenizer: Tokenizer) -> None:
         self._tokenizer = tokenizer
         self._known: WeakKeyDictionary[Document | Section, Cost] = WeakKeyDictionary()
+        self._listed: dict[str, Cost] = {}
         self._long_entries: dict[int, Cost] = {}
         """By the hash of the text, since an entry cannot be a weak key."""
 
@@ -42,6 +43,13 @@ class Costs:
         cost = self._known.get(item)
         if cost is None or (not cost.is_exact and self._is_quick(cost.chars)):
             cost = self._known[item] = self._measure(_text_of(item))
+        return cost
+
+    def of_listed(self, text: str) -> Cost:
+        """Return the cost of a skill's text in a listing. Each frame sums many, so it is kept."""
+        cost = self._listed.get(text)
+        if cost is None or (not cost.is_exact and self._is_quick(cost.chars)):
+            cost = self._listed[text] = self._measure(text)
         return cost
 
     def count(self, document: Document) -> None:
@@ -66,7 +74,8 @@ class Costs:
 
 def is_unread(document: Document) -> bool:
     """Say whether a file is too long to parse for a frame, and the background has yet to."""
-    return len(document.text) > COUNTED_AT_ONCE and not document.is_parsed
+    is_long = len(document.text) > COUNTED_AT_ONCE and not document.source.is_listed
+    return is_long and not document.is_parsed
 
 
 def _text_of(item: Document | Section) -> str:

@@ -166,7 +166,7 @@ def _reading(subject: Subject, verdict: Verdict, agents: Sequence[str]) -> Line:
     if verdict.reason:
         said = _("{fate}: {reason}", fate=said, reason=verdict.reason)
     line: Line = [(f"{symbol} ", role), (said, role if verdict.fate in _LOSSES else "dim")]
-    if verdict.fate is Fate.LEFT_OUT:
+    if verdict.fate is Fate.LEFT_OUT and not subject.item.source.is_listed:
         line += subject.offer("fit", _("Make room"))
     return line
 
@@ -175,7 +175,8 @@ def _other_agents(subject: Subject) -> Iterator[Line]:
     """Name the agents in use that do not look in this file at all, and what they read instead."""
     view, document = subject.board.view, subject.document
     scope = document.source.scope
-    if scope not in (Scope.GLOBAL, Scope.PROJECT) or document.source.agent == TREE:
+    is_shareable = document.source.agent != TREE and not document.source.is_listed
+    if scope not in (Scope.GLOBAL, Scope.PROJECT) or not is_shareable:
         return
     others = []
     for agent in meters.agents_in_use(view):
@@ -218,7 +219,7 @@ def _saving(subject: Subject) -> Iterator[Line]:
     """Say what forgetting it would free, where an agent is sent all of it."""
     board, item = subject.board, subject.item
     receivers = [a for a, verdict in _verdicts(subject).items() if verdict.fate is Fate.LOADED]
-    if board.marks or not receivers:
+    if board.marks or not receivers or item.source.is_listed:
         return
     cost = board.costs.of(item)
     figures = {"chars": f"{cost.chars:,}", "tokens": cost.figure}
@@ -229,10 +230,26 @@ def _saving(subject: Subject) -> Iterator[Line]:
     yield [("  ", ""), (frees, "dim")]
 
 
+def _switching(subject: Subject) -> Iterator[Line]:
+    """Say what a skill costs as it is, and offer to switch it."""
+    board, document = subject.board, subject.document
+    if not document.source.is_listed:
+        return
+    items = board.view.listed(document).values()
+    if any(item.is_wanted for item in items):
+        tokens = board.cost_of(document).figure
+        said = _("It costs {tokens} tokens a chat. Its body is read on use.", tokens=tokens)
+        yield [("  ", ""), (said, "dim"), *subject.offer("switch", _("Switch off"))]
+    elif any(item.verdict.fate is Fate.INACTIVE for item in items):
+        said = _("It costs nothing.")
+        yield [("  ", ""), (said, "dim"), *subject.offer("switch", _("Switch on"))]
+
+
 NOTES: Sequence[Callable[[Subject], Iterator[Line]]] = (
     _marked,
     _problems,
     _readers,
+    _switching,
     _other_agents,
     _origin,
     _saving,

@@ -103,6 +103,7 @@ GROUPS: dict[str, tuple[str, tuple[KeyBinding, ...]]] = {
             _SHARE,
             _bind("shift_down", "J shift+down", later("Move the entry down")),
             _bind("shift_up", "K shift+up", later("Move the entry up")),
+            _bind("switch", "O", later("Off or on"), later("Switch a skill off or on")),
             _bind("pin", "p", later("Pin, expire or retire")),
             _UNDO,
             _bind("redo", "ctrl+r", later("Redo")),

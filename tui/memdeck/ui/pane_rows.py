@@ -11,10 +11,11 @@ from memdeck.agents.registry import REGISTRY, TREE
 from memdeck.base.i18n import _, later
 from memdeck.present import sessions
 from memdeck.present.lines import Line, cells, padded
+from memdeck.present.skills import KINDS
 from memdeck.store.document import Block, Document, Entry, Role, Scope, Shape, Source
 from memdeck.store.outline import Section, outline_of
 from memdeck.text.tokens import estimate
-from memdeck.ui.board import Board
+from memdeck.ui.board import Board, fold_key
 from memdeck.ui.filtering import matches
 from memdeck.ui.keys import Keymap
 from memdeck.ui.query import Order
@@ -38,6 +39,14 @@ _RANKED_EXACTLY = 1000
 
 class FileRow(NamedTuple):
     document: Document
+    is_folded: bool = False
+
+
+class ListingRow(NamedTuple):
+    """The heading of a pane's skills, of its commands or of its subagents."""
+
+    kind: Role
+    documents: Sequence[Document]
     is_folded: bool = False
 
 
@@ -68,7 +77,8 @@ class GroupRow(NamedTuple):
     group: sessions.Group
 
 
-Row = Entry | FileRow | SectionRow | TableHeadRow | CutRow | NoteRow | GroupRow
+Row = Entry | FileRow | ListingRow | SectionRow | TableHeadRow | CutRow | NoteRow | GroupRow
+Foldable = FileRow | ListingRow | SectionRow
 
 
 class Contents(NamedTuple):
@@ -76,17 +86,20 @@ class Contents(NamedTuple):
     groups: list[sessions.Group]
     """The pane's files. Only the Session pane has groups with a title."""
     matches: int
+    listings: Sequence[ListingRow] = ()
+    """Its skills, commands and subagents, which are in no group."""
 
     @property
     def documents(self) -> list[Document]:
-        return [document for group in self.groups for document in group.documents]
+        in_groups = [document for group in self.groups for document in group.documents]
+        return in_groups + [document for row in self.listings for document in row.documents]
 
 
 def is_selectable(row: Row) -> bool:
     """The cursor stops on a file's own row only when no other row stands for that file."""
     if isinstance(row, FileRow):
         return row.is_folded or not row.document.entries
-    return isinstance(row, Entry | SectionRow)
+    return isinstance(row, Entry | SectionRow | ListingRow)
 
 
 def contents(board: Board, scope: Scope, keymap: Keymap) -> Contents:
@@ -95,17 +108,20 @@ def contents(board: Board, scope: Scope, keymap: Keymap) -> Contents:
     if scope is Scope.SESSION:
         groups = sessions.groups(documents, board.deck.chats.slices(), board.sessions)
     else:
-        groups = [sessions.Group(documents)]
+        groups = [sessions.Group([d for d in documents if not d.source.is_listed])]
+    listings = _listings(documents)
     found = {d: matches(board, d) for d in documents} if board.query.narrows else {}
     if board.query.order is Order.FILE:
         rows = _in_file_order(board, groups, found)
+        for listing in listings:
+            rows += _listed(board, listing, found)
     else:
         rows = _ranked(board, documents, found)
     if not documents and not rows:
         rows = [NoteRow(line) for line in _when_empty(board, scope, keymap)]
     elif not rows:
         rows = [NoteRow([(_("Nothing here matches the filter."), "dim")])]
-    return Contents(rows, groups, sum(map(len, found.values())))
+    return Contents(rows, groups, sum(map(len, found.values())), listings)
 
 
 def starts_open(document: Document, neighbours: int) -> bool:
@@ -138,6 +154,22 @@ def _in_file_order(
             rows.append(GroupRow(group))
         rows += of_group
     return rows
+
+
+def _listings(documents: Sequence[Document]) -> list[ListingRow]:
+    rows = (ListingRow(kind, [d for d in documents if d.source.role is kind]) for kind in KINDS)
+    return [row for row in rows if row.documents]
+
+
+def _listed(board: Board, heading: ListingRow, found: dict[Document, Sequence[Entry]]) -> list[Row]:
+    """Give each skill one row, under a heading that folds them all."""
+    documents = heading.documents
+    if board.query.narrows:
+        entries = [entry for document in documents for entry in found[document]]
+        return [heading, *entries] if entries else []
+    if not board.opened.get(fold_key(documents[0]), len(documents) <= _FILES_SHOWN_OPEN):
+        return [heading._replace(is_folded=True)]
+    return [heading, *(d.entries[0] if d.entries else FileRow(d) for d in documents)]
 
 
 def _whole_file(board: Board, document: Document, neighbours: int) -> list[Row]:

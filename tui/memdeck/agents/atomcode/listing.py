@@ -16,6 +16,7 @@ _BYTES = 8_000
 class AtomCodeListing(Listing):
     required = ()
     description_chars = 1024
+    knows_manual = False
 
     def __init__(self, agent: AtomCode) -> None:
         super().__init__(agent)

@@ -14,7 +14,7 @@ from memdeck.ui import details
 from memdeck.ui.pages.main import MainPage
 from memdeck.ui.pages.page import Question
 from memdeck.ui.pages.popups import Dialog, Option, Picker
-from memdeck.ui.pane_rows import FileRow, SectionRow, is_selectable
+from memdeck.ui.pane_rows import Foldable, ListingRow, is_selectable
 from memdeck.ui.query import Order, Query
 from memdeck.ui.widgets.pane import Item
 
@@ -24,9 +24,11 @@ def fold(page: MainPage) -> None:
     _require_folds(page)
     row = page.pane.current
     item = page.pane.section or page.pane.document
+    if isinstance(row, ListingRow):
+        item = row.documents[0]
     if item is None:
         raise MemdeckError(_("This pane has no file yet."))
-    is_folded = isinstance(row, FileRow | SectionRow) and row.is_folded
+    is_folded = isinstance(row, Foldable) and row.is_folded
     page.fold([item], is_open=is_folded, cursor=item)
 
 
@@ -34,7 +36,7 @@ def fold_all(page: MainPage) -> None:
     """Open everything if anything is folded. Otherwise fold the sections, or files without any."""
     _require_folds(page)
     pane = page.pane
-    is_open = any(row.is_folded for row in pane.rows if isinstance(row, FileRow | SectionRow))
+    is_open = any(row.is_folded for row in pane.rows if isinstance(row, Foldable))
     items: list[Item] = []
     for document in pane.contents.documents:
         if is_open:
@@ -58,7 +60,7 @@ def next_heading(page: MainPage, step: int = 1) -> None:
     """Jump to the next file or section, and from the last to the first."""
     pane, stops = page.pane, []
     for index, row in enumerate(pane.rows):
-        if isinstance(row, FileRow | SectionRow):
+        if isinstance(row, Foldable):
             below = range(index, len(pane.rows))
             stops.append(next((at for at in below if is_selectable(pane.rows[at])), index))
     if step < 0:

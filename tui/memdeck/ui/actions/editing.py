@@ -20,7 +20,7 @@ from memdeck.ui.pages import forms, saving
 from memdeck.ui.pages.main import MainPage
 from memdeck.ui.pages.page import Page, Question
 from memdeck.ui.pages.popups import Dialog
-from memdeck.ui.pane_rows import usual_target
+from memdeck.ui.pane_rows import Foldable, usual_target
 
 
 async def add(page: MainPage) -> None:
@@ -32,7 +32,7 @@ async def add(page: MainPage) -> None:
 
 
 async def edit(page: MainPage) -> None:
-    if page.pane.item and not page.pane.entry:
+    if isinstance(page.pane.current, Foldable):
         browsing.fold(page)
     else:
         await forms.edit(page, page.entry)

@@ -8,6 +8,7 @@ from memdeck.base.errors import MemdeckError
 from memdeck.base.i18n import _, ngettext
 from memdeck.present.entries import scope_name
 from memdeck.present.lines import Line
+from memdeck.present.skills import name_of
 from memdeck.store.document import Document, Entry, Marks, Source
 from memdeck.store.outline import Section
 from memdeck.store.plan import Action, Mark, Plan, Remove, Swap, entries_of, moving
@@ -26,6 +27,8 @@ _MATCHES_TRIED = 500
 async def forget(page: MainPage) -> None:
     if isinstance(page.pane.item, Document) and not page.board.marks:
         await forget_file(page)
+    elif all(part.source.is_listed for part in page.selection):
+        await switch(page, may_switch_on=False)
     else:
         await _forget(page, page.selection)
 
@@ -47,6 +50,20 @@ async def _forget(
         others.append(Choice(("p",), _("Purge from history too"), purging))
     plan = page.deck.plans.forget(parts, purge=purge, keyword=keyword)
     await saving.preview_then_commit(page, title, plan, lambda _done: page.answered(), others)
+
+
+async def switch(page: MainPage, *, may_switch_on: bool = True) -> None:
+    """Switch off the skills under the cursor or the marks, or on if none of them is listed."""
+    view, sources = page.board.view, [part.source for part in page.selection]
+    if not all(source.is_listed for source in sources):
+        raise MemdeckError(_("Only a skill, a command or a subagent can be switched off."))
+    documents = [view.snapshot[source] for source in sources]
+    items = [item for document in documents for item in view.listed(document).values()]
+    on = may_switch_on and not any(item.is_wanted for item in items)
+    plan = await page.work(_("Reading"), partial(page.deck.plans.switch, sources, on=on))
+    names = excerpt(", ".join(name_of(view, document) for document in documents))
+    title = _("Switch on {names}?", names=names) if on else _("Switch off {names}?", names=names)
+    await saving.preview_then_commit(page, title, plan, lambda _done: page.set_marks({}))
 
 
 async def fix(page: MainPage) -> None:

@@ -37,6 +37,7 @@ ON_THE_MAIN_PAGE: Mapping[str, Callable[[MainPage], Outcome]] = {
     "move": pruning.move,
     "shift_down": pruning.shift_down,
     "shift_up": pruning.shift_up,
+    "switch": pruning.switch,
     "pin": pruning.pin,
     "prefetch": sessions.prefetch,
     "checkpoint": sessions.checkpoint,

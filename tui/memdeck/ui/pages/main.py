@@ -17,7 +17,7 @@ from memdeck.store.document import Document, Entry, Scope
 from memdeck.store.outline import Section
 from memdeck.ui.details import Subject
 from memdeck.ui.pages.page import Actions, Page
-from memdeck.ui.pane_rows import FileRow, SectionRow
+from memdeck.ui.pane_rows import Foldable, ListingRow, SectionRow
 from memdeck.ui.query import Query
 from memdeck.ui.widgets import outlines
 from memdeck.ui.widgets.details_box import DetailsBox
@@ -141,6 +141,10 @@ class MainPage(Page):
         item, view = self.pane.item, self.board.view
         if self.board.marks:
             actions = ["forget", "move", "mark", "back"]
+        elif isinstance(self.pane.current, ListingRow):
+            actions = ["fold"]
+        elif item and item.source.is_listed:
+            actions = ["edit", "switch", "open"]
         elif isinstance(item, Entry):
             actions = ["add", "edit", "forget", "move"]
         elif isinstance(item, Section):
@@ -149,7 +153,7 @@ class MainPage(Page):
             actions = ["fold", "add", "open"] if item else ["add"]
         if any(meter.is_over for meter in view.meters):
             actions.append("fit")
-        if item or self.board.query.text:
+        if self.pane.contents.documents or self.board.query.text:
             actions += ["sort", "filter", "undo", "prompt"]
         else:
             actions += ["connect", "switch_project"]
@@ -225,8 +229,9 @@ class MainPage(Page):
         if self.question is None:
             row = self.pane.rows[message.row] if message.row is not None else None
             is_on_arrow = message.glyph in ("▸", "▾")
-            if isinstance(row, FileRow | SectionRow) and (is_on_arrow != message.twice):
-                if not self.board.query.narrows and (item := item_of(row)):
+            if isinstance(row, Foldable) and (is_on_arrow != message.twice):
+                item = row.documents[0] if isinstance(row, ListingRow) else item_of(row)
+                if item and not self.board.query.narrows:
                     self.fold([item], is_open=row.is_folded, cursor=item)
             elif message.twice and isinstance(row, Entry):
                 self.pane.press(self.shell.keymap.keys("edit")[-1])

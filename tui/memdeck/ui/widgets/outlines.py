@@ -1,7 +1,6 @@
 """The four small panes at the side: each is an outline of its files and sections, with costs."""
 
 from collections.abc import Callable, Mapping, Sequence
-from functools import reduce
 from typing import NamedTuple
 
 from textual import events
@@ -12,16 +11,17 @@ from memdeck.base.i18n import _
 from memdeck.present import markdown
 from memdeck.present.lines import Line, cells, spread, tail, width
 from memdeck.present.sessions import Group
+from memdeck.present.skills import KINDS
 from memdeck.store.document import Document, Role, Scope
 from memdeck.store.outline import Section, outline_of
 from memdeck.ui.board import Board
-from memdeck.ui.costs import Cost, is_unread
+from memdeck.ui.costs import is_unread
 from memdeck.ui.keys import Keymap
-from memdeck.ui.pane_rows import NAMES, starts_open
+from memdeck.ui.pane_rows import NAMES, ListingRow, starts_open
 from memdeck.ui.widgets.canvas import Canvas, frame, under_cursor
 from memdeck.ui.widgets.pane import Pane
 
-Stop = Document | Section | Group
+Stop = Document | Section | Group | ListingRow
 """One row of an outline."""
 
 SHORTEST = 3 * len(Scope)
@@ -79,7 +79,7 @@ class Outlines(Canvas):
                 stops.append(document)
                 if starts_open(document, len(group.documents)) and not is_unread(document):
                     stops += outline_of(document).top.children
-        return _Outline(stops, self._figure(pane))
+        return _Outline([*stops, *pane.contents.listings], self._figure(pane))
 
     def _figure(self, pane: Pane) -> Line:
         """Return what a pane's frame says of all that it holds."""
@@ -93,8 +93,7 @@ class Outlines(Canvas):
             return []
         if pane.scope is Scope.REPO:
             return [(_("on demand"), "dim")]
-        total = reduce(Cost.plus, map(self._board.costs.of, documents))
-        return [(total.figure, "dim")]
+        return [(self._board.cost_of(*documents).figure, "dim")]
 
     def _framed(self, scope: Scope, room: int, tall: int) -> list[Line]:
         stops, figure = self._outlines[scope]
@@ -135,6 +134,11 @@ class Outlines(Canvas):
         if isinstance(stop, Group):
             state: Line = [(stop.state, "accent" if stop.is_open else "faint")]
             return spread([(stop.title, "")], state if cells(stop.state) < room / 2 else [], room)
+        if isinstance(stop, ListingRow):
+            title: Line = [(_(KINDS[stop.kind]), ""), (f" {len(stop.documents):,}", "dim")]
+            warning: Line = next(filter(None, map(self._warning, stop.documents)), [])
+            total = self._board.cost_of(*stop.documents).figure
+            return spread(title, [*warning, (total, "dim")], room)
         figure = self._board.costs.of(stop).figure
         if isinstance(stop, Section):
             return spread(
@@ -185,7 +189,7 @@ class Outlines(Canvas):
             self._jump(scope, stops[index])
 
     def _jump(self, scope: Scope, stop: Stop | None) -> None:
-        place = next(iter(stop.documents), None) if isinstance(stop, Group) else stop
+        place = next(iter(stop.documents), None) if isinstance(stop, Group | ListingRow) else stop
         self.post_message(Jumped(scope, place))
 
 
@@ -203,11 +207,13 @@ def share_lines(lengths: Mapping[Scope, int], lines: int) -> dict[Scope, int]:
 def _index_at_cursor(pane: Pane, stops: Sequence[Stop]) -> int | None:
     """Return the last stop that holds the list's cursor."""
     document, section = pane.document, pane.section
+    if isinstance(pane.current, ListingRow):
+        document = pane.current.documents[0]
     around: list[Stop | None] = [document]
     if document and section:
         around += outline_of(document).path_to(section)[:1]
     found = None
     for index, stop in enumerate(stops):
-        if document in stop.documents if isinstance(stop, Group) else stop in around:
+        if document in stop.documents if isinstance(stop, Group | ListingRow) else stop in around:
             found = index
     return found

@@ -10,7 +10,16 @@ from memdeck.store.document import Document, Entry, Scope
 from memdeck.store.outline import Section, outline_of
 from memdeck.ui.board import Board
 from memdeck.ui.keys import Keymap
-from memdeck.ui.pane_rows import NAMES, Contents, FileRow, Row, SectionRow, contents, is_selectable
+from memdeck.ui.pane_rows import (
+    NAMES,
+    Contents,
+    FileRow,
+    ListingRow,
+    Row,
+    SectionRow,
+    contents,
+    is_selectable,
+)
 from memdeck.ui.query import Order
 from memdeck.ui.widgets.list_box import ListBox
 from memdeck.ui.widgets.row_lines import RowLines
@@ -94,6 +103,9 @@ class Pane(ListBox[Row]):
             wanted = outline_of(document).find(item.headings, item.repeat)
         for index, row in enumerate(rows):
             if isinstance(row, FileRow | SectionRow) and item_of(row) is wanted:
+                return index
+            # A skill has no row for its file, so the heading above it stands in.
+            if isinstance(row, ListingRow) and document.entries and document in row.documents:
                 return index
         return None
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from memdeck.agents.load import Fate
 from memdeck.base.i18n import _
-from memdeck.present import entries, markdown, meters
+from memdeck.present import entries, markdown, meters, skills
 from memdeck.present.lines import (
     Line,
     Span,
@@ -26,6 +26,7 @@ from memdeck.ui.pane_rows import (
     CutRow,
     FileRow,
     GroupRow,
+    ListingRow,
     NoteRow,
     Row,
     SectionRow,
@@ -57,6 +58,8 @@ class RowLines:
         match row:
             case FileRow(document, is_folded):
                 return [self._file(document, is_folded)]
+            case ListingRow():
+                return [self._listing(row)]
             case SectionRow(section, is_folded):
                 return [self._section(section, is_folded)]
             case TableHeadRow(head, first):
@@ -133,6 +136,19 @@ class RowLines:
             line += [("  ", ""), *markdown.inline(outline_of(document).top.title, "dim")]
         return spread(line, figures, self._room)
 
+    def _listing(self, row: ListingRow) -> Line:
+        board = self._board
+        held = [entry for document in row.documents for entry in document.entries]
+        line: Line = [self._sign(held if row.is_folded else ())]
+        line += [("▸ " if row.is_folded else "▾ ", "faint"), (_(skills.KINDS[row.kind]), "title")]
+        line.append((f"  {len(row.documents):,}", "dim"))
+        fates = [board.view.verdict(entry).fate for entry in held]
+        for fate in (Fate.LEFT_OUT, Fate.SHORTENED):
+            if count := fates.count(fate):
+                symbol, role, name = entries.FATES[fate]
+                line.append((f"  {symbol} {count:,} {_(name)}", role))
+        return spread(line, self._figures(board.cost_of(*row.documents), None, ""), self._room)
+
     def _section(self, section: Section, is_folded: bool) -> Line:
         board, document = self._board, section.document
         depth = self._depth(document, section.headings)
@@ -162,7 +178,13 @@ class RowLines:
         start = [self._sign([entry]), (self._indent_of(entry), ""), entries.glyph(shown, verdict)]
         is_dated = board.view.snapshot[entry.source] in board.ages
         written = board.written(entry) if is_dated else None
-        figures = self._figures(board.costs.of(shown), written, "dim")
+        cost = board.costs.of(shown)
+        if entry.source.is_listed:
+            document = board.view.snapshot[entry.source]
+            cost = board.cost_of(document)
+            name = tail(skills.name_of(board.view, document), self._room // 3)
+            start.append((f"{name}  ", role or "strong"))
+        figures = self._figures(cost, written, "dim")
         room = max(2, self._room - width(start) - width(figures) - 1)
         rest: list[Line] = []
         if shown.shape is Shape.TABLE and not self._is_ranked:
