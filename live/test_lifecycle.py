@@ -1,12 +1,14 @@
 """A connected agent's chat becomes a proposal, and what is accepted reaches the next chat."""
 
+import json
 import time
 
 import pytest
 
 from live import agents
-from live.layouts import ALL
+from memdeck.agents import registry
 
+WITH_HOOKS = [agent for agent in agents.VERSIONS if agent in registry.with_hooks()]
 RULES = [
     "From now on always use pnpm, never npm.",
     "记住：这个项目的测试数据库端口是 5433",
@@ -21,11 +23,12 @@ def connect(box, agent, *level):
     box.write(
         box.home / ".codex/config.toml", f'[projects."{box.project}"]\ntrust_level = "trusted"\n'
     )
+    box.write(box.home / ".copilot/config.json", json.dumps({"trustedFolders": [str(box.project)]}))
     box.run("connect", agent, *level, "--yes")
 
 
 @pytest.mark.parametrize("level", [[], ["--user"]], ids=["project", "user"])
-@pytest.mark.parametrize("agent", ALL)
+@pytest.mark.parametrize("agent", WITH_HOOKS)
 def test_an_accepted_proposal_arrives_in_the_next_chat(box, agent, level):
     def chat(prompt):
         return agents.chat(agent, box, box.project, prompt, *FLAGS.get(agent, ()))
@@ -43,9 +46,19 @@ def test_an_accepted_proposal_arrives_in_the_next_chat(box, agent, level):
     assert box.json("check")["problems"] == []
 
 
-@pytest.mark.parametrize("agent", ["claude", "qwen"])
+# How each agent names memdeck's `sync`, and the flags that let a headless run call it.
+SYNC_TOOLS = {
+    "claude": ("mcp__memdeck__sync", ["--allowedTools", "mcp__memdeck__sync"]),
+    "qwen": ("mcp__memdeck__sync", ["--allowed-tools", "mcp__memdeck__sync"]),
+    "gemini": ("mcp_memdeck_sync", ["--allowed-tools", "mcp_memdeck_sync"]),
+    "copilot-cli": ("memdeck-sync", ["--allow-tool", "memdeck"]),
+    "opencode": ("memdeck_sync", []),
+}
+
+
+@pytest.mark.parametrize("agent", SYNC_TOOLS)
 def test_a_server_for_all_projects_writes_to_the_chats_own(box, agent):
-    tool, calls = "mcp__memdeck__sync", []
+    (tool, allow), calls = SYNC_TOOLS[agent], []
 
     def reply(body):
         if agent == "claude" and tool not in str(body) and len(body["messages"]) < 40:
@@ -57,6 +70,13 @@ def test_a_server_for_all_projects_writes_to_the_chats_own(box, agent):
         return tool, {"kind": "pitfall", "text": "The build needs libvips", "topic": "build"}
 
     connect(box, agent, "--user")
-    allow = ["--allowedTools", tool] if agent == "claude" else ["--allowed-tools", tool]
     agents.chat(agent, box, box.project, "hello there", *allow, reply=reply)
     assert b"libvips" in b"".join(box.files(box.repo).values())
+
+
+@pytest.mark.parametrize("agent", agents.VERSIONS)
+def test_a_chat_is_found_and_read_without_hooks(box, agent):
+    box.git("init", "-q")
+    agents.chat(agent, box, box.project, RULES[0])
+    (proposal,) = box.json("extract", "--force")["proposals"]
+    assert "pnpm" in proposal["text"]

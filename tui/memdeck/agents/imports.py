@@ -17,9 +17,14 @@ def resolved(written: str, importer: Path) -> Path:
     return Path(os.path.normpath(importer.parent / written.replace("\0", "")))
 
 
+def is_meant_as_file(written: str) -> bool:
+    """Tell whether a word after `@` looks like a file's path, unlike `types/node` or a name."""
+    return _MEANT_AS_FILE.search(written) is not None
+
+
 def report_missing(prompt: Prompt, document: Document, line: int, written: str) -> None:
     """Report an import of a missing file, unless it is a name such as `@types/node`."""
-    if _MEANT_AS_FILE.search(written):
+    if is_meant_as_file(written):
         prompt.snag(
             document, line, _("@{path} imports nothing: there is no such file", path=written)
         )

@@ -47,6 +47,7 @@ _SHARED_NAMES = ("AGENTS.md", "CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md
 
 class Copilot(Agent):
     name = "copilot"
+    main_files = (".github/copilot-instructions.md",)
 
     def __init__(self, site: Site) -> None:
         super().__init__(site)

@@ -27,6 +27,8 @@ _EVERY_FILE = {"**", "**/*", "*"}
 
 class CopilotCli(InstructionsAgent):
     name = "copilot-cli"
+    main_files = (_OWN,)
+    follows_imports = True
 
     def __init__(self, site: Site) -> None:
         super().__init__(site)

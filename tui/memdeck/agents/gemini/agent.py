@@ -9,9 +9,11 @@ from memdeck.agents import shells
 from memdeck.agents.base import Site, folder_from
 from memdeck.agents.gemini.context import ContextFile, send_flat
 from memdeck.agents.gemini.hooks import HOOKS
+from memdeck.agents.gemini.mistakes import garbled_words
 from memdeck.agents.gemini.transcripts import GeminiChats
 from memdeck.agents.instructions_agent import InstructionsAgent, defer_nested
 from memdeck.agents.load import Fate
+from memdeck.agents.mistakes import Mistake
 from memdeck.agents.patches import Launcher, SettingsPatch
 from memdeck.agents.prompt import Prompt
 from memdeck.agents.settings import Table, first_value, strings, value_at
@@ -20,6 +22,7 @@ from memdeck.base.i18n import _
 from memdeck.store.document import Document, Role, Scope, Source
 from memdeck.store.reading import listing
 from memdeck.store.shelf import Location, Shelf
+from memdeck.store.snapshot import Snapshot
 
 _NAME = "GEMINI.md"
 _HOOK_MILLISECONDS = 10_000
@@ -27,6 +30,8 @@ _HOOK_MILLISECONDS = 10_000
 
 class Gemini(InstructionsAgent):
     name = "gemini"
+    main_files = (_NAME,)
+    follows_imports = True
 
     def __init__(self, site: Site) -> None:
         super().__init__(site)
@@ -93,6 +98,9 @@ class Gemini(InstructionsAgent):
             return
         send(self._project, self._top)
         defer_nested(prompt, prompt.on(*self._nested))
+
+    def mistakes(self, snapshot: Snapshot) -> Iterator[Mistake]:
+        return garbled_words(self.instruction_prompt(snapshot), self._top or self.site.project)
 
     def index_of(self, topic: Source) -> Source | None:
         return self.targets.get("local")

@@ -22,7 +22,7 @@ class ContextFile(Pasting):
     """The usual format. An import that fails is replaced by an error, so the word is lost."""
 
     def words_in(self, document: Document) -> Iterable[Word]:
-        return _words(as_utf8(document))
+        return import_words(as_utf8(document))
 
     def replace(self, found: Import) -> None:
         (line, _start, written), target, trail = found
@@ -53,7 +53,7 @@ def send_flat(agent: Agent, prompt: Prompt, source: Source, root: Path) -> None:
     def send(importer: Source) -> None:
         document = prompt.read(importer)
         prompt.send(importer, as_utf8(document).strip())
-        for line, _start, written in reversed(_words(as_utf8(document))):
+        for line, _start, written in reversed(import_words(as_utf8(document))):
             path = imports.resolved(written, importer.path)
             if path in done or not path.is_relative_to(root):
                 continue
@@ -70,7 +70,8 @@ def send_flat(agent: Agent, prompt: Prompt, source: Source, root: Path) -> None:
 
 
 @lru_cache(maxsize=128)
-def _words(text: str) -> tuple[Word, ...]:
+def import_words(text: str) -> tuple[Word, ...]:
+    """Return the words that Gemini CLI takes for imports."""
     if "@" not in text:
         return ()
     without_code = _CODE.sub(lambda code: code[0].replace("@", "`"), text)

@@ -29,6 +29,8 @@ _EVENTS = ("SessionStart", "UserPromptSubmit", "PreCompact", "Stop", "SessionEnd
 
 class Qwen(Agent):
     name = "qwen"
+    main_files = ("QWEN.md",)
+    follows_imports = True
 
     def __init__(self, site: Site) -> None:
         super().__init__(site)

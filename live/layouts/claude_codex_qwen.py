@@ -1,82 +1,20 @@
-"""Arrangements of files to give the agents: edge cases, then seeded random ones.
-
-Each § becomes a sentence between two unique marks, so a request shows what arrived, in order.
-"""
+"""Layouts for Claude Code, Codex and Qwen Code: edge cases, then seeded random ones."""
 
 import random
-import re
-from itertools import count
 from pathlib import Path
-from typing import NamedTuple
 
-from memdeck.text.digest import digest
+from live.layouts.building import CLAUDE_MEMORY, Layout, chain, each, for_one, items, topic
 
-MARK = re.compile(r"MK\d{5}")
-ALL = ("claude", "codex", "qwen")
+AGENTS = ("claude", "codex", "qwen")
 _RANDOM_LAYOUTS = 16
-_CLAUDE, _QWEN = "~/.claude/projects/SLUG/memory", "~/.qwen/projects/SLUG/memory"
+_QWEN = "~/.qwen/projects/SLUG/memory"
 _MEMORIES_ON = {"~/.codex/config.toml": "[features]\nmemories = true\n"}
-
-
-class Layout(NamedTuple):
-    name: str
-    agents: tuple[str, ...]
-    files: dict[str, str | Path]
-    """By path from the repository's root or `~`. A `Path` makes a link."""
-    cwd: str = ""
-    under_home: bool = False
-    git: tuple[str, ...] = ()
-    """Commands that run in the new repository before the files are written."""
-
-    @property
-    def fingerprint(self):
-        files = {name: str(content) for name, content in self.files.items()}
-        return digest(repr((files, self.cwd, self.under_home, *self.git)))[:12]
-
-    def build(self, box):
-        """Returns the working directory."""
-        box.project = (box.home if self.under_home else box.root) / "code/shop"
-        box.project.mkdir(parents=True)
-        box.git("init", "-q")
-        for command in self.git:
-            box.git(*command.split())
-        (box.project / self.cwd).mkdir(parents=True, exist_ok=True)
-        marks = (f"MK{number:05}" for number in count())
-        slug = re.sub("[^a-zA-Z0-9]", "-", str(box.project))
-        for name, content in self.files.items():
-            name = name.replace("SLUG", slug)
-            path = box.home / name[2:] if name.startswith("~/") else box.project / name
-            if isinstance(content, Path):
-                path.parent.mkdir(parents=True, exist_ok=True)
-                path.symlink_to(content)
-                continue
-            text = re.sub("§", lambda _: f"{next(marks)} 规则 holds {next(marks)}", content)
-            text = text.replace("ROOT", str(box.project)).replace("HOMEDIR", str(box.home))
-            box.write(path, text)
-        return (box.project / self.cwd).resolve()
-
-
-def items(number, padding=""):
-    return f"- {padding}§\n" * number
-
-
-def topic(kind="project"):
-    return f"---\nname: note\ndescription: a note\ntype: {kind}\n---\n\n- §\n"
-
-
-def _chain(first, length):
-    files = {f"d{n}.md": f"- §\n\n@d{n + 1}.md\n\n- §\n" for n in range(1, length)}
-    return {first: "- §\n\n@d1.md\n", **files, f"d{length}.md": items(1)}
-
-
-def _each(*names):
-    return dict.fromkeys(names, items(2))
 
 
 def _claude():
     yield (
         "every level",
-        _each(
+        each(
             "~/.claude/CLAUDE.md",
             "~/.claude/rules/a.md",
             "../CLAUDE.md",
@@ -86,11 +24,11 @@ def _claude():
             "CLAUDE.local.md",
             "AGENTS.md",
             "web/CLAUDE.md",
-            f"{_CLAUDE}/MEMORY.md",
-            f"{_CLAUDE}/topic.md",
+            f"{CLAUDE_MEMORY}/MEMORY.md",
+            f"{CLAUDE_MEMORY}/topic.md",
         ),
     )
-    yield "imports seven deep", _chain("CLAUDE.md", 7)
+    yield "imports seven deep", chain("CLAUDE.md", 7)
     yield (
         "a cycle and a dead import",
         {
@@ -104,7 +42,7 @@ def _claude():
         {
             "CLAUDE.md": "`@a.md`\n\n```\n@b.md\n```\n\n"
             "me@c.md @d.png @e.md#top **@f.md**\n\n- @g.md,\n",
-            **_each("a.md", "b.md", "c.md", "d.png", "e.md", "f.md", "g.md"),
+            **each("a.md", "b.md", "c.md", "d.png", "e.md", "f.md", "g.md"),
         },
     )
     yield (
@@ -120,45 +58,45 @@ def _claude():
         {
             ".claude/rules/a.md": '---\npaths: ["src/**"]\n---\n- §\n',
             ".claude/rules/b.md": '---\npaths: "**"\n---\n- §\n',
-            **_each(".claude/rules/c.txt", ".claude/rules/.d.md", ".claude/rules/E.MD"),
+            **each(".claude/rules/c.txt", ".claude/rules/.d.md", ".claude/rules/E.MD"),
         },
     )
-    yield "AGENTS.md alone", _each("AGENTS.md", ".claude/AGENTS.md", "~/.claude/CLAUDE.md")
-    yield "an empty CLAUDE.md", {"CLAUDE.md": "\n", **_each("AGENTS.md")}
-    yield "CLAUDE.md as a link", {"CLAUDE.md": Path("AGENTS.md"), **_each("AGENTS.md")}
-    yield "a link that leaves", {"CLAUDE.md": Path("../../far.md"), **_each("../../far.md")}
+    yield "AGENTS.md alone", each("AGENTS.md", ".claude/AGENTS.md", "~/.claude/CLAUDE.md")
+    yield "an empty CLAUDE.md", {"CLAUDE.md": "\n", **each("AGENTS.md")}
+    yield "CLAUDE.md as a link", {"CLAUDE.md": Path("AGENTS.md"), **each("AGENTS.md")}
+    yield "a link that leaves", {"CLAUDE.md": Path("../../far.md"), **each("../../far.md")}
     yield (
         "imports that leave",
         {
             "CLAUDE.md": "§ @../far.md\n",
             "~/.claude/CLAUDE.md": "§ @~/mine.md\n",
-            **_each("../far.md", "~/mine.md"),
+            **each("../far.md", "~/mine.md"),
         },
     )
     yield (
         "excludes",
         {
             ".claude/settings.json": '{"claudeMdExcludes": ["**/rules/a*.md", "ROOT/CLAUDE.md"]}',
-            **_each("CLAUDE.md", "AGENTS.md", ".claude/rules/ab.md", ".claude/rules/b.md"),
+            **each("CLAUDE.md", "AGENTS.md", ".claude/rules/ab.md", ".claude/rules/b.md"),
         },
     )
-    yield "index of 205 lines", {f"{_CLAUDE}/MEMORY.md": "# Index\n\n" + items(203)}
-    yield "index of emoji", {f"{_CLAUDE}/MEMORY.md": items(40, "🙂" * 400)}
-    yield "index with comments", {f"{_CLAUDE}/MEMORY.md": "<!--\n§\n-->\n\n" * 9 + items(201)}
+    yield "index of 205 lines", {f"{CLAUDE_MEMORY}/MEMORY.md": "# Index\n\n" + items(203)}
+    yield "index of emoji", {f"{CLAUDE_MEMORY}/MEMORY.md": items(40, "🙂" * 400)}
+    yield "index with comments", {f"{CLAUDE_MEMORY}/MEMORY.md": "<!--\n§\n-->\n\n" * 9 + items(201)}
     yield (
         "memory off",
         {
             "~/.claude/settings.json": '{"autoMemoryEnabled": false}',
-            **_each("CLAUDE.md", f"{_CLAUDE}/MEMORY.md"),
+            **each("CLAUDE.md", f"{CLAUDE_MEMORY}/MEMORY.md"),
         },
     )
-    yield "a bad settings file", {".claude/settings.json": "{", **_each("CLAUDE.md")}
+    yield "a bad settings file", {".claude/settings.json": "{", **each("CLAUDE.md")}
 
 
 def _codex():
     yield (
         "overrides",
-        _each(
+        each(
             "~/.codex/AGENTS.md", "~/.codex/AGENTS.override.md", "AGENTS.md", "AGENTS.override.md"
         ),
     )
@@ -167,7 +105,7 @@ def _codex():
         {
             "~/.codex/AGENTS.override.md": "\n",
             "AGENTS.override.md": "",
-            **_each("~/.codex/AGENTS.md", "AGENTS.md"),
+            **each("~/.codex/AGENTS.md", "AGENTS.md"),
         },
     )
     yield "past the limit", {"AGENTS.md": items(400, "中" * 20)}
@@ -184,10 +122,10 @@ def _codex():
         "untrusted",
         {
             "~/.codex/config.toml": '[projects."ROOT"]\ntrust_level = "untrusted"\n',
-            **_each("~/.codex/AGENTS.md", "AGENTS.md"),
+            **each("~/.codex/AGENTS.md", "AGENTS.md"),
         },
     )
-    memory = _each("~/.codex/memories/MEMORY.md", "AGENTS.md")
+    memory = each("~/.codex/memories/MEMORY.md", "AGENTS.md")
     summary = {"~/.codex/memories/memory_summary.md": "v1\n\n" + items(300, "中文 ")}
     yield "memories off", memory | summary
     yield "a summary that loses its middle", memory | summary | _MEMORIES_ON
@@ -196,7 +134,7 @@ def _codex():
 def _qwen():
     yield (
         "every level",
-        _each(
+        each(
             "~/.qwen/QWEN.md",
             "~/.qwen/AGENTS.md",
             "../QWEN.md",
@@ -209,20 +147,20 @@ def _qwen():
             "~/.qwen/rules/c.md",
         ),
     )
-    yield "imports seven deep", _chain("QWEN.md", 7)
+    yield "imports seven deep", chain("QWEN.md", 7)
     yield (
         "odd imports",
         {
             "QWEN.md": "§\n\n@a.md @a.md @gone.md @../far.md `@b.md`\n\n§\n",
             "a.md": "§ @QWEN.md\n",
-            **_each("b.md", "../far.md"),
+            **each("b.md", "../far.md"),
         },
     )
     yield (
         "another file name",
         {
             "~/.qwen/settings.json": '{"context": {"fileName": "TEAM.md"}}',
-            **_each("TEAM.md", "QWEN.md"),
+            **each("TEAM.md", "QWEN.md"),
         },
     )
     yield (
@@ -241,16 +179,35 @@ def _qwen():
 
 def _shared():
     tree = ("AGENTS.md", "web/AGENTS.md", "web/app/AGENTS.md", "api/AGENTS.md", "../AGENTS.md")
-    yield Layout("from a subfolder", ALL, _each(*tree), "web/app")
+    yield Layout("from a subfolder", AGENTS, each(*tree), "web/app")
     users = ("~/.claude/CLAUDE.md", "~/.codex/AGENTS.md", "~/.qwen/QWEN.md", "~/AGENTS.md")
-    yield Layout("under the home folder", ALL, _each(*users, "AGENTS.md"), under_home=True)
+    yield Layout("under the home folder", AGENTS, each(*users, "AGENTS.md"), under_home=True)
     windows = "\ufeff# Rules\r\n\r\n- §\r\n\r\n@a.md\r\n\r\n- §\r\n"
-    yield Layout("saved on Windows", ALL, {"AGENTS.md": windows, "a.md": "- §\r\n"})
+    yield Layout("saved on Windows", AGENTS, {"AGENTS.md": windows, "a.md": "- §\r\n"})
     big = {"AGENTS.md": items(340, "中" * 20), "web/AGENTS.md": items(90), "web/a/AGENTS.md": "§"}
     yield Layout("the nearest file is lost first", ("codex",), big, "web/a")
+    off = '{"env": {"CLAUDE_CODE_DISABLE_AUTO_MEMORY": "1"}}'
+    yield Layout(
+        "memory off in env",
+        ("claude",),
+        {"~/.claude/settings.json": off, **each("CLAUDE.md", f"{CLAUDE_MEMORY}/MEMORY.md")},
+    )
+    files = {
+        "CLAUDE.md": "§\n\n@my docs/a.md\n\n@my\\ docs/b.md\n",
+        ".claude/rules/g.md": '---\nglobs: ["ui/**"]\n---\n- §\n',
+        ".claude/rules/linked.md": Path("../../rules/m.mdc"),
+        **each(
+            "my docs/a.md",
+            "my docs/b.md",
+            ".claude/claude.md",
+            ".claude/rules/c.mdc",
+            "rules/m.mdc",
+        ),
+    }
+    yield Layout("files that fail silently", ("claude",), files)
 
 
-def _random(seed):
+def random_layout(seed):
     chance = random.Random(seed)
     names = ("CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", "AGENTS.override.md", "QWEN.md")
     imported = ["docs/a.md", "docs/b.md", "web/c.md", "d.md"]
@@ -280,17 +237,15 @@ def _random(seed):
         return ("\n\n".join(parts) + "\n").replace("\n", chance.choice(["\n", "\n", "\r\n"]))
 
     files = {name: text() for name in (*chance.sample(places, chance.randint(5, 12)), *imported)}
-    for index in (f"{_CLAUDE}/MEMORY.md", f"{_QWEN}/MEMORY.md"):
+    for index in (f"{CLAUDE_MEMORY}/MEMORY.md", f"{_QWEN}/MEMORY.md"):
         files[index] = items(chance.choice([3, 120, 210]), "y" * chance.choice([0, 200]))
-    return Layout(f"seed {seed}", ALL, files, chance.choice(["", "", "web", "web/app"]))
+    return Layout(f"seed {seed}", AGENTS, files, chance.choice(["", "", "web", "web/app"]))
 
 
 LAYOUTS = [
-    *(
-        Layout(f"{agent}: {name}", (agent,), files)
-        for agent, cases in zip(ALL, (_claude, _codex, _qwen), strict=True)
-        for name, files in cases()
-    ),
+    *for_one("claude", _claude()),
+    *for_one("codex", _codex()),
+    *for_one("qwen", _qwen()),
     *_shared(),
-    *map(_random, range(_RANDOM_LAYOUTS)),
+    *map(random_layout, range(_RANDOM_LAYOUTS)),
 ]
