@@ -79,7 +79,7 @@ class Prompt:
         """Add a file's text to the prompt. Without verdicts, all of its entries load."""
         document = self.read(source)
         verdicts = all_of(document, *LOADED) if verdicts is None else verdicts
-        self.judge(document, _unless_garbled(document, verdicts))
+        self.judge(document, unless_garbled(document, verdicts))
         if source.is_instructions and has_overlong_frontmatter(document.text):
             message = _(
                 "memdeck reads frontmatter of up to {limit} characters, so it counts this as text",
@@ -146,7 +146,7 @@ class Prompt:
         self.pass_over(source, Fate.IGNORED, _("{file} is read instead", file=by.name))
 
 
-def _unless_garbled(document: Document, verdicts: Sequence[Verdict]) -> Sequence[Verdict]:
+def unless_garbled(document: Document, verdicts: Sequence[Verdict]) -> Sequence[Verdict]:
     """Mark the entries that a reader of UTF-8 garbles: non-ASCII ones, or all in UTF-16."""
     if document.codec.name == "utf-8":
         return verdicts

@@ -87,10 +87,10 @@ class Dashboard:
         title: Line = [(load.title, "strong")]
         if limit:
             bar, figures = meters.meter_bar(limit, bar_size), self._limit_figures(limit, is_roomy)
-            if limit.note:
-                title.append((f" ({limit.note})" if is_roomy else "?", "dim"))
         else:
             bar, figures = self._composition(name, bar_size)
+        if note := (limit.note if limit else "") or load.note:
+            title.append((f" ({note})" if is_roomy else "?", "dim"))
         trend = meters.trend(self.readings.get(limit.key, ()), 12) if limit else ""
         return _Row(title, bar, figures, self._cost(name, is_roomy), [(trend, "accent")])
 

@@ -20,7 +20,6 @@ from memdeck.agents.load import (
     Part,
     Unit,
     Verdicts,
-    all_of,
     as_utf8,
     count_left_out,
     garbled,
@@ -28,7 +27,7 @@ from memdeck.agents.load import (
 )
 from memdeck.agents.parts import REPO_LINES, SESSION_LINES, into_parts_with_room, line_meters
 from memdeck.agents.patches import Launcher, SettingsPatch
-from memdeck.agents.prompt import Prompt
+from memdeck.agents.prompt import Prompt, unless_garbled
 from memdeck.agents.settings import frontmatter_value, split_frontmatter, strings
 from memdeck.base import system
 from memdeck.base.i18n import _
@@ -147,8 +146,9 @@ class Copilot(Agent):
         meters = meters or [Meter(self.name, "user", 0, LINES, Unit.LINES, "", [])]
         memory = snapshot.of(self.name, Role.MEMORY, Role.TOPIC, Role.SESSION)
         for document, fault in garbled(memory).items():
-            prompt.faults[document] = fault
-            prompt.verdicts[document] = all_of(document, Fate.IGNORED, fault)
+            prompt.verdicts[document] = unless_garbled(document, prompt.verdicts[document])
+            if all(verdict.fate is Fate.IGNORED for verdict in prompt.verdicts[document]):
+                prompt.faults[document] = fault
         if text := meters[0].text:
             prompt.parts.append(Part(meters[0].covers[0].source.path.parent, text))
         meters += line_meters(snapshot.sources[self.name], snapshot.__getitem__)
