@@ -47,7 +47,7 @@ def test_a_garbled_word_is_a_problem_with_a_repair(box, before, after):
     assert "Import failed" in box.deck().prompt("gemini")
     (problem,) = (p for p in box.deck().check() if p.kind == "invisible")
     assert "Gemini CLI fails to import @" in problem.message
-    box.run("check", "--fix", "--yes", code=None)
+    box.run("check", "--fix", problem.id, "--yes")
     assert file.read_bytes().decode() == after
     assert "Import failed" not in box.deck().prompt("gemini")
 
@@ -56,12 +56,6 @@ def test_a_word_in_code_or_in_a_file_that_it_does_not_read_is_no_problem(box):
     box.write("GEMINI.md", "- Pin `a @types/node`\n\n```\n@param x\n```\n")
     box.write("AGENTS.md", "- Ask @li\n")
     assert [p for p in box.deck().check() if p.kind == "invisible"] == []
-
-
-def test_a_repair_that_a_stray_backtick_would_undo_is_not_offered(box):
-    box.write("GEMINI.md", "- A lone ` mark\n- Ask @li and then @wu\n")
-    (problem,) = (p for p in box.deck().check() if p.kind == "invisible")
-    assert problem.fixes == ()
 
 
 def test_the_longest_rule_of_trust_decides(box):

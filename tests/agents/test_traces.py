@@ -62,4 +62,4 @@ def test_an_absent_agents_file_can_be_made_and_its_transcript_read(box):
     rows.append({"id": "1", "type": "user", "content": "From now on always use pnpm, never npm."})
     chat = box.write(box.root / "chat.jsonl", jsonl(*rows))
     assert box.json("extract", "--force", "--dry-run", "--transcript", str(chat))["proposals"]
-    assert box.deck().target("GEMINI.md").agent == "gemini"
+    assert box.deck().target("GEMINI.md").path == box.project / "GEMINI.md"

@@ -87,28 +87,37 @@ def agents_in_use(view: View) -> list[str]:
 def table(
     view: View, meters: Sequence[Meter], tokenizer: Tokenizer, settings: Settings
 ) -> list[Line]:
-    """Return one line for each meter, with every figure in full, for a terminal that wraps."""
-    rows = []
-    for meter in meters:
-        load = view.loads[meter.agent]
-        # A token budget is for all that an agent receives, instruction files included.
-        tokens = tokenizer.count(meter.text if meter.on_demand else load.full)
-        budget = settings.budget_for(meter.agent)
-        cost = f"{tokens:,}/{budget:,}" if budget else f"{tokens:,}"
-        rate = _("tok/turn") if load.every_turn else _("tok/chat")
-        row: list[Line] = [
-            [(view.label(meter), "strong"), (f" ({meter.note})" if meter.note else "", "dim")],
-            [
-                *meter_bar(meter, 16),
-                (f" {figure(meter)}", ""),
-                (f" {unit_name(meter.unit)}", "dim"),
-            ],
-            [(cost, "bad" if budget and tokens > budget else ""), (f" {rate}", "dim")],
-        ]
-        rows.append(row)
+    """Return one line for each meter, and one for each agent that has no limit.
+
+    Every figure is given in full, for a terminal that wraps.
+    """
+
+    def cost(agent: str, text: str) -> Line:
+        tokens, budget = tokenizer.count(text), settings.budget_for(agent)
+        amount = f"{tokens:,}/{budget:,}" if budget else f"{tokens:,}"
+        rate = _("tok/turn") if view.loads[agent].every_turn else _("tok/chat")
+        return [(amount, "bad" if budget and tokens > budget else ""), (f" {rate}", "dim")]
+
+    def label(name: str, note: str) -> Line:
+        return [(name, "strong"), (f" ({note})" if note else "", "dim")]
+
+    rows: list[list[Line]] = []
+    for agent, load in view.loads.items():
+        if not load.meters:
+            rows.append(
+                [label(load.title, load.note), [(_("no limit"), "dim")], cost(agent, load.full), []]
+            )
+        for meter in (meter for meter in meters if meter.agent == agent):
+            used = [(f" {figure(meter)}", ""), (f" {unit_name(meter.unit)}", "dim")]
+            # A token budget is for all that an agent receives, instruction files included.
+            text = meter.text if meter.on_demand else load.full
+            name = label(view.label(meter), meter.note or load.note)
+            rows.append([name, meter_bar(meter, 16) + used, cost(agent, text), verdict(meter)])
     sizes = [max(map(width, column)) for column in zip(*rows, strict=True)]
     lines = []
-    for meter, row in zip(meters, rows, strict=True):
-        columns = [crop(column, size, pad=True) for column, size in zip(row, sizes, strict=True)]
-        lines.append(joined([*columns, verdict(meter)], "  "))
+    for *columns, outcome in rows:
+        padded = [
+            crop(column, size, pad=True) for column, size in zip(columns, sizes, strict=False)
+        ]
+        lines.append(joined([*padded, outcome], "  "))
     return lines

@@ -34,9 +34,8 @@ def garbled_words(prompt: Prompt, root: Path) -> Iterator[Mistake]:
         text = document.text
         for word, written in reversed(lost.items()):
             text = text[: word.start] + written + text[word.start + len(f"@{word.written}") :]
-        # A stray backtick elsewhere in the file can pair with a new one, and undo the repair.
-        intents = () if _lost(text, source, root) else (Rewrite(document, text),)
         repair = _("Put words in backticks, and a space after a file's name")
+        intents = (Rewrite(document, text),)
         yield Mistake(document.source, message, repair, intents, next(iter(lost)).line)
 
 
