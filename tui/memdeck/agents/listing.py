@@ -23,6 +23,7 @@ from memdeck.agents.load import (
     all_of,
     unit_name,
 )
+from memdeck.agents.mistakes import Mistake, renaming
 from memdeck.agents.settings import Table, parse_settings
 from memdeck.agents.switches import SETTINGS, Switch
 from memdeck.base.i18n import _, later
@@ -68,6 +69,7 @@ class Listing(ABC):
     """How many folders may stand between a folder of skills and a `SKILL.md`."""
     required: ClassVar[tuple[str, ...]] = ("name", "description")
     """The fields without which a skill is not listed."""
+    required_of_subagent: ClassVar[tuple[str, ...]] = ("name", "description")
     description_chars: ClassVar[int] = 0
     """If set, the length at which a description is cut."""
     ellipsis: ClassVar[str] = "…"
@@ -110,7 +112,7 @@ class Listing(ABC):
     def exclusion(self, item: Listed, snapshot: Snapshot) -> Verdict | None:
         """Return why an item is not listed, if its own file or a setting says so."""
         fields = frontmatter(item)
-        required = {Role.SKILL: self.required, Role.SUBAGENT: ("name", "description")}
+        required = {Role.SKILL: self.required, Role.SUBAGENT: self.required_of_subagent}
         if missing := [key for key in required.get(item.kind, ()) if not fields.text(key)]:
             return Verdict(Fate.IGNORED, _("its frontmatter has no {key}", key=missing[0]))
         if switch := next(self.switched_off(item, snapshot), None):
@@ -267,17 +269,17 @@ class Listing(ABC):
         """Return every item with its verdict before the budget. Those that are listed have text."""
         items: dict[Document, Listed] = {}
         by_name: dict[tuple[bool, str], Listed] = {}
-        for place, item in self._found(snapshot):
+        for item in self._found(snapshot):
             if item.document in items:
                 continue  # Two folders lead to one file.
-            verdict = self._misplacement(place, item) or self.exclusion(item, snapshot)
+            verdict = self._misplacement(item) or self.exclusion(item, snapshot)
             if not self.shares_names and (not verdict or verdict.fate is not Fate.IGNORED):
                 first = by_name.setdefault((item.kind is Role.SUBAGENT, item.name), item)
                 verdict = verdict if first is item else verdict or _hidden(item, first)
             items[item.document] = item._replace(verdict=verdict) if verdict else self._cut(item)
         return list(items.values())
 
-    def _found(self, snapshot: Snapshot) -> Iterator[tuple[Place, Listed]]:
+    def _found(self, snapshot: Snapshot) -> Iterator[Listed]:
         own = {source.path for source in snapshot.sources[self.agent.name]}
         for place in self.places:
             for source in snapshot.on(place.shelf):
@@ -285,19 +287,14 @@ class Listing(ABC):
                 if source.path in own and document.raw is not None:
                     name = _name_by_path(source, place.shelf.folder)
                     item = Listed(source, document, name, place.shelf.folder, place.plugin)
-                    yield place, item._replace(name=one_line(self.name_of(item)))
+                    yield item._replace(name=one_line(self.name_of(item)))
 
-    def _misplacement(self, place: Place, item: Listed) -> Verdict | None:
-        if item.kind is not Role.SKILL:
+    def _misplacement(self, item: Listed) -> Verdict | None:
+        is_placed = item.source.path.name == SKILL_FILE and 1 <= _depth(item) <= self.skill_depth
+        if is_placed or item.kind is not Role.SKILL:
             return None
-        depth = (below(item.source.path, item.folder) or "").count("/")
-        if item.source.path.name == SKILL_FILE and 1 <= depth <= self.skill_depth:
-            return None
-        reason = _(
-            "{agent} lists a skill only as {path}",
-            agent=self.agent.title,
-            path=place.shelf.source(_proper_name(item)).name,
-        )
+        path = self._proper_place(item).name
+        reason = _("{agent} lists a skill only as {path}", agent=self.agent.title, path=path)
         return Verdict(Fate.IGNORED, reason)
 
     def _cut(self, item: Listed) -> Listed:
@@ -312,15 +309,27 @@ class Listing(ABC):
         kept = description[: limit - len(self.ellipsis)] + self.ellipsis
         return self.sent(item, kept, Verdict(Fate.SHORTENED, reason))
 
-    def proper_place(self, item: Listed) -> Source | None:
-        """Return where a misplaced skill belongs, if moving its one file is all that it takes."""
-        path = item.source.path
-        is_nested = (below(path, item.folder) or "").count("/") > 1
-        if item.kind is not Role.SKILL or is_nested or item.plugin:
-            return None
+    def mistakes(self, load: Load) -> Iterator[Mistake]:
+        """Yield each skill that the agent never lists because of its file's name or place."""
+        for item in load.listed:
+            if not (verdict := self._misplacement(item)):
+                continue
+            message = _(
+                "{file} is never listed: {cause}", file=item.source.name, cause=verdict.reason
+            )
+            target, document = self._proper_place(item), item.document
+            # A skill in a folder of folders has more files than this one, so a person moves it.
+            if _depth(item) > 1 or item.plugin or document.outside or os.path.lexists(target.path):
+                yield Mistake(document.source, message)
+            else:
+                repair = _("Save it as {name}", name=target.name)
+                yield Mistake(
+                    document.source, message, repair, renaming(document, target, document.text)
+                )
+
+    def _proper_place(self, item: Listed) -> Source:
         shelf = next(place.shelf for place in self.places if place.shelf.folder == item.folder)
-        target = shelf.source(_proper_name(item))
-        return None if os.path.lexists(target.path) else target
+        return shelf.source(f"{_name_by_path(item.source, item.folder)}/{SKILL_FILE}")
 
 
 def frontmatter(item: Listed) -> Frontmatter:
@@ -330,6 +339,13 @@ def frontmatter(item: Listed) -> Frontmatter:
 def first_line(item: Listed) -> str:
     """Return the line that stands in for a missing description."""
     return next((block.text for block in DESCRIBED.scan(item.document.text)), "")
+
+
+def skill_element(item: Listed, location: str, indent: str = "") -> str:
+    """Return a skill in the XML form that several agents send."""
+    fields = {"name": item.name, "description": item.description, "location": location}
+    inner = (f"  <{tag}>{text}</{tag}>" for tag, text in fields.items())
+    return "\n".join(indent + line for line in ("<skill>", *inner, "</skill>"))
 
 
 def longest_that_fits(most: int, fits: Callable[[int], bool]) -> int:
@@ -344,8 +360,9 @@ def _name_by_path(source: Source, folder: Path) -> str:
     return source.path.parent.name if is_in_own_folder else source.path.stem
 
 
-def _proper_name(item: Listed) -> str:
-    return f"{_name_by_path(item.source, item.folder)}/{SKILL_FILE}"
+def _depth(item: Listed) -> int:
+    """Count the folders between an item's file and the folder of skills."""
+    return (below(item.source.path, item.folder) or "").count("/")
 
 
 def _hidden(item: Listed, by: Listed) -> Verdict:

@@ -97,6 +97,7 @@ REGISTRY = {
         variables=("COPILOT_HOME",),
         options={"copilot_workspace": Path},
         clients=("copilot", "github-copilot", "visual-studio", "vscode"),
+        has_listing=True,
     ),
     "hermes": Registration(
         "Hermes",
@@ -104,6 +105,7 @@ REGISTRY = {
         variables=("HERMES_HOME",),
         clients=("hermes",),
         traces=("~/.hermes", "$HERMES_HOME", "$LOCALAPPDATA/hermes", ".hermes.md", "HERMES.md"),
+        has_listing=True,
     ),
     "codex": Registration(
         "Codex",
@@ -133,11 +135,14 @@ REGISTRY = {
             "~/.copilot",
             "$COPILOT_HOME",
             ".github/copilot-instructions.md",
+            ".github/skills",
+            ".github/agents",
             ".github/instructions",
             ".github/hooks",
             ".github/skills",
             ".github/agents",
         ),
+        has_listing=True,
     ),
     "gemini": Registration(
         "Gemini CLI",
@@ -146,6 +151,7 @@ REGISTRY = {
         variables=("GEMINI_CLI_HOME", "GEMINI_CLI_TRUST_WORKSPACE"),
         clients=("gemini",),
         traces=("~/.gemini", "$GEMINI_CLI_HOME/.gemini", ".gemini", "GEMINI.md"),
+        has_listing=True,
     ),
     "opencode": Registration(
         "OpenCode",
@@ -157,6 +163,7 @@ REGISTRY = {
             "OPENCODE_DB",
             "OPENCODE_DISABLE_CLAUDE_CODE",
             "OPENCODE_DISABLE_CLAUDE_CODE_PROMPT",
+            "OPENCODE_DISABLE_EXTERNAL_SKILLS",
             "OPENCODE_DISABLE_PROJECT_CONFIG",
         ),
         clients=("opencode",),
@@ -170,9 +177,13 @@ REGISTRY = {
             "opencode.json",
             "opencode.jsonc",
         ),
+        has_listing=True,
     ),
     "cursor": Registration(
-        "Cursor", "memdeck.agents.cursor", traces=("~/.cursor", ".cursor", ".cursorrules")
+        "Cursor",
+        "memdeck.agents.cursor",
+        traces=("~/.cursor", ".cursor", ".cursorrules"),
+        has_listing=True,
     ),
     TREE: Registration("Memories", "memdeck.agents.memories", signs=(".memories",)),
 }

@@ -56,6 +56,9 @@ def _overrun(view: View, meter: Meter) -> Problem:
         source = first.source
         if source.is_instructions:
             message = sentences(message, verdict.reason)
+    if source and source.is_listed:
+        advice = _("Shorten some descriptions, or switch some off: memdeck skills")
+        message = sentences(message, advice)
     entries = tuple(entry for entry, _verdict in left_out)
     saves = cost(*entries)
     return Problem(ProblemKind.OVER_LIMIT, message, entries, (), saves, source, about=meter.name)

@@ -32,6 +32,7 @@ def find_mistakes(workspace: Workspace, view: View) -> list[Mistake]:
     return [
         *_broken_links(workspace, project, view, list(places.values())),
         *_wrong_cases(workspace, view),
+        *_misplaced_skills(workspace, view),
         *_outside_the_repository(workspace, view),
         *(mistake for agent in workspace.agents for mistake in agent.mistakes(view.snapshot)),
     ]
@@ -180,6 +181,16 @@ def _wrong_case(document: Document, right: Source) -> Mistake:
         return Mistake(document.source, message)
     intents = renaming(document, right, document.text)
     return Mistake(document.source, message, _("Save it as {name}", name=name), intents)
+
+
+def _misplaced_skills(workspace: Workspace, view: View) -> Iterator[Mistake]:
+    """Report each skill that an agent passes over for its name or place, once."""
+    by_file: dict[Source, Mistake] = {}
+    for name, load in view.loads.items():
+        if skills := workspace.agent(name).listing:
+            for mistake in skills.mistakes(load):
+                by_file.setdefault(mistake.source, mistake)
+    yield from by_file.values()
 
 
 def _outside_the_repository(workspace: Workspace, view: View) -> Iterator[Mistake]:

@@ -225,7 +225,7 @@ def part(patch: Patch) -> Line:
 
 
 def summary(change: Change) -> str:
-    if change.action == Action.CHECKOUT:
+    if change.action in (Action.CHECKOUT, Action.SWITCH):
         return ngettext("{n} file", "{n} files", len(change.patches))
     if _is_deletion(change):
         return _("deleted")

@@ -88,7 +88,8 @@ class ClaudeListing(Listing):
             return description.replace("\\n", "\n")
         if not description and len(description := first_line(item)) > _FIRST_LINE_CHARS:
             description = description[: _FIRST_LINE_CHARS - 3] + "..."
-        return one_line(" - ".join(filter(None, [description, fields.text("when_to_use")])))
+        whole = one_line(" - ".join(filter(None, [description, fields.text("when_to_use")])))
+        return whole.replace("<", "&lt;").replace(">", "&gt;")
 
     def line(self, item: Listed) -> str:
         fields = frontmatter(item)

@@ -16,6 +16,7 @@ from memdeck.store.reading import below, listing, modified, real_path
 from memdeck.store.snapshot import Snapshot
 
 _WINDOW_TOKENS = 272_000
+# Its limit is in tokens, but it counts them from the bytes. So the meter shows bytes.
 _TOKEN_BYTES = 4
 # Its own skills share the budget. These are the lengths of each one's description and the rest.
 _BUILT_IN = ((570, 41), (624, 47), (106, 51), (225, 55))
@@ -89,28 +90,29 @@ class CodexListing(Listing):
         items = sorted(items, key=lambda item: (item.source.scope is Scope.GLOBAL, item.name))
         setting = self._codex.setting
         window = positive(setting("model_context_window"), _WINDOW_TOKENS)
-        limit = positive(setting("skills", "max_context_tokens"), max(1, window // 50))
+        tokens = positive(setting("skills", "max_context_tokens"), max(1, window // 50))
+        limit = tokens * _TOKEN_BYTES
         longest = self.description_chars
         if setting("features", "omit_skill_descriptions") is not False:
             unsent = Verdict(Fate.ON_DEMAND, _("Codex lists only its name and path"))
             items, longest = [self.sent(item, "", unsent) for item in items], 0
-        wanted = self._tokens(items, longest)
+        wanted = self._size(items, longest)
         if wanted > limit:
             items = self._within(items, limit, longest)
-        return items, self.meter(items, wanted, limit, Unit.TOKENS)
+        return items, self.meter(items, wanted, limit, Unit.BYTES)
 
     def _within(self, items: list[Listed], limit: int, longest: int) -> list[Listed]:
-        kept = longest_that_fits(longest, lambda chars: self._tokens(items, chars) <= limit)
-        count = longest_that_fits(len(items), lambda n: self._tokens(items[:n], 0) <= limit)
-        items = self.cut_evenly(items, kept, limit, Unit.TOKENS)
-        return [*items[:count], *(self.dropped(item, limit, Unit.TOKENS) for item in items[count:])]
+        kept = longest_that_fits(longest, lambda chars: self._size(items, chars) <= limit)
+        count = longest_that_fits(len(items), lambda n: self._size(items[:n], 0) <= limit)
+        items = self.cut_evenly(items, kept, limit, Unit.BYTES)
+        return [*items[:count], *(self.dropped(item, limit, Unit.BYTES) for item in items[count:])]
 
-    def _tokens(self, items: Sequence[Listed], chars: int) -> int:
-        """Return the cost by Codex's own estimate, with each description cut to `chars`."""
+    def _size(self, items: Sequence[Listed], chars: int) -> int:
+        """Return the bytes in whole tokens for each line, with each description cut to `chars`."""
         lines = (self.line(item._replace(description=item.description[:chars])) for item in items)
         sizes = [len(line.encode(errors="replace")) for line in lines]
         sizes += (min(description, chars) + rest for description, rest in _BUILT_IN)
-        return sum(size // _TOKEN_BYTES + 1 for size in sizes)
+        return _TOKEN_BYTES * sum(size // _TOKEN_BYTES + 1 for size in sizes)
 
 
 LISTING = CodexListing

@@ -38,8 +38,8 @@ class Gemini(InstructionsAgent):
         self.home = folder_from("GEMINI_CLI_HOME", site.home) / ".gemini"
         self.is_installed = os.path.isdir(self.depends_on(self.home))
         user = self.read_settings(self.home / "settings.json")
-        self._is_trusted = self._trusts_project(user)
-        own = self.read_settings(site.project / ".gemini/settings.json") if self._is_trusted else {}
+        self.is_trusted = self._trusts_project(user)
+        own = self.read_settings(site.project / ".gemini/settings.json") if self.is_trusted else {}
         setting = partial(first_value, [own, user])
 
         listed = strings(setting("context", "fileName"))
@@ -92,7 +92,7 @@ class Gemini(InstructionsAgent):
         for source in prompt.on(*self._topics):
             if source.role is Role.TOPIC:
                 prompt.defer(source, _("it is read when the index leads to it"))
-        if not self._is_trusted:
+        if not self.is_trusted:
             for source in (*self._project, *prompt.on(*self._nested)):
                 prompt.pass_over(source, Fate.IGNORED, _("this project is untrusted in Gemini CLI"))
             return

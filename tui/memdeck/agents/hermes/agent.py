@@ -46,6 +46,7 @@ class Hermes(Agent):
         profile = read_text(self.depends_on(home / "active_profile")).strip()
         if re.fullmatch(r"\w[\w-]{0,63}", profile) and profile != "default":
             home = home / "profiles" / profile
+        self.home = home
         self._stores = [
             self.source(
                 home / f"memories/{store.upper()}.md",

@@ -29,7 +29,7 @@ class OpenCode(InstructionsAgent):
         self._data = folder_from("XDG_DATA_HOME", site.home / ".local/share") / "opencode"
         self.home = folder_from("OPENCODE_CONFIG_DIR", self._config)
         self.is_installed = any(os.path.isdir(self.depends_on(f)) for f in (self.home, self._data))
-        reads_claudes = not _is_set(
+        reads_claudes = not is_set(
             "OPENCODE_DISABLE_CLAUDE_CODE", "OPENCODE_DISABLE_CLAUDE_CODE_PROMPT"
         )
         self._global = [self.instructions(self.home / "AGENTS.md", Scope.GLOBAL)]
@@ -42,7 +42,7 @@ class OpenCode(InstructionsAgent):
         shared = partial(self.instructions, borrowed=True)
         self._folders = site.down_from(site.nearest(".git") or site.ancestors()[-1])[::-1]
         """The project and the folders above it, nearest first."""
-        if _is_set("OPENCODE_DISABLE_PROJECT_CONFIG"):
+        if is_set("OPENCODE_DISABLE_PROJECT_CONFIG"):
             self._folders = []
         self._by_name = [[shared(folder / name) for folder in self._folders] for name in names]
         self._nested = self.in_subfolders(*names)
@@ -141,7 +141,7 @@ class OpenCode(InstructionsAgent):
         return source._replace(private=False, boundary=self.root)
 
 
-def _is_set(*variables: str) -> bool:
+def is_set(*variables: str) -> bool:
     return any(os.environ.get(name, "").lower() in ("1", "true") for name in variables)
 
 
