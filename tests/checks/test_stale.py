@@ -87,10 +87,9 @@ def test_fixes_to_one_entry_go_together_as_one_change(box):
     box.write(box.memory, bullets(f"`api/gone.py`, plans/fog.md and [[nowhere]]{rest}"))
     assert len(box.deck().check()) == 3
     box.run("check", "--fix", "stale", "--yes")
-    assert texts(box.deck().entries()) == [
-        f"`api/gone.py` (removed), web/design/fog.md and nowhere{rest}"
-    ]
-    assert (box.deck().check(), len(box.deck().history())) == ([], 1)
+    assert texts(box.deck().entries()) == [f"`api/gone.py`, web/design/fog.md and nowhere{rest}"]
+    (left,) = box.deck().check()
+    assert (left.matched, left.fixes, len(box.deck().history())) == (("api/gone.py",), (), 1)
 
 
 def test_a_wiki_link_may_name_a_document_but_not_a_copy_of_a_note_that_has_gone(box):

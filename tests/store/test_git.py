@@ -7,6 +7,7 @@ import time
 import pytest
 
 from memdeck.store import git, repository
+from memdeck.store.commits import log_of
 from sandbox import bullets, unix_only
 
 LONG_AGO = 1_000_000_000
@@ -38,7 +39,7 @@ def by_git(box, *names, since=0):
 
 def assert_answers(project):
     assert git.line_times([project / RULES]) == ({project / RULES: [LONG_AGO]}, [])
-    assert [gone.path for gone in git.departures(project).oldest_first] == ["src/old.py"]
+    assert [gone.path for gone in log_of(project).departures] == ["src/old.py"]
     assert git.ignored(project, ["made/", "made/a.py", "a.py", ":a.py"]) == {"made/", "made/a.py"}
     assert git.would_share(project / "new.md")
     assert not git.would_share(project / "made/new.md")
@@ -76,7 +77,7 @@ def test_a_partial_clone_fetches_nothing_and_says_what_it_lacks(box):
     clone = box.root / "clone"
     box.git("clone", "--filter=blob:none", box.project.as_uri(), str(clone))
     before = box.files(clone)
-    assert [gone.path for gone in git.departures(clone).oldest_first] == ["src/old.py"]
+    assert [gone.path for gone in log_of(clone).departures] == ["src/old.py"]
     assert "may be older" in box.run("memory", "--json", cwd=clone).err
     assert box.files(clone) == before
 
@@ -211,10 +212,10 @@ def test_a_history_past_the_limit_is_reported(box, monkeypatch):
     start(box)
     commit(box, {"a.py": "a", ".gitignore": None})
     box.write(box.memory, bullets("The entry point is `src/old.py`"))
-    monkeypatch.setattr(git, "COMMITS", 1)
+    monkeypatch.setattr("memdeck.base.limits.COMMITS", 1)
     deck = box.deck()
     assert not deck.check()
-    assert deck.activity.notices() == ["Missing paths were looked for in the last 1 commits."]
+    assert deck.activity.notices() == ["What entries name was looked for in the last 1 commits."]
 
 
 def test_a_move_is_followed_among_hundreds_of_namesakes(box):
@@ -222,6 +223,6 @@ def test_a_move_is_followed_among_hundreds_of_namesakes(box):
     commit(box, {f"old/p{n}/index.ts": "" for n in range(250)})
     shutil.move(box.project / "old", box.project / "new")
     commit(box, {})
-    moved = git.departures(box.project).oldest_first[1:]
+    moved = log_of(box.project).departures[1:]
     assert len(moved) == 250
     assert all(file.destination() == file.path.replace("old", "new") for file in moved)

@@ -17,6 +17,13 @@ JOURNAL_FILE_BYTES = MIB
 JOURNAL_BYTES = 32 * MIB
 """Of each project's changes from outside; and, times four, of all the copies of files."""
 WAITING_PROPOSALS = 2_000
+COMMITS = 10_000
+"""How far back the checks look for what the project has lost."""
+CODE_BYTES = 256 * MIB
+"""Of the project's code, in which the checks look for names."""
+OLD_CODE_BYTES = 64 * MIB
+"""Of the code's earlier versions, of which the checks read an even sample."""
+OLD_FILE_BYTES = MIB // 2
 IMPORTED_FILES = 200
 FOLDERS_SEARCHED = 5_000
 """For instruction files below the project's root."""

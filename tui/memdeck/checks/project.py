@@ -45,6 +45,11 @@ class Project:
             return False
         return not os.path.lexists(self.root / path)
 
+    def may_match(self, pattern: re.Pattern[str]) -> bool:
+        """Return whether a path matches from the root, or may do so out of sight."""
+        paths = (path for paths in self._by_name.values() for path in paths)
+        return any(map(pattern.match, paths)) or self._was_cut_short
+
     def lacks_page(self, name: str) -> bool:
         """Return whether no page has this name. `adr-12` also names `adr-12-queues.md`."""
         starts = (f"{name}-", f"{name}.")

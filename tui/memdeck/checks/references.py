@@ -1,84 +1,185 @@
-"""The paths and commands that a text names."""
+"""The paths, globs, names, scripts, anchors and versions that an entry refers to."""
 
 import re
 from collections.abc import Iterator
+from enum import Enum, auto
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from memdeck.checks import drawn_trees
+from memdeck.store.document import Entry, Shape
+
+
+class Kind(Enum):
+    PATH = auto()
+    LINK = auto()
+    """A path that is linked or imported, so that the reader is meant to open it."""
+    GLOB = auto()
+    ANCHOR = auto()
+    NAME = auto()
+    """A function, a type, a variable, an option or a package."""
+    SCRIPT = auto()
+    TARGET = auto()
+    """A target of make, or a recipe of just."""
+    VERSION = auto()
+
+
+class Reference(NamedTuple):
+    kind: Kind
+    name: str
+    """What to look for: a script's name, `tool version`, or a drawn tree's whole path."""
+    written: str
+    """The words as they stand in the text."""
+    row: int | None = None
+    """The entry's line that holds it, from 0, if it is a row of a drawn tree."""
+
 
 _FILE = re.compile(
-    r"[^.]\.(?:py|pyi|[cm]?[jt]sx?|vue|svelte|rs|go|java|kts?|swift|c|h|cc|cpp|hpp|cs|rb|php|dart"
-    r"|lua|sh|ps1|bat|sql|proto|tf|md|rst|txt|json|ya?ml|toml|ini|cfg|conf|xml|html|s?css|gradle)$"
+    r"[^.]\.(?:py|pyi|[cm]?[jt]sx?|vue|svelte|astro|rs|go|java|kts?|scala|swift|c|h|cc|cpp|hpp|cs|rb"
+    r"|php|dart|exs?|zig|lua|sh|ps1|bat|sql|proto|graphql|prisma|tf|nix|md[cx]?|rst|txt|jsonc?|ya?ml"
+    r"|toml|ini|cfg|conf|xml|html|s?css|gradle|lock|ipynb|tmpl|example)$"
 )
 _ASCII_WORD = re.compile(r"[!#-&*+\--:<-~]{4,200}")
-_CODE_SPAN = re.compile(r"`([^`\s]{4,200})`")
-_PATH = re.compile(r"(?:\./)?\.?\w[\w.@\[\]-]*(?:/[\w.@\[\]-]+)*/?")
+_CODE_SPAN = re.compile(r"`([^`\n]{1,300})`")
+_ONE_WORD_SPAN = re.compile(r"`([^`\s]{4,200})`")
+_PATH = re.compile(r"(?:\.\.?/)*\.?\w[\w.@\[\]-]*(?:/[\w.@\[\]-]+)*/?")
+_GLOB = re.compile(r"(?=.*\*)(?=.*\w\w)(?=.*[./])[\w.*/{},@-]+")
 _HOST = re.compile(r"[\w-]+(?:\.[\w-]+)+/")
-_SCRIPT = re.compile(r"\b(?:npm|pnpm|yarn|bun) run ([A-Za-z][\w:-]*\w)(?![\w:*-])", re.ASCII)
-# "make" is also an English verb, so it needs a sign that it is the command.
-_TARGET = re.compile(
-    r"(?:`|\b(?:[Rr]un|[Uu]se|with|via|is|then) |: |[^\x00-\x7f] ?)make ([a-z][\w-]*)(?![\w=-])"
-    r"|\bmake ([a-z]+[_-][\w-]+)",
+# A link to a web address speaks of another place in its words too.
+_ELSEWHERE = re.compile(r"\[[^\[\]\n]{0,300}\]\(\w+://[^()\s]*\)|\b\w{1,20}://[!-_a-~]+")
+_LINK = re.compile(r"\]\(<?([^()<>#:\s]{0,300})(?:#([^()<>\s]{1,200}))?>?(?: \"[^\"]*\")?\)")
+_IMPORT = re.compile(r"(?<!\S)@([\w./-]{1,200}\.md)\b")
+_PAGE_AND_ANCHOR = re.compile(r"`([\w./-]{1,200}\.md)#([^`\s]{1,200})`")
+_WORD = re.compile(r"(?<![\w/\\-])[A-Za-z_]\w{3,100}(?![\w*/<{…-]|\.\.\.)", re.ASCII)
+# No prose has a word with an underscore, or with a capital after a small letter.
+_CODE_SHAPE = re.compile(r"_[A-Za-z\d]|[a-z\d][A-Z]|[A-Z]{2}[a-z]{3}")
+_SUFFIXES = re.compile(r"(?:\.\w+)+", re.ASCII)
+_OPTION = re.compile(r"(?<![\w-])--([a-z]+(?:-[a-z\d]+)+)(?![\w*-])")
+_HYPHENATED = re.compile(r"(?:@[\w-]+/[\w-]+|[a-z][a-z\d]*(?:-[a-z\d]+)+)")
+_SCRIPT = re.compile(
+    r"\b(?:(?:npm|pnpm|yarn|bun) run|pnpm|yarn|bun) (?!run\b)"
+    r"([A-Za-z][\w:-]*\w)(?![\w:*/<{-]|\.\w)",
     re.ASCII,
 )
+# "make" and "just" are also English words, so they need a sign that they are commands.
+_TARGET = re.compile(
+    r"(?:`|^[ $]{0,8}|&& |\b(?:[Rr]un|[Uu]se|with|via|is|then) |: |[^\x00-\x7f] ?)"
+    r"((?:make|just) ([a-z][\w-]*))(?![\w=*<{-])|\b(make ([a-z]+[_-][\w-]+))(?![\w=*<{-])",
+    re.ASCII | re.MULTILINE,
+)
 _ENGLISH = re.compile("sure|it|an?|the|them|this|that|any|your|no|changes|use|sense|to|for")
-# Said of something that is not meant to exist: one that went, one to come, or an example.
-_NOT_MEANT = re.compile(
-    r"\b(?:removed|deleted|dropped|renamed|replaced|retired|formerly|used to|no longer|gone|scratch"
-    r"|throwaway|temporary|planned|todo|for example)\b|e\.g\."
-    r"|删|移除|改名|废弃|未落盘|待产出|待创建|例如",
-    re.IGNORECASE,
+_VERSION = re.compile(
+    r"(?<![\w@/.-])(@?[A-Za-z][\w./-]{1,60})[ *`|:：(（@=>≥^~]{1,8}v?(\d+(?:\.\d+){0,2})"
+    r"(?![\w%/-]|[.,:]\d)",
+    re.ASCII,
 )
-_NEGATED = re.compile(
-    r"(?i)(?:\bnot?|\bcreate|\badd|\bnew|\bwas|instead of"
-    r"|不是|不要用|别用|创建|新建)[\s`*(（]*$"
-)
-# Signs of a record of the past, which is true however the project has changed since.
-_DATE = re.compile(r"\b20\d\d-\d\d-\d\d", re.ASCII)
-_ARROW = re.compile(r"`?\s?(?:→|->|=>)\s?`?[\w./-]+[./]")
-_STRUCK_OUT = re.compile(r"~~.+?~~", re.DOTALL)
-_CLAUSE_END = re.compile(r"[.;!?]\s|[。；]|\n\s*(?:[-*]|\d+\.) ")
-_NEARBY = 60
+
+
+def references_in(entry: Entry) -> list[Reference]:
+    """List what an entry refers to. Whether each is this project's is for the evidence to say."""
+    text = _ELSEWHERE.sub(" ", entry.text) if "://" in entry.text else entry.text
+    is_code = entry.shape is Shape.FENCE
+    rows = drawn_trees.rows_in(entry.text) if is_code else []
+    found = [Reference(Kind.PATH, row.path, row.name, row.line) for row in rows]
+    if not is_code:
+        found += _links(text)
+    taken = {reference.written.partition("#")[0] for reference in found}
+    found += (path for path in _paths(text, is_code) if path.written not in taken)
+    found += (*_globs(text), *_commands(text), *_versions(text), *_names(text, is_code))
+    return list(dict.fromkeys(found))
 
 
 def paths_in(text: str) -> list[str]:
+    """List the words that look like the path of a file, or of a folder with its last slash."""
     if "." not in text and "/" not in text:
         return []
-    words = _CODE_SPAN.findall(text) + _ASCII_WORD.findall(_CODE_SPAN.sub(" ", text))
+    words = _ONE_WORD_SPAN.findall(text) + _ASCII_WORD.findall(_ONE_WORD_SPAN.sub(" ", text))
     trimmed = (
-        re.sub(r"(?::\d[\d:-]*)?[.:!?]*$", "", w).strip("`") for w in words if "." in w or "/" in w
+        re.sub(r"(?:::\w+|:\d[\d:-]*)?[.:!?]*$", "", word)
+        .strip("`")
+        .removeprefix("**")
+        .removesuffix("**")
+        for word in words
+        if "." in word or "/" in word
     )
     paths = (word for word in trimmed if _PATH.fullmatch(word) and not _HOST.match(word))
     return [path for path in dict.fromkeys(paths) if _FILE.search(path) or path.endswith("/")]
 
 
-def is_certain(path: str, text: str) -> bool:
-    """Tell whether this is surely a path. `Next.js` and `read/` only look like one."""
-    quoted = f"`{path}`" in text
-    if path.endswith("/"):
-        return quoted or bool(re.search(rf"{re.escape(path)}(?![^\s,.;，。；)）])", text))
-    return quoted or any(mark in path for mark in "/_")
+def _paths(text: str, is_code: bool) -> Iterator[Reference]:
+    for path in paths_in(text):
+        if path.endswith("/"):
+            is_sure = re.search(rf"{re.escape(path)}(?![^\s,.;，。；)）`*])", text)
+        else:
+            # `Next.js` only looks like a file, and so does `response.json` in a program.
+            is_sure = re.search(r"[/_-]|\.md$", path) or re.search(
+                rf"(?m)(?:`|\*\*|^[ |]*){re.escape(path)}(?![\w(])", text
+            )
+        if is_sure:
+            yield Reference(Kind.PATH, path, path)
+    # In code, two names and a slash are a folder or a file that has no suffix.
+    words = text.split() if is_code else _ONE_WORD_SPAN.findall(text)
+    for word in (word.removesuffix("/...") for word in words):
+        if "/" in word[:-1] and _PATH.fullmatch(word) and not _HOST.match(word):
+            yield Reference(Kind.PATH, word, word)
 
 
-def scripts_in(text: str) -> Iterator[tuple[str, str]]:
-    """Yield each npm script: the command as written, and its name."""
-    return ((found[0], found[1]) for found in (_SCRIPT.finditer(text) if " run " in text else ()))
+def _links(text: str) -> Iterator[Reference]:
+    if "#" in text:
+        for page, anchor in _PAGE_AND_ANCHOR.findall(text):
+            yield Reference(Kind.ANCHOR, f"{page}#{anchor}", f"{page}#{anchor}")
+    prose = _CODE_SPAN.sub("code", text) if "](" in text or "@" in text else ""
+    for page, anchor in _LINK.findall(prose):
+        if _PATH.fullmatch(page) and ("/" in page or "." in page):
+            yield Reference(Kind.LINK, page, page)
+        if anchor and (not page or page.endswith(".md")):
+            yield Reference(Kind.ANCHOR, unquote(f"{page}#{anchor}"), f"{page}#{anchor}")
+    for page in _IMPORT.findall(prose):
+        yield Reference(Kind.LINK, page, f"@{page}")
 
 
-def targets_in(text: str) -> Iterator[str]:
-    named = (found[1] or found[2] for found in (_TARGET.finditer(text) if "make " in text else ()))
-    return (target for target in named if not _ENGLISH.fullmatch(target))
+def _globs(text: str) -> Iterator[Reference]:
+    for word in _ONE_WORD_SPAN.findall(text) if "*" in text else ():
+        # A bare `*.log` names a kind of file, whether or not there is one today.
+        if _GLOB.fullmatch(word) and word[0] not in "*/":
+            yield Reference(Kind.GLOB, word, word)
 
 
-def places_of(name: str) -> re.Pattern[str]:
-    """Return a pattern that finds it whole, and not inside a longer path."""
-    return re.compile(rf"(?<![a-zA-Z\d_./@-]){re.escape(name)}(?![a-zA-Z\d_/@-]|[.:][a-zA-Z])")
+def _commands(text: str) -> Iterator[Reference]:
+    for found in _SCRIPT.finditer(text):
+        yield Reference(Kind.SCRIPT, found[1], found[0])
+    for found in _TARGET.finditer(text) if "make " in text or "just " in text else ():
+        command, target = found[1] or found[3], found[2] or found[4]
+        if not _ENGLISH.fullmatch(target):
+            yield Reference(Kind.TARGET, target, command)
 
 
-def is_meant_to_exist(name: str, text: str, heading: str) -> bool:
-    text = "" if _NOT_MEANT.search(heading) else _STRUCK_OUT.sub(" ", text)
-    for place in places_of(name).finditer(text):
-        before = _CLAUSE_END.split(text[max(0, place.start() - _NEARBY) : place.start()])[-1]
-        after = _CLAUSE_END.split(text[place.end() : place.end() + _NEARBY])[0]
-        prose = re.sub(r"[\w.-]*/[\w./-]*", " ", f"{before} {after}", flags=re.ASCII)
-        is_record = _DATE.search(before) or _ARROW.match(after)
-        if not (is_record or _NOT_MEANT.search(prose) or _NEGATED.search(before)):
-            return True
-    return False
+def _versions(text: str) -> Iterator[Reference]:
+    for found in _VERSION.finditer(text):
+        yield Reference(Kind.VERSION, f"{found[1].lower()} {found[2]}", found[0])
+
+
+def _names(text: str, is_code: bool) -> Iterator[Reference]:
+    spans = [text] if is_code else _CODE_SPAN.findall(text)
+    for span in spans:
+        for option in _OPTION.finditer(span):
+            yield Reference(Kind.NAME, option[1], option[0])
+        if _HYPHENATED.fullmatch(span):
+            yield Reference(Kind.NAME, span, span)
+    for found in _WORD.finditer(text):
+        word = found[0]
+        if not _CODE_SHAPE.search(word):
+            continue
+        suffixes = _SUFFIXES.match(text, found.end())
+        if suffixes and _FILE.search(word + suffixes[0]):
+            continue
+        # Outside code, `GitHub` and `macOS` are names of products.
+        if "_" in word or text.startswith("(", found.end()) or any(word in span for span in spans):
+            yield Reference(Kind.NAME, word, word)
+
+
+def places_of(written: str) -> re.Pattern[str]:
+    """Return a pattern that finds a reference whole, and not inside a longer path or name."""
+    if written.isidentifier():
+        return re.compile(rf"(?<![a-zA-Z\d_]){re.escape(written)}(?![a-zA-Z\d_])")
+    return re.compile(rf"(?<![a-zA-Z\d_./@-]){re.escape(written)}(?![a-zA-Z\d_/@-]|[.:][a-zA-Z])")

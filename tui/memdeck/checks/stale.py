@@ -3,36 +3,34 @@
 import os
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from difflib import get_close_matches
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
 
+from memdeck.agents.settings import frontmatter_value, split_frontmatter, strings
 from memdeck.base.i18n import _, ngettext
 from memdeck.base.pacing import paced
-from memdeck.checks import references
-from memdeck.checks.problem import Problem, ProblemKind, archiving, cost, forgetting, rewriting
+from memdeck.checks.losses import Loss, losses_in
+from memdeck.checks.problem import Fix, Problem, ProblemKind, archiving, cost, forgetting, rewriting
 from memdeck.checks.project import Project
-from memdeck.checks.whereabouts import Tracer, Whereabouts
+from memdeck.checks.references import places_of
+from memdeck.checks.stale_fixes import Remedy, fixes_for, remedy_for
+from memdeck.checks.whereabouts import Tracer
 from memdeck.project.reach import link_key, names_of
 from memdeck.project.view import View
 from memdeck.project.workspace import Workspace
-from memdeck.store import git
+from memdeck.store.commits import Commit, log_of
 from memdeck.store.document import Document, Entry, Role, Scope, Shape
 from memdeck.store.links import links, unlinked, wiki_links
+from memdeck.store.plan import Rewrite
 from memdeck.store.repository import GitError
-from memdeck.text.terms import HAN
+from memdeck.text.secrets import mask
 
-_SHORT_ENTRY = 100
-_NAMES_SHOWN = 4
-_LINK = "link"
-
-
-class _Mention(NamedTuple):
-    entry: Entry
-    name: str
-    whereabouts: Whereabouts
+_NAMES_SHOWN = 8
+_SUBJECT_CHARS = 72
+_GLOB_KEYS = ("paths", "globs", "applyTo")
+"""The keys in a rule's frontmatter that say which files it is for."""
 
 
 def check(workspace: Workspace, view: View) -> Iterator[Problem]:
@@ -41,16 +39,23 @@ def check(workspace: Workspace, view: View) -> Iterator[Problem]:
     notices = workspace.state.database.notices
     project = Project(workspace.site.project, notices)
     lasting = [document for document in documents if document.source.scope is not Scope.SESSION]
-    found = list(_dead_links(view, project, lasting))
-    if project.root != Path.home():
-        entries = [e for d in lasting if d.source.scope is not Scope.GLOBAL for e in d.entries]
-        found += _missing_commands(project, entries)
-        found += _missing_paths(project, entries, notices)
-    by_event: dict[tuple[str, ...], list[_Mention]] = defaultdict(list)
-    for mention in found:
-        by_event[mention.whereabouts.event].append(mention)
-    for event, group in by_event.items():
-        yield _problem(workspace, event, group)
+    yield from _dead_links(workspace, view, project, lasting)
+    own = [d for d in lasting if d.source.scope is not Scope.GLOBAL and d.text]
+    if project.root == Path.home() or not own:
+        return
+    try:
+        log = log_of(project.root)
+        losses = losses_in(own, project, log, notices)
+    except GitError as error:
+        notices.add(_("The paths and names in entries were not checked. {cause}", cause=error))
+        return
+    yield from _rules_without_files(Tracer(project, log), own)
+    by_cause: dict[tuple[Remedy, Commit | str], list[Loss]] = defaultdict(list)
+    for loss in paced(losses):
+        if not _is_reported_as_import(view, loss):
+            by_cause[remedy_for(loss), loss.whereabouts.commit or loss.reference.name].append(loss)
+    for (remedy, _cause), group in by_cause.items():
+        yield _problem(workspace, remedy, group)
 
 
 def _is_checked(document: Document) -> bool:
@@ -67,148 +72,132 @@ def _expired(workspace: Workspace, documents: Sequence[Document]) -> Iterator[Pr
             yield Problem(ProblemKind.STALE, message, (entry,), fixes, cost(entry))
 
 
-def _dead_links(view: View, project: Project, documents: Sequence[Document]) -> Iterator[_Mention]:
-    """Yield each `[[name]]`, and each link to a page in the same folder, that leads nowhere."""
+# Links between notes
+
+
+def _dead_links(
+    workspace: Workspace, view: View, project: Project, documents: Sequence[Document]
+) -> Iterator[Problem]:
+    """Report each `[[name]]`, and each link to a page beside a note, that leads nowhere."""
     names: set[str] = set()
     if any("[[" in document.text for document in documents):
         names = {name for d in view.snapshot if d.exists for name in names_of(d)}
+    linking: dict[tuple[str, str], dict[Entry, None]] = defaultdict(dict)
     for document in paced(d for d in documents if "](" in d.text or "[[" in d.text):
         for entry in (e for e in document.entries if e.shape is not Shape.FENCE):
             for name in wiki_links(entry.text):
                 if link_key(name) not in names and project.lacks_page(link_key(name)):
-                    meant = get_close_matches(link_key(name), names, n=2, cutoff=0.85)
-                    now = f"[[{meant[0]}]]" if len(meant) == 1 else None
-                    yield _Mention(entry, f"[[{name}]]", Whereabouts(now, (_LINK, name)))
-            if "](" not in entry.text:
-                continue
-            for link in links(entry.text):
-                if link.endswith(".md") and "/" not in link and _is_dead(project, entry, link):
-                    yield _Mention(entry, link, Whereabouts(None, (_LINK, link)))
+                    linking[name, f"[[{name}]]"][entry] = None
+            for link in links(entry.text) if "](" in entry.text else ():
+                if _is_dead(project, entry, link):
+                    linking[link, link][entry] = None
+    for (name, written), found in linking.items():
+        entries = tuple(found)
+        meant = get_close_matches(link_key(name), names, n=2, cutoff=0.85)
+        if len(meant) == 1 and written != name:
+            now = f"[[{meant[0]}]]"
+            message = _("{old} is now {new}.", old=written, new=now)
+            fixes = [rewriting(_("Rewrite it"), entries, partial(_replaced, written, now))]
+        else:
+            message = _("No note is named {name}.", name=name)
+            unlink = rewriting(
+                _("Keep the words, and drop the link"), entries, partial(unlinked, name)
+            )
+            fixes = [unlink, archiving(workspace, *entries), forgetting(*entries)]
+        yield Problem(
+            ProblemKind.STALE, message, entries, tuple(fixes), about=written, matched=(written,)
+        )
 
 
 def _is_dead(project: Project, entry: Entry, link: str) -> bool:
-    is_plain = not re.search(r"[\\\0~]", link) and f"`{link}`" not in entry.text
+    is_plain = not re.search(r"[/\\\0~]", link) and f"`{link}`" not in entry.text
     return (
         is_plain
+        and link.endswith(".md")
+        and not entry.source.is_instructions
         and not os.path.lexists(entry.source.path.parent / link)
         and project.lacks_page(link_key(link))
     )
 
 
-def _missing_commands(project: Project, entries: Sequence[Entry]) -> Iterator[_Mention]:
-    """Yield each npm script and make target that the project does not define."""
-    for entry in paced(entries):
-        commands = []
-        for command, script in references.scripts_in(entry.text):
-            if project.npm_scripts is not None and script not in project.npm_scripts:
-                commands.append(command)
-        for target in references.targets_in(entry.text):
-            if project.make_targets and target not in project.make_targets:
-                commands.append(f"make {target}")
-        for command in dict.fromkeys(commands):
-            if references.is_meant_to_exist(command, entry.text, entry.heading):
-                yield _Mention(entry, command, Whereabouts(None, (command,)))
+def _replaced(old: str, new: str, text: str) -> str:
+    return new.join(places_of(old).split(text))
 
 
-def _missing_paths(
-    project: Project, entries: Sequence[Entry], notices: set[str]
-) -> Iterator[_Mention]:
-    """Yield each path that is missing, where there is evidence that the project once had it."""
-    missing = [
-        (entry, path)
-        for entry in paced(entries)
-        for path in references.paths_in(entry.text)
-        if _is_missing(project, entry, path)
-    ]
-    traced = _trace(project, {path for _entry, path in missing}, notices)
-    for entry, path in missing:
-        whereabouts = traced.get(path)
-        if whereabouts and references.is_meant_to_exist(path, entry.text, entry.heading):
-            yield _Mention(entry, path, whereabouts)
+# What the project has lost
 
 
-def _is_missing(project: Project, entry: Entry, path: str) -> bool:
-    if "/" not in path and f"]({path})" in entry.text:
-        return False  # `_dead_links` judges a link within the folder.
-    return (
-        project.lacks(path)
-        and not os.path.lexists(entry.source.path.parent / path)
-        and references.is_certain(path, entry.text)
+def _rules_without_files(tracer: Tracer, documents: Sequence[Document]) -> Iterator[Problem]:
+    """Report each glob in a rule's frontmatter that once matched files and now matches none."""
+    for document in documents:
+        listed = (
+            each for key in _GLOB_KEYS for each in strings(frontmatter_value(document.text, key))
+        )
+        # A comma separates globs, except within braces.
+        globs = (glob.strip() for each in listed for glob in re.split(r",(?![^{}]*\})", each))
+        for glob in filter(None, globs):
+            if not (found := tracer.trace_glob(glob, from_root=True)):
+                continue
+            message = _("The rule is for {glob}, which matches no file any more.", glob=glob)
+            fixes: tuple[Fix, ...] = ()
+            head = split_frontmatter(document.text)[0]
+            if found.now and glob in head:
+                text = document.text.replace(head, _replaced(glob, found.now, head), 1)
+                fixes = (Fix(_("Point it to {new}", new=found.now), (Rewrite(document, text),)),)
+            yield Problem(
+                ProblemKind.STALE,
+                _with_commit(message, found.commit),
+                fixes=fixes,
+                source=document.source,
+                about=glob,
+                matched=(glob,),
+            )
+
+
+def _is_reported_as_import(view: View, loss: Loss) -> bool:
+    entry = loss.entry
+    snags = (
+        view.snags(view.snapshot[entry.source]) if loss.reference.written.startswith("@") else ()
     )
+    return any(entry.line <= snag.line <= entry.last_line for snag in snags)
 
 
-def _trace(project: Project, paths: set[str], notices: set[str]) -> dict[str, Whereabouts | None]:
-    """Return what became of each missing path that git does not ignore."""
-    try:
-        paths = paths - git.ignored(project.root, paths)
-        departures = git.departures(project.root) if paths else git.Departures()
-    except GitError as error:
-        notices.add(_("The paths that entries name were not checked. {cause}", cause=error))
-        return {}
-    tracer = Tracer(project, departures.oldest_first)
-    traced = {path: tracer.trace(path) for path in paced(paths)}
-    if not departures.is_complete and None in traced.values():
-        limit = f"{git.COMMITS:,}"
-        notices.add(_("Missing paths were looked for in the last {limit} commits.", limit=limit))
-    return traced
-
-
-def _problem(workspace: Workspace, event: tuple[str, ...], group: Sequence[_Mention]) -> Problem:
-    entries = tuple(dict.fromkeys(mention.entry for mention in group))
-    now = {mention.name: mention.whereabouts.now for mention in group}
-    archive = archiving(workspace, *entries)
-    forget = forgetting(*entries)
-    if moved := {name: to for name, to in now.items() if to}:
-        old, new = next(iter(moved.items()))
-        message = _("{old} is now {new}.", old=old, new=new)
-        if others := len(moved) - 1:
-            message += " " + ngettext("{n} more moved with it.", "{n} more moved with it.", others)
-        fixes = [rewriting(_("Rewrite it"), entries, partial(_replaced, moved))]
-    elif event[0] == _LINK:
-        message = _("No note is named {name}.", name=event[1])
-        fixes = [
-            rewriting(_("Keep the words, and drop the link"), entries, partial(unlinked, event[1])),
-            archive,
-            forget,
-        ]
-    else:
-        names = ", ".join(list(now)[:_NAMES_SHOWN])
-        if len(now) > _NAMES_SHOWN:
-            names += " …"
-        message = _("No longer exists: {names}", names=names)
-        mark = rewriting(_("Mark it as removed"), entries, partial(_marked, list(now)))
-        # A short entry is about that one thing, whereas a long one holds more.
-        if all(len(e.text) <= _SHORT_ENTRY and not e.source.is_instructions for e in entries):
-            fixes = [archive, mark, forget]
+def _problem(workspace: Workspace, remedy: Remedy, losses: Sequence[Loss]) -> Problem:
+    entries = tuple(dict.fromkeys(loss.entry for loss in losses))
+    now = {loss.reference.written: loss.whereabouts.now for loss in losses}
+    commit = losses[0].whereabouts.commit
+    moved = [_("{old} is now {new}.", old=old, new=new) for old, new in now.items() if new]
+    sentences = moved[:3]
+    if others := len(moved[3:]):
+        sentences.append(ngettext("{n} more moved with it.", "{n} more moved with it.", others))
+    if gone := [name for name, new in now.items() if not new]:
+        names = ", ".join(gone[:_NAMES_SHOWN]) + (" …" if gone[_NAMES_SHOWN:] else "")
+        if commit:
+            sentences.append(_("No longer exists: {names}.", names=names))
         else:
-            fixes = [mark, archive, forget]
-    saves = 0 if fixes[0].rewrite else cost(*entries)
+            sentences.append(_("Not in the project: {names}.", names=names))
     return Problem(
         ProblemKind.STALE,
-        message,
+        _with_commit(" ".join(sentences), commit),
         entries,
-        tuple(fixes),
-        saves,
+        fixes_for(workspace, remedy, losses),
+        cost(*entries) if remedy is Remedy.REMOVE else 0,
         about=next(iter(now)),
         matched=tuple(now),
     )
 
 
-def _replaced(moved: Mapping[str, str], text: str) -> str:
-    for old, new in moved.items():
-        text = new.join(references.places_of(old).split(text))
-    return text
-
-
-def _marked(names: Sequence[str], text: str) -> str:
-    """Add "(removed)" after each name, in the entry's own language since a model will read it."""
-    mark = "（已删除）" if re.search(f"[{HAN}]", text) else " (removed)"
-    for name in names:
-        place = references.places_of(name).pattern
-        # The mark goes after a link's bracket, a line number, or the rest of a code span.
-        text = re.sub(
-            rf"(?<=\]\(){place}\)|{place}(?::[\d-]+)?(?:[^`\n]{{0,40}}`(?!\w))?",
-            rf"\g<0>{mark}",
-            text,
-        )
-    return text
+def _with_commit(message: str, commit: Commit | None) -> str:
+    if commit is None:
+        return message
+    # A secret is masked before the subject is cut, since half of one would not be recognised.
+    subject = mask(commit.subject)
+    if len(subject) > _SUBJECT_CHARS:
+        subject = subject[:_SUBJECT_CHARS] + "…"
+    since = _(
+        "Since {commit} of {date}: “{subject}”",
+        commit=commit.id[:7],
+        date=commit.date,
+        subject=subject,
+    )
+    return f"{message} {since}"

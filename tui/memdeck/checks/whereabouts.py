@@ -1,95 +1,107 @@
-"""What became of a path that is no longer in the project, where there is evidence."""
+"""What became of a path or a glob that the project no longer has, where there is evidence."""
 
+import fnmatch
 import posixpath
+import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from difflib import get_close_matches
+from itertools import product
 from typing import NamedTuple
 
 from memdeck.checks.project import Project
-from memdeck.store import git
+from memdeck.store.commits import Commit, Departure, Log
 from memdeck.store.reading import listing
 
 _TOO_COMMON = ("index", "main", "readme", "__init__", "utils", "types", "config", "package")
-_DATA = (".cfg", ".conf", ".ini", ".json", ".txt", ".xml", ".yaml", ".yml", ".toml")
+_MOST_BRACES = 3
 
 
 class Whereabouts(NamedTuple):
-    now: str | None
-    """`None` if it is gone."""
-    event: tuple[str, ...]
-    """Shared by all the paths that one move or one commit took away."""
+    """What became of something that the project lacks."""
+
+    now: str | None = None
+    """Its new place or name, or `None` if it is gone."""
+    commit: Commit | None = None
+    """The commit that took it away, if history had it."""
+    origin: str = ""
+    """The file that it was, or was in."""
 
 
 class Tracer:
     """Finds where missing paths went, from git's history and from the files that exist now."""
 
-    def __init__(self, project: Project, departures: Sequence[git.Departure]) -> None:
+    def __init__(self, project: Project, log: Log | None) -> None:
         self._project = project
-        self._by_part: dict[str, list[git.Departure]] = defaultdict(list)
-        for departure in departures:
+        self._log = log
+        self._departures = log.departures if log else []
+        self._by_part: dict[str, list[Departure]] = defaultdict(list)
+        for departure in self._departures:
             for part in set(departure.path.split("/")):
                 self._by_part[part].append(departure)
 
     def trace(self, path: str) -> Whereabouts | None:
-        """Return what became of a path, or `None` if it may never have been this project's."""
-        path = path.removeprefix("./")
-        departures = self._departures_of(path)
-        if path.endswith("/"):
-            return self._trace_folder(path, departures) if departures else None
-        if departures:
-            return self._trace_file(path, departures)
-        return self._trace_without_history(path) if "/" in path else None
+        """Return what became of a path, or `None` if history does not say."""
+        if departures := self._departures_of(path):
+            return (
+                self._trace_folder(path, departures)
+                if path.endswith("/")
+                else self._trace_file(path, departures)
+            )
+        if not path.endswith("/") and (departures := self._departures_of(f"{path}/")):
+            folder = self._trace_folder(f"{path}/", departures)
+            return folder._replace(now=folder.now and folder.now.rstrip("/"))
+        return None
 
-    def _trace_file(self, path: str, departures: list[git.Departure]) -> Whereabouts | None:
-        places = {self._follow(departure) for departure in departures}
-        if len(places) > 1:
-            return None  # Several files had this name, and they went different ways.
-        first, last = departures[0], departures[-1]
-        if now := places.pop() or self._only_namesake(path) or self._renamed(last.path):
-            return _moved(first.path, now)
-        if "/" not in path and path.endswith(_DATA):
-            return None  # The bare name of a data file may well mean another program's.
-        return Whereabouts(None, (last.commit,))
+    def trace_glob(self, glob: str, *, from_root: bool = False) -> Whereabouts | None:
+        """Return what became of a glob's files, or `None` if it has some or never had any."""
+        pattern = _compiled(glob)
+        # People write a glob from the folder that they are in, unless a program reads it.
+        anywhere = pattern if from_root else _compiled(f"*{glob}")
+        if not pattern or not anywhere or self._project.may_match(anywhere):
+            return None
+        departures = [each for each in self._departures if pattern.match(each.path)]
+        if not departures:
+            return None
+        folder = posixpath.dirname(re.split(r"[*?{\[]", glob)[0])
+        moved = self._trace_folder(f"{folder}/", departures).now if folder else None
+        now = moved and moved + glob.removeprefix(f"{folder}/")
+        return Whereabouts(now, departures[-1].commit, departures[-1].path)
 
-    def _trace_folder(self, path: str, departures: list[git.Departure]) -> Whereabouts | None:
-        """Say that a folder is now wherever most of its files went."""
+    def belongs_here(self, path: str) -> bool:
+        """Tell whether a file that history never had is surely meant to be in this project."""
+        folder = posixpath.dirname(path)
+        if not re.search(r"\w\.\w+$", path) or not folder or self._project.namesakes(path):
+            return False
+        if self._log is None:
+            return self._project.has(folder)
+        # One folder's name, such as `src`, could be any project's.
+        return "/" in folder and folder in self._project.namesakes(folder)
+
+    def _trace_file(self, path: str, departures: list[Departure]) -> Whereabouts:
+        last = departures[-1]
+        places = {self._follow(departure) for departure in departures} - {None}
+        if not places:
+            places = {self._successor(last)}
+        # If files of this name went different ways, nothing says which of them is meant.
+        return Whereabouts(places.pop() if len(places) == 1 else None, last.commit, last.path)
+
+    def _trace_folder(self, path: str, departures: list[Departure]) -> Whereabouts:
+        """Say that a folder is now wherever most of the files that it last held went."""
+        last = departures[-1]
         new_folders: Counter[str] = Counter()
-        old_folders: dict[str, str] = {}
         for departure in departures:
             below_folder = f"/{departure.path}".partition(f"/{path}")[2]
             now = self._follow(departure)
             if now and now.endswith(f"/{below_folder}"):
-                new_folder = now.removesuffix(below_folder)
-                new_folders[new_folder] += 1
-                old_folders.setdefault(new_folder, departure.path.removesuffix(below_folder))
-        if new_folders:
-            new_folder, _count = new_folders.most_common(1)[0]
-            return _moved(old_folders[new_folder], new_folder)
-        # One word and a slash is too often prose, or a folder that is made when needed.
-        return Whereabouts(None, (departures[-1].commit,)) if path.count("/") > 1 else None
+                new_folders[now.removesuffix(below_folder)] += 1
+        last_held = sum(departure.commit == last.commit for departure in departures)
+        for new_folder, count in new_folders.most_common(1):
+            if count * 2 >= last_held:
+                return Whereabouts(new_folder, last.commit, last.path)
+        return Whereabouts(None, last.commit, last.path)
 
-    def _trace_without_history(self, path: str) -> Whereabouts | None:
-        if now := self._only_namesake(path):
-            return None if _is_shortened(path, now) or self._is_list(path) else _moved(path, now)
-        folder = posixpath.dirname(path)
-        if not self._project.has(folder) or self._project.namesakes(path):
-            return None
-        # With a history that never had it, only a deep folder shows that it belongs here.
-        if self._by_part and "/" not in folder:
-            return None
-        return Whereabouts(None, (path,))
-
-    def _is_list(self, path: str) -> bool:
-        """Return whether the slashes separate names, as in `read/write/sync.py` for three files."""
-        *parts, name = path.split("/")
-        suffix = posixpath.splitext(name)[1]
-        return any(self._ever_had(part + suffix) and not self._ever_had(part) for part in parts)
-
-    def _ever_had(self, name: str) -> bool:
-        return self._project.has(name) or name in self._by_part
-
-    def _follow(self, departure: git.Departure) -> str | None:
+    def _follow(self, departure: Departure) -> str | None:
         """Return where a file is after all its moves, or `None` if it ended by being deleted."""
         visited = {departure.path}
         path = departure.destination()
@@ -101,38 +113,52 @@ class Tracer:
             path = later[-1].destination() if later else None
         return None
 
-    def _only_namesake(self, path: str) -> str | None:
-        """Return the one file that has this name, unless the name is too common to tell."""
-        found = self._project.namesakes(path)
-        stem = posixpath.basename(path).partition(".")[0].lower()
-        return found[0] if len(found) == 1 and stem not in _TOO_COMMON else None
+    def _successor(self, departure: Departure) -> str | None:
+        """Return what took a deleted file's place: a namesake, or a neighbour of like name."""
+        folder, name = posixpath.split(departure.path)
+        stem = posixpath.splitext(name)[0]
+        namesakes = self._project.namesakes(name)
+        if len(namesakes) == 1 and stem.lower() not in _TOO_COMMON:
+            return namesakes[0] if self._came_after(namesakes[0], departure) else None
+        neighbours = listing(self._project.root / folder)
+        # A module becomes a package of the same name, or is rewritten in another language.
+        alike = [
+            posixpath.join(folder, item.name + ("/" if item.is_dir() else ""))
+            for item in neighbours
+            if posixpath.splitext(item.name)[0] == stem
+            or get_close_matches(name, [item.name], cutoff=0.95)
+        ]
+        alike = [path for path in alike if self._came_after(path, departure)]
+        return alike[0] if len(alike) == 1 else None
 
-    def _renamed(self, path: str) -> str | None:
-        """Return the one file in the same folder that has almost the same name."""
-        folder, name = posixpath.split(path)
-        neighbours = [item.name for item in listing(self._project.root / folder)]
-        alike = get_close_matches(name, neighbours, n=2, cutoff=0.95)
-        return posixpath.join(folder, alike[0]) if len(alike) == 1 else None
+    def _came_after(self, path: str, departure: Departure) -> bool:
+        """Tell whether a file or a folder is no older than a departure."""
+        by_path = self._log.by_path if self._log else {}
+        files = (
+            [each for each in by_path if each.startswith(path)] if path.endswith("/") else [path]
+        )
+        return all(by_path[f][-1].commit.age <= departure.commit.age for f in files if f in by_path)
 
-    def _departures_of(self, path: str) -> list[git.Departure]:
-        """Return the departures of files that end with `path`, or lay in it if it is a folder."""
-        candidates = self._by_part.get(posixpath.basename(path.rstrip("/")), ())
+    def _departures_of(self, path: str) -> list[Departure]:
+        """Return the departures of files that end with `path`, or lay in it if it is a folder.
+
+        Those that start at the root leave no room for others.
+        """
+        candidates: Sequence[Departure] = self._by_part.get(
+            posixpath.basename(path.rstrip("/")), ()
+        )
         if path.endswith("/"):
-            return [each for each in candidates if f"/{path}" in f"/{each.path}"]
-        return [each for each in candidates if f"/{each.path}".endswith(f"/{path}")]
+            found = [each for each in candidates if f"/{path}" in f"/{each.path}"]
+        else:
+            found = [each for each in candidates if f"/{each.path}".endswith(f"/{path}")]
+        return [each for each in found if each.path.startswith(path)] or found
 
 
-def _is_shortened(path: str, full_path: str) -> bool:
-    """Return whether `path` is `full_path` with some folders left out."""
-    # Each search uses up the iterator as far as its match, so the parts must come in order.
-    remaining = iter(full_path.split("/"))
-    return all(part in remaining for part in path.split("/"))
-
-
-def _moved(old: str, new: str) -> Whereabouts:
-    """Name a move by the two paths without their shared end, so files moved together share it."""
-    before, after = old.rstrip("/").split("/"), new.rstrip("/").split("/")
-    while len(before) > 1 and len(after) > 1 and before[-1] == after[-1]:
-        before.pop()
-        after.pop()
-    return Whereabouts(new, ("/".join(before), "/".join(after)))
+def _compiled(glob: str) -> re.Pattern[str] | None:
+    """Return a pattern for every path that a glob could mean, or `None` if it is too complex."""
+    pieces = re.split(r"\{([^{}]*)\}", glob.removeprefix("./").replace("**/", "*"))
+    if len(pieces) > 2 * _MOST_BRACES + 1 or len(glob) > 200:
+        return None
+    # The split puts the braces' contents at the odd places.
+    choices = [piece.split(",") if at % 2 else [piece] for at, piece in enumerate(pieces)]
+    return re.compile("|".join(fnmatch.translate("".join(each)) for each in product(*choices)))

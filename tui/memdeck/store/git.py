@@ -1,11 +1,9 @@
 """What git knows about paths. Without git, or outside a repository, it knows nothing."""
 
-import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from functools import lru_cache
 from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
@@ -16,8 +14,6 @@ from memdeck.store.reading import real_path
 from memdeck.store.repository import Git, GitError, GitTimeoutError, ReflogEntry, Repository
 from memdeck.store.repository import root_of as root_of
 
-COMMITS = 5000
-"""How far back `departures` looks, in commits that added or deleted a file."""
 _RESET_SECONDS = 5
 _NO_FILE = ""
 # One file of `--raw -z` output: its old blob, its new blob, the kind of change, and its path.
@@ -174,59 +170,6 @@ def _blobs_reset(git: Git, moves: Sequence[_Step], times: Mapping[str, float]) -
 
 
 # History
-
-
-class Departure(NamedTuple):
-    """A path that a commit took away, and the paths that it added which may be the same file."""
-
-    commit: str
-    path: str
-    same_name: Sequence[str]
-    same_content: Sequence[str]
-
-    def destination(self) -> str | None:
-        """Return where the commit moved the file, if one place is likelier than all others."""
-        parts = set(self.path.split("/"))
-        shared = [len(parts.intersection(other.split("/"))) for other in self.same_name]
-        if shared and shared.count(max(shared)) == 1:
-            return self.same_name[shared.index(max(shared))]
-        return self.same_content[0] if len(self.same_content) == 1 else None
-
-
-class Departures(NamedTuple):
-    oldest_first: Sequence[Departure] = ()
-    is_complete: bool = True
-    """False if the history goes back further than `COMMITS`."""
-
-
-def departures(folder: Path) -> Departures:
-    """Return the files that left `folder`, by their paths from there. May raise `GitError`."""
-    found = repository.find(folder)
-    head = found.head() if found else ""
-    return _departures(found, folder, head) if found and head else Departures()
-
-
-@lru_cache(maxsize=2)
-def _departures(found: Repository, folder: Path, head: str) -> Departures:
-    # Git's own search for renames reads every file, which is slow, and fails in a partial clone.
-    options = ("--no-renames", "--raw", "--no-abbrev", "--diff-filter=AD", "--relative", "-z")
-    with found.opened(folder) as git:
-        log = git.run("log", f"-{COMMITS + 1}", "--format=%x01%H", *options, head, "--")
-    commits = log.split("\x01")[1:]
-    departed: dict[str, Departure] = {}
-    for commit in reversed(commits[:COMMITS]):
-        rows = _RAW_ROW.findall(commit)
-        by_name, by_content = defaultdict(list), defaultdict(list)
-        for _old, new, kind, path in rows:
-            if kind == "A":
-                departed.pop(path, None)
-                by_name[posixpath.basename(path)].append(path)
-                by_content[new].append(path)
-        for old, _new, kind, path in rows:
-            if kind == "D":
-                same_name = by_name[posixpath.basename(path)]
-                departed[path] = Departure(commit[:7], path, same_name, by_content[old])
-    return Departures(list(departed.values()), is_complete=len(commits) <= COMMITS)
 
 
 class LineTimes(NamedTuple):

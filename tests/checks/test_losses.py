@@ -1,0 +1,199 @@
+"""What history had and the project lacks."""
+
+import pytest
+
+from sandbox import bullets
+
+CART = "def compute_total(cart):\n    return sum(cart)\n\ndef round_cents(price): ...\n"
+NO_TOTAL = "def round_cents(price): ...\n"
+TREE = """```
+shop/
+├── api/
+│   ├── cart.py    # Prices
+│   └── tax.py     # Rates
+└── jobs/
+    └── mail.py
+```
+"""
+
+
+def commit(box, files, subject="Change the shop"):
+    if not (box.project / ".git").exists():
+        box.git("init")
+    for path, text in files.items():
+        if text is None:
+            (box.project / path).unlink()
+            if not any((box.project / path).parent.iterdir()):
+                (box.project / path).parent.rmdir()
+        else:
+            box.write(path, text)
+    box.git("add", "-A")
+    box.git("commit", "-m", subject)
+    return box.git("rev-parse", "HEAD")[:7]
+
+
+def stale(box):
+    return [problem for problem in box.deck().check() if problem.kind == "stale"]
+
+
+def fixed(box, path="CLAUDE.md"):
+    deck = box.deck()
+    deck.commit(deck.plans.fixes(stale(box)))
+    assert not stale(box)
+    return (box.project / path).read_text("utf-8")
+
+
+def test_a_lost_name_shows_the_commit_that_took_it_away(box):
+    rules = bullets("Price a cart with `compute_total()`, and round with `round_cents()`")
+    commit(box, {"CLAUDE.md": rules, "cart.py": CART})
+    commit(box, {"cart.py": CART + "# Rates\n"})
+    taken = commit(box, {"cart.py": NO_TOTAL}, "Price on the server")
+    commit(box, {"cart.py": NO_TOTAL + "# compute_total was here\n", "NEWS.md": "compute_total"})
+    (problem,) = stale(box)
+    assert problem.matched == ("compute_total",)
+    assert taken in problem.message
+    assert "Price on the server" in problem.message
+    assert not problem.fixes, "the entry says more than that"
+
+
+@pytest.mark.parametrize(
+    ("rules", "before", "after", "corrected"),
+    [
+        (
+            "- Price with `compute_total()`\n",
+            {"cart.py": CART},
+            {"cart.py": CART.replace("compute_total", "price_cart")},
+            "- Price with `price_cart()`\n",
+        ),
+        (
+            "- 端口由SHOP_PORT决定\n",
+            {"app.go": 'port := os.Getenv("SHOP_PORT")\n'},
+            {"app.go": 'port := os.Getenv("WEB_PORT")\n'},
+            "- 端口由WEB_PORT决定\n",
+        ),
+        (
+            "- Read [the principles](README.md#principles) first\n",
+            {"README.md": "# Shop\r\n## Principles\r\n"},
+            {"README.md": "# Shop\r\n## Design goals\r\n"},
+            "- Read [the principles](README.md#design-goals) first\n",
+        ),
+        (
+            "- Check with `pnpm typecheck`\n",
+            {"package.json": '{"scripts": {\n"typecheck": "tsc"\n}}'},
+            {"package.json": '{"scripts": {\n"check:types": "tsc"\n}}'},
+            "- Check with `pnpm check:types`\n",
+        ),
+        (
+            "- We use React 18, Vite 5 and Go 1.22\n",
+            {"package.json": '{\n"react": "^18.2.0",\n"vite": "5.0.1"}', "go.mod": "go 1.22\n"},
+            {"package.json": '{\n"react": "^19.1.0",\n"vite": "5.4.0"}', "go.mod": "go 1.24.1\n"},
+            "- We use React 19, Vite 5 and Go 1.24\n",
+        ),
+        (
+            "- Types are in `models.py`\n",
+            {"shop/models.py": "a"},
+            {"shop/models.py": None, "shop/models/cart.py": "b"},
+            "- Types are in `shop/models/`\n",
+        ),
+        (
+            "- Lint `server/**/*.py`\n",
+            {"server/a/b.py": "a"},
+            {"server/a/b.py": None, "backend/a/b.py": "a"},
+            "- Lint `backend/**/*.py`\n",
+        ),
+        (
+            "| File | Holds |\n|---|---|\n| STATUS.md | The sprint |\n| `a.py` | All |\n",
+            {"STATUS.md": "a", "a.py": ""},
+            {"STATUS.md": None},
+            "| File | Holds |\n|---|---|\n| `a.py` | All |\n",
+        ),
+        (
+            "- Helpers: `add_tax`, `compute_total()`, `round_cents`\n",
+            {"cart.py": CART},
+            {"cart.py": NO_TOTAL},
+            "- Helpers: `add_tax`, `round_cents`\n",
+        ),
+        (
+            "```sh\njust test\n\n# Release\njust ship\n\njust lint  # Style\n```\n",
+            {"justfile": "test:\n  a\nship tag:\n  b\nlint:\n  c\n"},
+            {"justfile": "test:\n  a\nlint:\n  c\n"},
+            "```sh\njust test\n\njust lint  # Style\n```\n",
+        ),
+        (
+            TREE,
+            {"api/cart.py": "a", "api/tax.py": "b", "jobs/mail.py": "c", "tests/tax.py": "d"},
+            {"api/tax.py": None, "jobs/mail.py": None},
+            "```\nshop/\n└── api/\n    └── cart.py    # Prices\n```\n",
+        ),
+        (
+            TREE,
+            {"api/cart.py": "a", "api/tax.py": "b", "jobs/mail.py": "c"},
+            {"api/tax.py": None, "api/vat.py": "b"},
+            TREE.replace("tax.py", "vat.py"),
+        ),
+    ],
+)
+def test_a_fix_repoints_or_removes_the_row(box, rules, before, after, corrected):
+    commit(box, {"CLAUDE.md": rules, **before})
+    assert not stale(box)
+    taken = commit(box, after)
+    assert all(taken in problem.message for problem in stale(box))
+    assert fixed(box) == corrected
+
+
+def test_a_rule_whose_glob_lost_its_files_is_pointed_to_them(box):
+    rule = '---\npaths:\n  - "server/**/*.{py,pyi}"\n  - "*.rs"\n---\n- Keep models free of I/O\n'
+    commit(box, {".claude/rules/domain.md": rule, "server/orders/model.py": "a"})
+    assert not stale(box)
+    commit(box, {"server/orders/model.py": None, "apps/server/orders/model.py": "a"})
+    assert fixed(box, ".claude/rules/domain.md") == rule.replace("server/", "apps/server/")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "The method is in [`docs/ledger/`](https://example.invalid/tree/main/docs/ledger)",
+        "In the upstream repository, see `docs/ledger/intro.md`",
+        "**Full path** (preferred): `modules/NOTES.md`",
+        "Name a helper for its job, e.g. `compute_total`",
+        "Never use `compute_total`",
+        "Call `useEffect` and `round_cents`, and pass `--dry-run`",
+    ],
+)
+def test_examples_bans_and_other_projects_are_not_stale(box, text):
+    files = {"docs/ledger/intro.md": "a", "fixtures/NOTES.md": "b", "cli.sh": "x --dry-run"}
+    commit(box, {"CLAUDE.md": bullets(text), "cart.py": CART, **files})
+    moved = {"docs/ledger/intro.md": None, "ledger/intro.md": "a"}
+    commit(box, {"cart.py": NO_TOTAL, "cli.sh": "dry_run=1", **moved})
+    assert not stale(box)
+
+
+def test_words_about_removal_count_only_if_they_were_written_after_it(box):
+    commit(box, {"CLAUDE.md": bullets("`compute_total` skips deleted items"), "cart.py": CART})
+    commit(box, {"cart.py": NO_TOTAL})
+    assert stale(box)
+    commit(box, {"CLAUDE.md": bullets("`compute_total` was deleted")})
+    assert not stale(box)
+
+
+def test_a_dead_link_needs_no_history(box):
+    rules = "- Guides:\n  - Tax: [tax](docs/tax.md)\n  - Cart: [cart](docs/cart.md)\n"
+    commit(box, {"CLAUDE.md": rules, "docs/cart.md": "a"})
+    assert fixed(box) == "- Guides:\n  - Cart: [cart](docs/cart.md)\n"
+
+
+def test_a_short_lived_name_is_found_in_a_history_that_is_only_sampled(box, monkeypatch):
+    for step in range(12):
+        files = {"cart.py": f"{CART if step == 6 else NO_TOTAL}step = {step}\n"}
+        commit(box, files | ({"CLAUDE.md": "- Use `compute_total`\n"} if step == 6 else {}))
+    monkeypatch.setattr("memdeck.base.limits.OLD_CODE_BYTES", 250)
+    assert [problem.matched for problem in stale(box)] == [("compute_total",)]
+
+
+def test_too_much_code_is_reported_and_no_name_is_called_lost(box, monkeypatch):
+    commit(box, {"CLAUDE.md": "- Use `compute_total`\n", "cart.py": CART})
+    commit(box, {"cart.py": NO_TOTAL})
+    monkeypatch.setattr("memdeck.base.limits.CODE_BYTES", 10)
+    deck = box.deck()
+    assert not deck.check()
+    assert "The names in entries were not checked" in deck.activity.notices()[0]

@@ -1,0 +1,72 @@
+"""Trees of files that are drawn in a block of code, with lines such as `├── cart.py`."""
+
+import re
+from typing import NamedTuple
+
+_BRANCH = re.compile(r"[\s│|]*(?:[├└][─-]*|[|`+\\]--)\s*")
+_NAME = re.compile(r"[\w.@\[\]-]+(?:/[\w.@\[\]-]+)*/?(?=\s|$)", re.ASCII)
+
+
+class Row(NamedTuple):
+    line: int
+    name: str
+    path: str
+    """Its name after those of the folders that hold it."""
+
+
+def rows_in(text: str) -> list[Row]:
+    """List the files and folders of a tree, which may also be drawn by indenting alone."""
+    rows = []
+    folders: list[tuple[int, str]] = []  # The column and path of each folder that is open.
+    for number, line in enumerate(text.split("\n")):
+        column = _column(line)
+        found = _NAME.match(line, column)
+        is_branch = bool(_BRANCH.match(line))
+        if not found and not is_branch:
+            continue
+        folders = [folder for folder in folders if folder[0] < column]
+        if not found:
+            folders.append((column, ""))  # A placeholder, such as `<name>/`, starts a new path.
+            continue
+        name = found[0]
+        path = (folders[-1][1] if folders else "") + name
+        is_file = bool(re.search(r"\w\.\w+$", name))
+        if (is_branch or folders) and (is_file or name.endswith("/")):
+            rows.append(Row(number, name, path))
+        if name.endswith("/"):
+            folders.append((column, path))
+        elif is_branch and not is_file:
+            folders.append((column, f"{path}/"))
+    return rows
+
+
+def without_row(lines: list[str], number: int) -> list[str]:
+    """Return a tree's lines without one row and all that it holds."""
+    column = _column(lines[number])
+    end = number + 1
+    while end < len(lines) and lines[end].strip(" │|") and _column(lines[end]) > column:
+        end += 1
+    above = lines[:number]
+    if (corner := lines[number].find("└")) >= 0:
+        above = _closed(above, corner)
+    return above + lines[end:]
+
+
+def _closed(lines: list[str], corner: int) -> list[str]:
+    """Make the last branch in a column the end of that column's line."""
+    closed = list(lines)
+    for number in reversed(range(len(lines))):
+        line = lines[number]
+        mark = line[corner : corner + 1]
+        if mark not in ("│", "├"):
+            break
+        closed[number] = line[:corner] + ("└" if mark == "├" else " ") + line[corner + 1 :]
+        if mark == "├":
+            return closed
+    return lines
+
+
+def _column(line: str) -> int:
+    """Return where a row's name starts."""
+    branch = _BRANCH.match(line)
+    return branch.end() if branch else len(line) - len(line.lstrip(" \t│"))

@@ -1,0 +1,250 @@
+"""Which references lead to nothing any more, and the evidence for each."""
+
+import os
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from memdeck.base import limits
+from memdeck.base.i18n import _
+from memdeck.base.pacing import paced
+from memdeck.checks.lost_names import Code, TooMuchCodeError
+from memdeck.checks.meaning import Age, is_meant_to_exist
+from memdeck.checks.project import Project
+from memdeck.checks.references import Kind, Reference, references_in
+from memdeck.checks.whereabouts import Tracer, Whereabouts
+from memdeck.store import git
+from memdeck.store.commits import Log
+from memdeck.store.document import Document, Entry, Source
+from memdeck.store.reading import below, real_path
+
+_DATA = (".cfg", ".conf", ".ini", ".json", ".txt", ".xml", ".yaml", ".yml", ".toml", ".lock")
+
+
+class Mention(NamedTuple):
+    entry: Entry
+    reference: Reference
+
+
+class Loss(NamedTuple):
+    """An entry's reference to something that the project lacks."""
+
+    entry: Entry
+    reference: Reference
+    whereabouts: Whereabouts
+    """Its `now` is spelled as it should replace the written words."""
+
+
+def losses_in(
+    documents: Sequence[Document], project: Project, log: Log | None, notices: set[str]
+) -> list[Loss]:
+    """Return what the documents name and the project lacks. May raise `GitError`."""
+    mentions: dict[Kind, list[Mention]] = defaultdict(list)
+    for document in paced(documents):
+        for mention in document.derived(_mentions):
+            mentions[mention.reference.kind].append(mention)
+    tracer = Tracer(project, log)
+    paths = [*mentions[Kind.PATH], *mentions[Kind.LINK]]
+    losses = [*_lost_paths(project, tracer, paths), *_lost_globs(tracer, mentions[Kind.GLOB])]
+    places = {d.source: below(real_path(d.source.path), project.root) for d in documents}
+    pages = {
+        source: path for source, path in places.items() if log and path and path in log.by_path
+    }
+    if log:
+        code = Code(project.root, log, frozenset(pages.values()))
+        losses += _lost_anchors(project, code, mentions[Kind.ANCHOR])
+        losses += _lost_words(code.lost_scripts, mentions[Kind.SCRIPT])
+        losses += _lost_words(code.lost_targets, mentions[Kind.TARGET])
+        losses += _lost_words(code.lost_versions, mentions[Kind.VERSION])
+        try:
+            losses += _lost_words(code.lost_names, mentions[Kind.NAME])
+        except TooMuchCodeError as error:
+            notices.add(_("The names in entries were not checked. {cause}", cause=error))
+        if not log.is_complete:
+            notice = _(
+                "What entries name was looked for in the last {limit} commits.",
+                limit=f"{limits.COMMITS:,}",
+            )
+            notices.add(notice)
+    traced = {Mention(loss.entry, loss.reference) for loss in losses}
+    commands = (m for m in (*mentions[Kind.SCRIPT], *mentions[Kind.TARGET]) if m not in traced)
+    losses += (Loss(*m, Whereabouts()) for m in commands if _is_undefined(project, m.reference))
+    return list(_still_meant(losses, log, pages))
+
+
+def _mentions(document: Document) -> list[Mention]:
+    return [
+        Mention(e, reference) for e in paced(document.entries) for reference in references_in(e)
+    ]
+
+
+def _lost_words(
+    find_lost: Callable[[set[str]], Mapping[str, Whereabouts]], mentions: Collection[Mention]
+) -> Iterator[Loss]:
+    """Yield the lost names, scripts or versions. Each is the last of its written words."""
+    lost = find_lost({mention.reference.name for mention in mentions})
+    for entry, reference in mentions:
+        if found := lost.get(reference.name):
+            old = reference.name.rpartition(" ")[2]
+            now = found.now and reference.written.removesuffix(old) + found.now
+            yield Loss(entry, reference, found._replace(now=now))
+
+
+def _is_undefined(project: Project, command: Reference) -> bool:
+    """Tell whether a command surely fails, although history never had it."""
+    if command.written.startswith("make "):
+        return project.make_targets is not None and command.name not in project.make_targets
+    is_script = command.kind is Kind.SCRIPT and " run " in command.written
+    return is_script and project.npm_scripts is not None and command.name not in project.npm_scripts
+
+
+# Paths
+
+
+def _folder_of(project: Project, entry: Entry) -> str | None:
+    """Return the folder of an entry's file, from the root, or `None` if it lies outside."""
+    path = below(entry.source.path, project.root)
+    return None if path is None else posixpath.dirname(path)
+
+
+def _from_root(project: Project, mention: Mention) -> str:
+    """Return the path to look for. A link starts at its file, and a tree's top may be the root."""
+    entry, reference = mention
+    path = reference.name
+    folder = _folder_of(project, entry)
+    if folder is not None and (reference.kind is Kind.LINK or path.startswith("../")):
+        return posixpath.normpath(posixpath.join(folder, path)) + (
+            "/" if path.endswith("/") else ""
+        )
+    return path.removeprefix("./")
+
+
+def _lost_paths(project: Project, tracer: Tracer, mentions: Collection[Mention]) -> Iterator[Loss]:
+    missing: dict[Mention, str] = {}
+    for mention in paced(mentions):
+        path = _from_root(project, mention)
+        if mention.reference.row is not None and not tracer.trace(path) and not project.has(path):
+            path = _without_title(project, path)
+        if _is_missing(project, mention, path):
+            missing[mention] = path
+    ignored = git.ignored(project.root, set(missing.values()))
+    traced = {path: tracer.trace(path) for path in paced(set(missing.values()))}
+    for mention, path in missing.items():
+        reference, whereabouts = mention.reference, traced[path]
+        is_link = reference.kind is Kind.LINK and _folder_of(project, mention.entry) is not None
+        # An ignored file is usually built or personal, but a page is there to be read.
+        if path in ignored and not (path.endswith(".md") and (whereabouts or is_link)):
+            continue
+        if whereabouts:
+            yield Loss(
+                *mention,
+                whereabouts._replace(now=_new_spelling(project, mention, path, whereabouts.now)),
+            )
+        elif is_link or tracer.belongs_here(path):
+            yield Loss(*mention, Whereabouts())
+
+
+def _without_title(project: Project, path: str) -> str:
+    """Return a drawn path without its top folder, if that only stands for the project."""
+    top, _slash, rest = path.partition("/")
+    return rest if rest and not os.path.lexists(project.root / top) else path
+
+
+def _is_missing(project: Project, mention: Mention, path: str) -> bool:
+    entry, reference = mention
+    is_note = reference.written.endswith(".md") and not re.search("[/@]", reference.written)
+    if reference.kind is Kind.LINK and is_note and not entry.source.is_instructions:
+        return False  # The check of links between notes judges it.
+    # A link is sometimes written from the root, and an agent finds that too.
+    if reference.kind is Kind.LINK and ".." not in reference.name and project.has(reference.name):
+        return False
+    return project.lacks(path) and not os.path.lexists(entry.source.path.parent / reference.name)
+
+
+def _new_spelling(project: Project, mention: Mention, path: str, now: str | None) -> str | None:
+    """Return a path's new place, written in the way that the old one was."""
+    entry, reference = mention
+    if now is None:
+        return None
+    if reference.row is not None:
+        # A row can take a new name, but only a person can say where it belongs in the drawing.
+        drawn_folder = path.removesuffix(reference.written)
+        new_name = f"/{now}".rpartition(f"/{drawn_folder}")[2] if drawn_folder else now
+        return new_name if f"/{drawn_folder}" in f"/{now}" else now
+    folder = _folder_of(project, entry)
+    if folder and (reference.kind is Kind.LINK or reference.name.startswith("../")):
+        now = posixpath.relpath(f"/{now}", f"/{folder}") + ("/" if now.endswith("/") else "")
+    lead = next((lead for lead in ("@", "./") if reference.written.startswith(lead)), "")
+    return lead + now
+
+
+def _lost_globs(tracer: Tracer, mentions: Collection[Mention]) -> Iterator[Loss]:
+    traced = {glob: tracer.trace_glob(glob) for glob in {m.reference.name for m in mentions}}
+    for mention in mentions:
+        if whereabouts := traced[mention.reference.name]:
+            yield Loss(*mention, whereabouts)
+
+
+def _lost_anchors(project: Project, code: Code, mentions: Collection[Mention]) -> Iterator[Loss]:
+    by_page: dict[str, list[Mention]] = defaultdict(list)
+    for mention in mentions:
+        name, own = mention.reference.name.partition("#")[0], mention.entry.source.path
+        for path in (own.parent / name, project.root / name) if name else (own,):
+            if (
+                "\0" not in name
+                and os.path.isfile(path)
+                and (page := below(real_path(path), project.root))
+            ):
+                by_page[page].append(mention)
+                break
+    for page, linking in paced(by_page.items()):
+        anchors = {m: m.reference.name.partition("#")[2].lower() for m in linking}
+        lost = code.lost_anchors(page, anchors.values())
+        for mention, anchor in anchors.items():
+            if found := lost.get(anchor):
+                now = found.now and f"{mention.reference.written.partition('#')[0]}#{found.now}"
+                yield Loss(*mention, found._replace(now=now))
+
+
+# What the writer meant
+
+
+def _still_meant(
+    losses: Sequence[Loss], log: Log | None, pages: Mapping[Source, str]
+) -> Iterator[Loss]:
+    """Yield the losses that their entries do not know of. `pages` are the committed documents."""
+    commits = {
+        c for loss in losses if (c := loss.whereabouts.commit) and loss.entry.source in pages
+    }
+    earlier = log.texts_before(commits, set(pages.values())) if log and commits else {}
+    for loss in paced(losses):
+        entry, reference, whereabouts = loss
+        age = Age.UNKNOWN
+        if whereabouts.commit and entry.source in pages:
+            age = _age(loss, earlier[whereabouts.commit])
+        is_doubtful = age in (Age.UNKNOWN, Age.NEWER) and _is_ambiguous(loss)
+        if not is_doubtful and is_meant_to_exist(reference, entry, age):
+            yield loss
+
+
+def _age(loss: Loss, texts: Sequence[bytes]) -> Age:
+    """Compare a reference with what the documents said just before its loss."""
+    written = loss.reference.written
+    lines = [line.strip() for line in loss.entry.text.split("\n") if written in line]
+    if any(line.encode(errors="replace") in text for line in lines for text in texts):
+        return Age.OLDER
+    is_named = any(written.encode(errors="replace") in text for text in texts)
+    return Age.REWORDED if is_named else Age.NEWER
+
+
+def _is_ambiguous(loss: Loss) -> bool:
+    """Tell whether the words could as well be prose, or the name of another program's file."""
+    _entry, reference, whereabouts = loss
+    name = reference.name
+    if reference.kind is not Kind.PATH or "/" in name.rstrip("/"):
+        return False
+    if name.endswith("/"):
+        return whereabouts.now is None
+    return name.endswith(_DATA) and whereabouts.origin != name and whereabouts.now is None
