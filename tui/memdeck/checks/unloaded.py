@@ -63,7 +63,8 @@ def _broken_links(
         elif target := _link_in(view.snapshot[source].text, source.path):
             yield _link_as_text(view.snapshot[source], target, can_import)
     for shelf in (shelf for agent in workspace.agents for shelf in agent.shelves):
-        if (source := shelf.source("")).is_instructions:
+        if (sample := shelf.source("any.md")).is_instructions:
+            source = workspace.agent(sample.agent).instructions(shelf.folder, sample.scope)
             if _leads_nowhere(shelf.folder):
                 yield Mistake(source, _dangling_message(source))
             elif target := _link_in(read_text(shelf.folder), shelf.folder):
