@@ -32,6 +32,9 @@ class Board:
     def __init__(self, deck: Deck) -> None:
         self.deck = deck
         self.view = deck.refresh()
+        self.overfull = _overfull(self.view)
+        self.syncs = 0
+        """How often the screen has been brought up to date. What was drawn before is stale."""
         self.query = Query()
         self.marks: dict[str, Entry] = {}
         self.marked_sections: set[str] = set()
@@ -94,7 +97,7 @@ class Board:
     def move_to(self, view: View) -> list[Entry]:
         """Take a newer view, and return the entries that other programs have added."""
         before = {**self.view.snapshot.by_path, **self._vanished}
-        self.view = view
+        self.view, self.overfull = view, _overfull(view)
         self._vanished = {
             document.source.path: document
             for document in before.values()
@@ -227,6 +230,11 @@ def fold_key(item: Entry | Section | Document) -> Path | str:
         return item.id
     source = item.source
     return f"{source.scope} {source.role}" if source.is_listed else source.path
+
+
+def _overfull(view: View) -> set[Document]:
+    """Return the files under a limit that leaves something out."""
+    return {document for meter in view.meters if meter.left_out for document in meter.covers}
 
 
 def _flags(problems: Sequence[Problem]) -> dict[str, Problem]:

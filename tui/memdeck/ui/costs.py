@@ -1,5 +1,6 @@
 """What an entry, a section or a file costs. The whole screen takes its figures from here."""
 
+from functools import lru_cache
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -8,6 +9,7 @@ from memdeck.store.document import Document, Entry
 from memdeck.store.outline import Section, outline_of
 from memdeck.text.tokens import Tokenizer, estimate
 
+_ENTRIES_KEPT = 2048
 COUNTED_AT_ONCE = 5000
 """The most characters that are counted while a key waits. The background counts longer texts."""
 
@@ -31,6 +33,7 @@ class Costs:
         self._tokenizer = tokenizer
         self._known: WeakKeyDictionary[Document | Section, Cost] = WeakKeyDictionary()
         self._listed: dict[str, Cost] = {}
+        self._count_short = lru_cache(maxsize=_ENTRIES_KEPT)(tokenizer.count)
         self._long_entries: dict[int, Cost] = {}
         """By the hash of the text, since an entry cannot be a weak key."""
 
@@ -68,7 +71,7 @@ class Costs:
 
     def _measure(self, text: str) -> Cost:
         if not text or self._is_quick(len(text)):
-            return Cost(len(text), self._tokenizer.count(text))
+            return Cost(len(text), self._count_short(text))
         return Cost(len(text), estimate(text), is_exact=False)
 
 

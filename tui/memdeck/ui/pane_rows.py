@@ -33,7 +33,7 @@ PURPOSES = {
     Scope.SESSION: later("Notes and summaries of chats"),
 }
 _FILES_SHOWN_OPEN = 6
-_RANKED_EXACTLY = 1000
+_RANKED_EXACTLY = 300
 """Counting the tokens of more entries than this would hold up a key, so they are estimated."""
 
 
@@ -217,7 +217,7 @@ def _under_their_sections(document: Document, entries: Sequence[Entry]) -> Seque
 
 def _with_cuts(board: Board, document: Document, rows: list[Row]) -> list[Row]:
     """Draw a line where the entries that are left out at the file's start or end give way."""
-    if not any(meter.left_out and document in meter.covers for meter in board.view.meters):
+    if document not in board.overfull:
         return rows
     entries = document.entries
     is_left_out = [verdict.fate is Fate.LEFT_OUT for verdict in board.view.verdicts(document)]

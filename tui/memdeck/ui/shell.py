@@ -187,6 +187,7 @@ class Shell(App[Path], inherit_bindings=False):
 
     def sync(self, *facts: Update) -> None:
         """Give the board these facts and the newest view, and bring every page up to date."""
+        self.board.syncs += 1
         for update in facts:
             self.board.learn(update)
         if (view := self.board.deck.view) is not self.board.view:

@@ -1,6 +1,7 @@
 """Themes, and the style that each span role has under the current one."""
 
 from collections.abc import Mapping
+from functools import lru_cache
 
 from rich.segment import Segment
 from rich.style import Style
@@ -8,7 +9,7 @@ from textual.color import Color
 from textual.strip import Strip
 from textual.theme import Theme
 
-from memdeck.present.lines import ANSI_STYLES, Line
+from memdeck.present.lines import ANSI_STYLES, Line, Span
 from memdeck.text.display import visible
 
 DARK = Theme(
@@ -38,6 +39,7 @@ LIGHT = Theme(
     panel="#eceef4",
     dark=False,
 )
+_LINES_KEPT = 512
 CURSOR = " cursor"
 """Appended to a role on the row under the cursor."""
 
@@ -50,8 +52,12 @@ class Painter:
         else:
             styles, cursor = _from_theme(variables)
         self._styles = styles | {role + CURSOR: style + cursor for role, style in styles.items()}
+        self._painted = lru_cache(maxsize=_LINES_KEPT)(self._paint)
 
     def paint(self, line: Line, width: int) -> Strip:
+        return self._painted(tuple(line), width)
+
+    def _paint(self, line: tuple[Span, ...], width: int) -> Strip:
         """The last gate before the terminal, so it trusts no caller to have escaped its text."""
         segments = [Segment(visible(text), self._styles[role]) for text, role in line if text]
         return Strip(segments).adjust_cell_length(width, self._styles[""])

@@ -14,7 +14,7 @@ from memdeck.ui import details
 from memdeck.ui.pages.main import MainPage
 from memdeck.ui.pages.page import Question
 from memdeck.ui.pages.popups import Dialog, Option, Picker
-from memdeck.ui.pane_rows import Foldable, ListingRow, is_selectable
+from memdeck.ui.pane_rows import Foldable, ListingRow
 from memdeck.ui.query import Order, Query
 from memdeck.ui.widgets.pane import Item
 
@@ -58,16 +58,15 @@ def _require_folds(page: MainPage) -> None:
 
 def next_heading(page: MainPage, step: int = 1) -> None:
     """Jump to the next file or section, and from the last to the first."""
-    pane, stops = page.pane, []
-    for index, row in enumerate(pane.rows):
-        if isinstance(row, Foldable):
-            below = range(index, len(pane.rows))
-            stops.append(next((at for at in below if is_selectable(pane.rows[at])), index))
-    if step < 0:
-        stops.reverse()
-    if stops:
-        pane.go_to(next((at for at in stops if (at - pane.cursor) * step > 0), stops[0]))
-        pane.scroll_to_cursor()
+    pane, count = page.pane, len(page.pane.rows)
+    start = pane.cursor
+    for distance in range(1, count + 1):
+        index = (start + step * distance) % count
+        if isinstance(pane.rows[index], Foldable):
+            pane.go_to(index)  # An open file's row passes the cursor on to the row below.
+            if pane.cursor != start:
+                pane.scroll_to_cursor()
+                return
 
 
 def previous_heading(page: MainPage) -> None:
@@ -159,7 +158,7 @@ def mark(page: MainPage) -> None:
         marks |= held
         if isinstance(part, Section):
             page.board.marked_sections.add(part.id)
-    page.set_marks(marks)
+    page.board.set_marks(marks)
     page.pane.move(1)
     while isinstance(part, Section) and _is_inside(page.pane.item, part):
         before = page.pane.cursor

@@ -63,17 +63,28 @@ async def switch(page: MainPage, *, may_switch_on: bool = True) -> None:
     plan = await page.work(_("Reading"), partial(page.deck.plans.switch, sources, on=on))
     names = excerpt(", ".join(name_of(view, document) for document in documents))
     title = _("Switch on {names}?", names=names) if on else _("Switch off {names}?", names=names)
-    await saving.preview_then_commit(page, title, plan, lambda _done: page.set_marks({}))
+    await saving.preview_then_commit(page, title, plan, lambda _done: page.board.set_marks({}))
 
 
 async def fix(page: MainPage) -> None:
-    """Preview the fix for the problem under the cursor. If there is a choice, open the checks."""
+    """Preview the fix for the problem under the cursor, or open the checks if it needs thought."""
     problems = page.board.problems_of(page.subject.entries) if page.subject else []
     if not problems:
         raise MemdeckError(_("No check has found a problem here."))
     problem = problems[0]
-    if len(problem.fixes) == 1:
-        await saving.preview_then_commit(page, problem.fixes[0].label, page.deck.plan_fix(problem))
+
+    async def preview(choice: int) -> None:
+        others = [
+            Choice((str(number + 1),), other.label, partial(preview, number))
+            for number, other in enumerate(problem.fixes)
+            if number != choice
+        ]
+        plan = page.deck.plan_fix(problem, choice)
+        await saving.preview_then_commit(page, problem.fixes[choice].label, plan, None, others)
+
+    needs_thought = problem.kind.compares_entries or any(each.purge for each in problem.fixes)
+    if problem.fixes and not needs_thought:
+        await preview(0)
     else:
         await page.open(ChecksPage(page.reveal, problem))
 

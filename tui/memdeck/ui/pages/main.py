@@ -16,13 +16,13 @@ from memdeck.base.i18n import _
 from memdeck.store.document import Document, Entry, Scope
 from memdeck.store.outline import Section
 from memdeck.ui.details import Subject
-from memdeck.ui.pages.page import Actions, Page
+from memdeck.ui.pages.page import Actions, Hint, Page
 from memdeck.ui.pane_rows import Foldable, ListingRow, SectionRow
 from memdeck.ui.query import Query
 from memdeck.ui.widgets import outlines
 from memdeck.ui.widgets.details_box import DetailsBox
 from memdeck.ui.widgets.header import Header
-from memdeck.ui.widgets.list_box import Pointed
+from memdeck.ui.widgets.list_box import ListCanvas, Pointed
 from memdeck.ui.widgets.outlines import Jumped, Outlines
 from memdeck.ui.widgets.pane import Item, Pane, item_of
 
@@ -50,10 +50,10 @@ class MainPage(Page):
         """While a range is being marked: where it began, and the marks before that."""
         self._outlines = Outlines(self.board, self.panes, keymap, lambda: self.pane)
         self._details = DetailsBox(lambda: self.subject)
-        self._column = Container(*self.panes.values(), self._details, id="column")
+        self._list = ListCanvas(lambda: self.pane)
+        self._column = Container(self._list, self._details, id="column")
         self._is_zoomed = False
         self._built_from: object = None
-        self._styled_draft = self.board.draft
         self._told: set[str] = set()
         self.rebuild()
         if start := self._trouble():
@@ -159,10 +159,16 @@ class MainPage(Page):
             actions += ["connect", "switch_project"]
         return [*actions, "quit", "palette", "help"]
 
+    def hints(self) -> Sequence[Hint]:
+        hints, row = list(super().hints()), self.pane.current
+        if isinstance(row, Foldable) and row.is_folded:
+            return [(key, _("Unfold") if text == _("Fold") else text) for key, text in hints]
+        return hints
+
     def back(self) -> None:
         if self.board.marks:
             self.range_start = None
-            self.set_marks({})
+            self.board.set_marks({})
         elif self.board.query.text:
             self.set_query(Query())
         elif self._is_zoomed:
@@ -170,7 +176,7 @@ class MainPage(Page):
 
     def moved(self) -> None:
         if self.range_start is None:
-            self._only = (self.pane, self._outlines, self._details, self.footer)
+            self._only = (self._list, self._outlines, self._details, self.footer)
             return
         start, earlier_marks = self.range_start
         origin = self.pane.index_of(start, self.pane.rows)
@@ -183,11 +189,7 @@ class MainPage(Page):
                 marks |= {entry.id: entry for entry in row.section.entries}
             if isinstance(row, SectionRow):
                 self.board.marked_sections.add(row.section.id)
-        self.set_marks(marks)
-
-    def set_marks(self, marks: dict[str, Entry]) -> None:
         self.board.set_marks(marks)
-        self.restyle()
 
     def set_query(self, query: Query) -> None:
         if query != self.board.query:
@@ -200,7 +202,6 @@ class MainPage(Page):
 
     def activate(self, pane: Pane) -> None:
         self.pane, self.range_start = pane, None
-        self._arrange()
 
     def reveal(self, item: Item) -> None:
         """Put the cursor on an item, opening what hides it and clearing the filter if need be."""
@@ -234,7 +235,7 @@ class MainPage(Page):
                 if item and not self.board.query.narrows:
                     self.fold([item], is_open=row.is_folded, cursor=item)
             elif message.twice and isinstance(row, Entry):
-                self.pane.press(self.shell.keymap.keys("edit")[-1])
+                self._list.press(self.shell.keymap.keys("edit")[-1])
         self.moved()
         self.redraw()
 
@@ -260,7 +261,9 @@ class MainPage(Page):
         if fresh := [notice for notice in self._notices() if notice not in self._told]:
             self._told.update(fresh)
             self.say(" ".join(fresh), "warn")
-        self.restyle()
+        self._outlines.restyle()
+        for pane in self.panes.values():
+            pane.restyle()
         super().sync()
 
     def _notices(self) -> list[str]:
@@ -291,17 +294,7 @@ class MainPage(Page):
             pane.rebuild()
         self._outlines.restyle()
 
-    def restyle(self) -> None:
-        self._styled_draft = self.board.draft
-        self._outlines.restyle()
-        for pane in self.panes.values():
-            pane.restyle()
-
     def redraw(self) -> None:
-        if self._styled_draft is not self.board.draft:
-            self._styled_draft = self.board.draft
-            for pane in self.panes.values():
-                pane.restyle()
         self._details.display = self._shows_details()
         super().redraw()
 
@@ -331,7 +324,6 @@ class MainPage(Page):
         self._details.display = self._shows_details()
         most_lines = _ZOOMED_LINES if self._is_zoomed else _WRAPPED_LINES if is_wide else 1
         for pane in self.panes.values():
-            pane.display = pane is self.pane
             pane.stands_alone = not self._outlines.display
             if pane.most_lines != most_lines:
                 pane.most_lines = most_lines

@@ -16,16 +16,28 @@ class Header(Banner):
     def __init__(self, board: Board, keymap: Keymap | None = None) -> None:
         super().__init__(self._header_lines, id="header")
         self._board, self._keymap = board, keymap
+        self._meters: list[Line] = []
+        self._meters_made_for: object = None
 
     def _header_lines(self, room: int) -> list[Line]:
-        board, deck = self._board, self._board.deck
+        deck = self._board.deck
         badges: Line = [*joined(self._badges(), "   "), (" ", "")]
         project = tail(deck.projects.name_of(deck.project), room - width(badges) - 12)
         title: Line = [(" memdeck ", "title"), (f" {project}", "dim")]
-        view, before = (board.draft.after, board.view) if board.draft else (board.view, None)
-        dashboard = Dashboard(view, deck.tokenizer, deck.settings, board.readings, before)
-        rows = dashboard.lines(room - 2, _meter_rows(self.app.size.height))
-        return [spread(title, badges, room), *([(" ", ""), *row] for row in rows)]
+        return [
+            spread(title, badges, room),
+            *([(" ", ""), *row] for row in self._meter_lines(room)),
+        ]
+
+    def _meter_lines(self, room: int) -> list[Line]:
+        board, deck = self._board, self._board.deck
+        inputs = board.syncs, board.draft, room, self.app.size.height
+        if inputs != self._meters_made_for:
+            self._meters_made_for = inputs
+            view, before = (board.draft.after, board.view) if board.draft else (board.view, None)
+            dashboard = Dashboard(view, deck.tokenizer, deck.settings, board.readings, before)
+            self._meters = dashboard.lines(room - 2, _meter_rows(self.app.size.height))
+        return self._meters
 
     def _badges(self) -> list[Line]:
         board, badges = self._board, list[Line]()

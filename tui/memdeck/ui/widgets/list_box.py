@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Sequence
 from itertools import chain
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from textual import events
 from textual.message import Message
 
-from memdeck.present.lines import Line, crop
+from memdeck.present.lines import Line, crop, width
 from memdeck.ui.widgets.canvas import Canvas, frame, under_cursor
 
 Row = TypeVar("Row")
@@ -21,15 +21,15 @@ class Pointed(Message):
         self.row, self.glyph, self.twice = row, glyph, twice
 
 
-class ListBox(Canvas, Generic[Row]):
+class RowList(Generic[Row]):
+    """The rows, the cursor and the scrolling. A `ListCanvas` puts it on the screen."""
+
     def __init__(
         self,
         lines_of: Callable[[Row, int], list[Line]],
         *,
         selectable: Callable[[Row], bool] = lambda _row: True,
-        classes: str = "",
     ) -> None:
-        super().__init__(classes=classes)
         self._lines_of, self._selectable = lines_of, selectable
         self.rows: Sequence[Row] = ()
         self.cursor = 0
@@ -78,15 +78,17 @@ class ListBox(Canvas, Generic[Row]):
     def footer(self) -> Line:
         return [(f"{self.cursor + 1}/{len(self.rows)}", "dim")] if self.rows else []
 
-    def draw(self, room: int, height: int) -> list[Line]:
+    def framed(self, room: int, height: int) -> list[Line]:
         inner, tall = max(1, room - 4), max(1, height - 2)
         self._scroll(inner, tall)
         lines: list[Line] = []
         self.in_sight = []
-        for index in range(self._top, min(len(self.rows), self._top + tall)):
+        for index in range(self._top, len(self.rows)):
+            if len(lines) == tall:
+                break
             is_cursor = index == self.cursor and self.active and self.current is not None
             for line in self._lines_of(self.rows[index], inner)[: tall - len(lines)]:
-                filled = crop(line, inner, pad=True)
+                filled = line if width(line) == inner else crop(line, inner, pad=True)
                 lines.append(under_cursor(filled) if is_cursor else [(" ", ""), *filled, (" ", "")])
                 self.in_sight.append(index)
         title, right = self.heading(room - 6), self.column_headings(inner)
@@ -95,10 +97,10 @@ class ListBox(Canvas, Generic[Row]):
     def _scroll(self, room: int, tall: int) -> None:
         """Keep the cursor in sight, with the headings above it, and leave no gap at the end."""
 
-        def earliest_showing(last: int) -> int:
-            """Return the highest row from which all up to `last` fit."""
+        def earliest_showing(last: int, highest: int = 0) -> int:
+            """Return the first row, from `highest` on, from which all up to `last` fit."""
             first, used = last, len(self._lines_of(self.rows[last], room))
-            while first > 0:
+            while first > highest:
                 used += len(self._lines_of(self.rows[first - 1], room))
                 if used > tall:
                     break
@@ -114,20 +116,46 @@ class ListBox(Canvas, Generic[Row]):
         if self._top and self._top + tall > len(self.rows):
             self._top = min(self._top, earliest_showing(len(self.rows) - 1))
         if self.active:
-            self._top = max(self._top, earliest_showing(self.cursor))
+            self._top = earliest_showing(self.cursor, highest=self._top)
+
+
+class ListCanvas(Canvas):
+    """Draws whichever list `shown` returns, and lets the mouse move its cursor."""
+
+    def __init__(self, shown: Callable[[], RowList[Any]], *, classes: str = "") -> None:
+        super().__init__(classes=classes)
+        self._shown = shown
+
+    def draw(self, room: int, height: int) -> list[Line]:
+        return self._shown().framed(room, height)
 
     def on_click(self, event: events.Click) -> None:
-        if 0 < event.y <= len(self.in_sight):
-            row = self.in_sight[event.y - 1]
-            self.go_to(row)
+        in_sight = self._shown().in_sight
+        if 0 < event.y <= len(in_sight):
+            row = in_sight[event.y - 1]
+            self._shown().go_to(row)
             self.post_message(Pointed(row, self.glyph_at(event.x, event.y), twice=event.chain > 1))
         else:
             self.press_at(event)
 
     def on_mouse_scroll_down(self) -> None:
-        self.move(1)
+        self._shown().move(1)
         self.post_message(Pointed())
 
     def on_mouse_scroll_up(self) -> None:
-        self.move(-1)
+        self._shown().move(-1)
         self.post_message(Pointed())
+
+
+class ListBox(RowList[Row], ListCanvas):
+    """A list that is its own widget."""
+
+    def __init__(
+        self,
+        lines_of: Callable[[Row, int], list[Line]],
+        *,
+        selectable: Callable[[Row], bool] = lambda _row: True,
+        classes: str = "",
+    ) -> None:
+        ListCanvas.__init__(self, lambda: self, classes=classes)
+        RowList.__init__(self, lines_of, selectable=selectable)

@@ -152,7 +152,7 @@ class Outlines(Canvas):
         view = self._board.view
         if view.troubles(document):
             return [("! ", "warn")]
-        if any(meter.left_out and document in meter.covers for meter in view.meters):
+        if document in self._board.overfull:
             fates = (verdict.fate for verdict in view.verdicts(document))
             return [("✕ ", "bad")] if Fate.LEFT_OUT in fates else []
         return []

@@ -21,13 +21,13 @@ from memdeck.ui.pane_rows import (
     is_selectable,
 )
 from memdeck.ui.query import Order
-from memdeck.ui.widgets.list_box import ListBox
+from memdeck.ui.widgets.list_box import RowList
 from memdeck.ui.widgets.row_lines import RowLines
 
 Item = Entry | Section | Document
 
 
-class Pane(ListBox[Row]):
+class Pane(RowList[Row]):
     def __init__(self, board: Board, scope: Scope, keymap: Keymap) -> None:
         super().__init__(self._lines, selectable=is_selectable)
         self.board, self.scope, self._keymap = board, scope, keymap
@@ -39,7 +39,7 @@ class Pane(ListBox[Row]):
         self._lost: tuple[Entry, int] | None = None
         """An editor's save removes a file for a moment: the entry to return to, and from where."""
         self._drawers: dict[int, RowLines] = {}
-        self._drawn_rows: dict[tuple[int, int], list[Line]] = {}
+        self._drawn_rows: dict[object, list[Line]] = {}
 
     # What is under the cursor
 
@@ -81,7 +81,7 @@ class Pane(ListBox[Row]):
         self.restyle()
 
     def restyle(self) -> None:
-        """Draw the same rows afresh, since marks, fates or counts may have changed."""
+        """Draw the same rows afresh, since problems, ages or counts may have changed."""
         self._drawers.clear()
         self._drawn_rows.clear()
 
@@ -135,11 +135,26 @@ class Pane(ListBox[Row]):
 
     def _drawer(self, room: int) -> RowLines:
         if room not in self._drawers:
-            self._drawers[room] = RowLines(self.board, room, self.most_lines)
+            self._drawers[room] = RowLines(
+                self.board, room, self.most_lines, len(self.contents.documents)
+            )
         return self._drawers[room]
 
     def _lines(self, row: Row, room: int) -> list[Line]:
-        key = id(row), room
+        """Return a row's lines. While the person types or marks, few rows have to be redrawn."""
+        board = self.board
+        key: object = id(row), room
+        if isinstance(row, Entry) and (board.draft or board.marks):
+            shown, verdict = board.drafted(row)
+            is_marked = row.id in board.marks
+            if (
+                is_marked
+                or shown.text != row.text
+                or verdict.fate is not board.view.verdict(row).fate
+            ):
+                key = id(row), room, shown.text, verdict.fate, is_marked
+        elif board.marks:
+            return self._drawer(room).of(row)
         if key not in self._drawn_rows:
             self._drawn_rows[key] = self._drawer(room).of(row)
         return self._drawn_rows[key]

@@ -45,7 +45,8 @@ _TABLE_ROWS_MEASURED = 200
 class RowLines:
     """Draws rows for a list that is `room` cells wide, with up to `most_lines` for an entry."""
 
-    def __init__(self, board: Board, room: int, most_lines: int) -> None:
+    def __init__(self, board: Board, room: int, most_lines: int, files: int) -> None:
+        self._has_several_files = files > 1
         self._board, self._room, self._most_lines = board, room, most_lines
         self._is_roomy = room >= _ROOMY
         self._is_ranked = board.query.order is not Order.FILE
@@ -161,7 +162,7 @@ class RowLines:
         line += markdown.inline(section.title, "strong" if depth == 1 else "heading")
         if is_folded and (count := self._count_left_out(document, held)):
             line.append((f"  ✕ {count:,}", "bad"))
-        if self._is_ranked and depth == 1:
+        if self._is_ranked and depth == 1 and self._has_several_files:
             line.append((f"  {section.source.name}", "faint"))
         return spread(line, self._figures(board.costs.of(section), None, ""), self._room)
 
