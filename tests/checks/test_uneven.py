@@ -76,3 +76,13 @@ def test_a_link_is_one_source_already(box):
     box.write("CLAUDE.md", COMMON)
     (box.project / "AGENTS.md").symlink_to("CLAUDE.md")
     assert uneven(box) == []
+
+
+@unix_only
+@pytest.mark.parametrize(("link", "file"), [("CLAUDE.md", "AGENTS.md"), ("AGENTS.md", "CLAUDE.md")])
+def test_linked_files_stay_when_another_agent_is_given_an_import(box, link, file):
+    box.write(box.home / ".gemini/settings.json", "{}")
+    real = box.write(file, COMMON)
+    (box.project / link).symlink_to(file)
+    assert times_sent(fix(box), "Never push", "claude", "codex", "gemini") == [1, 1, 1]
+    assert real.read_text() == COMMON

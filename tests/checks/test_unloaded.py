@@ -111,6 +111,17 @@ def test_a_link_to_an_mdc_rule_does_not_load_even_if_it_is_named_md(box):
     assert repair(box).count("Never push") == 2
 
 
+@unix_only
+def test_rules_in_a_linked_folder_stay_for_the_agent_that_owns_them(box):
+    rule = box.write(".cursor/rules/a.mdc", f"---\nalwaysApply: true\n---\n{RULE}")
+    box.write(".claude/CLAUDE.md", "- Be brief\n")
+    (box.project / ".claude/rules").symlink_to("../.cursor/rules")
+    deck = box.deck()
+    deck.commit(deck.plan_fix(problems(box)[0]))
+    assert rule.exists()
+    assert "Never push" in deck.agents.load("claude").full
+
+
 def test_a_file_above_a_submodule(box):
     box.git("init", "-q")
     box.git("init", "-q", "lib")

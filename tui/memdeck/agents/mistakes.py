@@ -1,10 +1,10 @@
 """Mistakes that keep a file from loading as its author meant, and their repairs."""
 
-import os
 from typing import NamedTuple
 
 from memdeck.store.document import Document, Source
 from memdeck.store.plan import Create, Intent, Rewrite
+from memdeck.store.reading import real_path
 
 
 class Mistake(NamedTuple):
@@ -22,8 +22,8 @@ class Mistake(NamedTuple):
 def renaming(document: Document, target: Source, text: str) -> tuple[Intent, ...]:
     """Return the intents that give a file another name and this text.
 
-    A link is copied and stays, because deleting it would delete the file that it leads to.
+    A file that is reached through a link is copied and stays, since others may use it.
     """
-    if os.path.islink(document.source.path):
+    if real_path(document.source.path) != document.source.path:
         return (Create(target, text),)
     return Create(target, text), Rewrite(document, None)

@@ -15,7 +15,7 @@ from memdeck.project.workspace import Workspace
 from memdeck.store.document import Document, Entry
 from memdeck.store.links import links
 from memdeck.store.plan import Action, Create, Intent, Move, Plan, Remove, Rewrite, apply
-from memdeck.store.reading import below, read
+from memdeck.store.reading import below, read, real_path
 
 # Files that share less of the shorter one were written apart, each for its own agent.
 _LEAST_SHARED = 1 / 3
@@ -64,6 +64,8 @@ def check(workspace: Workspace, view: View) -> Iterator[Problem]:
         )
     if messages:
         changing = {a: main for a, main in mains.items() if main is origin or a in drifted}
+        # A link to the shared file is that file, and must stay as it is.
+        changing = {agent: main for agent, main in changing.items() if main is not shared}
         fix = _one_source(workspace, view, origin, shared, changing, lacking)
         yield Problem(
             ProblemKind.UNEVEN,
@@ -124,10 +126,13 @@ def _one_source(
     An entry that only an agent's own file has stays in it, and its move is left to review.
     """
     label = _("Make {file} the one source", file=SHARED_FILE)
+    own_files = (agent.site.project / name for agent in mains for name in agent.main_files)
+    if any(real_path(path) != path for path in own_files if path.exists()):
+        return Fix(label, ())  # Writing through a link would change a file that others may use.
     intents: list[Intent] = []
     if origin is not shared:
         is_elsewhere = origin.source.path.parent != shared.source.path.parent
-        if os.path.islink(origin.source.path) or (is_elsewhere and _names_files(origin.text)):
+        if is_elsewhere and _names_files(origin.text):
             return Fix(label, ())
         intents.append(Create(shared.source, origin.text))
         shared = shared.holding(origin.text)
