@@ -58,6 +58,13 @@ async def test_the_steps_sort_and_the_page_survives_a_tiny_screen(box):
         assert len(screen.app.pages) == 1
 
 
+async def test_the_header_says_how_the_cost_has_changed_in_30_days(box):
+    commit(box, filler(10), "Start", 40)
+    commit(box, filler(15), "Grow", 20)
+    async with opened(box.deck(), (120, 35)) as screen:
+        await screen.sees("+50% in 30 days")
+
+
 async def test_a_full_store_is_charted_against_its_limit(box):
     box.write(box.memory, filler(20))
     async with opened(box.deck(), (80, 24)) as screen:

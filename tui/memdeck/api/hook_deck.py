@@ -161,7 +161,6 @@ class HookDeck:
 
     def _end(self, event: Event) -> None:
         from memdeck.lifecycle.closing import close
-        from memdeck.project.monitor import Monitor
 
         self._record_outside_changes()
         with self._logging_failure():
@@ -170,7 +169,6 @@ class HookDeck:
             self._extract(event)
         if find_session(self._state, event.session, self._caller).at:
             close(self._workspace, self._caller, event.session)
-            Monitor(self._state).record(self._workspace.view)
 
     def _record_outside_changes(self) -> None:
         from memdeck.project.outside import record_changes

@@ -93,6 +93,12 @@ class Agents:
 
         return costliest(view, name, self._workspace.tokenizer)
 
+    def tokens_at(self, view: View, at: float) -> dict[str, int]:
+        """Return each agent's tokens at one earlier time, if that is known and quick to tell."""
+        from memdeck.project.growth import tokens_at
+
+        return tokens_at(self._workspace, view, at)
+
     def growth(self, view: View) -> Growth:
         """Return each agent's cost at every known earlier time, up to a view. This is slow."""
         from memdeck.project.growth import growth

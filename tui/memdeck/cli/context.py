@@ -125,8 +125,6 @@ class Invocation:
 
         `shown` says that its consequences were printed already. `more` holds further JSON keys.
         """
-        if preview.revisions and not dry_run:
-            self.deck.activity.monitor.record(preview.after)
         if as_json:
             show_json({**report.changed(preview), **more, "dry_run": dry_run})
         elif dry_run and preview.revisions:

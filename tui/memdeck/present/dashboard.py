@@ -33,7 +33,7 @@ class Dashboard:
     view: View
     tokenizer: Tokenizer
     settings: Settings
-    readings: Mapping[str, Sequence[int]] = field(default_factory=dict)
+    earlier_tokens: Mapping[str, int] = field(default_factory=dict)
     before: View | None = None
     """What `view` is a draft of, if it is one."""
 
@@ -68,7 +68,7 @@ class Dashboard:
         rows = [self._row(name, bar_size, is_roomy=room >= _ROOMY) for name in names]
         name_size = max((width(row.name) for row in rows), default=0)
         cost_size = max([20 if room >= _ROOMY else 15, *(width(row.cost) for row in rows)])
-        trend_size = 18 if room >= _ROOMY + 30 else 0
+        trend_size = 19 if room >= _ROOMY + 15 else 0
         figures_size = min(64, room - name_size - bar_size - cost_size - trend_size - 5)
         lines = []
         for row in rows:
@@ -91,8 +91,9 @@ class Dashboard:
             bar, figures = self._composition(name, bar_size)
         if note := (limit.note if limit else "") or load.note:
             title.append((f" ({note})" if is_roomy else "?", "dim"))
-        trend = meters.trend(self.readings.get(limit.key, ()), 12) if limit else ""
-        return _Row(title, bar, figures, self._cost(name, is_roomy), [(trend, "accent")])
+        earlier = self.earlier_tokens.get(name)
+        trend = meters.trend_since(earlier, self.tokenizer.count_now(load.full)) if earlier else []
+        return _Row(title, bar, figures, self._cost(name, is_roomy), trend)
 
     def _limit(self, name: str) -> Meter | None:
         """Return the limit that is nearest to full, unless all of them are far off."""

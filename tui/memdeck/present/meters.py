@@ -3,7 +3,7 @@
 import time
 from collections.abc import Sequence
 
-from memdeck.agents.load import Load, Meter, unit_name
+from memdeck.agents.load import Meter, unit_name
 from memdeck.agents.registry import TREE
 from memdeck.base.i18n import _
 from memdeck.present.lines import Line, crop, joined, width
@@ -14,7 +14,6 @@ from memdeck.text.tokens import Tokenizer
 _TIGHT = 0.9
 """The share of a limit from which a bar warns."""
 _TREND_DAYS = 30
-_SPARKS = "▁▂▃▄▅▆▇"
 
 
 def bar(used: int, limit: int, size: int, *, wanted: int = 0, over: bool = False) -> Line:
@@ -41,14 +40,6 @@ def figure(meter: Meter) -> str:
     return f"{meter.used:,}/{meter.limit:,}"
 
 
-def trend(readings: Sequence[int], size: int) -> str:
-    """Scaled to its own range: it shows the direction, and the bar shows the level."""
-    if len(recent := readings[-size:]) < 2:
-        return ""
-    low, span = min(recent), max(1, max(recent) - min(recent))
-    return "".join(_SPARKS[(value - low) * (len(_SPARKS) - 1) // span] for value in recent)
-
-
 def start_of_trend() -> float:
     """Return the time with which today's cost is compared."""
     return time.time() - _TREND_DAYS * 86_400
@@ -67,11 +58,6 @@ def verdict(meter: Meter) -> Line:
     if meter.left_out:
         return [(_("{count} left out", count=f"{meter.left_out:,}"), "bad")]
     return [(_("over the limit"), "bad")] if meter.is_over else []
-
-
-def fullest(load: Load) -> Meter | None:
-    meters = (meter for meter in load.meters if not meter.on_demand)
-    return max(meters, key=lambda m: (m.left_out, m.used / m.limit), default=None)
 
 
 def agents_in_use(view: View) -> list[str]:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from functools import cache, partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from memdeck.agents.base import Agent
 from memdeck.agents.load import Load
@@ -17,12 +17,17 @@ from memdeck.project.past import Past
 from memdeck.project.view import View
 from memdeck.project.workspace import Workspace
 from memdeck.store.atomic import make_folder
+from memdeck.store.history import Change
 from memdeck.store.reading import below, read_bytes
 from memdeck.store.state import expect_all
 from memdeck.store.versions import Content, Revision
 from memdeck.text.digest import digest
 from memdeck.text.tokens import Tokenizer
 
+Result = TypeVar("Result")
+
+_QUICK_CHARS = 2_000_000
+"""Taking back a change goes through its whole file. This much takes about a fifth of a second."""
 _SEARCHES = 4
 """An old version may import a file whose own old version imports another, and so on."""
 
@@ -53,16 +58,11 @@ class Growth(NamedTuple):
 
 def growth(workspace: Workspace, view: View) -> Growth:
     """Load every known state of the files by each agent's rule. This is slow the first time."""
-    agents = [workspace.agent(name) for name in view.loads if name != TREE]
-    changes = workspace.history.recent(shared=True)
-    known = _Cache(workspace)
-    for _search in range(_SEARCHES):
-        past = Past(view, agents, changes, known.former_files)
-        costs = _earlier_costs(past, agents, known)
-        in_project = {path for path in past.unknown_files if below(path, known.root)}
-        if in_project <= known.former_files:
-            break
-        known.former_files |= in_project
+    agents = _agents(workspace, view)
+    changes, known = workspace.history.recent(shared=True), _Cache(workspace)
+    past, costs = _measure(
+        workspace, view, changes, known.former_files, partial(_earlier_costs, agents, known)
+    )
     known.save()
     steps = {}
     for agent in agents:
@@ -72,7 +72,60 @@ def growth(workspace: Workspace, view: View) -> Growth:
     return Growth(steps, past.notices)
 
 
-def _earlier_costs(past: Past, agents: Sequence[Agent], known: "_Cache") -> dict[str, list[Cost]]:
+def tokens_at(workspace: Workspace, view: View, at: float) -> dict[str, int]:
+    """Return each agent's tokens at one earlier time, if that is known and quick to tell."""
+    changes = workspace.history.recent(shared=True)
+    recent = [change for change in changes if change.at >= at]
+    files = (view.snapshot.by_path.get(Path(p.path)) for change in recent for p in change.patches)
+    if sum(len(file.text) for file in files if file) > _QUICK_CHARS:
+        return {}
+    # One older change shows that the history goes back far enough.
+    older = [change for change in changes if change.at < at][:1]
+
+    def count(past: Past) -> dict[str, int]:
+        later = [revision for revision in past.revisions if revision.at >= at]
+        if past.notices or not later or len(later) == len(past.revisions):
+            return {}
+        contents = dict(past.today)
+        for revision in later:
+            contents.update(revision.before)
+        loads = {agent.name: past.load(agent, contents, at) for agent in _agents(workspace, view)}
+        return {name: workspace.tokenizer.count(load.full) for name, load in loads.items()}
+
+    return _measure(workspace, view, recent + older, set(), count)[1]
+
+
+def _agents(workspace: Workspace, view: View) -> list[Agent]:
+    return [workspace.agent(name) for name in view.loads if name != TREE]
+
+
+def _measure(
+    workspace: Workspace,
+    view: View,
+    changes: Sequence[Change],
+    former_files: set[Path],
+    work: Callable[[Past], Result],
+) -> tuple[Past, Result]:
+    """Do some work on the past, and again if it met files that today's versions do not import.
+
+    Those are added to `former_files`.
+    """
+    root = _root(workspace)
+    for _search in range(_SEARCHES):
+        past = Past(view, _agents(workspace, view), changes, former_files)
+        result = work(past)
+        in_project = {path for path in past.unknown_files if below(path, root)}
+        if in_project <= former_files:
+            break
+        former_files |= in_project
+    return past, result
+
+
+def _root(workspace: Workspace) -> Path:
+    return workspace.site.nearest(".git") or workspace.site.project
+
+
+def _earlier_costs(agents: Sequence[Agent], known: "_Cache", past: Past) -> dict[str, list[Cost]]:
     """Return each agent's cost before each revision, newest first."""
     contents = dict(past.today)
     fingerprint = cache(digest)
@@ -118,7 +171,7 @@ class _Cache:
 
     def __init__(self, workspace: Workspace) -> None:
         site = workspace.site
-        self.root = site.nearest(".git") or site.project
+        self._root = _root(workspace)
         self.former_files: set[Path] = set()
         self._tokenizer = workspace.tokenizer
         self._path = site.folders.state / "cache" / f"budget-{digest(site.project)}.json"
@@ -147,7 +200,7 @@ class _Cache:
         """Keep the costs that this run used. The history is still shown if that fails."""
         if self._used == self._stored:
             return
-        names = sorted(below(path, self.root) or "" for path in self.former_files)
+        names = sorted(below(path, self._root) or "" for path in self.former_files)
         data = {"rules": self._rules, "former_files": names, "costs": self._used}
         with suppress(OSError):
             make_folder(self._path.parent)
@@ -160,7 +213,9 @@ class _Cache:
                 agent: {state: _read_cost(*fields) for state, fields in costs.items()}
                 for agent, costs in data["costs"].items()
             }
-            self.former_files = {self.root / name for name in expect_all(data["former_files"], str)}
+            self.former_files = {
+                self._root / name for name in expect_all(data["former_files"], str)
+            }
 
 
 def _read_cost(tokens: Any, chars: Any, left_out: Any, needed: Any) -> Cost:

@@ -1,4 +1,4 @@
-"""Memory over time: how each meter has moved, and which entries are new to the person."""
+"""Which entries are new to the person."""
 
 from array import array
 from base64 import b64decode, b64encode
@@ -8,14 +8,12 @@ from typing import Any
 
 from memdeck.base.errors import MemdeckError
 from memdeck.base.pacing import paced
-from memdeck.project.view import View
 from memdeck.store.document import Entry
-from memdeck.store.state import Records, State, expect_all
+from memdeck.store.state import Records, State
 
 _READINGS_PER_METER = 60
 # Quitting waits for this.
 _PATIENCE_SECONDS = 0.2
-_METERS = Records("readings", 100, lambda body: expect_all(body, int))
 _SEEN = Records("seen", 1, lambda packed: set(array("I", b64decode(packed))))
 
 
@@ -24,20 +22,6 @@ class Monitor:
 
     def __init__(self, state: State) -> None:
         self._state = state
-
-    def record(self, view: View) -> dict[str, list[int]]:
-        """Note each meter that moved, and return every meter's readings, oldest first."""
-        readings = self._state.all(_METERS)
-        moved = {}
-        for meter in view.meters:
-            past = readings.get(meter.key, [])
-            now = max(meter.used, meter.wanted)
-            has_moved = not past or past[-1] != now
-            if has_moved and not meter.on_demand:
-                moved[meter.key] = [*past, now][-_READINGS_PER_METER:]
-        if moved:
-            self._store(_METERS, moved)
-        return readings | moved
 
     def seen(self) -> set[int] | None:
         """Return the fingerprints of the entries at the last visit, or `None` before the first."""

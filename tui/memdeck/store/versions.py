@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memdeck.base import jobs, limits
+from memdeck.base.pacing import paced
 from memdeck.store.document import Document
 from memdeck.store.history import Change, Status
 from memdeck.store.patch import Patch
@@ -171,7 +172,7 @@ def recorded(
     last_changed: dict[str, float] = {}
     revisions: list[Revision] = []
     total = 0
-    for change in changes:
+    for change in paced(changes):
         jobs.check()
         if change.status in (Status.UNDONE, Status.DROPPED):
             continue

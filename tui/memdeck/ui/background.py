@@ -15,6 +15,7 @@ from textual.message import Message
 from memdeck.base.errors import MemdeckError
 from memdeck.base.i18n import _
 from memdeck.base.pacing import paced
+from memdeck.present import meters
 from memdeck.project.view import View
 from memdeck.store.document import Document, Scope
 from memdeck.store.plan import Action
@@ -46,6 +47,7 @@ class Background:
         self._wanted, self._stopped = threading.Event(), threading.Event()
         self._last: tuple[View, object] | None = None
         self._checked: View | None = None
+        self._has_looked_back = False
         self._stop_watching: Callable[[], None] = lambda: None
         self.idle = threading.Event()
         """Set while nothing is left to work out. Tests and screenshots wait for it."""
@@ -107,18 +109,17 @@ class Background:
             seen = {entry.fingerprint for entry in view.snapshot.entries()}
             self._monitor.mark_seen(view.snapshot.entries())
         self._learn(updates.LastVisit(seen, last_change=self._deck.activity.news()[1]))
-        self._learn(self._activity(view, count_findings=False))
+        self._learn(self._activity(count_findings=False))
 
-    def _activity(self, view: View, *, count_findings: bool) -> updates.Activity:
+    def _activity(self, *, count_findings: bool) -> updates.Activity:
         self._deck.activity.record_outside_changes()
         return updates.Activity(
             news=self._deck.activity.news()[0],
             sessions=self._deck.chats.sessions(count=count_findings),
-            readings=self._monitor.record(view),
         )
 
     def _analyse(self, view: View) -> None:
-        self._learn(self._activity(view, count_findings=True))
+        self._learn(self._activity(count_findings=True))
         if view is self._checked:
             return
         if self._deck.tokenizer.ready:
@@ -130,6 +131,10 @@ class Background:
         if self._deck.tokenizer.ready:
             self._count(view, list(view.snapshot))
             self._learn(updates.Counted(view))
+            if not self._has_looked_back:  # The past does not change while the screen is open.
+                self._has_looked_back = True
+                earlier = self._deck.agents.tokens_at(view, meters.start_of_trend())
+                self._learn(updates.EarlierCosts(earlier))
 
     def _count(self, view: View, documents: Sequence[Document]) -> None:
         """Count what each agent receives, and these files, so that their figures are exact."""

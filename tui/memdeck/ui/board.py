@@ -58,7 +58,7 @@ class Board:
         self.doubts: Sequence[Doubt] = ()
         self.former_folder: Path | None = None
         self.flagged: dict[str, Problem] = {}
-        self.readings: Mapping[str, Sequence[int]] = {}
+        self.earlier_tokens: Mapping[str, int] = {}
         self.seen: set[int] | None = None
         self.own: set[int] = set()
         """Fingerprints of what the person wrote on this screen, which is not flagged as new."""
@@ -80,7 +80,8 @@ class Board:
                 self.seen, self.last_visit = update.seen, update.last_change
             case updates.Activity():
                 self.news, self.sessions = update.news, update.sessions
-                self.readings = update.readings
+            case updates.EarlierCosts():
+                self.earlier_tokens = update.tokens
             case updates.Ages():
                 self.ages = update.written
             case updates.Authors():

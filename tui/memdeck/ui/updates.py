@@ -41,7 +41,11 @@ class Activity(NamedTuple):
 
     news: int
     sessions: Sequence[SessionStatus]
-    readings: Mapping[str, Sequence[int]]
+
+
+class EarlierCosts(NamedTuple):
+    tokens: Mapping[str, int]
+    """What each agent received at the time with which the header compares today's cost."""
 
 
 class Ages(NamedTuple):
@@ -70,4 +74,15 @@ class Renamed(NamedTuple):
     former_folder: Path | None
 
 
-Update = Stored | LastVisit | Activity | Ages | Authors | Counted | Checked | Doubts | Renamed
+Update = (
+    Stored
+    | LastVisit
+    | Activity
+    | EarlierCosts
+    | Ages
+    | Authors
+    | Counted
+    | Checked
+    | Doubts
+    | Renamed
+)

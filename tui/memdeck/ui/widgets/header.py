@@ -35,7 +35,7 @@ class Header(Banner):
         if inputs != self._meters_made_for:
             self._meters_made_for = inputs
             view, before = (board.draft.after, board.view) if board.draft else (board.view, None)
-            dashboard = Dashboard(view, deck.tokenizer, deck.settings, board.readings, before)
+            dashboard = Dashboard(view, deck.tokenizer, deck.settings, board.earlier_tokens, before)
             self._meters = dashboard.lines(room - 2, _meter_rows(self.app.size.height))
         return self._meters
 
