@@ -58,6 +58,19 @@ class Model:
         run.consult(consultation)
         return run.conclude(force=force)
 
+    def prepare_check(self, *, topics: bool = False) -> Consultation[Entry]:
+        """Prepare the first requests of `check --model`."""
+        from memdeck.checks.wrong.rounds import consultation
+
+        route = self.route()
+        return consultation(self._workspace, self._workspace.refresh(), route, topics=topics)
+
+    def check(self, consultation: Consultation[Entry]) -> list[str]:
+        """Keep what the model proves wrong, for `Deck.check`. Return notices of any refusals."""
+        from memdeck.checks.wrong.rounds import Inquiry
+
+        return Inquiry(self._workspace, consultation).run()
+
     def prepare_tidy(self, *, topics: bool = False) -> Consultation[Entry]:
         """Prepare the requests for `tidy`."""
         from memdeck.checks.tidy import consultation

@@ -16,6 +16,7 @@ from memdeck.checks import (
     values,
 )
 from memdeck.checks.problem import Problem, ProblemKind
+from memdeck.checks.wrong import problems as wrong
 from memdeck.project.view import View
 from memdeck.project.workspace import Workspace
 
@@ -30,6 +31,7 @@ _CHECKS = (
     overlap,
     values,
     topics,
+    wrong,
     stale,
     outdated,
     misplaced,

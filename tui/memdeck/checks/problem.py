@@ -28,6 +28,7 @@ class ProblemKind(StrEnum):
     DRIFT = "drift"
     CONFLICT = "conflict"
     ORPHAN = "orphan"
+    WRONG = "wrong"
     STALE = "stale"
     DUPLICATE = "duplicate"
     OUTDATED = "outdated"
@@ -77,6 +78,8 @@ class Problem:
     """Whether `memdeck check` exits 1 for it."""
     matched: tuple[str, ...] = ()
     """The words in its entries that it is about."""
+    proofs: tuple[str, ...] = ()
+    """What the code says instead, each on one line with its place."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "message", mask(self.message))
@@ -100,7 +103,7 @@ class Problem:
 
     @property
     def evidence(self) -> list[str]:
-        return [mask(entry.text) for entry in self.entries]
+        return [*(mask(entry.text) for entry in self.entries), *self.proofs]
 
 
 def forgetting(*entries: Entry, label: str | None = None) -> Fix:

@@ -37,6 +37,10 @@ if TYPE_CHECKING:
 @click.option("--choice", type=click.IntRange(1), default=1, help=_("Which of its fixes."))
 @click.option("--dismiss", metavar="ID", help=_("Stop listing a problem."))
 @click.option("--all", "dismissed", is_flag=True, help=_("List dismissed problems too."))
+@click.option(
+    "--model", is_flag=True, help=_("First have your model compare entries with the code.")
+)
+@click.option("--topics", is_flag=True, help=_("Send the files that load on demand too."))
 @yes_option
 @write_options
 @pass_invocation
@@ -46,11 +50,22 @@ def check(
     choice: int,
     dismiss: str | None,
     dismissed: bool,
+    model: bool,
+    topics: bool,
     yes: bool,
     dry_run: bool,
     as_json: bool,
 ) -> None:
+    if (model and (fix or dismiss)) or (topics and not model):
+        raise click.UsageError(_("--topics needs --model, which takes no --fix or --dismiss."))
     deck = invocation.deck
+    if model:
+        consultation = deck.model.prepare_check(topics=topics)
+        if dry_run:
+            invocation.show_requests(consultation, as_json=as_json)
+            return
+        invocation.announce(consultation, as_json=as_json)
+        warn(*deck.model.check(consultation))
     view = invocation.read(warn_of_files=False)
     # A dismissed problem can be fixed by its id, but not along with its whole kind.
     fixes_by_id = bool(fix) and fix not in list(ProblemKind)

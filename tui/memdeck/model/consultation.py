@@ -24,6 +24,12 @@ class Consultation(NamedTuple, Generic[Item]):
     batches: Sequence[Batch[Item]]
     notices: Sequence[str] = ()
     """A sentence for each thing that the requests leave out."""
+    rounds: int = 1
+    """The most requests that a batch may lead to, where the model can ask to see the code."""
+
+    @property
+    def most_tokens(self) -> int:
+        return len(self.batches) * self.rounds * self.route.request_tokens
 
     def answers(self, key: str) -> Iterator[tuple[Sequence[Item], list[Any]]]:
         """Send each request, and yield its items with the list under `key` in its answer."""
@@ -46,8 +52,17 @@ def packed(items: Iterable[Item], size_of: Callable[[Item], int], room: int) -> 
     return groups
 
 
-def list_schema(key: str, fields: dict[str, object]) -> dict[str, object]:
-    """Return the schema of one list of objects, in the strict form that some servers require."""
+def object_schema(fields: dict[str, object]) -> dict[str, object]:
+    """Return the schema of an object, in the strict form that some servers require."""
     closed = {"type": "object", "additionalProperties": False}
-    items = {"type": "array", "items": {**closed, "properties": fields, "required": list(fields)}}
-    return {**closed, "properties": {key: items}, "required": [key]}
+    return {**closed, "properties": fields, "required": list(fields)}
+
+
+def array_schema(fields: dict[str, object]) -> dict[str, object]:
+    """Return the schema of a list of objects."""
+    return {"type": "array", "items": object_schema(fields)}
+
+
+def list_schema(key: str, fields: dict[str, object]) -> dict[str, object]:
+    """Return the schema of an answer that has one list of objects, under `key`."""
+    return object_schema({key: array_schema(fields)})

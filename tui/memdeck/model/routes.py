@@ -90,15 +90,20 @@ class Route:
 
     def ask(self, request: Request, key: str) -> list[Any]:
         """Send a request, and return the list under `key` in the answer. It is untrusted."""
+        return self.ask_for_lists(request, key)[0]
+
+    def ask_for_lists(self, request: Request, *keys: str) -> list[list[Any]]:
+        """Like `ask`, for an answer with several lists, of which it may leave some out."""
         answer = self._ask_server(request) if self._model.url else self._ask_program(request)
-        if (items := list_in(answer, key)) is None:
+        lists = [list_in(answer, key) for key in keys]
+        if all(items is None for items in lists):
             raise MemdeckError(
                 _(
                     "The model's answer is not the JSON that was asked for: {answer}",
                     answer=quoted(answer) or "∅",
                 )
             )
-        return items
+        return [items or [] for items in lists]
 
     def _ask_server(self, request: Request) -> str:
         from memdeck.model import server  # The openai library is slow to import.

@@ -17,6 +17,14 @@ def summary(deck: Deck, consultation: Consultation[Any]) -> str:
     if not consultation.batches:
         return _("There is nothing new for a model to read.")
     tokens = sum(deck.tokenizer.count(batch.request.text) for batch in consultation.batches)
+    if consultation.rounds > 1:
+        return _(
+            "For {recipient}: entries, and excerpts of the code that git tracks, with secrets "
+            "masked. Tokens: {tokens} at first, and at most {most} with the model's look-ups.",
+            recipient=consultation.route.recipient,
+            tokens=f"{tokens:,}",
+            most=f"{consultation.most_tokens:,}",
+        )
     return _(
         "For {recipient}. Requests: {requests}. Tokens: {tokens}.",
         recipient=consultation.route.recipient,
@@ -39,7 +47,9 @@ def requests(consultation: Consultation[Any]) -> Iterator[Line]:
 
 def as_json(deck: Deck, consultation: Consultation[Any]) -> dict[str, object]:
     texts = [batch.request.text for batch in consultation.batches]
+    most = {"most_tokens": consultation.most_tokens} if consultation.rounds > 1 else {}
     return {
+        **most,
         "recipient": consultation.route.recipient,
         "requests": [{"text": text, "tokens": deck.tokenizer.count(text)} for text in texts],
         "proposals": [],

@@ -10,7 +10,7 @@ from memdeck.base.i18n import _, later
 from memdeck.checks.problem import ProblemKind
 from memdeck.present import diffs
 from memdeck.present.lines import Line
-from memdeck.text.display import excerpt_at
+from memdeck.text.display import excerpt, excerpt_at
 from memdeck.text.secrets import mask
 
 if TYPE_CHECKING:
@@ -26,6 +26,7 @@ _PROBLEMS = {
     ProblemKind.OVER_LIMIT: (later("over limit"), "warn"),
     ProblemKind.CONFLICT: (later("conflict"), "warn"),
     ProblemKind.DUPLICATE: (later("duplicate"), "accent"),
+    ProblemKind.WRONG: (later("wrong"), "warn"),
     ProblemKind.STALE: (later("stale"), "accent"),
     ProblemKind.UNEVEN: (later("uneven"), "warn"),
     ProblemKind.DRIFT: (later("drift"), "warn"),
@@ -55,6 +56,8 @@ def evidence(view: View, problem: Problem, most: int, length: int) -> Iterator[L
         ]
     if (more := len(problem.entries) - most) > 0:
         yield [(_("  … and {count} more", count=f"{more:,}"), "dim")]
+    for proof in problem.proofs:
+        yield [("  ≠ ", "key"), (excerpt(proof, 2 * length), "dim")]
 
 
 def highlighted(text: str, parts: Sequence[str]) -> Line:

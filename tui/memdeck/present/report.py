@@ -214,7 +214,7 @@ def problem(view: View, item: Problem) -> Json:
         "entries": [found.id for found in item.entries],
         "message": item.message,
         "path": str(item.source.path) if item.source else None,
-        "evidence": [view.masked(found) for found in item.entries],
+        "evidence": [*map(view.masked, item.entries), *item.proofs],
         "matched": [mask(words) for words in item.matched if words],
         "suggestion": item.kind.is_suggestion,
         "saves": item.saves,

@@ -1,0 +1,189 @@
+"""Choosing the entries, and asking about each group of them until the model is done."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager
+from math import ceil
+
+from memdeck.agents.asking import Request
+from memdeck.base import jobs
+from memdeck.base.i18n import _, ngettext
+from memdeck.checks.wrong.lookups import Result, look_up
+from memdeck.checks.wrong.requests import ROUNDS, Composer
+from memdeck.checks.wrong.tracked import RefusedError, TrackedFiles, tracked_files
+from memdeck.checks.wrong.verifying import verified
+from memdeck.model.consultation import Batch, Consultation, packed
+from memdeck.model.routes import Route
+from memdeck.project.view import View
+from memdeck.project.workspace import Workspace
+from memdeck.review.corrections import WRONG_ENTRIES, Correction, WrongEntry
+from memdeck.store.document import Entry, Role, Scope
+from memdeck.store.screening import without_secrets
+from memdeck.text.display import excerpt
+
+MOST_FINDINGS = 100
+"""In one answer."""
+_TOKENS_FOR_AN_ID = 8
+
+
+def checked_entries(view: View, *, topics: bool) -> list[Entry]:
+    """Return the entries that are about this project and that an agent gets, without secrets."""
+    roles = [Role.INSTRUCTIONS, Role.MEMORY, Role.ROUTES]
+    if topics:
+        roles.append(Role.TOPIC)
+    entries: list[Entry] = []
+    for document in view.snapshot:
+        source = document.source
+        is_about_project = source.scope in (Scope.PROJECT, Scope.REPO) and not document.outside
+        # An imported file that is not Markdown, such as a manifest, is code itself.
+        is_notes = source.role in roles and (source.path.suffix == ".md" or not source.imported)
+        if is_about_project and is_notes and not source.refusal and view.receivers(document):
+            entries += [entry for entry in without_secrets(document) if entry.marks.is_active()]
+    return entries
+
+
+def code_of(workspace: Workspace, view: View) -> AbstractContextManager[TrackedFiles]:
+    """Open the tracked files, of which those that hold entries cannot serve as evidence."""
+    holding_entries = {entry.source.path for entry in checked_entries(view, topics=True)}
+    return tracked_files(workspace.site.project, holding_entries)
+
+
+def consultation(
+    workspace: Workspace, view: View, route: Route, *, topics: bool
+) -> Consultation[Entry]:
+    """Build the first request about each group of entries."""
+    count = workspace.tokenizer.count
+    sizes = dict(_sizes(checked_entries(view, topics=topics), workspace))
+    with code_of(workspace, view) as files:
+        composer = Composer(files, route.request_tokens, count)
+        room = composer.room_for_entries
+        entries = [entry for entry, size in sizes.items() if size <= 2 * room]
+        total = sum(sizes[entry] for entry in entries)
+        # Groups of equal size leave each the same room for results.
+        even = total // max(1, ceil(total / room)) + room // 10
+        groups = packed(entries, sizes.__getitem__, even)
+        batches = [Batch(group, composer.request(group)) for group in groups]
+    notices = []
+    if too_long := len(sizes) - len(entries):
+        notices.append(
+            ngettext(
+                "{n} entry is too long for `request_tokens`, and is not sent.",
+                "{n} entries are too long for `request_tokens`, and are not sent.",
+                too_long,
+            )
+        )
+    return Consultation(route, batches, notices, rounds=ROUNDS)
+
+
+def _sizes(entries: Iterable[Entry], workspace: Workspace) -> Iterator[tuple[Entry, int]]:
+    """Yield each entry with its tokens, and those of its titles if it is the first under them."""
+    previous = ""
+    for entry in entries:
+        titles = " > ".join([entry.source.name, *entry.headings[-2:]])
+        text = entry.text if titles == previous else f"{titles}\n{entry.text}"
+        yield entry, workspace.tokenizer.count(text) + _TOKENS_FOR_AN_ID
+        previous = titles
+
+
+class Findings:
+    """Verifies a model's findings about some entries, and stores each one that holds at once."""
+
+    def __init__(self, workspace: Workspace, files: TrackedFiles, entries: Sequence[Entry]) -> None:
+        self._state = workspace.state
+        self._files = files
+        self._entries = {entry.id: entry for entry in entries}
+        self.kept: dict[Entry, list[Correction]] = {}
+
+    def add(self, findings: Sequence[object]) -> list[str]:
+        """Keep the findings that hold, and return a sentence for each of the others."""
+        dropped = ["Dropped: too many findings at once." for _extra in findings[MOST_FINDINGS:]]
+        for finding in findings[:MOST_FINDINGS]:
+            try:
+                self._keep(*verified(self._files, self._entries, finding))
+            except RefusedError as refusal:
+                fields = finding if isinstance(finding, dict) else {}
+                name = excerpt(f"[{fields.get('id')}] {fields.get('old')}")
+                dropped.append(f"Dropped: {name}: {refusal}.")
+        return dropped
+
+    def _keep(self, entry: Entry, new: Correction) -> None:
+        # A second finding about the same words revises the first.
+        earlier = self.kept.get(entry, [])
+        others = [each for each in earlier if each.old not in new.old and new.old not in each.old]
+        self.kept[entry] = [*others, new]
+        self._state.put(WRONG_ENTRIES, {entry.id: WrongEntry(entry.text, (*others, new))})
+
+    def kept_lines(self) -> list[str]:
+        return [
+            f"Kept: [{entry.id}] {excerpt(correction.old)}"
+            for entry, corrections in self.kept.items()
+            for correction in corrections
+        ]
+
+    def withdraw_others(self) -> None:
+        """Delete what an earlier run found in the entries that have now passed."""
+        passed = [name for name, entry in self._entries.items() if entry not in self.kept]
+        self._state.delete(WRONG_ENTRIES, passed)
+
+
+class Inquiry:
+    """Sends a consultation's requests, and the further ones that the model's look-ups lead to."""
+
+    def __init__(self, workspace: Workspace, consultation: Consultation[Entry]) -> None:
+        self._workspace = workspace
+        self._consultation = consultation
+        self._counts: Counter[str] = Counter()
+
+    def run(self) -> list[str]:
+        """Store what the model proves, and return a sentence for each thing that was refused."""
+        workspace, route = self._workspace, self._consultation.route
+        view = workspace.refresh()
+        current = {entry.id for entry in view.entries}
+        workspace.state.delete(WRONG_ENTRIES, workspace.state.all(WRONG_ENTRIES).keys() - current)
+        with code_of(workspace, view) as files:
+            composer = Composer(files, route.request_tokens, workspace.tokenizer.count)
+            for done, (entries, request) in enumerate(self._consultation.batches):
+                self._ask_about(entries, request, files, composer, done)
+        return list(self._notices())
+
+    def _ask_about(
+        self,
+        entries: Sequence[Entry],
+        request: Request,
+        files: TrackedFiles,
+        composer: Composer,
+        groups_done: int,
+    ) -> None:
+        findings = Findings(self._workspace, files, entries)
+        rounds: list[list[Result]] = []
+        while True:
+            jobs.report((groups_done + len(rounds) / ROUNDS) / len(self._consultation.batches))
+            found, asked = self._consultation.route.ask_for_lists(request, "findings", "lookups")
+            dropped = findings.add(found)
+            self._counts["dropped"] += len(dropped)
+            if not (asked or dropped) or len(rounds) + 1 == ROUNDS:
+                break
+            rounds.append(self._look_up(files, asked, composer.most_lookups))
+            request = composer.request(entries, rounds, [*dropped, *findings.kept_lines()])
+        if asked:
+            self._counts["unfinished"] += len(entries)
+        else:
+            findings.withdraw_others()
+
+    def _look_up(self, files: TrackedFiles, asked: Sequence[object], most: int) -> list[Result]:
+        results = [look_up(files, each) for each in asked[:most]]
+        self._counts["refused"] += sum(result.is_refused for result in results) + len(asked[most:])
+        if asked[most:]:
+            results.append(Result("The other look-ups", [f"Refused: ask for {most} at most."]))
+        return results
+
+    def _notices(self) -> Iterator[str]:
+        if refused := self._counts["refused"]:
+            yield _("Look-ups refused, as outside the tracked files or too large: {n}.", n=refused)
+        if dropped := self._counts["dropped"]:
+            yield _("Findings dropped, as they could not be verified: {n}.", n=dropped)
+        if self._counts["unfinished"]:
+            yield _(
+                "The model was stopped after {n} rounds of requests. What it had found is kept.",
+                n=ROUNDS,
+            )
