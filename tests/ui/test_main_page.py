@@ -240,3 +240,10 @@ async def test_a_tiny_terminal_keeps_the_list(box, rules):
             await screen.pilot.resize_terminal(*size)
             await screen.press("j", "k", "i", "escape")
         assert "Commands" in screen.cursor
+
+
+async def test_a_preview_tells_the_cost_once_and_no_limit_that_stays_as_it_is(box, rules):
+    async with opened(box.deck(), MEDIUM) as screen:
+        await screen.press(",", "d")
+        assert screen.text.count(" → ") == 1
+        assert "0/200" not in screen.text

@@ -9,7 +9,7 @@ from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from memdeck.agents.load import Fate, unit_name
+from memdeck.agents.load import Fate, Meter, unit_name
 from memdeck.agents.registry import REGISTRY, TREE
 from memdeck.base.i18n import _, later, ngettext
 from memdeck.present import entries, meters, skills
@@ -115,8 +115,19 @@ def _file_note(before: Document, after: Document) -> str:
 
 def movement(preview: Preview, tokenizer: Tokenizer) -> Iterator[Line]:
     """Yield each meter that the change moves, with its figures before and after."""
+    moved = [(was, now) for was, now in preview.meters if _level(was) != _level(now)]
+    told = {now.agent for _was, now in moved if not now.on_demand}
+    if not preview.after.connected:
+        told.add(TREE)  # No agent pays for what memdeck's own store would add.
     for was, now in preview.meters:
         tokens = f"{tokenizer.figure(was.text)} → {tokenizer.figure(now.text)}"
+        if _level(was) == _level(now) and not now.on_demand:
+            # The change is far from this limit, so only its cost is told, once for each agent.
+            if now.agent not in told:
+                told.add(now.agent)
+                title = preview.after.loads[now.agent].title
+                yield [(title, "strong"), (f"  {tokens}", ""), (_(" tok"), "dim")]
+            continue
         left_out = _("left out {before} → {after}", before=was.left_out, after=now.left_out)
         figures = [
             [(f"{was.used:,} → {meters.figure(now)}", ""), (f" {unit_name(now.unit)}", "dim")],
@@ -126,6 +137,10 @@ def movement(preview: Preview, tokenizer: Tokenizer) -> Iterator[Line]:
         label = now.covers[0].source.path.name if now.on_demand else preview.after.label(now)
         yield [(label, "strong"), ("  ", ""), *meters.meter_bar(now, 12)]
         yield [("  ", ""), *joined(figures)]
+
+
+def _level(meter: Meter) -> tuple[int, int, int]:
+    return meter.used, meter.wanted, meter.left_out
 
 
 def shifts(preview: Preview, most: int | None = None) -> Iterator[Line]:

@@ -219,6 +219,8 @@ def _saving(subject: Subject) -> Iterator[Line]:
     """Say what forgetting it would free, where an agent is sent all of it."""
     board, item = subject.board, subject.item
     receivers = [a for a, verdict in _verdicts(subject).items() if verdict.fate is Fate.LOADED]
+    if not board.view.connected and TREE in receivers:
+        receivers.remove(TREE)
     if board.marks or not receivers or item.source.is_listed:
         return
     cost = board.costs.of(item)

@@ -154,7 +154,7 @@ class MainPage(Page):
         if any(meter.is_over for meter in view.meters):
             actions.append("fit")
         if self.pane.contents.documents or self.board.query.text:
-            actions += ["sort", "filter", "undo", "prompt"]
+            actions += ["sort", "filter", "undo", "budget", "prompt"]
         else:
             actions += ["connect", "switch_project"]
         return [*actions, "quit", "palette", "help"]

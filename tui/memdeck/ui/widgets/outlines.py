@@ -51,6 +51,7 @@ class Outlines(Canvas):
         self._board, self._panes, self._keymap, self._active = board, panes, keymap, active
         self._outlines: dict[Scope, _Outline] = {}
         self._stop_lines: dict[tuple[int, int], Line] = {}
+        self._drawn_for: object = None
         self._tops = dict.fromkeys(Scope, 0)
         self._places: list[tuple[Scope, Stop | None]] = []
         """What each line of the widget shows, for the mouse."""
@@ -58,6 +59,14 @@ class Outlines(Canvas):
     def restyle(self) -> None:
         self._outlines.clear()
         self._stop_lines.clear()
+
+    def redraw(self) -> None:
+        """Most moves of the cursor stay within one section, and change nothing here."""
+        pane = self._active()
+        place = pane, pane.document or pane.current, pane.section, self.size
+        if place != self._drawn_for or not self._outlines:
+            self._drawn_for = place
+            super().redraw()
 
     def draw(self, room: int, height: int) -> list[Line]:
         if not self._outlines:
