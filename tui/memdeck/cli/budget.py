@@ -130,8 +130,12 @@ def _refuse_overruns(gate: Gate) -> None:
         raise MemdeckError(
             _("Not read at all: {names}. Try: memdeck check", names=", ".join(unread))
         )
-    if over := list(map(_overrun, gate.overruns())):
-        raise MemdeckError(_("Over budget: {names}. Try: memdeck fit", names=", ".join(over)))
+    overruns = gate.overruns()
+    names = ", ".join(map(_overrun, overruns))
+    if any(overrun.meter.name != "skills" for overrun in overruns):
+        raise MemdeckError(_("Over budget: {names}. Try: memdeck fit", names=names))
+    if overruns:
+        raise MemdeckError(_("Over budget: {names}. Try: memdeck skills", names=names))
 
 
 def _overrun(overrun: Overrun) -> str:

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from memdeck.agents.load import Load, Meter, Unit, unit_name
 from memdeck.agents.registry import TREE
 from memdeck.base.i18n import _, later
-from memdeck.present import changes, diffs, meters
+from memdeck.present import changes, diffs, meters, skills
 from memdeck.present.chart import Chart, Point
 from memdeck.present.lines import Line, cells, crop, joined, spread, tail
 from memdeck.project.spending import PartKind
@@ -100,8 +100,14 @@ def file_costs(deck: Deck, view: View, agent: str) -> Iterator[Line]:
     for part in parts:
         if len(parts) > 1:
             yield [(f"  {_(_PARTS[part.kind])}", ""), (f" {part.tokens:,}", "dim")]
-        for path, tokens in part.files.items():
+        files = list(part.files.items())
+        shown = files[:_FILES_LISTED] if part.kind is PartKind.SKILLS else files
+        for path, tokens in shown:
             yield [(f"  {tokens:>7,}{_(' tok')}  ", "dim"), (deck.files.name_of(path), "")]
+        if rest := [tokens for _path, tokens in files[len(shown) :]]:
+            more = _("{count} more: memdeck skills", count=f"{len(rest):,}")
+            yield [(f"  {sum(rest):>7,}{_(' tok')}  {more}", "dim")]
+    yield from skills.servers(deck.agents.get(agent).servers())
 
 
 def _limit(meter: Meter, room: int) -> Iterator[Line]:

@@ -58,7 +58,7 @@ class Snapshot:
 
     def readers(self, source: Source) -> Sequence[Source]:
         """Return the source of each agent that reads the same file."""
-        return self._readers.get(self[source], [source])
+        return self._readers.get(self[source]) or [source]
 
     @cached_property
     def _readers(self) -> dict[Document, list[Source]]:

@@ -1,11 +1,14 @@
 """Copilot CLI's skills, commands and subagents, and those of its plugins."""
 
 from collections.abc import Iterator
+from html import escape
 from pathlib import Path
 
 from memdeck.agents.copilot_cli.agent import CopilotCli
+from memdeck.agents.descriptions import one_line
 from memdeck.agents.listing import Listing, Place, frontmatter, longest_that_fits, skill_element
 from memdeck.agents.load import Fate, Listed, Meter, Unit, Verdict
+from memdeck.agents.settings import split_frontmatter
 from memdeck.agents.switches import Switch
 from memdeck.base.i18n import _
 from memdeck.store.document import Role, Scope
@@ -56,13 +59,18 @@ class CopilotCliListing(Listing):
     def name_of(self, item: Listed) -> str:
         return super().name_of(item).removesuffix(".agent")
 
+    def description_of(self, item: Listed) -> str:
+        body = one_line(split_frontmatter(item.document.text)[1])
+        return frontmatter(item).text("description") or body[:_LONGEST_DESCRIPTION]
+
     def line(self, item: Listed) -> str:
         if item.kind is Role.SUBAGENT:
             return f"- **{item.name}**: {item.description}"
         if not item.description:
             return item.name
         level = "user" if item.source.scope is Scope.GLOBAL else "project"
-        return skill_element(item, "plugin" if item.plugin else level)
+        escaped = item._replace(description=escape(item.description))
+        return skill_element(escaped, "plugin" if item.plugin else level)
 
     def switches(self, item: Listed) -> Iterator[Switch]:
         if item.kind is not Role.SUBAGENT:
@@ -70,7 +78,7 @@ class CopilotCliListing(Listing):
 
     def exclusion(self, item: Listed, snapshot: Snapshot) -> Verdict | None:
         fields = frontmatter(item)
-        if item.kind is Role.SKILL:
+        if item.kind is not Role.SUBAGENT:
             if not fields.fields or not fields.is_valid:
                 return Verdict(Fate.IGNORED, _("its frontmatter is missing, or is not valid YAML"))
             if len(fields.text("description")) > _LONGEST_DESCRIPTION:
