@@ -356,8 +356,7 @@ def longest_that_fits(most: int, fits: Callable[[int], bool]) -> int:
 def _name_by_path(source: Source, folder: Path) -> str:
     if source.role is not Role.SKILL:
         return (below(source.path, folder) or "")[: -len(".md")].replace("/", ":")
-    is_in_own_folder = source.path.name.lower() == SKILL_FILE.lower()
-    return source.path.parent.name if is_in_own_folder else source.path.stem
+    return source.own_name.removesuffix(".md")
 
 
 def _depth(item: Listed) -> int:

@@ -169,10 +169,14 @@ class Dashboard:
         by_kind, by_file = Counter[str](), Counter[str]()
         for path, text in self.view.loads[name].texts_by_file().items():
             document = self.view.snapshot.by_path.get(path)
-            is_instructions = document is not None and document.source.is_instructions
+            kind, file = _("memory"), document.source.name if document else path.name
+            if document and document.source.is_listed:
+                kind = file = _("skills")
+            elif document and document.source.is_instructions:
+                kind = _("instructions")
             tokens = self.tokenizer.count_now(text)
-            by_kind[_("instructions") if is_instructions else _("memory")] += tokens
-            by_file[document.source.name if document else path.name] += tokens
+            by_kind[kind] += tokens
+            by_file[file] += tokens
         if from_store := self._from_store(name):
             by_kind["memdeck"] = self.tokenizer.count_now(from_store.text)
         parts = (by_kind if len(by_kind) > 1 else by_file).most_common()

@@ -111,6 +111,7 @@ def _cost(deck: Deck, view: View, agent: str) -> Json:
         "budget": deck.settings.budget_for(agent),
         "parts": {part.kind: part.tokens for part in deck.agents.parts(view, agent)},
         "files": files,
+        "servers": list(deck.agents.get(agent).servers()),
         "note": load.note,
     }
 

@@ -127,7 +127,7 @@ def search(workspace: Workspace, words: Sequence[str]) -> list[Match]:
 
 def _matches(document: Document, words: Sequence[str]) -> list[Entry]:
     """Return the entries that have every word, counting the words in the file's name."""
-    name, text = document.source.path.name.casefold(), document.text.casefold()
+    name, text = document.source.own_name.casefold(), document.text.casefold()
     not_in_name = [word for word in words if word not in name]
     if not all(word in text for word in not_in_name):
         return []

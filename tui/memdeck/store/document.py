@@ -134,6 +134,12 @@ class Source(NamedTuple):
         return self.role in _LISTED
 
     @property
+    def own_name(self) -> str:
+        """The name of its file, or for a skill that of its folder, which tells skills apart."""
+        is_in_own_folder = self.role is Role.SKILL and self.path.stem.lower() == "skill"
+        return self.path.parent.name if is_in_own_folder else self.path.name
+
+    @property
     def is_swept(self) -> bool:
         """Whether a search by keyword covers this file by default."""
         return not (self.is_instructions or self.role is Role.REQUESTS or self.refusal)

@@ -19,8 +19,9 @@ def matches(board: Board, document: Document) -> Sequence[Entry]:
         return ()
     if not all(part in source.name.casefold() for part in query.files):
         return ()
-    # A topic's name stands for all that it holds.
-    topic = source.path.stem.casefold() if source.role is Role.TOPIC else ""
+    # The name of a topic or a skill stands for all that it holds.
+    is_named = source.role is Role.TOPIC or source.is_listed
+    topic = source.own_name.removesuffix(".md").casefold() if is_named else ""
     positions: Sequence[int] = range(len(entries))
     for word in query.words:
         if word not in topic:

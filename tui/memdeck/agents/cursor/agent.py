@@ -3,6 +3,7 @@
 import os
 import re
 from functools import partial
+from pathlib import Path
 
 from memdeck.agents.base import Site
 from memdeck.agents.instructions_agent import InstructionsAgent, defer_nested
@@ -32,6 +33,10 @@ class CursorEditor(InstructionsAgent):
         self._misnamed = Shelf(folder, self.instructions, depth=8)
         self._nested = self.in_subfolders("AGENTS.md")
         self.targets = {"project": self._always[0]}
+
+    def server_tables(self) -> list[tuple[Path, tuple[str, ...]]]:
+        folders = (self.site.home, self.site.project)
+        return [(folder / ".cursor/mcp.json", ("mcpServers",)) for folder in folders]
 
     def locations(self) -> list[Location]:
         return [*self._always, self._rules, self._misnamed, *self._nested]

@@ -67,6 +67,9 @@ class Hermes(Agent):
         self._off = {store for store, key in _SWITCHES.items() if setting(key) is False}
         self._context = Context(self, home, config)
 
+    def server_tables(self) -> list[tuple[Path, tuple[str, ...]]]:
+        return [(self.home / "config.yaml", ("mcp_servers",))]
+
     def locations(self) -> list[Location]:
         return [*self._stores, *self._context.locations()]
 
