@@ -93,6 +93,13 @@ async def test_a_secret_in_an_old_commit_stays_masked(box):
     assert key not in box.run("budget", "--history").out + str(box.json("budget", "--history"))
 
 
+def test_a_preview_gives_the_same_token_figure_as_the_budget(box):
+    box.write(box.memory, filler(3))
+    box.write("AGENTS.md", filler(5, name="rule"))
+    tokens = box.json("budget")["agents"][0]["tokens"]
+    assert f"{tokens:,} → " in box.run("remember", "Use pnpm", "--dry-run").out
+
+
 def test_the_history_ends_in_todays_figure_and_days_shorten_it(box):
     grow(box)
     found = box.json("budget", "--history")

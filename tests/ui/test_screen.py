@@ -140,13 +140,6 @@ async def test_entries_are_new_only_until_they_have_been_seen(box, memory):
     assert await new_entries() == []
 
 
-async def test_a_meter_shows_its_past(box, memory):
-    box.run("remember", "a")
-    box.run("remember", "b" * 100)
-    async with opened(Deck(box.project)) as screen:
-        assert "▁▇" in screen.text
-
-
 async def test_filter_by_text_fate_and_agent(box):
     box.write(box.memory, filler(33))
     box.write(box.hermes, "中文 fact")

@@ -120,7 +120,8 @@ def movement(preview: Preview, tokenizer: Tokenizer) -> Iterator[Line]:
     if not preview.after.connected:
         told.add(TREE)  # No agent pays for what memdeck's own store would add.
     for was, now in preview.meters:
-        tokens = f"{tokenizer.figure(was.text)} → {tokenizer.figure(now.text)}"
+        before, after = _paid_for(preview.before, was), _paid_for(preview.after, now)
+        tokens = f"{tokenizer.figure(before)} → {tokenizer.figure(after)}"
         if _level(was) == _level(now) and not now.on_demand:
             # The change is far from this limit, so only its cost is told, once for each agent.
             if now.agent not in told:
@@ -141,6 +142,12 @@ def movement(preview: Preview, tokenizer: Tokenizer) -> Iterator[Line]:
 
 def _level(meter: Meter) -> tuple[int, int, int]:
     return meter.used, meter.wanted, meter.left_out
+
+
+def _paid_for(view: View, meter: Meter) -> str:
+    """Return the text whose tokens stand beside a meter: all that its agent is sent, as a rule."""
+    load = view.loads.get(meter.agent)
+    return load.full if load and not meter.on_demand else meter.text
 
 
 def shifts(preview: Preview, most: int | None = None) -> Iterator[Line]:

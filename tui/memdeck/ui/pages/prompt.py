@@ -110,7 +110,8 @@ class PromptPage(Page):
         """Return the agents that have a tab: those in use, and any other that is sent something."""
         view = self.board.view
         shown = {self._agent, *meters.agents_in_use(view)}
-        return [name for name, load in view.loads.items() if name in shown or load.parts]
+        shown.update(meter.agent for meter in view.meters if meter.used)
+        return [name for name in view.loads if name in shown]
 
     def _next_agent(self) -> None:
         agents = self._agents()
