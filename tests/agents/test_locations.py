@@ -20,7 +20,8 @@ def example_paths(agent):
     """One path in each of the agent's locations."""
     paths = list(agent.files)
     for shelf in agent.shelves:
-        names = ["pkg/CLAUDE.md"] if isinstance(shelf, NestedFiles) else ["a.md", "a.mdc"]
+        nested = ["pkg/CLAUDE.md", "pkg/AGENTS.md", "pkg/GEMINI.md"]
+        names = nested if isinstance(shelf, NestedFiles) else ["a.md", "a.mdc"]
         names.append("a.instructions.md")
         paths.append(next(p for p in map(shelf.folder.joinpath, names) if shelf.claim(p)))
     return paths

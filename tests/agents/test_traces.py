@@ -6,6 +6,7 @@ import sys
 import pytest
 
 from memdeck.agents.registry import REGISTRY
+from memdeck.store import shelf
 from sandbox import bullets, jsonl
 
 WITH_TRACES = [name for name, row in REGISTRY.items() if row.traces]
@@ -63,3 +64,14 @@ def test_an_absent_agents_file_can_be_made_and_its_transcript_read(box):
     chat = box.write(box.root / "chat.jsonl", jsonl(*rows))
     assert box.json("extract", "--force", "--dry-run", "--transcript", str(chat))["proposals"]
     assert box.deck().target("GEMINI.md").path == box.project / "GEMINI.md"
+
+
+def test_one_search_of_the_subfolders_serves_every_agent(box, monkeypatch):
+    for folder in (".claude", ".gemini", ".cursor", ".config/opencode"):
+        (box.home / folder).mkdir(parents=True)
+    file, listed, listing = box.write("web/AGENTS.md", bullets("a rule")), [], shelf.listing
+    monkeypatch.setattr(shelf, "listing", lambda f, **more: listed.append(f) or listing(f, **more))
+    snapshot = box.deck().view.snapshot
+    readers = {source.agent for source in snapshot.readers(snapshot.by_path[file].source)}
+    assert readers >= {"opencode", "cursor"}
+    assert listed.count(str(file.parent)) == 1

@@ -80,11 +80,12 @@ def has_a_fate_for_every_entry(deck):
 @given(main=INSTRUCTIONS, other=INSTRUCTIONS)
 @example(main="", other="paths: !!timestamp ")
 def test_any_instructions_imports_and_frontmatter_load(box, main, other):
-    for path in ("CLAUDE.md", "AGENTS.md", "QWEN.md", box.claude / "memory/MEMORY.md"):
+    for path in ("CLAUDE.md", "AGENTS.md", "QWEN.md", "GEMINI.md", box.claude / "memory/MEMORY.md"):
         box.write(path, main)
     for folder in (".", ".claude/rules", ".qwen/rules", box.home / ".qwen/memories"):
         box.write(Path(folder, "a.md"), f"---\n{other}\n---\n{main}")
     box.write(".github/instructions/a.instructions.md", other)
+    box.write(".cursor/rules/a.mdc", f"---\n{other}\n---\n{main}")
     box.write(box.claude / "memory/a.md", other)
     has_a_fate_for_every_entry(deck := box.deck())
     for problem in deck.check():
@@ -104,6 +105,9 @@ def test_imports_are_found_alike_with_and_without_the_parser(text):
 def test_any_agents_settings_leave_its_memory_readable(box, value, toml):
     for path in (".claude/settings.json", ".qwen/settings.json", ".claude.json", ".mcp.json"):
         box.write(box.home / path, json.dumps(value))
+    for name in ("settings", "projects", "trustedFolders", "extensions/a/gemini-extension"):
+        box.write(box.home / f".gemini/{name}.json", json.dumps(value))
+    box.write("opencode.json", json.dumps({"instructions": value}))
     box.write(box.home / ".codex/config.toml", toml)
     box.write(box.home / ".hermes/config.yaml", json.dumps(value))
     box.write("AGENTS.md", bullets("a rule"))
@@ -115,7 +119,7 @@ def test_a_toml_patch_is_refused_or_can_be_taken_out_again(text):
     group = {"hooks": [{"command": "/bin/python -P -m memdeck hook codex"}]}
     patches = [SettingsPatch(Path("config.toml"), ("hooks", "Stop"), [group])]
     with suppress(ValueError):
-        keep = merging.existing_containers(toml_settings, text, patches)
+        keep = merging.existing_keys(toml_settings, text, patches)
         added = merging.add(toml_settings, text, patches)
         removed = merging.remove(toml_settings, added, patches, keep)
         assert tomllib.loads(removed) == tomllib.loads(text)
@@ -125,7 +129,11 @@ def test_a_toml_patch_is_refused_or_can_be_taken_out_again(text):
 def test_any_rows_give_events_whose_texts_are_strings(box, rows):
     path = box.write("chat.jsonl", "".join(f"{json.dumps(row)}\n" for row in rows))
     for reader in filter(
-        None, (box.deck().agents.get(n).transcripts() for n in ("claude", "codex", "qwen"))
+        None,
+        (
+            box.deck().agents.get(n).transcripts()
+            for n in ("claude", "codex", "qwen", "gemini", "copilot-cli")
+        ),
     ):
         for event in reader.read(reader.describe(path), Cursor()):
             texts = (getattr(event, field, "") for field in ("text", "command", "output"))

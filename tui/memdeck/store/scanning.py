@@ -10,7 +10,7 @@ from memdeck.base.i18n import _
 from memdeck.store.document import Document, Source
 from memdeck.store.markdown import MARKDOWN
 from memdeck.store.reading import RealPaths, file_id, read, real_path, stamp
-from memdeck.store.shelf import Shelf
+from memdeck.store.shelf import NestedFiles, Shelf, Subfolders
 from memdeck.store.snapshot import Snapshot
 
 
@@ -38,13 +38,17 @@ class DiskScan:
         self._counted: set[object] = set()
         self._bytes = self._lines = 0
         self._resolve = cache(RealPaths())
+        self._search = cache(Subfolders.search)
 
     def __getitem__(self, source: Source) -> Document:
         return self._reading_of(source).document
 
     def on(self, shelf: Shelf) -> Sequence[Source]:
         if shelf not in self._shelves:
-            self._shelves[shelf] = shelf.scan()
+            # Several agents look in every subfolder, and one search serves them all.
+            self._shelves[shelf] = (
+                shelf.scan(self._search) if isinstance(shelf, NestedFiles) else shelf.scan()
+            )
         return self._shelves[shelf]
 
     def snapshot(
@@ -62,6 +66,7 @@ class DiskScan:
             first = min(readings, key=_precedence) if len(readings) > 1 else readings[0]
             by_path |= {reading.document.source.path: first.document for reading in readings}
         self._last = {}
+        self._search.cache_clear()
         return Snapshot(by_path, sources, self._shelves, connected)
 
     def _reading_of(self, source: Source) -> _Reading:

@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
 from memdeck.base import limits
 from memdeck.base.i18n import _
@@ -38,8 +39,12 @@ class Shelf:
         """A message that says which limit kept the last scan from finding every file."""
 
     def scan(self) -> list[Source]:
+        return self._keep(self._walk(str(self.folder), 0))
+
+    def _keep(self, found: Iterator[os.DirEntry[str]]) -> list[Source]:
+        """Make these files the shelf's sources, as far as the limit allows."""
         self.overflow = ""
-        items = list(self._walk(str(self.folder), 0))
+        items = list(found)
         if len(items) > limits.FILES_PER_FOLDER:
             self.overflow = _(
                 "Only the newest {limit} files of {path} are read.",
@@ -78,6 +83,27 @@ class Shelf:
                 yield item
 
 
+class Subfolders(NamedTuple):
+    """One search of a folder's subfolders, which several shelves can share."""
+
+    items: list[os.DirEntry[str]]
+    is_complete: bool
+    seconds: float
+
+    @classmethod
+    def search(cls, folder: str) -> "Subfolders":
+        """Search the nearest folders first, so that a huge project loses only its deepest files."""
+        started, folders, items = time.thread_time(), [folder], []
+        for current in islice(folders, limits.FOLDERS_SEARCHED):
+            for item in listing(current):
+                if item.is_dir(follow_symlinks=False):
+                    if not _is_tooling(item.name):
+                        folders.append(item.path)
+                elif current != folder:
+                    items.append(item)
+        return cls(items, len(folders) <= limits.FOLDERS_SEARCHED, time.thread_time() - started)
+
+
 class NestedFiles(Shelf):
     """Files of certain names in any subfolder."""
 
@@ -87,11 +113,11 @@ class NestedFiles(Shelf):
         self._next_search = 0.0
         self._claimed: dict[str, Source] = {}
 
-    def scan(self) -> list[Source]:
+    def scan(self, search: Callable[[str], Subfolders] = Subfolders.search) -> list[Source]:
         if time.monotonic() >= self._next_search:
-            started = time.thread_time()
-            super().scan()
-            self._next_search = time.monotonic() + (time.thread_time() - started) * _SEARCH_PAUSE
+            found = search(str(self.folder))
+            self._keep(self._named_in(found))
+            self._next_search = time.monotonic() + found.seconds * _SEARCH_PAUSE
         # A file that memdeck has just written must not wait for the next search.
         claimed = self._claimed.copy().items()
         written = {path: source for path, source in claimed if os.path.lexists(path)}
@@ -104,15 +130,11 @@ class NestedFiles(Shelf):
         return self._claimed.setdefault(str(path), self._describe(path))
 
     def _walk(self, folder: str, depth: int) -> Iterator[os.DirEntry[str]]:
-        """Search the nearest folders first, so that a huge project loses only its deepest files."""
-        folders = [folder]
-        for current in islice(folders, limits.FOLDERS_SEARCHED):
-            for item in listing(current):
-                if item.name in self._names and current != folder:
-                    yield item
-                elif item.is_dir(follow_symlinks=False) and not _is_tooling(item.name):
-                    folders.append(item.path)
-        if len(folders) > limits.FOLDERS_SEARCHED:
+        return self._named_in(Subfolders.search(folder))
+
+    def _named_in(self, found: Subfolders) -> Iterator[os.DirEntry[str]]:
+        yield from (item for item in found.items if item.name in self._names)
+        if not found.is_complete:
             self.overflow = _(
                 "Only the nearest {limit} folders of {path} were searched for instruction files.",
                 limit=f"{limits.FOLDERS_SEARCHED:,}",
