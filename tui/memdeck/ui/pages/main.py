@@ -12,7 +12,7 @@ from textual.containers import Container, Horizontal
 
 from memdeck.agents.load import Fate
 from memdeck.base.errors import MemdeckError
-from memdeck.base.i18n import _
+from memdeck.base.i18n import _, sentences
 from memdeck.store.document import Document, Entry, Scope
 from memdeck.store.outline import Section
 from memdeck.ui.details import Subject
@@ -270,7 +270,9 @@ class MainPage(Page):
         label = self.shell.keymap.label
         notices = self.deck.activity.notices()
         for doubt in self.board.doubts:
-            notices.append(f"{doubt.message} {_('Press {key} to choose.', key=label('settle'))}")
+            notices.append(
+                sentences(doubt.message, _("Press {key} to choose.", key=label("settle")))
+            )
         if old := self.board.former_folder:
             notices.append(
                 _(
