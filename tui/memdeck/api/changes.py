@@ -28,9 +28,7 @@ from memdeck.store.plan import (
     Add,
     Edit,
     Intent,
-    Move,
     Plan,
-    Remove,
     Replay,
     Rewrite,
     entries_of,
@@ -187,7 +185,7 @@ class Setup:
 
 
 class Checker:
-    """Does the work of `Deck.check`, `plan_fix`, `dismiss` and `fit`."""
+    """Does the work of `Deck.check`, `plan_fix` and `dismiss`."""
 
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
@@ -202,9 +200,11 @@ class Checker:
     def plan_fix(self, problem: Problem, choice: int) -> Plan:
         in_instructions = problem.source is not None and problem.source.is_instructions
         if problem.kind is ProblemKind.OVER_LIMIT and not in_instructions:
-            steps = self.fit(instructions=False)
-            if steps:
-                return Review(self._workspace).plan_accept(steps)
+            from memdeck.checks.fit.choosing import Fitting, Goal
+
+            fitting = Fitting(self._workspace, self._workspace.refresh())
+            if chosen := fitting.choose(Goal()):
+                return fitting.plan(chosen)
         if not 0 <= choice < len(problem.fixes):
             raise MemdeckError(_("This one needs an edit by hand."))
         fix = problem.fixes[choice]
@@ -212,15 +212,6 @@ class Checker:
 
     def dismiss(self, problems: Sequence[Problem]) -> None:
         self._workspace.state.put(_DISMISSED, {problem.id: problem.kind for problem in problems})
-
-    def fit(self, *, instructions: bool) -> list[Proposal]:
-        from memdeck.checks.fit import fit
-
-        steps = fit(self._workspace, self._workspace.refresh(), instructions=instructions)
-        return [
-            propose(Action.FIT, [Move(entry, to) if to else Remove(entry)], why=why)
-            for entry, to, why in steps
-        ]
 
 
 class Writer:

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from memdeck.agents.transcripts import Chat, Progress
     from memdeck.api.changes import Checker, Plans, Review, Setup, Writer
     from memdeck.api.consulting import Model
+    from memdeck.api.fitting import Room
     from memdeck.api.queries import Activity, Agents, Chats, Files, Projects
     from memdeck.checks.problem import Problem
     from memdeck.lifecycle.checkpoint import Checkpointed
@@ -204,9 +205,14 @@ class Deck:
     def dismiss(self, problem: Problem, *more: Problem) -> None:
         self._checker.dismiss([problem, *more])
 
-    def fit(self, *, instructions: bool = False) -> list[Proposal]:
-        """Propose the gentlest steps that free a tenth of whatever is over its limit."""
-        return self._checker.fit(instructions=instructions)
+    def fit(
+        self, *, instructions: bool = False, to: int | None = None, agent: str | None = None
+    ) -> list[Proposal]:
+        """Propose the gentlest steps that free a tenth of whatever is over its limit.
+
+        With `to`, they bring the start of a chat down to that many tokens instead.
+        """
+        return self.room.proposals(instructions=instructions, to=to, agent=agent)
 
     # The five stages. Without a `session`, a stage continues the latest open one.
 
@@ -361,6 +367,12 @@ class Deck:
         from memdeck.api.changes import Setup
 
         return Setup(self._workspace)
+
+    @cached_property
+    def room(self) -> Room:
+        from memdeck.api.fitting import Room
+
+        return Room(self._workspace)
 
     @cached_property
     def model(self) -> Model:

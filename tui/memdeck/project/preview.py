@@ -139,7 +139,8 @@ class Preview:
             if meter.used > max(meter.limit, was.used) and not meter.left_out:
                 notes.append(_("{name} is over its limit.", name=self.after.label(meter)))
         if self.plan.action == Action.FIT:
-            notes += self._out_of_sight(moves)
+            notes += self._out_of_sight([m for m in moves if not m.entry.source.is_instructions])
+            notes += self._shared_files(moves)
         if self.plan.action == Action.ADD:
             notes += self._already_said()
         notes += self._orphaned()
@@ -163,6 +164,17 @@ class Preview:
                 count,
                 agent=title,
             )
+
+    def _shared_files(self, moves: Sequence[Move]) -> Iterator[str]:
+        """Warn that text leaves the chats of every agent that reads its file."""
+        for source in dict.fromkeys(move.entry.source for move in moves):
+            readers = self.before.receivers(self.before.snapshot[source])
+            if len(readers) > 1:
+                yield _(
+                    "{file} is shared, so the text leaves every chat of: {agents}.",
+                    file=source.name,
+                    agents=", ".join(self.before.loads[name].title for name in readers),
+                )
 
     def _orphaned(self) -> Iterator[str]:
         """Warn of topic files to which an index no longer leads."""

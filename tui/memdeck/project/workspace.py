@@ -38,6 +38,9 @@ if TYPE_CHECKING:
     from memdeck.store.plan import Intent, Plan, Replay
     from memdeck.text.tokens import Tokenizer
 
+PAGES = "docs/agents"
+"""The project's folder for linked pages, which no agent loads until a link leads it there."""
+
 
 class Workspace:
     """A `confined` workspace acts for an agent, and follows no link out of the project."""
@@ -247,12 +250,18 @@ class Workspace:
         return Committer(self.state, self, confined=confined or self.confined)
 
     def claim(self, path: Path) -> Source:
-        """Return the source for a path in any agent's locations. The file need not exist."""
+        """Return the source for a path in any agent's locations, or a page. It need not exist."""
         if document := self.view.snapshot.by_path.get(path):
             return document.source
         if source := self._declared(path):
             return source
+        if path.parent == self.site.project / PAGES and path.suffix == ".md":
+            return self.page(path.name)
         raise MemdeckError(_("{path} is not a memory file of this project.", path=path))
+
+    def page(self, name: str) -> Source:
+        """Return the source of a linked page. No view holds one, since no agent loads it."""
+        return self.memories.instructions(self.site.project / PAGES / name)
 
     def former_source(self, path: Path) -> Source:
         """Return a source for a file that was once at this very path, and is no longer.

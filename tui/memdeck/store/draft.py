@@ -10,6 +10,7 @@ from memdeck.base.errors import ConflictError, MemdeckError
 from memdeck.base.i18n import _
 from memdeck.store import conflicts
 from memdeck.store.cutting import cut
+from memdeck.store.definitions import with_definitions
 from memdeck.store.document import Document, Entry, Shape, Source
 from memdeck.store.markdown import unindented
 from memdeck.store.outline import Section, outline_of
@@ -41,6 +42,8 @@ class Draft:
         self._added: list[_Added] = []
         self._moved_in: dict[Document, dict[int, Entry]] = {}
         self._sections_in: list[WholeSection] = []
+        self._origins: dict[Document, None] = {}
+        """The files whose link definitions its text may need after a move."""
 
     # Entries
 
@@ -88,10 +91,16 @@ class Draft:
             raise MemdeckError(_("That entry is already in {file}.", file=entry.source.name))
         found = self.locate(entry)
         target._moved_in.setdefault(self.base, {})[found.position] = found
+        target._take_definitions_from(self)
         if not copy:
             self.put(entry, None)
             if target.format.is_free_markdown and self.format.is_free_markdown:
                 self._moved_out.append(found)
+
+    def _take_definitions_from(self, origin: Draft) -> None:
+        if self.format.is_free_markdown and origin.format.is_free_markdown:
+            self._origins[origin.base] = None
+            origin._origins[origin.base] = None  # A definition may leave while a use stays.
 
     # Sections
 
@@ -121,6 +130,7 @@ class Draft:
                 titles = [inner.title for inner in found.walk()]
                 text = rebased(text, found.source.path, self.base.source.path, titles)
             self._sections_in.append(WholeSection(found, text))
+            self._take_definitions_from(origin)
             return
         # Another format can take the entries, but nothing that stands between them.
         if not _is_only_entries(found, allow_code=self.format.multiline):
@@ -185,6 +195,8 @@ class Draft:
             after, written = after.holding(text), written + raws
         self._verify(after, written)
         self._verify_sections(after)
+        for origin in self._origins:
+            after = with_definitions(after, origin)
         return after
 
     def _verify(self, after: Document, written: list[str]) -> None:
@@ -225,8 +237,15 @@ class Draft:
         left = {outline.section_of(entry) for entry in self._moved_out}
         for section in {step for inner in left for step in outline.path_to(inner)}:
             is_emptied = all(entry.position in removed for entry in section.entries)
-            if is_emptied and not _says_more_than_its_entries(section):
+            if is_emptied and not (_says_more_than_its_entries(section) or self._gains(section)):
                 self._cut_sections.setdefault(section, None)
+
+    def _gains(self, section: Section) -> bool:
+        """Tell whether a new entry or a pointer will stand in a section."""
+        gaining = [added.section for added in self._added if added.section]
+        gaining += (inner for inner, pointer in self._cut_sections.items() if pointer)
+        depth = len(section.headings)
+        return any(inner.headings[:depth] == section.headings for inner in gaining)
 
     def _staying(self) -> list[Entry]:
         kept = (entry for entry in self.base.entries if entry.position not in self._changed)

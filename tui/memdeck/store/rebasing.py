@@ -22,7 +22,7 @@ def rebased(text: str, origin: Path, target: Path, titles: Collection[str] = ())
 
     `titles` are the headings that move with it. A link to any other heading points back.
     """
-    anchors = {_anchor(title) for title in titles}
+    anchors = {anchor_of(title) for title in titles}
 
     def replace(found: re.Match[str]) -> str:
         kind = found.lastgroup
@@ -47,6 +47,11 @@ def rebased(text: str, origin: Path, target: Path, titles: Collection[str] = ())
     return _CODE_OR_LINK.sub(replace, text)
 
 
+def link_to(path: Path, origin: Path) -> str:
+    """Return the destination of a link to `path` that stands in the file `origin`."""
+    return _relative(path, origin.parent).replace(" ", "%20")
+
+
 def _must_change(old: Path, new: Path, is_import: bool) -> bool:
     if os.path.normpath(old) == os.path.normpath(new):
         return False
@@ -61,6 +66,6 @@ def _relative(path: Path, folder: Path) -> str:
         return Path(os.path.normpath(path)).as_posix()
 
 
-def _anchor(title: str) -> str:
+def anchor_of(title: str) -> str:
     """Return the anchor that GitHub gives a heading."""
     return re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-")

@@ -1,0 +1,52 @@
+"""The group of a deck that finds what need not be in every chat."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from memdeck.base.errors import MemdeckError
+from memdeck.base.i18n import _
+from memdeck.checks.fit import asking
+from memdeck.checks.fit.choosing import Fitting, Goal
+from memdeck.checks.fit.moves import steps
+from memdeck.project.workspace import Workspace
+from memdeck.review.proposals import Proposal, propose
+from memdeck.store.plan import Action
+
+if TYPE_CHECKING:
+    from memdeck.checks.fit.candidate import Candidate
+    from memdeck.model.consultation import Consultation
+    from memdeck.model.routes import Route
+
+
+class Room:
+    """`deck.room` gives the candidates for `fit`. It writes nothing."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+
+    def fitting(self, agent: str | None = None) -> Fitting:
+        """Return the candidates in the files as they are now. Raise if `agent` is not in use."""
+        view = self._workspace.refresh()
+        if agent and agent not in view.loads:
+            title = self._workspace.agent(agent).title
+            raise MemdeckError(_("{agent} is not in use in this project.", agent=title))
+        return Fitting(self._workspace, view)
+
+    def proposals(self, *, instructions: bool, to: int | None, agent: str | None) -> list[Proposal]:
+        """Return a proposal for each entry of memory and each page that a goal takes."""
+        fitting, goal = self.fitting(agent), Goal(instructions, to, agent)
+        found = steps(self._workspace, fitting.view, fitting.choose(goal))
+        return [propose(Action.FIT, step, why=first.why) for first, step in found]
+
+    def prepare(
+        self, fitting: Fitting, route: Route, agent: str | None = None
+    ) -> Consultation[Candidate]:
+        """Prepare the requests that ask a model about the sections."""
+        sections = [candidate for candidate in fitting.candidates(agent) if candidate.section]
+        return asking.consultation(fitting.view, route, sections)
+
+    def consult(self, fitting: Fitting, consultation: Consultation[Candidate]) -> Fitting:
+        """Send the requests, and return the same candidates in the model's order."""
+        ranking = asking.ranked(fitting.sections, consultation.answers("parts"))
+        return Fitting(self._workspace, fitting.view, ranking)

@@ -1,0 +1,1 @@
+"""`fit`: what need not be in every chat, and the plan that moves it aside."""

@@ -1,0 +1,113 @@
+"""The entries of an instruction file that `fit` never moves.
+
+Text that is read on demand often goes unread. So what an agent needs before it knows that it
+needs it must stay: prohibitions and everyday commands.
+"""
+
+import re
+from collections.abc import Iterator
+
+from memdeck.base import limits
+from memdeck.project.workspace import PAGES
+from memdeck.store.document import Document, Entry, Shape
+from memdeck.store.outline import Passage, Section, is_lead_in, outline_of
+from memdeck.text.secrets import find_secrets
+
+PROHIBITION = re.compile(
+    # "Do not" forbids where it starts a clause. After a subject, it only describes.
+    r"(?i:\bnever\b|\b(?:must|shall|should|may)(?: not|n['’]t)\b|\bforbidden\b|\bprohibited\b"
+    r"|\bnot (?:allowed|permitted)\b|(?:^|[^\w\s`]\s*|\b(?:and|but|so|please|then|also) )"
+    r"(?:do not|don['’]ts?|avoid)\b)|\b(?:[Dd][Oo] NOT|DON['’]T|NO)\b|[❌🚫⛔]"
+    r"|^[*_]*No (?!need)|\*\*No (?!need)"
+    r"|不要|不得|不许|不准|不允许|不可(?![用能变见])|禁止|严禁|切勿|请勿|绝不|别再",
+    re.MULTILINE,
+)
+_RUNNER = (
+    r"(?:make|just|task|mise|npm|pnpm|yarn|bun|deno|npx|uv|poetry|hatch|cargo|go|swift|dotnet|mix"
+    r"|mvn|\./mvnw|gradle|\./gradlew|flutter|bundle exec|rake|composer)(?: run)?"
+)
+_EVERYDAY = re.compile(
+    rf"(?:^|`|\$ |&& )[ \t]*(?:{_RUNNER} )"
+    r"(?P<job>test|build|lint|format|fmt|check|type-?check|dev|ci|vet|clippy)(?![\w:-])"
+    r"|(?:^|`|\$ |run |-m )(?P<tool>pytest|ruff|mypy|tox|rspec|golangci-lint)\b(?![.-])",
+    re.MULTILINE,
+)
+ABOUT_COMMANDS = re.compile(r"(?i)command|quick (?:start|ref)|命令")
+_IMPORT = re.compile(r"(?<!\S)@[\w.~/-]*[./][\w./-]*\w")
+_CODE = re.compile(r"`[^`\n]*`")
+_TAG = re.compile(r"\A<[a-zA-Z/]|</\w+>\Z")
+_DEFINITION = re.compile(r"\[[^\]\n]+\]: ")
+_OPENS_REGION = re.compile(r"(?i)(?<![a-z])(?:begin|start)(?![a-z])")
+_CLOSES_REGION = re.compile(r"(?i)(?<![a-z])end(?![a-z])")
+
+
+def staying(document: Document) -> set[Entry]:
+    """Return the entries of an instruction file that must stay where they are."""
+    outline = outline_of(document)
+    kept = {*_everyday_commands(document), *_written_by_tools(document)}
+    kept.update(entry for entry in document.entries if _is_tied_to_its_file(entry))
+    for section in outline.root.walk():
+        kept.update(prohibitions(section))
+        for passage in section.passages:
+            if _stays_whole(passage, kept):
+                kept.update(passage.entries)
+    return kept
+
+
+def prohibitions(section: Section) -> Iterator[Entry]:
+    """Yield a section's own entries that forbid something, or stand under a heading that does."""
+    path = outline_of(section.document).path_to(section)
+    is_all_forbidden = any(PROHIBITION.search(step.title) for step in path)
+    for entry in section.own_entries:
+        # In code, such words are part of an example.
+        if is_all_forbidden or (entry.shape is not Shape.FENCE and PROHIBITION.search(entry.text)):
+            yield entry
+
+
+def _stays_whole(passage: Passage, kept: set[Entry]) -> bool:
+    """Tell whether a passage would lose its meaning if only its staying entries were left."""
+    if passage.lead_in in kept:
+        return True
+    are_steps = passage.shape is Shape.ITEM and passage.members[0].raw.lstrip()[:1].isdigit()
+    return (are_steps or len(passage.members) == 1) and not kept.isdisjoint(passage.members)
+
+
+def _everyday_commands(document: Document) -> Iterator[Entry]:
+    """Yield the entry that first says how to test, to build, to lint, and so on.
+
+    A section that is about commands is searched before the others.
+    """
+    entries = sorted(document.entries, key=lambda e: not ABOUT_COMMANDS.search(str(e.headings)))
+    known: set[str] = set()
+    for entry in entries:
+        jobs = {found["job"] or found["tool"] for found in _EVERYDAY.finditer(entry.text)}
+        if not jobs <= known:
+            known |= jobs
+            yield entry
+
+
+def _written_by_tools(document: Document) -> Iterator[Entry]:
+    """Yield the entries between a tool's markers, which that tool would only write again."""
+    start = None
+    for block in document.blocks:
+        if block.shape is not Shape.COMMENT:
+            continue
+        if start is not None and _CLOSES_REGION.search(block.text):
+            yield from (entry for entry in document.entries if start < entry.start < block.start)
+            start = None
+        elif start is None and _OPENS_REGION.search(block.text):
+            start = block.start
+
+
+def _is_tied_to_its_file(entry: Entry) -> bool:
+    """Tell whether an entry works only where it is, or no other file would take it."""
+    if find_secrets(entry.text) or len(entry.text) > limits.ENTRY_CHARS:
+        return True
+    if entry.shape is Shape.FENCE:
+        return False
+    if entry.shape is Shape.PARAGRAPH and (
+        _TAG.search(entry.text) or _DEFINITION.match(entry.text)
+    ):
+        return True
+    is_pointer = f"{PAGES}/" in entry.text and not is_lead_in(entry)
+    return is_pointer or bool(_IMPORT.search(_CODE.sub("", entry.text)))
