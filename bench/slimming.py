@@ -26,7 +26,7 @@ from itertools import pairwise
 from pathlib import Path
 from statistics import mean
 
-from memdeck.checks.fit.choosing import Goal
+from memdeck.checks.fit.candidate import Goal
 from sandbox import Sandbox
 
 FILES = ("CLAUDE.md", "AGENTS.md")
@@ -35,7 +35,8 @@ WORD = re.compile(r"[a-z0-9]+|[^\W\da-z_]")
 REPLAY = """
 import pathlib, sys
 request = sys.stdin.buffer.read()
-asked = next(p for p in pathlib.Path(sys.argv[1]).glob("*.request.txt") if p.read_bytes() == request)
+files = pathlib.Path(sys.argv[1]).glob("*.request.txt")
+asked = next(file for file in files if file.read_bytes() == request)
 sys.stdout.buffer.write(asked.with_name(asked.name.replace(".request.", ".answer.")).read_bytes())
 """
 
@@ -73,7 +74,10 @@ def measure(row, clones, answers, verbose):
     old, new = files_at(clone, f"{row['commit']}^"), files_at(clone, row["commit"])
     slimmed = max(FILES, key=lambda name: len(old[name]) - len(new[name]))
     # If the file has become a link to the other one, its text is there.
-    before, after = old[slimmed], new[slimmed] if len(new[slimmed]) > 200 else max(new.values(), key=len)
+    before, after = (
+        old[slimmed],
+        new[slimmed] if len(new[slimmed]) > 200 else max(new.values(), key=len),
+    )
     name = f"{row['repo'].partition('/')[2]}-{row['commit'][:7]}"
     with tempfile.TemporaryDirectory() as folder, Sandbox(folder).entered() as box:
         file = box.write("CLAUDE.md", before)
@@ -110,7 +114,8 @@ def measure(row, clones, answers, verbose):
         "prohibitions": prohibitions.total(),
     }
     print(
-        f"{name:34} {count(before):6} -{wanted / count(before):.0%}  reached {result['reached']:4.0%}"
+        f"{name:34} {count(before):6} -{wanted / count(before):.0%}"
+        f"  reached {result['reached']:4.0%}"
         f"  agreement {result['agreement']:4.0%} against {result['chance']:4.0%}"
         f"  prohibitions {gone.total()} of {prohibitions.total()}"
     )
@@ -118,7 +123,7 @@ def measure(row, clones, answers, verbose):
         for candidate in fitting.sections:
             mark = "moved" if candidate in chosen else "     "
             owner = share_dropped(candidate.entries)
-            print(f"    {mark} {owner:4.0%} {candidate.tokens:5} {candidate.title[:50]!r} {candidate.why}")
+            print(f"    {mark} {owner:4.0%} {candidate.tokens:5} {candidate.title[:50]!r}")
         print(*(f"    ! {line[:150]}" for line in gone), sep="\n")
     return result
 
@@ -133,7 +138,9 @@ def main():
     answers = options.answers.resolve() if options.answers else None
     rows = [json.loads(line) for line in options.commits.read_text().splitlines()]
     slimming = [row for row in rows if row.get("type", "slimming") == "slimming"]
-    measured = [measure(row, options.clones.resolve(), answers, options.verbose) for row in slimming]
+    measured = [
+        measure(row, options.clones.resolve(), answers, options.verbose) for row in slimming
+    ]
     results = [result for result in measured if result]
     if len(results) < len(measured):
         print(f"{len(measured) - len(results)} commits wait for answers in {answers}")

@@ -238,6 +238,10 @@ class Agent(ABC):
         """Return the file for a project's rule that must be in every prompt."""
         return self.targets.get("project")
 
+    def rule_for_paths(self, name: str, globs: Sequence[str]) -> tuple[Path, str] | None:
+        """Return the path and frontmatter of a rule that loads only for files that match."""
+        return None
+
     def claim(self, path: Path) -> Source | None:
         """Return its source for a path in one of its locations. The file need not exist."""
         if path in self.files:

@@ -200,7 +200,8 @@ class Checker:
     def plan_fix(self, problem: Problem, choice: int) -> Plan:
         in_instructions = problem.source is not None and problem.source.is_instructions
         if problem.kind is ProblemKind.OVER_LIMIT and not in_instructions:
-            from memdeck.checks.fit.choosing import Fitting, Goal
+            from memdeck.checks.fit.candidate import Goal
+            from memdeck.checks.fit.choosing import Fitting
 
             fitting = Fitting(self._workspace, self._workspace.refresh())
             if chosen := fitting.choose(Goal()):

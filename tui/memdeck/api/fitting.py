@@ -6,15 +6,15 @@ from typing import TYPE_CHECKING
 
 from memdeck.base.errors import MemdeckError
 from memdeck.base.i18n import _
-from memdeck.checks.fit import asking
-from memdeck.checks.fit.choosing import Fitting, Goal
+from memdeck.checks.fit import asking, destinations
+from memdeck.checks.fit.candidate import Candidate, Goal
+from memdeck.checks.fit.choosing import Fitting
 from memdeck.checks.fit.moves import steps
 from memdeck.project.workspace import Workspace
 from memdeck.review.proposals import Proposal, propose
 from memdeck.store.plan import Action
 
 if TYPE_CHECKING:
-    from memdeck.checks.fit.candidate import Candidate
     from memdeck.model.consultation import Consultation
     from memdeck.model.routes import Route
 
@@ -50,3 +50,15 @@ class Room:
         """Send the requests, and return the same candidates in the model's order."""
         ranking = asking.ranked(fitting.sections, consultation.answers("parts"))
         return Fitting(self._workspace, fitting.view, ranking)
+
+    def as_skill(self, candidate: Candidate, description: str) -> Candidate:
+        return destinations.as_skill(self._workspace, candidate, description)
+
+    def as_rule(self, candidate: Candidate, globs: str) -> Candidate:
+        """Send a candidate to a rule for some paths, which spaces separate."""
+        return destinations.as_rule(
+            self._workspace, candidate, [g.rstrip(",") for g in globs.split()]
+        )
+
+    def in_subfolder(self, candidate: Candidate, folder: str) -> Candidate:
+        return destinations.in_subfolder(self._workspace, candidate, folder)

@@ -11,7 +11,17 @@ from memdeck import __version__
 from memdeck.agents import registry
 from memdeck.base.errors import EncodingError, MemdeckError, SecretError
 from memdeck.base.i18n import _, later, later_plural, sentences
-from memdeck.cli import agents, budget, changing, checking, everywhere, looking, skills, stages
+from memdeck.cli import (
+    agents,
+    budget,
+    changing,
+    checking,
+    everywhere,
+    fitting,
+    looking,
+    skills,
+    stages,
+)
 from memdeck.cli.context import Invocation
 from memdeck.cli.output import show, warn
 from memdeck.cli.screen import has_terminal, open_screen
@@ -163,7 +173,7 @@ _COMMANDS_BY_JOB = {
         everywhere.share,
         changing.convert,
     ),
-    _("Prune and review"): (checking.check, checking.fit, checking.tidy, checking.review),
+    _("Prune and review"): (checking.check, fitting.fit, checking.tidy, checking.review),
     _("Go back"): (looking.history, changing.undo, changing.redo, changing.revert, changing.attach),
     _("The five stages of a session"): (
         stages.initialize,

@@ -122,7 +122,7 @@ GROUPS: dict[str, tuple[str, tuple[KeyBinding, ...]]] = {
                 "budget", "b f10", later("Budget"), later("What costs most, and how the cost grew")
             ),
             _bind("checks", "c f4", later("Check"), later("What deserves pruning")),
-            _bind("fit", "F f7", later("Make room"), later("Make room for what is left out")),
+            _bind("fit", "F f7", later("Make room"), later("Move what need not be in every chat")),
             _bind("news", "w", later("What changed"), later("What agents and others have changed")),
             _bind("history", "H", later("History")),
             _bind(
@@ -230,7 +230,18 @@ GROUPS: dict[str, tuple[str, tuple[KeyBinding, ...]]] = {
             ),
             _bind("locate", "o", later("Go to"), later("Go to the entry")),
             _UNDO,
-            _bind("fit", "F f7", later("Make room"), later("Make room for what is left out")),
+            _bind("fit", "F f7", later("Make room"), later("Move what need not be in every chat")),
+        ),
+    ),
+    "fit": (
+        later("In making room"),
+        (
+            _bind("tick", "space", later("Tick"), later("Tick it; nothing is written yet")),
+            _bind("tick_all", "A *", later("All or none"), later("Tick all, or none")),
+            _bind("aim", "t =", later("Size"), later("Tick enough to reach a size")),
+            _bind("destination", "m f6", later("Where to"), later("Choose where it goes")),
+            _bind("rank", "M f9", later("Model"), later("Have your model rank the sections")),
+            _bind("write_ticked", "w enter", later("Write"), later("Show one diff, and write it")),
         ),
     ),
     "history": (

@@ -1,5 +1,6 @@
 """Claude Code: its instruction files, the `MEMORY.md` index with its topics, and its subagents'."""
 
+import json
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -118,6 +119,10 @@ class Claude(Agent):
             for source in snapshot.on(shelf):
                 meters += self._of_subagent(prompt, source, shelf.folder)
         return prompt.load(self.title, whole, meters)
+
+    def rule_for_paths(self, name: str, globs: Sequence[str]) -> tuple[Path, str]:
+        paths = "".join(f"  - {json.dumps(glob, ensure_ascii=False)}\n" for glob in globs)
+        return self.site.project / f".claude/rules/{name}.md", f"---\npaths:\n{paths}---\n"
 
     def follow_up(
         self, current: Callable[[Source], Document], intents: Sequence[Intent]

@@ -44,7 +44,9 @@ _LONGEST_WHY = 200
 _PLAIN_WORDS = re.compile(r"[\w ,'’、-]{1,80}")
 
 
-def consultation(view: View, route: Route, candidates: Iterable[Candidate]) -> Consultation[Candidate]:
+def consultation(
+    view: View, route: Route, candidates: Iterable[Candidate]
+) -> Consultation[Candidate]:
     """Build the requests. The parts go in the order of their files, with secrets masked."""
     in_order = sorted(candidates, key=lambda c: (c.source.name, c.entries[0].start))
     texts = {candidate: "\n".join(_lines(view, candidate)) for candidate in in_order}

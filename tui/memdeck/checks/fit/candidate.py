@@ -1,4 +1,4 @@
-"""What `fit` offers to take out of every chat."""
+"""What a person asks of `fit`, and what it offers to take out of every chat."""
 
 from typing import NamedTuple
 
@@ -39,3 +39,14 @@ class Candidate(NamedTuple):
     def title(self) -> str:
         """Its section's title, or else its first words."""
         return (self.section.title if self.section else "") or self.entries[0].text
+
+
+class Goal(NamedTuple):
+    """What a person asks of `fit`."""
+
+    instructions: bool = False
+    """Whether sections of instruction files may move."""
+    tokens: int | None = None
+    """The size for the start of a chat. Without it, the goal is to be within every limit."""
+    agent: str | None = None
+    """The one agent to serve."""

@@ -4,12 +4,11 @@ from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cache, cached_property
-from typing import NamedTuple
 
 from memdeck.agents.load import Fate, Meter, Unit
 from memdeck.base.errors import MemdeckError
 from memdeck.checks.fit import memory, sections
-from memdeck.checks.fit.candidate import Candidate
+from memdeck.checks.fit.candidate import Candidate, Goal
 from memdeck.checks.fit.moves import steps
 from memdeck.checks.limits import gauges
 from memdeck.project.preview import preview
@@ -20,17 +19,6 @@ from memdeck.store.plan import Action, Plan
 
 _SHARE_OF_LIMIT = 0.9
 """A meter that is over its limit is brought down to this share, so that it has room to grow."""
-
-
-class Goal(NamedTuple):
-    """What a person asks of `fit`."""
-
-    instructions: bool = False
-    """Whether sections of instruction files may move."""
-    tokens: int | None = None
-    """The size for the start of a chat. Without it, the goal is to be within every limit."""
-    agent: str | None = None
-    """The one agent to serve."""
 
 
 class Fitting:
@@ -69,9 +57,15 @@ class Fitting:
         return [m for agent in agents for m in self._meters(view, agent, goal) if m.is_over]
 
     def choose(self, goal: Goal) -> list[Candidate]:
-        """Return the candidates that meet a goal, or that come as near as they can."""
+        """Return the candidates that meet a goal, or that come as near as they can.
+
+        If no size is asked for and nothing is over, they are those that a model has advised.
+        """
+        unmet = self.unmet(goal)
+        if self._ranking and not unmet and not goal.tokens:
+            return [candidate for candidate in self._ranking if candidate.is_advised]
         chosen: list[Candidate] = []
-        for meter in self.unmet(goal):
+        for meter in unmet:
             taken = {candidate.entries for candidate in chosen}
             options = self._options(meter.agent, meter.covers, instructions=goal.instructions)
             options = [option for option in options if option.entries not in taken]

@@ -111,7 +111,9 @@ class _Page:
 def _common_section(sections: Sequence[Section]) -> Section:
     """Return the innermost section that holds all of these."""
     common = sections[0]
-    while common.parent and not all(common.start <= s.start and s.end <= common.end for s in sections):
+    while common.parent and not all(
+        common.start <= s.start and s.end <= common.end for s in sections
+    ):
         common = common.parent
     return common
 

@@ -101,7 +101,7 @@ async def _conclude(page: Page, result: Extracted) -> None:
             ("f", "insert"), _("Propose them anyway"), partial(_extract, page, force=True)
         )
         await page.open(Dialog("EXTRACT", [[(result.message, "")]], [force]))
-    elif isinstance(page, ReviewPage) and page.shows_queue:
+    elif isinstance(page, ReviewPage):
         page.say(result.message, "dim")
     elif page.board.proposals or page.board.maybe:
         await page.open(opened := ReviewPage())

@@ -7,6 +7,7 @@ from memdeck.ui.actions import (
     consulting,
     editing,
     extracting,
+    fitting,
     menus,
     pruning,
     sessions,
@@ -17,7 +18,8 @@ from memdeck.ui.pages.page import Outcome, Page
 
 ON_ANY_PAGE: Mapping[str, Callable[[Page], Outcome]] = {
     "help": views.show_help,
-    "fit": views.fit,
+    "fit": fitting.fit,
+    "rank": fitting.rank,
     "undo": editing.undo,
     "palette": menus.palette,
     "search_again": menus.search,

@@ -2,7 +2,6 @@
 
 from memdeck.base.errors import MemdeckError
 from memdeck.base.i18n import _
-from memdeck.present import findings
 from memdeck.ui.pages.budget import BudgetPage, Budgets
 from memdeck.ui.pages.checks import ChecksPage
 from memdeck.ui.pages.help import HelpPage
@@ -10,7 +9,6 @@ from memdeck.ui.pages.history import HistoryPage
 from memdeck.ui.pages.main import MainPage
 from memdeck.ui.pages.page import Page
 from memdeck.ui.pages.prompt import PromptPage
-from memdeck.ui.pages.review import ReviewPage
 
 
 async def show_help(page: Page) -> None:
@@ -50,12 +48,3 @@ async def budget(page: MainPage) -> None:
         budgets.by_agent, key=lambda name: (name in readers, budgets.by_agent[name].today.tokens)
     )
     await page.open(BudgetPage(budgets, agent))
-
-
-async def fit(page: Page) -> None:
-    if steps := await page.work(_("Fit to budget"), page.deck.fit):
-        await page.open(ReviewPage(steps))
-    elif await page.work(_("Fit to budget"), page.deck.agents.overruns):
-        raise MemdeckError(findings.cannot_fit())
-    else:
-        page.say(_("Everything fits already."))

@@ -1,4 +1,4 @@
-"""Review: proposals, or the steps of a plan to fit the budget. Only the write key writes."""
+"""Review: the proposals that wait. Only the write key writes."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -82,22 +82,15 @@ class RejectedPage(_Proposals):
 class ReviewPage(_Proposals):
     GROUPS = ("moving", "review")
 
-    def __init__(self, steps: Sequence[Proposal] | None = None) -> None:
-        super().__init__(_("Review") if steps is None else _("Make room"))
-        self._steps = None if steps is None else list(steps)
+    def __init__(self) -> None:
+        super().__init__(_("Review"))
         self._shows_maybe = False
         # Keyed by the whole proposal: if its text changes meanwhile, it must be accepted again.
-        self._decisions: dict[Proposal, bool] = dict.fromkeys(steps or (), True)
+        self._decisions: dict[Proposal, bool] = {}
         self._earlier_decisions: list[dict[Proposal, bool]] = []
         self._writes: list[_Write] = []
 
-    @property
-    def shows_queue(self) -> bool:
-        return self._steps is None
-
     def items(self) -> Sequence[Proposal]:
-        if self._steps is not None:
-            return self._steps
         return [*self.board.proposals, *(self.board.maybe if self._shows_maybe else ())]
 
     def nothing(self) -> str:
@@ -124,14 +117,12 @@ class ReviewPage(_Proposals):
             labels["share"] = _("One file") if len(item.targets) > 1 else _("Every agent")
         if item:
             labels["retarget"] = _("Retarget")
-        if self.shows_queue:
-            labels |= {"review": _("Find more"), "rejected": _("Rejected")}
+        labels |= {"review": _("Find more"), "rejected": _("Rejected")}
         labels["back"] = _("Back")
         return [(self.shell.keymap.label(action), label) for action, label in labels.items()]
 
     def sync(self) -> None:
-        if self.shows_queue:
-            self.rows.title = self._title()
+        self.rows.title = self._title()
         if not self.question:
             self.feedback = self._effect_of_accepted()
         super().sync()
@@ -242,7 +233,7 @@ class ReviewPage(_Proposals):
             title = ngettext("Write {n} proposal?", "Write {n} proposals?", len(accepted))
             plan = self.deck.plan_accept(accepted)
             await saving.preview_then_commit(self, title, plan, self._written)
-        elif self.shows_queue and (rejected := self._rejected()):
+        elif rejected := self._rejected():
             await self._finish_write(changed_files=False)
             self.say(_("Rejected: {count}.", count=len(rejected)))
         else:
@@ -256,11 +247,11 @@ class ReviewPage(_Proposals):
     async def _written(self, preview: Preview) -> None:
         await self._finish_write(changed_files=bool(preview.revisions))
         # After a rejection the page stays, since only its own undo key takes that back.
-        if not (self.shows_queue and (self.items() or self._writes[-1].rejected)):
+        if not (self.items() or self._writes[-1].rejected):
             self.close()
 
     async def _finish_write(self, *, changed_files: bool) -> None:
-        rejected = self._rejected() if self.shows_queue else []
+        rejected = self._rejected()
         if rejected:
             await self.work(_("Writing"), partial(self.deck.reject, rejected))
         self._writes.append(_Write(changed_files, rejected))
@@ -273,8 +264,6 @@ class ReviewPage(_Proposals):
         if self._earlier_decisions:
             self._undo_decision()
             return
-        if not self.shows_queue:
-            raise MemdeckError(_("Nothing to undo."))
         write = self._writes.pop() if self._writes else _Write(True, ())
         if write.rejected:
             await self.work(_("Writing"), partial(self.deck.review.restore, write.rejected))
@@ -319,9 +308,6 @@ class ReviewPage(_Proposals):
         def swapped(items: Sequence[Proposal]) -> list[Proposal]:
             return [revised if item.id == revised.id else item for item in items]
 
-        if self._steps is None:
-            board = self.board
-            board.proposals, board.maybe = swapped(board.proposals), swapped(board.maybe)
-        else:
-            self._steps = swapped(self._steps)
+        board = self.board
+        board.proposals, board.maybe = swapped(board.proposals), swapped(board.maybe)
         self.sync()

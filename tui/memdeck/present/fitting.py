@@ -1,0 +1,113 @@
+"""Shows the candidates of `fit`, and what moving some of them saves."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from memdeck.agents.load import Meter
+from memdeck.base.i18n import _, ngettext
+from memdeck.present import markdown
+from memdeck.present.lines import Line, padded
+from memdeck.text.display import excerpt
+from memdeck.text.secrets import mask
+
+if TYPE_CHECKING:
+    from memdeck.checks.fit.candidate import Candidate
+    from memdeck.project.view import View
+    from memdeck.store.document import Entry
+    from memdeck.text.tokens import Tokenizer
+
+_TITLE_CHARS = 70
+_ENTRY_CHARS = 2000
+
+
+class Size(NamedTuple):
+    """The tokens at the start of one agent's chats, before and after a change."""
+
+    agent: str
+    before: int
+    after: int
+
+
+def title(view: View, candidate: Candidate) -> str:
+    heading = candidate.section.title if candidate.section else ""
+    return excerpt(mask(heading) or view.masked(candidate.entries[0]), _TITLE_CHARS)
+
+
+def destination(candidate: Candidate) -> str:
+    return candidate.target.name if candidate.target else _("nowhere: it is a repeat")
+
+
+def listed(view: View, candidates: Sequence[Candidate]) -> Iterator[Line]:
+    """Yield two lines for each candidate: its saving and its move, and then its reason."""
+    for candidate in candidates:
+        yield [
+            (padded(f"-{candidate.tokens:,}", 7, right=True), "good"),
+            (f"  {title(view, candidate)}", "strong"),
+            (f"  {candidate.entries[0].place} → {destination(candidate)}", "dim"),
+        ]
+        yield [(" " * 9, ""), (_(candidate.why), "dim")]
+
+
+def details(view: View, candidate: Candidate) -> Iterator[Line]:
+    """Yield a candidate's reason and destination, what it leaves behind, and its text."""
+    yield [(_(candidate.why), "strong")]
+    yield [(f"{candidate.entries[0].place} → ", "dim"), (destination(candidate), "accent")]
+    if staying := candidate.staying:
+        yield []
+        yield [(ngettext("{n} entry stays:", "{n} entries stay:", len(staying)), "warn")]
+        yield from ([("  ", ""), (excerpt(view.masked(entry), 60), "dim")] for entry in staying)
+    yield []
+    headings = candidate.section.headings if candidate.section else candidate.entries[0].headings
+    for entry in candidate.entries:
+        if entry.headings != headings:
+            headings = entry.headings
+            yield [(mask(entry.heading), "title")]
+        yield from _text(view, entry)
+
+
+def _text(view: View, entry: Entry) -> list[Line]:
+    return markdown.block(entry._replace(text=view.masked(entry)), "", _ENTRY_CHARS)
+
+
+def sizes(before: View, after: View, tokenizer: Tokenizer) -> list[Size]:
+    """Return the size of each agent that is sent anything, the largest first."""
+    count = tokenizer.count
+    sent = (name for name in before.in_use if before.loads[name].full)
+    found = [Size(n, count(before.loads[n].full), count(after.loads[n].full)) for n in sent]
+    return sorted(found, key=lambda size: -size.before)
+
+
+def size_line(view: View, size: Size) -> Line:
+    name = (f"{view.loads[size.agent].title} ", "strong")
+    if size.after == size.before:
+        return [name, (f"{size.before:,}", "")]
+    change = f" ({size.after / size.before - 1:+.0%})"
+    role = "good" if size.after < size.before else "warn"
+    return [name, (f"{size.before:,} → {size.after:,}", ""), (change, role)]
+
+
+def shortfall(view: View, unmet: Sequence[Meter], *, instructions: bool) -> str:
+    """Say which meters are still over, and why `fit` goes no further."""
+    names = (f"{view.loads[m.agent].title} {max(m.used, m.wanted):,}/{m.limit:,}" for m in unmet)
+    still = _("Still over budget: {names}.", names=", ".join(names))
+    if not instructions and any(d.source.is_instructions for m in unmet for d in m.covers):
+        return f"{still} " + _("To move sections of an instruction file, add --instructions.")
+    return f"{still} " + _(
+        "Prohibitions, everyday commands, skills and pinned, private or read-only text stay. So "
+        "does memory, if moving all of it would not be enough."
+    )
+
+
+def as_json(view: View, candidate: Candidate, *, is_chosen: bool) -> dict[str, object]:
+    return {
+        "id": candidate.id,
+        "path": str(candidate.source.path),
+        "line": candidate.entries[0].line,
+        "title": title(view, candidate),
+        "tokens": candidate.tokens,
+        "why": candidate.why,
+        "target": str(candidate.target.path) if candidate.target else None,
+        "chosen": is_chosen,
+    }
