@@ -277,17 +277,6 @@ async def test_checks_mark_entries_and_are_fixed_merged_or_dismissed(box):
     assert box.deck().check() == []
 
 
-async def test_fit_is_adjusted_in_review(box):
-    box.write(box.memory, bullets(*(chr(0x4E00 + n) * 100 for n in range(34))))
-    async with opened(box.deck()) as screen:
-        await screen.press("F")
-        assert "left out" not in screen.text.split("\n")[1]
-        steps = len(box.deck().fit())
-        await screen.press(*"r" * (steps - 1), "w", "y")
-        assert "1 left out" in screen.text
-    assert (box.repo / "atomcode-notes.md").read_text().count("\n") == 1
-
-
 async def test_bad_files_show_their_cause_and_the_rest_works(box):
     box.write(box.globals, "- 中文回复\n".encode("gbk"))
     box.write(box.memory, bullets("x" + metadata(id="m-1", colour="red")))

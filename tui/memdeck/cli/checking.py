@@ -12,7 +12,6 @@ from memdeck.base.i18n import _, ngettext
 from memdeck.checks.problem import ProblemKind
 from memdeck.cli.context import Invocation, pass_invocation
 from memdeck.cli.output import (
-    instructions_option,
     say,
     show,
     show_json,
@@ -159,26 +158,6 @@ def _problem(view: View, problem: Problem) -> Iterator[Line]:
     if fixes := ", ".join(f"{number} {label}" for number, label in enumerate(labels, 1)):
         yield [("  → ", "dim"), (fixes, "accent")]
     yield []
-
-
-@click.command(
-    help=_("Move the least valuable entries aside, until a tenth of the budget is free.")
-)
-@instructions_option
-@yes_option
-@write_options
-@pass_invocation
-def fit(
-    invocation: Invocation, instructions: bool, yes: bool, dry_run: bool, as_json: bool
-) -> None:
-    invocation.read()
-    deck = invocation.deck
-    plan = deck.plan_accept(deck.fit(instructions=instructions))
-    if not plan.intents and deck.agents.overruns():
-        raise MemdeckError(findings.cannot_fit())
-    invocation.write(plan, yes=yes, dry_run=dry_run, as_json=as_json)
-    if not dry_run and (still := deck.agents.overruns()):
-        warn(_("Still over budget: {names}.", names=", ".join(map(deck.view.label, still))))
 
 
 @click.command(help=_("Have your model propose merges, shorter wordings and retirements."))

@@ -79,9 +79,3 @@ def differences(one: str, other: str) -> tuple[Line, Line]:
         if len(text) > diffs.COMPARED_CHARS:
             line.append((f"… {notice}", "dim"))
     return left, right
-
-
-def cannot_fit() -> str:
-    return _(
-        "Nothing can be moved: what is left is pinned, read-only, secret or an instruction file."
-    )
