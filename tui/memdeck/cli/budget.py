@@ -90,7 +90,8 @@ def _show_meters(deck: Deck, gate: Gate) -> None:
     shown += (m for agent in view.loads for m in gate.limits(agent) if m.name == TEAM_FILE)
     show(meters.table(view, shown, deck.tokenizer, gate.settings))
     for agent, load in view.loads.items():
-        if len(load.parts) > 1 or (load.parts and not load.meters):
+        has_details = len(load.parts) > 1 or (load.parts and not load.meters)
+        if has_details or deck.agents.get(agent).servers():
             show([[], *drawing.file_costs(deck, view, agent)])
     say(_("Tokens are counted with {tokenizer}.", tokenizer=deck.tokenizer.name), "dim")
 
