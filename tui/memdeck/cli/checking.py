@@ -19,7 +19,7 @@ from memdeck.cli.output import (
     write_options,
     yes_option,
 )
-from memdeck.present import findings, report
+from memdeck.present import problem_lines, report
 from memdeck.present.lines import Line, joined
 from memdeck.present.proposals import proposal_details, proposal_heading
 
@@ -146,13 +146,13 @@ def _without_guesses(problems: Sequence[Problem]) -> list[Problem]:
 def _problem(view: View, problem: Problem) -> Iterator[Line]:
     place = [(problem.source.name, "dim")] if problem.source and not problem.entries else []
     heading = [
-        [findings.problem_kind(problem.kind)],
+        [problem_lines.problem_kind(problem.kind)],
         [(problem.message, "")],
         place,
-        findings.saving(problem),
+        problem_lines.saving(problem),
     ]
     yield [*joined(heading), (f"  [{problem.id}]", "dim")]
-    yield from findings.evidence(view, problem, most=4, length=80)
+    yield from problem_lines.evidence(view, problem, most=4, length=80)
     is_meter = problem.kind is ProblemKind.OVER_LIMIT and problem.about
     labels = [_("Fit to budget")] if is_meter else [fix.label for fix in problem.fixes]
     if fixes := ", ".join(f"{number} {label}" for number, label in enumerate(labels, 1)):

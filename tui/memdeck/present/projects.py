@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from memdeck.agents.registry import REGISTRY
 from memdeck.base.i18n import _
-from memdeck.present import findings, meters
+from memdeck.present import meters, problem_lines
 from memdeck.present.lines import Line, joined
 from memdeck.text.display import excerpt_at
 from memdeck.text.secrets import mask
@@ -49,4 +49,4 @@ def matched(match: Match, words: Sequence[str], length: int) -> Line:
         text = " › ".join([*map(mask, match.entry.headings), text])
     places = ((text.lower().find(word.lower()), len(word)) for word in words)
     parts = [text[at : at + size] for at, size in places if at >= 0]
-    return findings.highlighted(excerpt_at(text, parts, length), parts)
+    return problem_lines.highlighted(excerpt_at(text, parts, length), parts)

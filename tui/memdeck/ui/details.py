@@ -106,7 +106,9 @@ def _problems(subject: Subject) -> Iterator[Line]:
     problems = board.problems_of(subject.entries)
     if not problems:
         return
-    from memdeck.present.findings import problem_kind  # The first frame has no problems to show.
+    from memdeck.present.problem_lines import (
+        problem_kind,  # The first frame has no problems to show.
+    )
 
     name, role = problem_kind(problems[0].kind)
     line: Line = [("! ", role), *joined([[(name, role)], [(problems[0].message, "")]])]

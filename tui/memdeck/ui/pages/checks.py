@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from memdeck.base.errors import ConflictError, MemdeckError
 from memdeck.base.i18n import _
 from memdeck.checks.problem import Problem, ProblemKind
-from memdeck.present import changes, findings
+from memdeck.present import changes, problem_lines
 from memdeck.present.lines import Line, joined, spread
 from memdeck.project.preview import Preview
 from memdeck.project.view import View
@@ -76,17 +76,19 @@ class ChecksPage(Browser[Problem]):
         mark = [("● ", "accent")] if item.id in self._marked else []
         saves = [(f"-{item.saves:,}", "good")] if item.saves else []
         return [
-            spread([*mark, findings.problem_kind(item.kind), *count], saves, room),
+            spread([*mark, problem_lines.problem_kind(item.kind), *count], saves, room),
             [("  ", ""), (subject, "")],
         ]
 
     def describe(self, item: Problem, room: int) -> Sequence[Line]:
-        self.details.title = joined([[findings.problem_kind(item.kind)], findings.saving(item)])
+        self.details.title = joined(
+            [[problem_lines.problem_kind(item.kind)], problem_lines.saving(item)]
+        )
         is_pair = item.kind.compares_entries and len(item.entries) == 2 and not item.matched
         shown = (
             _compared(self.board.view, item)
             if is_pair
-            else list(findings.evidence(self.board.view, item, most=30, length=3 * room))
+            else list(problem_lines.evidence(self.board.view, item, most=30, length=3 * room))
         )
         place = [[(item.source.name, "dim")]] if item.source and not item.entries else []
         # The choices come first, so that no long entry pushes them out of sight.
@@ -206,6 +208,6 @@ def _can_merge(problem: Problem) -> bool:
 
 
 def _compared(view: View, problem: Problem) -> list[Line]:
-    texts = findings.differences(*map(view.masked, problem.entries))
+    texts = problem_lines.differences(*map(view.masked, problem.entries))
     places = ([(f"#{n} ", "key"), (e.place, "dim")] for n, e in enumerate(problem.entries, 1))
     return [line for place, text in zip(places, texts, strict=True) for line in (place, text)]
