@@ -29,7 +29,8 @@ async def test_entries_show_their_age_and_are_filtered_by_it(box):
     os.utime(box.write(box.memory, bullets("an old fact")), (1e9, 1e9))
     box.write(box.local, bullets("a new fact"))
     async with opened(box.deck()) as screen:
-        assert "months old" in screen.text
+        assert " y " in screen.cursor
+        assert "Written 2001-09-" in screen.text
         await screen.press("/", *"older:30d", "enter")
         assert ("an old fact" in screen.text, "a new fact" in screen.text) == (True, False)
     box.append(box.memory, "- a later fact\n")

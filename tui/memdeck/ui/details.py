@@ -121,8 +121,24 @@ def _problems(subject: Subject) -> Iterator[Line]:
             yield [("  ", ""), (excerpt(other.text, 80), "dim"), (f"  {other.place}", "faint")]
 
 
+def _losses(subject: Subject) -> Iterator[Line]:
+    for verdict, agents in _agents_by_verdict(subject):
+        if verdict.fate in _LOSSES:
+            yield _reading(subject, verdict, agents)
+
+
 def _readers(subject: Subject) -> Iterator[Line]:
-    """Say what each agent makes of it, losses first."""
+    """Say what the agents that do not cut it make of it."""
+    for verdict, agents in _agents_by_verdict(subject):
+        if verdict.fate not in _LOSSES:
+            yield _reading(subject, verdict, agents)
+    if subject.item.source.agent == TREE and not subject.board.view.connected:
+        unread = _("No agent is connected to read it.")
+        yield [("⊘ ", "warn"), (unread, "dim"), *subject.offer("connect", _("Connect"))]
+
+
+def _agents_by_verdict(subject: Subject) -> list[tuple[Verdict, list[str]]]:
+    """Group the readers. The connected agents stand for memdeck's own store."""
     board = subject.board
     agents_by_verdict: dict[Verdict, list[str]] = {}
     for agent, verdict in _verdicts(subject).items():
@@ -132,13 +148,7 @@ def _readers(subject: Subject) -> Iterator[Line]:
             agents_by_verdict.setdefault(verdict, []).extend(board.view.connected)
         elif verdict.fate is not Fate.LOADED:
             agents_by_verdict.setdefault(verdict, [])
-    for verdict in sorted(
-        agents_by_verdict, key=lambda verdict: list(_READING).index(verdict.fate)
-    ):
-        yield _reading(subject, verdict, agents_by_verdict[verdict])
-    if subject.item.source.agent == TREE and not board.view.connected:
-        unread = _("No agent is connected to read it.")
-        yield [("⊘ ", "warn"), (unread, "dim"), *subject.offer("connect", _("Connect"))]
+    return sorted(agents_by_verdict.items(), key=lambda pair: list(_READING).index(pair[0].fate))
 
 
 def _verdicts(subject: Subject) -> dict[str, Verdict]:
@@ -251,6 +261,7 @@ def _switching(subject: Subject) -> Iterator[Line]:
 
 NOTES: Sequence[Callable[[Subject], Iterator[Line]]] = (
     _marked,
+    _losses,
     _problems,
     _readers,
     _switching,
