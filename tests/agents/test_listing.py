@@ -262,3 +262,15 @@ def test_an_agent_without_a_switch_says_so(box):
     box.write(".atomcode/skills/refund/SKILL.md", skill("refund"))
     assert "no way" in box.run("skills", "--off", "refund", "--yes", code=1).stderr.decode()
     assert "Nothing is called" in box.run("skills", "--off", "other", code=1).stderr.decode()
+
+
+def test_a_description_in_another_encoding_is_reported(box):
+    box.write(SKILL, skill("refund", "处理退款，以及客户提出的发票问题").encode("gbk"))
+    [problem] = box.deck().check()
+    assert "UTF-8" in problem.fixes[0].label
+
+
+def test_the_first_meter_counts_the_listing_too(box):
+    box.write(SKILL, skill("refund"))
+    budget = box.json("budget", "--agent", "claude")
+    assert budget["meters"][0]["tokens"] == budget["agents"][0]["parts"]["skills"] > 0

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from memdeck.agents.settings import parse_settings, split_frontmatter
@@ -15,18 +16,31 @@ MANUAL = "disable-model-invocation"
 
 # A key at the margin, and its value up to the next key or comment there.
 _FIELD = re.compile(r"^([\w-]+):.*(?:\n(?![\w-]+:|#).*)*", re.MULTILINE)
-# YAML takes such a value as it stands. Most are so, and its parser would slow the first frame.
+# YAML takes such values as they stand. Most are so, and its parser would slow the first frame.
 _PLAIN = re.compile(r"[^\W\d](?:[^:#\n]|:(?=\S))*")
+_QUOTED = re.compile(r'"[^"\\\n]*"' r"|'[^'\n]*'")
 _BOOLEANS = {"true": True, "false": False}
-_FIRST_LINE = re.compile(r"^[ \t\ufeff#]*([^\s#].*?)[ \t\r]*$", re.MULTILINE)
+_FIRST_LINE = re.compile(r"^[ \t\ufeff#]*+([^\s#].*)", re.MULTILINE)
 
 
 class Field(NamedTuple):
-    value: Any
+    """One key of the frontmatter with its value, which is parsed only if it is asked for."""
+
+    written: str
     start: int
-    end: int
-    is_valid: bool
-    """Whether it is valid YAML. If not, `value` is the text after the key."""
+
+    @property
+    def end(self) -> int:
+        return self.start + len(self.written)
+
+    @property
+    def value(self) -> Any:
+        """If it is not valid YAML, this is the text after the key."""
+        return _parsed(self.written)[0]
+
+    @property
+    def is_valid(self) -> bool:
+        return _parsed(self.written)[1]
 
 
 class Frontmatter(NamedTuple):
@@ -61,7 +75,8 @@ class Described(Format):
             start, end = field.start, field.end
         elif found := _FIRST_LINE.search(text, len(text) - len(split_frontmatter(text)[1])):
             # Some agents list the first line in its place.
-            description, (start, end) = found[1], found.span(1)
+            description = found[1].rstrip()
+            start, end = found.start(1), found.start(1) + len(description)
         else:
             return
         yield Block(description, start, end, text.count("\n", 0, start) + 1, Shape.DESCRIPTION)
@@ -110,20 +125,19 @@ def one_line(text: str) -> str:
 def _fields(text: str) -> dict[str, Field]:
     head = split_frontmatter(text)[0]
     offset = text.find("\n") + 1
-    fields = {}
-    for found in _FIELD.finditer(head):
-        key, written = found[1], found[0].rstrip()
-        value, is_valid = _value(key, written)
-        start = offset + found.start()
-        fields[key] = Field(value, start, start + len(written), is_valid)
-    return fields
+    fields = _FIELD.finditer(head)
+    return {found[1]: Field(found[0].rstrip(), offset + found.start()) for found in fields}
 
 
-def _value(key: str, written: str) -> tuple[Any, bool]:
+@lru_cache(maxsize=4096)
+def _parsed(written: str) -> tuple[Any, bool]:
     """Return the value of one field, and whether it is valid YAML."""
-    rest = written[len(key) + 1 :].strip()
+    key, _colon, rest = written.partition(":")
+    rest = rest.strip()
     if _PLAIN.fullmatch(rest):
         return _BOOLEANS.get(rest.lower(), rest), True
+    if _QUOTED.fullmatch(rest):
+        return rest[1:-1], True
     try:
         return parse_settings(written, ".yaml").get(key), True
     except ValueError:

@@ -21,6 +21,7 @@ from memdeck.agents.load import (
     Unit,
     Verdict,
     all_of,
+    encoding_fault,
     unit_name,
 )
 from memdeck.agents.mistakes import Mistake, renaming
@@ -299,6 +300,8 @@ class Listing(ABC):
 
     def _cut(self, item: Listed) -> Listed:
         description, limit = self.description_of(item), self.description_chars
+        if not description.isascii() and (fault := encoding_fault(item.document)):
+            return self.sent(item, description, Verdict(Fate.IGNORED, fault))
         if not limit or len(description) <= limit or item.kind is Role.SUBAGENT:
             return self.sent(item, description, LOADED)
         reason = _(

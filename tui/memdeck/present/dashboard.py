@@ -121,6 +121,8 @@ class Dashboard:
         ]
         if meter.agent == TREE:
             figures.append((f" {_('from memdeck')}", "dim"))
+        elif is_roomy and meter.name == "skills":
+            figures.append((f" {_('of skills')}", "dim"))
         elif is_roomy and meter.name.endswith(".md"):
             figures.append((f" {_('in {file}', file=meter.name)}", "dim"))
         return joined([figures, meters.verdict(meter)], "  ")

@@ -9,7 +9,7 @@ from typing import Any
 from memdeck.agents.claude.agent import Claude
 from memdeck.agents.descriptions import one_line
 from memdeck.agents.listing import Listing, Place, first_line, frontmatter
-from memdeck.agents.load import Fate, Listed, Meter, Unit, Verdict
+from memdeck.agents.load import Fate, Listed, Load, Meter, Unit, Verdict
 from memdeck.agents.settings import positive, strings, value_at
 from memdeck.agents.switches import Switch
 from memdeck.base.i18n import _
@@ -141,6 +141,17 @@ class ClaudeListing(Listing):
         if wanted > limit:
             skills = self._within(skills, limit)
         return [*subagents, *skills], self.meter(skills, wanted, limit, Unit.CHARS, note)
+
+    def added_to(self, load: Load, snapshot: Snapshot) -> Load:
+        """The meters of `MEMORY.md` count the whole prompt's tokens, so they gain the listing."""
+        whole = super().added_to(load, snapshot)
+        meters = [
+            meter._replace(text=whole.full)
+            if meter in load.meters and not meter.on_demand
+            else meter
+            for meter in whole.meters
+        ]
+        return whole._replace(meters=meters)
 
     def _within(self, skills: list[Listed], limit: int) -> list[Listed]:
         """Keep every name, and give the room that is left to the most used skills."""
