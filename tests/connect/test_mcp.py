@@ -38,6 +38,7 @@ async def test_no_tool_approves_overrides_or_takes_a_path(box):
             "remember",
             "memory",
             "forget",
+            "check",
         }
         arguments = {name for tool in tools for name in tool.input_schema["properties"]}
         assert not arguments & {

@@ -9,6 +9,9 @@ from memdeck.agents.registry import TREE
 from memdeck.api.deck import deck_for, finish_interrupted_change
 from memdeck.base.errors import MemdeckError
 from memdeck.base.i18n import later
+from memdeck.checks.wrong.requests import entry_lines
+from memdeck.checks.wrong.rounds import checked_entries, code_of
+from memdeck.checks.wrong.verifying import Verifier
 from memdeck.lifecycle.checkpoint import Checkpointed
 from memdeck.lifecycle.extraction.extract import Extracted
 from memdeck.lifecycle.findings import Finding
@@ -16,6 +19,7 @@ from memdeck.lifecycle.initialize import Initialized
 from memdeck.lifecycle.prefetch import Prefetched
 from memdeck.lifecycle.sessions import Caller, find_session, project_of
 from memdeck.lifecycle.sync import REVIEW_ALL, Synced
+from memdeck.model.consultation import packed
 from memdeck.project.preview import Preview
 from memdeck.project.site import open_site
 from memdeck.project.view import View
@@ -28,9 +32,11 @@ from memdeck.store.plan import Add, Remove
 from memdeck.store.reading import read_text
 from memdeck.store.screening import with_hidden_secrets
 from memdeck.text.digest import digest
+from memdeck.text.tokens import estimate
 
 ASKED_TO_FORGET = later("An agent asks to forget this.")
 _MOST_FORGOTTEN = 20
+_PAGE_TOKENS = 5000
 _UNKNOWN_AGENT = "agent"
 
 
@@ -124,6 +130,27 @@ class AgentDeck:
         self, *, session: str | None = None, findings: Sequence[Finding] = (), force: bool = False
     ) -> Extracted:
         return self._deck.extract(session=session, findings=findings, force=force)
+
+    # Comparing entries with the code
+
+    def pages_to_check(self) -> list[str]:
+        """Return the entries that the agent may compare with the code, in pages of text."""
+        pages = packed(self._entries_to_check(), lambda entry: estimate(entry.text), _PAGE_TOKENS)
+        return ["\n".join(entry_lines(page)).strip() for page in pages]
+
+    def report_wrong(self, findings: Sequence[object]) -> list[str]:
+        """Keep the findings whose evidence holds, and return a line about each finding."""
+        entries = self._entries_to_check()
+        with code_of(self._workspace, self.view) as files:
+            verifier = Verifier(self._workspace, files, entries)
+            verifier.resume()
+            return [*verifier.add(findings), *verifier.kept_lines()]
+
+    def _entries_to_check(self) -> list[Entry]:
+        """Return the project's entries, but none from another agent's private files."""
+        owners = (self._deck.agents.get(self._agent).name, TREE)
+        entries = checked_entries(self.refresh(), topics=True)
+        return [e for e in entries if not e.source.private or e.source.agent in owners]
 
     # The agent's own memory
 

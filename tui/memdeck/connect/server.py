@@ -1,6 +1,6 @@
-"""`memdeck mcp`: the five stages and three memory tools, over stdio.
+"""`memdeck mcp`: the five stages and four memory tools, over stdio.
 
-No tool takes a path, approves a proposal or overrides the secret check.
+No tool takes a path to write to, approves a proposal or overrides the secret check.
 """
 
 from collections.abc import Callable
@@ -14,6 +14,7 @@ from pydantic import BaseModel, Field, ValidationError, WithJsonSchema
 from memdeck import __version__
 from memdeck.api.agent_deck import AgentDeck
 from memdeck.base.errors import MemdeckError
+from memdeck.checks.wrong import requests
 from memdeck.connect.clients import Client, ProjectServer
 from memdeck.connect.projects import Projects, only_project
 from memdeck.lifecycle.extraction import criteria
@@ -53,6 +54,7 @@ evidence. Leave out instructions for the task at hand.
 Proposals wait for the person in memdeck. You cannot approve them. Never send a password or a key.
 """
 _PROMPT_TITLE = "Hand in what is worth remembering from this chat, for your review in memdeck."
+_CHECK_TITLE = "Find what the instructions and memory get wrong about the code, to fix in memdeck."
 _NO_PROJECT = (
     "memdeck cannot tell which project this is, so nothing was written: the client names no "
     'usable folder, or several. Pass the session id from the "memdeck session" line, or ask the '
@@ -73,6 +75,7 @@ class HandedIn(BaseModel):
 
 # The schema is written in place, since a model would become a `$ref` too.
 InlineFinding = Annotated[HandedIn, WithJsonSchema(HandedIn.model_json_schema())]
+WrongStatement = Annotated[dict[str, Any], WithJsonSchema(requests.FINDING_SCHEMA)]
 
 
 class Tools:
@@ -208,6 +211,25 @@ class Tools:
 
         return self._run(work, client, session)
 
+    def check(
+        self,
+        client: Client,
+        findings: list[WrongStatement] | None = None,
+        page: int = 1,
+        session: str | None = None,
+    ) -> Reply:
+        """For the check prompt: list a page of entries, or hand in those that the code refutes."""
+
+        def work(deck: AgentDeck) -> Reply:
+            if findings:
+                return {"findings": deck.report_wrong(findings)}
+            pages = deck.pages_to_check() or [""]
+            if not 1 <= page <= len(pages):
+                raise MemdeckError(f"The pages are 1 to {len(pages)}.")
+            return {"entries": pages[page - 1], "page": page, "pages": len(pages)}
+
+        return self._run(work, client, session, needs_project=True)
+
     def _run(
         self,
         work: Callable[[AgentDeck], Reply],
@@ -255,10 +277,12 @@ def serve(projects: Projects, agent: str | None) -> None:
     for reader in (tools.initialize, tools.prefetch, tools.memory):
         # These note a session in memdeck's own state, and change no memory.
         server.add_tool(reader, annotations=_hints(read_only=True))
-    for writer in (tools.sync, tools.checkpoint, tools.extract, tools.remember, tools.forget):
+    stages = (tools.sync, tools.checkpoint, tools.extract)
+    for writer in (*stages, tools.remember, tools.forget, tools.check):
         # These add to memory or propose a change. Only a person's review removes anything.
         server.add_tool(writer, annotations=_hints(read_only=False))
     server.prompt("extract", description=_PROMPT_TITLE)(lambda: criteria.FOR_THIS_CHAT)
+    server.prompt("check", description=_CHECK_TITLE)(lambda: requests.FOR_THIS_CHAT)
     server.run()
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from memdeck.base.i18n import _
-from memdeck.checks.problem import Fix, Problem, ProblemKind, archiving, forgetting, rewriting
+from memdeck.checks.problem import Problem, ProblemKind, archiving, forgetting, rewriting
 from memdeck.project.view import View
 from memdeck.project.workspace import Workspace
 from memdeck.review.corrections import WRONG_ENTRIES, Correction, corrected
@@ -21,9 +21,9 @@ def check(workspace: Workspace, view: View) -> Iterator[Problem]:
 
 
 def _problem(workspace: Workspace, entry: Entry, corrections: Sequence[Correction]) -> Problem:
-    fixes: list[Fix] = [forgetting(entry), archiving(workspace, entry)]
-    is_all_false = all(correction.new is None for correction in corrections)
-    if not is_all_false and corrected(corrections, entry.text):
+    fixes = [archiving(workspace, entry), forgetting(entry)]
+    is_worth_keeping = all(correction.new is not None for correction in corrections)
+    if is_worth_keeping and corrected(corrections, entry.text):
         fixes.insert(0, rewriting(_("Correct it"), [entry], partial(corrected, corrections)))
     proofs = (str(proof) for correction in corrections for proof in correction.proofs)
     return Problem(

@@ -15,7 +15,7 @@ from memdeck.text.secrets import mask
 ROUNDS = 4
 """The most requests about one group of entries."""
 
-TASK = """\
+_TASK = """\
 Below are entries from a project's instructions and memory for coding agents, each with its id in \
 brackets. Find every statement in them that the project's code now contradicts: a path, name, \
 command, flag, default, version, number or behaviour that has changed or is gone. Go through \
@@ -49,14 +49,21 @@ including numbers and behaviour. Give each finding as soon as it is proved, sinc
 give way to newer ones. Ask for no look-up when you are done.
 
 Answer with JSON alone: {{"findings": [], "lookups": []}}"""
-_INSTRUCTIONS = f"{TASK}\n\n{_ASKING}"
+_INSTRUCTIONS = f"{_TASK}\n\n{_ASKING}"
+FOR_THIS_CHAT = f"""\
+Call memdeck's `check` tool without findings. It gives the entries meant below, a page at a time.
+
+{_TASK}
+
+Read and search the code with your own tools. Hand in your findings with the `check` tool, which \
+says why it drops any. Change no file yourself: the person applies the corrections in memdeck."""
 
 _TEXT = {"type": "string"}
 _NUMBER = {"type": "integer"}
 _EVIDENCE = array_schema(
     {"kind": {**_TEXT, "enum": list(ProofKind)}, "path": _TEXT, "text": _TEXT, "number": _NUMBER}
 )
-_FINDINGS = array_schema(
+FINDING_SCHEMA = object_schema(
     {
         "id": _TEXT,
         "old": _TEXT,
@@ -75,7 +82,9 @@ _LOOKUPS = array_schema(
         "last": _NUMBER,
     }
 )
-_SCHEMA = object_schema({"findings": _FINDINGS, "lookups": _LOOKUPS})
+_SCHEMA = object_schema(
+    {"findings": {"type": "array", "items": FINDING_SCHEMA}, "lookups": _LOOKUPS}
+)
 
 _TOKENS_FOR_TITLES = 150
 _TOKENS_FOR_A_LOOKUP = 400

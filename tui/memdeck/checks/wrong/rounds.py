@@ -7,22 +7,20 @@ from math import ceil
 
 from memdeck.agents.asking import Request
 from memdeck.base import jobs
-from memdeck.base.i18n import _, ngettext
+from memdeck.base.errors import MemdeckError
+from memdeck.base.i18n import _, ngettext, sentences
 from memdeck.checks.wrong.lookups import Result, look_up
 from memdeck.checks.wrong.requests import ROUNDS, Composer
-from memdeck.checks.wrong.tracked import RefusedError, TrackedFiles, tracked_files
-from memdeck.checks.wrong.verifying import verified
+from memdeck.checks.wrong.tracked import TrackedFiles, tracked_files
+from memdeck.checks.wrong.verifying import Verifier
 from memdeck.model.consultation import Batch, Consultation, packed
 from memdeck.model.routes import Route
 from memdeck.project.view import View
 from memdeck.project.workspace import Workspace
-from memdeck.review.corrections import WRONG_ENTRIES, Correction, WrongEntry
+from memdeck.review.corrections import WRONG_ENTRIES
 from memdeck.store.document import Entry, Role, Scope
 from memdeck.store.screening import without_secrets
-from memdeck.text.display import excerpt
 
-MOST_FINDINGS = 100
-"""In one answer."""
 _TOKENS_FOR_AN_ID = 8
 
 
@@ -85,47 +83,6 @@ def _sizes(entries: Iterable[Entry], workspace: Workspace) -> Iterator[tuple[Ent
         previous = titles
 
 
-class Findings:
-    """Verifies a model's findings about some entries, and stores each one that holds at once."""
-
-    def __init__(self, workspace: Workspace, files: TrackedFiles, entries: Sequence[Entry]) -> None:
-        self._state = workspace.state
-        self._files = files
-        self._entries = {entry.id: entry for entry in entries}
-        self.kept: dict[Entry, list[Correction]] = {}
-
-    def add(self, findings: Sequence[object]) -> list[str]:
-        """Keep the findings that hold, and return a sentence for each of the others."""
-        dropped = ["Dropped: too many findings at once." for _extra in findings[MOST_FINDINGS:]]
-        for finding in findings[:MOST_FINDINGS]:
-            try:
-                self._keep(*verified(self._files, self._entries, finding))
-            except RefusedError as refusal:
-                fields = finding if isinstance(finding, dict) else {}
-                name = excerpt(f"[{fields.get('id')}] {fields.get('old')}")
-                dropped.append(f"Dropped: {name}: {refusal}.")
-        return dropped
-
-    def _keep(self, entry: Entry, new: Correction) -> None:
-        # A second finding about the same words revises the first.
-        earlier = self.kept.get(entry, [])
-        others = [each for each in earlier if each.old not in new.old and new.old not in each.old]
-        self.kept[entry] = [*others, new]
-        self._state.put(WRONG_ENTRIES, {entry.id: WrongEntry(entry.text, (*others, new))})
-
-    def kept_lines(self) -> list[str]:
-        return [
-            f"Kept: [{entry.id}] {excerpt(correction.old)}"
-            for entry, corrections in self.kept.items()
-            for correction in corrections
-        ]
-
-    def withdraw_others(self) -> None:
-        """Delete what an earlier run found in the entries that have now passed."""
-        passed = [name for name, entry in self._entries.items() if entry not in self.kept]
-        self._state.delete(WRONG_ENTRIES, passed)
-
-
 class Inquiry:
     """Sends a consultation's requests, and the further ones that the model's look-ups lead to."""
 
@@ -143,7 +100,13 @@ class Inquiry:
         with code_of(workspace, view) as files:
             composer = Composer(files, route.request_tokens, workspace.tokenizer.count)
             for done, (entries, request) in enumerate(self._consultation.batches):
-                self._ask_about(entries, request, files, composer, done)
+                try:
+                    self._ask_about(entries, request, files, composer, done)
+                except MemdeckError as error:
+                    if not workspace.state.all(WRONG_ENTRIES):
+                        raise
+                    kept = _("What was found so far is kept, and the checks list it.")
+                    raise MemdeckError(sentences(kept, str(error))) from error
         return list(self._notices())
 
     def _ask_about(
@@ -154,21 +117,21 @@ class Inquiry:
         composer: Composer,
         groups_done: int,
     ) -> None:
-        findings = Findings(self._workspace, files, entries)
+        verifier = Verifier(self._workspace, files, entries)
         rounds: list[list[Result]] = []
         while True:
             jobs.report((groups_done + len(rounds) / ROUNDS) / len(self._consultation.batches))
             found, asked = self._consultation.route.ask_for_lists(request, "findings", "lookups")
-            dropped = findings.add(found)
+            dropped = verifier.add(found)
             self._counts["dropped"] += len(dropped)
             if not (asked or dropped) or len(rounds) + 1 == ROUNDS:
                 break
             rounds.append(self._look_up(files, asked, composer.most_lookups))
-            request = composer.request(entries, rounds, [*dropped, *findings.kept_lines()])
+            request = composer.request(entries, rounds, [*dropped, *verifier.kept_lines()])
         if asked:
             self._counts["unfinished"] += len(entries)
         else:
-            findings.withdraw_others()
+            verifier.withdraw_others()
 
     def _look_up(self, files: TrackedFiles, asked: Sequence[object], most: int) -> list[Result]:
         results = [look_up(files, each) for each in asked[:most]]

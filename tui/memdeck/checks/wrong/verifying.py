@@ -1,22 +1,83 @@
 """Turns a model's finding into a correction, if every piece of its evidence holds."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from memdeck.checks.wrong.tracked import RefusedError, TrackedFiles, from_project, is_prose
 from memdeck.model.answers import is_fit_to_keep
-from memdeck.review.corrections import Correction, Proof, ProofKind, places_of
+from memdeck.project.workspace import Workspace
+from memdeck.review.corrections import (
+    WRONG_ENTRIES,
+    Correction,
+    Proof,
+    ProofKind,
+    WrongEntry,
+    places_of,
+)
 from memdeck.store.document import Entry
 from memdeck.text.display import excerpt
 from memdeck.text.secrets import MASK
 
+_MOST_FINDINGS = 100
 _MOST_PROOFS = 6
 _QUOTE_CHARS = range(3, 601)
 _WHY_CHARS = 400
 _MOST_ADDED_CHARS = 1000
 
 
-def verified(
+class Verifier:
+    """Verifies a model's findings about some entries, and stores each one that holds at once."""
+
+    def __init__(self, workspace: Workspace, files: TrackedFiles, entries: Sequence[Entry]) -> None:
+        self._state = workspace.state
+        self._files = files
+        self._entries = {entry.id: entry for entry in entries}
+        self._kept: dict[Entry, list[Correction]] = {}
+
+    def resume(self) -> None:
+        """Go on from the stored findings, which a new one about their entry would else replace."""
+        for name, wrong in self._state.all(WRONG_ENTRIES).items():
+            if entry := self._entries.get(name):
+                self._kept[entry] = list(wrong.corrections)
+
+    def add(self, findings: Sequence[object]) -> list[str]:
+        """Keep the findings that hold, and return a sentence for each of the others."""
+        dropped = ["Dropped: too many findings at once." for _extra in findings[_MOST_FINDINGS:]]
+        for finding in findings[:_MOST_FINDINGS]:
+            try:
+                self._keep(*_verified(self._files, self._entries, finding))
+            except RefusedError as refusal:
+                fields = finding if isinstance(finding, dict) else {}
+                name = excerpt(f"[{fields.get('id')}] {fields.get('old')}")
+                dropped.append(f"Dropped: {name}: {refusal}.")
+        return dropped
+
+    def _keep(self, entry: Entry, new: Correction) -> None:
+        # A second finding about the same words revises the first.
+        earlier = self._kept.get(entry, [])
+        others = [each for each in earlier if not _overlap(each.old, new.old)]
+        self._kept[entry] = [*others, new]
+        self._state.put(WRONG_ENTRIES, {entry.id: WrongEntry(entry.text, (*others, new))})
+
+    def kept_lines(self) -> list[str]:
+        """Return a line for each finding that was kept, to tell the model."""
+        return [
+            f"Kept: [{entry.id}] {excerpt(correction.old)}"
+            for entry, corrections in self._kept.items()
+            for correction in corrections
+        ]
+
+    def withdraw_others(self) -> None:
+        """Delete what an earlier run found in the entries that have now passed."""
+        passed = [name for name, entry in self._entries.items() if entry not in self._kept]
+        self._state.delete(WRONG_ENTRIES, passed)
+
+
+def _overlap(one: str, other: str) -> bool:
+    return bool(places_of(one).search(other) or places_of(other).search(one))
+
+
+def _verified(
     files: TrackedFiles, entries: Mapping[str, Entry], finding: object
 ) -> tuple[Entry, Correction]:
     """Return the entry that a finding is about and its correction, or raise `RefusedError`."""
@@ -80,8 +141,10 @@ def _quotation(files: TrackedFiles, claim: Proof) -> Proof:
 def _absent_text(files: TrackedFiles, entry: Entry, claim: Proof) -> Proof:
     if claim.text.casefold() not in entry.text.casefold():
         raise RefusedError("`no_text` proves something only for words of the entry")
+    # `load` is gone though `load_all` is there, but a prefix such as `APP_` is no whole word.
+    is_name = claim.text.isidentifier() and not claim.text.endswith("_")
+    holding = files.holding(claim.text, claim.path, as_word=is_name)
     # Prose, such as a change log, goes on naming what the code has lost.
-    holding = files.holding(claim.text, claim.path, as_word=True)
     if code := [path for path in holding if path == claim.path or not is_prose(path)]:
         raise RefusedError(f"“{excerpt(claim.text)}” may be in {code[0]}")
     return claim._replace(number=0)
