@@ -186,7 +186,7 @@ def test_huge_look_ups_and_endless_rounds_are_refused_and_the_findings_stay(box)
 def test_a_large_project_is_split_over_requests_that_keep_to_their_size(box, tokens):
     entries = [
         *(f"Rule {n} has several words in it" for n in range(400)),
-        "很长的一条规则，" * 1990,
+        "很长的一条规则，" * 2500,
     ]
     box.write("CLAUDE.md", bullets(*entries))
     for number in range(300):

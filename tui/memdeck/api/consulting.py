@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from memdeck.agents import registry
 from memdeck.lifecycle.sessions import Caller
 from memdeck.project.workspace import Workspace
+from memdeck.review.corrections import WRONG_ENTRIES, WrongEntry
 from memdeck.review.proposals import Decision, Proposal, propose
 from memdeck.review.queue import Queue
 from memdeck.store.plan import Edit, Move, Remove
@@ -70,6 +71,10 @@ class Model:
         from memdeck.checks.wrong.rounds import Inquiry
 
         return Inquiry(self._workspace, consultation).run()
+
+    def wrong_entries(self) -> dict[str, WrongEntry]:
+        """Return what a model has proved wrong, by the entry's id."""
+        return self._workspace.state.all(WRONG_ENTRIES)
 
     def prepare_tidy(self, *, topics: bool = False) -> Consultation[Entry]:
         """Prepare the requests for `tidy`."""

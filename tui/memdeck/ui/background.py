@@ -46,7 +46,7 @@ class Background:
         self._monitor = board.deck.activity.monitor
         self._wanted, self._stopped = threading.Event(), threading.Event()
         self._last: tuple[View, object] | None = None
-        self._checked: View | None = None
+        self._checked: object = None
         self._has_looked_back = False
         self._stop_watching: Callable[[], None] = lambda: None
         self.idle = threading.Event()
@@ -120,14 +120,16 @@ class Background:
 
     def _analyse(self, view: View) -> None:
         self._learn(self._activity(count_findings=True))
-        if view is self._checked:
+        # A model's findings can arrive from a command or a chat while no file changes.
+        checking = (view, self._deck.model.wrong_entries())
+        if checking == self._checked:
             return
         if self._deck.tokenizer.ready:
             self._count(view, [d for d in view.snapshot if d.source.scope in _ALWAYS_SENT])
         ages = self._deck.files.ages(remember=True)
         self._learn(updates.Doubts(self._deck.agents.doubts()), updates.Ages(ages), self._authors())
         self._learn(updates.Checked(self._deck.check()))
-        self._checked = view
+        self._checked = checking
         if self._deck.tokenizer.ready:
             self._count(view, list(view.snapshot))
             self._learn(updates.Counted(view))

@@ -228,6 +228,12 @@ GROUPS: dict[str, tuple[str, tuple[KeyBinding, ...]]] = {
             _bind(
                 "tidy", "t", later("Tidy"), later("Have your model propose merges and retirements")
             ),
+            _bind(
+                "verify",
+                "v",
+                later("Verify"),
+                later("Have your model compare the entries with the code"),
+            ),
             _bind("locate", "o", later("Go to"), later("Go to the entry")),
             _UNDO,
             _bind("fit", "F f7", later("Make room"), later("Move what need not be in every chat")),

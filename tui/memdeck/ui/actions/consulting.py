@@ -6,7 +6,8 @@ from typing import Any
 
 from memdeck.base import system
 from memdeck.base.errors import MemdeckError
-from memdeck.base.i18n import _
+from memdeck.base.i18n import _, sentences
+from memdeck.checks.problem import ProblemKind
 from memdeck.model.consultation import Consultation
 from memdeck.model.routes import Route, found_routes
 from memdeck.present import consultations
@@ -16,6 +17,7 @@ from memdeck.ui.pages import saving
 from memdeck.ui.pages.page import Page, Question
 from memdeck.ui.pages.popups import Choice, Dialog, Option, Picker
 from memdeck.ui.pages.review import ReviewPage
+from memdeck.ui.updates import Checked
 
 _USUAL_SERVER = "http://localhost:11434/v1 "
 
@@ -41,6 +43,27 @@ async def tidy(page: Page) -> None:
         page,
         page.deck.model.prepare_tidy,
         _("The memory that always loads, less entries that hold a secret:"),
+        send,
+    )
+
+
+async def verify(page: Page) -> None:
+    async def send(consultation: Consultation[Any]) -> None:
+        try:
+            asking = partial(page.deck.model.check, consultation)
+            notices = await page.work(_("Asking the model"), asking)
+        finally:
+            page.shell.background.poke()  # After a failure or Esc, the findings so far are listed.
+        problems = await page.work(_("Checking…"), page.deck.check)
+        page.shell.sync(Checked(problems))
+        count = sum(problem.kind is ProblemKind.WRONG for problem in problems)
+        outcome = _("Entries that the code contradicts: {count}.", count=count)
+        page.say(sentences(outcome, *notices), "warn" if notices else "good")
+
+    await offer(
+        page,
+        page.deck.model.prepare_check,
+        _("The first requests are below. Later ones add the code that the model asks to see."),
         send,
     )
 

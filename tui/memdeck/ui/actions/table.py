@@ -24,6 +24,7 @@ ON_ANY_PAGE: Mapping[str, Callable[[Page], Outcome]] = {
     "palette": menus.palette,
     "search_again": menus.search,
     "tidy": consulting.tidy,
+    "verify": consulting.verify,
     "review": extracting.review,
     "rejected": extracting.rejected,
 }

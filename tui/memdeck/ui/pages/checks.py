@@ -24,6 +24,7 @@ class ChecksPage(Browser[Problem]):
         "fix",
         "merge",
         "keep",
+        "verify",
         "mark_problem",
         "mark_kind",
         "mark_all",
@@ -198,8 +199,9 @@ class ChecksPage(Browser[Problem]):
 
 
 def _is_routine(problem: Problem) -> bool:
-    """Only a person can tell which side of a contradiction is right."""
-    return not problem.kind.is_suggestion and problem.kind is not ProblemKind.CONFLICT
+    """Tell whether it needs no reading. A contradiction does, even one that a model has found."""
+    needs_reading = problem.kind in (ProblemKind.CONFLICT, ProblemKind.WRONG)
+    return not (problem.kind.is_suggestion or needs_reading)
 
 
 def _can_merge(problem: Problem) -> bool:
