@@ -274,3 +274,10 @@ def test_the_first_meter_counts_the_listing_too(box):
     box.write(SKILL, skill("refund"))
     budget = box.json("budget", "--agent", "claude")
     assert budget["meters"][0]["tokens"] == budget["agents"][0]["parts"]["skills"] > 0
+
+
+def test_a_page_beside_subagents_is_no_problem_but_a_nameless_subagent_is(box):
+    box.write(".claude/agents/references/style.md", BODY)
+    box.write(".claude/agents/clerk.md", "---\ndescription: Files invoices\n---\n")
+    [problem] = box.deck().check()
+    assert problem.source.name == ".claude/agents/clerk.md"

@@ -113,6 +113,9 @@ class Listing(ABC):
     def exclusion(self, item: Listed, snapshot: Snapshot) -> Verdict | None:
         """Return why an item is not listed, if its own file or a setting says so."""
         fields = frontmatter(item)
+        if item.kind is Role.SUBAGENT and self.required_of_subagent and not fields.fields:
+            # People keep their subagents' reference pages in the same folder.
+            return Verdict(Fate.ON_DEMAND, _("it has no frontmatter, so it is an ordinary page"))
         required = {Role.SKILL: self.required, Role.SUBAGENT: self.required_of_subagent}
         if missing := [key for key in required.get(item.kind, ()) if not fields.text(key)]:
             return Verdict(Fate.IGNORED, _("its frontmatter has no {key}", key=missing[0]))
