@@ -31,6 +31,15 @@ class ToolCall(NamedTuple):
     """The shell command, if the tool runs one."""
     files: tuple[str, ...] = ()
     """The files that the tool reads or writes, as the call spells them."""
+    invokes: str = ""
+    """The name of the skill, command or subagent that the tool starts."""
+
+
+class SlashCommand(NamedTuple):
+    """A command or a skill that the person started by its name."""
+
+    at: float | None
+    name: str
 
 
 class ToolResult(NamedTuple):
@@ -61,6 +70,8 @@ class Loaded(NamedTuple):
     paths: tuple[Path, ...] = ()
     """The files that the text came from, where the record names them."""
     on_demand: bool = False
+    was_cut: bool = False
+    """Whether the record says that the agent left out some of the text."""
 
 
-ChatEvent = Message | ToolCall | ToolResult | Usage | Loaded
+ChatEvent = Message | ToolCall | SlashCommand | ToolResult | Usage | Loaded

@@ -24,8 +24,17 @@ from memdeck.text.refusals import cannot_read
 _ROWS_TO_RECOGNISE = 200
 _ROWS_BETWEEN_REPORTS = 500
 _TAIL_BYTES = 2 * limits.MIB
-_COMMAND_KEYS = ("command", "cmd")
 _FILE_KEYS = ("file_path", "filePath", "absolute_path", "notebook_path", "path")
+_INVOKING_TOOLS = ("skill", "agent", "task")
+_INVOKED_KEYS = (
+    "skill",
+    "skill_name",
+    "subagent_type",
+    "agent_type",
+    "agent_name",
+    "agent",
+    "name",
+)
 
 Row = dict[str, Any]
 
@@ -210,15 +219,18 @@ def time_of(value: object) -> float | None:
 
 
 def tool_call(at: float | None, call_id: object, name: object, arguments: object) -> ToolCall:
-    """Return a call with the command and the file that its arguments name."""
-    given = json_object(arguments) or {}
-    command = next((given[key] for key in _COMMAND_KEYS if key in given), "")
-    if isinstance(command, list) and command:
+    """Return a call with the command, the file and the skill or subagent that it names."""
+    given, tool = json_object(arguments) or {}, str(name or "")
+    command = given.get("command") or given.get("cmd")
+    if isinstance(command, list):
         command = _shell_text(command)
-    files = tuple(given[key] for key in _FILE_KEYS if isinstance(given.get(key), str))
+    files = tuple([given[key] for key in _FILE_KEYS if isinstance(given.get(key), str)])
     if not isinstance(command, str):
         command = ""
-    return ToolCall(at, str(call_id or ""), str(name or ""), given, command, files)
+    invokes = ""
+    if tool.lower().endswith(_INVOKING_TOOLS):
+        invokes = next((given[key] for key in _INVOKED_KEYS if isinstance(given.get(key), str)), "")
+    return ToolCall(at, str(call_id or ""), tool, given, command, files, invokes)
 
 
 def _shell_text(words: Sequence[object]) -> str:

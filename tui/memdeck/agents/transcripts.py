@@ -32,6 +32,8 @@ class Chat(NamedTuple):
     """The agent's name, which `ProjectChats` fills in."""
     title: str = ""
     """The person's first message, which `ProjectChats.recent` fills in."""
+    parent: str = ""
+    """The id of the chat that started this subagent, if that is recorded."""
 
     @property
     def key(self) -> str:
@@ -59,6 +61,7 @@ class Transcripts(ABC):
     """One agent's records of its chats."""
 
     records_what_was_sent: ClassVar[bool] = False
+    records_slash_commands: ClassVar[bool] = False
 
     @abstractmethod
     def chats(self, folders: Collection[Path], since: float = 0) -> Iterable[Chat]:

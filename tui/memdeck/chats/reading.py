@@ -90,6 +90,13 @@ class ProjectChats:
             elif event.text.strip() and not (chat.is_subagent and event.speaker is Speaker.PERSON):
                 yield event._replace(text=_encodable(event.text))
 
+    def raw_events(self, chat: Chat, cursor: Cursor) -> Iterator[ChatEvent]:
+        """Yield every event, which is quicker. Ask `was_purged` before keeping any of its text."""
+        return self._transcripts[chat.agent].read(chat, cursor)
+
+    def was_purged(self, text: str, said_at: float) -> bool:
+        return bool(self._purged and self._purged.covers(text, said_at))
+
     def said(self, chat: Chat, cursor: Cursor | None = None) -> Iterator[str]:
         """Yield the person's own messages."""
         for event in self.events(chat, cursor):

@@ -1,5 +1,6 @@
 """AtomCode's session logs: `.events` from 5.2 on, and `.jsonl` from 4.26 to 5.1."""
 
+import re
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -15,6 +16,11 @@ from memdeck.store.reading import first_json, listing, modified, read_text
 
 _NEW, _OLD = ".events", ".jsonl"
 _ROWS_BEFORE_THE_BLOCK = 50
+_CUT_NOTICE = re.compile(
+    r"^\[\.\.\.truncated, run /memory"
+    r"|^Memory warning: (?!0 entries omitted to fit the budget; 0 )",
+    re.MULTILINE,
+)
 
 
 class Logs(JsonLines):
@@ -50,7 +56,8 @@ class Logs(JsonLines):
             folder = folder or value_at(first_json(path.with_suffix(".meta")), "working_dir")
         parent = value_at(first_json(path.with_suffix(".index")), "parent")
         is_subagent = value_at(header, "member") is not None or parent is not None
-        return Chat(path.stem, path, modified(path), jsonl.folder_named(folder), is_subagent)
+        chat = Chat(path.stem, path, modified(path), jsonl.folder_named(folder), is_subagent)
+        return chat._replace(parent=parent) if isinstance(parent, str) else chat
 
     def read(self, chat: Chat, cursor: Cursor) -> Iterator[ChatEvent]:
         is_old = chat.path.suffix == _OLD
@@ -104,7 +111,7 @@ class _TakenBack:
 def _loaded(event: Row, at: float | None) -> Iterator[Loaded]:
     match event:
         case {"kind": "injected", "origin": "memory", "text": str(text)}:
-            yield Loaded(at, text)
+            yield Loaded(at, text, was_cut=bool(_CUT_NOTICE.search(text)))
 
 
 def _events(event: Row, at: float | None) -> Iterator[ChatEvent]:

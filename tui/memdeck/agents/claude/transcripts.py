@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Iterator
 from pathlib import Path
 
 from memdeck.agents import jsonl
-from memdeck.agents.events import ChatEvent, Loaded, Message, Speaker, ToolResult
+from memdeck.agents.events import ChatEvent, Loaded, Message, SlashCommand, Speaker, ToolResult
 from memdeck.agents.jsonl import JsonLines, Row, texts_in
 from memdeck.agents.transcripts import Chat, Cursor, without_tags
 from memdeck.store.reading import listing, modified
@@ -24,12 +24,14 @@ _REFUSAL = "The user doesn't want to proceed with this tool use."
 _BEFORE_THE_REASON = "the user said:"
 _AFTER_THE_REASON = "\n\nNote: The user's next message"
 _CUT_INDEX_NOTICE = "\n\n> WARNING: MEMORY.md"
+_SLASH_COMMAND = re.compile(r"<command-name>/?([^<\s]{1,200})</command-name>")
 _OWN_TYPES = ("attachment", "file-history-snapshot", "queue-operation", "summary", "last-prompt")
 _INPUT_COUNTS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
 
 
 class ClaudeTranscripts(JsonLines):
     records_what_was_sent = True
+    records_slash_commands = True
 
     def __init__(self, filed_under: Callable[[Path], Path]) -> None:
         """`filed_under` gives Claude Code's own folder for a working directory."""
@@ -54,7 +56,8 @@ class ClaudeTranscripts(JsonLines):
         row = jsonl.first_row(path, "cwd", "message")
         folder = jsonl.folder_named(row.get("cwd"))
         is_subagent = path.parent.name == "subagents" or path.name.startswith("agent-")
-        return Chat(path.stem, path, modified(path), folder, is_subagent)
+        parent = str(row.get("sessionId") or path.parent.parent.name) if is_subagent else ""
+        return Chat(path.stem, path, modified(path), folder, is_subagent, parent=parent)
 
     def read(self, chat: Chat, cursor: Cursor) -> Iterator[ChatEvent]:
         parser = _Parser()
@@ -98,7 +101,12 @@ class _Parser:
                         self._queued[hash(text)] -= 1  # It was read when it was queued.
                     else:
                         yield Message(at, Speaker.PERSON, text)
+                yield from _slash_commands(content, at)
                 yield from self._results(row, content, at)
+            case {"type": "progress", "data": {"message": {"message": {"content": content}}}}:
+                # Some releases log a subagent's work here, in the chat that started it.
+                yield from self._calls(content, at)
+                yield from self._results({"isSidechain": True}, content, at)
             case {"type": "queue-operation", "operation": "enqueue", "content": content}:
                 if text := _said(row, content):
                     self._queued[hash(text)] += 1
@@ -115,7 +123,10 @@ class _Parser:
             yield from jsonl.usage(at, map(counts.get, _INPUT_COUNTS), cached)
         for text in texts_in(message.get("content")):
             yield Message(at, Speaker.ASSISTANT, text)
-        for block in _blocks(message.get("content"), "tool_use"):
+        yield from self._calls(message.get("content"), at)
+
+    def _calls(self, content: object, at: float | None) -> Iterator[ChatEvent]:
+        for block in _blocks(content, "tool_use"):
             call = jsonl.tool_call(at, block.get("id"), block.get("name"), block.get("input"))
             self._awaited_tools[call.id] = call.name
             yield call
@@ -147,6 +158,12 @@ def _said(row: Row, content: object) -> str:
     return "" if any(map(row.get, _NOT_THE_PERSON)) else own_words(content)
 
 
+def _slash_commands(content: object, at: float | None) -> Iterator[SlashCommand]:
+    for text in texts_in(content):
+        if command := _SLASH_COMMAND.search(text):
+            yield SlashCommand(at, command[1])
+
+
 def _is_refusal(row: Row, tool: str | None, output: str) -> bool:
     """Return whether a tool's error is Claude Code's notice that the person refused the call.
 
@@ -170,6 +187,7 @@ def _loaded(attachment: Row, at: float | None) -> Iterator[Loaded]:
             files = [file for file in listed if isinstance(file, dict)]
             texts = (str(file.get("content")).partition(_CUT_INDEX_NOTICE)[0] for file in files)
             paths = tuple(Path(str(file.get("path"))) for file in files)
-            yield Loaded(at, "\n\n".join(texts), paths)
+            was_cut = any(_CUT_INDEX_NOTICE in str(file.get("content")) for file in files)
+            yield Loaded(at, "\n\n".join(texts), paths, was_cut=was_cut)
         case {"type": "nested_memory", "path": str(path), "content": {"content": str(text)}}:
             yield Loaded(at, text, (Path(path),), on_demand=True)

@@ -14,6 +14,7 @@ from memdeck.store.reading import modified
 
 _SUMMARY = re.compile(r"MEMORY_SUMMARY BEGINS =+\n(.*)\n=+ MEMORY_SUMMARY ENDS", re.DOTALL)
 _INSTRUCTIONS = re.compile(r"<INSTRUCTIONS>\n(.*)\n</INSTRUCTIONS>", re.DOTALL)
+_CUT_NOTICE = re.compile(r"…\d+ tokens truncated…")
 _AFTER_EDITOR_CONTEXT = "## My request for Codex:"
 _PATCHED_FILE = re.compile(r"^\*\*\* (?:Add|Update|Delete) File: (.+)$", re.MULTILINE)
 _EXIT_CODE = re.compile(r"^(?:Process exited with code|Exit code:) (-?\d+)$", re.MULTILINE)
@@ -42,7 +43,9 @@ class Rollouts(JsonLines):
         source = meta.get("source")
         is_subagent = isinstance(source, dict) and ("subagent" in source or "internal" in source)
         folder = jsonl.folder_named(meta.get("cwd"))
-        return Chat(str(meta.get("id") or path.stem), path, modified(path), folder, is_subagent)
+        name = str(meta.get("id") or path.stem)
+        parent = str(value_at(source, "subagent", "thread_spawn", "parent_thread_id") or "")
+        return Chat(name, path, modified(path), folder, is_subagent, parent=parent)
 
     def read(self, chat: Chat, cursor: Cursor) -> Iterator[ChatEvent]:
         parser = _Parser(is_at_start=cursor.position == 0)
@@ -161,7 +164,8 @@ class _Parser:
             if found:
                 self._loaded[role] = found[1]
             texts = filter(None, map(self._loaded.get, ("developer", "user")))
-            yield Loaded(at, "\n\n".join(texts))
+            was_cut = bool(_CUT_NOTICE.search(self._loaded.get("developer", "")))
+            yield Loaded(at, "\n\n".join(texts), was_cut=was_cut)
 
 
 def _text_of(content: object) -> str:

@@ -5,19 +5,21 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from pathlib import Path
 
 from memdeck.agents import jsonl
-from memdeck.agents.events import ChatEvent, Message, Speaker, ToolResult
+from memdeck.agents.events import ChatEvent, Message, SlashCommand, Speaker, ToolResult
 from memdeck.agents.jsonl import JsonLines, Row, texts_in
 from memdeck.agents.settings import value_at
 from memdeck.agents.transcripts import Chat, Cursor, without_tags
 from memdeck.store.reading import listing, modified
 
 _TAGS = ("session_context", "hook_context")
-_SLASH_COMMAND = re.compile(r"/[\w:-]+(?:\s|\Z)")
+_SLASH_COMMAND = re.compile(r"/([\w:-]+)(?:\s|\Z)")
 # The shell tool reports success whatever the command did, and gives the code only if it is not 0.
 _FAILED_COMMAND = re.compile(r"^Exit Code: -?[1-9]", re.MULTILINE)
 
 
 class GeminiChats(JsonLines):
+    records_slash_commands = True
+
     def __init__(self, filed_under: Callable[[Path], Path | None]) -> None:
         """`filed_under` gives Gemini CLI's own folder for a working directory, if it has one."""
         self._filed_under = filed_under
@@ -35,7 +37,9 @@ class GeminiChats(JsonLines):
     def describe(self, path: Path) -> Chat:
         header = jsonl.first_row(path)
         name = str(header.get("sessionId") or path.stem)
-        return Chat(name, path, modified(path), is_subagent=header.get("kind") == "subagent")
+        is_subagent = header.get("kind") == "subagent"
+        parent = path.parent.name if is_subagent else ""
+        return Chat(name, path, modified(path), is_subagent=is_subagent, parent=parent)
 
     def read(self, chat: Chat, cursor: Cursor) -> Iterator[ChatEvent]:
         standing = _standing_rows(jsonl.look_ahead(chat.path, cursor))
@@ -67,7 +71,9 @@ def _events(row: Row) -> Iterator[ChatEvent]:
         # `displayContent` is what was typed, before the files that it names were added.
         texts = texts_in(row.get("displayContent") or row.get("content"), None)
         text = "\n".join(without_tags(text, _TAGS) for text in texts).strip()
-        if text and not _SLASH_COMMAND.match(text):
+        if command := _SLASH_COMMAND.match(text):
+            yield SlashCommand(at, command[1])
+        elif text:
             yield Message(at, Speaker.PERSON, text)
     elif row.get("type") == "gemini":
         tokens = row.get("tokens")

@@ -55,6 +55,7 @@ class Sessions(Transcripts):
                     folder_named(folder),
                     is_subagent,
                     shares_path=True,
+                    parent=str(parent or ""),
                 )
 
     def chats(self, folders: Collection[Path], since: float = 0) -> Iterator[Chat]:

@@ -35,7 +35,8 @@ class QwenChats(JsonLines):
     def describe(self, path: Path) -> Chat:
         folder = jsonl.folder_named(jsonl.first_row(path, "cwd", "message").get("cwd"))
         is_subagent = path.parent.parent.name == "subagents"
-        return Chat(path.stem, path, modified(path), folder, is_subagent)
+        parent = path.parent.name if is_subagent else ""
+        return Chat(path.stem, path, modified(path), folder, is_subagent, parent=parent)
 
     def read(self, chat: Chat, cursor: Cursor) -> Iterator[ChatEvent]:
         dead = _dead_branches(jsonl.look_ahead(chat.path, cursor))
