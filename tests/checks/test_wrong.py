@@ -114,6 +114,8 @@ def test_a_finding_that_cannot_be_verified_is_dropped_and_the_model_is_told_why(
         proof("no_text", text="never_mentioned"),
         proof("no_text", "nowhere", "PORT"),
         proof("no_file", "src/server.py"),
+        proof("no_file", "server.py"),
+        proof("no_file", "\ud800/server.py"),
         proof("no_file", "notes.txt"),
         proof("no_file", "dist/app.js"),
         proof("lines", "src/server.py", number=6),
@@ -219,6 +221,15 @@ def test_a_finding_follows_a_moved_project_and_a_purge_erases_it(box):
     assert b"8000 has changed" in box.state.read_bytes()
     box.run("forget", "--id", problem.entries[0].id, "--purge", "--yes", cwd=moved)
     assert b"8000 has changed" not in box.state.read_bytes()
+
+
+def test_nothing_is_kept_about_an_entry_that_went_while_the_model_was_asked(box):
+    FakeModel(box, answer(finding(box)))
+    deck = box.deck()
+    consultation = deck.model.prepare_check()
+    box.write("CLAUDE.md", bullets(LOADER))
+    deck.model.check(consultation)
+    assert PORT.encode() not in box.state.read_bytes()
 
 
 def test_only_what_is_about_this_project_is_sent(box):

@@ -50,10 +50,9 @@ def consultation(
     workspace: Workspace, view: View, route: Route, *, topics: bool
 ) -> Consultation[Entry]:
     """Build the first request about each group of entries."""
-    count = workspace.tokenizer.count
     sizes = dict(_sizes(checked_entries(view, topics=topics), workspace))
     with code_of(workspace, view) as files:
-        composer = Composer(files, route.request_tokens, count)
+        composer = Composer(files, route.request_tokens, workspace.tokenizer.count)
         room = composer.room_for_entries
         entries = [entry for entry, size in sizes.items() if size <= 2 * room]
         total = sum(sizes[entry] for entry in entries)
@@ -94,10 +93,7 @@ class Inquiry:
     def run(self) -> list[str]:
         """Store what the model proves, and return a sentence for each thing that was refused."""
         workspace, route = self._workspace, self._consultation.route
-        view = workspace.refresh()
-        current = {entry.id for entry in view.entries}
-        workspace.state.delete(WRONG_ENTRIES, workspace.state.all(WRONG_ENTRIES).keys() - current)
-        with code_of(workspace, view) as files:
+        with code_of(workspace, workspace.refresh()) as files:
             composer = Composer(files, route.request_tokens, workspace.tokenizer.count)
             for done, (entries, request) in enumerate(self._consultation.batches):
                 try:
@@ -124,6 +120,7 @@ class Inquiry:
             found, asked = self._consultation.route.ask_for_lists(request, "findings", "lookups")
             dropped = verifier.add(found)
             self._counts["dropped"] += len(dropped)
+            self._delete_outdated()
             if not (asked or dropped) or len(rounds) + 1 == ROUNDS:
                 break
             rounds.append(self._look_up(files, asked, composer.most_lookups))
@@ -132,6 +129,12 @@ class Inquiry:
             self._counts["unfinished"] += len(entries)
         else:
             verifier.withdraw_others()
+
+    def _delete_outdated(self) -> None:
+        """Delete the findings about entries that are gone, even those purged a moment ago."""
+        state = self._workspace.state
+        current = {entry.id for entry in self._workspace.refresh().entries}
+        state.delete(WRONG_ENTRIES, state.all(WRONG_ENTRIES).keys() - current)
 
     def _look_up(self, files: TrackedFiles, asked: Sequence[object], most: int) -> list[Result]:
         results = [look_up(files, each) for each in asked[:most]]

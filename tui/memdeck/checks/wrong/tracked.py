@@ -23,6 +23,7 @@ from memdeck.text.secrets import mask_commands, mask_together
 
 _MOST_FILE_BYTES = limits.MIB
 _MOST_MATCHING_FILES = 300
+_MOST_PATH_CHARS = 1000
 _TOO_COMMON_FOR_A_SECRET = 40
 _SHORT_FILE_CHARS = 6000
 _NEARBY_LINES = 6
@@ -53,7 +54,8 @@ def is_prose(path: str) -> bool:
 def from_project(path: str) -> str:
     """Return a path as git spells it, or refuse one that leaves the project."""
     parts = [part for part in path.strip().split("/") if part not in ("", ".")]
-    if ".." in parts or re.match(r"\s*(?:[/~]|\w:)", path) or re.search(r"[\\\0]", path):
+    is_outside = ".." in parts or re.match(r"\s*(?:[/~]|\w:)", path) or "\\" in path
+    if is_outside or len(path) > _MOST_PATH_CHARS or not path.strip().isprintable():
         raise RefusedError("give a path inside the project, from its root")
     return "/".join(parts)
 
@@ -202,9 +204,8 @@ def _spaced(line: str) -> str:
 def _masked(lines: tuple[str, ...]) -> list[str]:
     """Mask the start of each line. It is cut afterwards too, as half a key is not recognised."""
     masked = mask_together([line[: 3 * _LINE_CHARS] for line in lines])
-    return [line[:_LINE_CHARS] for line in mask_commands("\n".join(masked)).split("\n")][
-        : len(lines)
-    ]
+    text = mask_commands("".join(f"{line}\n" for line in masked))
+    return [line[:_LINE_CHARS] for line in text.split("\n")[:-1]]
 
 
 @contextmanager

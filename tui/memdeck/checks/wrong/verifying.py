@@ -15,7 +15,7 @@ from memdeck.review.corrections import (
     places_of,
 )
 from memdeck.store.document import Entry
-from memdeck.text.display import excerpt
+from memdeck.text.display import excerpt, visible
 from memdeck.text.secrets import MASK
 
 _MOST_FINDINGS = 100
@@ -49,7 +49,7 @@ class Verifier:
             except RefusedError as refusal:
                 fields = finding if isinstance(finding, dict) else {}
                 name = excerpt(f"[{fields.get('id')}] {fields.get('old')}")
-                dropped.append(f"Dropped: {name}: {refusal}.")
+                dropped.append(visible(f"Dropped: {name}: {refusal}."))
         return dropped
 
     def _keep(self, entry: Entry, new: Correction) -> None:
@@ -94,7 +94,7 @@ def _verified(
         raise RefusedError(f"give 1 to {_MOST_PROOFS} pieces of evidence")
     replacement = None if fields.get("forget") is True else _replacement(old, new)
     proofs = tuple(_proof(files, entry, piece) for piece in evidence)
-    return entry, Correction(old, replacement, excerpt(why, _WHY_CHARS), proofs)
+    return entry, Correction(old, replacement, visible(excerpt(why, _WHY_CHARS)), proofs)
 
 
 def _replacement(old: str, new: object) -> str:
@@ -153,8 +153,11 @@ def _absent_text(files: TrackedFiles, entry: Entry, claim: Proof) -> Proof:
 def _absent_file(files: TrackedFiles, entry: Entry, claim: Proof) -> Proof:
     if claim.path.rpartition("/")[2] not in entry.text:
         raise RefusedError("`no_file` proves something only for a path that the entry names")
+    # People name a file from the folder that they are in.
+    if namesake := next((path for path in files.paths if f"/{claim.path}/" in f"/{path}/"), None):
+        raise RefusedError(f"{namesake} exists; if {claim.path} has moved, prove where it is now")
     if not files.lacks(claim.path):
-        raise RefusedError(f"{claim.path} exists, or may exist outside git")
+        raise RefusedError(f"{claim.path} may exist outside git")
     return claim._replace(text="", number=0)
 
 
