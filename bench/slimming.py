@@ -6,10 +6,11 @@ A row has a `repo` and a `commit`, and CLONES has each repository as OWNER+NAME.
 commit shortened is put in an empty project, and `fit --instructions --to` is asked for the owner's
 saving. Every figure is weighted by tokens within a commit, and is then a mean over the commits.
 
-An owner dropped an entry if the file no longer holds half of its pairs of words, so a rewording
-mostly counts as kept. Agreement is the share of what `fit` moves that the owner dropped. Chance is
-that share of the whole file. A prohibition is a line with a word such as "never", found by a
-pattern that is not the product's.
+An owner dropped an entry if it is on the `lines` of one of the row's `fixes`. In a row without
+those, they dropped it if the file no longer holds half of its pairs of words. Agreement is the
+share of what `fit` moves that the owner dropped, and chance is that share of the whole file. A
+commit in which nothing moves has neither. A prohibition is a line with a word such as "never",
+found by a pattern that is not the product's.
 
 With `--answers`, a model ranks the sections through the `command` route. A first run leaves each
 request there as NAME.request.txt. Have a model write NAME.answer.txt beside it, and run again.
@@ -55,6 +56,16 @@ def pairs(text):
     return set(pairwise(words))
 
 
+def not_in(text, entries):
+    kept = pairs(text)
+    return {e for e in entries if len(pairs(e.text) & kept) * 2 < len(pairs(e.text))}
+
+
+def labelled(entries, row, path):
+    lines = {line for fix in row["fixes"] if fix["path"] == path for line in fix["lines"]}
+    return {e for e in entries if not lines.isdisjoint(range(e.line, e.last_line + 1))}
+
+
 def ranked_by_model(box, deck, fitting, answers, name):
     """Return the candidates in a model's order, or None while a request has no answer."""
     command = [sys.executable, "-c", REPLAY, str(answers)]
@@ -96,8 +107,7 @@ def measure(row, clones, answers, verbose):
         if chosen:
             deck.undo()
         assert file.read_bytes() == before.encode()
-    kept = pairs(after)
-    dropped = {e for e in entries if len(pairs(e.text) & kept) * 2 < len(pairs(e.text))}
+    dropped = labelled(entries, row, slimmed) if "fixes" in row else not_in(after, entries)
     moved = {entry for candidate in chosen for entry in candidate.entries}
 
     def share_dropped(some):
@@ -144,14 +154,16 @@ def main():
     results = [result for result in measured if result]
     if len(results) < len(measured):
         print(f"{len(measured) - len(results)} commits wait for answers in {answers}")
-    if results:
-        reached, agreement, chance = (
-            mean(result[key] for result in results) for key in ("reached", "agreement", "chance")
-        )
+    if any(result["reached"] for result in results):
+        reached = mean(result["reached"] for result in results)
+        moving = [result for result in results if result["reached"]]
+        agreement, chance = (mean(r[key] for r in moving) for key in ("agreement", "chance"))
         print(
             f"size reached in {sum(r['reached'] == 1 for r in results)} of {len(results)}, "
             f"{reached:.0%} of the saving; agreement {agreement:.1%} against {chance:.1%}, "
-            f"below chance in {sum(r['agreement'] < r['chance'] for r in results)}; prohibitions "
+            f"below chance in {sum(r['agreement'] < r['chance'] for r in moving)} "
+            f"of {len(moving)}; "
+            f"prohibitions "
             f"moved {sum(r['moved'] for r in results)} of {sum(r['prohibitions'] for r in results)}"
         )
 

@@ -9,13 +9,13 @@ from memdeck.agents.load import Meter
 from memdeck.base.i18n import _, ngettext
 from memdeck.present import markdown
 from memdeck.present.lines import Line, padded
+from memdeck.store.document import Entry, Shape
 from memdeck.text.display import excerpt
 from memdeck.text.secrets import mask
 
 if TYPE_CHECKING:
     from memdeck.checks.fit.candidate import Candidate
     from memdeck.project.view import View
-    from memdeck.store.document import Entry
     from memdeck.text.tokens import Tokenizer
 
 _TITLE_CHARS = 70
@@ -68,7 +68,10 @@ def details(view: View, candidate: Candidate) -> Iterator[Line]:
 
 
 def _text(view: View, entry: Entry) -> list[Line]:
-    return markdown.block(entry._replace(text=view.masked(entry)), "", _ENTRY_CHARS)
+    lines = markdown.block(entry._replace(text=view.masked(entry)), "", _ENTRY_CHARS)
+    if entry.shape is Shape.ITEM and lines:
+        return [[("• ", "dim"), *lines[0]], *lines[1:]]
+    return lines
 
 
 def sizes(before: View, after: View, tokenizer: Tokenizer) -> list[Size]:

@@ -39,7 +39,7 @@ _RULE = re.compile(
 )
 _ABOUT_RULES = re.compile(
     r"(?i)rule|convention|style|principle|standard|guideline|gotcha|pitfall|mistake|critical"
-    r"|important|规范|约定|原则|规则|注意"
+    r"|important|mandatory|规范|约定|原则|规则|注意"
 )
 _STARTS_WITH_NAME = re.compile(r"[*_]*[`\[]")
 _FOR_PEOPLE = ("readme", "contributing", "changelog")
@@ -85,14 +85,13 @@ def _page_for(workspace: Workspace, topic: Section, taken: set[Source]) -> Sourc
     """Return a page named after a section. An existing one is used only if the file links to it."""
     stem = name_for(topic.title or f"{topic.source.path.stem} notes")
     names = (f"{stem}-{number}.md" if number > 1 else f"{stem}.md" for number in count(1))
-    pages = (workspace.page(name) for name in names)
-    return next(
-        page
-        for page in pages
-        if page not in taken
-        and page.path not in workspace.view.snapshot.by_path
-        and (not page.path.exists() or f"{PAGES}/{page.path.name})" in topic.document.text)
-    )
+
+    def is_free(page: Source) -> bool:
+        if page in taken or page.path in workspace.view.snapshot.by_path or page.path.is_symlink():
+            return False
+        return not page.path.exists() or f"{PAGES}/{page.path.name})" in topic.document.text
+
+    return next(filter(is_free, map(workspace.page, names)))
 
 
 def name_for(title: str) -> str:
@@ -182,7 +181,7 @@ class _File:
         size = min(1, candidate.tokens / _LARGE_SECTION)
         place = candidate.entries[0].start / len(self._document.text)
         is_central = candidate.why in (RULES, COMMANDS, OVERVIEW)
-        return reference + place + 0.3 * size - (0.6 if is_central else 0)
+        return reference + place + size - (0.6 if is_central else 0)
 
 
 def _kind(entry: Entry) -> str:

@@ -1,0 +1,58 @@
+import json
+
+from fake_model import FakeModel
+from sandbox import bullets
+from screen import opened
+
+
+def section(name):
+    steps = (f"{n}. Turn {name} {n} a quarter to the left, and wait.\n" for n in range(1, 25))
+    return f"## {name}\n\n{''.join(steps)}\n"
+
+
+RULES = f"# Plant\n\n{section('Taps')}{section('Valves')}"
+
+
+async def test_sections_are_ticked_sent_to_a_destination_written_and_undone_together(box):
+    file = box.write("CLAUDE.md", RULES)
+    original = box.files(box.project)
+    async with opened(box.deck(), (80, 24)) as screen:
+        await screen.press("F", "w")
+        assert "Nothing is ticked" in screen.text
+        await screen.press("space")
+        assert "1 ticked" in screen.text
+        assert "(-4" in screen.text
+        await screen.press("m", *"skill", "enter", "enter")
+        assert ".claude/skills/taps/SKILL.md" in screen.text
+        assert box.files(box.project) == original
+        await screen.press("w", "y")
+        assert "Turn" not in file.read_text()
+        assert "Valves 9" in (box.project / "docs/agents/valves.md").read_text()
+        await screen.press("u")
+    assert box.files(box.project) == original
+
+
+async def test_a_size_ticks_enough_and_a_model_changes_the_order(box):
+    box.write("CLAUDE.md", RULES)
+    taps = next(c for c in box.deck().room.fitting().sections if c.title == "Taps")
+    model = FakeModel(box, json.dumps({"parts": [{"id": taps.id, "keep": 1, "why": "[/] Rare."}]}))
+    async with opened(box.deck()) as screen:
+        await screen.press("F", "t", "x", "enter")
+        assert "Type a number" in screen.text
+        await screen.press("backspace", "enter")
+        assert ("[x] Valves" in screen.text, "[ ] Taps" in screen.text) == (True, True)
+        await screen.press("M")
+        assert model.requests == []
+        await screen.press("y")
+        assert ("[ ] Valves" in screen.text, "[x] Taps" in screen.text) == (True, True)
+        assert "[/] Rare." in screen.text
+
+
+async def test_what_is_over_a_limit_comes_ticked_and_can_be_adjusted(box):
+    box.write(box.memory, bullets(*(chr(0x4E00 + n) * 100 for n in range(34))))
+    async with opened(box.deck()) as screen:
+        await screen.press("F")
+        assert "left out" not in screen.text.split("\n")[1]
+        await screen.press(*["space"] * (len(box.deck().fit()) - 1), "w", "y")
+        assert "1 left out" in screen.text
+    assert (box.repo / "atomcode-notes.md").read_text().count("\n") == 1
