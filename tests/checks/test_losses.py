@@ -1,4 +1,4 @@
-"""What history had and the project lacks."""
+"""What history had and the project lacks, and status that history shows to be old."""
 
 import pytest
 
@@ -157,11 +157,13 @@ def test_a_rule_whose_glob_lost_its_files_is_pointed_to_them(box):
         "**Full path** (preferred): `modules/NOTES.md`",
         "Name a helper for its job, e.g. `compute_total`",
         "Never use `compute_total`",
+        "Add pages as `fixtures/deep/foo.md`, which `fixtures/deep/page.load` reads",
+        "A sample\n\n```py\nprint(compute_total(cart))\n```",
         "Call `useEffect` and `round_cents`, and pass `--dry-run`",
     ],
 )
 def test_examples_bans_and_other_projects_are_not_stale(box, text):
-    files = {"docs/ledger/intro.md": "a", "fixtures/NOTES.md": "b", "cli.sh": "x --dry-run"}
+    files = {"docs/ledger/intro.md": "a", "fixtures/deep/NOTES.md": "b", "cli.sh": "x --dry-run"}
     commit(box, {"CLAUDE.md": bullets(text), "cart.py": CART, **files})
     moved = {"docs/ledger/intro.md": None, "ledger/intro.md": "a"}
     commit(box, {"cart.py": NO_TOTAL, "cli.sh": "dry_run=1", **moved})
@@ -197,3 +199,23 @@ def test_too_much_code_is_reported_and_no_name_is_called_lost(box, monkeypatch):
     deck = box.deck()
     assert not deck.check()
     assert "The names in entries were not checked" in deck.activity.notices()[0]
+
+
+@pytest.mark.parametrize(
+    ("text", "is_outdated"),
+    [
+        ("- The move to Postgres was completed on 2024-01-10\n", True),
+        ("## Current sprint\n\n- Checkout page\n- Refunds\n", True),
+        ("## Current status (2099-01-01)\n\n- Checkout page\n", False),
+        ("## Current status of a cart\n\n- It is open or paid\n", False),
+    ],
+)
+def test_old_status_in_an_instruction_file_is_outdated(box, text, is_outdated):
+    commit(box, {"CLAUDE.md": f"- Run the tests\n\n{text}"})
+    box.git("commit", "--amend", "--no-edit", "--date=2024-01-10T12:00")
+    deck = box.deck()
+    problems = deck.check()
+    assert [problem.kind for problem in problems] == ["outdated"] * is_outdated
+    if is_outdated:
+        deck.commit(deck.plan_fix(problems[0]))
+        assert (box.project / "CLAUDE.md").read_text().strip() == "- Run the tests"

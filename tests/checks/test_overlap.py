@@ -61,3 +61,20 @@ def test_an_entry_that_another_holds_is_similar_and_the_longer_is_kept(box):
     box.write(box.memory, bullets(RULE, f"{RULE}. The server takes an hour to notice a failure."))
     (problem,) = box.deck().check()
     assert (problem.kind, problem.entries[0].line) == ("similar", 2)
+
+
+@pytest.mark.parametrize(
+    ("text", "is_conflict"),
+    [
+        ("# Git\n- Always squash a branch.\n- Never squash a branch.\n", True),
+        ("## Git\n- Always squash a branch\n## Releases\n- Do not squash a branch\n", True),
+        ("## Style\n- Use default exports\n## Review\n- Avoid default exports\n", True),
+        ("## 构建\n- 启用缓存\n## 发布\n- 禁用缓存\n", True),
+        ("## Don't\n- Commit secrets\n## Security\n- Never commit secrets\n", False),
+        ("On main:\n\n- Never force a push\n\nOn your branch:\n\n- Force a push\n", False),
+        ("## Old\n- Use Node 18\n## New\n- Do not use Node 16\n", False),
+    ],
+)
+def test_plain_opposites_conflict_under_any_heading(box, text, is_conflict):
+    box.write("CLAUDE.md", text)
+    assert [kind for kind, _lines in found(box)] == ["conflict"] * is_conflict

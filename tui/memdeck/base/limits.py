@@ -17,7 +17,7 @@ JOURNAL_FILE_BYTES = MIB
 JOURNAL_BYTES = 32 * MIB
 """Of each project's changes from outside; and, times four, of all the copies of files."""
 WAITING_PROPOSALS = 2_000
-COMMITS = 10_000
+COMMITS = 5_000
 """How far back the checks look for what the project has lost."""
 CODE_BYTES = 256 * MIB
 """Of the project's code, in which the checks look for names."""

@@ -224,8 +224,7 @@ def _still_meant(
         age = Age.UNKNOWN
         if whereabouts.commit and entry.source in pages:
             age = _age(loss, earlier[whereabouts.commit])
-        is_doubtful = age in (Age.UNKNOWN, Age.NEWER) and _is_ambiguous(loss)
-        if not is_doubtful and is_meant_to_exist(reference, entry, age):
+        if not _is_ambiguous(loss, age) and is_meant_to_exist(reference, entry, age):
             yield loss
 
 
@@ -239,12 +238,12 @@ def _age(loss: Loss, texts: Sequence[bytes]) -> Age:
     return Age.REWORDED if is_named else Age.NEWER
 
 
-def _is_ambiguous(loss: Loss) -> bool:
+def _is_ambiguous(loss: Loss, age: Age) -> bool:
     """Tell whether the words could as well be prose, or the name of another program's file."""
     _entry, reference, whereabouts = loss
     name = reference.name
     if reference.kind is not Kind.PATH or "/" in name.rstrip("/"):
         return False
     if name.endswith("/"):
-        return whereabouts.now is None
+        return whereabouts.now is None and age in (Age.UNKNOWN, Age.NEWER)
     return name.endswith(_DATA) and whereabouts.origin != name and whereabouts.now is None

@@ -141,7 +141,9 @@ def _lost_names(
         return {}
     # The code most likely had a name on the day when it was first written down.
     first_mentions = log.first_holders(pages, search.find)
-    removals = log.removals(filter(_is_code, log.by_path), search.find, first_mentions)
+    # A web page may use a name, which keeps it alive, but more often it only speaks of one.
+    old_paths = (path for path in log.by_path if _is_code(path) and not path.endswith(".html"))
+    removals = log.removals(old_paths, search.find, first_mentions)
     return _whereabouts(root, removals, r"\w+")
 
 

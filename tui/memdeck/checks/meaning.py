@@ -21,14 +21,10 @@ class Age(Enum):
 
 # Said of something that went or is to come.
 _ABSENT = re.compile(
-    r"\b(?:removed|deleted|dropped|renamed|replace[sd]|retired|former(?:ly)?|used to|no longer|gone"
-    r"|previously|superseded|migrated|reverted|old|legacy|deprecated|scratch|throwaway|temporary"
-    r"|planned|todo)\b|删|移除|改名|重命名|废弃|取代|不再|旧|未落盘|待产出|待创建",
+    r"\b(?:(?:re)?moved|deleted|dropped|renamed|replace[sd]|retired|former(?:ly)?|used to|gone"
+    r"|no longer|previously|superseded|migrated|reverted|old|legacy|deprecated|scratch|throwaway"
+    r"|temporary|planned|todo)\b|删|移除|改名|重命名|废弃|退役|取代|不再|旧|未落盘|待产出|待创建",
     re.IGNORECASE,
-)
-_PAST_OR_DENIED = re.compile(
-    r"(?i)\b(?:was|were|had|did|once|until|before|no|not|never|\w+ed in)\b|n't|#\d"
-    r"|曾|原|已|不|无|没"
 )
 _NOT_OURS = re.compile(
     r"\b(?:for example|example:|upstream|(?:other|another|separate|sibling|external) (?:repo|proj))"
@@ -45,40 +41,42 @@ _ARROW = re.compile(r"(?:\(\))?`?\s?(?:→|->|=>)\s?`?[\w./-]+[./]")
 _STRUCK_OUT = re.compile(r"~~.+?~~", re.DOTALL)
 _CLAUSE_END = re.compile(r"[.;!?]\s|[。；]|\n\s*(?:[-*]|\d+\.) ")
 _NEARBY = 60
-_SENTENCE = 200
+_OPENING = 200
 
 
 def is_meant_to_exist(reference: Reference, entry: Entry, age: Age) -> bool:
     """Tell whether an entry speaks of something as part of this project today."""
     if age is not Age.OLDER and _ABSENT.search(entry.heading):
         return False
-    if reference.kind in (Kind.NAME, Kind.VERSION) and _is_diary(entry):
+    if _is_record(reference, entry, age):
         return False
     text = _STRUCK_OUT.sub(" ", entry.text)
     if entry.shape is Shape.FENCE:
         text = text.replace("\n", ". \n")
-    reach = _SENTENCE if age is Age.NEWER else _NEARBY
     for place in places_of(reference.written).finditer(text):
-        before = text[max(0, place.start() - reach) : place.start()].replace("e.g. ", "e.g.")
+        before = text[max(0, place.start() - _NEARBY) : place.start()].replace("e.g. ", "e.g.")
         before = _CLAUSE_END.split(before)[-1]
-        after = _CLAUSE_END.split(text[place.end() : place.end() + reach])[0]
+        after = _CLAUSE_END.split(text[place.end() : place.end() + _NEARBY])[0]
         if _NOT_OURS.search(before) or _DATE.search(before) or _NEGATED.search(before):
             continue
-        if not _tells_of_the_loss(before, after, age):
+        if age is Age.OLDER or not _tells_of_the_loss(before, after):
             return True
     return False
 
 
-def _is_diary(entry: Entry) -> bool:
-    """Tell whether an agent's note opens with a date, and so describes the code of that day."""
-    return not entry.source.is_instructions and bool(_DATE.search(entry.text, 0, _SENTENCE))
-
-
-def _tells_of_the_loss(before: str, after: str, age: Age) -> bool:
-    """Judge the words around a reference. The likelier that its writer knew, the less it takes."""
-    if age is Age.OLDER:
+def _is_record(reference: Reference, entry: Entry, age: Age) -> bool:
+    """Tell whether a whole entry is likely to tell of the past. A link must work even there."""
+    if reference.kind in (Kind.LINK, Kind.ANCHOR):
         return False
+    if not entry.source.is_instructions and reference.kind in (Kind.NAME, Kind.VERSION):
+        return bool(_DATE.search(entry.text, 0, _OPENING))
+    if age is Age.REWORDED:
+        return bool(_DATE.search(entry.text))
+    # Prose that first names a thing after it went is about its going. A listing is simply wrong.
+    is_prose = entry.shape not in (Shape.FENCE, Shape.TABLE)
+    return age is Age.NEWER and is_prose and reference.kind in (Kind.NAME, Kind.PATH, Kind.GLOB)
+
+
+def _tells_of_the_loss(before: str, after: str) -> bool:
     prose = re.sub(r"[\w.-]*/[\w./-]*", " ", f"{before} {after}", flags=re.ASCII)
-    if _ABSENT.search(prose) or _ARROW.match(after):
-        return True
-    return age is Age.NEWER and bool(_PAST_OR_DENIED.search(prose))
+    return bool(_ABSENT.search(prose) or _ARROW.match(after))

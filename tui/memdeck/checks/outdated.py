@@ -11,8 +11,10 @@ from memdeck.base.pacing import paced
 from memdeck.checks.problem import Fix, Problem, ProblemKind, archiving, cost, forgetting
 from memdeck.project.view import View
 from memdeck.project.workspace import Workspace
-from memdeck.store.document import Document, Entry, Role
+from memdeck.store import git
+from memdeck.store.document import Document, Entry, Role, Shape
 from memdeck.store.links import links
+from memdeck.store.outline import outline_of
 from memdeck.store.plan import Move
 
 DATE = re.compile(r"(?<!\d)(20\d\d)(?:[-/.]|\s?年\s?)(\d\d?)(?:[-/.]|\s?月\s?)(\d\d?)(?!\d)")
@@ -22,6 +24,13 @@ _UNDER_WAY = re.compile(
     r"\b(?:current (?:sprint|status|state|task|focus)|in progress|still (?:open|pending)"
     r"|not started|next (?:step|session|up)|awaiting|resume point|wip)\b"
     r"|当前(?:状态|进度|任务)|[进進]行中|下一步|待(?:完成|办|确认|合并)",
+    re.IGNORECASE,
+)
+_STATUS_HEADING = re.compile(
+    r"\W*(current (?:sprint|status|task|focus|work|phase|progress)|(?:work )?in progress"
+    r"|recent (?:changes|work|updates|progress)"
+    r"|当前(?:状态|进度|任务)|(?:最近|近期)(?:更新|变更|进展))"
+    r"\s*(?:$|[(（:：—-])",
     re.IGNORECASE,
 )
 _FINISHED = re.compile(
@@ -40,10 +49,14 @@ RULE = re.compile(
 
 def check(workspace: Workspace, view: View) -> Iterator[Problem]:
     for document in view.snapshot:
-        if document.source.role is not Role.MEMORY or document.outside:
+        if document.source.role not in (Role.MEMORY, Role.INSTRUCTIONS) or document.outside:
             continue
+        reported: set[Entry] = set()
+        for problem in _old_sections(workspace, document):
+            reported.update(problem.entries)
+            yield problem
         plans = []
-        for entry in paced(document.entries):
+        for entry in paced(entry for entry in document.entries if entry not in reported):
             if "](" in entry.text and _links_finished_plans(view, entry):
                 plans.append(entry)
             elif found := _old_status(entry):
@@ -56,6 +69,30 @@ def check(workspace: Workspace, view: View) -> Iterator[Problem]:
                 len(plans),
             )
             yield _problem(workspace, message, plans)
+
+
+def _old_sections(workspace: Workspace, document: Document) -> Iterator[Problem]:
+    """Report each section of an instruction file that tells of current work, and is old."""
+    if not document.source.is_instructions:
+        return
+    for section in outline_of(document).root.walk():
+        cue = _STATUS_HEADING.match(section.headings[-1]) if section.headings else None
+        entries = (
+            [entry for entry in section.own_entries if not RULE.search(entry.text)] if cue else []
+        )
+        if cue and entries:
+            days = _days_since_latest_date(section.text) or _days_unchanged(entries)
+            if days >= _OLD_DAYS:
+                message = _("A status from {days} days ago.", days=days)
+                yield _problem(workspace, message, entries, cue[1])
+
+
+def _days_unchanged(entries: Sequence[Entry]) -> int:
+    """Return the days since a commit last changed one of a file's entries, or 0 if none did."""
+    path = entries[0].source.path
+    times = git.line_times([path]).by_path.get(path, [])
+    changed = [at for entry in entries for at in times[entry.line - 1 : entry.last_line]]
+    return (date.today() - date.fromtimestamp(max(changed))).days if changed else 0
 
 
 def _days_since_latest_date(text: str) -> int:
@@ -76,6 +113,8 @@ def _old_status(entry: Entry) -> tuple[str, str] | None:
     opening = entry.text[:_OPENING_CHARS]
     if entry.marks.pinned or not entry.marks.is_active() or RULE.search(entry.text):
         return None
+    if entry.source.is_instructions and entry.shape is Shape.FENCE:
+        return None  # It shows how a status is written.
     if cue := _UNDER_WAY.search(opening):
         return _("A status from {days} days ago.", days=days), cue[0]
     if cue := _FINISHED.search(opening):
@@ -111,7 +150,7 @@ def _problem(
 ) -> Problem:
     source = entries[0].source
     fixes = [archiving(workspace, *entries), forgetting(*entries)]
-    if aside := workspace.agent(source.agent).overflow(source):
+    if not source.is_instructions and (aside := workspace.agent(source.agent).overflow(source)):
         label = _("Move to {file}, which is read on demand", file=aside.path.name)
         fixes.insert(0, Fix(label, tuple(Move(entry, aside) for entry in entries)))
     return Problem(

@@ -1,7 +1,7 @@
 """Entries that repeat, resemble or contradict each other, where one model receives both."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from memdeck.base.i18n import _
@@ -12,12 +12,14 @@ from memdeck.project.workspace import Workspace
 from memdeck.store.document import Document, Entry, Role, Scope, Shape
 from memdeck.store.links import without_targets
 from memdeck.store.outline import is_lead_in, outline_of
-from memdeck.text.similarity import Relation, related_pairs
+from memdeck.text.similarity import Relation, may_deny, opposite_pairs, related_pairs
 from memdeck.text.terms import terms
 
 _LARGEST_GROUP = 8
 _INDEX_LINE = re.compile(r"\W*\[[^\n]{1,200}?\]\(")
+_BLANK_TO_FILL = re.compile(r"[{<\[][^\n]*[}>\]]")
 _CODE = re.compile("`([^`]+)`")
+_BAD_EXAMPLES = re.compile(r"(?i)\b(?:anti-?pattern|bad|wrong|mistake|pitfall)|❌|反例|错误")
 _REPEATS = (Relation.SAME, Relation.DUPLICATE)
 
 
@@ -98,6 +100,22 @@ def related(view: View, entries: Sequence[Entry]) -> Iterator[Pair]:
         pair = Pair(compared[earlier], compared[later], relation)
         if not _is_intended(pair):
             yield pair
+    for rule, denial in opposite_pairs([entry.text for entry in compared]):
+        if _holds_alike(compared[rule], compared[denial], places):
+            earlier, later = sorted((rule, denial))
+            yield Pair(compared[earlier], compared[later], Relation.CONFLICT)
+
+
+def _holds_alike(rule: Entry, denial: Entry, places: Mapping[Entry, _Place]) -> bool:
+    """Tell whether a rule and its denial hold in the same cases, whatever their headings.
+
+    A lead-in sets a condition, and a heading such as "Don't" turns the rule into a denial too.
+    """
+    one, other = places[rule], places[denial]
+    is_reversed = may_deny(rule.heading) or bool(_BAD_EXAMPLES.search(rule.heading))
+    return (one.lead_in, one.table_head) == (other.lead_in, other.table_head) and not (
+        is_reversed or _is_templated(rule) or _is_templated(denial)
+    )
 
 
 def keep_first(entry: Entry) -> tuple[bool, bool, bool, bool]:
@@ -161,8 +179,9 @@ def _name_different_code(one: Entry, other: Entry) -> bool:
 
 
 def _is_templated(entry: Entry) -> bool:
-    """Code, tables and an index's lines resemble their neighbours by their form."""
-    return entry.shape in (Shape.FENCE, Shape.TABLE) or bool(_INDEX_LINE.match(entry.text))
+    """Code, tables, an index's lines and a form's blanks resemble their neighbours by shape."""
+    is_line_of_form = _INDEX_LINE.match(entry.text) or _BLANK_TO_FILL.fullmatch(entry.text)
+    return entry.shape in (Shape.FENCE, Shape.TABLE) or bool(is_line_of_form)
 
 
 def _is_team_and_global(*entries: Entry) -> bool:

@@ -53,9 +53,17 @@ _PAGE_AND_ANCHOR = re.compile(r"`([\w./-]{1,200}\.md)#([^`\s]{1,200})`")
 _WORD = re.compile(r"(?<![\w/\\-])[A-Za-z_]\w{3,100}(?![\w*/<{…-]|\.\.\.)", re.ASCII)
 # No prose has a word with an underscore, or with a capital after a small letter.
 _CODE_SHAPE = re.compile(r"_[A-Za-z\d]|[a-z\d][A-Z]|[A-Z]{2}[a-z]{3}")
+_PART_OF_NAME = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _SUFFIXES = re.compile(r"(?:\.\w+)+", re.ASCII)
 _OPTION = re.compile(r"(?<![\w-])--([a-z]+(?:-[a-z\d]+)+)(?![\w*-])")
-_HYPHENATED = re.compile(r"(?:@[\w-]+/[\w-]+|[a-z][a-z\d]*(?:-[a-z\d]+)+)")
+_PACKAGE = re.compile(r"@[\w-]+/[\w-]+")
+# The options of a common tool stay valid whether or not the project's code passes them.
+_TOOL_CALL = re.compile(
+    r"\b(?:git|gh|docker|kubectl|curl|npm|npx|pnpm|yarn|bun|pip|uv|pytest|cargo|go|make) .*"
+)
+# Instructions often name pages and data that are yet to be written.
+_WRITTEN_IN_USE = re.compile(r"\.(?:md[cx]?|rst|txt|jsonc?|ya?ml|html)$")
+_PLACEHOLDER = re.compile(r"\b(?:foo|bar|baz|my|your|example|name|slug)[._/-]|NNN|XXX|YYYY|xxx")
 _SCRIPT = re.compile(
     r"\b(?:(?:npm|pnpm|yarn|bun) run|pnpm|yarn|bun) (?!run\b)"
     r"([A-Za-z][\w:-]*\w)(?![\w:*/<{-]|\.\w)",
@@ -104,6 +112,13 @@ def paths_in(text: str) -> list[str]:
     )
     paths = (word for word in trimmed if _PATH.fullmatch(word) and not _HOST.match(word))
     return [path for path in dict.fromkeys(paths) if _FILE.search(path) or path.endswith("/")]
+
+
+def is_source_file(path: str) -> bool:
+    """Tell whether a path names code, with no placeholder such as `foo` or `NNN`."""
+    return bool(_FILE.search(path)) and not (
+        _WRITTEN_IN_USE.search(path) or _PLACEHOLDER.search(path)
+    )
 
 
 def _paths(text: str, is_code: bool) -> Iterator[Reference]:
@@ -162,9 +177,9 @@ def _versions(text: str) -> Iterator[Reference]:
 def _names(text: str, is_code: bool) -> Iterator[Reference]:
     spans = [text] if is_code else _CODE_SPAN.findall(text)
     for span in spans:
-        for option in _OPTION.finditer(span):
+        for option in _OPTION.finditer(_TOOL_CALL.sub("", span)):
             yield Reference(Kind.NAME, option[1], option[0])
-        if _HYPHENATED.fullmatch(span):
+        if _PACKAGE.fullmatch(span):
             yield Reference(Kind.NAME, span, span)
     for found in _WORD.finditer(text):
         word = found[0]
@@ -173,9 +188,19 @@ def _names(text: str, is_code: bool) -> Iterator[Reference]:
         suffixes = _SUFFIXES.match(text, found.end())
         if suffixes and _FILE.search(word + suffixes[0]):
             continue
+        if is_code and _could_be_invented(word, text):
+            continue
         # Outside code, `GitHub` and `macOS` are names of products.
         if "_" in word or text.startswith("(", found.end()) or any(word in span for span in spans):
             yield Reference(Kind.NAME, word, word)
+
+
+def _could_be_invented(name: str, sample: str) -> bool:
+    """Tell whether a name in a block of code may be the example's own, as `fetchUser` often is."""
+    if name.isupper():
+        return False
+    is_declared = re.search(rf"\b(?:const|let|var|function|def|class|func|fn) {name}\b", sample)
+    return bool(is_declared) or len(_PART_OF_NAME.findall(name)) < 3
 
 
 def places_of(written: str) -> re.Pattern[str]:

@@ -83,7 +83,9 @@ def _dead_links(
     if any("[[" in document.text for document in documents):
         names = {name for d in view.snapshot if d.exists for name in names_of(d)}
     linking: dict[tuple[str, str], dict[Entry, None]] = defaultdict(dict)
-    for document in paced(d for d in documents if "](" in d.text or "[[" in d.text):
+    # In a team's file, `[[name]]` may be a note that only its author has.
+    notes = (document for document in documents if not document.source.is_instructions)
+    for document in paced(d for d in notes if "](" in d.text or "[[" in d.text):
         for entry in (e for e in document.entries if e.shape is not Shape.FENCE):
             for name in wiki_links(entry.text):
                 if link_key(name) not in names and project.lacks_page(link_key(name)):
@@ -114,7 +116,6 @@ def _is_dead(project: Project, entry: Entry, link: str) -> bool:
     return (
         is_plain
         and link.endswith(".md")
-        and not entry.source.is_instructions
         and not os.path.lexists(entry.source.path.parent / link)
         and project.lacks_page(link_key(link))
     )
@@ -166,7 +167,11 @@ def _problem(workspace: Workspace, remedy: Remedy, losses: Sequence[Loss]) -> Pr
     entries = tuple(dict.fromkeys(loss.entry for loss in losses))
     now = {loss.reference.written: loss.whereabouts.now for loss in losses}
     commit = losses[0].whereabouts.commit
-    moved = [_("{old} is now {new}.", old=old, new=new) for old, new in now.items() if new]
+    moved = [
+        _("{old} is now {new}.", old=_plain(old), new=_plain(new))
+        for old, new in now.items()
+        if new
+    ]
     sentences = moved[:3]
     if others := len(moved[3:]):
         sentences.append(ngettext("{n} more moved with it.", "{n} more moved with it.", others))
@@ -185,6 +190,11 @@ def _problem(workspace: Workspace, remedy: Remedy, losses: Sequence[Loss]) -> Pr
         about=next(iter(now)),
         matched=tuple(now),
     )
+
+
+def _plain(written: str) -> str:
+    """Return words without the marks that part a tool from its version, as in `**Go**: 1.22`."""
+    return re.sub(r"(?:\*\*|`)[ *`|:：(（]+", " ", written)
 
 
 def _with_commit(message: str, commit: Commit | None) -> str:

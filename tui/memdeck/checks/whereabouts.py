@@ -10,6 +10,7 @@ from itertools import product
 from typing import NamedTuple
 
 from memdeck.checks.project import Project
+from memdeck.checks.references import is_source_file
 from memdeck.store.commits import Commit, Departure, Log
 from memdeck.store.reading import listing
 
@@ -71,7 +72,7 @@ class Tracer:
     def belongs_here(self, path: str) -> bool:
         """Tell whether a file that history never had is surely meant to be in this project."""
         folder = posixpath.dirname(path)
-        if not re.search(r"\w\.\w+$", path) or not folder or self._project.namesakes(path):
+        if not is_source_file(path) or not folder or self._project.namesakes(path):
             return False
         if self._log is None:
             return self._project.has(folder)

@@ -131,6 +131,11 @@ CONTEXTS = (
     ),
 )
 URL = r"://[^\s:/@•]{0,64}:(?P<value>[^\s/•]{1,200})@(?=[\w\[${<])"
+# A plain word guards nothing if it repeats the user's name, or opens only a server on this machine.
+STOCK_LOGIN = (
+    r"://(?:(?P<user>[a-z]{1,64}):(?P=user)@"
+    r"|[^\s:/@•]{0,64}:(?-i:[a-z_-]{1,12})@(?:localhost|127\.0\.0\.1)(?![\w.-]))"
+)
 # `host/user/password` and `user@host / password`, as people jot them down.
 JOTTED = (
     r"(?<![\w./@-])(?:(?!git(?:hub|lab|ee)\.)[\w-]++(?:\.[\w-]++){1,5}(?::\d+)? ?/ ?[\w-]++"

@@ -26,6 +26,8 @@ _NOT_A_VALUE = (
     r"|.*(?:your|example|placeholder|redacted|change_?-?me|replace|dummy|xxx|\*\*\*|\.\.\.)"
     r"|(?:none|null|nil|true|false|yes|off|todo|tbd|empty|str(?:ing)?|required|optional|undefined"
     r"|(?:new|old|my|db|user)?_?(?:password|passwd|pass|pwd|secret|token)|1password|n/a|write)\Z"
+    r"|(?:(?:[a-z]++[_-])*(?:token|key|secret|value)[_-]?\d(?:,|\Z))+\Z"
+    r"|(?:root|admin|guest|test|dev)\Z|(?-i:[A-Z]+(?:_[A-Z]+)+=(?=.))"
     r"|(?:sha|md|aes|rsa|[rhe]s|base|utf|argon|pbkdf|bcrypt|scrypt|oauth|ed|tls|wpa|sm|fido|rfc"
     r"|iso|nist|pkcs|varchar|http|ipv|u?int)(?:-?\d[\da-z.-]{0,7})?\Z|[ksvx]-?\d[\d.]*s?\Z"
     r"|\d+(?:[-./:]\d+)+\Z|\d{1,4}[-+]?[a-z]{1,7}\Z|\d{1,3}\+?\Z"

@@ -171,7 +171,8 @@ def _in_lines(text: str) -> Iterator[Secret]:
                     yield Secret(*match.span(), "key")
     yield from _cookies(text, Shape.MIXED)
     if "@" in text and "://" in text:
-        yield from _values(patterns.URL, text, Shape.WORD, "url")
+        others = regex(patterns.STOCK_LOGIN).sub(lambda login: " " * len(login[0]), text)
+        yield from _values(patterns.URL, others, Shape.WORD, "url")
     if best == Shape.RANDOM and "/" in text:
         yield from _values(patterns.JOTTED, text, Shape.STRONG)
     for rules, search in ((patterns.CONTEXTS, _values), (patterns.TOPICS, _values_near)):

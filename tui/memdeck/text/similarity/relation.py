@@ -5,11 +5,12 @@ wording. The overlap score only ever puts two texts before a person.
 """
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterator, Sequence
 from enum import StrEnum
 from functools import cached_property
 
 from memdeck.base import limits
+from memdeck.base.pacing import paced
 from memdeck.text.terms import HAN, narrow, stem, terms, word_set
 
 
@@ -35,6 +36,7 @@ SIMILAR_OVERLAP = 0.55
 """The overlap from which a new text is worth showing beside an old one."""
 
 _LEAST_SHARED_TERMS = 2
+_LONGEST_RULE = 200
 
 # Everything from the CJK radicals up, but for Hangul, which is written with spaces.
 _UNSPACED = r"[^\x00-\u2e7f\uac00-\ud7af]"
@@ -59,6 +61,20 @@ _NEGATIONS = word_set("not no cannot 不 没 别 勿")
 _AUXILIARIES = word_set("""
     a an always do does did is are can should must will please , . ; : ! 。 请 要 有 使
 """)
+# Words that hold a negation, and the same thing with the negation spelled out.
+_OPPOSITES = {
+    "avoid using": "not use",
+    "avoid": "not use",
+    "disable": "not enable",
+    "disabled": "not enabled",
+    "exclude": "not include",
+    "forbidden": "not allowed",
+    "optional": "not required",
+    "禁用": "不启用",
+    "避免": "不",
+}
+_OPPOSITE = re.compile("|".join(rf"\b{word}\b" if word.isascii() else word for word in _OPPOSITES))
+_DENYING = re.compile(rf"\b(?:not?|cannot|never)\b|n['’]t|[不没别勿禁]|{_OPPOSITE.pattern}")
 _CHINESE_EMPHASIS = re.compile("必须|务必|总是|一律|一定")
 
 
@@ -90,8 +106,13 @@ class Wording:
     @cached_property
     def tokens(self) -> list[str]:
         """Its words and symbols, without decoration and with every ban spelled "not"."""
-        text = _BAN.sub(" not ", self._analysed.replace("’", "'"))
-        return _TOKEN.findall(_DECORATION.sub(" ", _CHINESE_EMPHASIS.sub("要", text)))
+        return _tokens(self._analysed)
+
+    @cached_property
+    def _spelled_out(self) -> list[str]:
+        """Its tokens, with a word such as "disable" as "not enable"."""
+        text = _OPPOSITE.sub(lambda word: _OPPOSITES[word[0]], self._analysed)
+        return self.tokens if text == self._analysed else _tokens(text)
 
     @cached_property
     def numbers(self) -> list[str]:
@@ -100,18 +121,37 @@ class Wording:
 
     @cached_property
     def negations(self) -> int:
-        return sum(map(_is_negation, self.tokens))
+        return sum(map(_is_negation, self._spelled_out))
 
     @cached_property
     def skeleton(self) -> tuple[str, ...]:
         """Its words without negations, and with `#` for each number."""
         words = []
-        for token in self.tokens:
+        for token in self._spelled_out:
             if number := _NUMBER.fullmatch(token):
                 words += ["#", stem(number["unit"])] if number["unit"] else ["#"]
             elif token not in _AUXILIARIES and not _is_negation(token):
                 words.append(stem(token))
         return tuple(words)
+
+
+def opposite_pairs(texts: Sequence[str]) -> Iterator[tuple[int, int]]:
+    """Yield the indexes of a rule and of its denial, which has the same words and one negation."""
+    short = {i: text for i, text in enumerate(texts) if len(text) <= _LONGEST_RULE}
+    denials = {}
+    for index, text in paced(short.items()):
+        if may_deny(text) and (wording := Wording(text)).negations == 1:
+            denials[wording.skeleton, tuple(wording.numbers)] = index
+    for index, text in paced(short.items() if denials else ()):
+        wording = Wording(text)
+        denial = denials.get((wording.skeleton, tuple(wording.numbers)))
+        if denial is not None and not wording.negations and len(wording.skeleton) > 1:
+            yield index, denial
+
+
+def may_deny(text: str) -> bool:
+    """Tell whether a text holds a negation, or a word that implies one."""
+    return bool(_DENYING.search(text.lower()))
 
 
 def relate(new: str, old: str) -> Relation:
@@ -144,6 +184,11 @@ def overlap(one: frozenset[str], other: Collection[str]) -> float:
     """Return the share of two texts' terms that both have (Dice's coefficient), from 0 to 1."""
     total = len(one) + len(other)
     return 2 * len(one.intersection(other)) / total if total else 0
+
+
+def _tokens(normal: str) -> list[str]:
+    text = _BAN.sub(" not ", normal.replace("’", "'"))
+    return _TOKEN.findall(_DECORATION.sub(" ", _CHINESE_EMPHASIS.sub("要", text)))
 
 
 def _is_negation(token: str) -> bool:
