@@ -38,6 +38,7 @@ if TYPE_CHECKING:
     from memdeck.lifecycle.relevance import Hit
     from memdeck.project.growth import Growth
     from memdeck.project.spending import ItemCost, PartCost
+    from memdeck.project.usage.facts import ProjectUsage
 
 
 class Agents:
@@ -196,6 +197,16 @@ class Chats:
         agents = Agents(self._workspace)
         load = agents.load(agent)
         return compare_with_sent(agents.get(agent), load)
+
+    def usage(self, view: View, days: int | None = None, *, read_new: bool = True) -> ProjectUsage:
+        """Return what the chats show about a view. Call it in a job: a first reading is slow.
+
+        Without `read_new`, it goes by what was read before and opens no chat.
+        """
+        from memdeck.project.usage.gathering import usage
+
+        since = time.time() - timedelta(days).total_seconds() if days else 0
+        return usage(self._workspace, view, since, read_new=read_new)
 
     def sessions(self, *, count: bool = True) -> list[SessionStatus]:
         from memdeck.lifecycle.overview import overview

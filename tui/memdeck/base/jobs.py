@@ -17,7 +17,8 @@ class StoppedError(MemdeckError):
 
 
 class Job:
-    def __init__(self) -> None:
+    def __init__(self, on_progress: Callable[[float], None] | None = None) -> None:
+        self.on_progress = on_progress
         self.share: float | None = None
         """How much is done, if the work can tell."""
         self.stopped = False
@@ -59,6 +60,8 @@ def report(share: float) -> None:
     check()
     if job := _current.get():
         job.share = share
+        if job.on_progress:
+            job.on_progress(share)
 
 
 def begin_writing() -> None:

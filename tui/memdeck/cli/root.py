@@ -21,6 +21,7 @@ from memdeck.cli import (
     looking,
     skills,
     stages,
+    usage,
 )
 from memdeck.cli.context import Invocation
 from memdeck.cli.output import show, warn
@@ -162,6 +163,7 @@ _COMMANDS_BY_JOB = {
         looking.prompt,
         budget.budget,
         skills.skills,
+        usage.usage,
         everywhere.projects,
         everywhere.search,
     ),

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from memdeck.base.errors import MemdeckError
 from memdeck.base.i18n import _
+from memdeck.chats.index import erase_chat_indexes
 from memdeck.lifecycle import agent_log
 from memdeck.lifecycle.kinds import RECORD_KINDS
 from memdeck.lifecycle.mentions import erase_indexes
@@ -89,6 +90,7 @@ def erase(workspace: Workspace, plan: Plan, change: int | None) -> None:
         workspace.history.rewrite({made: [] for made in own_changes if made})
         Journal(state).drop(Journal(state).holding(purge))
         erase_indexes(workspace.site.folders)
+        erase_chat_indexes(workspace.site.folders)
         hooklog.erase(workspace.site.folders, purge.is_in)
         state.database.scrub(purge.is_in)
     if failures:
