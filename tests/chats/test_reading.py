@@ -8,8 +8,8 @@ import pytest
 import chats
 import toy
 from memdeck.agents import registry
-from memdeck.agents.base import slug
 from memdeck.agents.events import Message, Speaker
+from memdeck.agents.site import slug
 from memdeck.agents.transcripts import Chat, Cursor, Transcripts
 from memdeck.base import limits
 from memdeck.chats.reading import ProjectChats

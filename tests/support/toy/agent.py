@@ -5,11 +5,12 @@ import tomllib
 from pathlib import Path
 
 from memdeck.agents import shells
-from memdeck.agents.base import Agent, folder_from
+from memdeck.agents.base import Agent
 from memdeck.agents.events import Message, Speaker
 from memdeck.agents.jsonl import JsonLines, files_in, rows
 from memdeck.agents.load import Load, Meter, Unit, count_left_out, up_to_line
 from memdeck.agents.patches import SettingsPatch
+from memdeck.agents.site import folder_from
 from memdeck.store.document import Role, Scope
 from memdeck.store.reading import read_text
 

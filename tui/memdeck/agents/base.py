@@ -4,28 +4,26 @@ from __future__ import annotations
 
 import os
 import re
-import unicodedata
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
-from functools import cached_property, lru_cache
+from functools import cached_property
 from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, TypeVar, cast
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 from memdeck.agents.load import Load
 from memdeck.agents.patches import Launcher, SettingsPatch, is_installed, programs_in
 from memdeck.agents.prompt import Prompt
 from memdeck.agents.registry import REGISTRY, registration
 from memdeck.agents.settings import Table, read_settings, value_at
+from memdeck.agents.site import Site
 from memdeck.base.i18n import _
 from memdeck.store.document import Document, Format, Role, Scope, Source
 from memdeck.store.markdown import MARKDOWN
 from memdeck.store.reading import below, stamp
-from memdeck.store.settings import Folders, Settings, absolute
 from memdeck.store.shelf import Location, Shelf, claim_on
 from memdeck.store.snapshot import Files, Snapshot
-from memdeck.text.encoding import utf16_length
 
 if TYPE_CHECKING:
     from memdeck.agents.listing import Listing
@@ -33,68 +31,11 @@ if TYPE_CHECKING:
     from memdeck.agents.transcripts import Transcripts
     from memdeck.store.plan import Intent
 
-Found = TypeVar("Found")
 
 # A slug is too long to show, so a file's name drops everything up to `memory/`.
 _UNDER_A_SLUG = re.compile(
     r"^(?:~|/|[A-Za-z]:).*[/\\]projects[/\\][\w-]*-[\w-]*[/\\](?=memory[/\\])"
 )
-
-
-class Site(NamedTuple):
-    """The project that memdeck was opened on, and the person's settings."""
-
-    project: Path
-    settings: Settings
-    folders: Folders
-    home: Path
-    cache: dict[object, Any]
-    """It is shared with the other projects that are opened from this one."""
-
-    def cached(self, folder: Path, find: Callable[[Path], Found]) -> Found:
-        """Cache `find(folder)` until the folder changes. Projects share the cache."""
-        key = (folder, stamp(folder), find)
-        if key not in self.cache:
-            self.cache[key] = find(folder)
-        return cast("Found", self.cache[key])
-
-    def ancestors(self) -> Sequence[Path]:
-        """Return the project and its parents, up to the folder in `MEMDECK_CEILING` if set."""
-        ceiling = os.environ.get("MEMDECK_CEILING") or self.project.anchor
-        return _ancestors(self.project, ceiling)
-
-    def nearest(self, *markers: str) -> Path | None:
-        """Return the nearest of `ancestors` that holds one of these names."""
-        for folder in self.ancestors():
-            if any(os.path.exists(f"{folder}/{marker}") for marker in markers):
-                return folder
-        return None
-
-    def down_from(self, top: Path) -> list[Path]:
-        """Return the folders from `top` down to the project."""
-        return [f for f in reversed(self.ancestors()) if f == top or below(f, top)]
-
-    def short(self, path: Path) -> str:
-        """Return a path for display: relative to the project, or else to the home folder."""
-        if self.project != self.home and (in_project := below(path, self.project)):
-            return in_project
-        if in_home := below(path, self.home):
-            return f"~/{in_home}"
-        return "~" if path == self.home else str(path)
-
-    def address(self, path: Path, scope: Scope, agent_roots: Mapping[str, Path]) -> str:
-        """Return a name for a file that survives moving the project or the home folder."""
-        roots = [*agent_roots.items(), ("project", self.project), ("home", self.home)]
-        for name, folder in roots:
-            # A Global file has one address, whichever project it is seen from.
-            if (scope is not Scope.GLOBAL or name == "home") and (rest := below(path, folder)):
-                return f"{name}:{rest}"
-        return str(path)
-
-
-@lru_cache(maxsize=8)
-def _ancestors(project: Path, ceiling: str) -> Sequence[Path]:
-    return (project, *(parent for parent in project.parents if parent.is_relative_to(ceiling)))
 
 
 class Doubt(NamedTuple):
@@ -126,7 +67,7 @@ class Agent(ABC):
         """Where a new entry goes, by the word that a person uses: `global`, `project`, ..."""
         self.settings_files: dict[Path, object] = {}
         """The paths that it depends on, each with its stamp when the agent was made."""
-        self.troubles: dict[Path, str] = {}
+        self.unreadable_settings: dict[Path, str] = {}
         """Settings files that could not be read, and why."""
         self.tiers: list[Shelf] = []
         """The folders of user, repo and session files that the five stages cover."""
@@ -226,7 +167,7 @@ class Agent(ABC):
         """Return where a full file's entries can go and still be found by the agent."""
         return None
 
-    def confusions(self) -> list[str]:
+    def project_clashes(self) -> list[str]:
         """Describe each way in which the agent mixes up this project's memory and another's."""
         return []
 
@@ -284,11 +225,11 @@ class Agent(ABC):
     # Settings
 
     def read_settings(self, path: Path) -> Table:
-        """Read a settings file. A bad one counts as empty, and is listed in `troubles`."""
+        """Read a settings file. A bad one counts as empty, and goes in `unreadable_settings`."""
         try:
             return read_settings(self.depends_on(path))
         except ValueError as error:
-            self.troubles[path] = str(error)
+            self.unreadable_settings[path] = str(error)
             return {}
 
     def rejects(self, file: Path) -> str | None:
@@ -387,16 +328,3 @@ def create_agent(name: str, site: Site) -> Agent:
     """Import the package of the agent with this name, and make the agent for a project."""
     agent: Agent = import_module(f"{registration(name).package}.agent").AGENT(site)
     return agent
-
-
-def folder_from(variable: str, default: Path) -> Path:
-    """Return the folder that an environment variable names, or else the default."""
-    value = os.environ.get(variable)
-    return absolute(os.path.expanduser(value)) if value else default
-
-
-def slug(folder: Path) -> str:
-    """Return the name under which some agents file a project's memory and chats."""
-    name = unicodedata.normalize("NFC", str(folder))
-    # JavaScript replaces each half of a surrogate pair.
-    return re.sub(r"[^a-zA-Z0-9]", lambda char: "-" * utf16_length(char[0]), name)

@@ -25,7 +25,7 @@ def is_meant_as_file(written: str) -> bool:
 def report_missing(prompt: Prompt, document: Document, line: int, written: str) -> None:
     """Report an import of a missing file, unless it is a name such as `@types/node`."""
     if is_meant_as_file(written):
-        prompt.snag(
+        prompt.warn(
             document, line, _("@{path} imports nothing: there is no such file", path=written)
         )
 
@@ -39,15 +39,15 @@ def report_unparsed(prompt: Prompt, document: Document) -> None:
             "comments from here on",
             limit=f"{PARSED_CHARS:,}",
         )
-        prompt.snag(document, document.text.count("\n", 0, PARSED_CHARS) + 1, message)
+        prompt.warn(document, document.text.count("\n", 0, PARSED_CHARS) + 1, message)
 
 
 def report_cycle(prompt: Prompt, document: Document, line: int, written: str) -> None:
-    prompt.snag(document, line, _("@{path} leads round in a circle", path=written))
+    prompt.warn(document, line, _("@{path} leads round in a circle", path=written))
 
 
 def report_too_deep(prompt: Prompt, document: Document, line: int, written: str, most: int) -> str:
     """Report an import that the agent does not follow so deep, and return the reason."""
     reason = _("@{path} is more than {most} imports deep", path=written, most=most)
-    prompt.snag(document, line, reason)
+    prompt.warn(document, line, reason)
     return reason

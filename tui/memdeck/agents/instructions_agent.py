@@ -4,9 +4,10 @@ import os
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from memdeck.agents.base import Agent, Site
+from memdeck.agents.base import Agent
 from memdeck.agents.load import Fate, Load, joined
 from memdeck.agents.prompt import Prompt
+from memdeck.agents.site import Site
 from memdeck.base.i18n import _
 from memdeck.store.document import Scope, Source
 from memdeck.store.shelf import NestedFiles, Shelf

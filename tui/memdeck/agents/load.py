@@ -107,7 +107,7 @@ class Listed(NamedTuple):
         return bool(self.text) or self.verdict.fate is Fate.LEFT_OUT
 
 
-class Snag(NamedTuple):
+class LineWarning(NamedTuple):
     """Something in a file that does not work as its author will expect, such as a dead import."""
 
     document: Document
@@ -134,7 +134,7 @@ class Load(NamedTuple):
     """When the next entry expires, which outdates this load though no file has changed."""
     parts: Sequence[Part] = ()
     """Instruction files and memory in the agent's order, and then the text of `listed`."""
-    snags: Sequence[Snag] = ()
+    line_warnings: Sequence[LineWarning] = ()
     note: str = ""
     """It says so if the whole load is unverified or incomplete."""
     listed: Sequence[Listed] = ()

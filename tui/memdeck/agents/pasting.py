@@ -83,7 +83,7 @@ class Pasting(ABC):
                 message = _(
                     "the imports repeat too often, so memdeck does not count them from here on"
                 )
-                prompt.snag(document, word.line, message)
+                prompt.warn(document, word.line, message)
                 break
             if not prompt.may_import(document, word.line, path):
                 break
@@ -99,7 +99,7 @@ class Pasting(ABC):
             return False
         if found.target.path.suffix == ".md":
             message = _("@{path} is outside the project", path=found.word.written)
-            self.prompt.snag(found.trail[-1], found.word.line, message)
+            self.prompt.warn(found.trail[-1], found.word.line, message)
         return True
 
     def is_too_deep(self, found: Import, most: int) -> bool:

@@ -7,10 +7,10 @@ from typing import Any
 from memdeck.agents.load import (
     LOADED,
     Fate,
+    LineWarning,
     Load,
     Meter,
     Part,
-    Snag,
     Verdict,
     Verdicts,
     all_of,
@@ -46,7 +46,7 @@ class Prompt:
         self.parts: list[Part] = []
         self.verdicts: Verdicts = {}
         self.faults: dict[Document, str] = {}
-        self.snags: list[Snag] = []
+        self.line_warnings: list[LineWarning] = []
         self._imported: set[Path] = set()
 
     def read(self, source: Source) -> Document:
@@ -64,7 +64,7 @@ class Prompt:
         """Count an imported file, and tell whether it is within the limit."""
         limit = limits.IMPORTED_FILES
         if path not in self._imported and len(self._imported) >= limit:
-            self.snag(document, line, _("memdeck follows only {limit} imports", limit=limit))
+            self.warn(document, line, _("memdeck follows only {limit} imports", limit=limit))
             return False
         self._imported.add(path)
         return True
@@ -85,7 +85,7 @@ class Prompt:
                 "memdeck reads frontmatter of up to {limit} characters, so it counts this as text",
                 limit=f"{FRONTMATTER_CHARS:,}",
             )
-            self.snag(document, 1, message)
+            self.warn(document, 1, message)
         if text:
             self.parts.append(Part(source.path, text, separator))
 
@@ -112,10 +112,10 @@ class Prompt:
             verdicts = [min(pair, key=lambda v: _BEST_FIRST.index(v.fate)) for pair in pairs]
         self.verdicts[document] = verdicts
 
-    def snag(self, document: Document, line: int, message: str) -> None:
+    def warn(self, document: Document, line: int, message: str) -> None:
         """Report a line that does not work as its author expects."""
-        if (snag := Snag(document, line, message)) not in self.snags:
-            self.snags.append(snag)
+        if (warning := LineWarning(document, line, message)) not in self.line_warnings:
+            self.line_warnings.append(warning)
 
     def first_of(self, sources: Iterable[Source], *, blank_counts: bool) -> Source | None:
         """Return the first file that exists, and record that it hides the others."""
@@ -137,7 +137,7 @@ class Prompt:
             self.verdicts,
             self.faults,
             parts=self.parts,
-            snags=self.snags,
+            line_warnings=self.line_warnings,
             **traits,
         )
 

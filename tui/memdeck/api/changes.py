@@ -41,7 +41,7 @@ from memdeck.store.settings import save_setting
 from memdeck.store.state import Records, expect_all
 
 if TYPE_CHECKING:
-    from memdeck.lifecycle.erasing import Copy
+    from memdeck.lifecycle.erasing import Remnant
 
 _SETTINGS_KEYS = Records("settings", 2000, lambda body: [expect_all(keys, str) for keys in body])
 _DISMISSED = Records("dismissed", 5000, str)
@@ -113,11 +113,11 @@ class Plans:
         """Return the other copies of those entries that were shared."""
         return Links(self._workspace).others(entries)
 
-    def erased_copies(self, plan: Plan) -> list[Copy]:
+    def remnants(self, plan: Plan) -> list[Remnant]:
         """Return what a purge would erase besides the plan's own entries."""
-        from memdeck.lifecycle.erasing import copies
+        from memdeck.lifecycle.erasing import remnants
 
-        return copies(self._workspace, plan)
+        return remnants(self._workspace, plan)
 
 
 class Review:
@@ -160,9 +160,9 @@ class Review:
         """Return the entry that a proposal would replace, forget or move."""
         return self._queue.old_entry(proposal)
 
-    def trouble(self, proposal: Proposal) -> str | None:
+    def obstacle(self, proposal: Proposal) -> str | None:
         """Return the reason why a proposal cannot be accepted as it is, if there is one."""
-        return self._queue.trouble(proposal)
+        return self._queue.obstacle(proposal)
 
 
 class Setup:

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from memdeck.agents.load import Fate, Snag
+from memdeck.agents.load import Fate, LineWarning
 from memdeck.agents.mistakes import Mistake
 from memdeck.base.i18n import _
 from memdeck.base.pacing import paced
@@ -19,7 +19,7 @@ from memdeck.text.encoding import convert, is_utf8
 
 def check(workspace: Workspace, view: View) -> Iterator[Problem]:
     for agent in workspace.agents:
-        for path, cause in agent.troubles.items():
+        for path, cause in agent.unreadable_settings.items():
             message = _(
                 "{file} is left aside: {cause}", file=workspace.site.short(path), cause=cause
             )
@@ -34,8 +34,12 @@ def check(workspace: Workspace, view: View) -> Iterator[Problem]:
         if fault := view.fault(document):
             yield _unread(view, document, fault)
             continue
-        snags = [snag for snag in view.snags(document) if (document, snag.line) not in explained]
-        yield from _in_file(document, snags)
+        line_warnings = [
+            warning
+            for warning in view.line_warnings(document)
+            if (document, warning.line) not in explained
+        ]
+        yield from _in_file(document, line_warnings)
         if (document, 0) not in explained:
             yield from _ignored_entries(view, document)
 
@@ -54,13 +58,13 @@ def _unread(view: View, document: Document, fault: str) -> Problem:
     source = document.source
     message = _("Nothing is read from {file}: {cause}", file=source.name, cause=fault)
     broken = source.format.broken(document)
-    lines = [snag.line for snag in view.snags(document) if snag.message == fault]
+    lines = [warning.line for warning in view.line_warnings(document) if warning.message == fault]
     causes = broken or tuple(entry for line in lines for entry in _entries_on(document, line))
     entries, fixes = causes or document.entries, _file_repair(document, broken)
     return Problem(ProblemKind.INVISIBLE, message, entries, fixes, source=source, fails=True)
 
 
-def _in_file(document: Document, snags: list[Snag]) -> Iterator[Problem]:
+def _in_file(document: Document, line_warnings: list[LineWarning]) -> Iterator[Problem]:
     """Report wrong separators, imports that do not work, and a link out of the project."""
     source = document.source
     if run_together := source.format.run_together(document.text):
@@ -68,10 +72,10 @@ def _in_file(document: Document, snags: list[Snag]) -> Iterator[Problem]:
         message = _("The agent does not see this: {cause}", cause=cause)
         fix = Fix(_("Repair the separators"), (Rewrite(document, repaired),))
         yield Problem(ProblemKind.INVISIBLE, message, fixes=(fix,), source=source)
-    for snag in snags:
-        entries = _entries_on(document, snag.line)
+    for warning in line_warnings:
+        entries = _entries_on(document, warning.line)
         yield Problem(
-            ProblemKind.INVISIBLE, snag.message, entries, source=source, about=str(snag.line)
+            ProblemKind.INVISIBLE, warning.message, entries, source=source, about=str(warning.line)
         )
     if document.outside and (document.exists or not source.is_instructions):
         message = _(

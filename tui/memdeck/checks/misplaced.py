@@ -24,7 +24,7 @@ _EVERYWHERE = re.compile(
 
 def check(workspace: Workspace, view: View) -> Iterator[Problem]:
     for agent in workspace.agents:
-        for message in agent.confusions():
+        for message in agent.project_clashes():
             yield Problem(ProblemKind.MISPLACED, message, about=agent.name)
     if workspace.site.project == Path.home():
         return  # The home folder holds every project, so no path in it is one project's own.

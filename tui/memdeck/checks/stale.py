@@ -157,10 +157,10 @@ def _rules_without_files(tracer: Tracer, documents: Sequence[Document]) -> Itera
 
 def _is_reported_as_import(view: View, loss: Loss) -> bool:
     entry = loss.entry
-    snags = (
-        view.snags(view.snapshot[entry.source]) if loss.reference.written.startswith("@") else ()
-    )
-    return any(entry.line <= snag.line <= entry.last_line for snag in snags)
+    if not loss.reference.written.startswith("@"):
+        return False
+    line_warnings = view.line_warnings(view.snapshot[entry.source])
+    return any(entry.line <= warning.line <= entry.last_line for warning in line_warnings)
 
 
 def _problem(workspace: Workspace, remedy: Remedy, losses: Sequence[Loss]) -> Problem:

@@ -156,7 +156,7 @@ def forget(
             invocation, found, wanted=linked, may_ask=not (yes or as_json or dry_run)
         )
         plan = deck.plans.forget([*sections, *found], purge=purge, keyword=keyword)
-    erased = deck.plans.erased_copies(plan)
+    erased = deck.plans.remnants(plan)
     if purge and not dry_run and not yes:
         going = [file] if file else []
         going += [view.masked(entry) for entry in found]

@@ -241,7 +241,7 @@ def review(
         deck.reject(rejected)
     if as_json and not accepted:
         listed = [
-            report.proposal(p) | {"trouble": deck.review.trouble(p)} for p in deck.proposals()
+            report.proposal(p) | {"trouble": deck.review.obstacle(p)} for p in deck.proposals()
         ]
         show_json({"proposals": listed, "maybe": list(map(report.proposal, deck.maybe()))})
     elif rejected and not as_json:

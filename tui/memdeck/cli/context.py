@@ -68,9 +68,9 @@ class Invocation:
             leads_outside = document.outside and (
                 document.exists or not document.source.is_instructions
             )
-            if view.fault(document) or view.snags(document) or leads_outside:
-                for trouble in view.troubles(document):
-                    warn(f"{document.source.name}: {trouble}")
+            if view.fault(document) or view.line_warnings(document) or leads_outside:
+                for warning in view.warnings(document):
+                    warn(f"{document.source.name}: {warning}")
         for message, option in self.deck.agents.doubts():
             choices = " | ".join(registry.choices(option))
             advice = _(
@@ -109,7 +109,7 @@ class Invocation:
         """Show the plan, and commit it after a yes."""
         deck = self.deck
         preview = deck.commit(plan, dry_run=True)
-        show(changes.erased(deck.plans.erased_copies(plan)), sys.stderr)
+        show(changes.erased(deck.plans.remnants(plan)), sys.stderr)
         if not dry_run:
             if preview.revisions and not (yes and as_json):
                 if not yes:

@@ -28,7 +28,7 @@ from memdeck.store.document import Document, Source
 from memdeck.store.masking import Masker
 from memdeck.store.plan import Action, Add, Edit, Intent, Plan, Rewrite, apply
 from memdeck.store.purge import Purge
-from memdeck.store.screening import screen
+from memdeck.store.screening import refuse_secrets
 from memdeck.store.snapshot import Snapshot
 from memdeck.store.state import Records, State, expect_all
 from memdeck.text.secrets import mask
@@ -90,7 +90,7 @@ def checkpoint(
 ) -> Checkpointed:
     """Summarise a phase of a slice that the caller names. The session then works on that slice."""
     for given in (text, slice_name, phase):
-        screen(given)
+        refuse_secrets(given)
     slice_name, phase = safe_name(slice_name), safe_name(phase)
     with in_session(workspace.state, name, caller, "CHECKPOINT", save=not dry_run) as session:
         step = _Checkpoint(workspace, caller, session)

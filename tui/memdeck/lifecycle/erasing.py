@@ -24,7 +24,7 @@ from memdeck.store.state import PERSON, State
 from memdeck.text.secrets import mask
 
 
-class Copy(NamedTuple):
+class Remnant(NamedTuple):
     """A place in which memdeck keeps a text that is to be purged."""
 
     place: str
@@ -40,29 +40,31 @@ class _ProjectPurge(NamedTuple):
     in_state: Purge
 
 
-def copies(workspace: Workspace, plan: Plan) -> list[Copy]:
+def remnants(workspace: Workspace, plan: Plan) -> list[Remnant]:
     """Return what committing the plan would erase, apart from what its own intents remove."""
     if not plan.purge:
         return []
     short, shared = workspace.site.short, workspace.state.shared
     purge = _with_earlier_wordings(workspace.state, plan.purge)
-    found: list[Copy] = []
+    found: list[Remnant] = []
     for project, in_files, in_state in _by_project(workspace, purge):
         for intent in _in_files(project, in_files, plan):
-            found.append(Copy(short(intent.entry.source.path), intent.entry.text))
+            found.append(Remnant(short(intent.entry.source.path), intent.entry.text))
         log = short(agent_log.source(project).path)
-        found += (Copy(log, line) for line in agent_log.lines_to_erase(project, in_files))
+        found += (Remnant(log, line) for line in agent_log.lines_to_erase(project, in_files))
         suffix = "" if project is workspace else f" ({short(project.site.project)})"
-        found += (Copy(place + suffix, text) for place, text in _in_state(project.state, in_state))
+        found += (
+            Remnant(place + suffix, text) for place, text in _in_state(project.state, in_state)
+        )
     found += _in_state(shared, purge)
     touched = {source.path for source in plan.sources}
     journaled = (path for path in Journal(shared).holding(purge) if path not in touched)
-    found += (Copy(_("Journal"), short(path)) for path in journaled)
+    found += (Remnant(_("Journal"), short(path)) for path in journaled)
     folders = workspace.site.folders
     log = short(hooklog.path(folders))
-    found += (Copy(log, line) for line in hooklog.lines(folders) if purge.is_in(line))
+    found += (Remnant(log, line) for line in hooklog.lines(folders) if purge.is_in(line))
     whole = _("an old copy of the state file, whole")
-    found += (Copy(short(path), whole) for path in workspace.state.database.copies())
+    found += (Remnant(short(path), whole) for path in workspace.state.database.backups())
     return [copy._replace(text=mask(copy.text)) for copy in found]
 
 
@@ -111,16 +113,16 @@ def _by_project(workspace: Workspace, purge: Purge) -> Iterator[_ProjectPurge]:
             )
 
 
-def _in_state(state: State, purge: Purge) -> Iterator[Copy]:
+def _in_state(state: State, purge: Purge) -> Iterator[Remnant]:
     """Yield the copies in history and in records."""
     for change, _kept in _in_history(state, purge):
         lines = (raw for patch in change.patches for raw in patch.old.entries + patch.new.entries)
         text = next(filter(purge.is_in, lines), Path(change.patches[0].path).name)
-        yield Copy(_("Change {id}", id=change.id), text)
+        yield Remnant(_("Change {id}", id=change.id), text)
     for kind, label in RECORD_KINDS.items():
         for body in state.holding(kind, purge).values():
             texts = kind.texts(body) if kind.texts else ()
-            yield Copy(_(label), next(filter(purge.is_in, texts)))
+            yield Remnant(_(label), next(filter(purge.is_in, texts)))
 
 
 def _erase_in_state(state: State, purge: Purge) -> None:

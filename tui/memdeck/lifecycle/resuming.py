@@ -10,7 +10,7 @@ from memdeck.agents.memories.slices import CHAT_PHASE, Slice, find_slice, slices
 from memdeck.lifecycle.sessions import Caller, Session, find_session, in_session
 from memdeck.project.workspace import Workspace
 from memdeck.store.scanning import DiskScan
-from memdeck.store.screening import screen
+from memdeck.store.screening import refuse_secrets
 
 
 def resume(session: Session, given: Slice | None) -> None:
@@ -23,7 +23,7 @@ def name_slice(
     workspace: Workspace, caller: Caller, name: str | None, slice_name: str, *, save: bool
 ) -> str:
     """Turn a session to the slice that it names. Return its state, unless the agent has that."""
-    screen(slice_name)
+    refuse_secrets(slice_name)
     slices = _open_slices(workspace, caller)
     # A model may say "refund API" for the slice "refund".
     known = find_slice(slices, safe_name(slice_name)) or _only_one_in(slice_name, slices)

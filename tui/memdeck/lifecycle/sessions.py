@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from memdeck.agents.memories.agent import safe_name
 from memdeck.agents.registry import REGISTRY
 from memdeck.project.workspace import Workspace
-from memdeck.store.screening import screen
+from memdeck.store.screening import refuse_secrets
 from memdeck.store.snapshot import Snapshot
 from memdeck.store.state import PERSON, Records, State
 
@@ -107,7 +107,7 @@ def all_sessions(state: State) -> dict[str, Session]:
 def find_session(state: State, name: str | None, caller: Caller) -> Session:
     """Return the named session, else the latest open one, else a new one. Nothing is saved."""
     if name:
-        screen(name)
+        refuse_secrets(name)
         session = state.get(SESSIONS, safe_name(name)) or Session(safe_name(name))
     else:
         session = next((s for s in all_sessions(state).values() if s.open), Session(new_id()))

@@ -21,7 +21,7 @@ from memdeck.review.queue import Queue
 from memdeck.store.document import Entry, Role, Scope, Source
 from memdeck.store.markdown import MARKDOWN
 from memdeck.store.plan import Action, Add, Edit, Intent, Plan
-from memdeck.store.screening import screen, without_secrets
+from memdeck.store.screening import refuse_secrets, without_secrets
 from memdeck.store.snapshot import Snapshot
 from memdeck.text.secrets import mask
 from memdeck.text.similarity import Relation, best_match
@@ -87,8 +87,8 @@ def sync(
     if new and update:
         raise MemdeckError(_("A finding is either new or an update."))
     kind, topic = require_kind(finding.kind), finding.topic
-    screen(finding.text, allow_secret=allow_secret)
-    screen(topic or "")
+    refuse_secrets(finding.text, allow_secret=allow_secret)
+    refuse_secrets(topic or "")
     note = Note(kind, MARKDOWN.clean(finding.text), topic=topic and safe_name(topic))
     with in_session(workspace.state, name, caller, "SYNC", save=not dry_run) as session:
         session.open = True
@@ -194,7 +194,7 @@ class _Sync:
 
     def _hold(self, target: Source, why: str, old: Entry | None = None) -> Synced:
         note = self.note
-        screen(note.text)  # No proposal may hold a secret, whatever the caller allows.
+        refuse_secrets(note.text)  # No proposal may hold a secret, whatever the caller allows.
         text = self._as_written(target)
         proposal = propose(
             note.kind or "",

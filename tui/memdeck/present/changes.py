@@ -27,7 +27,7 @@ from memdeck.text.tokens import Tokenizer
 
 if TYPE_CHECKING:
     from memdeck.api.deck import Deck
-    from memdeck.lifecycle.erasing import Copy
+    from memdeck.lifecycle.erasing import Remnant
     from memdeck.project.view import View
 
 ACTIONS: dict[str, str] = {
@@ -201,13 +201,16 @@ def consequences(preview: Preview, deck: Deck) -> list[Line]:
     return [*effects, [], *changed]
 
 
-def erased(copies: Sequence[Copy]) -> Iterator[Line]:
-    if copies:
+def erased(remnants: Sequence[Remnant]) -> Iterator[Line]:
+    if remnants:
         yield [
-            (ngettext("{n} copy is erased too:", "{n} copies are erased too:", len(copies)), "bad")
+            (
+                ngettext("{n} copy is erased too:", "{n} copies are erased too:", len(remnants)),
+                "bad",
+            )
         ]
-    for copy in copies:
-        yield [("  - ", "removed"), (excerpt(copy.text, 70), ""), (f"  {copy.place}", "dim")]
+    for remnant in remnants:
+        yield [("  - ", "removed"), (excerpt(remnant.text, 70), ""), (f"  {remnant.place}", "dim")]
 
 
 def outcome(preview: Preview, deck: Deck) -> str:

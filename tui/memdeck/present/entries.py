@@ -87,8 +87,8 @@ def listing(view: View, *, instructions: bool = False) -> Iterator[Line]:
             (f" ({source.path})", ""),
             ("".join(f" {name}" for name in _agents_named(view, document)), "dim"),
         ]
-        for trouble in view.troubles(document):
-            yield [(f"    ! {trouble}", "warn")]
+        for warning in view.warnings(document):
+            yield [(f"    ! {warning}", "warn")]
         sections = deque(outline_of(document).sections)
         for entry, verdict in view.judged(document):
             while sections and sections[0].start < entry.start:

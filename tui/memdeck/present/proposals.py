@@ -65,8 +65,8 @@ def proposal_details(deck: Deck, proposal: Proposal) -> Iterator[Line]:
 
 
 def _warnings(deck: Deck, proposal: Proposal) -> Iterator[str]:
-    if trouble := deck.review.trouble(proposal):
-        yield trouble
+    if obstacle := deck.review.obstacle(proposal):
+        yield obstacle
     if proposal.lost:
         yield _("The new text leaves out: {parts}", parts=", ".join(proposal.lost))
     if proposal.by_tool:

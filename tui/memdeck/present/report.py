@@ -69,7 +69,7 @@ def file(view: View, document: Document) -> Json:
         "path": str(document.source.path),
         "scope": document.source.scope.value,
         "agent": document.source.agent,
-        "troubles": view.troubles(document),
+        "troubles": view.warnings(document),
     }
 
 

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from memdeck.agents import registry
-from memdeck.agents.base import Site
+from memdeck.agents.site import Site
 from memdeck.base.errors import MemdeckError
 from memdeck.base.i18n import _
 from memdeck.store.reading import real_path

@@ -7,8 +7,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from memdeck.agents.base import Site
 from memdeck.agents.registry import REGISTRY, TREE
+from memdeck.agents.site import Site
 from memdeck.base.errors import MemdeckError
 from memdeck.base.i18n import _
 from memdeck.store.reading import escape

@@ -6,7 +6,17 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from memdeck.agents.load import Fate, Listed, Load, Meter, Snag, Unit, Verdict, all_of, joined
+from memdeck.agents.load import (
+    Fate,
+    LineWarning,
+    Listed,
+    Load,
+    Meter,
+    Unit,
+    Verdict,
+    all_of,
+    joined,
+)
 from memdeck.base.i18n import _
 from memdeck.project.team import TEAM_FILE, Team
 from memdeck.store.document import Document, Entry
@@ -150,9 +160,9 @@ class View:
         faults = (load.faults.get(document) for load in self.loads.values())
         return document.error or next(filter(None, faults), None)
 
-    def snags(self, document: Document) -> list[Snag]:
-        found = (snag for load in self.loads.values() for snag in load.snags)
-        return list(dict.fromkeys(snag for snag in found if snag.document is document))
+    def line_warnings(self, document: Document) -> list[LineWarning]:
+        found = (warning for load in self.loads.values() for warning in load.line_warnings)
+        return list(dict.fromkeys(warning for warning in found if warning.document is document))
 
     def receivers(self, document: Document) -> list[str]:
         """Return the agents that get some of a file, now or on demand."""
@@ -163,7 +173,7 @@ class View:
             if any(verdict.fate not in unread for verdict in load.verdicts[document])
         ]
 
-    def troubles(self, document: Document) -> list[str]:
+    def warnings(self, document: Document) -> list[str]:
         """Return every warning about a file."""
         notes = []
         if fault := self.fault(document):
@@ -171,8 +181,8 @@ class View:
         if run_together := document.source.format.run_together(document.text):
             cause, _repaired = run_together
             notes.append(cause)
-        for snag in self.snags(document):
-            notes.append(_("line {line}: {cause}", line=snag.line, cause=snag.message))
+        for warning in self.line_warnings(document):
+            notes.append(_("line {line}: {cause}", line=warning.line, cause=warning.message))
         if document.read_only:
             notes.append(_("read-only"))
         if document.outside:

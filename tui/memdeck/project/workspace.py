@@ -15,8 +15,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, cast
 from zlib import crc32
 
-from memdeck.agents.base import Agent, Site, create_agent, may_be_in_use
+from memdeck.agents.base import Agent, create_agent, may_be_in_use
 from memdeck.agents.registry import FALLBACK, REGISTRY, SHARED_FILE_READER, TREE
+from memdeck.agents.site import Site
 from memdeck.base.errors import MemdeckError
 from memdeck.base.i18n import _
 from memdeck.store.database import Database
@@ -228,7 +229,7 @@ class Workspace:
         unread = (
             _("{file} is left aside: {cause}", file=self.site.short(path), cause=cause)
             for agent in self._agents.values()
-            for path, cause in agent.troubles.items()
+            for path, cause in agent.unreadable_settings.items()
         )
         team = [self._view.team.error] if self._view and self._view.team.error else []
         notices = [*sorted(self.state.database.notices), *team, *unread, *overflows]

@@ -37,7 +37,7 @@ from memdeck.store.plan import (
     Remove,
     RemoveSection,
 )
-from memdeck.store.screening import screen
+from memdeck.store.screening import refuse_secrets
 from memdeck.text.display import excerpt
 
 if TYPE_CHECKING:
@@ -104,7 +104,7 @@ class Queue:
     def revise(self, proposal: Proposal, text: str | None, target: Path | None) -> Proposal:
         """Give a proposal another text or another target, and return it."""
         if text is not None:
-            screen(text)
+            refuse_secrets(text)
             if proposal.action is not Step.CREATE:
                 text = self._workspace.claim(proposal.target).format.clean(text)
             proposal = proposal.with_text(text)
@@ -159,7 +159,7 @@ class Queue:
         intents = [self._intent(p, stored) for p in proposals for stored in p.intents]
         return Plan(action, tuple(intents), accepts=tuple(proposal.id for proposal in proposals))
 
-    def trouble(self, proposal: Proposal) -> str | None:
+    def obstacle(self, proposal: Proposal) -> str | None:
         """Say what has happened to a proposal's files since it was made, if that matters."""
         try:
             outcome = preview(self._workspace, self.plan([proposal]), self._workspace.view)

@@ -23,7 +23,7 @@ from memdeck.store.journal import Journal
 from memdeck.store.patch import Patch
 from memdeck.store.plan import Plan, Replay, Revision, apply
 from memdeck.store.reading import read, real_path
-from memdeck.store.screening import screen_change
+from memdeck.store.screening import refuse_new_secrets
 from memdeck.store.state import PERSON, State
 from memdeck.text.refusals import writing
 
@@ -98,7 +98,7 @@ class Committer:
             if not restores:
                 old = "".join(line for splice in patch.splices for line in splice.old)
                 new = "".join(line for splice in patch.splices for line in splice.new)
-                screen_change(old, new, allow_secret=allow_secret)
+                refuse_new_secrets(old, new, allow_secret=allow_secret)
         return sorted(steps, key=lambda step: _writing_order(step[1]))
 
     def recover(self) -> None:

@@ -110,7 +110,7 @@ class Database:
                 # Left by an upgrade that was killed just after it succeeded.
                 self._copy.unlink(missing_ok=True)
 
-    def copies(self) -> list[Path]:
+    def backups(self) -> list[Path]:
         """List the damaged files that were set aside, and the copy that an upgrade keeps."""
         return sorted(self.path.parent.glob("state.*.db*"))
 
@@ -131,8 +131,8 @@ class Database:
             db.execute("DELETE FROM records WHERE is_spoilt(CAST(body AS BLOB))")
             db.commit()
             db.execute("VACUUM")
-            for copy in self.copies():
-                copy.unlink()
+            for backup in self.backups():
+                backup.unlink()
 
     def _create(self) -> None:
         """Make the file, readable by its owner alone, if there is none.

@@ -1,4 +1,7 @@
-"""A memory file, its entries, and the format that reads and writes them without loss."""
+"""A memory file, its entries, and the format that reads and writes them without loss.
+
+`Source`, `Entry`, `Document` and `Format` each name the others, so they share one module.
+"""
 
 from __future__ import annotations
 

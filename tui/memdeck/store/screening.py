@@ -12,7 +12,7 @@ _LINE_BREAK = re.compile(r"\r?\n[ \t]*+(?![-*#§\n])")
 _CONTEXT = 10
 
 
-def screen(text: str, *, allow_secret: bool = False, already: Collection[str] = ()) -> None:
+def refuse_secrets(text: str, *, allow_secret: bool = False, already: Collection[str] = ()) -> None:
     """Raise if `text` holds a secret that is not one of those `already` there."""
     # Some files join an entry's lines, which can bring a password next to its cue.
     if (joined := _LINE_BREAK.sub(" ", text.strip())) != text.strip():
@@ -32,9 +32,9 @@ def screen(text: str, *, allow_secret: bool = False, already: Collection[str] = 
         )
 
 
-def screen_change(old: str, new: str, *, allow_secret: bool = False) -> None:
+def refuse_new_secrets(old: str, new: str, *, allow_secret: bool = False) -> None:
     """Raise if the new lines hold a secret that the old lines did not."""
-    screen(new, allow_secret=allow_secret, already=secret_values(old))
+    refuse_secrets(new, allow_secret=allow_secret, already=secret_values(old))
 
 
 def secret_values(text: str) -> list[str]:

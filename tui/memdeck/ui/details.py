@@ -101,8 +101,8 @@ def _marked(subject: Subject) -> Iterator[Line]:
 def _problems(subject: Subject) -> Iterator[Line]:
     board = subject.board
     if isinstance(subject.item, Document):
-        for trouble in board.view.troubles(subject.item):
-            yield [("! ", "warn"), (trouble, "warn")]
+        for warning in board.view.warnings(subject.item):
+            yield [("! ", "warn"), (warning, "warn")]
     problems = board.problems_of(subject.entries)
     if not problems:
         return

@@ -177,7 +177,7 @@ def _whole_file(board: Board, document: Document, neighbours: int) -> list[Row]:
     if not is_open and document.text.strip():
         return [FileRow(document, is_folded=True)]
     rows: list[Row] = [FileRow(document)]
-    rows += [NoteRow([("! ", "warn"), (text, "warn")]) for text in board.view.troubles(document)]
+    rows += [NoteRow([("! ", "warn"), (text, "warn")]) for text in board.view.warnings(document)]
     if len(document.blocks) == len(document.entries):  # It has no headings, and no tables.
         rows += document.entries
     else:

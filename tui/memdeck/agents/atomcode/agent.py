@@ -14,7 +14,7 @@ from memdeck.agents.atomcode.bullets import BULLETS
 from memdeck.agents.atomcode.cut import LabelledFile, Selection
 from memdeck.agents.atomcode.lines import MARKER, SPACE
 from memdeck.agents.atomcode.transcripts import Logs, has_old_log, rules_shown
-from memdeck.agents.base import Agent, Doubt, Site, folder_from
+from memdeck.agents.base import Agent, Doubt
 from memdeck.agents.load import (
     LOADED,
     Fate,
@@ -32,6 +32,7 @@ from memdeck.agents.load import (
 from memdeck.agents.patches import Launcher, SettingsPatch
 from memdeck.agents.prompt import Prompt
 from memdeck.agents.settings import value_at
+from memdeck.agents.site import Site, folder_from
 from memdeck.base import system
 from memdeck.base.i18n import _
 from memdeck.store.document import Document, Entry, Role, Scope, Shape, Source

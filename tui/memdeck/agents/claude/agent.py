@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from memdeck.agents import shells
-from memdeck.agents.base import Agent, Site, folder_from, slug
+from memdeck.agents.base import Agent
 from memdeck.agents.claude.chain import Chain, Level
 from memdeck.agents.claude.markup import read_markup
 from memdeck.agents.claude.mistakes import find_mistakes
@@ -20,6 +20,7 @@ from memdeck.agents.mistakes import Mistake
 from memdeck.agents.patches import Launcher, SettingsPatch
 from memdeck.agents.prompt import Prompt
 from memdeck.agents.settings import frontmatter_value, read_settings, strings, value_at
+from memdeck.agents.site import Site, folder_from, slug
 from memdeck.base import system
 from memdeck.base.i18n import _
 from memdeck.store import git, repository
@@ -168,7 +169,7 @@ class Claude(Agent):
         levels = (*self._chain.user, *self._chain.project)
         return find_mistakes(self, snapshot, [shelf for level in levels for shelf in level.rules])
 
-    def confusions(self) -> list[str]:
+    def project_clashes(self) -> list[str]:
         folder = self._project_folder(self._repository)
         if self._index.path.parent.parent != folder:
             return []

@@ -5,8 +5,8 @@ import os
 from pathlib import Path
 
 from memdeck.agents.asking import Request, Run
-from memdeck.agents.base import folder_from
 from memdeck.agents.settings import read_settings, strings, value_at
+from memdeck.agents.site import folder_from
 from memdeck.base.programs import Finished
 
 # --bare would lose the login.

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from memdeck.agents import shells
-from memdeck.agents.base import Agent, Site, folder_from
+from memdeck.agents.base import Agent
 from memdeck.agents.codex.memory import Memory
 from memdeck.agents.codex.transcripts import Rollouts
 from memdeck.agents.load import (
@@ -22,6 +22,7 @@ from memdeck.agents.load import (
 from memdeck.agents.patches import Launcher, SettingsPatch
 from memdeck.agents.prompt import Prompt
 from memdeck.agents.settings import Table, strings, value_at
+from memdeck.agents.site import Site, folder_from
 from memdeck.base.i18n import _
 from memdeck.store import git
 from memdeck.store.document import Document, Scope, Source

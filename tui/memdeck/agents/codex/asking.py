@@ -5,8 +5,8 @@ import re
 from pathlib import Path
 
 from memdeck.agents.asking import Request, Run
-from memdeck.agents.base import folder_from
 from memdeck.agents.settings import Table, read_settings, value_at
+from memdeck.agents.site import folder_from
 from memdeck.base.programs import Finished
 from memdeck.store.reading import read_text
 from memdeck.text.terms import word_set

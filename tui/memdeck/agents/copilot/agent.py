@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 from urllib.parse import unquote, urlsplit
 
-from memdeck.agents.base import Agent, Site, folder_from
+from memdeck.agents.base import Agent
 from memdeck.agents.copilot.hooks import hooks_in
 from memdeck.agents.copilot.transcripts import CopilotTranscripts
 from memdeck.agents.load import (
@@ -29,6 +29,7 @@ from memdeck.agents.parts import REPO_LINES, SESSION_LINES, into_parts_with_room
 from memdeck.agents.patches import Launcher, SettingsPatch
 from memdeck.agents.prompt import Prompt, unless_garbled
 from memdeck.agents.settings import frontmatter_value, split_frontmatter, strings
+from memdeck.agents.site import Site, folder_from
 from memdeck.base import system
 from memdeck.base.i18n import _
 from memdeck.store.document import Document, Role, Scope, Source

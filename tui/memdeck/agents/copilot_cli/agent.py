@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from memdeck.agents import imports
-from memdeck.agents.base import Agent, Site, folder_from
+from memdeck.agents.base import Agent
 from memdeck.agents.copilot.hooks import hooks_in
 from memdeck.agents.copilot_cli.transcripts import SessionFolders
 from memdeck.agents.instructions_agent import InstructionsAgent
@@ -15,6 +15,7 @@ from memdeck.agents.pasting import Import, Pasting, Word
 from memdeck.agents.patches import Launcher, SettingsPatch
 from memdeck.agents.prompt import Prompt
 from memdeck.agents.settings import frontmatter_value, strings
+from memdeck.agents.site import Site, folder_from
 from memdeck.base.i18n import _
 from memdeck.store.document import Document, Scope, Source
 from memdeck.store.shelf import Location, Shelf

@@ -5,11 +5,11 @@ import re
 from functools import partial
 from pathlib import Path
 
-from memdeck.agents.base import Site
 from memdeck.agents.instructions_agent import InstructionsAgent, defer_nested
 from memdeck.agents.load import Fate, Part, as_utf8
 from memdeck.agents.prompt import Prompt
 from memdeck.agents.settings import frontmatter_value, split_frontmatter, strings
+from memdeck.agents.site import Site
 from memdeck.base.i18n import _
 from memdeck.store.document import Source
 from memdeck.store.shelf import Location, Shelf

@@ -6,7 +6,6 @@ from functools import partial
 from pathlib import Path
 
 from memdeck.agents import shells
-from memdeck.agents.base import Site, folder_from
 from memdeck.agents.gemini.context import ContextFile, send_flat
 from memdeck.agents.gemini.hooks import HOOKS
 from memdeck.agents.gemini.mistakes import garbled_words
@@ -17,6 +16,7 @@ from memdeck.agents.mistakes import Mistake
 from memdeck.agents.patches import Launcher, SettingsPatch
 from memdeck.agents.prompt import Prompt
 from memdeck.agents.settings import Table, first_value, strings, value_at
+from memdeck.agents.site import Site, folder_from
 from memdeck.base import system
 from memdeck.base.i18n import _
 from memdeck.store.document import Document, Role, Scope, Source

@@ -5,7 +5,7 @@ import re
 from functools import partial
 from pathlib import Path
 
-from memdeck.agents.base import Agent, Site, folder_from
+from memdeck.agents.base import Agent
 from memdeck.agents.hermes.context import Context
 from memdeck.agents.hermes.delimited import DELIMITED
 from memdeck.agents.load import (
@@ -21,6 +21,7 @@ from memdeck.agents.load import (
 )
 from memdeck.agents.prompt import Prompt
 from memdeck.agents.settings import positive, value_at
+from memdeck.agents.site import Site, folder_from
 from memdeck.base import system
 from memdeck.base.i18n import _
 from memdeck.store.document import Document, Role, Scope

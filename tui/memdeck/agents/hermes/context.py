@@ -109,7 +109,7 @@ class Context:
                 line=line,
             )
             prompt.refuse(source, fault)
-            prompt.snag(document, line, fault)
+            prompt.warn(document, line, fault)
         return not threat
 
     def _piece(self, prompt: Prompt, source: Source, offset: int) -> _Piece:

@@ -10,7 +10,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from memdeck.agents.base import Agent, Site
+from memdeck.agents.base import Agent
 from memdeck.agents.hooks import Cap
 from memdeck.agents.load import Fate, Load, Meter, Unit, all_of, count_left_out
 from memdeck.agents.memories.opening import USER_LINES, opening
@@ -23,6 +23,7 @@ from memdeck.agents.parts import (
     line_meters,
 )
 from memdeck.agents.registry import REGISTRY, TREE
+from memdeck.agents.site import Site
 from memdeck.base.errors import MemdeckError
 from memdeck.base.i18n import _
 from memdeck.store.document import Document, Role, Scope, Source

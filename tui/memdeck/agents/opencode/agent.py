@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
-from memdeck.agents.base import Site, folder_from
 from memdeck.agents.instructions_agent import InstructionsAgent, defer_nested
 from memdeck.agents.load import as_utf8
 from memdeck.agents.opencode.globs import location_of
@@ -13,6 +12,7 @@ from memdeck.agents.opencode.transcripts import Sessions
 from memdeck.agents.patches import Launcher, SettingsPatch
 from memdeck.agents.prompt import Prompt
 from memdeck.agents.settings import strings
+from memdeck.agents.site import Site, folder_from
 from memdeck.base.i18n import _
 from memdeck.store.document import Role, Scope, Source
 from memdeck.store.shelf import Location, Shelf

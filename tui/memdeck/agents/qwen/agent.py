@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from memdeck.agents import shells
-from memdeck.agents.base import Agent, Site, folder_from, slug
+from memdeck.agents.base import Agent
 from memdeck.agents.indexes import LINES
 from memdeck.agents.load import Load, Meter, Unit, joined
 from memdeck.agents.patches import Launcher, SettingsPatch
@@ -15,6 +15,7 @@ from memdeck.agents.qwen.context import ContextFile, send_rule
 from memdeck.agents.qwen.memory import Memory
 from memdeck.agents.qwen.transcripts import QwenChats
 from memdeck.agents.settings import strings, value_at
+from memdeck.agents.site import Site, folder_from, slug
 from memdeck.base import system
 from memdeck.store.document import Document, Scope, Source
 from memdeck.store.plan import Intent

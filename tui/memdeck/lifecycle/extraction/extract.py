@@ -40,7 +40,7 @@ from memdeck.project.workspace import Workspace
 from memdeck.review.proposals import Proposal
 from memdeck.review.queue import Queue
 from memdeck.store.markdown import MARKDOWN
-from memdeck.store.screening import screen
+from memdeck.store.screening import refuse_secrets
 from memdeck.text.display import excerpt
 from memdeck.text.refusals import not_one_of
 from memdeck.text.secrets import mask
@@ -274,7 +274,7 @@ class Extraction:
 def _stated(finding: Finding, session: str) -> Sighting:
     """Check a finding that was handed in, and return it as a sighting."""
     kind = require_kind(finding.kind)
-    screen(f"{finding.text}\n{finding.topic or ''}")
+    refuse_secrets(f"{finding.text}\n{finding.topic or ''}")
     text = " ".join(MARKDOWN.clean(finding.text).split())
     quote = excerpt(mask(finding.evidence), 300) or text
     if finding.scope not in (None, *SCOPES):

@@ -15,7 +15,7 @@ from memdeck.present.lines import Line, joined
 from memdeck.project.preview import Preview
 from memdeck.store.document import Entry, Scope, Source
 from memdeck.store.plan import Action, Add, Edit, Plan, Remove
-from memdeck.store.screening import screen, secret_values
+from memdeck.store.screening import refuse_secrets, secret_values
 from memdeck.text.display import excerpt
 from memdeck.text.similarity import Relation, best_match
 from memdeck.ui.pages import saving
@@ -111,7 +111,7 @@ def reaction(
         error = board.try_out(plan(text) if text.strip() else None)
         if error:
             raise error
-        screen(text, already=known_secrets)
+        refuse_secrets(text, already=known_secrets)
         size = entries.size(text, page.deck.tokenizer)
         draft = board.draft if text.strip() else None
         added = draft.added if draft else []

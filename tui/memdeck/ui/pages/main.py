@@ -56,7 +56,7 @@ class MainPage(Page):
         self._built_from: object = None
         self._told: set[str] = set()
         self.rebuild()
-        if start := self._trouble():
+        if start := self._where_to_open():
             self.reveal(start)
         self._arrange()
 
@@ -81,7 +81,7 @@ class MainPage(Page):
             )
             self.say(message, "warn")
 
-    def _trouble(self) -> Entry | Document | None:
+    def _where_to_open(self) -> Entry | Document | None:
         """Return where to open: at what is left out, or else at the costliest file."""
         view = self.board.view
         for meter in view.meters:

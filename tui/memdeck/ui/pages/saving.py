@@ -25,10 +25,10 @@ async def preview_then_commit(
 
     def consider() -> list[Line]:
         if not (preview := deck.preview(plan, deck.view)).revisions:
-            return list(changes.erased(deck.plans.erased_copies(plan)))
+            return list(changes.erased(deck.plans.remnants(plan)))
         return [
             *changes.consequences(preview, deck),
-            *changes.erased(deck.plans.erased_copies(plan)),
+            *changes.erased(deck.plans.remnants(plan)),
         ]
 
     try:

@@ -159,7 +159,7 @@ class Outlines(Canvas):
 
     def _warning(self, document: Document) -> Line:
         view = self._board.view
-        if view.troubles(document):
+        if view.warnings(document):
             return [("! ", "warn")]
         if document in self._board.overfull:
             fates = (verdict.fate for verdict in view.verdicts(document))

@@ -122,7 +122,7 @@ class RowLines:
     def _file(self, document: Document, is_folded: bool) -> Line:
         board, source = self._board, document.source
         sign = self._sign(document.entries if is_folded and not is_unread(document) else ())
-        if is_folded and board.view.troubles(document):
+        if is_folded and board.view.warnings(document):
             sign = "!", "warn"
         written = max(board.ages.get(document, ()), default=None) if is_folded else None
         figures = self._figures(board.costs.of(document), written, "")
