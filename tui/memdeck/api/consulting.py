@@ -40,14 +40,18 @@ class Model:
         return Route.of(load_settings(self._workspace.site.settings.path, registry.options()))
 
     def prepare_extract(
-        self, transcripts: Sequence[Chat | Path] = (), session: str | None = None
+        self,
+        transcripts: Sequence[Chat | Path] = (),
+        session: str | None = None,
+        *,
+        dry_run: bool = False,
     ) -> Consultation[Item]:
         """Prepare EXTRACT's requests, for these chats or else the recent ones."""
         from memdeck.lifecycle.extraction.batches import consultation
 
         route = self.route()
         self._workspace.refresh()
-        return consultation(self._workspace, route, transcripts, session)
+        return consultation(self._workspace, route, transcripts, session, dry_run=dry_run)
 
     def extract(
         self, consultation: Consultation[Item], *, session: str | None = None, force: bool = False

@@ -316,6 +316,8 @@ class Deck:
         run = Extraction(self._workspace, self._caller, session)
         run.take(findings)
         run.read(transcripts, progress)
+        if self._caller.is_person:
+            run.take_failures(dry_run=dry_run)
         return run.conclude(force=force, dry_run=dry_run)
 
     # Groups

@@ -208,6 +208,12 @@ class Chats:
         since = time.time() - timedelta(days).total_seconds() if days else 0
         return usage(self._workspace, view, since, read_new=read_new)
 
+    def read_new(self) -> None:
+        """Index what is new in the chats, so that `Deck.check` knows of it. Call it in a job."""
+        from memdeck.project.usage.gathering import read_new_chats
+
+        read_new_chats(self._workspace)
+
     def sessions(self, *, count: bool = True) -> list[SessionStatus]:
         from memdeck.lifecycle.overview import overview
 

@@ -7,7 +7,7 @@ import json
 import os
 import shutil
 import sqlite3
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -24,7 +24,7 @@ from memdeck.text.display import excerpt
 from memdeck.text.secrets import mask_commands
 
 # Raise it when the tables change, or the way that a chat is summarised.
-_FORMAT = 1
+_FORMAT = 2
 _LOCK_SECONDS = 5
 _SHOWN_CHARS = 200
 _MASKED_CHARS = 5000
@@ -33,7 +33,7 @@ _TABLES = f"""
     DROP TABLE IF EXISTS chats;
     DROP TABLE IF EXISTS examples;
     CREATE TABLE chats (name TEXT PRIMARY KEY, body TEXT, keys BLOB);
-    CREATE TABLE examples (name TEXT PRIMARY KEY, body TEXT);
+    CREATE TABLE examples (signature INTEGER PRIMARY KEY, origin TEXT, body TEXT);
     PRAGMA user_version = {_FORMAT};
 """
 
@@ -68,7 +68,11 @@ class Example(NamedTuple):
 class ChatIndex:
     """What cannot be stored is read again the next time, and `notices` says why."""
 
-    def __init__(self, folders: Folders, project: Path, notices: set[str]) -> None:
+    def __init__(
+        self, folders: Folders, project: Path, notices: set[str], *, remember: bool
+    ) -> None:
+        """Without `remember`, nothing is stored."""
+        self._remember = remember
         self.path = _folder(folders) / f"{digest(project)}.db"
         self._notices = notices
         self._chats: ProjectChats | None = None
@@ -95,37 +99,40 @@ class ChatIndex:
             span = (done / total, size / total)
             known[name] = self._read(chats, name, versions[name], known.get(name), span)
             # Each chat is stored at once, so that a reading that is stopped goes on from there.
-            with self._connection() as db:
-                db.execute("REPLACE INTO chats VALUES (?, ?, ?)", _as_row(known[name]))
+            self._write("REPLACE INTO chats VALUES (?, ?, ?)", [_as_row(known[name])])
             done += size
-        if not since and (gone := known.keys() - versions.keys()):
-            with self._connection() as db:
-                db.executemany("DELETE FROM chats WHERE name = ?", zip(gone))
+        if not since:
+            self._write("DELETE FROM chats WHERE name = ?", zip(known.keys() - versions.keys()))
         return [known[name] for name in versions]
 
     def examples(
         self, wanted: Collection[tuple[str, Occurrence]], *, drop_others: bool
     ) -> Mapping[int, Example]:
-        """Return the text of these chats' errors, by signature. `updated` allows reading them."""
-        names = {
-            digest(chat, each.signature, each.at, each.fix): (chat, each) for chat, each in wanted
-        }
-        stored: dict[str, Example] = {}
+        """Return the text of these chats' errors, by signature.
+
+        After `updated`, each is read from its chat. Before that, any stored example will do.
+        """
+        stored: dict[int, tuple[str, Example]] = {}
         if self.path.exists():
             with self._connection() as db:
-                rows = db.execute("SELECT * FROM examples")
-                stored = {name: Example(*json.loads(body)) for name, body in rows}
-        if self._chats:
-            new = {n: self._example(self._chats, *names[n]) for n in names.keys() - stored.keys()}
-            unwanted = stored.keys() - names.keys() if drop_others else set()
-            if new or unwanted:
-                with self._connection() as db:
-                    db.executemany("DELETE FROM examples WHERE name = ?", zip(unwanted))
-                    bodies = ((name, json.dumps(example)) for name, example in new.items())
-                    db.executemany("REPLACE INTO examples VALUES (?, ?)", bodies)
-            stored |= new
-        shown = (name for name in names if name in stored and stored[name].error)
-        return {names[name][1].signature: stored[name] for name in shown}
+                for signature, origin, body in db.execute("SELECT * FROM examples"):
+                    stored[signature] = (origin, Example(*json.loads(body)))
+        signatures = {occurrence.signature for _chat, occurrence in wanted}
+        for chat, occurrence in wanted:
+            signature, origin = occurrence.signature, digest(chat, occurrence.at, occurrence.fix)
+            if self._chats and (signature not in stored or stored[signature][0] != origin):
+                example = self._example(self._chats, chat, occurrence)
+                stored[signature] = (origin, example)
+                row = (signature, origin, json.dumps(example))
+                self._write("REPLACE INTO examples VALUES (?, ?, ?)", [row])
+        if drop_others:
+            self._write("DELETE FROM examples WHERE signature = ?", zip(stored.keys() - signatures))
+        return {key: example for key, (_origin, example) in stored.items() if example.error}
+
+    def _write(self, statement: str, rows: Iterable[Sequence[object]]) -> None:
+        if self._remember and (rows := list(rows)):
+            with self._connection() as db:
+                db.executemany(statement, rows)
 
     def _read(
         self,

@@ -3,6 +3,7 @@
 from memdeck.checks import (
     content,
     drift,
+    failing,
     hooks,
     invisible,
     limits,
@@ -31,6 +32,7 @@ _CHECKS = (
     overlap,
     values,
     topics,
+    failing,
     wrong,
     stale,
     outdated,

@@ -28,6 +28,7 @@ class ProblemKind(StrEnum):
     DRIFT = "drift"
     CONFLICT = "conflict"
     ORPHAN = "orphan"
+    FAILING = "failing"
     WRONG = "wrong"
     STALE = "stale"
     DUPLICATE = "duplicate"

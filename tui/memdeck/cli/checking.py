@@ -12,6 +12,7 @@ from memdeck.base.i18n import _, ngettext
 from memdeck.checks.problem import ProblemKind
 from memdeck.cli.context import Invocation, pass_invocation
 from memdeck.cli.output import (
+    reading_chats,
     say,
     show,
     show_json,
@@ -66,6 +67,8 @@ def check(
         invocation.announce(consultation, as_json=as_json)
         warn(*deck.model.check(consultation))
     view = invocation.read(warn_of_files=False)
+    if not (dry_run or fix or dismiss):
+        reading_chats(deck.chats.read_new)
     # A dismissed problem can be fixed by its id, but not along with its whole kind.
     fixes_by_id = bool(fix) and fix not in list(ProblemKind)
     problems = deck.check(dismissed=dismissed or fixes_by_id)

@@ -3,6 +3,7 @@
 import json
 import sys
 from collections.abc import Callable, Iterable, Sequence
+from contextvars import copy_context
 from typing import Any, TextIO, TypeVar
 
 import click
@@ -10,11 +11,13 @@ import click
 from memdeck.base import limits
 from memdeck.base.errors import MemdeckError
 from memdeck.base.i18n import _, use_language
+from memdeck.base.jobs import Job
 from memdeck.present.lines import ANSI_STYLES, Line, plain
 from memdeck.text.display import visible
 from memdeck.text.encoding import decode
 
 Command = TypeVar("Command", bound=Callable[..., Any])
+Result = TypeVar("Result")
 
 # Room for the longest entry in any encoding.
 _STDIN_BYTES = 8 * limits.ENTRY_CHARS
@@ -64,6 +67,20 @@ def show_json(value: object) -> None:
         # JSON leaves C1 controls and direction characters raw, and a terminal obeys them.
         text = "".join(c if c == "\n" or c.isprintable() else json.dumps(c)[1:-1] for c in text)
     print(text, flush=True)
+
+
+def reading_chats(work: Callable[[], Result]) -> Result:
+    """Do work that reads chats. On a terminal, one line says how far it is."""
+    if not sys.stderr.isatty():
+        return work()
+
+    def draw(share: float) -> None:
+        print(f"\r{_('Reading the chats…')} {share:.0%}", end="", file=sys.stderr, flush=True)
+
+    try:
+        return copy_context().run(Job(on_progress=draw).run, work)
+    finally:
+        print("\r" + " " * 40 + "\r", end="", file=sys.stderr, flush=True)
 
 
 def confirm(question: str, yes: bool) -> None:

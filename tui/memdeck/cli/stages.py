@@ -12,6 +12,7 @@ from memdeck.base.errors import MemdeckError
 from memdeck.base.i18n import _
 from memdeck.cli.context import Invocation, pass_invocation
 from memdeck.cli.output import (
+    reading_chats,
     say,
     say_dry_run,
     secret_option,
@@ -222,7 +223,9 @@ def extract(
         if not chats:
             raise MemdeckError(_("This project has no chat in that time."))
     if with_model:
-        consultation = deck.model.prepare_extract(chats, session)
+        consultation = reading_chats(
+            lambda: deck.model.prepare_extract(chats, session, dry_run=dry_run)
+        )
         if dry_run:
             invocation.show_requests(consultation, as_json=as_json)
             return
@@ -231,7 +234,9 @@ def extract(
     else:
         if not (session or chats):
             chats = deck.chats.recent(_RECENT_CHATS)[::-1]
-        result = deck.extract(session=session, transcripts=chats, force=force, dry_run=dry_run)
+        result = reading_chats(
+            lambda: deck.extract(session=session, transcripts=chats, force=force, dry_run=dry_run)
+        )
     if as_json:
         show_json(report.extracted(result))
         return

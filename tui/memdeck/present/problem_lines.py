@@ -26,6 +26,7 @@ _PROBLEMS = {
     ProblemKind.OVER_LIMIT: (later("over limit"), "warn"),
     ProblemKind.CONFLICT: (later("conflict"), "warn"),
     ProblemKind.DUPLICATE: (later("duplicate"), "accent"),
+    ProblemKind.FAILING: (later("failing"), "warn"),
     ProblemKind.WRONG: (later("wrong"), "warn"),
     ProblemKind.STALE: (later("stale"), "accent"),
     ProblemKind.UNEVEN: (later("uneven"), "warn"),

@@ -17,7 +17,7 @@ from memdeck.base import jobs
 from memdeck.base.errors import MemdeckError
 from memdeck.base.i18n import _
 from memdeck.chats.reading import CommandRun, ProjectChats, messages_and_commands
-from memdeck.lifecycle.extraction import criteria
+from memdeck.lifecycle.extraction import criteria, pitfalls
 from memdeck.lifecycle.extraction.sightings import READ_BY_MODEL, read_mark
 from memdeck.lifecycle.sessions import SESSIONS
 from memdeck.model.consultation import Batch, Consultation, packed
@@ -73,7 +73,12 @@ class _Known(NamedTuple):
 
 
 def consultation(
-    workspace: Workspace, route: Route, given: Sequence[Chat | Path], session: str | None
+    workspace: Workspace,
+    route: Route,
+    given: Sequence[Chat | Path],
+    session: str | None,
+    *,
+    dry_run: bool = False,
 ) -> Consultation[Item]:
     """Prepare the requests for these chats, or else a session's, or else the newest unread ones.
 
@@ -103,6 +108,7 @@ def consultation(
         for chat in without_repeats
         for item in _unread(workspace, chats, chat)
     ]
+    items += _failures(workspace, chosen if given or session else None, dry_run=dry_run)
     if not items:
         return Consultation(route, [])
     frame = "\n\n".join([criteria.FOR_CHATS, _tagged("remembered", []), _tagged("rejected", [])])
@@ -144,6 +150,22 @@ def _unread(workspace: Workspace, chats: ProjectChats, chat: Chat) -> Iterator[I
         mark = read_mark(text, times_seen[first_mark])
         if mark not in already_read:
             yield Item(chat, mark, by_tool, text)
+
+
+def _failures(workspace: Workspace, chosen: Sequence[Chat] | None, *, dry_run: bool) -> list[Item]:
+    """Return an item for each error that keeps coming up, unless a model has been told of it."""
+    failures = pitfalls.unexplained(workspace, chosen, remember=not dry_run)
+    if not failures:
+        return []
+    already_read = {mark for marks in workspace.state.all(READ_BY_MODEL).values() for mark in marks}
+    chats = [*(chosen or ()), *workspace.chats().all()]
+    items = []
+    for failure in failures:
+        mark = read_mark(str(failure.signature), 0)
+        chat = next((chat for chat in chats if chat.id in failure.chat_ids), None)
+        if chat and mark not in already_read:
+            items.append(Item(chat, mark, True, pitfalls.for_a_model(failure)))
+    return items
 
 
 def _worth_sending(steps: Iterable[Message | CommandRun]) -> Iterator[tuple[bool, str]]:

@@ -101,6 +101,7 @@ class Extraction:
         self._sessions = all_sessions(self._state)
         self._touched: dict[str, Session] = {}
         self._sightings: Sightings = {}
+        self._chats_read: list[Chat] = []
         self._skipped_rows = 0
         self._long_messages = 0
         self._dropped_findings = 0
@@ -125,6 +126,7 @@ class Extraction:
             return
         chats = self._workspace.chats()
         chosen = self._chosen(chats, given)
+        self._chats_read += chosen
         for done, chat in enumerate(chosen):
             session = self._session_of(chat)
             start = session.transcript_read if only_new else 0
@@ -132,6 +134,14 @@ class Extraction:
             self._sightings |= keyed(self._in_chat(chat, chats.events(chat, cursor), session.id))
             self._skipped_rows += cursor.skipped
             session.transcript_read = cursor.position
+
+    def take_failures(self, *, dry_run: bool) -> None:
+        """Take in the errors that keep coming up, of those in the chats that this run has read."""
+        if self._chats_read:
+            from memdeck.lifecycle.extraction import pitfalls  # A hook never needs the index.
+
+            failures = pitfalls.unexplained(self._workspace, self._chats_read, remember=not dry_run)
+            self._sightings |= keyed(filter(None, map(pitfalls.without_a_model, failures)))
 
     def consult(self, consultation: Consultation[Item]) -> None:
         """Send the requests. Each answer is stored at once, so that a later failure loses none."""

@@ -104,6 +104,7 @@ class Failure(NamedTuple):
     """The instruction whose command fails so in at least half of the chats that run it."""
     signature: int
     """It stays the same while the error does."""
+    chat_ids: frozenset[str]
 
 
 class ProjectUsage(NamedTuple):

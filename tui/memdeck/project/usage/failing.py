@@ -32,26 +32,36 @@ class _Sighting(NamedTuple):
     occurrence: Occurrence
 
 
-def failures(
-    index: ChatIndex,
-    chats: Sequence[WholeChat],
-    instructions: Sequence[Instruction],
-    *,
-    are_all_chats: bool,
-) -> list[Failure]:
-    groups = _recurring(chats)
-    chosen = [_best_example(group) for group in groups]
-    wanted = [(sighting.part, sighting.occurrence) for sighting in chosen]
+class Recurring(NamedTuple):
+    """An error that enough chats have."""
+
+    example: Example
+    sightings: Sequence[_Sighting]
+
+
+def recurring(
+    index: ChatIndex, chats: Sequence[WholeChat], *, are_all_chats: bool
+) -> list[Recurring]:
+    groups = _grouped(chats)
+    wanted = [(best.part, best.occurrence) for best in map(_best_example, groups)]
     examples = index.examples(wanted, drop_others=are_all_chats)
+    pairs = ((examples.get(group[0].occurrence.signature), group) for group in groups)
+    return [Recurring(example, group) for example, group in pairs if example]
+
+
+def failures(
+    errors: Iterable[Recurring], chats: Sequence[WholeChat], instructions: Sequence[Instruction]
+) -> list[Failure]:
+    """Return the errors that may hold a lesson, each with the instruction that causes it."""
     found = []
-    for group in groups:
-        signature = group[0].occurrence.signature
-        if example := examples.get(signature):
+    for example, group in errors:
+        cause = _cause(group, instructions, example.error)
+        # Looking for a file that is not there is normal, unless an entry sends the agent to it.
+        if cause or main_steps(example.command) or (example.worked and not _is_probe(example)):
             last = max(sighting.occurrence.at for sighting in group)
-            cause = _cause(group, instructions, example.error)
-            # Looking for a file that is not there is normal, unless an entry sends the agent to it.
-            if cause or main_steps(example.command) or (example.worked and not _is_probe(example)):
-                found.append(Failure(*example, len(group), last, cause, signature))
+            ids = frozenset(part.id for each in group for part in chats[each.chat].parts)
+            signature = group[0].occurrence.signature
+            found.append(Failure(*example, len(group), last, cause, signature, ids))
     return found
 
 
@@ -59,7 +69,7 @@ def _is_probe(example: Example) -> bool:
     return "no such file" in example.error.lower()
 
 
-def _recurring(chats: Sequence[WholeChat]) -> list[list[_Sighting]]:
+def _grouped(chats: Sequence[WholeChat]) -> list[list[_Sighting]]:
     """Group the sightings of each error that enough chats have, the commonest first."""
     by_error: defaultdict[int, dict[int, _Sighting]] = defaultdict(dict)
     runs = set()

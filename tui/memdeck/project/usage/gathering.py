@@ -9,7 +9,7 @@ from memdeck.chats.index import ChatIndex
 from memdeck.project.usage import failing, naming
 from memdeck.project.usage.counting import Counter, WholeChat, whole_chats
 from memdeck.project.usage.dating import line_times
-from memdeck.project.usage.facts import Cut, Offer, OfferKind, ProjectUsage, Start, Use
+from memdeck.project.usage.facts import Cut, Failure, Offer, OfferKind, ProjectUsage, Start, Use
 from memdeck.project.usage.failing import Instruction
 from memdeck.project.usage.naming import Named
 from memdeck.project.usage.offers import Offered, offered, token_counts
@@ -24,33 +24,61 @@ _WITH_INSTRUCTIONS = (Role.MEMORY, Role.ROUTES, Role.TOPIC, Role.INSTRUCTIONS)
 
 def usage(workspace: Workspace, view: View, since: float = 0, *, read_new: bool) -> ProjectUsage:
     """Return what the chats that changed since then show. Without `read_new`, none is opened."""
-    site, state = workspace.site, workspace.state
-    index = ChatIndex(site.folders, site.project, state.database.notices)
+    index = _index(workspace, remember=read_new)
     indexed = index.updated(workspace.chats(), since) if read_new else index.stored()
     chats = [chat for chat in whole_chats(indexed) if chat.ended >= since]
-    damaged = sum(chat.summary.is_damaged for chat in indexed)
-    if not chats:
-        index.examples([], drop_others=not since)
-        return ProjectUsage(damaged=damaged)
-
-    candidates = list(_candidates(workspace, view))
     agents = {chat.agent for chat in chats}
     offers = offered(workspace, view, [name for name in view.loads if name in agents])
-    wanted = {key for each in candidates for key in each.keys}
-    wanted |= {key for offer in offers for key in offer.keys}
-    counter = Counter(chats, wanted | {named.evidence for named in candidates if named.evidence})
-    named = naming.confirmed(candidates, counter.having)
-    times = line_times(state, _lines_to_date(view, named, offers), remember=read_new)
+    counter, named = _counted(workspace, view, chats, offers)
+    times = line_times(workspace.state, _lines_to_date(view, named, offers), remember=read_new)
     instructions = list(_instructions(view, named, counter, times))
+    errors = failing.recurring(index, chats, are_all_chats=not since)
     return ProjectUsage(
         len(chats),
-        damaged,
+        sum(chat.summary.is_damaged for chat in indexed),
         list(_starts(chats)),
         [Cut(c.agent, c.began) for c in chats if any(part.summary.was_cut for part in c.parts)],
         [instruction.use for instruction in instructions],
         _offers(workspace, offers, counter, times),
-        failing.failures(index, chats, instructions, are_all_chats=not since),
+        failing.failures(errors, chats, instructions),
     )
+
+
+def recurring_failures(
+    workspace: Workspace, view: View, *, read_new: bool, remember: bool
+) -> list[Failure]:
+    """Return only the failures, which takes no time where there are none."""
+    index = _index(workspace, remember=remember)
+    chats = whole_chats(index.updated(workspace.chats()) if read_new else index.stored())
+    errors = failing.recurring(index, chats, are_all_chats=True)
+    if not errors:
+        return []
+    counter, named = _counted(workspace, view, chats, [])
+    times = line_times(workspace.state, _lines_to_date(view, named, []), remember=False)
+    return failing.failures(errors, chats, list(_instructions(view, named, counter, times)))
+
+
+def read_new_chats(workspace: Workspace) -> None:
+    """Bring the index up to date, with the text of what keeps failing."""
+    index = _index(workspace, remember=True)
+    failing.recurring(index, whole_chats(index.updated(workspace.chats())), are_all_chats=True)
+
+
+def _index(workspace: Workspace, *, remember: bool) -> ChatIndex:
+    site, notices = workspace.site, workspace.state.database.notices
+    return ChatIndex(site.folders, site.project, notices, remember=remember)
+
+
+def _counted(
+    workspace: Workspace, view: View, chats: Sequence[WholeChat], offers: Sequence[Offered]
+) -> tuple[Counter, list[Named]]:
+    """Return what the entries name, and a counter that can answer for that and for the offers."""
+    candidates = list(_candidates(workspace, view)) if chats else []
+    wanted = {key for each in candidates for key in each.keys}
+    wanted |= {each.evidence for each in candidates if each.evidence}
+    wanted |= {key for offer in offers for key in offer.keys}
+    counter = Counter(chats, wanted)
+    return counter, naming.confirmed(candidates, counter.having)
 
 
 def _candidates(workspace: Workspace, view: View) -> Iterator[Named]:
