@@ -86,3 +86,21 @@ def test_linked_files_stay_when_another_agent_is_given_an_import(box, link, file
     (box.project / link).symlink_to(file)
     assert times_sent(fix(box), "Never push", "claude", "codex", "gemini") == [1, 1, 1]
     assert real.read_text() == COMMON
+
+
+def test_the_same_words_under_another_heading_are_another_rule(box):
+    box.write("AGENTS.md", f"{COMMON}- Ship on Tuesdays\n\n## Back end\n\n- Use port 80\n")
+    main = box.write("CLAUDE.md", f"{COMMON}\n## Front end\n\n- Use port 80\n")
+    main.write_text(main.read_text().replace("# Shop", "# CLAUDE.md"))
+    fix(box)
+    assert "## Front end\n\n- Use port 80\n" in main.read_text()
+    assert "Never push" not in main.read_text()
+
+
+@pytest.mark.parametrize("own", ["", "- Prices are in cents\n"])
+def test_comments_and_frontmatter_stay_in_the_agents_own_file(box, own):
+    box.write("AGENTS.md", COMMON + bullets("Deploy on Tuesdays"))
+    main = box.write("CLAUDE.md", f"---\nowner: li\n---\n{COMMON}{own}\n<!-- Ask first -->\n")
+    fix(box)
+    assert main.read_text().startswith("---\nowner: li\n---\n@AGENTS.md\n")
+    assert "<!-- Ask first -->" in main.read_text()

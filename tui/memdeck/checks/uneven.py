@@ -12,8 +12,9 @@ from memdeck.base.i18n import _
 from memdeck.checks.problem import Fix, Problem, ProblemKind
 from memdeck.project.view import View
 from memdeck.project.workspace import Workspace
-from memdeck.store.document import Document, Entry
+from memdeck.store.document import Document, Entry, Shape
 from memdeck.store.links import links
+from memdeck.store.outline import outline_of
 from memdeck.store.plan import Action, Create, Intent, Move, Plan, Remove, Rewrite, apply
 from memdeck.store.reading import below, read, real_path
 
@@ -102,15 +103,24 @@ def _gets_no_rules(agent: Agent, load: Load, shared: Document) -> bool:
 
 
 def _only_in(document: Document, other: Document) -> list[Entry]:
-    texts = {tuple(entry.text.split()) for entry in other.entries}
-    return [entry for entry in document.entries if tuple(entry.text.split()) not in texts]
+    """Return the entries that the other file lacks, or has only under another heading."""
+    known = {(_subject(other, entry), _words(entry)) for entry in other.entries}
+    return [e for e in document.entries if (_subject(document, e), _words(e)) not in known]
+
+
+def _subject(document: Document, entry: Entry) -> str:
+    """Return the heading above an entry. A file's title is none, as it often names the agent."""
+    is_under_title = entry.headings == outline_of(document).top.headings
+    return "" if is_under_title else entry.heading.casefold()
+
+
+def _words(entry: Entry) -> tuple[str, ...]:
+    return tuple(entry.text.split())
 
 
 def _have_drifted(first: Document, second: Document) -> bool:
-    shorter, longer = sorted((first, second), key=lambda document: len(document.entries))
-    in_both = len(shorter.entries) - len(_only_in(shorter, longer))
-    differ = _only_in(shorter, longer) or _only_in(longer, shorter)
-    return bool(differ) and in_both >= _LEAST_SHARED * len(shorter.entries)
+    one, other = (set(map(_words, document.entries)) for document in (first, second))
+    return one != other and len(one & other) >= _LEAST_SHARED * min(len(one), len(other))
 
 
 def _one_source(
@@ -145,7 +155,7 @@ def _one_source(
             return Fix(label, ())
         if main := mains.get(agent):
             own = _only_in(main, shared)
-            rest = _keeping(main, own)
+            rest = _keeping(main, own) if own else _remarks_only_in(main, shared)
             text = _importing(shared, main.source.path, rest) if needs_import else rest
             intents.append(Rewrite(main, text or None))
             for_review += (Move(entry, shared.source) for entry in own)
@@ -165,12 +175,17 @@ def _names_files(text: str) -> bool:
 
 def _keeping(document: Document, kept: Sequence[Entry]) -> str:
     """Return a file's text with only these entries."""
-    if not kept:
-        return ""
     staying = set(kept)
     removals = tuple(Remove(entry) for entry in document.entries if entry not in staying)
     revisions = apply(Plan(Action.FIX, removals), lambda _source: document)
     return revisions[0].after.text if revisions else document.text
+
+
+def _remarks_only_in(document: Document, other: Document) -> str:
+    """Return a file's frontmatter and comments, which are no entries, if the other lacks them."""
+    blocks = (b for b in document.blocks if b.shape in (Shape.FRONTMATTER, Shape.COMMENT))
+    remarks = (document.text[block.start : block.end] for block in blocks)
+    return "".join(text + document.newline for text in remarks if text not in other.text)
 
 
 def _importing(shared: Document, file: Path, text: str) -> str:

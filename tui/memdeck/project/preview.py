@@ -115,7 +115,6 @@ class Preview:
     def warnings(self) -> list[str]:
         notes = []
         moves = self.plan.moves
-        exposing = {move.target for move in moves if move.entry.source.private}
         for before, after in self.revisions:
             name = after.source.name
             if after.outside:
@@ -126,9 +125,7 @@ class Preview:
                 notes.append(
                     _("{file} says that it is generated, so this may be overwritten.", file=name)
                 )
-            exposed = after.source in exposing and not after.source.private
-            if exposed and not after.source.git_ignored and git.would_share(after.source.path):
-                notes.append(_("Private text moves into {file}, which git tracks.", file=name))
+        notes += self._changes_of_audience()
         if any(
             m.entry.marks != Marks() and m.target.format is not m.entry.source.format
             for m in moves
@@ -147,6 +144,33 @@ class Preview:
         if self.plan.purge:
             notes.append(_("memdeck's own copies of it are erased too. It cannot be undone."))
         return notes
+
+    def _changes_of_audience(self) -> list[str]:
+        """Warn of text that git will pass on to others, or will no longer pass on."""
+        routes = [(a, b) for a, b in self._routes() if not (b.private or b.git_ignored)]
+        shared = git.shared_files({source.path for route in routes for source in route})
+        notes = []
+        for origin, target in routes:
+            was_shared = origin.path in shared and not origin.private
+            if target.path in shared and not was_shared:
+                notes.append(
+                    _("Private text moves into {file}, which git tracks.", file=target.name)
+                )
+            elif was_shared and target.path not in shared:
+                notes.append(
+                    _("Git ignores {file}, so a clone will not have it.", file=target.name)
+                )
+        return list(dict.fromkeys(notes))
+
+    def _routes(self) -> list[tuple[Source, Source]]:
+        """Return each pair of files between which text goes, by a move or as a new file's start."""
+        written = {after.source for _before, after in self.revisions}
+        routes = [(m.entry.source, m.target) for m in self.plan.moves if m.target in written]
+        for new in (after for before, after in self.revisions if not before.exists):
+            for old, _after in self.revisions:
+                if any(old.find(entry.text) for entry in new.entries):
+                    routes.append((old.source, new.source))
+        return list(dict.fromkeys(routes))
 
     def _out_of_sight(self, moves: Sequence[Move]) -> Iterator[str]:
         """Warn of live entries that move to where their agent does not read them."""

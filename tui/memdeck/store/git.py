@@ -61,8 +61,18 @@ def is_ignored(path: Path) -> bool:
 
 
 def would_share(path: Path) -> bool:
-    """Return whether git tracks the file or would add it. If git fails, assume that it would."""
-    return repository.find(real_path(path).parent) is not None and not is_ignored(path)
+    return bool(shared_files([path]))
+
+
+def shared_files(paths: Iterable[Path]) -> set[Path]:
+    """Return the files that git tracks or would add. If git fails, assume that it would."""
+    shared: set[Path] = set()
+    for found, names in _by_repository(paths):
+        left_out: set[str] = set()
+        with suppress(GitError):
+            left_out = _check_ignore(found, names.values())
+        shared.update(path for path, name in names.items() if name not in left_out)
+    return shared
 
 
 def ignored(folder: Path, paths: Collection[str]) -> set[str]:
