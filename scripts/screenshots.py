@@ -1,6 +1,7 @@
 """Take the pictures in screenshots/ from the demo: `make screenshots`.
 
-Needs `rsvg-convert`, and the fonts Fira Code and Noto Sans Mono CJK SC.
+Scenes named as arguments are the only ones taken. It needs `rsvg-convert`,
+and the fonts Fira Code and Noto Sans Mono CJK SC.
 """
 
 import asyncio
@@ -8,6 +9,9 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from typing import NamedTuple
+
+from textual.pilot import Pilot
 
 from memdeck.api.deck import Deck
 from memdeck.base.i18n import use_language
@@ -15,42 +19,45 @@ from memdeck.demo import sample
 from memdeck.ui.app import Memdeck
 
 HERE = Path(__file__).parent
-SIZE = (140, 45)
-# Screens with less on them.
-SMALLER = {
-    "review": (120, 26),
-    "checks": (120, 26),
-    "changes": (120, 14),
-    "projects": (120, 9),
-    "search": (120, 18),
+PICTURES = HERE.parent / "screenshots"
+LANGUAGES = ("en", "zh-CN")
+COLUMNS = 120
+
+
+class Scene(NamedTuple):
+    rows: int
+    keys: list[str]
+
+
+SCENES = {
+    "main": Scene(34, []),
+    "checks": Scene(26, ["c", "j", "j"]),
+    "fit": Scene(30, ["F", *["j"] * 5, "space"]),
+    "review": Scene(26, ["x", "a", "l"]),
+    "changes": Scene(20, ["w", "j"]),
+    "budget": Scene(34, ["b"]),
 }
-TYPED = {"en": " and again after every migration", "zh-CN": " 改动这里之前先问财务"}
 
 
-def scenes(language: str) -> dict[str, list[str]]:
-    edited = {"en": 7, "zh-CN": 3}[language]
-    return {
-        "main": ["2", "j", "j", "j"],
-        "editing": ["2", *["j"] * edited, "e", *TYPED[language]],
-        "review": ["x", "a", "r", "a", "l"],
-        "checks": ["c", "j", "j"],
-        "changes": ["w"],
-        "projects": ["P"],
-        "search": ["S", *{"en": "payment", "zh-CN": "支付"}[language], "enter"],
-        "prompt": ["v"],
-        "light": ["T", *"light", "enter", "2", "j", "j", "j", "space", "space"],
-    }
-
-
-async def capture(keys: list[str], size: tuple[int, int]) -> str:
+async def capture(scene: Scene) -> str:
+    """Press the scene's keys in a fresh demo, and return the screen as SVG."""
     with sample() as project:
         app = Memdeck(Deck(project))
-        async with app.run_test(size=size) as pilot:
-            await asyncio.to_thread(app.background.idle.wait)
-            await pilot.press(*keys)
-            await asyncio.to_thread(app.background.idle.wait)
-            await pilot.pause(1)  # The projects fill in from a thread of their own.
+        async with app.run_test(size=(COLUMNS, scene.rows)) as pilot:
+            await settle(app, pilot)
+            for key in scene.keys:
+                await pilot.press(key)
+                await settle(app, pilot)
+            await pilot.pause(1)  # A page may fill in from a thread of its own.
             return app.export_screenshot()
+
+
+async def settle(app: Memdeck, pilot: Pilot[None]) -> None:
+    """Wait until the keys are handled and the background work is done."""
+    while app.has_keys:
+        await pilot.pause(0.05)
+    await asyncio.to_thread(app.background.idle.wait)
+    await pilot.pause()
 
 
 def save(svg: str, png: Path) -> None:
@@ -62,13 +69,10 @@ def save(svg: str, png: Path) -> None:
 
 
 def main() -> None:
-    for language in TYPED:
+    for language in LANGUAGES:
         use_language(language)
-        for name, keys in scenes(language).items():
-            save(
-                asyncio.run(capture(keys, SMALLER.get(name, SIZE))),
-                HERE.parent / f"screenshots/{name}.{language}.png",
-            )
+        for name in sys.argv[1:] or SCENES:
+            save(asyncio.run(capture(SCENES[name])), PICTURES / f"{name}.{language}.png")
 
 
 if __name__ == "__main__":

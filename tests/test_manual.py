@@ -17,6 +17,15 @@ def blocks(page, language):
     return re.findall(rf"```{language}\n(.*?)```", page.read_text("utf-8"), re.DOTALL)
 
 
+def links(page):
+    return re.findall(r"\]\(([^)#:]*)(?:#([^)]*))?\)", page.read_text("utf-8"))
+
+
+def anchors(page):
+    titles = re.findall(r"^#+ (.*)", page.read_text("utf-8"), re.MULTILINE)
+    return [re.sub(r"[^\w -]", "", title).lower().replace(" ", "-") for title in titles]
+
+
 @pytest.mark.parametrize("page", [p for p in PAGES if blocks(p, "console")], ids=os.path.basename)
 def test_the_commands_print_what_the_manual_shows(box, page):
     for example in "".join(blocks(page, "console")).split("$ memdeck ")[1:]:
@@ -52,5 +61,13 @@ def test_the_key_table_is_current():
 
 @pytest.mark.parametrize("page", PAGES, ids=os.path.basename)
 def test_links_lead_somewhere(page):
-    links = re.findall(r"\]\(([^)#:]+)(?:#[^)]*)?\)", page.read_text("utf-8"))
-    assert [link for link in links if not (page.parent / link).exists()] == []
+    for name, anchor in links(page):
+        target = page.parent / name if name else page
+        assert target.exists()
+        if anchor:
+            assert anchor in anchors(target)
+
+
+def test_every_picture_is_shown():
+    shown = {Path(name).name for page in PAGES for name, _ in links(page) if name.endswith(".png")}
+    assert shown == {picture.name for picture in ROOT.glob("screenshots/*")}
