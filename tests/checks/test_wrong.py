@@ -281,6 +281,15 @@ async def test_the_screen_says_what_goes_to_whom_before_it_sends_and_then_offers
     assert one(box.deck(), "The server listens on port 9000, not 18000")
 
 
+async def test_the_cursor_goes_to_the_first_finding(box):
+    box.append(box.project / "CLAUDE.md", bullets(f"The token is {secret('github')}"))
+    FakeModel(box, answer(finding(box)))
+    async with opened(box.deck()) as screen:
+        await screen.press("c", "G", "v", "y")
+        assert "the code contradicts: 1." in screen.text
+        assert "src/server.py:3: PORT = 9000" in screen.text
+
+
 async def test_a_prompt_has_the_chats_own_model_do_the_job_while_the_screen_is_open(box):
     box.write(box.claude / "memory/MEMORY.md", bullets("A private note of another agent"))
     async with opened(box.deck()) as screen, connected(box, "atomcode") as (client, call):

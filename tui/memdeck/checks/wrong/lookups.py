@@ -3,7 +3,6 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
 from itertools import groupby
 from typing import NamedTuple
 
@@ -14,7 +13,6 @@ MOST_LINES_READ = 200
 _MOST_HITS = 24
 _MOST_LISTED = 120
 _MOST_MANIFESTS = 8
-_MOST_NAMES = 400
 _LINE_CHARS = 200
 _MANIFEST = re.compile(
     r"(?:^|/)(?:package\.json|pyproject\.toml|setup\.cfg|requirements\.txt|go\.mod|Cargo\.toml"
@@ -131,12 +129,10 @@ def manifests(files: TrackedFiles) -> list[Result]:
 def unknown_names(files: TrackedFiles, text: str) -> list[str]:
     """Return the identifiers and paths in a text that neither the code nor its file names hold."""
     all_paths = "".join(f"/{path}\n" for path in files.paths)
-    words = [word for word in dict.fromkeys(_IDENTIFIER.findall(text)) if word not in all_paths]
-    paths = list(dict.fromkeys(_PATH.findall(text)))[:_MOST_NAMES]
-    unknown = [path for path in paths if f"/{path}" not in all_paths]
-    with suppress(RefusedError):
-        known = files.words_in_code(words[:_MOST_NAMES])
-        unknown += [word for word in words[:_MOST_NAMES] if word not in known]
+    unknown = [path for path in dict.fromkeys(_PATH.findall(text)) if f"/{path}" not in all_paths]
+    if (known := files.words_in_code) is not None:
+        words = dict.fromkeys(_IDENTIFIER.findall(text))
+        unknown += [word for word in words if word not in known and word not in all_paths]
     return unknown
 
 

@@ -113,7 +113,6 @@ class Composer:
         self.room_for_entries = self._room // 4
         self.most_lookups = max(3, min(_MOST_LOOKUPS, self._room // _TOKENS_FOR_A_LOOKUP))
         self._manifests = lookups.manifests(files)
-        self._unknown_names: dict[str, list[str]] = {}
 
     def request(
         self,
@@ -123,8 +122,6 @@ class Composer:
     ) -> Request:
         """Return the next request, given each earlier round's results and its findings' fates."""
         listed = "\n".join(entry_lines(entries))
-        if listed not in self._unknown_names:
-            self._unknown_names[listed] = lookups.unknown_names(self._files, listed)
         room = self._room - self._count(listed)
         # After the first round, the results need the room more than the list of files does.
         file_list = lookups.file_list(
@@ -134,7 +131,7 @@ class Composer:
         parts = [
             f"# Entries\n{listed}",
             *self._part("Tracked files", file_list, room // 2),
-            *self._part(hints, self._unknown_names[listed], room // 12),
+            *self._part(hints, lookups.unknown_names(self._files, listed), room // 12),
             *self._part("Your findings so far (give a kept one no more)", verdicts, room // 8),
         ]
         room = self._room - self._count("\n\n".join(parts))

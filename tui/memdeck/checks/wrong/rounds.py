@@ -18,32 +18,33 @@ from memdeck.model.routes import Route
 from memdeck.project.view import View
 from memdeck.project.workspace import Workspace
 from memdeck.review.corrections import WRONG_ENTRIES
-from memdeck.store.document import Entry, Role, Scope
+from memdeck.store.document import Document, Entry, Role, Scope
 from memdeck.store.screening import without_secrets
 
+_ROLES = (Role.INSTRUCTIONS, Role.MEMORY, Role.ROUTES, Role.TOPIC)
 _TOKENS_FOR_AN_ID = 8
 
 
 def checked_entries(view: View, *, topics: bool) -> list[Entry]:
-    """Return the entries that are about this project and that an agent gets, without secrets."""
-    roles = [Role.INSTRUCTIONS, Role.MEMORY, Role.ROUTES]
-    if topics:
-        roles.append(Role.TOPIC)
-    entries: list[Entry] = []
+    """Return the active entries that a model may be asked about. None has a secret."""
+    files = (d for d in _checked_files(view) if topics or d.source.role is not Role.TOPIC)
+    return [entry for d in files for entry in without_secrets(d) if entry.marks.is_active()]
+
+
+def _checked_files(view: View) -> Iterator[Document]:
+    """Yield the files of notes that are about this project, and that an agent gets."""
     for document in view.snapshot:
         source = document.source
         is_about_project = source.scope in (Scope.PROJECT, Scope.REPO) and not document.outside
         # An imported file that is not Markdown, such as a manifest, is code itself.
-        is_notes = source.role in roles and (source.path.suffix == ".md" or not source.imported)
+        is_notes = source.role in _ROLES and (source.path.suffix == ".md" or not source.imported)
         if is_about_project and is_notes and not source.refusal and view.receivers(document):
-            entries += [entry for entry in without_secrets(document) if entry.marks.is_active()]
-    return entries
+            yield document
 
 
 def code_of(workspace: Workspace, view: View) -> AbstractContextManager[TrackedFiles]:
     """Open the tracked files, of which those that hold entries cannot serve as evidence."""
-    holding_entries = {entry.source.path for entry in checked_entries(view, topics=True)}
-    return tracked_files(workspace.site.project, holding_entries)
+    return tracked_files(workspace.site.project, [d.source.path for d in _checked_files(view)])
 
 
 def consultation(

@@ -6,7 +6,7 @@ from bisect import bisect_right
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from fnmatch import fnmatchcase
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import accumulate
 from pathlib import Path
 from typing import NamedTuple
@@ -31,6 +31,7 @@ _LINE_CHARS = 1000
 _FILES_KEPT = 64
 _SEARCH_CHARS = range(2, 201)
 _PROSE_SUFFIXES = (".md", ".mdx", ".mdc", ".rst")
+_WORD = re.compile(r"\w{4,}", re.ASCII)
 # What such files hold is secret even where it does not look it.
 _KEY_FILE = re.compile(
     r"(?i)(?:^|/)(?:\.env(?!.*\.(?:example|sample|template)$)(?:\.[^/]*)?"
@@ -70,7 +71,7 @@ class TrackedFiles:
         listed = dict.fromkeys(program.run("ls-files", "-z").split("\0"))
         self.paths = [path for path in listed if path and os.path.lexists(self._root / path)]
         self._tracked = frozenset(self.paths)
-        self._unmasked_lines = lru_cache(_FILES_KEPT)(self._read)
+        self._unmasked_lines = lru_cache(_FILES_KEPT)(self._read_lines)
 
     def __contains__(self, path: str) -> bool:
         return path in self._tracked
@@ -124,7 +125,11 @@ class TrackedFiles:
         is_visible = words in "".join(map(_spaced, self.lines(path, first, last)))
         return first if is_visible else None
 
-    def _read(self, path: str) -> tuple[str, ...]:
+    def _read_lines(self, path: str) -> tuple[str, ...]:
+        return tuple(line.rstrip("\r\n") for line in split_lines(self._text(path)))
+
+    def _text(self, path: str) -> str:
+        """Return a file's text unmasked, or refuse it."""
         jobs.check()
         file = self._root / path
         if path not in self:
@@ -142,8 +147,7 @@ class TrackedFiles:
         except (OSError, ValueError):
             raise RefusedError("it cannot be read as text") from None
         # Bytes that are not characters could be neither sent nor stored.
-        text = text.encode(errors="replace").decode()
-        return tuple(line.rstrip("\r\n") for line in split_lines(text))
+        return text.encode(errors="replace").decode()
 
     def search(self, text: str, place: str) -> list[Hit]:
         """Return the lines that hold a text. Case is ignored if the text has no capital letter."""
@@ -174,22 +178,27 @@ class TrackedFiles:
             options.append("--ignore-case")
         if as_word:
             options.append("--word-regexp")
-        found = (path for path in self._grep([text], *options).split("\0") if path in allowed)
-        return [path for path in found if self._root / path not in self._memory_files]
-
-    def words_in_code(self, words: Collection[str]) -> set[str]:
-        """Return those of the words that some file other than prose holds."""
-        if not words:
-            return set()
-        not_prose = [f":(exclude)*{suffix}" for suffix in _PROSE_SUFFIXES]
-        return set(self._grep(words, "-h", "-o", "--word-regexp", "--", *not_prose).split())
-
-    def _grep(self, texts: Collection[str], *options: str) -> str:
         jobs.check()
         try:
-            return self._git.run("grep", "-I", "-F", "-f", "-", *options, given="\n".join(texts))
+            listed = self._git.run("grep", "-I", "-F", "-f", "-", *options, given=text)
         except GitError:
             raise RefusedError("the search failed or took too long") from None
+        found = (path for path in listed.split("\0") if path in allowed)
+        return [path for path in found if self._root / path not in self._memory_files]
+
+    @cached_property
+    def words_in_code(self) -> set[str] | None:
+        """The words in all files other than prose, or `None` if there is too much to read."""
+        words: set[str] = set()
+        chars = 0
+        for path in (path for path in self.paths if not is_prose(path)):
+            with suppress(RefusedError):
+                text = self._text(path)
+                words.update(_WORD.findall(text))
+                chars += len(text)
+            if chars > limits.TOTAL_BYTES:
+                return None
+        return words
 
 
 def _holds(line: str, text: str) -> bool:

@@ -56,8 +56,11 @@ async def verify(page: Page) -> None:
             page.shell.background.poke()  # After a failure or Esc, the findings so far are listed.
         problems = await page.work(_("Checking…"), page.deck.check)
         page.shell.sync(Checked(problems))
-        count = sum(problem.kind is ProblemKind.WRONG for problem in problems)
-        outcome = _("Entries that the code contradicts: {count}.", count=count)
+        rows = [row for row, problem in enumerate(problems) if problem.kind is ProblemKind.WRONG]
+        if rows:
+            await page.perform("top")
+            page.move(rows[0])
+        outcome = _("Entries that the code contradicts: {count}.", count=len(rows))
         page.say(sentences(outcome, *notices), "warn" if notices else "good")
 
     await offer(
