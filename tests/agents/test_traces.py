@@ -1,5 +1,6 @@
 """An agent is shown, and its package imported, only where it has left a trace."""
 
+import shutil
 import subprocess
 import sys
 
@@ -75,3 +76,11 @@ def test_one_search_of_the_subfolders_serves_every_agent(box, monkeypatch):
     readers = {source.agent for source in snapshot.readers(snapshot.by_path[file].source)}
     assert readers >= {"opencode", "cursor"}
     assert listed.count(str(file.parent)) == 1
+
+
+def test_a_write_that_was_undone_does_not_make_an_agent_installed(box):
+    shutil.rmtree(box.home / ".atomcode", ignore_errors=True)
+    box.run("remember", "--global", "Use pnpm")
+    box.deck().undo()
+    assert (box.home / ".atomcode/.memory-locks").is_dir()
+    assert not box.deck().agents.get("atomcode").is_installed

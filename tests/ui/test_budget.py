@@ -75,6 +75,15 @@ async def test_a_full_store_is_charted_against_its_limit(box):
             assert part in screen.text
 
 
+async def test_the_page_follows_the_files_and_keeps_its_step(box):
+    grow(box)
+    async with opened(box.deck()) as screen:
+        await screen.press("b")
+        box.append("CLAUDE.md", "## Deploy\n" + filler(30, name="stage"))
+        await screen.sees("§ Deploy")
+        assert "Paste" in screen.cursor
+
+
 async def test_an_empty_project_has_no_budget_to_show(box):
     async with opened(box.deck()) as screen:
         await screen.press("b")
@@ -98,6 +107,8 @@ def test_a_preview_gives_the_same_token_figure_as_the_budget(box):
     box.write("AGENTS.md", filler(5, name="rule"))
     tokens = box.json("budget")["agents"][0]["tokens"]
     assert f"{tokens:,} → " in box.run("remember", "Use pnpm", "--dry-run").out
+    entry = box.deck().entries()[0]
+    assert f"{tokens:,} → " in box.run("move", entry.id, "local", "--yes").out
 
 
 def test_the_history_ends_in_todays_figure_and_days_shorten_it(box):

@@ -79,15 +79,7 @@ class Invocation:
             warn(sentences(message, advice))
 
     def show_consequences(self, preview: Preview) -> None:
-        self._count_tokens(preview)
-        show(changes.consequences(preview, self.deck))
-
-    def _count_tokens(self, preview: Preview) -> None:
-        """Make a preview's figures exact, which is worth the wait if a person decides by them."""
-        self.deck.tokenizer.load()
-        for view in (preview.before, preview.after):
-            for agent in view.loads.keys() & preview.agents:
-                self.deck.tokenizer.count(view.loads[agent].full)
+        show(changes.consequences(preview, self.deck, exact=True))
 
     def announce(self, consultation: "Consultation[Any]", *, as_json: bool) -> None:
         """Say what is about to be sent to a model. Warnings go to stderr, even with `--json`."""
@@ -112,9 +104,7 @@ class Invocation:
         show(changes.erased(deck.plans.remnants(plan)), sys.stderr)
         if not dry_run:
             if preview.revisions and not (yes and as_json):
-                if not yes:
-                    self._count_tokens(preview)
-                lines = changes.consequences(preview, deck)
+                lines = changes.consequences(preview, deck, exact=True)
                 show(lines, sys.stderr if as_json else None)
             confirm(_("Write this?"), yes or not plan.intents)
             preview = deck.commit(plan)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -23,7 +23,6 @@ from memdeck.store.plan import Action, Convert
 from memdeck.text.display import excerpt, excerpt_at
 from memdeck.text.encoding import Conversion, convert
 from memdeck.text.secrets import mask
-from memdeck.text.tokens import Tokenizer
 
 if TYPE_CHECKING:
     from memdeck.api.deck import Deck
@@ -113,7 +112,7 @@ def _file_note(before: Document, after: Document) -> str:
     return ""
 
 
-def movement(preview: Preview, tokenizer: Tokenizer) -> Iterator[Line]:
+def movement(preview: Preview, figure: Callable[[str], str]) -> Iterator[Line]:
     """Yield each meter that the change moves, with its figures before and after."""
     moved = [(was, now) for was, now in preview.meters if _level(was) != _level(now)]
     told = {now.agent for _was, now in moved if not now.on_demand}
@@ -121,7 +120,7 @@ def movement(preview: Preview, tokenizer: Tokenizer) -> Iterator[Line]:
         told.add(TREE)  # No agent pays for what memdeck's own store would add.
     for was, now in preview.meters:
         before, after = _paid_for(preview.before, was), _paid_for(preview.after, now)
-        tokens = f"{tokenizer.figure(before)} → {tokenizer.figure(after)}"
+        tokens = f"{figure(before)} → {figure(after)}"
         if _level(was) == _level(now) and not now.on_demand:
             # The change is far from this limit, so only its cost is told, once for each agent.
             if now.agent not in told:
@@ -187,11 +186,18 @@ def receivers(preview: Preview) -> Iterator[Line]:
             yield [(_("Received by {agents}.", agents=titles), "dim"), *which]
 
 
-def consequences(preview: Preview, deck: Deck) -> list[Line]:
-    """Return a change's diff and its effects. A long diff goes last, so as not to hide them."""
+def consequences(preview: Preview, deck: Deck, *, exact: bool = False) -> list[Line]:
+    """Return a change's diff and its effects. A long diff goes last, so as not to hide them.
+
+    With `exact`, it waits for every count of tokens. Otherwise a slow count is estimated.
+    """
+
+    def figure(text: str) -> str:
+        return f"{deck.tokenizer.count(text):,}" if exact else deck.tokenizer.figure(text)
+
     effects = [
-        *movement(preview, deck.tokenizer),
-        *skills.changes(preview, deck.tokenizer),
+        *movement(preview, figure),
+        *skills.changes(preview, figure),
         *receivers(preview),
         *shifts(preview, MOST_LINES),
     ]

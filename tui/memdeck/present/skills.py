@@ -1,6 +1,6 @@
 """Skills, commands and subagents: what each is called, what it costs, and what became of it."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 from memdeck.agents.load import Fate, Listed
@@ -76,7 +76,7 @@ def as_json(view: View, agent: str, item: Listed, tokenizer: Tokenizer) -> dict[
     }
 
 
-def changes(preview: Preview, tokenizer: Tokenizer) -> Iterator[Line]:
+def changes(preview: Preview, figure: Callable[[str], str]) -> Iterator[Line]:
     """Say what each agent stops or starts listing, and what its listing then costs."""
     dropped: set[Document] = set()
     for agent in preview.agents:
@@ -93,7 +93,7 @@ def changes(preview: Preview, tokenizer: Tokenizer) -> Iterator[Line]:
         texts = ["\n".join(item.text for item in items if item.text) for items in both]
         has_meter = any(now.key == f"{agent}/skills" for _was, now in preview.meters)
         if texts[0] != texts[1] and not has_meter:
-            tokens = " → ".join(map(tokenizer.figure, texts)) + _(" tok")
+            tokens = " → ".join(map(figure, texts)) + _(" tok")
             yield [(f"{load.title} {_('skills')}", "strong"), (f"  {tokens}", "")]
     for load in preview.after.loads.values():
         if kept := {

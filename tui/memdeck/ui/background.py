@@ -120,6 +120,8 @@ class Background:
 
     def _analyse(self, view: View) -> None:
         self._learn(self._activity(count_findings=True))
+        if (shown := self._board.budgets) and shown.view is not view:
+            self._learn(updates.Budgeted(shown.work_out(self._deck)))
         # A model's findings can arrive from a command or a chat while no file changes.
         checking = (view, self._deck.model.wrong_entries())
         if checking == self._checked:

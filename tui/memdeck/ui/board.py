@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from memdeck.lifecycle.overview import SessionStatus
     from memdeck.review.proposals import Proposal
     from memdeck.store.history import Change
+    from memdeck.ui.budgets import Budgets
 
 
 class Board:
@@ -46,6 +47,8 @@ class Board:
         self.sessions: Sequence[SessionStatus] = deck.chats.sessions(count=False)
         self.problems: Sequence[Problem] | None = None
         self.history: Sequence[Change] | None = None
+        """Kept current only while it is on show."""
+        self.budgets: Budgets | None = None
         """Kept current only while it is on show."""
         self.ages: Mapping[Document, Sequence[float]] = {}
         self.news = self.last_visit = 0
@@ -82,6 +85,8 @@ class Board:
                 self.news, self.sessions = update.news, update.sessions
             case updates.EarlierCosts():
                 self.earlier_tokens = update.tokens
+            case updates.Budgeted() if self.budgets:
+                self.budgets = update.budgets
             case updates.Ages():
                 self.ages = update.written
             case updates.Authors():

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from memdeck.project.view import View
     from memdeck.review.proposals import Proposal
     from memdeck.store.history import Change
+    from memdeck.ui.budgets import Budgets
 
 
 class Stored(NamedTuple):
@@ -46,6 +47,10 @@ class Activity(NamedTuple):
 class EarlierCosts(NamedTuple):
     tokens: Mapping[str, int]
     """What each agent received at the time with which the header compares today's cost."""
+
+
+class Budgeted(NamedTuple):
+    budgets: Budgets
 
 
 class Ages(NamedTuple):
@@ -79,6 +84,7 @@ Update = (
     | LastVisit
     | Activity
     | EarlierCosts
+    | Budgeted
     | Ages
     | Authors
     | Counted

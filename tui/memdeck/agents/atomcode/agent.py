@@ -44,6 +44,7 @@ from memdeck.text.encoding import UTF8, decode
 # 5.2 never fires `SessionEnd`, but earlier releases do.
 _EVENTS = ("SessionStart", "UserPromptSubmit", "Stop", "SessionEnd")
 _OWN_NAMES, _SHARED_NAMES = (".atomcode.md", "ATOMCODE.md"), ("AGENTS.md", "CLAUDE.md", "claude.md")
+_LOCKS = ".memory-locks"
 _INSTRUCTION_CHARS = 1 << 20
 _PROJECT_NAME_CHARS = 80
 
@@ -55,7 +56,7 @@ class AtomCode(Agent):
     def __init__(self, site: Site) -> None:
         super().__init__(site)
         self.home = folder_from("ATOMCODE_HOME", site.home / ".atomcode")
-        self.is_installed = os.path.isdir(self.depends_on(self.home))
+        self.is_installed = _is_own_folder(self.depends_on(self.home))
         self._sessions = self.depends_on(self.home / "sessions")
         shared = self._memory(self.home, Scope.GLOBAL)
         project = self._in_project("project", ".atomcode", private=False)
@@ -242,8 +243,16 @@ class AtomCode(Agent):
         return self.source(folder / "memory.md", scope, Role.MEMORY, BULLETS, lock=_lock, **traits)
 
 
+def _is_own_folder(home: Path) -> bool:
+    """Tell whether AtomCode made a folder. One with only locks is left from memdeck's writing."""
+    try:
+        return os.listdir(home) != [_LOCKS]
+    except OSError:
+        return os.path.isdir(home)
+
+
 def _lock(real: Path) -> Path:
-    return real.parent / ".memory-locks" / f"{real.name}.lock"
+    return real.parent / _LOCKS / f"{real.name}.lock"
 
 
 def _parts(block: str, labelled_files: Sequence[LabelledFile], index: Document) -> list[Part]:

@@ -2,7 +2,8 @@
 
 from memdeck.base.errors import MemdeckError
 from memdeck.base.i18n import _
-from memdeck.ui.pages.budget import BudgetPage, Budgets
+from memdeck.ui.budgets import Budgets
+from memdeck.ui.pages.budget import BudgetPage
 from memdeck.ui.pages.checks import ChecksPage
 from memdeck.ui.pages.help import HelpPage
 from memdeck.ui.pages.history import HistoryPage

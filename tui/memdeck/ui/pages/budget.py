@@ -1,18 +1,15 @@
 """What an agent's chats start with, how that grew, and the change behind each step."""
 
-from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Sequence
 
 from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
 
-from memdeck.api.deck import Deck
 from memdeck.base.i18n import _, sentences
 from memdeck.present import budget
-from memdeck.present.budget import Measure, Spending
 from memdeck.present.lines import Line, crop, joined
 from memdeck.project.growth import Step
-from memdeck.project.view import View
+from memdeck.ui.budgets import AgentBudget, Budgets
 from memdeck.ui.pages.browser import Browser
 from memdeck.ui.pages.page import Actions
 from memdeck.ui.pages.popups import Dialog
@@ -23,32 +20,6 @@ from memdeck.ui.widgets.text_box import TextBox
 _FILES_OF_A_PART = 3
 
 
-class AgentBudget(NamedTuple):
-    today: Spending
-    steps: Sequence[Step]
-    measure: Measure
-
-
-class Budgets(NamedTuple):
-    """All that the page shows, as of one view."""
-
-    view: View
-    by_agent: Mapping[str, AgentBudget]
-    notices: Sequence[str]
-
-    @classmethod
-    def work_out(cls, deck: Deck) -> "Budgets":
-        """Count everything. This is slow, so it belongs in a job."""
-        deck.activity.record_outside_changes()
-        view = deck.view
-        growth = deck.agents.growth(view)
-        by_agent = {}
-        for agent, steps in growth.steps.items():
-            today = Spending.of(deck, view, agent)
-            by_agent[agent] = AgentBudget(today, steps, Measure.choose(today.limits, steps))
-        return cls(view, by_agent, growth.notices)
-
-
 class BudgetPage(Browser[Step]):
     """It opens on the largest rise, since that is the step that a person is looking for."""
 
@@ -57,6 +28,7 @@ class BudgetPage(Browser[Step]):
     def __init__(self, budgets: Budgets, agent: str) -> None:
         super().__init__(_("Steps"))
         self._budgets, self._agent = budgets, agent
+        self.board.budgets = budgets
         self._is_by_size = False
         self._today = TextBox(active=False, classes="today")
         self._today.more_key = self.shell.keymap.label("spending")
@@ -100,7 +72,7 @@ class BudgetPage(Browser[Step]):
         return newest_first
 
     def identity(self, item: Step) -> object:
-        return id(item)
+        return item.at
 
     def nothing(self) -> str:
         return _("No changes yet.")
@@ -112,7 +84,15 @@ class BudgetPage(Browser[Step]):
         self.details.title = budget.origin(item)
         return budget.step_in_full(self.deck, item, self.shown.measure)
 
+    def close(self) -> None:
+        self.board.budgets = None
+        super().close()
+
     def sync(self) -> None:
+        newest = self.board.budgets
+        if newest is not self._budgets and newest and self._agent in newest.by_agent:
+            self._budgets = newest
+            self._show_today()
         order = _("largest rise first") if self._is_by_size else _("newest first")
         self.rows.title = [(_("Steps"), "title"), (f"  {order}", "dim")]
         super().sync()
@@ -125,13 +105,17 @@ class BudgetPage(Browser[Step]):
         )
         return joined(tabs, "  ")
 
-    def _show_agent(self, agent: str) -> None:
-        self._agent = agent
-        today, steps = self.shown.today, self.items()
+    def _show_today(self) -> None:
+        today = self.shown.today
         self._today.title = [(f"{today.tokens:,}", "strong"), (f" {today.rate}", "dim")]
         self._today.footer = budget.trend(self.shown.steps)
         self._today.show(lambda room: self._spending(room, _FILES_OF_A_PART))
         self._today.refresh(layout=True)
+
+    def _show_agent(self, agent: str) -> None:
+        self._agent = agent
+        self._show_today()
+        steps = self.items()
         # The step that created the files is no jump, unless it is the only one.
         later = [step for step in steps if step.before and step.before.tokens]
         self.rows.show(steps, 0)

@@ -249,7 +249,7 @@ class MainPage(Page):
     def fold(self, items: Sequence[Item], *, is_open: bool, cursor: Item | None) -> None:
         for item in items:
             self.board.set_open(item, is_open)
-        self.rebuild()
+        self.pane.rebuild()  # The other panes and the outlines hold the same as before.
         if cursor:
             self.pane.select(cursor)
 

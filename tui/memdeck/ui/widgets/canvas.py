@@ -94,7 +94,9 @@ class Banner(Canvas):
 
     def redraw(self) -> None:
         super().redraw()
-        if not self.size or len(self._drawn) != self.size.height:
+        # An empty banner is not drawn at all. Laying the page out takes as long as a key.
+        lines = self._drawn if self.size else self._lines(self.app.size.width)
+        if len(lines) != self.size.height:
             self.refresh(layout=True)
 
 

@@ -1,5 +1,6 @@
 """The four small panes at the side: each is an outline of its files and sections, with costs."""
 
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
@@ -39,6 +40,7 @@ class Jumped(Message):
 class _Outline(NamedTuple):
     stops: list[Stop]
     figure: Line
+    file_names: Counter[str]
 
 
 class Outlines(Canvas):
@@ -88,7 +90,8 @@ class Outlines(Canvas):
                 stops.append(document)
                 if starts_open(document, len(group.documents)) and not is_unread(document):
                     stops += outline_of(document).top.children
-        return _Outline([*stops, *pane.contents.listings], self._figure(pane))
+        names = Counter(document.source.path.name for document in pane.contents.documents)
+        return _Outline([*stops, *pane.contents.listings], self._figure(pane), names)
 
     def _figure(self, pane: Pane) -> Line:
         """Return what a pane's frame says of all that it holds."""
@@ -105,7 +108,7 @@ class Outlines(Canvas):
         return [(self._board.cost_of(*documents).figure, "dim")]
 
     def _framed(self, scope: Scope, room: int, tall: int) -> list[Line]:
-        stops, figure = self._outlines[scope]
+        stops, figure, _names = self._outlines[scope]
         pane = self._panes[scope]
         is_active = pane is self._active()
         current = _index_at_cursor(pane, stops) if is_active else None
@@ -171,8 +174,7 @@ class Outlines(Canvas):
         source = document.source
         if cells(source.name) <= room and source.role is not Role.TOPIC:
             return source.name
-        neighbours = self._panes[source.scope].contents.documents
-        if sum(other.source.path.name == source.path.name for other in neighbours) == 1:
+        if self._outlines[source.scope].file_names[source.path.name] == 1:
             return source.path.name
         return tail(source.name, room)
 
