@@ -126,6 +126,16 @@ def test_a_misplaced_skill_is_reported_and_moved(box, wrong):
     assert (box.project / SKILL).read_text() == skill("refund")
 
 
+def test_a_skill_that_moves_into_a_folder_keeps_its_links(box):
+    box.write("docs/refunds.md", "Ask first\n")
+    body = "\n## Steps\n\nSee [this]({}docs/refunds.md) and [these](#steps).\n"
+    box.write(".claude/skills/refund.md", skill("refund") + body.format("../../"))
+    deck = box.deck()
+    [problem] = deck.check()
+    deck.commit(deck.plan_fix(problem))
+    assert (box.project / SKILL).read_text() == skill("refund") + body.format("../../../")
+
+
 def test_a_nested_skill_is_reported_but_a_skills_own_files_are_not(box):
     box.write(".claude/skills/money/refund/SKILL.md", skill("refund"))
     box.write(".claude/skills/ship/SKILL.md", skill("ship"))

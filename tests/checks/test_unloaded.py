@@ -46,6 +46,16 @@ def test_a_link_to_a_file_that_has_moved(box):
 
 
 @unix_only
+def test_a_projects_file_is_not_offered_for_a_global_link_that_leads_nowhere(box):
+    box.write("AGENTS.md", RULE)
+    box.write(box.home / ".codex/config.toml", "")
+    (box.home / ".codex/AGENTS.md").symlink_to(box.home / "dotfiles/AGENTS.md")
+    (problem,) = problems(box)
+    assert "dotfiles" in problem.message
+    assert not problem.fixes
+
+
+@unix_only
 def test_a_link_into_a_submodule_that_was_not_cloned_names_the_command(box):
     box.write(".gitmodules", '[submodule "shared"]\n\tpath = shared\n')
     (box.project / "shared").mkdir()

@@ -306,3 +306,11 @@ async def test_a_prompt_has_the_chats_own_model_do_the_job_while_the_screen_is_o
         await screen.sees("8000 has changed")
     assert wrong(box.deck())[0].matched == ("8000", "18000")
     assert (box.project / "CLAUDE.md").read_text() == bullets(PORT, LOADER)
+
+
+def test_a_secret_in_a_models_reason_is_not_kept(box):
+    key = secret("github")
+    ask(box, answer(finding(box, why=f"It is 9000 now, and the key is {key}")))
+    (problem,) = wrong(box.deck())
+    assert "9000 now" in problem.message
+    assert key not in problem.message

@@ -194,5 +194,11 @@ def test_purged_text_is_not_proposed_from_an_old_chat_but_may_be_said_again(box)
 def test_every_kind_of_record_with_text_or_paths_is_listed():
     modules = (info.name for info in pkgutil.walk_packages(memdeck.__path__, "memdeck."))
     values = (value for name in modules for value in vars(importlib.import_module(name)).values())
-    kinds = {v for v in values if isinstance(v, Records) and (v.texts or v.relocated)}
-    assert kinds == set(RECORD_KINDS)
+    kinds = {value for value in values if isinstance(value, Records)}
+    assert {kind for kind in kinds if kind.texts or kind.relocated} == set(RECORD_KINDS)
+    # A new kind must either say what a purge searches, or hold no more than these do.
+    only_names_digests_and_times = {
+        *("ages", "attached", "dismissed", "judged", "line times", "purged", "seen"),
+        *("session", "settings", "token counts", "visited", "watched"),
+    }
+    assert {kind.name for kind in kinds - set(RECORD_KINDS)} == only_names_digests_and_times

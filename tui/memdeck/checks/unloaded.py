@@ -77,7 +77,8 @@ def _leads_nowhere(path: Path) -> bool:
 
 def _dangling(project: Project, source: Source, can_import: bool) -> Mistake:
     message = _dangling_message(source)
-    if _is_in_missing_submodule(source.path):
+    # A project's file must not take the place of one that every project loads.
+    if source.scope is Scope.GLOBAL or _is_in_missing_submodule(source.path):
         return Mistake(source, message)
     link = read(source._replace(follows_link=False))
     namesakes = (project.root / path for path in project.namesakes(real_path(source.path).name))

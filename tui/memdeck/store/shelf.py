@@ -58,6 +58,13 @@ class Shelf:
         }
         return list(self._sources.values())
 
+    def _note_partial_search(self) -> None:
+        self.overflow = _(
+            "Only the nearest {limit} folders of {path} were searched for instruction files.",
+            limit=f"{limits.FOLDERS_SEARCHED:,}",
+            path=self.folder,
+        )
+
     def paths_in(self, folder: Path) -> list[Path]:
         """Return the files that a scan would find if the shelf were another folder."""
         return [Path(item) for item in self._walk(str(folder), 0)]
@@ -135,11 +142,7 @@ class NestedFiles(Shelf):
     def _named_in(self, found: Subfolders) -> Iterator[os.DirEntry[str]]:
         yield from (item for item in found.items if item.name in self._names)
         if not found.is_complete:
-            self.overflow = _(
-                "Only the nearest {limit} folders of {path} were searched for instruction files.",
-                limit=f"{limits.FOLDERS_SEARCHED:,}",
-                path=self.folder,
-            )
+            self._note_partial_search()
 
 
 class SkillShelf(Shelf):
@@ -166,11 +169,7 @@ class SkillShelf(Shelf):
                 inner = (i for i in items if i.name != "node_modules" and os.path.isdir(i))
                 folders += ((item.path, level + 1) for item in inner)
         if len(folders) > limits.FOLDERS_SEARCHED:
-            self.overflow = _(
-                "Only the nearest {limit} folders of {path} were searched for instruction files.",
-                limit=f"{limits.FOLDERS_SEARCHED:,}",
-                path=self.folder,
-            )
+            self._note_partial_search()
 
 
 Location = Source | Shelf

@@ -8,7 +8,6 @@ from itertools import takewhile
 from pathlib import Path
 
 from memdeck.base import limits
-from memdeck.base.i18n import _
 from memdeck.store.document import Source
 from memdeck.store.reading import below, listing
 from memdeck.store.shelf import Location, Shelf
@@ -52,11 +51,7 @@ class _Matches(Shelf):
                 elif reached - {len(self._glob)} and item.name not in _NEVER_SEARCHED:
                     waiting.append((item.path, reached))
         if waiting:
-            self.overflow = _(
-                "Only the nearest {limit} folders of {path} were searched for instruction files.",
-                limit=f"{limits.FOLDERS_SEARCHED:,}",
-                path=self.folder,
-            )
+            self._note_partial_search()
 
     def _after(self, places: set[int], name: str) -> set[int]:
         """Return how many parts of the glob may have matched after one more part of a path."""

@@ -16,7 +16,7 @@ from memdeck.review.corrections import (
 )
 from memdeck.store.document import Entry
 from memdeck.text.display import excerpt, visible
-from memdeck.text.secrets import MASK
+from memdeck.text.secrets import MASK, mask
 
 _MOST_FINDINGS = 100
 _MOST_PROOFS = 6
@@ -94,7 +94,9 @@ def _verified(
         raise RefusedError(f"give 1 to {_MOST_PROOFS} pieces of evidence")
     replacement = None if fields.get("forget") is True else _replacement(old, new)
     proofs = tuple(_proof(files, entry, piece) for piece in evidence)
-    return entry, Correction(old, replacement, visible(excerpt(why, _WHY_CHARS)), proofs)
+    # A chat's own model reads the code unmasked, and may quote a secret.
+    reason = visible(excerpt(mask(why), _WHY_CHARS))
+    return entry, Correction(old, replacement, reason, proofs)
 
 
 def _replacement(old: str, new: object) -> str:
