@@ -74,11 +74,12 @@ def test_fit_stops_short_and_says_so_rather_than_move_a_prohibition(box):
         "### Don'ts\n\n- Vent the loop\n",
         "Drain it:\n\n1. Close the tap.\n2. Do not touch the pipe.\n3. Wait.\n",
         "```sh\nnpm run lint\n```\n",
+        "Run `make all-checks` before every commit.\n",
         "@docs/style.md\n",
         "<!-- BEGIN tool -->\nA tool writes this.\n<!-- END tool -->\n",
         f"The key is {secret('github')}\n",
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_what_must_stay_stays_while_the_rest_of_its_section_moves(box, kept):
     left = fitted(box, f"{PLANT}\nThen check the gauges.\n\n{kept}")
@@ -187,6 +188,14 @@ def test_reference_goes_before_rules(box):
     rules = bullets(*(f"Always wipe gauge {n} before you read it out loud" for n in range(30)))
     box.write("CLAUDE.md", f"{PLANT}\n## Care\n\n{rules}")
     assert [c.title for c in box.deck().room.fitting().choose(Goal(True, 600))] == ["Restart"]
+
+
+def test_notes_in_memory_go_before_the_teams_rules(box):
+    rules = bullets(*(f"Always wipe gauge {n} before you read it out loud" for n in range(30)))
+    box.write("CLAUDE.md", f"{PLANT}\n## Care\n\n{rules}")
+    box.write(box.claude / "memory/MEMORY.md", bullets("The tap leaked"))
+    titles = [candidate.title for candidate in box.deck().room.fitting().candidates()]
+    assert titles == ["Restart", "The tap leaked", "Care"]
 
 
 def test_a_model_ranks_the_sections_and_only_its_plain_words_are_written(box):

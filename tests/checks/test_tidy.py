@@ -107,3 +107,8 @@ def test_an_entry_that_is_too_long_to_send_is_mentioned(box):
     result = box.run("tidy", "--dry-run")
     assert "Long." not in result.out
     assert "1 entry is longer than 2,000 characters" in result.out + result.err
+
+
+def test_a_number_inside_a_word_is_lost_only_if_it_has_gone():
+    assert lost_from("P2级的任务优先级较低", "P2级任务靠后") == []
+    assert lost_from("P2级的任务优先级较低", "任务靠后") == ["2"]

@@ -140,7 +140,8 @@ def _checked(op: str, entries: list[Entry], text: object, why: object) -> Iterat
 
 def lost_from(old: str, new: str) -> list[str]:
     """Return the paths, commands, numbers and negations that `old` has and `new` lacks."""
-    parts = (code or other for code, other in _EXACT.findall(old))
+    in_new = set(_EXACT.findall(new))
+    parts = (code or other for code, other in _EXACT.findall(old) if (code, other) not in in_new)
     lost = [p for p in parts if not re.search(rf"(?<![a-zA-Z\d]){re.escape(p)}(?![a-zA-Z\d])", new)]
     negations = _NEGATION.findall(old)
     kept = _NEGATION.findall(new)

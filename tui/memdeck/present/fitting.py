@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from memdeck.agents.load import Meter
-from memdeck.base.i18n import _, ngettext
+from memdeck.base.i18n import _, ngettext, sentences
 from memdeck.present import markdown
-from memdeck.present.lines import Line, padded
+from memdeck.present.lines import Line, padded, plain
 from memdeck.store.document import Entry, Shape
 from memdeck.text.display import excerpt
 from memdeck.text.secrets import mask
@@ -32,7 +32,8 @@ class Size(NamedTuple):
 
 def title(view: View, candidate: Candidate) -> str:
     heading = candidate.section.title if candidate.section else ""
-    return excerpt(mask(heading) or view.masked(candidate.entries[0]), _TITLE_CHARS)
+    text = excerpt(mask(heading) or view.masked(candidate.entries[0]), 4 * _TITLE_CHARS)
+    return excerpt(plain(markdown.inline(text)), _TITLE_CHARS)
 
 
 def destination(candidate: Candidate) -> str:
@@ -96,11 +97,12 @@ def shortfall(view: View, unmet: Sequence[Meter], *, instructions: bool) -> str:
     names = (f"{view.loads[m.agent].title} {max(m.used, m.wanted):,}/{m.limit:,}" for m in unmet)
     still = _("Still over budget: {names}.", names=", ".join(names))
     if not instructions and any(d.source.is_instructions for m in unmet for d in m.covers):
-        return f"{still} " + _("To move sections of an instruction file, add --instructions.")
-    return f"{still} " + _(
+        return sentences(still, _("To move sections of an instruction file, add --instructions."))
+    why = _(
         "Prohibitions, everyday commands, skills and pinned, private or read-only text stay. So "
         "does memory, if moving all of it would not be enough."
     )
+    return sentences(still, why)
 
 
 def as_json(view: View, candidate: Candidate, *, is_chosen: bool) -> dict[str, object]:

@@ -90,8 +90,8 @@ def ranked(
                 case {"id": str(name), "keep": int(keep) | float(keep), **more} if 0 <= keep <= 100:
                     if candidate := by_id.get(name.strip("[]")):
                         judged = _with_words(candidate, more.get("when"), more.get("why"))
-                        rated[candidate.id] = (keep, judged._replace(is_advised=keep < _UNDECIDED))
-    pairs = [rated.get(candidate.id, (_UNDECIDED, candidate)) for candidate in candidates]
+                        rated[candidate.id] = (keep, judged._replace(is_central=keep >= _UNDECIDED))
+    pairs = [rated.get(c.id, (_UNDECIDED, c._replace(is_central=True))) for c in candidates]
     return [candidate for _keep, candidate in sorted(pairs, key=lambda pair: pair[0])]
 
 

@@ -24,8 +24,8 @@ class Candidate(NamedTuple):
     """A model's words for when to read it, as in "before a release"."""
     frontmatter: str = ""
     """What a new target must start with, if it is a skill or a rule for some paths."""
-    is_advised: bool = False
-    """Whether a model has judged that few chats need it."""
+    is_central: bool = False
+    """Whether most chats seem to need it, so that it is among the last to go."""
 
     @property
     def source(self) -> Source:

@@ -63,7 +63,7 @@ class Fitting:
         """
         unmet = self.unmet(goal)
         if self._ranking and not unmet and not goal.tokens:
-            return [candidate for candidate in self._ranking if candidate.is_advised]
+            return [candidate for candidate in self._ranking if not candidate.is_central]
         chosen: list[Candidate] = []
         for meter in unmet:
             taken = {candidate.entries for candidate in chosen}
@@ -120,5 +120,13 @@ class Fitting:
 
 
 def _gentlest_first(candidates: list[Candidate]) -> list[Candidate]:
-    """Put sections before the memory that is still of use, since a pointer leads to them."""
-    return sorted(candidates, key=lambda c: (c.why not in memory.REDUNDANT, c.section is None))
+    """Sort candidates by what an agent would miss. Within each group, they keep their order."""
+
+    def group(candidate: Candidate) -> int:
+        if candidate.why in memory.REDUNDANT:
+            return 0
+        if candidate.section:
+            return 4 if candidate.is_central else 1  # The team's rules are the very last.
+        return 3 if candidate.is_central else 2
+
+    return sorted(candidates, key=group)

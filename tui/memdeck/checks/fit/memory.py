@@ -44,7 +44,8 @@ def candidates(workspace: Workspace, view: View, entries: Sequence[Entry]) -> li
         why = reasons.get(entry, RULE_OR_LINK if _is_rule_or_link(entry) else NOTE)
         target = _destination(workspace, entry, why)
         if not _must_stay(view, entry, why, target):
-            found.append(Candidate((entry,), target, why, workspace.tokenizer.count(entry.raw) + 1))
+            tokens = workspace.tokenizer.count(entry.raw) + 1
+            found.append(Candidate((entry,), target, why, tokens, is_central=why == RULE_OR_LINK))
     order = (*REDUNDANT, NOTE, RULE_OR_LINK)
     return sorted(found, key=lambda candidate: order.index(candidate.why))
 

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import count
 
 from memdeck.agents.memories.agent import safe_name
+from memdeck.agents.registry import REGISTRY
 from memdeck.base.i18n import later
 from memdeck.checks.fit.candidate import Candidate
 from memdeck.checks.fit.staying import ABOUT_COMMANDS, PROHIBITION, staying
@@ -39,7 +40,7 @@ _RULE = re.compile(
 )
 _ABOUT_RULES = re.compile(
     r"(?i)rule|convention|style|principle|standard|guideline|gotcha|pitfall|mistake|critical"
-    r"|important|mandatory|规范|约定|原则|规则|注意"
+    r"|important|mandatory|constraint|规范|约定|原则|规则|注意"
 )
 _STARTS_WITH_NAME = re.compile(r"[*_]*[`\[]")
 _FOR_PEOPLE = ("readme", "contributing", "changelog")
@@ -73,7 +74,7 @@ def candidates(workspace: Workspace, view: View) -> list[Candidate]:
             for section, entries in parts:
                 candidate = file.candidate(section, entries, page)
                 scores[candidate] = file.score(candidate)
-    return sorted(scores, key=lambda candidate: -scores[candidate])
+    return sorted(scores, key=lambda candidate: (candidate.is_central, -scores[candidate]))
 
 
 def _is_sent(view: View, document: Document) -> bool:
@@ -99,7 +100,7 @@ def name_for(title: str) -> str:
     main = re.split(r"[(（:：—]| - ", re.sub(r"^[\W\d_]+", "", title), maxsplit=1)[0]
     name = "-".join(re.findall(r"[^\W_]+", main.lower())[:_NAME_WORDS])
     # An agent would load a file of such a name by itself, where file names ignore case.
-    is_reserved = name in ("agents", "claude", "gemini", "qwen")
+    is_reserved = name == "agents" or name in REGISTRY
     return safe_name(f"{name}-notes" if is_reserved else name or "notes")
 
 
@@ -151,7 +152,8 @@ class _File:
         leaving = tuple(entry for entry in entries if entry not in self._staying)
         kept = tuple(entry for entry in entries if entry in self._staying)
         why = self._why(section, leaving)
-        return Candidate(leaving, page, why, self._movable(leaving), section, kept)
+        tokens, is_central = self._movable(leaving), why in (RULES, COMMANDS, OVERVIEW)
+        return Candidate(leaving, page, why, tokens, section, kept, is_central=is_central)
 
     def _why(self, section: Section, leaving: Sequence[Entry]) -> str:
         """Return what a section's headings say that it is, or else what most of its text is."""
@@ -180,8 +182,7 @@ class _File:
         reference = sum(_SELDOM_NEEDED[kind] * n for kind, n in kinds.items()) / kinds.total()
         size = min(1, candidate.tokens / _LARGE_SECTION)
         place = candidate.entries[0].start / len(self._document.text)
-        is_central = candidate.why in (RULES, COMMANDS, OVERVIEW)
-        return reference + place + size - (0.6 if is_central else 0)
+        return reference + place + size
 
 
 def _kind(entry: Entry) -> str:

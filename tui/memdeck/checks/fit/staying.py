@@ -32,6 +32,9 @@ _EVERYDAY = re.compile(
     r"|(?:^|`|\$ |run |-m )(?P<tool>pytest|ruff|mypy|tox|rspec|golangci-lint)\b(?![.-])",
     re.MULTILINE,
 )
+_BEFORE_EACH_COMMIT = re.compile(
+    rf"(?i)^(?=.*`{_RUNNER} ).*(?:\bbefore (?:\w+ ){{0,2}}(?:commit|push|PR\b)|(?:提交|推送)之?前)"
+)
 ABOUT_COMMANDS = re.compile(r"(?i)command|quick (?:start|ref)|命令")
 _IMPORT = re.compile(r"(?<!\S)@[\w.~/-]*[./][\w./-]*\w")
 _CODE = re.compile(r"`[^`\n]*`")
@@ -75,13 +78,14 @@ def _stays_whole(passage: Passage, kept: set[Entry]) -> bool:
 def _everyday_commands(document: Document) -> Iterator[Entry]:
     """Yield the entry that first says how to test, to build, to lint, and so on.
 
-    A section that is about commands is searched before the others.
+    A section that is about commands is searched before the others. A command that must run before
+    each commit is an everyday one too.
     """
     entries = sorted(document.entries, key=lambda e: not ABOUT_COMMANDS.search(str(e.headings)))
     known: set[str] = set()
     for entry in entries:
         jobs = {found["job"] or found["tool"] for found in _EVERYDAY.finditer(entry.text)}
-        if not jobs <= known:
+        if not jobs <= known or _BEFORE_EACH_COMMIT.match(entry.text):
             known |= jobs
             yield entry
 
