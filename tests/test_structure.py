@@ -12,7 +12,18 @@ from memdeck import Deck
 from memdeck.api.agent_deck import AgentDeck
 from memdeck.api.hook_deck import HookDeck
 
-GROUPS = {"activity", "agents", "chats", "files", "model", "plans", "projects", "review", "setup"}
+GROUPS = {
+    "activity",
+    "agents",
+    "chats",
+    "files",
+    "model",
+    "plans",
+    "projects",
+    "review",
+    "room",
+    "setup",
+}
 
 
 def public_names(deck_class):
