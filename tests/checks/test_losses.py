@@ -178,6 +178,61 @@ def test_words_about_removal_count_only_if_they_were_written_after_it(box):
     assert not stale(box)
 
 
+@pytest.mark.parametrize(
+    ("code", "is_own"),
+    [
+        ("export async function priceCart(cart) {", True),
+        ("func (s *Shop) priceCart(c Cart) int {", True),
+        ("    public static Map<String, Long> priceCart(Cart cart)", True),
+        ("pub(crate) fn priceCart<T>(cart: T)", True),
+        ("  priceCart(cart) {", True),
+        ("  priceCart?: Pricer;", True),
+        ("        self.priceCart = pricer", True),
+        ("import { priceCart } from 'shop-kit'", False),
+        ("from shop_kit import priceCart", False),
+        ("    return priceCart(cart)", False),
+        ("    priceCart(cart);", False),
+        ("const total = kit.priceCart(cart)", False),
+        ('  "priceCart",', False),
+    ],
+)
+def test_a_project_can_lose_only_a_name_that_it_declared(box, code, is_own):
+    commit(box, {"CLAUDE.md": "- Price with `priceCart`\n", "cart.src": f"{code}\n"})
+    commit(box, {"cart.src": "\n"})
+    assert len(stale(box)) == is_own
+
+
+@pytest.mark.parametrize(
+    ("later", "is_stale"),
+    [
+        ("Price a cart\n  with `compute_total`. Round it up afterwards", True),
+        ("The server took over from `compute_total`. Round it down", False),
+    ],
+)
+def test_a_clause_that_was_rewritten_after_the_loss_knows_of_it(box, later, is_stale):
+    rules = "- Price a cart with `compute_total`. Round it down\n"
+    commit(box, {"CLAUDE.md": rules, "cart.py": CART})
+    commit(box, {"cart.py": NO_TOTAL})
+    commit(box, {"CLAUDE.md": f"- {later}\n"})
+    assert len(stale(box)) == is_stale
+
+
+def test_a_dated_entry_is_a_record(box):
+    rules = "- Shipped on 2099-01-10. The cart has `compute_total`\n"
+    commit(box, {"CLAUDE.md": rules, "cart.py": CART})
+    commit(box, {"cart.py": NO_TOTAL})
+    assert not stale(box)
+
+
+def test_a_file_that_mostly_names_what_was_never_here_is_another_projects(box):
+    manifest = '{"scripts": {"test": "jest"}}'
+    rules = bullets("npm run test", "npm run lint")
+    commit(box, {"CLAUDE.md": rules, "package.json": manifest})
+    assert [problem.matched for problem in stale(box)] == [("npm run lint",)]
+    commit(box, {"CLAUDE.md": rules + bullets("npm run changeset", "Read `.tasks/prd.txt`")})
+    assert not stale(box)
+
+
 def test_a_dead_link_needs_no_history(box):
     rules = "- Guides:\n  - Tax: [tax](docs/tax.md)\n  - Cart: [cart](docs/cart.md)\n"
     commit(box, {"CLAUDE.md": rules, "docs/cart.md": "a"})

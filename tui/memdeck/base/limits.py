@@ -21,7 +21,7 @@ COMMITS = 5_000
 """How far back the checks look for what the project has lost."""
 CODE_BYTES = 256 * MIB
 """Of the project's code, in which the checks look for names."""
-OLD_CODE_BYTES = 64 * MIB
+OLD_CODE_BYTES = 24 * MIB
 """Of the code's earlier versions, of which the checks read an even sample."""
 OLD_FILE_BYTES = MIB // 2
 IMPORTED_FILES = 200

@@ -3,15 +3,16 @@
 import os
 import posixpath
 import re
-from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from memdeck.base import limits
 from memdeck.base.i18n import _
 from memdeck.base.pacing import paced
 from memdeck.checks.lost_names import Code, TooMuchCodeError
-from memdeck.checks.meaning import Age, is_meant_to_exist
+from memdeck.checks.meaning import Age, age_of, is_meant_to_exist
 from memdeck.checks.project import Project
 from memdeck.checks.references import Kind, Reference, references_in
 from memdeck.checks.whereabouts import Tracer, Whereabouts
@@ -21,6 +22,8 @@ from memdeck.store.document import Document, Entry, Source
 from memdeck.store.reading import below, real_path
 
 _DATA = (".cfg", ".conf", ".ini", ".json", ".txt", ".xml", ".yaml", ".yml", ".toml", ".lock")
+_STRAY_NAMES = 2
+"""So many names that the project never had may be slips, even in a file that names no others."""
 
 
 class Mention(NamedTuple):
@@ -69,9 +72,23 @@ def losses_in(
             )
             notices.add(notice)
     traced = {Mention(loss.entry, loss.reference) for loss in losses}
-    commands = (m for m in (*mentions[Kind.SCRIPT], *mentions[Kind.TARGET]) if m not in traced)
-    losses += (Loss(*m, Whereabouts()) for m in commands if _is_undefined(project, m.reference))
-    return list(_still_meant(losses, log, pages))
+    commands = [*mentions[Kind.SCRIPT], *mentions[Kind.TARGET]]
+    losses += (
+        Loss(*m, Whereabouts())
+        for m in commands
+        if m not in traced and _is_undefined(project, m.reference)
+    )
+    doubted = {loss.entry.source for loss in losses if loss.entry.source in pages}
+    named = (m for m in (*mentions[Kind.PATH], *commands) if m.entry.source in doubted)
+    foreign = _written_elsewhere(project, tracer, named, traced)
+    own = [
+        loss
+        for loss in losses
+        if loss.whereabouts.commit
+        or loss.reference.kind is Kind.LINK
+        or loss.entry.source not in foreign
+    ]
+    return list(_still_meant(own, log, pages))
 
 
 def _mentions(document: Document) -> list[Mention]:
@@ -218,24 +235,39 @@ def _still_meant(
     commits = {
         c for loss in losses if (c := loss.whereabouts.commit) and loss.entry.source in pages
     }
-    earlier = log.texts_before(commits, set(pages.values())) if log and commits else {}
+    texts = log.texts_before(commits, set(pages.values())) if log and commits else {}
+    on_one_line = cache(lambda text: " ".join(text.decode(errors="replace").split()))
     for loss in paced(losses):
         entry, reference, whereabouts = loss
         age = Age.UNKNOWN
         if whereabouts.commit and entry.source in pages:
-            age = _age(loss, earlier[whereabouts.commit])
-        if not _is_ambiguous(loss, age) and is_meant_to_exist(reference, entry, age):
+            age = age_of(reference, entry, list(map(on_one_line, texts[whereabouts.commit])))
+        if _is_ambiguous(loss, age):
+            continue
+        if is_meant_to_exist(reference, entry, age, has_moved=bool(whereabouts.now)):
             yield loss
 
 
-def _age(loss: Loss, texts: Sequence[bytes]) -> Age:
-    """Compare a reference with what the documents said just before its loss."""
-    written = loss.reference.written
-    lines = [line.strip() for line in loss.entry.text.split("\n") if written in line]
-    if any(line.encode(errors="replace") in text for line in lines for text in texts):
-        return Age.OLDER
-    is_named = any(written.encode(errors="replace") in text for text in texts)
-    return Age.REWORDED if is_named else Age.NEWER
+def _written_elsewhere(
+    project: Project, tracer: Tracer, mentions: Iterable[Mention], lost: Collection[Mention]
+) -> set[Source]:
+    """Return the files that name more paths and commands that were never here than that were.
+
+    Such a file came with a tool or a template, and does not describe this project.
+    """
+    were_here: dict[Source, dict[str, bool]] = defaultdict(dict)
+    for mention in paced(mentions):
+        entry, reference = mention
+        if reference.kind is not Kind.PATH:
+            was_here = mention in lost or not _is_undefined(project, reference)
+        elif "/" in reference.name and posixpath.splitext(reference.name)[1]:
+            path = _without_title(project, _from_root(project, mention))
+            was_here = not project.lacks(path) or bool(tracer.trace(path))
+        else:
+            continue
+        were_here[entry.source][reference.name] = was_here
+    counts = {source: Counter(names.values()) for source, names in were_here.items()}
+    return {source for source, n in counts.items() if n[False] > max(n[True], _STRAY_NAMES)}
 
 
 def _is_ambiguous(loss: Loss, age: Age) -> bool:

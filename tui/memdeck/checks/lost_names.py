@@ -14,7 +14,7 @@ from memdeck.base.i18n import _
 from memdeck.base.pacing import paced
 from memdeck.checks.whereabouts import Whereabouts
 from memdeck.store.commits import Log, Removal
-from memdeck.store.reading import escape, read_bytes, stamp
+from memdeck.store.reading import RealPaths, escape, read_bytes, real_path, stamp
 
 _Finder = Callable[[bytes], set[str]]
 
@@ -35,6 +35,17 @@ _TARGETS = re.compile(r"(?i)(?:(?:^|/)(?:GNU)?makefile|justfile|\.mk|\.just)$")
 _COMMENT = re.compile(rb"(?m)^[ \t]*(?://|# |/\*|\* |-- ).*")
 _WORD = re.compile(r"\w+", re.ASCII)
 _WORDS_APART = bytes(byte if _WORD.match(chr(byte)) else ord(" ") for byte in range(256))
+# A line that declares a name has only keywords and types before it, or a Go method's receiver.
+_BEFORE_DECLARED = re.compile(
+    rb"\s*(?!(?:return|await|yield|new|raise|throw|import|from|use|using|if|elif|else|case|except)\b)"
+    rb"((?:func \([^()]*\) |pub\(\w+\) |#define |\w(?:[\w<>\[\]?]|, (?=\w+[>,]))*+[ *&]++)*)"
+    rb"(?:self\.|this\.|\$)?"
+)
+# With no keyword, it takes a value, a type or a body.
+_AFTER_DECLARED = re.compile(rb"\??\s*(?::(?!:)|=(?![=>]))|[(<].*\{\s*$| +[\w*\[]")
+_LONGEST_DECLARATION = 400
+_FEW_WORDS = 24
+"""Up to so many words are quicker to look for one by one than by splitting the code."""
 _JSON_KEY = re.compile(rb'"([\w:-]+)"\s*:')
 _RULE = re.compile(rb"(?m)^@?([\w-]+)[^:=\n]*:(?!=)")
 _HEADING = re.compile(r"(?m)^ {0,3}#{1,6}[ \t]+(.*)")
@@ -129,10 +140,11 @@ def _lost_names(
     search = _NameSearch(names)
     search.drop(search.find("\n".join(paths).encode(errors="replace")))
     room = limits.CODE_BYTES
+    resolve = RealPaths()
     for path in paced(paths):
         if not search.names:
             return {}
-        text = _read(root, path)
+        text = _read(root, path, resolve)
         room -= len(text)
         if room < 0:
             raise TooMuchCodeError
@@ -143,7 +155,10 @@ def _lost_names(
     first_mentions = log.first_holders(pages, search.find)
     # A web page may use a name, which keeps it alive, but more often it only speaks of one.
     old_paths = (path for path in log.by_path if _is_code(path) and not path.endswith(".html"))
-    removals = log.removals(old_paths, search.find, first_mentions)
+    # What left the code before anyone wrote its name down is not worth the time to find.
+    are_dated = first_mentions.keys() == search.names
+    since = max(first_mentions.values()) if are_dated else None
+    removals = log.removals(old_paths, search.find_own, set(first_mentions.values()), since)
     return _whereabouts(root, removals, r"\w+")
 
 
@@ -163,13 +178,38 @@ class _NameSearch:
             return set()
         return found & self._names_in(_COMMENT.sub(b"", text))
 
+    def find_own(self, text: bytes) -> set[str]:
+        """Find the names that are the project's own. A library's name outlives its last use."""
+        return {name for name in self.find(text) if _is_setting(name) or _declares(text, name)}
+
     def drop(self, names: set[str]) -> None:
-        self.names -= names
+        if names:
+            self.names -= names
+            self._words = {word for word in self._words if self._by_word[word] & self.names}
 
     def _names_in(self, text: bytes) -> set[str]:
+        if len(self._words) <= _FEW_WORDS and not any(word in text for word in self._words):
+            return set()
         words = self._words.intersection(text.translate(_WORDS_APART).split())
         names = {name for word in words for name in self._by_word[word]} & self.names
         return {name for name in names if any(s.encode() in text for s in _spellings(name))}
+
+
+def _is_setting(name: str) -> bool:
+    """Tell whether a name is a variable, an option or a package, which need no declaration."""
+    return name.isupper() or not name.isidentifier()
+
+
+def _declares(code: bytes, name: str) -> bool:
+    """Tell whether a line looks like the name's declaration, in any of the common languages."""
+    word = name.encode()
+    for line in code.split(b"\n"):
+        if word in line and len(line) <= _LONGEST_DECLARATION:
+            before, *after = re.split(rb"\b%s\b" % word, line, maxsplit=1)
+            start = _BEFORE_DECLARED.fullmatch(before) if after else None
+            if start and (start[1] or _AFTER_DECLARED.match(after[0])):
+                return True
+    return False
 
 
 def _spellings(name: str) -> list[str]:
@@ -184,10 +224,10 @@ def _is_code(path: str) -> bool:
     return not _NOT_CODE.search(path) or bool(_MANIFEST.search(path))
 
 
-def _read(root: Path, path: str) -> bytes:
+def _read(root: Path, path: str, resolve: Callable[[Path], Path] = real_path) -> bytes:
     """Return a file's bytes, or none if it cannot be read or leads out of the project."""
     try:
-        return b"" if escape(root / path, root) else read_bytes(root / path)
+        return b"" if escape(root / path, root, resolve) else read_bytes(root / path)
     except OSError:
         return b""
 

@@ -1,6 +1,7 @@
 """Whether an entry means that something exists, or speaks of the past, a plan or an example."""
 
 import re
+from collections.abc import Iterator, Sequence
 from enum import Enum, auto
 
 from memdeck.checks.references import Kind, Reference, places_of
@@ -11,9 +12,9 @@ class Age(Enum):
     """How old a reference is, beside the commit that took away what it names."""
 
     OLDER = auto()
-    """Its line is older, so none of its words can be about the loss."""
+    """The words around it are older, so none of them can be about the loss."""
     REWORDED = auto()
-    """It is older, but its line has changed since."""
+    """It is older, but the words around it have changed since."""
     NEWER = auto()
     """Its writer could have known of the loss."""
     UNKNOWN = auto()
@@ -39,24 +40,29 @@ _NEGATED = re.compile(
 _DATE = re.compile(r"\b20\d\d-\d\d-\d\d", re.ASCII)
 _ARROW = re.compile(r"(?:\(\))?`?\s?(?:→|->|=>)\s?`?[\w./-]+[./]")
 _STRUCK_OUT = re.compile(r"~~.+?~~", re.DOTALL)
-_CLAUSE_END = re.compile(r"[.;!?]\s|[。；]|\n\s*(?:[-*]|\d+\.) ")
+_CLAUSE_END = re.compile(r"(?<!e\.g)[.;!?]\s|[。；]|\n\s*(?:[-*]|\d+\.) ")
+_LINE_OR_CLAUSE_END = re.compile(rf"\n|{_CLAUSE_END.pattern}")
+_LISTINGS = (Shape.FENCE, Shape.TABLE)
 _NEARBY = 60
 _OPENING = 200
 
 
-def is_meant_to_exist(reference: Reference, entry: Entry, age: Age) -> bool:
+def age_of(reference: Reference, entry: Entry, earlier: Sequence[str]) -> Age:
+    """Compare a reference with the `earlier` texts, from just before its loss and on one line."""
+    written = reference.written
+    clauses = (" ".join(f"{b}{written}{a}".split()) for b, a in _clauses(reference, entry))
+    if any(clause in text for clause in clauses for text in earlier):
+        return Age.OLDER
+    return Age.REWORDED if any(written in text for text in earlier) else Age.NEWER
+
+
+def is_meant_to_exist(reference: Reference, entry: Entry, age: Age, *, has_moved: bool) -> bool:
     """Tell whether an entry speaks of something as part of this project today."""
     if age is not Age.OLDER and _ABSENT.search(entry.heading):
         return False
-    if _is_record(reference, entry, age):
+    if _is_record(reference, entry, age, has_moved):
         return False
-    text = _STRUCK_OUT.sub(" ", entry.text)
-    if entry.shape is Shape.FENCE:
-        text = text.replace("\n", ". \n")
-    for place in places_of(reference.written).finditer(text):
-        before = text[max(0, place.start() - _NEARBY) : place.start()].replace("e.g. ", "e.g.")
-        before = _CLAUSE_END.split(before)[-1]
-        after = _CLAUSE_END.split(text[place.end() : place.end() + _NEARBY])[0]
+    for before, after in _clauses(reference, entry):
         if _NOT_OURS.search(before) or _DATE.search(before) or _NEGATED.search(before):
             continue
         if age is Age.OLDER or not _tells_of_the_loss(before, after):
@@ -64,17 +70,29 @@ def is_meant_to_exist(reference: Reference, entry: Entry, age: Age) -> bool:
     return False
 
 
-def _is_record(reference: Reference, entry: Entry, age: Age) -> bool:
+def _clauses(reference: Reference, entry: Entry) -> Iterator[tuple[str, str]]:
+    """Yield the words before and after each place of a reference, within its clause."""
+    text = _STRUCK_OUT.sub(" ", entry.text)
+    end = _LINE_OR_CLAUSE_END if entry.shape in _LISTINGS else _CLAUSE_END
+    for place in places_of(reference.written).finditer(text):
+        before = text[max(0, place.start() - _NEARBY) : place.start()]
+        after = text[place.end() : place.end() + _NEARBY]
+        yield end.split(before)[-1], end.split(after)[0]
+
+
+def _is_record(reference: Reference, entry: Entry, age: Age, has_moved: bool) -> bool:
     """Tell whether a whole entry is likely to tell of the past. A link must work even there."""
     if reference.kind in (Kind.LINK, Kind.ANCHOR):
         return False
-    if not entry.source.is_instructions and reference.kind in (Kind.NAME, Kind.VERSION):
-        return bool(_DATE.search(entry.text, 0, _OPENING))
-    if age is Age.REWORDED:
-        return bool(_DATE.search(entry.text))
-    # Prose that first names a thing after it went is about its going. A listing is simply wrong.
-    is_prose = entry.shape not in (Shape.FENCE, Shape.TABLE)
-    return age is Age.NEWER and is_prose and reference.kind in (Kind.NAME, Kind.PATH, Kind.GLOB)
+    is_path = reference.kind in (Kind.PATH, Kind.GLOB)
+    if entry.shape in _LISTINGS:
+        return age is Age.REWORDED and bool(_DATE.search(entry.text))
+    if _DATE.search(entry.text, 0, _OPENING) and not (is_path and has_moved):
+        return True
+    # Prose that was written after a thing went is about its going. A listing is simply wrong.
+    if is_path:
+        return age is Age.NEWER
+    return reference.kind is Kind.NAME and age in (Age.NEWER, Age.REWORDED)
 
 
 def _tells_of_the_loss(before: str, after: str) -> bool:

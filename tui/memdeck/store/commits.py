@@ -134,8 +134,8 @@ class Log:
 
     def first_holders(
         self, paths: Iterable[str], find: Callable[[bytes], set[Found]]
-    ) -> set[Commit]:
-        """Return the commits with which the files first held each thing that `find` sees."""
+    ) -> dict[Found, Commit]:
+        """Return the commit with which the files first held each thing that `find` sees."""
         changes = [change for path in paths for change in self.by_path.get(path, ())]
         first: dict[Found, Commit] = {}
         with self._repository.opened(self._folder) as git:
@@ -147,17 +147,26 @@ class Log:
             texts = _unseen_lines(git, [("", change.new_blob) for change in oldest])
             for change, text in zip(oldest, texts, strict=True):
                 first = dict.fromkeys(find(text), change.commit) | first
-        return set(first.values())
+        return first
 
     def removals(
-        self, paths: Iterable[str], find: Callable[[bytes], set[Found]], at: Collection[Commit] = ()
+        self,
+        paths: Iterable[str],
+        find: Callable[[bytes], set[Found]],
+        at: Collection[Commit] = (),
+        since: Commit | None = None,
     ) -> dict[Found, Removal]:
         """Return the last commit that removed each thing that `find` sees in the files' past.
 
         `find` is given whole lines, in any order. In a long history it first sees only a sample:
         the files as they were `at` some commits, and every second or further version of each.
+        Commits before `since` are not read.
         """
-        changes = [[c for c in self.by_path.get(path, ()) if c.old_blob] for path in paths]
+        oldest = since.age if since else limits.COMMITS
+        changes = [
+            [c for c in self.by_path.get(path, ()) if c.old_blob and c.commit.age <= oldest]
+            for path in paths
+        ]
         if not any(changes):
             return {}
         with self._repository.opened(self._folder) as git:
