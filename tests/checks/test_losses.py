@@ -233,6 +233,39 @@ def test_a_file_that_mostly_names_what_was_never_here_is_another_projects(box):
     assert not stale(box)
 
 
+def test_a_folder_that_was_empty_before_is_not_lost(box):
+    commit(box, {"CLAUDE.md": "- Drafts go in `docs/specs/`, as `docs/specs/*.md`\n", "docs/a": ""})
+    commit(box, {"docs/specs/tax.md": "a"})
+    commit(box, {"docs/specs/tax.md": None})
+    assert stale(box)
+    commit(box, {"docs/specs/cart.md": "b"})
+    commit(box, {"docs/specs/cart.md": None})
+    assert not stale(box)
+
+
+def test_a_rule_is_stale_only_when_none_of_its_globs_matches(box):
+    rule = '---\npaths:\n  - "unit/**"\n  - "e2e/**"\n---\n- Mock the clock\n'
+    commit(box, {".claude/rules/tests.md": rule, "unit/a.py": "a", "e2e/b.py": "b"})
+    commit(box, {"unit/a.py": None})
+    assert not stale(box)
+    commit(box, {"e2e/b.py": None})
+    assert len(stale(box)) == 2
+
+
+def test_a_glob_may_start_with_a_dot_and_a_command_may_make_up_its_file(box):
+    rules = "- The alias is for `./src/*`\n\n```sh\npytest src/api/test_tax.py\n```\n"
+    commit(box, {"CLAUDE.md": rules, "src/api/a.py": "a", "src/b.py": "b"})
+    commit(box, {"src/b.py": None})
+    assert not stale(box)
+
+
+def test_a_name_is_not_renamed_on_the_evidence_of_one_line_among_many(box):
+    uses = "print(cart_total)\nsend(cart_total)\n"
+    commit(box, {"CLAUDE.md": "- Show `cart_total` last\n", "a.py": f"cart_total = []\n{uses}"})
+    commit(box, {"a.py": "emails = []\n"})
+    assert stale(box)[0].message.startswith("No longer exists: cart_total.")
+
+
 def test_a_dead_link_needs_no_history(box):
     rules = "- Guides:\n  - Tax: [tax](docs/tax.md)\n  - Cart: [cart](docs/cart.md)\n"
     commit(box, {"CLAUDE.md": rules, "docs/cart.md": "a"})
@@ -260,6 +293,7 @@ def test_too_much_code_is_reported_and_no_name_is_called_lost(box, monkeypatch):
     ("text", "is_outdated"),
     [
         ("- The move to Postgres was completed on 2024-01-10\n", True),
+        (f"- Remove done worktrees{', and more' * 20}, as on 2024-01-10\n", False),
         ("## Current sprint\n\n- Checkout page\n- Refunds\n", True),
         ("## Current status (2099-01-01)\n\n- Checkout page\n", False),
         ("## Current status of a cart\n\n- It is open or paid\n", False),

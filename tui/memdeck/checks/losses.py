@@ -18,7 +18,7 @@ from memdeck.checks.references import Kind, Reference, references_in
 from memdeck.checks.whereabouts import Tracer, Whereabouts
 from memdeck.store import git
 from memdeck.store.commits import Log
-from memdeck.store.document import Document, Entry, Source
+from memdeck.store.document import Document, Entry, Shape, Source
 from memdeck.store.reading import below, real_path
 
 _DATA = (".cfg", ".conf", ".ini", ".json", ".txt", ".xml", ".yaml", ".yml", ".toml", ".lock")
@@ -159,8 +159,13 @@ def _lost_paths(project: Project, tracer: Tracer, mentions: Collection[Mention])
                 *mention,
                 whereabouts._replace(now=_new_spelling(project, mention, path, whereabouts.now)),
             )
-        elif is_link or tracer.belongs_here(path):
+        elif is_link or (tracer.belongs_here(path) and not _is_in_sample(mention)):
             yield Loss(*mention, Whereabouts())
+
+
+def _is_in_sample(mention: Mention) -> bool:
+    """Tell whether a path stands in a block of code or commands, where it may be made up."""
+    return mention.entry.shape is Shape.FENCE and mention.reference.row is None
 
 
 def _without_title(project: Project, path: str) -> str:

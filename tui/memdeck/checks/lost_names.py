@@ -3,9 +3,10 @@
 import os
 import posixpath
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable
 from functools import lru_cache, partial
+from itertools import chain
 from pathlib import Path
 
 from memdeck.base import limits
@@ -245,19 +246,18 @@ def _whereabouts(root: Path, removals: dict[str, Removal], word: str) -> dict[st
 
 
 def _renamed(root: Path, name: str, removal: Removal, word: str) -> str | None:
-    """Return the new name, if a commit put one new word in its place on every line that had it."""
+    """Return the new name, if a commit put one new word in its place on most lines that had it."""
     before, after = (text.decode(errors="replace") for text in (removal.before, removal.after))
-    successors = set()
+    by_line = []
     for line in before.split("\n"):
         pieces = re.split(rf"(?<![\w-]){re.escape(name)}(?![\w-])", line.strip())
         if len(pieces) > 1 and len(line) < 300 and _WORD.search("".join(pieces)):
-            successors.update(
-                re.findall(rf"(?m)^\s*{re.escape(pieces[0])}({word}){re.escape(pieces[1])}", after)
-            )
+            in_its_place = rf"(?m)^\s*{re.escape(pieces[0])}({word}){re.escape(pieces[1])}"
+            by_line.append(set(re.findall(in_its_place, after)))
     successors = {
         successor
-        for successor in successors
-        if not re.search(rf"\b{re.escape(successor)}\b", before)
+        for successor, lines in Counter(chain.from_iterable(by_line)).items()
+        if 2 * lines > len(by_line) and not re.search(rf"\b{re.escape(successor)}\b", before)
     }
     if len(successors) != 1:
         return None

@@ -84,15 +84,15 @@ def _is_record(reference: Reference, entry: Entry, age: Age, has_moved: bool) ->
     """Tell whether a whole entry is likely to tell of the past. A link must work even there."""
     if reference.kind in (Kind.LINK, Kind.ANCHOR):
         return False
-    is_path = reference.kind in (Kind.PATH, Kind.GLOB)
+    if reference.kind is Kind.NAME and age in (Age.NEWER, Age.REWORDED):
+        return True
     if entry.shape in _LISTINGS:
         return age is Age.REWORDED and bool(_DATE.search(entry.text))
+    is_path = reference.kind in (Kind.PATH, Kind.GLOB)
     if _DATE.search(entry.text, 0, _OPENING) and not (is_path and has_moved):
         return True
-    # Prose that was written after a thing went is about its going. A listing is simply wrong.
-    if is_path:
-        return age is Age.NEWER
-    return reference.kind is Kind.NAME and age in (Age.NEWER, Age.REWORDED)
+    # Prose that first names a thing after it went is about its going. A listing is simply wrong.
+    return age is Age.NEWER and (is_path or reference.kind is Kind.VERSION)
 
 
 def _tells_of_the_loss(before: str, after: str) -> bool:

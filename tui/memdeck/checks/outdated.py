@@ -115,6 +115,8 @@ def _old_status(entry: Entry) -> tuple[str, str] | None:
         return None
     if entry.source.is_instructions and entry.shape is Shape.FENCE:
         return None  # It shows how a status is written.
+    if entry.source.is_instructions and not DATE.search(opening):
+        return None  # It is an instruction that cites an incident.
     if cue := _UNDER_WAY.search(opening):
         return _("A status from {days} days ago.", days=days), cue[0]
     if cue := _FINISHED.search(opening):

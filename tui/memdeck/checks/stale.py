@@ -129,15 +129,18 @@ def _replaced(old: str, new: str, text: str) -> str:
 
 
 def _rules_without_files(tracer: Tracer, documents: Sequence[Document]) -> Iterator[Problem]:
-    """Report each glob in a rule's frontmatter that once matched files and now matches none."""
+    """Report each glob of a rule that lost its files, if they moved or were its last."""
     for document in documents:
         listed = (
             each for key in _GLOB_KEYS for each in strings(frontmatter_value(document.text, key))
         )
         # A comma separates globs, except within braces.
         globs = (glob.strip() for each in listed for glob in re.split(r",(?![^{}]*\})", each))
-        for glob in filter(None, globs):
-            if not (found := tracer.trace_glob(glob, from_root=True)):
+        traced = {glob: tracer.trace_glob(glob, from_root=True) for glob in globs if glob}
+        # A rule often lists more patterns than it needs, and loads as long as one of them matches.
+        still_loads = any(map(tracer.has_files, traced))
+        for glob, found in traced.items():
+            if not found or (still_loads and not found.now):
                 continue
             message = _("The rule is for {glob}, which matches no file any more.", glob=glob)
             fixes: tuple[Fix, ...] = ()

@@ -43,22 +43,21 @@ class Tracer:
 
     def trace(self, path: str) -> Whereabouts | None:
         """Return what became of a path, or `None` if history does not say."""
-        if departures := self._departures_of(path):
-            return (
-                self._trace_folder(path, departures)
-                if path.endswith("/")
-                else self._trace_file(path, departures)
-            )
-        if not path.endswith("/") and (departures := self._departures_of(f"{path}/")):
-            folder = self._trace_folder(f"{path}/", departures)
-            return folder._replace(now=folder.now and folder.now.rstrip("/"))
-        return None
+        if not path.endswith("/") and (departures := self._departures_of(path)):
+            return self._trace_file(path, departures)
+        folder = f"{path.rstrip('/')}/"
+        if not (departures := self._departures_of(folder)):
+            return None
+        found = self._trace_folder(folder, departures)
+        if not found.now:
+            return None if self._come_and_go(departures) else found
+        return found if path == folder else found._replace(now=found.now.rstrip("/"))
 
     def trace_glob(self, glob: str, *, from_root: bool = False) -> Whereabouts | None:
         """Return what became of a glob's files, or `None` if it has some or never had any."""
         pattern = _compiled(glob)
         # People write a glob from the folder that they are in, unless a program reads it.
-        anywhere = pattern if from_root else _compiled(f"*{glob}")
+        anywhere = pattern if from_root else _compiled(f"*{glob.removeprefix('./')}")
         if not pattern or not anywhere or self._project.may_match(anywhere):
             return None
         departures = [each for each in self._departures if pattern.match(each.path)]
@@ -67,7 +66,14 @@ class Tracer:
         folder = posixpath.dirname(re.split(r"[*?{\[]", glob)[0])
         moved = self._trace_folder(f"{folder}/", departures).now if folder else None
         now = moved and moved + glob.removeprefix(f"{folder}/")
+        if not now and self._come_and_go(departures):
+            return None
         return Whereabouts(now, departures[-1].commit, departures[-1].path)
+
+    def has_files(self, glob: str) -> bool:
+        """Tell whether a glob may match a file, from the root."""
+        pattern = _compiled(glob)
+        return not pattern or self._project.may_match(pattern)
 
     def belongs_here(self, path: str) -> bool:
         """Tell whether a file that history never had is surely meant to be in this project."""
@@ -78,6 +84,19 @@ class Tracer:
             return self._project.has(folder)
         # One folder's name, such as `src`, could be any project's.
         return "/" in folder and folder in self._project.namesakes(folder)
+
+    def _come_and_go(self, departures: list[Departure]) -> bool:
+        """Tell whether the files' place was empty before and filled again, as one for drafts is."""
+        by_path = self._log.by_path if self._log else {}
+        lives = sorted(
+            ((by_path[d.path][-1].commit.age, d.commit.age) for d in departures), reverse=True
+        )
+        emptied = lives[0][1]
+        for came, went in lives[1:]:
+            if came < emptied:
+                return True
+            emptied = min(emptied, went)
+        return False
 
     def _trace_file(self, path: str, departures: list[Departure]) -> Whereabouts:
         last = departures[-1]
