@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple, NoReturn
 
-from memdeck.agents.settings import Table, value_at
+from memdeck.agents.settings import Table, parse_settings, value_at
 from memdeck.base.errors import MemdeckError
 from memdeck.base.i18n import _
 from memdeck.store.document import Block, Document, Entry, Format, Source
@@ -64,6 +64,13 @@ class _Settings(Format):
 
     def scan(self, text: str) -> Iterator[Block]:
         return iter(())
+
+    def is_readable(self, document: Document) -> bool:
+        try:
+            parse_settings(document.text, document.source.path.suffix)
+        except ValueError:
+            return False
+        return True
 
     def compose(self, document: Document, text: str, like: Entry | None) -> NoReturn:
         path = document.source.name

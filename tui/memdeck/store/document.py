@@ -436,6 +436,9 @@ class Format(ABC):
         """List the entries for which the agent would discard this whole file."""
         return ()
 
+    def is_readable(self, document: Document) -> bool:
+        return not self.broken(document)
+
     def run_together(self, text: str) -> tuple[str, str] | None:
         """Return the cause and the repaired text, if bad separators make entries run into one."""
         if "\r" not in text or "\n" in text.rstrip():

@@ -203,7 +203,7 @@ class Draft:
         name = after.source.name
         if written and not set(written) <= {entry.raw for entry in after.entries}:
             raise MemdeckError(_("That would not be one entry in {file}.", file=name))
-        if self.format.broken(after) and not self.format.broken(self.before):
+        if not self.format.is_readable(after) and self.format.is_readable(self.before):
             raise MemdeckError(_("The agent could no longer read {file}.", file=name))
 
     def _verify_sections(self, after: Document) -> None:

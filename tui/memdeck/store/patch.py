@@ -157,8 +157,8 @@ class Patch(NamedTuple):
         elif _checksum(document) == self.new.checksum:
             return document
         after = self._merged_into(document, whole, is_untouched)
-        broken = document.source.format.broken
-        if broken(after) and not broken(document):
+        is_readable = document.source.format.is_readable
+        if not is_readable(after) and is_readable(document):
             raise ConflictError(
                 _("The agent could no longer read {file}.", file=document.source.name)
             )
@@ -186,6 +186,9 @@ class Patch(NamedTuple):
             after = self._holding(document, text)
             if _entries(after) == present - removing + Counter(adding):
                 return after
+        if not (removing or coming):  # Only entries can be found again once their lines differ.
+            name = document.source.name
+            raise ConflictError(_("{file} has changed. Nothing was written.", file=name))
         return self._holding(
             document, _by_entries(document, list(removing.elements()), adding, whole or self)
         )
