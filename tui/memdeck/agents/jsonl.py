@@ -4,6 +4,7 @@ import errno
 import io
 import json
 import os
+import re
 import sys
 import unicodedata
 from abc import abstractmethod
@@ -35,6 +36,8 @@ _INVOKED_KEYS = (
     "agent",
     "name",
 )
+
+_DECODER = json.JSONDecoder()
 
 Row = dict[str, Any]
 
@@ -70,8 +73,11 @@ class JsonLines(Transcripts):
 # Reading a file
 
 
-def rows(path: Path, cursor: Cursor) -> Iterator[Row]:
-    """Yield the JSON objects after the cursor. Any other line is counted as skipped."""
+def rows(path: Path, cursor: Cursor, unwanted: re.Pattern[bytes] | None = None) -> Iterator[Row]:
+    """Yield the JSON objects after the cursor. Any other line is counted as skipped.
+
+    A whole line whose start matches `unwanted` is passed over, which saves parsing it.
+    """
     try:
         with _opened(path, cursor) as file:
             size = max(1, os.path.getsize(path))
@@ -80,6 +86,9 @@ def rows(path: Path, cursor: Cursor) -> Iterator[Row]:
                 if cursor.progress and count % _ROWS_BETWEEN_REPORTS == 0:
                     cursor.progress(min(1.0, offset / size))
                 offset += length
+                if unwanted and line.endswith(b"}\n") and unwanted.match(line):
+                    cursor.position = offset
+                    continue
                 row = _parsed(line)
                 # A last line may still be growing. If so, the next reading starts with it.
                 if has_end or row is not None:
@@ -149,7 +158,7 @@ def _lines(file: BinaryIO) -> Iterator[tuple[bytes, int, bool]]:
 
 
 def _parsed(line: bytes) -> Row | None:
-    return json_object(line.decode(errors="replace").removeprefix("\ufeff"))
+    return json_object(line.decode("utf-8", "replace").removeprefix("\ufeff"))
 
 
 # Finding files
@@ -194,7 +203,10 @@ def json_object(value: object) -> Row | None:
     """Return the object that a value is, or that it holds as JSON text."""
     if isinstance(value, str):
         try:
-            value = json.loads(value)
+            text = value.strip()
+            value, end = _DECODER.raw_decode(text)  # For a short row, `loads` takes a third longer.
+            if end < len(text):
+                return None
         except (ValueError, RecursionError):
             return None
     return value if isinstance(value, dict) else None
@@ -210,11 +222,13 @@ def texts_in(content: object, kind: str | None = "text") -> list[str]:
 
 def time_of(value: object) -> float | None:
     """Return the time in seconds, from milliseconds or from ISO 8601."""
-    with suppress(ValueError, OverflowError, OSError):
+    try:  # Every row comes here, and `suppress` would double the time.
         if isinstance(value, str):
             return datetime.fromisoformat(value).timestamp()
         if type(value) is int:
             return datetime.fromtimestamp(value / 1000, UTC).timestamp()
+    except (ValueError, OverflowError, OSError):
+        pass
     return None
 
 

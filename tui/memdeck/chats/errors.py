@@ -5,8 +5,9 @@ complaint is, or if it only says that something failed.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from zlib import crc32
 
 from memdeck.agents.events import ToolCall, ToolResult
@@ -16,17 +17,28 @@ from memdeck.text.terms import word_set
 
 _CHARS_AT_EACH_END = 20_000
 _CHARS_OF_A_VERDICT = 2000
-_LINES_LOOKED_AT = 60
+_LINES_FOR_A_CUE = 20
 _LINE_CHARS = 400
 _ERRORS_OF_A_RUN = 3
 _TRIES = 6
 """How many later commands may still be the one that put a failure right."""
 
+_SURE_CUES = (
+    "error",
+    "fatal",
+    "not found",
+    "no such",
+    "denied",
+    "no module",
+    "no matches",
+    "not recognized",
+    "未找到",
+)
 _CUES = (
-    *word_set("error fatal fail denied unknown unrecognized invalid cannot can't missing refused"),
-    *("not found", "no such", "not exist", "no matches", "could not", "unable to", "no module"),
-    *("not recognized", "not a git", "not installed", "not permitted", "already ", "blocked"),
-    *word_set("错误 失败 找不到 未找到 不存在 无法 没有那个 权限不够"),
+    *_SURE_CUES,
+    *word_set("fail unknown unrecognized invalid cannot can't missing refused blocked already"),
+    *("not exist", "could not", "unable to", "not a git", "not installed", "not permitted"),
+    *word_set("错误 失败 找不到 不存在 无法 没有那个 权限不够"),
 )
 _SURE_ERROR = re.compile(
     r"^(?:\S+ ){0,2}\w*(?:error|fatal)\]?:|command not found|no such file or directory"
@@ -37,6 +49,7 @@ _BAD_VERDICT = re.compile(r"ERROR|FAIL|[Ee]rror:|Failed|\b[1-9]\d* (?:fail|error
 _ABOUT_THE_CODE = re.compile(
     r"\bassert|\bexpect(?:ed\b|\()|^received\b"  # an assertion
     r"|^\W*(?:pass|fail|failed|ok|not ok|skip|warn|warning|hint|note|info|debug)\b(?! to\b)"
+    r"|(?-i:\b(?:INFO|DEBUG|WARN)\b)|\^$"  # a log of normal work, or a pointer into a line
     r"|^[✓✔✗✘×❯●]|\btests?\b.*\bfail|between tests"  # the result of a test
     r"|\.\w{1,5}(?::\d+[: ]|\(\d+,\d+\))|\bTS\d{4}\b|\[E\d+\]"  # a diagnostic with its place
     r"|\b(?:Type|Reference|Syntax|Name|Attribute|Key|Index|Value)Error\b"
@@ -51,16 +64,15 @@ _SAYS_NOTHING = word_set("""
     job process recipe target make npm pnpm yarn elifecycle lifecycle finished found emitted check
     checks build test tests lint typecheck compile problem problems warning warnings file files
     occurred complete log can could not line total passed skipped ms s path workspace location
+    refs
 """)
 _MISSING_FILE = re.compile(r"not exist|no such file|not found:|exceeds maximum", re.IGNORECASE)
-_VIEWERS = word_set("""
-    cat sed head tail grep egrep rg nl less awk wc ls find echo printf cd pwd jq sort diff tree
-    sleep which true
-""")
-"""Programs that change nothing. What they print is a file's text, and not their own error."""
 _ESCAPE = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
 # What a task runner, a container or a shell puts before a line: `web:test: `, `[api] `, `zsh:1: `.
-_LABEL = re.compile(r"^(?:\S+:[a-z][\w-]*: +|\[[^\]]{1,40}\] +|\S+ +\| +|\S*sh: ?(?:line )?\d+: )")
+_LABEL = re.compile(
+    r"^(?:\S+:[a-z][\w-]*: +|\[[^\]]{1,40}\] +|\S+ +\| +"
+    r"|\S*(?:sh|\(eval\)): ?(?:line )?\d+: )"
+)
 _FOLDERS = re.compile(r"(?<![\w.@])(?:[A-Za-z]:)?[/\\](?:[^\s/\\'\"`]+[/\\])+(?=[\w.@])")
 _NUMBER = re.compile(r"\b[0-9a-f]{7,}\b|\d+")
 
@@ -102,10 +114,11 @@ class Failures:
             yield FailedRun(call.at, "", errors, position)
 
 
-def main_steps(command: str) -> list[Step]:
+@lru_cache(maxsize=64)
+def main_steps(command: str) -> Sequence[Step]:
     """Return the steps of a command that do more than show something."""
     steps = keys.steps_in(command)
-    return [step for step in steps if not step.is_filter and step.program not in _VIEWERS]
+    return [step for step in steps if not step.is_filter and step.program not in keys.VIEWERS]
 
 
 def _errors_of(call: ToolCall, result: ToolResult) -> dict[int, str]:
@@ -117,39 +130,52 @@ def _errors_of(call: ToolCall, result: ToolResult) -> dict[int, str]:
         cause = re.sub(r"</?\w+>", "", first).partition(". ")[0]
         line = f"{call.files[0]}: {cause}"
         return {_signature(f"{'/'.join(call.files[0].split('/')[-2:])} {cause}"): line}
-    if not result.failed and not _may_hide_a_failure(call.command):
+    if result.failed:
+        lines = _lines_with(_CUES, result.output, _CHARS_AT_EACH_END)
+    elif _has_several_steps(call.command):
+        # What a pipe leaves of an error is short, and a long output is seldom more than data.
+        lines = _lines_with(_SURE_CUES, result.output, _CHARS_OF_A_VERDICT)
+        lines = (line for line in lines if _SURE_ERROR.search(line) and main_steps(call.command))
+    else:
         return {}
     errors: dict[int, str] = {}
-    for line in _lines_with_a_cue(result.output):
-        if (result.failed or _SURE_ERROR.search(line)) and _states_a_cause(line, call.command):
+    for line in lines:
+        if _states_a_cause(line, call.command):
             errors.setdefault(_signature(line), line)
             if len(errors) == _ERRORS_OF_A_RUN:
                 break
     return errors
 
 
-def _may_hide_a_failure(command: str) -> bool:
+def _has_several_steps(command: str) -> bool:
     """Return whether a step's exit code may be lost, as it is before a pipe."""
-    return ("|" in command or ";" in command) and bool(main_steps(command))
+    return "|" in command or ";" in command
 
 
 def _hides_a_failure(call: ToolCall, result: ToolResult) -> bool:
     end = result.output[-_CHARS_OF_A_VERDICT:]
-    return _may_hide_a_failure(call.command) and bool(_BAD_VERDICT.search(end))
+    return _has_several_steps(call.command) and bool(_BAD_VERDICT.search(end))
 
 
-def _lines_with_a_cue(output: str) -> Iterator[str]:
-    if len(output) > 2 * _CHARS_AT_EACH_END:
-        output = f"{output[:_CHARS_AT_EACH_END]}\n{output[-_CHARS_AT_EACH_END:]}"
+def _lines_with(cues: Sequence[str], output: str, chars_at_each_end: int) -> Iterator[str]:
+    if len(output) > 2 * chars_at_each_end:
+        # Only whole lines are kept, since half of one could hold half of a secret.
+        head = output[:chars_at_each_end].rpartition("\n")[0]
+        output = head + "\n" + output[-chars_at_each_end:].partition("\n")[2]
     # Searching for each cue in the whole text is several times quicker than one pattern.
     lowered = output.lower()
-    cues = [cue for cue in _CUES if cue in lowered]
-    left = _LINES_LOOKED_AT if cues else 0
-    for line, lowered_line in zip(output.split("\n"), lowered.split("\n"), strict=True):
-        if not left:
-            return
-        if len(line) <= _LINE_CHARS and any(map(lowered_line.__contains__, cues)):
-            left -= 1
+    numbers = set()
+    for cue in cues:
+        at, number, counted = lowered.find(cue), 0, 0
+        for _found in range(_LINES_FOR_A_CUE):
+            if at < 0:
+                break
+            number += lowered.count("\n", counted, at)
+            numbers.add(number)
+            at, counted = lowered.find(cue, at + 1), at
+    lines = output.split("\n") if numbers else []
+    for line in (lines[number] for number in sorted(numbers)):
+        if len(line) <= _LINE_CHARS:
             yield _LABEL.sub("", _ESCAPE.sub("", line).strip()).strip()
 
 
@@ -162,6 +188,8 @@ def _states_a_cause(line: str, command: str) -> bool:
 
 
 def _signature(line: str) -> int:
+    # The shell refuses any pattern that matches nothing, so which one it was does not matter.
+    line = re.sub("(?<=no matches found).*", "", line)
     general = _NUMBER.sub("0", _FOLDERS.sub("", line)).casefold()
     return crc32(" ".join(general.split()).encode(errors="surrogatepass"))
 
@@ -191,5 +219,5 @@ def _is_another_try(before: list[str], after: list[str]) -> bool:
     return bool(shared) and 3 * len(shared) >= 2 * len(set(before))
 
 
-def _words(steps: list[Step]) -> list[str]:
+def _words(steps: Sequence[Step]) -> list[str]:
     return [word for step in steps for word in step.words if ">" not in word and word != "run"]

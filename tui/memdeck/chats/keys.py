@@ -17,7 +17,9 @@ _CHARS_READ = 4000
 _WORDS_READ = 40
 _PATH_PARTS = 3
 """A path is known by this many of its last parts, which are the same in every worktree."""
+_DEEPEST = 20
 _CACHED = 4096
+_CACHED_COMMANDS = 256
 
 _HEREDOC = re.compile(r"""<<-? *['"]?(\w+)['"]?([^\n]*)\n.*?(?:^\s*\1$|\Z)""", re.DOTALL | re.M)
 _TOKEN = re.compile(
@@ -25,6 +27,7 @@ _TOKEN = re.compile(
 )
 _SEPARATORS = frozenset(("|", "||", ";", "&", "(", ")", "`", "\n"))
 _PATH = re.compile(r"(?:[A-Za-z]:)?(?!-)[\w@~.+\[\]/\\-]*[./\\][\w@+\[\]/\\-]*+")
+_BEFORE_A_PATH = re.compile(r"[=<]|(?<=..):")
 # Words with more digits are values, such as a commit, a port or a key.
 _NAME = re.compile(r"(?:--?|@)?[A-Za-z][A-Za-z_:*-]{0,40}+\d?[A-Za-z_:*-]{0,20}+")
 _PRELUDE = re.compile(r"\w+=|-|\d")
@@ -34,6 +37,11 @@ _LAUNCHING = word_set("run exec dlx -m")
 """After a program, each of these says that another program follows."""
 _SCRIPT_RUNNERS = word_set("npm pnpm yarn bun")
 _OPTIONS_WITH_A_PLACE = word_set("-C -F --cwd --dir --directory --filter --prefix --workspace")
+VIEWERS = word_set("""
+    cat sed head tail grep egrep rg nl less awk wc ls find echo printf cd pwd jq sort diff tree
+    sleep which true
+""")
+"""Programs that change nothing. Only the files that they are given tell their runs apart."""
 _NOT_OPENING = word_set("echo printf ls rm mkdir test [ [[ touch stat find cd add commit status")
 """Programs and subcommands that name a file without reading it."""
 
@@ -42,12 +50,15 @@ class Step(NamedTuple):
     """One program with its arguments, out of a line of shell."""
 
     words: tuple[str, ...]
-    is_filter: bool
+    program: str
+    """The first word without its folder and its version, so that `python3` is `python`."""
+    is_filter: bool = False
     """Whether it only reads what a pipe gives it."""
 
-    @property
-    def program(self) -> str:
-        return self.words[0].rpartition("/")[2].removesuffix(".exe").rstrip("0123456789.")
+    @classmethod
+    def of(cls, words: Sequence[str], is_filter: bool = False) -> "Step":
+        program = words[0].rpartition("/")[2].removesuffix(".exe").rstrip("0123456789.")
+        return cls(tuple(words[:_WORDS_READ]), program, is_filter)
 
 
 def steps_in(command: str) -> Iterator[Step]:
@@ -59,9 +70,11 @@ def steps_in(command: str) -> Iterator[Step]:
     for token in _TOKEN.findall(command[:_CHARS_READ].replace("\\\n", " ") + "\n"):
         if token in _SEPARATORS:
             if words:
-                yield Step(tuple(words[:_WORDS_READ]), is_filter)
+                yield Step.of(words, is_filter)
             words, is_filter = [], token == "|"
-        elif token[0] != "#" and (words or not (token in _PREFIXES or _PRELUDE.match(token))):
+        elif token[0] == "#":
+            continue
+        elif words or not (token in _PREFIXES or _PRELUDE.match(token)):
             words.append(token.strip("'\""))
 
 
@@ -70,9 +83,16 @@ def steps_in(command: str) -> Iterator[Step]:
 
 def of_command(step: Step) -> frozenset[int]:
     """Return the keys that a chat has if it ran this step, perhaps with more arguments."""
+    if step.program in VIEWERS:
+        return frozenset([of_program(step.program), *map(of_path, paths_opened(step))])
     subcommand, arguments = _subcommand_and_arguments(step)
     head = f"run {step.program} {subcommand}"
     return frozenset([_key(head), *(_key(f"{head} {argument}") for argument in arguments)])
+
+
+@lru_cache(maxsize=_CACHED)
+def of_program(program: str) -> int:
+    return _key(f"run {program} ")
 
 
 def of_option(option: str) -> int:
@@ -100,6 +120,20 @@ def of_tool(name: str) -> int:
 # What a chat did
 
 
+@lru_cache(maxsize=_CACHED_COMMANDS)
+def for_command(command: str, folder: str) -> frozenset[int]:
+    """Return the keys of all that a shell command runs and opens."""
+    found: set[int] = set()
+    for step in steps_in(command):
+        if step.program in VIEWERS:
+            found.add(of_program(step.program))
+        else:
+            found |= for_running(step)
+        for path in paths_opened(step):
+            found |= for_opening(path, folder)
+    return frozenset(found)
+
+
 @lru_cache(maxsize=_CACHED)
 def for_running(step: Step) -> frozenset[int]:
     """Return every key by which an entry could name this step, or the program that it launches."""
@@ -121,24 +155,36 @@ def for_running(step: Step) -> frozenset[int]:
 def paths_opened(step: Step) -> Iterator[str]:
     if _NOT_OPENING.isdisjoint(step.words[:2]):
         for word in step.words:
-            # A name may follow an option, a revision or a redirection.
-            if ("/" in word or "." in word or "\\" in word) and " " not in word:
-                path = re.split(r"[=<]|(?<=..):", word)[-1] if not _PATH.fullmatch(word) else word
-                if _PATH.fullmatch(path):
-                    yield path
+            if ("/" in word or "." in word or "\\" in word) and (path := _path_in(word)):
+                yield path
+
+
+@lru_cache(maxsize=_CACHED)
+def _path_in(word: str) -> str:
+    if _PATH.fullmatch(word):
+        return word
+    # A name may follow an option, a revision or a redirection.
+    path = "" if " " in word else _BEFORE_A_PATH.split(word)[-1]
+    return path if _PATH.fullmatch(path) else ""
 
 
 @lru_cache(maxsize=_CACHED)
 def for_opening(path: str, folder: str) -> frozenset[int]:
     """Return every key by which an entry could name this file, or a folder that holds it."""
     inside = path.replace("\\", "/").removeprefix(f"{folder}/")
-    parts = _parts(inside)
-    # Of a path in another checkout, any part may be the first one under the project's root.
     is_elsewhere = inside.startswith(("/", "~", "..")) or inside[1:2] == ":"
-    names = [f"./{part}" for part in (parts if is_elsewhere else parts[:1])]
-    for end in range(1, len(parts) + 1):
-        names += ("/".join(parts[start:end]) for start in range(max(0, end - _PATH_PARTS), end))
-    return frozenset([_key(f"open {name}") for name in names])
+    return _for_parts(tuple(_parts(inside)[-_DEEPEST:]), is_elsewhere)
+
+
+@lru_cache(maxsize=_CACHED)
+def _for_parts(parts: tuple[str, ...], is_elsewhere: bool) -> frozenset[int]:
+    if not parts:
+        return frozenset()
+    names = ["/".join(parts[-length:]) for length in range(1, _PATH_PARTS + 1)]
+    # Of a path in another checkout, any part may be the first one under the project's root.
+    if is_elsewhere or len(parts) == 1:
+        names.append(f"./{parts[-1]}")
+    return _for_parts(parts[:-1], is_elsewhere).union([_key(f"open {name}") for name in names])
 
 
 @lru_cache(maxsize=_CACHED)
@@ -177,7 +223,7 @@ def _launched(step: Step) -> Step | None:
         words = step.words[step.words.index("--", 1) + 1 :]
     elif step.words[1:] and step.words[1] in _LAUNCHING:
         words = step.words[2:]
-    return Step(tuple(words), step.is_filter) if words else None
+    return Step.of(words) if words else None
 
 
 def _parts(path: str) -> list[str]:
@@ -192,4 +238,4 @@ def _tool_parts(name: str) -> list[str]:
 
 
 def _key(name: str) -> int:
-    return crc32(name.encode(errors="surrogatepass"))
+    return crc32(name.encode("utf-8", "surrogatepass"))

@@ -139,11 +139,9 @@ class Summarizer:
         self._keys |= keys.for_calling(call.name)
         if call.invokes:
             self._keys.add(keys.of_invoked(call.invokes))
-        paths = list(call.files)
-        for step in keys.steps_in(call.command) if call.command else ():
-            self._keys |= keys.for_running(step)
-            paths += keys.paths_opened(step)
-        for path in paths:
+        if call.command:
+            self._keys |= keys.for_command(call.command, self._folder)
+        for path in call.files:
             self._keys |= keys.for_opening(path[:1000], self._folder)
 
     def _noted(self, run: FailedRun) -> FailedRun:

@@ -1,7 +1,6 @@
 """Codex's rollouts, filed by date for all projects together."""
 
 import re
-from collections import deque
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
@@ -20,6 +19,11 @@ _PATCHED_FILE = re.compile(r"^\*\*\* (?:Add|Update|Delete) File: (.+)$", re.MULT
 _EXIT_CODE = re.compile(r"^(?:Process exited with code|Exit code:) (-?\d+)$", re.MULTILINE)
 _STILL_RUNNING = re.compile(r"^Process running with session ID (\d+)$", re.MULTILINE)
 _REMEMBERED_CALLS = 100
+_WITHOUT_EVENTS = re.compile(
+    rb'\{"timestamp":"[^"]*","type":"(?:turn_context"|compacted"|session_meta"'
+    rb'|\w+","payload":\{"type":"(?:reasoning|agent_reasoning|\w+_end|task_\w+'
+    rb'|message","role":"assistant)")'
+)
 
 
 class Rollouts(JsonLines):
@@ -49,12 +53,12 @@ class Rollouts(JsonLines):
 
     def read(self, chat: Chat, cursor: Cursor) -> Iterator[ChatEvent]:
         parser = _Parser(is_at_start=cursor.position == 0)
-        for row in jsonl.rows(chat.path, cursor):
-            match row:
-                case {"type": "event_msg", "payload": dict(event)}:
-                    yield from parser.of_event(event, jsonl.time_of(row.get("timestamp")))
-                case {"type": "response_item", "payload": dict(item)}:
-                    yield from parser.of_item(item, jsonl.time_of(row.get("timestamp")))
+        for row in jsonl.rows(chat.path, cursor, _WITHOUT_EVENTS):
+            kind, payload = row.get("type"), row.get("payload")
+            if kind == "event_msg" and isinstance(payload, dict):
+                yield from parser.of_event(payload, jsonl.time_of(row.get("timestamp")))
+            elif kind == "response_item" and isinstance(payload, dict):
+                yield from parser.of_item(payload, jsonl.time_of(row.get("timestamp")))
 
 
 class _Parser:
@@ -64,8 +68,8 @@ class _Parser:
         self._is_at_start = is_at_start
         self._last_message: tuple[object, str] = (None, "")
         self._last_total: object = None
-        self._called: deque[str] = deque(maxlen=_REMEMBERED_CALLS)
-        self._answered: deque[str] = deque(maxlen=_REMEMBERED_CALLS)
+        self._called: dict[str, None] = {}
+        self._answered: dict[str, None] = {}
         self._running: dict[str, str] = {}
         """Maps a process that outlasted its call to that call's id."""
         self._polls: dict[str, str] = {}
@@ -126,15 +130,13 @@ class _Parser:
             yield message
 
     def _call(self, call: ToolCall) -> Iterator[ToolCall]:
-        if not call.id or call.id not in self._called:
-            self._called.append(call.id)
+        if _is_new(call.id, self._called):
             yield call
 
     def _result(
         self, at: float | None, call_id: str, output: str, *, failed: bool
     ) -> Iterator[ToolResult]:
-        if not call_id or call_id not in self._answered:
-            self._answered.append(call_id)
+        if _is_new(call_id, self._answered):
             yield ToolResult(at, call_id, output, failed)
 
     def _output(self, call_id: str, text: str, at: float | None) -> Iterator[ToolResult]:
@@ -166,6 +168,16 @@ class _Parser:
             texts = filter(None, map(self._loaded.get, ("developer", "user")))
             was_cut = bool(_CUT_NOTICE.search(self._loaded.get("developer", "")))
             yield Loaded(at, "\n\n".join(texts), was_cut=was_cut)
+
+
+def _is_new(call_id: str, recent: dict[str, None]) -> bool:
+    """Return whether an id is not among the recent ones, and add it to them."""
+    if call_id and call_id in recent:
+        return False
+    recent[call_id] = None
+    if len(recent) > _REMEMBERED_CALLS:
+        del recent[next(iter(recent))]
+    return True
 
 
 def _text_of(content: object) -> str:

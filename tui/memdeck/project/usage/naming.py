@@ -72,7 +72,7 @@ def named_in(entry: Entry, project: Path) -> list[Named]:
 def confirmed(candidates: Collection[Named], seen: Collection[int]) -> list[Named]:
     """Leave out what only looks like a command or a file, given the keys that the chats have."""
     sure = (named for named in candidates if named.kind is UseKind.COMMAND and not named.evidence)
-    known = {_program_key(step) for named in sure for step in _steps(named.text)}
+    known = {keys.of_program(step.program) for named in sure for step in _steps(named.text)}
     return [n for n in candidates if not n.evidence or n.evidence in seen or n.evidence in known]
 
 
@@ -120,7 +120,9 @@ class _Place(NamedTuple):
         has_option = any(_OPTION.fullmatch(word) for word in first.words[1:])
         is_sure = is_shell or has_option or first.program in _PROGRAMS
         needed = [key for step in steps for key in keys.of_command(step)]
-        yield self._named(UseKind.COMMAND, text, needed, None if is_sure else _program_key(first))
+        yield self._named(
+            UseKind.COMMAND, text, needed, None if is_sure else keys.of_program(first.program)
+        )
 
     def _file(self, written: str, *, is_sure: bool) -> Iterator[Named]:
         if not _PATH.fullmatch(written) or not written.strip("./~"):
@@ -154,7 +156,3 @@ def _steps(command: str) -> list[Step]:
     """Return the steps that say what a command is for, without the words that stand for others."""
     general = _PLACEHOLDER.sub("", _QUOTED.sub("", command))
     return [step for step in keys.steps_in(general) if not step.is_filter and step.program != "cd"]
-
-
-def _program_key(step: Step) -> int:
-    return min(keys.of_command(Step(step.words[:1], is_filter=False)))
