@@ -25,9 +25,10 @@ stress: $(READY)
 live: $(READY)
 	$(BIN)/python -m live
 
+# PARTS chooses some of the speed rows, and PROJECT adds those of a real check-out.
 bench: $(READY)
 	$(BIN)/python -m bench.detectors
-	$(BIN)/python -m bench.speed
+	$(BIN)/python -m bench.speed $(PARTS) $(if $(PROJECT),--project "$(PROJECT)")
 
 packages: $(READY)
 	$(BIN)/python scripts/packages.py

@@ -11,6 +11,7 @@ from terminal import Terminal
 
 BARE = [sys.executable, str(Path(__file__).with_name("bare.py"))]
 DOWN = "\x1b[B"
+ENTRY = "●"  # The mark of an entry that an agent receives.
 KEYS = 7
 IDLE_SECONDS = 10
 
@@ -39,8 +40,15 @@ def baselines(box: Sandbox, samples: Samples) -> None:
         samples["bare typing"] += latencies(term, "e", lambda n: f"typed {n}.")
 
 
+def go_to_first_entry(term: Terminal) -> None:
+    """Put the cursor on the first entry of the project's memory file, below that file's row."""
+    term.send("2g" + DOWN)
+    term.wait_for("memory.md:1 ")
+
+
 def keys(term: Terminal, samples: Samples, when: str) -> None:
-    samples[f"cursor, {when}"] += latencies(term, DOWN, lambda n: f"memory.md:{n + 1}")
+    go_to_first_entry(term)
+    samples[f"cursor, {when}"] += latencies(term, DOWN, lambda n: f"memory.md:{n + 1} ")
     term.send("ga")
     term.wait_for("Add to")
     # The meter shows by how much the draft moves it: the text, its bullet and its line end.
@@ -51,14 +59,13 @@ def keys(term: Terminal, samples: Samples, when: str) -> None:
         term.settle(0.04)
         pressed = term.send(letter)
         samples[f"filter, {when}"].append(term.wait_for(f"/{'replica'[:count]} ") - pressed)
-    term.send("\x03g")
-    term.wait_for("memory.md:1")
+    term.send("\x03")
 
 
 def screen(box: Sandbox, samples: Samples, *, idle: bool) -> None:
     original = box.memory.read_bytes()
     with terminal(box, PROGRAM) as term:
-        term.wait_for("E0x0")
+        term.wait_for(ENTRY)
         keys(term, samples, "busy")
         wait_until_quiet(term)
         keys(term, samples, "quiet")
@@ -67,7 +74,7 @@ def screen(box: Sandbox, samples: Samples, *, idle: bool) -> None:
             spent = processor_seconds(term)
             time.sleep(IDLE_SECONDS)
             samples["idle"].append((processor_seconds(term) - spent) / IDLE_SECONDS)
-        term.send("2G")
+        go_to_first_entry(term)
         for number in range(3):
             term.settle()
             written = time.perf_counter()
@@ -90,7 +97,19 @@ def wait_until_quiet(term: Terminal) -> None:
         term.settle(0.6)
 
 
-def first_frames(box: Sandbox, samples: Samples) -> None:
-    for name, command, marker in (("bare ", BARE, "ready"), ("", PROGRAM, "E0x0")):
-        with terminal(box, command) as term:
-            samples[f"{name}first frame"].append(term.wait_for(marker) - term.started)
+def first_frame(box: Sandbox) -> float:
+    with terminal(box, PROGRAM) as term:
+        return term.wait_for(ENTRY) - term.started
+
+
+def empty_frame(box: Sandbox) -> float:
+    with terminal(box, BARE) as term:
+        return term.wait_for("ready") - term.started
+
+
+def peak_mib(box: Sandbox) -> float:
+    """Return the most memory that the screen takes until its background work is done."""
+    with terminal(box, PROGRAM) as term:
+        term.wait_for(ENTRY)
+        wait_until_quiet(term)
+        return term.peak_mib()

@@ -59,6 +59,18 @@ def fill(box: Sandbox, entries: int, files: int) -> None:
     _of_the_project(box, box.project, rng)
 
 
+def add_other_agents(box: Sandbox) -> None:
+    """Install the four agents that `fill` leaves out."""
+    rng = random.Random(0)
+    for name in (
+        ".gemini/GEMINI.md",
+        ".config/opencode/AGENTS.md",
+        ".copilot/copilot-instructions.md",
+    ):
+        box.write(box.home / name, lines(rng, "G", 5))
+    (box.home / ".cursor").mkdir()
+
+
 def _of_the_project(box: Sandbox, project: Path, rng: random.Random) -> None:
     claude = box.claude.with_name(re.sub(r"[^a-zA-Z0-9]", "-", str(project)))
     box.write(project / "AGENTS.md", lines(rng, "A", 10))
