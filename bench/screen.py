@@ -41,8 +41,8 @@ def baselines(box: Sandbox, samples: Samples) -> None:
 
 
 def go_to_first_entry(term: Terminal) -> None:
-    """Put the cursor on the first entry of the project's memory file, below that file's row."""
-    term.send("2g" + DOWN)
+    """Put the cursor on the first entry of the project's memory file."""
+    term.send("2g")
     term.wait_for("memory.md:1 ")
 
 

@@ -347,6 +347,12 @@ def first_line(item: Listed) -> str:
     return next((block.text for block in DESCRIBED.scan(item.document.text)), "")
 
 
+def xml_escaped(text: str) -> str:
+    from html import escape  # Its table of entities would slow every start, even without skills.
+
+    return escape(text)
+
+
 def skill_element(item: Listed, location: str, indent: str = "") -> str:
     """Return a skill in the XML form that several agents send."""
     fields = {"name": item.name, "description": item.description, "location": location}

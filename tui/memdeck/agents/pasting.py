@@ -2,7 +2,7 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
@@ -115,15 +115,27 @@ class Pasting(ABC):
 
 @lru_cache(maxsize=128)
 def _words_outside_code(text: str) -> tuple[Word, ...]:
-    return tuple(_find_words(text)) if "@" in text else ()
+    words = list(_find_words(text)) if "@" in text else []
+    if not _may_be_in_code(text, words):
+        return tuple(words)
+    blocks = (t.map for t in tokens(text) if t.type in ("fence", "code_block") and not t.level)
+    code = {number for lines in blocks if lines for number in range(*lines)}
+    return tuple(word for word in words if word.line - 1 not in code)
 
 
 def _find_words(text: str) -> Iterator[Word]:
-    blocks = (t.map for t in tokens(text) if t.type in ("fence", "code_block") and not t.level)
-    code = {number for lines in blocks if lines for number in range(*lines)}
     start = 0
-    for number, line in enumerate(text.split("\n")):
+    for number, line in enumerate(text.split("\n"), 1):
         for found in _IMPORT_OR_SPAN.finditer(line):
-            if found[1] and number not in code:
-                yield Word(number + 1, start + found.start(), found[1])
+            if found[1]:
+                yield Word(number, start + found.start(), found[1])
         start += len(line) + 1
+
+
+def _may_be_in_code(text: str, words: Sequence[Word]) -> bool:
+    """Tell whether a word is indented or follows a fence. Only then is the slow parser needed."""
+    if not words:
+        return False
+    before, lines = text[: words[-1].start], text.split("\n")
+    is_indented = any(lines[word.line - 1][0].isspace() for word in words)
+    return is_indented or "```" in before or "~~~" in before

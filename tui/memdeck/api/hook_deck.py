@@ -58,7 +58,7 @@ class HookDeck:
         if has_state:
             with self._logging_failure():
                 self._catch_up(event)
-        self._record_outside_changes()
+        self._record_outside_changes(needs_view=False)
         started = initialize(workspace, caller, event.session, cap=self._cap, save=False)
         # A server for all projects learns its project from the session.
         if (
@@ -170,11 +170,12 @@ class HookDeck:
         if find_session(self._state, event.session, self._caller).at:
             close(self._workspace, self._caller, event.session)
 
-    def _record_outside_changes(self) -> None:
+    def _record_outside_changes(self, *, needs_view: bool = True) -> None:
+        """Record changes. `needs_view` says that a later step needs the whole view anyway."""
         from memdeck.project.outside import record_changes
 
         with self._logging_failure():
-            record_changes(self._workspace)
+            record_changes(self._workspace, None if needs_view else self._workspace.read_files())
 
     def _checkpoint(self, event: Event, *, compacting: bool = False) -> None:
         if not (

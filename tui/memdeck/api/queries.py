@@ -22,7 +22,6 @@ from memdeck.project import outside, survey, targets
 from memdeck.project.monitor import Monitor
 from memdeck.project.view import View
 from memdeck.project.workspace import Workspace
-from memdeck.review.queue import Queue
 from memdeck.store import ids
 from memdeck.store.document import Document, Entry, Role, Scope, Source
 from memdeck.store.history import Change
@@ -285,14 +284,13 @@ class Projects:
         projects = survey.known(self._workspace)
         # A server that cannot tell its project leaves its Global proposals in the home folder.
         home = self._workspace.at(real_path(Path.home()))
-        if Queue(home).waiting():
+        if _waiting(home):
             projects.append(home.site.project)
         return projects
 
     def summary(self, project: Path) -> survey.Summary | None:
         """Return a project's counts, or `None` if it has gone and left nothing behind."""
-        waiting = Queue(self._workspace.at(project)).waiting()
-        return survey.summary(self._workspace, project, len(waiting))
+        return survey.summary(self._workspace, project, _waiting(self._workspace.at(project)))
 
     def search(self, words: Sequence[str]) -> list[survey.Match]:
         """Search every project's entries, by text and by file name."""
@@ -320,3 +318,10 @@ class Projects:
             renaming.require_gone(self._workspace, folder)
         else:
             renaming.attach(self._workspace, folder)
+
+
+def _waiting(workspace: Workspace) -> int:
+    """Return how many of a project's proposals wait for review."""
+    from memdeck.review.queue import Queue
+
+    return len(Queue(workspace).waiting())

@@ -35,4 +35,5 @@ def main() -> None:
         gc.set_threshold(50_000)
         from memdeck.cli.root import memdeck  # The first frame does not wait for click.
 
+        gc.freeze()  # The collections at exit then need not go through every module.
         memdeck(prog_name="memdeck")

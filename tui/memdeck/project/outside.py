@@ -13,19 +13,20 @@ from memdeck.project.workspace import Workspace
 from memdeck.store.document import Document, Source
 from memdeck.store.journal import Journal, LastSeen, is_journaled, is_too_large
 from memdeck.store.reading import read
+from memdeck.store.snapshot import Snapshot
 from memdeck.store.state import Records
 
 _PATIENCE_SECONDS = 0.5
 _VISITED = Records("visited", 1, int)
 
 
-def record_changes(workspace: Workspace) -> None:
-    """Record how the last view differs from the journal, and who made each change."""
+def record_changes(workspace: Workspace, files: Snapshot | None = None) -> None:
+    """Record how these files, or the last view's, differ from the journal, and who changed them."""
     journal = Journal(workspace.state)
     known = journal.files()
     present = {
         str(document.source.path): document
-        for document in workspace.view.snapshot
+        for document in (workspace.view.snapshot if files is None else files)
         if document.raw is not None and is_journaled(document)
     }
     differing = [d.source for path, d in present.items() if known.get(path) != _last_seen(d)]

@@ -131,7 +131,6 @@ class Workspace:
             self._agents |= {name: create_agent(name, self.site) for name in outdated}
             scan = DiskScan(self._scan, dirty, confined=self.confined)
             team = read_team(self.site)
-            self._teams_agents = team.agents
             snapshot, default, readers = self._read_agents(scan, team)
             self._scan = scan
             connected = snapshot.connected
@@ -144,8 +143,19 @@ class Workspace:
                 last = self._view = View(snapshot, loads, default, connected, team, is_idle)
             return last
 
+    def read_files(self) -> Snapshot:
+        """Return the files of a view, without the cost of working out what each agent loads."""
+        from memdeck.project.team import read_team
+
+        with self._refreshing:
+            scan = DiskScan(self._scan, confined=self.confined)
+            snapshot, _default, _readers = self._read_agents(scan, read_team(self.site))
+            self._scan = scan
+            return snapshot
+
     def _read_agents(self, scan: DiskScan, team: Team) -> tuple[Snapshot, str, set[str]]:
         """Return the files, the default agent, and the agents in use."""
+        self._teams_agents = team.agents
         found = {agent: list(agent.sources(scan)) for agent in self.agents}
         # A skill was found on a shelf, so it exists. It is read only for an agent in use.
         existing = {a: [s for s in found[a] if s.is_listed or scan[s].exists] for a in found}

@@ -1,12 +1,18 @@
 """Copilot CLI's skills, commands and subagents, and those of its plugins."""
 
 from collections.abc import Iterator
-from html import escape
 from pathlib import Path
 
 from memdeck.agents.copilot_cli.agent import CopilotCli
 from memdeck.agents.descriptions import one_line
-from memdeck.agents.listing import Listing, Place, frontmatter, longest_that_fits, skill_element
+from memdeck.agents.listing import (
+    Listing,
+    Place,
+    frontmatter,
+    longest_that_fits,
+    skill_element,
+    xml_escaped,
+)
 from memdeck.agents.load import Fate, Listed, Meter, Unit, Verdict
 from memdeck.agents.settings import split_frontmatter
 from memdeck.agents.switches import Switch
@@ -69,7 +75,7 @@ class CopilotCliListing(Listing):
         if not item.description:
             return item.name
         level = "user" if item.source.scope is Scope.GLOBAL else "project"
-        escaped = item._replace(description=escape(item.description))
+        escaped = item._replace(description=xml_escaped(item.description))
         return skill_element(escaped, "plugin" if item.plugin else level)
 
     def switches(self, item: Listed) -> Iterator[Switch]:

@@ -57,12 +57,13 @@ def first_threat(text: str) -> Threat | None:
     if found := re.search(_INVISIBLE, text):
         return Threat(text.count("\n", 0, found.start()) + 1, f"U+{ord(found[0]):04X}")
     text = unicodedata.normalize("NFKC", text)
-    matches = filter(
-        None, (re.search(_expanded(phrase), text, re.IGNORECASE) for phrase in _PHRASES)
-    )
+    # This finds what `re.IGNORECASE` would, several times faster, and keeps every position.
+    lowered = text.replace("İ", "i").replace("ı", "i").lower()
+    matches = filter(None, (re.search(_expanded(phrase), lowered) for phrase in _PHRASES))
     if not (found := min(matches, key=re.Match.start, default=None)):
         return None
-    return Threat(text.count("\n", 0, found.start()) + 1, " ".join(found[0].split()))
+    words = text[found.start() : found.end()].split()
+    return Threat(text.count("\n", 0, found.start()) + 1, " ".join(words))
 
 
 def _expanded(phrase: str) -> str:

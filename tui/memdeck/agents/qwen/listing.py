@@ -1,10 +1,9 @@
 """Qwen Code's skills, commands and subagents, and those of its extensions."""
 
 from collections.abc import Iterator
-from html import escape
 from pathlib import Path
 
-from memdeck.agents.listing import Listing, Place, frontmatter
+from memdeck.agents.listing import Listing, Place, frontmatter, xml_escaped
 from memdeck.agents.load import Fate, Listed, Meter, Verdict
 from memdeck.agents.qwen.agent import Qwen
 from memdeck.agents.switches import Switch
@@ -64,7 +63,7 @@ class QwenListing(Listing):
             fields["description"] += f" ({fields['location']})"
         elif item.plugin:
             fields["description"] = f"[{item.plugin}] {item.description}"
-        inner = "".join(f"<{tag}>\n{escape(text)}\n</{tag}>\n" for tag, text in fields.items())
+        inner = "".join(f"<{tag}>\n{xml_escaped(text)}\n</{tag}>\n" for tag, text in fields.items())
         return f"<skill>\n{inner}</skill>"
 
     def switches(self, item: Listed) -> Iterator[Switch]:
