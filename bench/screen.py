@@ -11,7 +11,8 @@ from terminal import Terminal
 
 BARE = [sys.executable, str(Path(__file__).with_name("bare.py"))]
 DOWN = "\x1b[B"
-ENTRY = "●"  # The mark of an entry that an agent receives.
+ENTRY = "x0 "  # The first entry of each generated file has it.
+RECEIVED = "●"  # The mark of an entry that an agent receives, for a real project.
 KEYS = 7
 IDLE_SECONDS = 10
 
@@ -97,9 +98,9 @@ def wait_until_quiet(term: Terminal) -> None:
         term.settle(0.6)
 
 
-def first_frame(box: Sandbox) -> float:
+def first_frame(box: Sandbox, marker: str = ENTRY) -> float:
     with terminal(box, PROGRAM) as term:
-        return term.wait_for(ENTRY) - term.started
+        return term.wait_for(marker) - term.started
 
 
 def empty_frame(box: Sandbox) -> float:
@@ -110,6 +111,6 @@ def empty_frame(box: Sandbox) -> float:
 def peak_mib(box: Sandbox) -> float:
     """Return the most memory that the screen takes until its background work is done."""
     with terminal(box, PROGRAM) as term:
-        term.wait_for(ENTRY)
+        term.wait_for(RECEIVED)
         wait_until_quiet(term)
         return term.peak_mib()

@@ -168,7 +168,9 @@ def the_real_project(checkout: Path, rounds: int) -> None:
         box.write(box.home / ".claude/settings.json", "{}")
         box.write(box.home / ".codex/config.toml", "")
         frame, empty = medians(
-            3 * rounds, partial(screen.first_frame, box), partial(screen.empty_frame, box)
+            3 * rounds,
+            partial(screen.first_frame, box, screen.RECEIVED),
+            partial(screen.empty_frame, box),
         )
         bare, prompt, start, memory, check = medians(
             rounds,

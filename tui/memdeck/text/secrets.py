@@ -139,16 +139,20 @@ def _siblings(text: str, found: list[Secret]) -> Iterator[Secret]:
         stop = regex(r"\n[ \t\r]*\n|\n#|\n§|<!--").search(text, end)
         searched_to = stop.start() if stop else len(text)
         is_paired = _lead(text, start) == "/"
-        for token in regex(f"{patterns.CHAR}+").finditer(text, first, searched_to):
+        for token in regex(f"{patterns.CHAR}{{6,}}").finditer(text, first, searched_to):
+            if token[0].isalpha() and not is_random(token[0]):
+                continue  # A plain word, as most are, is not worth judging.
             whole = _trim(token[0])
             value = whole.rpartition("/")[2].rpartition("=")[2]
+            if len(value) < 6 or (shape := shape_of(value)) < Shape.WEAK:
+                continue
             at = token.start() + len(whole) - len(value)
-            lead, shape = _lead(text, at), shape_of(value) if len(value) >= 6 else Shape.HARMLESS
+            lead = _lead(text, at)
             if regex(patterns.NAMES_SOMETHING_ELSE).search(text[max(0, at - 20) : at]):
                 continue
             is_set_off = lead in ("/", ":", "|", "=", "：") or regex(patterns.ODD).search(value)
             is_alike = is_paired and lead == "/" and whole.count("/") <= 1 and "." not in value
-            if (shape == Shape.STRONG and is_set_off) or (shape >= Shape.WEAK and is_alike):
+            if (shape == Shape.STRONG and is_set_off) or is_alike:
                 yield Secret(at, at + len(value), "password")
 
 
