@@ -88,6 +88,14 @@ def test_linked_files_stay_when_another_agent_is_given_an_import(box, link, file
     assert real.read_text() == COMMON
 
 
+def test_a_heading_whose_entries_are_all_shared_goes_with_them(box):
+    tests = "\n## Tests\n\n- Use pytest\n"
+    box.write("AGENTS.md", f"{COMMON}{tests}\n## Releases\n\n- Ship on Tuesdays\n")
+    main = box.write("CLAUDE.md", f"{COMMON}{tests}\n## Plans\n\n- Use plan mode\n")
+    fix(box)
+    assert main.read_text() == "@AGENTS.md\n\n# Shop\n\n## Plans\n\n- Use plan mode\n"
+
+
 def test_the_same_words_under_another_heading_are_another_rule(box):
     box.write("AGENTS.md", f"{COMMON}- Ship on Tuesdays\n\n## Back end\n\n- Use port 80\n")
     main = box.write("CLAUDE.md", f"{COMMON}\n## Front end\n\n- Use port 80\n")

@@ -14,8 +14,18 @@ from memdeck.project.view import View
 from memdeck.project.workspace import Workspace
 from memdeck.store.document import Document, Entry, Shape
 from memdeck.store.links import links
-from memdeck.store.outline import outline_of
-from memdeck.store.plan import Action, Create, Intent, Move, Plan, Remove, Rewrite, apply
+from memdeck.store.outline import Section, outline_of
+from memdeck.store.plan import (
+    Action,
+    Create,
+    Intent,
+    Move,
+    Plan,
+    Remove,
+    RemoveSection,
+    Rewrite,
+    apply,
+)
 from memdeck.store.reading import below, read, real_path
 
 # Files that share less of the shorter one were written apart, each for its own agent.
@@ -175,10 +185,19 @@ def _names_files(text: str) -> bool:
 
 def _keeping(document: Document, kept: Sequence[Entry]) -> str:
     """Return a file's text with only these entries."""
-    staying = set(kept)
-    removals = tuple(Remove(entry) for entry in document.entries if entry not in staying)
+    removals = tuple(_removals(outline_of(document).root, set(kept)))
     revisions = apply(Plan(Action.FIX, removals), lambda _source: document)
     return revisions[0].after.text if revisions else document.text
+
+
+def _removals(section: Section, kept: set[Entry]) -> Iterator[Remove | RemoveSection]:
+    """Yield what removes the other entries, and each heading that would be left with nothing."""
+    yield from (Remove(entry) for entry in section.own_entries if entry not in kept)
+    for child in section.children:
+        if child.entries and kept.isdisjoint(child.entries) and "<!--" not in child.text:
+            yield RemoveSection(child)
+        else:
+            yield from _removals(child, kept)
 
 
 def _remarks_only_in(document: Document, other: Document) -> str:

@@ -53,7 +53,8 @@ class Fitting:
     def unmet(self, goal: Goal, view: View | None = None) -> list[Meter]:
         """Return the meters that are over the goal, in this view or in a later one."""
         view = view or self.view
-        agents = [goal.agent] if goal.agent else view.in_use if goal.tokens else view.loads
+        measured = view.in_use if goal.tokens else view.loads
+        agents = [goal.agent] if goal.agent else measured
         return [m for agent in agents for m in self._meters(view, agent, goal) if m.is_over]
 
     def choose(self, goal: Goal) -> list[Candidate]:
