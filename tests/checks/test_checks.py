@@ -172,6 +172,7 @@ def test_an_entry_is_compared_in_its_context(box, text):
 def test_one_figure_with_several_values_is_a_conflict(box):
     box.write(box.repo / "a.md", "# A\n- 1567 tests passing\n- On 2025-01-02, 900 tests passing\n")
     box.write(box.repo / "b.md", "# B\n- All 1948 tests passing\n")
+    box.write(box.repo / "session_2025-03-04.md", "# C\n- We got 1200 tests passing today\n")
     (problem,) = box.deck().check()
     assert problem.message == "“tests passing” is given as 1567, 1948."
 

@@ -131,6 +131,24 @@ def test_a_lost_name_shows_the_commit_that_took_it_away(box):
             {"api/tax.py": None, "api/vat.py": "b"},
             TREE.replace("tax.py", "vat.py"),
         ),
+        (
+            TREE,
+            {"api/cart.py": "a", "api/tax.py": "b", "jobs/mail.py": "c"},
+            {"api/tax.py": None, "api/eu/tax.py": "b"},
+            TREE.replace("tax.py   ", "eu/tax.py"),
+        ),
+        (
+            TREE,
+            {"api/cart.py": "a", "api/tax.py": "b", "jobs/mail.py": "c"},
+            {"api/tax.py": None, "tax.py": "b"},
+            TREE.replace("├── cart", "└── cart").replace("│   └── tax.py     # Rates\n", ""),
+        ),
+        (
+            "```\napi/\n├── tax.py\n└── eu/\n    └── tax.py\n```\n",
+            {"api/tax.py": "b"},
+            {"api/tax.py": None, "api/eu/tax.py": "b"},
+            "```\napi/\n└── eu/\n    └── tax.py\n```\n",
+        ),
     ],
 )
 def test_a_fix_repoints_or_removes_the_row(box, rules, before, after, corrected):
@@ -157,6 +175,7 @@ def test_a_rule_whose_glob_lost_its_files_is_pointed_to_them(box):
         "**Full path** (preferred): `modules/NOTES.md`",
         "Name a helper for its job, e.g. `compute_total`",
         "Never use `compute_total`",
+        "Never use `{{compute_total}}`",
         "Add pages as `fixtures/deep/foo.md`, which `fixtures/deep/page.load` reads",
         "A sample\n\n```py\nprint(compute_total(cart))\n```",
         "Call `useEffect` and `round_cents`, and pass `--dry-run`",
@@ -167,6 +186,24 @@ def test_examples_bans_and_other_projects_are_not_stale(box, text):
     commit(box, {"CLAUDE.md": bullets(text), "cart.py": CART, **files})
     moved = {"docs/ledger/intro.md": None, "ledger/intro.md": "a"}
     commit(box, {"cart.py": NO_TOTAL, "cli.sh": "dry_run=1", **moved})
+    assert not stale(box)
+
+
+def test_a_note_that_has_the_old_and_the_new_name_is_not_rewritten(box):
+    commit(box, {"cart.py": CART})
+    commit(box, {"cart.py": CART.replace("compute_total", "price_cart")})
+    box.write("CLAUDE.md", bullets("The page called `compute_total`, but the API has `price_cart`"))
+    assert not stale(box)
+    box.write("CLAUDE.md", bullets("The page calls `compute_total`"))
+    assert stale(box)
+
+
+def test_a_folder_that_is_now_ignored_where_it_lay_stays_in_a_list_of_secrets(box):
+    rules = bullets("Keep these out of commits: `.env`, `.answers/`, `.netrc`")
+    commit(box, {"CLAUDE.md": rules, "scripts/.answers/a.yaml": "a", "scripts/run.py": "b"})
+    commit(box, {"scripts/.answers/a.yaml": None})
+    assert stale(box)
+    commit(box, {".gitignore": "scripts/.answers/\n"})
     assert not stale(box)
 
 

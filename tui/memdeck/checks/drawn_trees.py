@@ -40,6 +40,16 @@ def rows_in(text: str) -> list[Row]:
     return rows
 
 
+def renamed(line: str, old: str, new: str) -> str:
+    """Return a row under a new name. A description that stands in a column keeps its place."""
+    column = _column(line)
+    rest = line[column + len(old) :]
+    if rest.startswith("  ") and (description := rest.lstrip(" ")):
+        width = len(old) + len(rest) - len(description)
+        return f"{line[:column]}{(new + '  ').ljust(width)}{description}"
+    return f"{line[:column]}{new}{rest}"
+
+
 def without_row(lines: list[str], number: int) -> list[str]:
     """Return a tree's lines without one row and all that it holds."""
     column = _column(lines[number])

@@ -14,7 +14,7 @@ from memdeck.base.pacing import paced
 from memdeck.checks.lost_names import Code, TooMuchCodeError
 from memdeck.checks.meaning import Age, age_of, is_meant_to_exist
 from memdeck.checks.project import Project
-from memdeck.checks.references import Kind, Reference, references_in
+from memdeck.checks.references import Kind, Reference, places_of, references_in
 from memdeck.checks.whereabouts import Tracer, Whereabouts
 from memdeck.store import git
 from memdeck.store.commits import Log
@@ -146,8 +146,8 @@ def _lost_paths(project: Project, tracer: Tracer, mentions: Collection[Mention])
             path = _without_title(project, path)
         if _is_missing(project, mention, path):
             missing[mention] = path
-    ignored = git.ignored(project.root, set(missing.values()))
     traced = {path: tracer.trace(path) for path in paced(set(missing.values()))}
+    ignored = _ignored(project, traced)
     for mention, path in missing.items():
         reference, whereabouts = mention.reference, traced[path]
         is_link = reference.kind is Kind.LINK and _folder_of(project, mention.entry) is not None
@@ -155,12 +155,20 @@ def _lost_paths(project: Project, tracer: Tracer, mentions: Collection[Mention])
         if path in ignored and not (path.endswith(".md") and (whereabouts or is_link)):
             continue
         if whereabouts:
-            yield Loss(
-                *mention,
-                whereabouts._replace(now=_new_spelling(project, mention, path, whereabouts.now)),
-            )
+            yield Loss(*mention, _respelled(project, mention, path, whereabouts))
         elif is_link or (tracer.belongs_here(path) and not _is_in_sample(mention)):
             yield Loss(*mention, Whereabouts())
+
+
+def _ignored(project: Project, traced: Mapping[str, Whereabouts | None]) -> set[str]:
+    """Return the paths that git ignores, either as written or in the folder where they were."""
+    places = {path: path for path in traced}
+    for path, whereabouts in traced.items():
+        if whereabouts and not whereabouts.now:
+            folder, found, _rest = f"/{whereabouts.origin}".partition(f"/{path}")
+            places[path] = f"{folder}{found}".removeprefix("/")
+    ignored = git.ignored(project.root, {*places, *places.values()})
+    return {path for path, place in places.items() if path in ignored or place in ignored}
 
 
 def _is_in_sample(mention: Mention) -> bool:
@@ -185,21 +193,23 @@ def _is_missing(project: Project, mention: Mention, path: str) -> bool:
     return project.lacks(path) and not os.path.lexists(entry.source.path.parent / reference.name)
 
 
-def _new_spelling(project: Project, mention: Mention, path: str, now: str | None) -> str | None:
-    """Return a path's new place, written in the way that the old one was."""
+def _respelled(project: Project, mention: Mention, path: str, found: Whereabouts) -> Whereabouts:
+    """Write a path's new place in the way that the old one was written."""
     entry, reference = mention
+    now = found.now
     if now is None:
-        return None
+        return found
     if reference.row is not None:
-        # A row can take a new name, but only a person can say where it belongs in the drawing.
         drawn_folder = path.removesuffix(reference.written)
-        new_name = f"/{now}".rpartition(f"/{drawn_folder}")[2] if drawn_folder else now
-        return new_name if f"/{drawn_folder}" in f"/{now}" else now
+        if not drawn_folder:
+            return found
+        _above, is_inside, new_name = f"/{now}".rpartition(f"/{drawn_folder}")
+        return found._replace(now=new_name) if is_inside else found._replace(fits_in_place=False)
     folder = _folder_of(project, entry)
     if folder and (reference.kind is Kind.LINK or reference.name.startswith("../")):
         now = posixpath.relpath(f"/{now}", f"/{folder}") + ("/" if now.endswith("/") else "")
     lead = next((lead for lead in ("@", "./") if reference.written.startswith(lead)), "")
-    return lead + now
+    return found._replace(now=lead + now)
 
 
 def _lost_globs(tracer: Tracer, mentions: Collection[Mention]) -> Iterator[Loss]:
@@ -247,7 +257,7 @@ def _still_meant(
         age = Age.UNKNOWN
         if whereabouts.commit and entry.source in pages:
             age = age_of(reference, entry, list(map(on_one_line, texts[whereabouts.commit])))
-        if _is_ambiguous(loss, age):
+        if _is_ambiguous(loss, age) or _names_both(loss, age):
             continue
         if is_meant_to_exist(reference, entry, age, has_moved=bool(whereabouts.now)):
             yield loss
@@ -284,3 +294,11 @@ def _is_ambiguous(loss: Loss, age: Age) -> bool:
     if name.endswith("/"):
         return whereabouts.now is None and age in (Age.UNKNOWN, Age.NEWER)
     return name.endswith(_DATA) and whereabouts.origin != name and whereabouts.now is None
+
+
+def _names_both(loss: Loss, age: Age) -> bool:
+    """Tell whether prose has the new name beside the old, and so knows of the change."""
+    entry, _reference, whereabouts = loss
+    if not whereabouts.now or age is Age.OLDER or entry.shape in (Shape.FENCE, Shape.TABLE):
+        return False
+    return bool(places_of(whereabouts.now).search(entry.text))

@@ -34,7 +34,7 @@ _NOT_OURS = re.compile(
 )
 _NEGATED = re.compile(
     r"(?i)(?:\bnot?|\bnever|\bavoid|\bcreate|\badd|\bnew|\bwas|instead of|rather than|n't"
-    r"|不是|不要用|别用|禁止|没有|创建|新建|❌)(?: use| call| using| an?)?[\s`*(（]*$"
+    r"|不是|不要用|别用|禁止|没有|创建|新建|❌)(?: use| call| using| an?)?[\s`*(（\[{<$@'“‘「\"]*$"
 )
 # Signs of a record of the past, which is true however the project has changed since.
 _DATE = re.compile(r"\b20\d\d-\d\d-\d\d", re.ASCII)

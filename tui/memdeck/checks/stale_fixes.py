@@ -32,7 +32,7 @@ class Remedy(Enum):
 
 def remedy_for(loss: Loss) -> Remedy:
     entry, reference, whereabouts = loss
-    if whereabouts.now and (reference.row is None or "/" not in whereabouts.now.rstrip("/")):
+    if whereabouts.now and whereabouts.fits_in_place and not _is_drawn_already(loss):
         return Remedy.REPOINT
     if _cut([loss], entry.text) != entry.text:
         return Remedy.CUT
@@ -53,6 +53,15 @@ def fixes_for(workspace: Workspace, remedy: Remedy, losses: Sequence[Loss]) -> t
     return (
         (forget, archive) if all(e.source.is_instructions for e in entries) else (archive, forget)
     )
+
+
+def _is_drawn_already(loss: Loss) -> bool:
+    """Tell whether a tree has a row for the new place too, which makes the old row spare."""
+    entry, reference, whereabouts = loss
+    if reference.row is None:
+        return False
+    new_path = f"{reference.name.removesuffix(reference.written)}{whereabouts.now}"
+    return any(row.path == new_path for row in drawn_trees.rows_in(entry.text))
 
 
 def _is_only_about(entry: Entry, reference: Reference) -> bool:
@@ -83,7 +92,7 @@ def _repointed(losses: Sequence[Loss], text: str) -> str:
         if reference.row is None:
             lines = [now.join(place.split(line)) for line in lines]
         elif row := rows.get(reference.name):
-            lines[row.line] = now.join(place.split(lines[row.line], maxsplit=1))
+            lines[row.line] = drawn_trees.renamed(lines[row.line], row.name, now)
     return "\n".join(lines)
 
 

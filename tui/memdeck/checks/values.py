@@ -14,7 +14,8 @@ from memdeck.project.workspace import Workspace
 from memdeck.store.document import Entry, Shape
 from memdeck.text.terms import STOP_WORDS
 
-# A long or dated entry tells of one occasion, when the figure may well have been different.
+# A long entry, or one with a date in it or in its file's name, tells of one occasion, when the
+# figure may well have been different.
 _LONGEST = 120
 # A number and two words, one of them a plural: "1,567 tests passing".
 _FIGURE = re.compile(
@@ -41,6 +42,8 @@ def _figures_by_subject(entries: list[Entry]) -> Iterable[dict[Entry, re.Match[s
     groups: dict[frozenset[str], dict[Entry, re.Match[str]]] = defaultdict(dict)
     for entry in paced(entries):
         if len(entry.text) > _LONGEST or entry.shape is Shape.FENCE:
+            continue
+        if DATE.search(entry.source.path.name):
             continue
         for figure in _FIGURE.finditer(entry.text):
             words = frozenset(figure["subject"].split())

@@ -27,6 +27,8 @@ class Whereabouts(NamedTuple):
     """The commit that took it away, if history had it."""
     origin: str = ""
     """The file that it was, or was in."""
+    fits_in_place: bool = True
+    """Whether `now` can replace the old words. A row of a drawn tree cannot leave its folder."""
 
 
 class Tracer:
