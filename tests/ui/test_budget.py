@@ -107,8 +107,13 @@ def test_a_preview_gives_the_same_token_figure_as_the_budget(box):
     box.write("AGENTS.md", filler(5, name="rule"))
     tokens = box.json("budget")["agents"][0]["tokens"]
     assert f"{tokens:,} → " in box.run("remember", "Use pnpm", "--dry-run").out
-    entry = box.deck().entries()[0]
-    assert f"{tokens:,} → " in box.run("move", entry.id, "local", "--yes").out
+
+
+def test_a_preview_that_asks_nothing_has_no_estimates_either(box):
+    box.write(".claude/skills/deploy/SKILL.md", "---\ndescription: Deploys the shop\n---\n")
+    printed = box.run("skills", "deploy", "--off", "--yes").out
+    assert " tok" in printed
+    assert "≈" not in printed
 
 
 def test_the_history_ends_in_todays_figure_and_days_shorten_it(box):

@@ -66,10 +66,11 @@ async def test_the_costliest_section_is_found_and_moved_in_four_keys(box, rules,
         await screen.press(",")
         assert "Release" in screen.cursor
         await screen.press("m", "enter", "y")
-    assert "Release" not in rules.read_text()
-    (topic,) = box.repo.iterdir()
-    assert RELEASE in topic.read_text()
-    assert "git switch -c hotfix" in topic.read_text()
+    assert RELEASE not in rules.read_text()
+    assert "Read [Release, Hotfixes](docs/agents/release.md) when" in rules.read_text()
+    page = (box.project / "docs/agents/release.md").read_text()
+    assert RELEASE in page
+    assert "git switch -c hotfix" in page
 
 
 async def test_it_opens_on_what_is_left_out_which_gets_back_in_three_keys(box, size):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from memdeck.base.errors import MemdeckError
@@ -12,7 +13,9 @@ from memdeck.checks.fit.choosing import Fitting
 from memdeck.checks.fit.moves import steps
 from memdeck.project.workspace import Workspace
 from memdeck.review.proposals import Proposal, propose
-from memdeck.store.plan import Action
+from memdeck.store.document import Source
+from memdeck.store.outline import Section
+from memdeck.store.plan import Action, Plan
 
 if TYPE_CHECKING:
     from memdeck.model.consultation import Consultation
@@ -50,6 +53,19 @@ class Room:
         """Send the requests, and return the same candidates in the model's order."""
         ranking = asking.ranked(fitting.sections, consultation.answers("parts"))
         return Fitting(self._workspace, fitting.view, ranking)
+
+    def pages_for(self, sections: Sequence[Section]) -> list[Source]:
+        """Return the linked page that each section would move to, or none if one cannot."""
+        return [
+            each.target for each in destinations.on_pages(self._workspace, sections) if each.target
+        ]
+
+    def to_pages(self, sections: Sequence[Section]) -> Plan:
+        """Plan to move whole sections to linked pages, with a pointer in the place of each."""
+        found = steps(
+            self._workspace, self._workspace.view, destinations.on_pages(self._workspace, sections)
+        )
+        return Plan(Action.MOVE, tuple(intent for _first, step in found for intent in step))
 
     def as_skill(self, candidate: Candidate, description: str) -> Candidate:
         return destinations.as_skill(self._workspace, candidate, description)

@@ -17,7 +17,11 @@ class StoppedError(MemdeckError):
 
 
 class Job:
-    def __init__(self, on_progress: Callable[[float], None] | None = None) -> None:
+    def __init__(
+        self, on_progress: Callable[[float], None] | None = None, *, is_awaited: bool = True
+    ) -> None:
+        self.is_awaited = is_awaited
+        """Whether the person waits for it. Otherwise it gives way to their keys."""
         self.on_progress = on_progress
         self.share: float | None = None
         """How much is done, if the work can tell."""
@@ -46,8 +50,9 @@ class Job:
 _current: ContextVar[Job | None] = ContextVar("job", default=None)
 
 
-def is_running() -> bool:
-    return _current.get() is not None
+def is_awaited() -> bool:
+    job = _current.get()
+    return job is not None and job.is_awaited
 
 
 def check() -> None:

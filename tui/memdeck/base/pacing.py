@@ -22,11 +22,17 @@ def hold_back() -> None:
     _resume_at = time.monotonic() + _SECONDS
 
 
+def give_way() -> None:
+    """Wait until the pause that `hold_back` asked for is over."""
+    if (wait := _resume_at - time.monotonic()) > 0:
+        time.sleep(wait)
+
+
 def paced(items: Iterable[Item]) -> Iterator[Item]:
     """Yield the items, pausing after `hold_back` and raising if the job is stopped."""
-    in_background = threading.current_thread().daemon and not jobs.is_running()
+    in_background = threading.current_thread().daemon and not jobs.is_awaited()
     for item in items:
         jobs.check()
-        if in_background and (wait := _resume_at - time.monotonic()) > 0:
-            time.sleep(wait)
+        if in_background:
+            give_way()
         yield item

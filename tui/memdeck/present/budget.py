@@ -75,15 +75,20 @@ def _rate(load: Load) -> str:
 
 
 def spending(
-    deck: Deck, view: View, today: Spending, room: int, most_files: int | None = None
+    deck: Deck,
+    view: View,
+    today: Spending,
+    real: Sequence[Line],
+    room: int,
+    most_files: int | None = None,
 ) -> list[Line]:
-    """Return the limits, the parts with their files, and the costliest sections, as one list."""
+    """List the limits, the real cost, the parts with their files, and the costliest sections."""
     limits = [line for meter in today.limits for line in _limit(meter, room)]
     # A limit matters most when it is near. Otherwise it follows what does cost something.
     is_near = any(meter.is_over or meter.used >= _NEAR * meter.limit for meter in today.limits)
     parts = list(_parts(deck, today, room, most_files))
     costliest = [_item(view, cost, room) for cost in today.costliest]
-    groups = [(_("By part"), parts), (_("Costliest"), costliest)]
+    groups = [(_("Real first request"), real), (_("By part"), parts), (_("Costliest"), costliest)]
     groups.insert(0 if is_near else len(groups), (_("Limits"), limits))
     lines: list[Line] = []
     for title, rows in groups:

@@ -33,14 +33,18 @@ class Chart(NamedTuple):
     """The time that is marked."""
     before: int = 0
     """The value before the first point."""
+    whole: Sequence[Point] = ()
+    """A larger figure that the points are a part of. It is shaded above them."""
+    crosses: Sequence[float] = ()
+    """The times that get a cross on the axis."""
 
     def lines(self, room: int, height: int) -> list[Line]:
         """Draw the chart in exactly `height` lines, the last two of which are its time axis."""
         rows = max(1, height - 2)
-        top = _rounded_up(max(1, self.limit or 0, *(point.value for point in self.points)))
+        top = _rounded_up(max(1, self.limit or 0, *(p.value for p in (*self.points, *self.whole))))
         margin = len(f"{top:,}")
         columns = max(1, room - margin - 2)
-        values = self._values(columns)
+        values, wholes = self._values(self.points, columns), self._values(self.whole, columns)
         marked = None if self.chosen is None else self._column(self.chosen, columns)
         limit_row = min(rows - 1, round(rows * self.limit / top - 0.5)) if self.limit else None
         lines = []
@@ -60,6 +64,8 @@ class Chart(NamedTuple):
                 block = _EIGHTHS[max(0, min(8, eighths - 8 * row))]
                 if row == limit_row and block == " ":
                     cells.append(("╌", "warn"))
+                elif block == " " and self.whole and rows * wholes[column] / top > row + 0.5:
+                    cells.append(("░", "dim"))
                 elif column == marked:
                     cells.append(("┊" if block == " " else block, "key"))
                 else:
@@ -80,14 +86,14 @@ class Chart(NamedTuple):
         share = (at - self._start) / (self.end - self._start)
         return max(0, min(columns - 1, int(share * columns)))
 
-    def _values(self, columns: int) -> list[int]:
+    def _values(self, points: Sequence[Point], columns: int) -> list[int]:
         """Return each column's highest new value, or else the value that still holds."""
-        placed = [self._column(point.at, columns) for point in self.points]
+        placed = [self._column(point.at, columns) for point in points]
         values = []
         for column in range(columns):
             first, after = bisect_left(placed, column), bisect_left(placed, column + 1)
-            holding = self.points[first - 1].value if first else self.before
-            values.append(max((point.value for point in self.points[first:after]), default=holding))
+            holding = points[first - 1].value if first else self.before
+            values.append(max((point.value for point in points[first:after]), default=holding))
         return values
 
     def _axis(self, margin: int, columns: int, marked: int | None) -> list[Line]:
@@ -103,6 +109,9 @@ class Chart(NamedTuple):
                 at = self._start + span * tick / max(1, columns - 1)
                 dates = dates.ljust(start) + time.strftime(pattern, time.localtime(at))
         rule = [("┬" if column in ticks else "─", "faint") for column in range(columns)]
+        for at in self.crosses:
+            if at >= self._start:
+                rule[self._column(at, columns)] = ("✕", "bad")
         if marked is not None:
             rule[marked] = ("▲", "key")
         return [

@@ -1,4 +1,4 @@
-"""The work that would stall the screen: watching files, counting tokens, running the checks.
+"""The work that would stall the screen: watching, counting tokens, checking, reading chats.
 
 These threads touch no widget. They post a message, and the app applies it.
 """
@@ -6,23 +6,31 @@ These threads touch no widget. They post a message, and the app applies it.
 from __future__ import annotations
 
 import threading
+import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from contextvars import copy_context
 from pathlib import Path
 
 from textual.message import Message
 
+from memdeck.api.deck import Deck
 from memdeck.base.errors import MemdeckError
 from memdeck.base.i18n import _
-from memdeck.base.pacing import paced
+from memdeck.base.jobs import Job, StoppedError
+from memdeck.base.pacing import give_way, paced
 from memdeck.present import meters
 from memdeck.project.view import View
 from memdeck.store.document import Document, Scope
 from memdeck.store.plan import Action
 from memdeck.ui import updates
 from memdeck.ui.board import Board
+from memdeck.ui.chat_facts import ChatFacts
 
 _QUIET_SECONDS = 0.15
+_PROGRESS_SECONDS = 0.5
+_CHATS_FRESH_SECONDS = 30
+"""A running chat stirs the state at every turn, which is too often to read the chats again."""
 _ALWAYS_SENT = (Scope.GLOBAL, Scope.PROJECT)
 
 
@@ -48,6 +56,7 @@ class Background:
         self._last: tuple[View, object] | None = None
         self._checked: object = None
         self._has_looked_back = False
+        self._chats = _ChatReader(board.deck, self._learn)
         self._stop_watching: Callable[[], None] = lambda: None
         self.idle = threading.Event()
         """Set while nothing is left to work out. Tests and screenshots wait for it."""
@@ -58,6 +67,7 @@ class Background:
     def stop(self) -> None:
         self._stopped.set()
         self._wanted.set()
+        self._chats.pause()
         self._stop_watching()
         if self._board.seen is not None:
             self._deck.activity.end_visit()
@@ -66,6 +76,7 @@ class Background:
     def poke(self) -> None:
         self.idle.clear()
         self._wanted.set()
+        self._chats.pause()
 
     def _learn(self, *facts: updates.Update) -> None:
         self._post(Learned(*facts))
@@ -97,6 +108,10 @@ class Background:
             self._wanted.clear()
             with self._reporting():
                 self._analyse(self._deck.view)
+            with self._reporting():
+                if not self._wanted.is_set() and self._chats.read(self._deck.view):
+                    self._checked = None
+                    self.poke()
             if not self._wanted.is_set():
                 self.idle.set()
 
@@ -171,3 +186,43 @@ class Background:
             self._post(Failed(str(error)))
         except Exception as error:
             self._post(Failed(repr(error)))
+
+
+class _ChatReader:
+    """Reads the chats last of all, in a job that a change to the files interrupts."""
+
+    def __init__(self, deck: Deck, learn: Callable[..., None]) -> None:
+        self._deck, self._learn = deck, learn
+        self._job = Job()
+        self._view: View | None = None
+        self._read_at = self._reported_at = 0.0
+        self._blamed: set[tuple[int, int]] = set()
+
+    def pause(self) -> None:
+        """Stop reading. The index keeps each chat that was read, so the next reading goes on."""
+        self._job.stop()
+
+    def read(self, view: View) -> bool:
+        """Post what the chats show, and return whether the checks now have more to go by."""
+        if view is self._view and time.monotonic() < self._read_at + _CHATS_FRESH_SECONDS:
+            return False
+        self._reported_at = time.monotonic()
+        self._job = Job(self._report, is_awaited=False)
+        try:
+            usage = copy_context().run(self._job.run, lambda: self._deck.chats.usage(view))
+        except StoppedError:
+            return False
+        except Exception:
+            self._learn(updates.ReadingChats(None))
+            raise
+        self._view, self._read_at = view, time.monotonic()
+        self._learn(updates.ReadingChats(None), updates.ChatsRead(ChatFacts(usage)))
+        earlier = self._blamed
+        self._blamed = {(each.signature, each.chats) for each in usage.failures if each.cause}
+        return self._blamed != earlier
+
+    def _report(self, share: float) -> None:
+        give_way()
+        if time.monotonic() > self._reported_at + _PROGRESS_SECONDS:
+            self._reported_at = time.monotonic()
+            self._learn(updates.ReadingChats(share))

@@ -24,9 +24,11 @@ if TYPE_CHECKING:
     from memdeck.agents.base import Doubt
     from memdeck.checks.problem import Problem
     from memdeck.lifecycle.overview import SessionStatus
+    from memdeck.project.usage.facts import Tally
     from memdeck.review.proposals import Proposal
     from memdeck.store.history import Change
     from memdeck.ui.budgets import Budgets
+    from memdeck.ui.chat_facts import ChatFacts
 
 
 class Board:
@@ -50,6 +52,9 @@ class Board:
         """Kept current only while it is on show."""
         self.budgets: Budgets | None = None
         """Kept current only while it is on show."""
+        self.chat_facts: ChatFacts | None = None
+        self.share_of_chats_read: float | None = None
+        """Set while the chats are being read, if that takes long enough to show."""
         self.ages: Mapping[Document, Sequence[float]] = {}
         self.news = self.last_visit = 0
         """How many changes others have made, and the id of the last one before this visit."""
@@ -87,6 +92,10 @@ class Board:
                 self.earlier_tokens = update.tokens
             case updates.Budgeted() if self.budgets:
                 self.budgets = update.budgets
+            case updates.ReadingChats():
+                self.share_of_chats_read = update.share
+            case updates.ChatsRead():
+                self.chat_facts = update.facts
             case updates.Ages():
                 self.ages = update.written
             case updates.Authors():
@@ -200,6 +209,13 @@ class Board:
         if entry.twins:
             return ""
         return self.authors.get((str(entry.source.path), entry.raw), "")
+
+    @property
+    def has_chats(self) -> bool:
+        return self.chat_facts is not None and self.chat_facts.usage.chats > 0
+
+    def tally_of(self, entry: Entry) -> Tally | None:
+        return self.chat_facts.tally_of(entry) if self.chat_facts else None
 
     def problems_of(self, entries: Sequence[Entry]) -> list[Problem]:
         """Return the worst problem of each entry that has any, each problem once."""

@@ -12,7 +12,7 @@ from memdeck.agents.load import Fate, Verdict
 from memdeck.agents.registry import REGISTRY, TREE
 from memdeck.base.i18n import _, later, ngettext
 from memdeck.present import entries, markdown, meters
-from memdeck.present.lines import Line, joined
+from memdeck.present.lines import Line, Span, joined
 from memdeck.store.document import Document, Entry, Scope
 from memdeck.store.outline import Section, outline_of
 from memdeck.text.display import excerpt
@@ -21,6 +21,7 @@ from memdeck.ui.keys import Keymap
 
 _TEXT_CHARS = 6000
 _ENTRIES_QUOTED = 30
+_USES_SHOWN = 3
 _READING = {
     Fate.LEFT_OUT: later("Left out by {agents}"),
     Fate.SHORTENED: later("Shortened for {agents}"),
@@ -205,6 +206,47 @@ def _other_agents(subject: Subject) -> Iterator[Line]:
         yield [*line, *subject.offer("share", _("Share"))]
 
 
+def _usage(subject: Subject) -> Iterator[Line]:
+    """Say how often the chats used a skill or a topic file, and what an entry names."""
+    facts = subject.board.chat_facts
+    if facts is None:
+        return
+    from memdeck.present import tallies  # The first frame knows of no chats.
+
+    if offer := facts.offer_of(subject.item):
+        yield [_chat_sign(offer.tally.used), *tallies.of_offer(offer)]
+    uses = facts.uses_in(subject.entries)
+    if isinstance(subject.item, Entry) or len(uses) == 1:
+        shown = uses[:_USES_SHOWN] if subject.keymap else uses
+        yield from ([_chat_sign(use.tally.used), *tallies.of_use(use)] for use in shown)
+        if rest := len(uses) - len(shown):
+            more = _("  … and {count} more", count=f"{rest:,}")
+            yield [(more, "dim"), *subject.offer("details", _("Details"))]
+    elif uses:
+        used = sum(use.tally.used > 0 for use in uses)
+        said = _(
+            "Chats used {used} of the {count} commands and files that it names",
+            used=f"{used:,}",
+            count=f"{len(uses):,}",
+        )
+        if not used and all(use.tally.has_few_chats for use in uses):
+            said = tallies.too_few(max(use.tally.chats for use in uses))
+        yield [_chat_sign(used), (said, "")]
+
+
+def _chat_sign(used: int) -> Span:
+    return "↻ ", "good" if used else "faint"
+
+
+def _meaning_of_unused(subject: Subject) -> Iterator[Line]:
+    entry = subject.item
+    if isinstance(entry, Entry) and not entry.source.is_listed:
+        tally = subject.board.tally_of(entry)
+        if tally and tally.is_unused:
+            note = _("A ban that is obeyed looks unused, and so does a runbook.")
+            yield [("  ", ""), (note, "dim")]
+
+
 def _origin(subject: Subject) -> Iterator[Line]:
     """Say who wrote an entry and when, and whether it is pinned or expires."""
     board, entry = subject.board, subject.item
@@ -263,8 +305,10 @@ NOTES: Sequence[Callable[[Subject], Iterator[Line]]] = (
     _marked,
     _losses,
     _problems,
-    _readers,
+    _usage,
+    _meaning_of_unused,
     _switching,
+    _readers,
     _other_agents,
     _origin,
     _saving,

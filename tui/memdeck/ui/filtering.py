@@ -1,11 +1,17 @@
 """Which of a file's entries the filter lets through."""
 
+from __future__ import annotations
+
 import time
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
 from memdeck.store.document import Document, Entry, Role
 from memdeck.ui.board import Board
+
+if TYPE_CHECKING:
+    from memdeck.project.usage.facts import Tally
 
 _DAY = 86_400
 _lower_case: WeakKeyDictionary[Document, list[str]] = WeakKeyDictionary()
@@ -57,4 +63,14 @@ def _is_in_a_wanted_state(board: Board, entry: Entry) -> bool:
         or ("pinned" in states and entry.marks.pinned)
         or ("new" in states and board.is_new(entry))
         or ("problem" in states and entry.id in board.flagged)
+        or ("used" in states and _is_used(board.tally_of(entry)))
+        or ("unused" in states and _is_unused(board.tally_of(entry)))
     )
+
+
+def _is_used(tally: Tally | None) -> bool:
+    return tally is not None and tally.used > 0
+
+
+def _is_unused(tally: Tally | None) -> bool:
+    return tally is not None and tally.is_unused

@@ -66,7 +66,7 @@ GROUPS: dict[str, tuple[str, tuple[KeyBinding, ...]]] = {
             _bind("fold_all", "=", later("Fold or open everything")),
             _bind("next_file", "] 】", later("Next section or file")),
             _bind("previous_file", "[ 【", later("Previous section or file")),
-            _bind("sort", ", ，", later("Sort"), later("Sort by size, by age, or as written")),
+            _bind("sort", ", ，", later("Sort"), later("Sort by size, age or use, or as written")),
             _bind("details", "i", later("Details"), later("Show the details in full")),
             _bind("follow", "l", later("Follow"), later("Follow the entry's link")),
             _bind("return", "h backspace", later("Return"), later("Come back from a link")),
@@ -121,6 +121,7 @@ GROUPS: dict[str, tuple[str, tuple[KeyBinding, ...]]] = {
             _bind(
                 "budget", "b f10", later("Budget"), later("What costs most, and how the cost grew")
             ),
+            _bind("usage", "U f12", later("Usage"), later("What the chats use, and never use")),
             _bind("checks", "c f4", later("Check"), later("What deserves pruning")),
             _bind("fit", "F f7", later("Make room"), later("Move what need not be in every chat")),
             _bind("news", "w", later("What changed"), later("What agents and others have changed")),
@@ -274,7 +275,22 @@ GROUPS: dict[str, tuple[str, tuple[KeyBinding, ...]]] = {
             _bind("next_agent", "tab right", later("Next agent")),
             _bind("show_step", "enter", later("The change"), later("Show the change in full")),
             _bind("sort_steps", ", ，", later("Sort"), later("Sort the steps by rise, or by time")),
+            _bind(
+                "real_cost", "r f2", later("Real cost"), later("Chart the chats' first requests")
+            ),
             _bind("spending", "i", later("Details"), later("Show all of today's costs")),
+        ),
+    ),
+    "usage": (
+        later("In usage"),
+        (
+            _bind("switch_off", "O delete d", later("Switch off"), later("Switch it off")),
+            _bind("mark_offer", "space", later("Mark"), later("Mark it, to switch off several")),
+            _bind(
+                "mark_unused", "A *", later("All or none"), later("Mark all never used, or none")
+            ),
+            _bind("go_to_use", "enter o", later("Go to"), later("Go to the entry")),
+            _UNDO,
         ),
     ),
     "prompt": (

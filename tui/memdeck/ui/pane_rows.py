@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import takewhile
 from typing import NamedTuple
 
@@ -253,21 +254,30 @@ def _who_misses(board: Board, entry: Entry) -> str:
 def _ranked(
     board: Board, documents: Sequence[Document], found: dict[Document, Sequence[Entry]]
 ) -> list[Row]:
-    """List the pane's entries across its files, oldest or costliest first.
+    """List the pane's entries across its files, oldest, costliest or least used first.
 
     By size, a section counts as one row, unless a filter picks entries out of it.
     """
-    if board.query.order is Order.AGE or board.query.narrows:
+    order = board.query.order
+    if order is not Order.SIZE or board.query.narrows:
         entries = [entry for d in documents for entry in found.get(d, d.entries)]
-        if board.query.order is Order.AGE:
-            entries.sort(key=board.written)
-            return list(entries)
-        return _by_size(board, entries)
+        if order is Order.SIZE:
+            return _by_size(board, entries)
+        entries.sort(key=board.written if order is Order.AGE else partial(_rank_by_use, board))
+        return list(entries)
     items: list[Entry | Section] = []
     for document in documents:
         top = outline_of(document).top
         items += [*top.own_entries, *top.children]
     return _by_size(board, items)
+
+
+def _rank_by_use(board: Board, entry: Entry) -> tuple[bool, float, int]:
+    """Put the least used first, and the longest of those. What the chats cannot tell goes last."""
+    tally = board.tally_of(entry)
+    if tally is None or not (tally.used or tally.is_unused):
+        return True, 0, 0
+    return False, tally.used / tally.chats, -len(entry.text)
 
 
 def _by_size(board: Board, items: Sequence[Entry | Section]) -> list[Row]:

@@ -7,7 +7,7 @@ from enum import StrEnum
 from memdeck.agents.load import Fate
 from memdeck.agents.registry import REGISTRY
 
-_STATES = (*Fate, "pinned", "new", "problem", "instructions")
+_STATES = (*Fate, "pinned", "new", "problem", "instructions", "used", "unused")
 _AGE = re.compile(r"([0-9]{0,5})([dwmy]?)")
 _DAYS_IN = {"w": 7, "m": 30, "y": 365}
 
@@ -16,6 +16,7 @@ class Order(StrEnum):
     FILE = "file"
     SIZE = "size"
     AGE = "age"
+    USE = "use"
 
 
 @dataclass
@@ -70,9 +71,14 @@ class Query:
     def admits_agent(self, agent: str) -> bool:
         return not self.agents or agent in self.agents
 
-    def in_next_order(self) -> "Query":
-        """Return the same filter, sorted by size, then by age, then as the files are."""
-        orders = list(Order)
-        order = orders[(orders.index(self.order) + 1) % len(orders)]
+    @property
+    def asks_about_use(self) -> bool:
+        return self.order is Order.USE or (bool(self.states) and self.states <= {"used", "unused"})
+
+    def in_next_order(self, *, has_chats: bool) -> "Query":
+        """Return the same filter, sorted by size, then by age, then by use, then as written."""
+        orders = [order for order in Order if has_chats or order is not Order.USE]
+        later_ones = orders[orders.index(self.order) + 1 :] if self.order in orders else []
+        order = later_ones[0] if later_ones else Order.FILE
         terms = [term for term in self.text.split() if not re.match("(?i)sort[:：]", term)]
         return Query(" ".join(terms if order is Order.FILE else [*terms, f"sort:{order}"]))

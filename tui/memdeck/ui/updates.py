@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from memdeck.review.proposals import Proposal
     from memdeck.store.history import Change
     from memdeck.ui.budgets import Budgets
+    from memdeck.ui.chat_facts import ChatFacts
 
 
 class Stored(NamedTuple):
@@ -53,6 +54,15 @@ class Budgeted(NamedTuple):
     budgets: Budgets
 
 
+class ReadingChats(NamedTuple):
+    share: float | None
+    """How much is read. `None` says that the reading has ended."""
+
+
+class ChatsRead(NamedTuple):
+    facts: ChatFacts
+
+
 class Ages(NamedTuple):
     written: Mapping[Document, Sequence[float]]
 
@@ -85,6 +95,8 @@ Update = (
     | Activity
     | EarlierCosts
     | Budgeted
+    | ReadingChats
+    | ChatsRead
     | Ages
     | Authors
     | Counted

@@ -1,4 +1,4 @@
-"""The places that a person can choose for a section instead of a linked page."""
+"""The places that a person can choose for a section."""
 
 import json
 import os
@@ -9,12 +9,26 @@ from memdeck.agents.base import Agent
 from memdeck.base.errors import MemdeckError
 from memdeck.base.i18n import _
 from memdeck.checks.fit.candidate import Candidate
-from memdeck.checks.fit.sections import name_for
+from memdeck.checks.fit.sections import is_divisible, name_for, page_for
 from memdeck.project.workspace import Workspace
-from memdeck.store.document import Role
+from memdeck.store.document import Role, Source
+from memdeck.store.outline import Section
 from memdeck.store.reading import below
 from memdeck.store.shelf import SKILL_FILE
 from memdeck.text.digest import digest
+
+
+def on_pages(workspace: Workspace, sections: Sequence[Section]) -> list[Candidate]:
+    """Return a candidate that takes all of each section to a page, or none if one cannot go."""
+    if not all(s.entries and is_divisible(workspace, s.document) for s in sections):
+        return []
+    found: list[Candidate] = []
+    pages: set[Source] = set()
+    for section in sections:
+        page = page_for(workspace, section, pages)
+        pages.add(page)
+        found.append(Candidate(section.entries, page, why="", tokens=0, section=section))
+    return found
 
 
 def as_skill(workspace: Workspace, candidate: Candidate, description: str) -> Candidate:

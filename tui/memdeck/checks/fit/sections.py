@@ -69,7 +69,7 @@ def candidates(workspace: Workspace, view: View) -> list[Candidate]:
             continue
         file = _File(document, workspace.tokenizer.count)
         for topic, parts in file.topics():
-            page = _page_for(workspace, topic, pages)
+            page = page_for(workspace, topic, pages)
             pages.add(page)
             for section, entries in parts:
                 candidate = file.candidate(section, entries, page)
@@ -82,7 +82,7 @@ def _is_sent(view: View, document: Document) -> bool:
     return any(v.fate.is_received for load in loads for v in load.verdicts[document])
 
 
-def _page_for(workspace: Workspace, topic: Section, taken: set[Source]) -> Source:
+def page_for(workspace: Workspace, topic: Section, taken: set[Source]) -> Source:
     """Return a page named after a section. An existing one is used only if the file links to it."""
     stem = name_for(topic.title or f"{topic.source.path.stem} notes")
     names = (f"{stem}-{number}.md" if number > 1 else f"{stem}.md" for number in count(1))

@@ -4,7 +4,7 @@ from functools import partial
 
 from memdeck.base.errors import MemdeckError
 from memdeck.base.i18n import _
-from memdeck.present import entries
+from memdeck.present import entries, tallies
 from memdeck.present.lines import Line
 from memdeck.project.reach import named_in
 from memdeck.store.document import Entry
@@ -51,7 +51,7 @@ def fold_all(page: MainPage) -> None:
 
 
 def _require_folds(page: MainPage) -> None:
-    if page.board.query.narrows or page.board.query.order is Order.AGE:
+    if page.board.query.narrows or page.board.query.order in (Order.AGE, Order.USE):
         key = page.shell.keymap.label("back")
         raise MemdeckError(_("Nothing folds under this filter. {key} clears it.", key=key))
 
@@ -119,7 +119,9 @@ def copy(page: MainPage) -> None:
 
 
 def sort(page: MainPage) -> None:
-    page.set_query(page.board.query.in_next_order())
+    page.set_query(page.board.query.in_next_order(has_chats=page.board.has_chats))
+    for line in _cautions(page):
+        page.say(*line[0])
 
 
 async def ask_filter(page: MainPage) -> None:
@@ -127,15 +129,15 @@ async def ask_filter(page: MainPage) -> None:
         page.set_query(Query(text))
         usage = _(
             "Words, is:left-out, is:ignored, is:pinned, is:new, is:problem, is:instructions, "
-            "agent:NAME, file:NAME, older:30d, sort:size, sort:age"
+            "is:used, is:unused, agent:NAME, file:NAME, older:30d, sort:size, sort:age, sort:use"
         )
-        return [*_unknown_terms(page), [(usage, "dim")]]
+        return [*_cautions(page), [(usage, "dim")]]
 
     def keep(_text: str) -> None:
         page.answered()
         if not page.pane.item:
             page.activate(next((pane for pane in page.panes.values() if pane.item), page.pane))
-        for line in _unknown_terms(page):
+        for line in _cautions(page):
             page.say(*line[0])
 
     clear = partial(page.set_query, Query())
@@ -143,9 +145,16 @@ async def ask_filter(page: MainPage) -> None:
     await page.ask(Question(_("Filter"), keep, page.board.query.text, narrow, clear, hints=hints))
 
 
-def _unknown_terms(page: MainPage) -> list[Line]:
-    unknown = " ".join(page.board.query.unknown)
-    return [[(_("{terms} is not a filter.", terms=unknown), "warn")]] if unknown else []
+def _cautions(page: MainPage) -> list[Line]:
+    """Say why the filter may not show what the person expects."""
+    query, facts = page.board.query, page.board.chat_facts
+    if query.unknown:
+        return [[(_("{terms} is not a filter.", terms=" ".join(query.unknown)), "warn")]]
+    if query.asks_about_use and facts is None:
+        return [[(_("Reading the chats…"), "warn")]]
+    if query.asks_about_use and facts and facts.usage.has_few_chats:
+        return [[(tallies.too_few(facts.usage.chats), "warn")]]
+    return []
 
 
 def mark(page: MainPage) -> None:

@@ -169,8 +169,16 @@ async def move(page: MainPage) -> None:
             instead = Choice(("c", "tab"), _("Copy instead"), partial(preview, target, copy=True))
             await saving.preview_then_commit(page, title, Plan(Action.MOVE, moves), None, [instead])
 
+    async def to_pages() -> None:
+        title = _("Move to {file}?", file=names)
+        await saving.preview_then_commit(page, title, page.deck.room.to_pages(sections))
+
+    sections = [part for part in parts if isinstance(part, Section)]
+    pages = page.deck.room.pages_for(sections) if len(sections) == len(parts) else []
+    names = excerpt(", ".join(each.name for each in pages))
+    first = [Option([(names, "")], to_pages, _("A linked page"))] if pages else []
     topic = parts[0].title if isinstance(parts[0], Section) else ""
-    await forms.pick_file(page, _("Move or copy to"), origin, preview, topic)
+    await forms.pick_file(page, _("Move or copy to"), origin, preview, topic, first)
 
 
 async def shift_down(page: MainPage, step: int = 1) -> None:

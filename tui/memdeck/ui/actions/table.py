@@ -46,6 +46,7 @@ ON_THE_MAIN_PAGE: Mapping[str, Callable[[MainPage], Outcome]] = {
     "checkpoint": sessions.checkpoint,
     "clear_sessions": sessions.clear_sessions,
     "budget": views.budget,
+    "usage": views.usage,
     "checks": views.checks,
     "history": views.history,
     "prompt": views.prompt,

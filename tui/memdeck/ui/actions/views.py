@@ -10,6 +10,7 @@ from memdeck.ui.pages.history import HistoryPage
 from memdeck.ui.pages.main import MainPage
 from memdeck.ui.pages.page import Page
 from memdeck.ui.pages.prompt import PromptPage
+from memdeck.ui.pages.usage import UsagePage
 
 
 async def show_help(page: Page) -> None:
@@ -49,3 +50,8 @@ async def budget(page: MainPage) -> None:
         budgets.by_agent, key=lambda name: (name in readers, budgets.by_agent[name].today.tokens)
     )
     await page.open(BudgetPage(budgets, agent))
+
+
+async def usage(page: MainPage) -> None:
+    page.shell.background.poke()  # There may be newer chats.
+    await page.open(UsagePage(page.reveal))

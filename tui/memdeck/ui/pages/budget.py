@@ -1,13 +1,16 @@
 """What an agent's chats start with, how that grew, and the change behind each step."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
 
+from memdeck.base.errors import MemdeckError
 from memdeck.base.i18n import _, sentences
-from memdeck.present import budget
+from memdeck.present import budget, real_cost
+from memdeck.present.chart import Chart
 from memdeck.present.lines import Line, crop, joined
+from memdeck.present.real_cost import RealCost
 from memdeck.project.growth import Step
 from memdeck.ui.budgets import AgentBudget, Budgets
 from memdeck.ui.pages.browser import Browser
@@ -18,6 +21,10 @@ from memdeck.ui.widgets.header import Header
 from memdeck.ui.widgets.text_box import TextBox
 
 _FILES_OF_A_PART = 3
+_HEIGHT_FOR_BOTH_CHARTS = 44
+
+_Titled = tuple[Chart, Line, Line]
+"""A chart with its title and its legend."""
 
 
 class BudgetPage(Browser[Step]):
@@ -31,8 +38,12 @@ class BudgetPage(Browser[Step]):
         self.board.budgets = budgets
         self._is_by_size = False
         self._today = TextBox(active=False, classes="today")
-        self._today.more_key = self.shell.keymap.label("spending")
-        self._chart = _ChartBox(self)
+        self._today.more_key = f"{self.shell.keymap.label('spending')} {_('more')}"
+        self._chat_facts = self.board.chat_facts
+        self._real = RealCost((), ())
+        self._prefers_real = False
+        self._chart = _ChartBox(self._growth_chart)
+        self._real_chart = _ChartBox(self._chart_of_requests)
         self.rows.remove_class("side")
         self.details.remove_class("wide")
 
@@ -40,7 +51,7 @@ class BudgetPage(Browser[Step]):
         yield Header(self.board)
         yield Horizontal(
             Vertical(self._today, self.rows, classes="side"),
-            Vertical(self._chart, self.details, classes="wide"),
+            Vertical(self._chart, self._real_chart, self.details, classes="wide"),
             id="body",
         )
         yield self.footer
@@ -55,7 +66,8 @@ class BudgetPage(Browser[Step]):
 
     def hinted_actions(self) -> Sequence[str]:
         several = ["next_agent"] if len(self._budgets.by_agent) > 1 else []
-        return [*several, "show_step", "sort_steps", "spending", "back"]
+        real = ["real_cost"] if self._real.requests and not self._has_room_for_both else []
+        return [*several, "show_step", *real, "sort_steps", "spending", "back"]
 
     def actions(self) -> Actions:
         return super().actions() | {
@@ -63,6 +75,7 @@ class BudgetPage(Browser[Step]):
             "sort_steps": self._sort,
             "show_step": self._show_step,
             "spending": self._show_spending,
+            "real_cost": self._change_chart,
         }
 
     def items(self) -> Sequence[Step]:
@@ -93,11 +106,51 @@ class BudgetPage(Browser[Step]):
         if newest is not self._budgets and newest and self._agent in newest.by_agent:
             self._budgets = newest
             self._show_today()
+        elif self._chat_facts is not self.board.chat_facts:
+            self._show_today()
+        self._arrange_charts()
         order = _("largest rise first") if self._is_by_size else _("newest first")
         self.rows.title = [(_("Steps"), "title"), (f"  {order}", "dim")]
         super().sync()
 
-    def chart_title(self) -> Line:
+    def on_resize(self) -> None:
+        self._arrange_charts()
+
+    @property
+    def _has_room_for_both(self) -> bool:
+        return self.app.size.height >= _HEIGHT_FOR_BOTH_CHARTS
+
+    def _arrange_charts(self) -> None:
+        is_known, has_room = bool(self._real.requests), self._has_room_for_both
+        self._real_chart.display = is_known and (has_room or self._prefers_real)
+        self._chart.display = has_room or not self._real_chart.display
+        for chart in (self._chart, self._real_chart):
+            chart.set_class(is_known and has_room, "one-of-two")
+
+    def _change_chart(self) -> None:
+        if not self._real.requests:
+            raise MemdeckError(
+                _("No chat of this agent has recorded its cost here.")
+                if self._chat_facts
+                else _("Reading the chats…")
+            )
+        self._prefers_real = not self._prefers_real
+        self._arrange_charts()
+
+    def _growth_chart(self) -> _Titled:
+        _today, steps, measure = self.shown
+        chart = budget.chart(steps, measure, chosen=self.rows.current)
+        return chart._replace(crosses=self._real.cuts), self._tabs(), measure.title
+
+    def _chart_of_requests(self) -> _Titled | None:
+        if not self._real.requests:
+            return None
+        title: Line = [(_("Real first request"), "title")]
+        if not self._has_room_for_both:
+            title.append((f"  {self._budgets.view.loads[self._agent].title}", "dim"))
+        return self._real.chart(), title, real_cost.legend()
+
+    def _tabs(self) -> Line:
         titles = {name: self._budgets.view.loads[name].title for name in self._budgets.by_agent}
         tabs = (
             [(f"[{title}]", "title") if name == self._agent else (title, "dim")]
@@ -106,7 +159,9 @@ class BudgetPage(Browser[Step]):
         return joined(tabs, "  ")
 
     def _show_today(self) -> None:
-        today = self.shown.today
+        today, self._chat_facts = self.shown.today, self.board.chat_facts
+        if self._chat_facts:
+            self._real = RealCost.of(self._chat_facts.usage, self._agent, self.shown.steps)
         self._today.title = [(f"{today.tokens:,}", "strong"), (f" {today.rate}", "dim")]
         self._today.footer = budget.trend(self.shown.steps)
         self._today.show(lambda room: self._spending(room, _FILES_OF_A_PART))
@@ -125,7 +180,8 @@ class BudgetPage(Browser[Step]):
         self.sync()
 
     def _spending(self, room: int, most_files: int | None = None) -> list[Line]:
-        return budget.spending(self.deck, self._budgets.view, self.shown.today, room, most_files)
+        view, real = self._budgets.view, self._real.lines(room)
+        return budget.spending(self.deck, view, self.shown.today, real, room, most_files)
 
     def _next_agent(self) -> None:
         agents = list(self._budgets.by_agent)
@@ -147,14 +203,14 @@ class BudgetPage(Browser[Step]):
 
 
 class _ChartBox(Canvas):
-    def __init__(self, page: BudgetPage) -> None:
+    def __init__(self, content: Callable[[], _Titled | None]) -> None:
         super().__init__(classes="chart")
-        self._page = page
+        self._content = content
 
     def draw(self, room: int, height: int) -> list[Line]:
-        _today, steps, measure = self._page.shown
-        chart = budget.chart(steps, measure, chosen=self._page.rows.current)
+        if (content := self._content()) is None:
+            return []
+        chart, title, legend = content
         lines = chart.lines(room - 4, height - 2)
         rows = [[(" ", ""), *crop(line, room - 4, pad=True), (" ", "")] for line in lines]
-        title = self._page.chart_title()
-        return frame(rows, (room, height), title, measure.title, active=False)
+        return frame(rows, (room, height), title, legend, active=False)

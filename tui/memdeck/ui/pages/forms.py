@@ -148,8 +148,9 @@ async def pick_file(
     origin: Source | None,
     chosen: Callable[[Source], Outcome],
     topic: str = "",
+    first: Sequence[Option] = (),
 ) -> None:
-    """Offer the files that could take some text. A `topic` puts a file of its own first."""
+    """Offer the files that could take some text, after `first`. A `topic` adds its own file."""
 
     def option(source: Source) -> Option:
         novelty = "" if _exists(page, source) else f"  {_('new file')}"
@@ -166,13 +167,15 @@ async def pick_file(
     with suppress(MemdeckError):  # A title may hold nothing that can name a file.
         own = page.deck.target(f"repo:{topic.lower()}") if topic else None
         if own and own != origin:
-            sources = list(dict.fromkeys([own, *sources]))
+            # Only a connected agent reads a topic, so without one it is not the usual choice.
+            order = [own, *sources] if page.board.view.connected else [*sources, own]
+            sources = list(dict.fromkeys(order))
     usage = _("A path where an agent would read it, or repo:TOPIC")
     question = Question(
         title, typed, react=lambda _text: [[(usage, "dim")]], hints=[("Enter", _("Preview"))]
     )
     other = Option([(_("Another file…"), "accent")], partial(page.ask, question))
-    await page.open(Picker(title, [*map(option, sources), other]))
+    await page.open(Picker(title, [*first, *map(option, sources), other]))
 
 
 def _targets(page: Page, origin: Source | None) -> list[Source]:
@@ -186,7 +189,13 @@ def _targets(page: Page, origin: Source | None) -> list[Source]:
             by_file.setdefault((document.source if document else source).path, source)
     if origin:
         by_file.pop(origin.path, None)
-    return sorted(by_file.values(), key=lambda source: not _exists(page, source))
+
+    def rank(source: Source) -> tuple[bool, bool]:
+        # A stray Enter should not give one project's text to every project.
+        is_wider = source.scope is Scope.GLOBAL and not (origin and origin.scope is Scope.GLOBAL)
+        return is_wider, not _exists(page, source)
+
+    return sorted(by_file.values(), key=rank)
 
 
 def _exists(page: Page, source: Source) -> bool:

@@ -26,6 +26,7 @@ SIGNS = {
     "✓": later("Marked."),
     "+": later("New since you last looked."),
     "!": later("A check found a problem."),
+    "↻": later("How many chats used it."),
     "≈": later("An estimate, until the exact count is ready."),
     "?": later("After an agent's name: its rule is assumed or unverified."),
 }

@@ -155,6 +155,8 @@ class MainPage(Page):
             actions.append("fit")
         if self.pane.contents.documents or self.board.query.text:
             actions += ["sort", "filter", "undo", "budget", "prompt"]
+            if self.board.has_chats:
+                actions.insert(-1, "usage")
         else:
             actions += ["connect", "switch_project"]
         return [*actions, "quit", "palette", "help"]
@@ -287,8 +289,8 @@ class MainPage(Page):
     def _inputs(self) -> object:
         """Return what the rows are made from. A filter or an order may depend on more."""
         board, query = self.board, self.board.query
-        analysed = (board.problems, board.ages, board.counted) if query.text else None
-        return board.view, query, board.sessions, analysed
+        analysed = board.problems, board.ages, board.counted, board.chat_facts
+        return board.view, query, board.sessions, analysed if query.text else None
 
     def rebuild(self) -> None:
         self._built_from = self._inputs()

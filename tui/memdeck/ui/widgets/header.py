@@ -43,6 +43,8 @@ class Header(Banner):
         board, badges = self._board, list[Line]()
         if self._keymap and board.query.text:
             badges.append([(f"/{board.query.text}", "warn" if board.query.unknown else "accent")])
+        if (share := board.share_of_chats_read) is not None:
+            badges.append([(_("reading chats {share}", share=f"{share:.0%}"), "dim")])
         if board.marks:
             badges.append([(_("{count} marked", count=len(board.marks)), "accent")])
         if waiting := len(board.proposals):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from memdeck.base.i18n import _
+from memdeck.base.i18n import _, later
 from memdeck.present.lines import Line, joined
 from memdeck.store.document import Document, Entry, Scope
 from memdeck.store.outline import Section, outline_of
@@ -25,6 +25,12 @@ from memdeck.ui.widgets.list_box import RowList
 from memdeck.ui.widgets.row_lines import RowLines
 
 Item = Entry | Section | Document
+
+_ORDERS = {
+    Order.SIZE: later("costliest first"),
+    Order.AGE: later("oldest first"),
+    Order.USE: later("least used first"),
+}
 
 
 class Pane(RowList[Row]):
@@ -117,8 +123,7 @@ class Pane(RowList[Row]):
         query = self.board.query
         title: Line = [(_(NAMES[self.scope]), "title")]
         if query.order is not Order.FILE:
-            order = _("costliest first") if query.order is Order.SIZE else _("oldest first")
-            title.append((f"  {order}", "accent"))
+            title.append((f"  {_(_ORDERS[query.order])}", "accent"))
         return title
 
     def _tab(self, scope: Scope) -> Line:

@@ -50,10 +50,12 @@ class RowLines:
         self._board, self._room, self._most_lines = board, room, most_lines
         self._is_roomy = room >= _ROOMY
         self._is_ranked = board.query.order is not Order.FILE
+        self._shows_use = board.query.asks_about_use
         self._column_widths: dict[tuple[str, ...], list[int]] = {}
 
     def headings(self) -> Line:
-        return [(self._columns(_("chars"), _("tokens"), _("age")), "dim")]
+        last = _("chats") if self._shows_use else _("age")
+        return [(self._columns(_("chars"), _("tokens"), last), "dim")]
 
     def of(self, row: Row) -> list[Line]:
         match row:
@@ -78,19 +80,30 @@ class RowLines:
 
     # The columns
 
-    def _columns(self, chars: str, tokens: str, age: str) -> str:
+    def _columns(self, chars: str, tokens: str, last: str) -> str:
+        """Lay out the figures. The last is the age, or the use if the filter asks about that."""
         if self._is_roomy:
             return (
                 padded(chars, 7, right=True)
                 + padded(tokens, 8, right=True)
-                + padded(age, 8, right=True)
+                + padded(last, 8, right=True)
             )
         # A narrow list has room for one figure: the one that it is sorted by.
-        return padded(age if self._board.query.order is Order.AGE else tokens, 6, right=True)
+        order = self._board.query.order
+        if self._shows_use and order is not Order.SIZE:
+            return padded(last, 8, right=True)
+        return padded(last if order is Order.AGE else tokens, 6, right=True)
 
-    def _figures(self, cost: Cost, written: float | None, role: str) -> Line:
-        age = "" if written is None else entries.short_age(written)
-        return [(self._columns(f"{cost.chars:,}", cost.figure, age), role)]
+    def _figures(self, cost: Cost, last: str, role: str) -> Line:
+        return [(self._columns(f"{cost.chars:,}", cost.figure, last), role)]
+
+    def _use_or_age(self, entry: Entry) -> str:
+        board = self._board
+        if self._shows_use:
+            tally = board.tally_of(entry)
+            return f"{tally.used}/{tally.chats}" if tally else ""
+        is_dated = board.view.snapshot[entry.source] in board.ages
+        return entries.short_age(board.written(entry)) if is_dated else ""
 
     def _sign(self, held: Sequence[Entry]) -> Span:
         """Return the sign in the margin, for an entry or for all that a folded row hides."""
@@ -125,7 +138,8 @@ class RowLines:
         if is_folded and board.view.warnings(document):
             sign = "!", "warn"
         written = max(board.ages.get(document, ()), default=None) if is_folded else None
-        figures = self._figures(board.costs.of(document), written, "")
+        age = "" if written is None else entries.short_age(written)
+        figures = self._figures(board.costs.of(document), age, "")
         name = source.path.name if is_folded and not source.is_instructions else source.name
         line: Line = [sign, ("▸ " if is_folded else "▾ ", "faint")]
         line.append((tail(name, self._room - width(figures) - 4), "title"))
@@ -148,7 +162,7 @@ class RowLines:
             if count := fates.count(fate):
                 symbol, role, name = entries.FATES[fate]
                 line.append((f"  {symbol} {count:,} {_(name)}", role))
-        return spread(line, self._figures(board.cost_of(*row.documents), None, ""), self._room)
+        return spread(line, self._figures(board.cost_of(*row.documents), "", ""), self._room)
 
     def _section(self, section: Section, is_folded: bool) -> Line:
         board, document = self._board, section.document
@@ -164,7 +178,7 @@ class RowLines:
             line.append((f"  ✕ {count:,}", "bad"))
         if self._is_ranked and depth == 1 and self._has_several_files:
             line.append((f"  {section.source.name}", "faint"))
-        return spread(line, self._figures(board.costs.of(section), None, ""), self._room)
+        return spread(line, self._figures(board.costs.of(section), "", ""), self._room)
 
     def _count_left_out(self, document: Document, held: Sequence[Entry]) -> int:
         verdicts = self._board.view.verdicts(document)
@@ -177,15 +191,13 @@ class RowLines:
         if entry.id in board.marks:
             role = "accent"
         start = [self._sign([entry]), (self._indent_of(entry), ""), entries.glyph(shown, verdict)]
-        is_dated = board.view.snapshot[entry.source] in board.ages
-        written = board.written(entry) if is_dated else None
         cost = board.costs.of(shown)
         if entry.source.is_listed:
             document = board.view.snapshot[entry.source]
             cost = board.cost_of(document)
             name = tail(skills.name_of(board.view, document), self._room // 3)
             start.append((f"{name}  ", role or "strong"))
-        figures = self._figures(cost, written, "dim")
+        figures = self._figures(cost, self._use_or_age(entry), "dim")
         room = max(2, self._room - width(start) - width(figures) - 1)
         rest: list[Line] = []
         if shown.shape is Shape.TABLE and not self._is_ranked:
