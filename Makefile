@@ -29,6 +29,7 @@ live: $(READY)
 bench: $(READY)
 	$(BIN)/python -m bench.detectors
 	$(BIN)/python -m bench.speed $(PARTS) $(if $(PROJECT),--project "$(PROJECT)")
+	$(BIN)/python -m bench.usage
 
 packages: $(READY)
 	$(BIN)/python scripts/packages.py
