@@ -152,4 +152,4 @@ def test_a_preview_names_the_agent_that_a_new_file_brings_into_use(box):
     (box.home / ".codex").mkdir()
     box.write(box.claude / "memory/MEMORY.md", "- Be brief\n")
     shown = box.run("share", one(box.deck(), "Be brief").id, "--dry-run").out
-    assert re.search("Received by .*Codex", shown)
+    assert re.search("is sent to .*Codex", shown)

@@ -1,6 +1,7 @@
 import json
 
 from fake_model import FakeModel
+from memdeck.ui.updates import Stored
 from sandbox import bullets
 from screen import opened
 
@@ -39,13 +40,39 @@ async def test_a_size_ticks_enough_and_a_model_changes_the_order(box):
     async with opened(box.deck()) as screen:
         await screen.press("F", "t", "x", "enter")
         assert "Type a number" in screen.text
-        await screen.press("backspace", "enter")
+        await screen.press("escape", "t", "enter")
         assert ("[x] Valves" in screen.text, "[ ] Taps" in screen.text) == (True, True)
         await screen.press("M")
         assert model.requests == []
         await screen.press("y")
         assert ("[ ] Valves" in screen.text, "[x] Taps" in screen.text) == (True, True)
         assert "[/] Rare." in screen.text
+
+
+async def test_a_typed_size_replaces_the_suggested_one(box):
+    box.write("CLAUDE.md", RULES)
+    async with opened(box.deck()) as screen:
+        await screen.press("F", "t", *"100", "enter")
+        assert "2 ticked" in screen.text
+
+
+async def test_the_page_does_not_take_its_own_write_for_a_conflict(box, monkeypatch):
+    box.write("CLAUDE.md", RULES)
+    deck, shown = box.deck(), []
+    commit = deck.commit
+    async with opened(deck) as screen:
+        await screen.press("F", "space")
+        page = screen.app.screen
+
+        def commit_and_be_noticed(*arguments, **options):
+            preview = commit(*arguments, **options)
+            screen.app.call_from_thread(screen.app.sync, Stored.read(deck, with_history=False))
+            shown.append(str(page.feedback))
+            return preview
+
+        monkeypatch.setattr(deck, "commit", commit_and_be_noticed)
+        await screen.press("w", "y")
+    assert "Tokens at the start" in shown[0]
 
 
 async def test_what_is_over_a_limit_comes_ticked_and_can_be_adjusted(box):

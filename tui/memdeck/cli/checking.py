@@ -157,7 +157,7 @@ def _problem(view: View, problem: Problem) -> Iterator[Line]:
     yield [*joined(heading), (f"  [{problem.id}]", "dim")]
     yield from problem_lines.evidence(view, problem, most=4, length=80)
     is_meter = problem.kind is ProblemKind.OVER_LIMIT and problem.about
-    labels = [_("Fit to budget")] if is_meter else [fix.label for fix in problem.fixes]
+    labels = [_("Make room")] if is_meter else [fix.label for fix in problem.fixes]
     if fixes := ", ".join(f"{number} {label}" for number, label in enumerate(labels, 1)):
         yield [("  → ", "dim"), (fixes, "accent")]
     yield []

@@ -40,7 +40,7 @@ ACTIONS: dict[str, str] = {
     Action.SWITCH: later("Switch off or on"),
     Action.CONVERT: later("Convert to UTF-8"),
     Action.REVIEW: later("Review"),
-    Action.FIT: later("Fit to budget"),
+    Action.FIT: later("Make room"),
     Action.FIX: later("Fix"),
     Action.CLEAR: later("Clear old sessions"),
     Action.ARCHIVE: later("Archive old sessions"),
@@ -181,9 +181,9 @@ def receivers(preview: Preview) -> Iterator[Line]:
             warning = _("No agent reads {file} until you run `memdeck connect`.", file=source.name)
             yield [(warning, "warn")]
         elif fate is Fate.ON_DEMAND:
-            yield [(_("Received on demand by {agents}.", agents=titles), "dim"), *which]
+            yield [(_("The new text is read on demand by {agents}.", agents=titles), "dim"), *which]
         else:
-            yield [(_("Received by {agents}.", agents=titles), "dim"), *which]
+            yield [(_("The new text is sent to {agents}.", agents=titles), "dim"), *which]
 
 
 def consequences(preview: Preview, deck: Deck, *, exact: bool = False) -> list[Line]:

@@ -169,6 +169,11 @@ class Shell(App[Path], inherit_bindings=False):
             raise StoppedError
         return waited.result()
 
+    @property
+    def is_working(self) -> bool:
+        """Whether a job is running, even one too brief to be shown as `work`."""
+        return self._running_job is not None
+
     def stop_work(self) -> None:
         if self._running_job and not self._running_job[0].stop():
             wait([self._running_job[1]], _FINISHING_SECONDS)

@@ -12,7 +12,7 @@ from memdeck.ui.pages.page import Page
 
 async def fit(page: Page) -> None:
     """Open the page with as much ticked as it takes to be within every limit."""
-    title = _("Fit to budget")
+    title = _("Make room")
     fitting = await page.work(title, page.deck.room.fitting)
     candidates = await page.work(title, fitting.candidates)
     chosen = await page.work(title, partial(fitting.choose, Goal(instructions=True)))

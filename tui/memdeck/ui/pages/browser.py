@@ -76,4 +76,7 @@ class Browser(Page, Generic[Item]):
 
     def _details(self, room: int) -> Sequence[Line]:
         item = self.rows.current
-        return [[(self.nothing(), "dim")]] if item is None else self.describe(item, room)
+        if item is None:
+            self.details.title = []
+            return [[(self.nothing(), "dim")]]
+        return self.describe(item, room)

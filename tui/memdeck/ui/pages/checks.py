@@ -118,7 +118,7 @@ class ChecksPage(Browser[Problem]):
         label, compared = self.shell.keymap.label, _can_merge(item)
         choices = [(str(number), fix.label) for number, fix in enumerate(item.fixes, 1)]
         if item.kind is ProblemKind.OVER_LIMIT and item.about:
-            choices.append(("1", _("Fit to budget")))
+            choices.append(("1", _("Make room")))
         elif item.entries:
             choices.append((label("merge"), _("Merge by hand") if compared else _("Edit it")))
         choices.append((label("keep"), _("Keep them all") if compared else _("Dismiss")))

@@ -68,7 +68,8 @@ class FitPage(Browser[Candidate]):
     def sync(self) -> None:
         count = _("{count} ticked", count=len(self._ticked))
         self.rows.title = [(_("Make room"), "title"), (f"  {count}", "accent")]
-        if not self.question:
+        # While the page's own write is under way, what is ticked has moved already.
+        if not self.question and not self.shell.is_working:
             self.feedback = self._total()
         super().sync()
 
@@ -80,7 +81,7 @@ class FitPage(Browser[Candidate]):
         sizes = present.sizes(view, draft.after if draft else view, self.deck.tokenizer)
         figures = joined(present.size_line(view, size) for size in sizes[:_AGENTS_SHOWN])
         total = [(_("Tokens at the start:"), "dim"), (" ", ""), *figures]
-        return [total, *(changes.shifts(draft, 0) if draft else ())] if sizes else []
+        return [total, *(changes.shifts(draft, 1) if draft else ())] if sizes else []
 
     def close(self) -> None:
         super().close()
@@ -118,7 +119,9 @@ class FitPage(Browser[Candidate]):
         largest = max((s.before for s in present.sizes(view, view, self.deck.tokenizer)), default=0)
         title, usual = _("Tokens at the start of a chat"), str(largest * 2 // 3)
         hints = [("Enter", _("Tick enough"))]
-        await self.ask(Question(title, aim_at, usual, cancel=self.sync, hints=hints))
+        await self.ask(
+            Question(title, aim_at, usual, cancel=self.sync, hints=hints, is_suggestion=True)
+        )
 
     async def choose(self, fitting: Fitting) -> None:
         """List a ranking's candidates, and tick as many as the goal takes."""

@@ -51,6 +51,8 @@ class Question:
     cancel: Callable[[], Outcome] = lambda: None
     tab: Callable[[], Outcome] | None = None
     hints: Sequence[Hint] = ()
+    is_suggestion: bool = False
+    """Whether `text` starts selected, so that typing replaces it."""
 
 
 class Page(Screen[None], inherit_bindings=False):
@@ -190,6 +192,8 @@ class Page(Screen[None], inherit_bindings=False):
         self.question, self._field.display = question, True
         self._field.border_title = Content(visible(question.title))
         self._field.start(question.text)
+        if question.is_suggestion:
+            self._field.select_all()
         self._opening_text = self._field.text
         self.set_focus(self._field, scroll_visible=False)
         self._react()
