@@ -2,6 +2,8 @@
 
 import pytest
 
+from memdeck.store.scanning import DiskScan
+
 
 @pytest.fixture
 def outside(box):
@@ -86,3 +88,14 @@ def test_a_linked_instruction_file_is_flagged_and_not_compared(box, outside):
 def test_extract_follows_no_link_out(box, outside):
     link(box.session / "notes-a.md", box.write(outside, "- pattern: Use cents\n"))
     assert box.json("extract", "--force")["proposals"] == []
+
+
+def test_a_linked_file_that_is_replaced_during_a_scan_is_one_document(box):
+    rules = box.write("AGENTS.md", "- One\n- Two\n")
+    (box.project / "CLAUDE.md").symlink_to("AGENTS.md")
+    link, target = (box.deck().target(name) for name in ("CLAUDE.md", "AGENTS.md"))
+    scan = DiskScan(None, confined=False)
+    assert len(scan[target].entries) == 2
+    box.write("new.md", "- One\n").replace(rules)
+    sources = [target, link._replace(path=box.project / "CLAUDE.md")]
+    assert len(list(scan.snapshot({"claude": sources}))) == 1

@@ -56,11 +56,12 @@ class DiskScan:
     ) -> Snapshot:
         # A link out of its project stays apart, or it would borrow the trust of its target.
         files: dict[tuple[object, bool], list[_Reading]] = {}
+        # A file that is replaced during the scan shows two inodes, and is still one file.
+        identities: dict[Path, object] = {}
         for source in (source for group in sources.values() for source in group):
             reading = self._reading_of(source)
-            files.setdefault((reading.identity, reading.document.outside is not None), []).append(
-                reading
-            )
+            identity = identities.setdefault(reading.real, reading.identity)
+            files.setdefault((identity, reading.document.outside is not None), []).append(reading)
         by_path: dict[Path, Document] = {}
         for readings in files.values():
             first = min(readings, key=_precedence) if len(readings) > 1 else readings[0]
