@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from memdeck.agents.events import Message, Speaker, ToolCall, ToolResult, Usage
+from memdeck.agents.events import Message, SlashCommand, Speaker, ToolCall, ToolResult, Usage
 from memdeck.agents.transcripts import Cursor
 from memdeck.chats.reading import ProjectChats
 from sandbox import bullets, jsonl, one
@@ -96,7 +96,9 @@ def test_a_chat_has_only_the_words_that_the_person_typed_and_kept(box):
         said("5", "see @a.md\n--- the file ---", displayContent=[{"text": "see @a.md"}]),
         said("6", "/usr/bin/node is too old"),
     )
-    assert [event.text for event in found] == ["first", "see @a.md", "/usr/bin/node is too old"]
+    typed = [event.text for event in found if isinstance(event, Message)]
+    assert typed == ["first", "see @a.md", "/usr/bin/node is too old"]
+    assert [event.name for event in found if isinstance(event, SlashCommand)] == ["memory"]
 
 
 def test_a_message_that_is_logged_again_counts_once_with_its_calls(box):
