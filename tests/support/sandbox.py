@@ -12,6 +12,7 @@ from unittest import mock
 
 import pytest
 
+import forking
 from fake_secrets import fill
 from memdeck import Deck
 
@@ -127,15 +128,22 @@ class Sandbox:
         return Deck(self.project, atomcode_rules=rules)
 
     def run(self, *arguments, stdin="", code=0, env=None, cwd=None, **options):
-        result = subprocess.run(
-            [*PROGRAM, *map(str, arguments)],
-            cwd=cwd or self.project,
-            env=self.env | (env or {}),
-            input=stdin if isinstance(stdin, bytes) else stdin.encode(),
-            capture_output=True,
-            timeout=120,
-            **options,
-        )
+        arguments = [str(argument) for argument in arguments]
+        cwd = cwd or self.project
+        stdin = stdin if isinstance(stdin, bytes) else stdin.encode()
+        # Python reads some variables only as it starts, so a test that sets one gets a new Python.
+        if forking.IS_AVAILABLE and not (STRESS or env or options):
+            result = forking.run(arguments, cwd, self.env, stdin)
+        else:
+            result = subprocess.run(
+                [*PROGRAM, *arguments],
+                cwd=cwd,
+                env=self.env | (env or {}),
+                input=stdin,
+                capture_output=True,
+                timeout=120,
+                **options,
+            )
         result.out = result.stdout.decode(errors="replace").replace(os.linesep, "\n")
         result.err = result.stderr.decode()
         assert "Traceback" not in result.err, result.err
