@@ -93,7 +93,9 @@ def test_any_file_opens_for_every_agent_and_every_entry_has_a_fate(box, raw, rul
 def test_any_transcript_is_read_to_its_end(box, rows):
     raw = b"".join(row + b"\n" for row in rows)
     deck, path = box.deck(), box.write("chat.jsonl", raw)
-    for reader in filter(None, (deck.agents.get(name).transcripts() for name in registry.REGISTRY)):
+    # OpenCode keeps its chats in a database, not in lines.
+    names = [name for name in registry.REGISTRY if name != "opencode"]
+    for reader in filter(None, (deck.agents.get(name).transcripts() for name in names)):
         cursor = Cursor()
         list(reader.read(reader.open(path) or Chat("chat", path, 0), cursor))
         assert cursor.position == len(raw)

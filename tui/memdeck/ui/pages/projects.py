@@ -14,7 +14,7 @@ from memdeck.api.deck import Deck
 from memdeck.base.errors import MemdeckError
 from memdeck.base.i18n import _
 from memdeck.present import projects
-from memdeck.present.lines import Line, crop
+from memdeck.present.lines import Line, crop, tail
 from memdeck.project.survey import Summary
 from memdeck.ui.background import Learned
 from memdeck.ui.pages.page import Actions, Page, Question
@@ -80,11 +80,13 @@ class ProjectsPage(Page):
 
     def _row(self, path: Path, room: int) -> list[Line]:
         summary = self._summaries.get(path)
-        name: Line = [(self.deck.projects.name_of(path), "strong")]
+        # A project is known by the end of its path, so that is the part to keep.
+        name_room = room if room < 100 else room // 3 - 8
+        name: Line = [(tail(self.deck.projects.name_of(path), name_room), "strong")]
         standing = projects.standing(summary) if summary else [("…", "faint")]
         if room < 100:
             return [name, [("  ", ""), *standing]]
-        return [[*crop(name, room // 3 - 8, pad=True), (" ", ""), *standing]]
+        return [[*crop(name, name_room, pad=True), (" ", ""), *standing]]
 
     async def _go(self) -> None:
         if (path := self.rows.current) is None:
