@@ -3,6 +3,7 @@ import os
 import pytest
 from hypothesis import HealthCheck, settings
 
+import forking
 from memdeck.base.i18n import use_language
 from sandbox import STRESS, Sandbox
 
@@ -25,6 +26,6 @@ def pytest_xdist_auto_num_workers():
 @pytest.fixture(autouse=True)
 def box(tmp_path):
     """Every test runs in a throwaway home, with the agents' own path variables unset."""
-    with Sandbox(tmp_path).entered() as sandbox:
+    with Sandbox(tmp_path, forks=forking.IS_AVAILABLE and not STRESS).entered() as sandbox:
         yield sandbox
     use_language("en")

@@ -50,7 +50,9 @@ def jsonl(*rows):
 
 
 class Sandbox:
-    def __init__(self, root):
+    def __init__(self, root, *, forks=False):
+        """With `forks`, `run` saves Python's start. Benchmarks must not, since they measure it."""
+        self.forks = forks
         self.root = Path(root).resolve()
         self.home, self.project = self.root / "home", self.root / "shop"
         self.home.mkdir()
@@ -132,7 +134,7 @@ class Sandbox:
         cwd = cwd or self.project
         stdin = stdin if isinstance(stdin, bytes) else stdin.encode()
         # Python reads some variables only as it starts, so a test that sets one gets a new Python.
-        if forking.IS_AVAILABLE and not (STRESS or env or options):
+        if self.forks and not (env or options):
             result = forking.run(arguments, cwd, self.env, stdin)
         else:
             result = subprocess.run(
