@@ -1,6 +1,7 @@
 """A connected agent's chat becomes a proposal, and what is accepted reaches the next chat."""
 
 import json
+import re
 import time
 
 import pytest
@@ -67,7 +68,11 @@ def test_a_server_for_all_projects_writes_to_the_chats_own(box, agent):
         if calls or tool not in str(body):
             return "ok"
         calls.append(body)
-        return tool, {"kind": "pitfall", "text": "The build needs libvips", "topic": "build"}
+        arguments = {"kind": "pitfall", "text": "The build needs libvips", "topic": "build"}
+        if agent == "copilot-cli":
+            # It tells a server no folder, so its model passes the id that the start hook gave.
+            arguments["session"] = re.search(r"memdeck session: (\S+)", str(body))[1]
+        return tool, arguments
 
     connect(box, agent, "--user")
     agents.chat(agent, box, box.project, "hello there", *allow, reply=reply)
