@@ -26,5 +26,5 @@ def test_the_meter_is_the_truth(box, layout, agent):
     box.append(agents.FOLDER / "outcomes.jsonl", json.dumps(row) + "\n")
     with box.entered():
         assert list(outcomes.disagreements(cwd, agent, arrived)) == []
-    if agent in ("claude", "codex") and arrived:
+    if agent in ("claude", "codex", "gemini", "copilot-cli") and arrived:
         assert not box.json("prompt", "--sent", "--agent", agent, cwd=cwd)["differs"]

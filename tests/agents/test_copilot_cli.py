@@ -66,3 +66,18 @@ def test_only_it_accepts_apply_to_as_a_list(box):
 def test_vs_code_keeps_the_ascii_entries_of_a_gbk_file(box):
     box.write(box.copilot / "a.md", "- Use pnpm\n- 回答要简短，不要写注释\n".encode("gbk"))
     assert [entry["fate"] for entry in box.json("memory")["entries"]] == ["loaded", "ignored"]
+
+
+def test_what_was_sent_is_read_from_the_system_message(box):
+    def system(*files, **more):
+        blocks = (f"<custom_instruction>\n{text}\n</custom_instruction>" for text in files)
+        return {"type": "system.message", "data": {"content": "Help.\n" + "\n".join(blocks)}} | more
+
+    file = box.write("AGENTS.md", bullets("use pnpm"))
+    box.write(".github/instructions/a.instructions.md", "---\napplyTo: '*.ts'\n---\n- a rule\n")
+    table = "| Pattern | File Path | Description |\n| --- | --- | --- |\n| *.ts | 'a.md' |  |"
+    chat(box, "one", box.project, system("- use pnpm\n", table), system("a task", agentId="a"))
+    found = box.json("prompt", "--sent", "--agent", "copilot-cli")
+    assert (found["sent"], found["differs"]) == ("- use pnpm", False)
+    box.write(file, bullets("use npm"))
+    assert box.json("prompt", "--sent", "--agent", "copilot-cli")["differs"]

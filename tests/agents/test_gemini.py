@@ -130,3 +130,19 @@ def test_its_hooks_wait_in_milliseconds_and_answer_in_json(box):
     event = {"hook_event_name": "SessionStart", "session_id": "one", "cwd": str(box.project)}
     answer = json.loads(box.run("hook", "gemini", stdin=json.dumps(event)).out)
     assert "reply in Chinese" in answer["hookSpecificOutput"]["additionalContext"]
+
+
+@pytest.mark.parametrize("is_in_a_list", [False, True])
+def test_what_was_sent_is_compared_without_the_memory_that_no_chat_records(box, is_in_a_list):
+    box.write(box.home / ".gemini/GEMINI.md", bullets("be brief"))
+    box.write(".gemini/skills/ship/SKILL.md", "---\nname: ship\ndescription: Ships\n---\n")
+    file = box.write("GEMINI.md", bullets("use pnpm"))
+    framed = f"--- Context from: {file} ---\n- use pnpm\n--- End of Context from: {file} ---"
+    loaded = f"<loaded_context>\n<project_context>\n{framed}\n</project_context>\n</loaded_context>"
+    first = said("0", f"<session_context>\nToday is Monday.\n{loaded}\n</session_context>")
+    events(box, {"$set": {"messages": [first]}} if is_in_a_list else first)
+    found = box.json("prompt", "--sent", "--agent", "gemini")
+    assert (found["sent"], found["differs"]) == ("- use pnpm", False)
+    assert "only a part" in box.run("prompt", "--sent", "--agent", "gemini").out
+    box.write(file, bullets("use npm"))
+    assert box.json("prompt", "--sent", "--agent", "gemini")["differs"]

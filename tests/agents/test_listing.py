@@ -1,10 +1,12 @@
 """Skills, commands and subagents: what is listed, what it costs, and what is lost."""
 
 import json
+import os
 
 import pytest
 
 from memdeck import MemdeckError
+from sandbox import jsonl
 
 SKILL = ".claude/skills/refund/SKILL.md"
 BODY = "# Refunds\n\n- Open the ledger\n- Open the ledger\n- Read `gone/away.py`\n"
@@ -112,6 +114,29 @@ def test_claudes_budget_follows_the_model_and_the_settings(box, settings, limit,
     box.write(".claude/settings.json", json.dumps(settings))
     meter = box.deck().agents.load("claude").meters[-1]
     assert (meter.name, meter.limit, meter.note) == ("skills", limit, note)
+
+
+@pytest.mark.parametrize(
+    ("chosen", "limit", "note"),
+    [
+        (None, 8_000, "model of the latest chat"),
+        ("sonnet[1m]", 40_000, "model of the latest chat"),
+        ("opus", 30_000, ""),
+        ("claude-sonnet-5", 30_000, ""),
+    ],
+)
+def test_the_latest_chat_gives_the_model_that_the_settings_leave_open(box, chosen, limit, note):
+    def answer(model, **more):
+        return {"type": "assistant", "message": {"model": model, "content": []}, **more}
+
+    box.write(SKILL, skill("refund"))
+    box.write(".claude/settings.json", json.dumps({"model": chosen}))
+    others = [answer("<synthetic>"), answer("claude-haiku-5", isSidechain=True)]
+    chats = [[answer("claude-opus-5")], [answer("claude-sonnet-4-5"), *others], [{"type": "user"}]]
+    for at, rows in enumerate(chats, 1):
+        os.utime(box.write(box.claude / f"{at}.jsonl", jsonl(*rows)), (at, at))
+    meter = box.deck().agents.load("claude").meters[-1]
+    assert (meter.limit, meter.note) == (limit, note)
 
 
 @pytest.mark.parametrize("wrong", ["refund.md", "refund/skill.md"])

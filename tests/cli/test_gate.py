@@ -78,3 +78,9 @@ def test_a_bad_team_file_names_its_line_and_stops_only_the_gate(box, line):
     deck = box.deck()
     assert deck.remember("Use pnpm").revisions
     assert (deck.settings.model, deck.settings.tokenizer) == (None, None)
+
+
+def test_the_line_gives_the_tokens_of_an_agent_without_a_limit(box):
+    box.write("GEMINI.md", "- Use pnpm\n")
+    [tokens] = (agent["tokens"] for agent in box.json("budget")["agents"] if agent["tokens"])
+    assert box.run("budget", "--line").out == f"Gemini {tokens} tok\n"

@@ -312,6 +312,10 @@ class Agent(ABC):
         """Return the reader of its chats, if memdeck has one."""
         return None
 
+    def recorded_part(self, load: Load) -> str:
+        """Return as much of a load's text as its chats record."""
+        return load.text
+
 
 def may_be_in_use(name: str, site: Site) -> bool:
     """Tell whether an agent has left any trace here, without importing its package."""

@@ -62,7 +62,7 @@ class Loaded(NamedTuple):
     """Instructions and memory that the model received.
 
     Unless it is `on_demand`, this is all that the chat starts with, and it replaces any earlier
-    such event. Its text can be compared with the agent's `Load.text`.
+    such event. Its text can be compared with `Agent.recorded_part`.
     """
 
     at: float | None

@@ -64,10 +64,7 @@ class JsonLines(Transcripts):
         return None
 
     def near_end(self, chat: Chat) -> Cursor:
-        try:
-            return Cursor(max(0, os.path.getsize(chat.path) - _TAIL_BYTES))
-        except OSError:
-            return Cursor()
+        return before_end(chat.path, _TAIL_BYTES)
 
 
 # Reading a file
@@ -104,6 +101,14 @@ def rows(path: Path, cursor: Cursor, unwanted: re.Pattern[bytes] | None = None) 
 def look_ahead(path: Path, cursor: Cursor) -> Iterator[Row]:
     """Yield the rows after the cursor without moving it."""
     return rows(path, Cursor(cursor.position, limit=cursor.limit, progress=cursor.progress))
+
+
+def before_end(path: Path, size: int) -> Cursor:
+    """Return a cursor `size` bytes before the end of a file. It may stand inside a row."""
+    try:
+        return Cursor(max(0, os.path.getsize(path) - size))
+    except OSError:
+        return Cursor()
 
 
 def first_row(path: Path, *keys: str) -> Row:

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import os
 from abc import ABC, abstractmethod
-from bisect import bisect_left
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, ClassVar, NamedTuple, Protocol
 
-from memdeck.agents.descriptions import DESCRIBED, MANUAL, Frontmatter, one_line
+from memdeck.agents.descriptions import DESCRIBED, MANUAL, one_line
+from memdeck.agents.listing_text import first_line, frontmatter
 from memdeck.agents.load import (
     LOADED,
     Fate,
@@ -336,33 +336,6 @@ class Listing(ABC):
     def _proper_place(self, item: Listed) -> Source:
         shelf = next(place.shelf for place in self.places if place.shelf.folder == item.folder)
         return shelf.source(f"{_name_by_path(item.source, item.folder)}/{SKILL_FILE}")
-
-
-def frontmatter(item: Listed) -> Frontmatter:
-    return item.document.derived(Frontmatter.of)
-
-
-def first_line(item: Listed) -> str:
-    """Return the line that stands in for a missing description."""
-    return next((block.text for block in DESCRIBED.scan(item.document.text)), "")
-
-
-def xml_escaped(text: str) -> str:
-    from html import escape  # Its table of entities would slow every start, even without skills.
-
-    return escape(text)
-
-
-def skill_element(item: Listed, location: str, indent: str = "") -> str:
-    """Return a skill in the XML form that several agents send."""
-    fields = {"name": item.name, "description": item.description, "location": location}
-    inner = (f"  <{tag}>{text}</{tag}>" for tag, text in fields.items())
-    return "\n".join(indent + line for line in ("<skill>", *inner, "</skill>"))
-
-
-def longest_that_fits(most: int, fits: Callable[[int], bool]) -> int:
-    """Return the greatest length up to `most` that fits, or 0 if none does."""
-    return max(0, bisect_left(range(most + 1), True, key=lambda length: not fits(length)) - 1)
 
 
 def _name_by_path(source: Source, folder: Path) -> str:

@@ -61,6 +61,8 @@ class Transcripts(ABC):
     """One agent's records of its chats."""
 
     records_what_was_sent: ClassVar[bool] = False
+    spaces_exactly: ClassVar[bool] = True
+    """Whether the text of a `Loaded` event has the same white space as memdeck's own."""
     records_slash_commands: ClassVar[bool] = False
 
     @abstractmethod

@@ -19,10 +19,16 @@ class Comparison(NamedTuple):
     chat: Path
     at: float
     files_changed: bool
+    chat_id: str = ""
+    spacing_counts: bool = True
+    is_partial: bool = False
+    """Whether the agent sends more than is compared here."""
 
     @property
     def differs(self) -> bool:
-        return self.sent.strip() != self.today.strip()
+        if self.spacing_counts:
+            return self.sent.strip() != self.today.strip()
+        return "".join(self.sent.split()) != "".join(self.today.split())
 
     @property
     def rule_may_have_changed(self) -> bool:
@@ -40,7 +46,17 @@ def compare_with_sent(agent: Agent, load: Load) -> Comparison:
             at = sent.at or chat.modified
             is_any_gone = not all(map(modified, sent.paths))
             changed = is_any_gone or _last_change(agent, load) > at
-            return Comparison(sent.text, load.text, chat.path, at, changed)
+            today = agent.recorded_part(load)
+            return Comparison(
+                sent.text,
+                today,
+                chat.path,
+                at,
+                changed,
+                chat.id,
+                spacing_counts=transcripts.spaces_exactly,
+                is_partial=today != load.text,
+            )
     raise MemdeckError(
         _("No chat of {agent} in this project recorded what it sent.", agent=agent.title)
     )

@@ -77,7 +77,7 @@ def budget(
         over = {"over": report.overruns(gate.overruns(), deck.tokenizer)} if check else {}
         show_json(report.budget(deck, view) | over)
     elif line:
-        _show_line(gate)
+        _show_line(deck, gate)
     else:
         _show_meters(deck, gate)
     if check:
@@ -96,20 +96,35 @@ def _show_meters(deck: Deck, gate: Gate) -> None:
     say(_("Tokens are counted with {tokenizer}.", tokenizer=deck.tokenizer.name), "dim")
 
 
-def _show_line(gate: Gate) -> None:
-    """Print each agent's worst limit. That of a file read on demand counts only once it is over."""
+def _show_line(deck: Deck, gate: Gate) -> None:
+    """Print each agent's worst limit, or else its tokens.
+
+    The limit of a file that is read on demand counts only once it is exceeded.
+    """
     view, parts = gate.view, []
-    for agent in view.loads:
+    for agent, load in view.loads.items():
+        name = _short_name(view, agent)
         limits = [m for m in gate.limits(agent) if m.used and (m.is_over or not m.on_demand)]
         if limits:
-            parts.append(_brief(view, max(limits, key=lambda m: (m.is_over, m.used / m.limit))))
+            worst = max(limits, key=lambda m: (m.is_over, m.used / m.limit))
+            parts.append(f"{name} {_share(worst)}")
+        elif load.full:
+            parts.append(f"{name} {deck.tokenizer.count(load.full):,}{_(' tok')}")
     parts += [f"! {document.source.name}" for document in view.snapshot if view.fault(document)]
     say(" · ".join(parts) or _("no memory"))
 
 
-def _brief(view: View, meter: Meter) -> str:
+def _short_name(view: View, agent: str) -> str:
+    """Return the first word of an agent's title, or all of it if another starts the same way."""
+    title = view.loads[agent].title
+    first_words = [load.title.split()[0] for load in view.loads.values()]
+    word = title.split()[0]
+    return word if first_words.count(word) == 1 else title
+
+
+def _share(meter: Meter) -> str:
     lost = f" ✕{meter.left_out}" if meter.left_out else ""
-    return f"{view.loads[meter.agent].title.split()[0]} {100 * meter.used // meter.limit}%{lost}"
+    return f"{100 * meter.used // meter.limit}%{lost}"
 
 
 def _show_history(deck: Deck, view: View, since: float, *, as_json: bool) -> None:

@@ -53,7 +53,9 @@ def by_file(deck: Deck, load: Load) -> Iterator[tuple[Path | None, Line]]:
 
 def compared(comparison: Comparison) -> Iterator[Line]:
     when = time.strftime("%Y-%m-%d %H:%M", time.localtime(comparison.at))
-    yield [(_("Sent {time}, in the chat {chat}.", time=when, chat=comparison.chat.stem), "dim")]
+    yield [(_("Sent {time}, in the chat {chat}.", time=when, chat=comparison.chat_id), "dim")]
+    if comparison.is_partial:
+        yield [(_("This is only a part of what the agent sends."), "dim")]
     if not comparison.differs:
         yield [(_("Today it would be the same."), "good")]
         return

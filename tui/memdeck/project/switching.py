@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator
 
 from memdeck.agents.descriptions import MANUAL, with_field
-from memdeck.agents.listing import frontmatter
+from memdeck.agents.listing_text import frontmatter
 from memdeck.agents.load import Listed
 from memdeck.agents.switches import Switch
 from memdeck.base.errors import MemdeckError

@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 
 from memdeck.agents.atomcode.agent import AtomCode
 from memdeck.agents.descriptions import one_line
-from memdeck.agents.listing import Listing, Place, longest_that_fits
+from memdeck.agents.listing import Listing, Place
+from memdeck.agents.listing_text import longest_that_fits
 from memdeck.agents.load import Listed, Meter, Unit
 from memdeck.base.i18n import _
 from memdeck.store.document import Role, Scope

@@ -3,12 +3,14 @@
 import os
 import re
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from memdeck.agents.claude.agent import Claude
 from memdeck.agents.descriptions import one_line
-from memdeck.agents.listing import Listing, Place, first_line, frontmatter
+from memdeck.agents.listing import Listing, Place
+from memdeck.agents.listing_text import first_line, frontmatter
 from memdeck.agents.load import Fate, Listed, Load, Meter, Unit, Verdict
 from memdeck.agents.settings import positive, strings, value_at
 from memdeck.agents.switches import Switch
@@ -35,7 +37,7 @@ class ClaudeListing(Listing):
     def __init__(self, agent: Claude) -> None:
         super().__init__(agent)
         self._site, self._home = agent.site, agent.home
-        self._account_file = agent.account_file
+        self._account_file, self._chats = agent.account_file, agent.transcripts()
         self._repository = git.main_worktree(agent.site.project) or agent.root
         own = agent.site.project / ".claude"
         self._user = self.settings_file(agent.home / "settings.json", Scope.GLOBAL)
@@ -170,18 +172,31 @@ class ClaudeListing(Listing):
         return {name: positive(value_at(record, "usageCount"), 0) for name, record in records}
 
     def _budget(self) -> tuple[int, str]:
-        """Return the characters that the listing may take, and a note if the model is assumed."""
+        """Return the characters that the listing may take, and a note on the model."""
         chosen = self._variable("SLASH_COMMAND_TOOL_CHAR_BUDGET")
         if chosen.isdecimal() and len(chosen) < 10 and int(chosen):
             return int(chosen), ""
-        model = self._variable("ANTHROPIC_MODEL") or str(self._setting(None, "model") or "")
+        model, note = self._model
         window = _WINDOW
         if _OLD_MODEL.search(model):
             window = _OLD_LONG_WINDOW if "[1m]" in model else _OLD_WINDOW
         fraction = self._setting(None, "skillListingBudgetFraction")
         if not (isinstance(fraction, int | float) and 0 < fraction <= 1):
             fraction = 0.01
-        return max(1, round(window * fraction)), "" if model else _("default model assumed")
+        return max(1, round(window * fraction)), note
+
+    @cached_property
+    def _model(self) -> tuple[str, str]:
+        """The model's name, and a note unless the settings give it."""
+        chosen = self._variable("ANTHROPIC_MODEL") or str(self._setting(None, "model") or "")
+        if "claude-" in chosen:
+            return chosen, ""
+        # An alias such as `sonnet[1m]` has no version, which a chat with that model supplies.
+        alias, bracket, option = chosen.removeprefix("default").partition("[")
+        latest = self._chats.latest_model(self._site.project)
+        if latest and alias in latest:
+            return latest + bracket + option, _("model of the latest chat")
+        return chosen, "" if alias else _("default model assumed")
 
     def _is_name_only(self, item: Listed, snapshot: Snapshot) -> bool:
         return any(switch.off == "name-only" for switch in self.switched_off(item, snapshot))

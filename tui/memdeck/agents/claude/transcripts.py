@@ -3,12 +3,14 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from memdeck.agents import jsonl
 from memdeck.agents.events import ChatEvent, Loaded, Message, SlashCommand, Speaker, ToolResult
 from memdeck.agents.jsonl import JsonLines, Row, texts_in
 from memdeck.agents.transcripts import Chat, Cursor, without_tags
+from memdeck.base.errors import MemdeckError
 from memdeck.store.reading import listing, modified
 from memdeck.text.terms import word_set
 
@@ -26,6 +28,8 @@ _AFTER_THE_REASON = "\n\nNote: The user's next message"
 _CUT_INDEX_NOTICE = "\n\n> WARNING: MEMORY.md"
 _SLASH_COMMAND = re.compile(r"<command-name>/?([^<\s]{1,200})</command-name>")
 _OWN_TYPES = ("attachment", "file-history-snapshot", "queue-operation", "summary", "last-prompt")
+_CHATS_FOR_THE_MODEL = 3
+_BYTES_FOR_THE_MODEL = 256 * 1024
 _INPUT_COUNTS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
 
 
@@ -45,6 +49,17 @@ class ClaudeTranscripts(JsonLines):
     def folders_in(self, store: Path, most: int) -> set[Path]:
         """Return where the newest chats under one slug were started."""
         return self.folders_of(jsonl.files_in([store], ".jsonl"), most)
+
+    def latest_model(self, folder: Path) -> str:
+        """Return the model that answered last in a folder's chats, or "" if that is not known."""
+        files = jsonl.files_in([self._filed_under(folder)], ".jsonl")
+        # The newest chat may have only just begun.
+        for path in sorted(files, key=modified, reverse=True)[:_CHATS_FOR_THE_MODEL]:
+            with suppress(MemdeckError):
+                rows = jsonl.rows(path, jsonl.before_end(path, _BYTES_FOR_THE_MODEL))
+                if models := list(filter(None, map(_model_of, rows))):
+                    return models[-1]
+        return ""
 
     def recognises(self, row: Row) -> bool:
         match row:
@@ -156,6 +171,14 @@ def own_words(content: object) -> str:
 def _said(row: Row, content: object) -> str:
     """Return the person's words in a row, unless Claude Code marked the row as its own."""
     return "" if any(map(row.get, _NOT_THE_PERSON)) else own_words(content)
+
+
+def _model_of(row: Row) -> str:
+    """Return the model that wrote a row. A subagent may have another, so its rows have none."""
+    match row:
+        case {"type": "assistant", "message": {"model": str(model)}} if not row.get("isSidechain"):
+            return "" if model == "<synthetic>" else model
+    return ""
 
 
 def _slash_commands(content: object, at: float | None) -> Iterator[SlashCommand]:

@@ -6,7 +6,8 @@ from pathlib import Path
 
 from memdeck.agents.codex.agent import Codex
 from memdeck.agents.descriptions import one_line
-from memdeck.agents.listing import Listing, Place, frontmatter, longest_that_fits
+from memdeck.agents.listing import Listing, Place
+from memdeck.agents.listing_text import frontmatter, longest_that_fits
 from memdeck.agents.load import Fate, Listed, Meter, Unit, Verdict
 from memdeck.agents.settings import positive, read_settings, value_at
 from memdeck.agents.switches import Switch

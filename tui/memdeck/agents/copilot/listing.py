@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from memdeck.agents.copilot.agent import Copilot
-from memdeck.agents.listing import Listing, Place, skill_element
+from memdeck.agents.listing import Listing, Place
+from memdeck.agents.listing_text import skill_element
 from memdeck.agents.load import Listed
 from memdeck.store.document import Role, Scope
 

@@ -25,24 +25,27 @@ class EventLog(JsonLines):
 
     def read(self, chat: Chat, cursor: Cursor) -> Iterator[ChatEvent]:
         for row in jsonl.rows(chat.path, cursor):
-            at = jsonl.time_of(row.get("timestamp"))
-            match row:
-                case {"type": "user.message", "data": {"content": str(text)}}:
-                    # A subagent's prompt is logged in its parent's chat, under the subagent's id.
-                    if not row.get("agentId"):
-                        yield Message(at, Speaker.PERSON, without_tags(text, _TAGS))
-                case {"type": "session.usage_record", "data": {"usage": dict(counts)}}:
-                    inputs = [counts.get("inputTokens")]
-                    yield from jsonl.usage(at, inputs, counts.get("cacheReadTokens"))
-                case {"type": "assistant.message", "data": {"content": str(text)}}:
-                    yield Message(at, Speaker.ASSISTANT, text)
-                case {"type": "tool.execution_start", "data": {"toolCallId": str(call)} as data}:
-                    yield jsonl.tool_call(at, call, data.get("toolName"), data.get("arguments"))
-                case {"type": "tool.execution_complete", "data": {"toolCallId": str(call)} as data}:
-                    text = value_at(data, "result", "content") or value_at(data, "error", "message")
-                    output = str(text or "")
-                    failed = data.get("success") is False or _FAILED_COMMAND.search(output)
-                    yield ToolResult(at, call, output, bool(failed))
+            yield from self.events(row)
+
+    def events(self, row: Row) -> Iterator[ChatEvent]:
+        at = jsonl.time_of(row.get("timestamp"))
+        match row:
+            case {"type": "user.message", "data": {"content": str(text)}}:
+                # A subagent's prompt is logged in its parent's chat, under the subagent's id.
+                if not row.get("agentId"):
+                    yield Message(at, Speaker.PERSON, without_tags(text, _TAGS))
+            case {"type": "session.usage_record", "data": {"usage": dict(counts)}}:
+                inputs = [counts.get("inputTokens")]
+                yield from jsonl.usage(at, inputs, counts.get("cacheReadTokens"))
+            case {"type": "assistant.message", "data": {"content": str(text)}}:
+                yield Message(at, Speaker.ASSISTANT, text)
+            case {"type": "tool.execution_start", "data": {"toolCallId": str(call)} as data}:
+                yield jsonl.tool_call(at, call, data.get("toolName"), data.get("arguments"))
+            case {"type": "tool.execution_complete", "data": {"toolCallId": str(call)} as data}:
+                text = value_at(data, "result", "content") or value_at(data, "error", "message")
+                output = str(text or "")
+                failed = data.get("success") is False or _FAILED_COMMAND.search(output)
+                yield ToolResult(at, call, output, bool(failed))
 
 
 class CopilotTranscripts(EventLog):

@@ -8,9 +8,9 @@ from pathlib import Path
 from memdeck.agents import imports
 from memdeck.agents.base import Agent
 from memdeck.agents.copilot.hooks import hooks_in
-from memdeck.agents.copilot_cli.transcripts import SessionFolders
+from memdeck.agents.copilot_cli.transcripts import SessionFolders, without_table
 from memdeck.agents.instructions_agent import InstructionsAgent
-from memdeck.agents.load import Fate, Part, as_utf8
+from memdeck.agents.load import Fate, Load, Part, as_utf8
 from memdeck.agents.pasting import Import, Pasting, Word
 from memdeck.agents.patches import Launcher, SettingsPatch
 from memdeck.agents.prompt import Prompt
@@ -76,6 +76,9 @@ class CopilotCli(InstructionsAgent):
 
     def transcripts(self) -> SessionFolders:
         return SessionFolders(self.home / "session-state")
+
+    def recorded_part(self, load: Load) -> str:
+        return without_table(load.text)
 
     def patches(self, launcher: Launcher, *, user: bool) -> Sequence[SettingsPatch]:
         root = self.site.project

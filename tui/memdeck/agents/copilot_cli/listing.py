@@ -5,14 +5,8 @@ from pathlib import Path
 
 from memdeck.agents.copilot_cli.agent import CopilotCli
 from memdeck.agents.descriptions import one_line
-from memdeck.agents.listing import (
-    Listing,
-    Place,
-    frontmatter,
-    longest_that_fits,
-    skill_element,
-    xml_escaped,
-)
+from memdeck.agents.listing import Listing, Place
+from memdeck.agents.listing_text import frontmatter, longest_that_fits, skill_element, xml_escaped
 from memdeck.agents.load import Fate, Listed, Meter, Unit, Verdict
 from memdeck.agents.settings import split_frontmatter
 from memdeck.agents.switches import Switch

@@ -1,16 +1,30 @@
 """Copilot CLI's chats: a folder each, for all projects together."""
 
+import re
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from memdeck.agents import jsonl
 from memdeck.agents.copilot.transcripts import CLI_FILE, EventLog
+from memdeck.agents.events import ChatEvent, Loaded
+from memdeck.agents.jsonl import Row
 from memdeck.agents.settings import value_at
 from memdeck.agents.transcripts import Chat
 from memdeck.store.reading import listing, modified
 
+_OPENING, _CLOSING = "<custom_instruction>", "</custom_instruction>"
+_TABLE_OF_RULES = re.compile(
+    r"^(?:Here is a list of instruction files.*\n(?:[^|\n].*\n|\n){0,8})?"
+    r"\| Pattern \| File Path \| Description \|\n[-| ]+$"
+    r"|^\| [^|\n]+ \| '[^'\n]+' \|.*$",
+    re.MULTILINE,
+)
+
 
 class SessionFolders(EventLog):
+    records_what_was_sent = True
+    spaces_exactly = False
+
     def __init__(self, folder: Path) -> None:
         self._folder = folder
 
@@ -30,3 +44,19 @@ class SessionFolders(EventLog):
         return Chat(
             name, path, modified(path), jsonl.folder_named(value_at(start, "context", "cwd"))
         )
+
+    def events(self, row: Row) -> Iterator[ChatEvent]:
+        match row:
+            case {"type": "system.message", "data": {"content": str(prompt)}}:
+                if not row.get("agentId"):
+                    files = (rest.partition(_CLOSING)[0] for rest in prompt.split(_OPENING)[1:])
+                    text = without_table("\n\n".join(map(str.strip, files)))
+                    yield Loaded(jsonl.time_of(row.get("timestamp")), text)
+            case _:
+                yield from super().events(row)
+
+
+def without_table(text: str) -> str:
+    """Remove the table that lists the rules for some paths, whose wording memdeck does not copy."""
+    rest, count = _TABLE_OF_RULES.subn("", text)
+    return rest.rstrip() if count else text

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
+from itertools import dropwhile
 from pathlib import Path
 
 from memdeck.agents import shells
@@ -11,7 +12,7 @@ from memdeck.agents.gemini.hooks import HOOKS
 from memdeck.agents.gemini.mistakes import garbled_words
 from memdeck.agents.gemini.transcripts import GeminiChats
 from memdeck.agents.instructions_agent import InstructionsAgent, defer_nested
-from memdeck.agents.load import Fate
+from memdeck.agents.load import Fate, Load, joined
 from memdeck.agents.mistakes import Mistake
 from memdeck.agents.patches import Launcher, SettingsPatch
 from memdeck.agents.prompt import Prompt
@@ -110,6 +111,13 @@ class Gemini(InstructionsAgent):
 
     def transcripts(self) -> GeminiChats:
         return GeminiChats(self._store)
+
+    def recorded_part(self, load: Load) -> str:
+        """Leave out Global and private memory, which come first and go in the system prompt."""
+        recorded = {source.path for source in (*self._of_extensions, *self._project)}
+        listed = {item.source.path for item in load.listed}
+        parts = [part for part in load.parts if part.path not in listed]
+        return joined(list(dropwhile(lambda part: part.path not in recorded, parts)))
 
     def patches(self, launcher: Launcher, *, user: bool) -> Sequence[SettingsPatch]:
         file = (self.home if user else self.site.project / ".gemini") / "settings.json"

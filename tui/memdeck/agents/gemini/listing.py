@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from memdeck.agents.gemini.agent import Gemini
-from memdeck.agents.listing import Listing, Place, skill_element
+from memdeck.agents.listing import Listing, Place
+from memdeck.agents.listing_text import skill_element
 from memdeck.agents.load import Fate, Listed, Verdict
 from memdeck.agents.switches import Switch
 from memdeck.base.i18n import _

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from pathlib import Path
 
 from memdeck.agents import jsonl
-from memdeck.agents.events import ChatEvent, Message, SlashCommand, Speaker, ToolResult
+from memdeck.agents.events import ChatEvent, Loaded, Message, SlashCommand, Speaker, ToolResult
 from memdeck.agents.jsonl import JsonLines, Row, texts_in
 from memdeck.agents.settings import value_at
 from memdeck.agents.transcripts import Chat, Cursor, without_tags
@@ -15,9 +15,16 @@ _TAGS = ("session_context", "hook_context")
 _SLASH_COMMAND = re.compile(r"/([\w:-]+)(?:\s|\Z)")
 # The shell tool reports success whatever the command did, and gives the code only if it is not 0.
 _FAILED_COMMAND = re.compile(r"^Exit Code: -?[1-9]", re.MULTILINE)
+_CONTEXT_FILE = re.compile(r"^--- Context from: (.+) ---$", re.MULTILINE)
+_FRAME = re.compile(
+    r"^(?:--- (?:End of )?(?:Context from|File): .+ ---|</?(?:project|extension)_context>)$\n?",
+    re.MULTILINE,
+)
 
 
 class GeminiChats(JsonLines):
+    records_what_was_sent = True
+    spaces_exactly = False
     records_slash_commands = True
 
     def __init__(self, filed_under: Callable[[Path], Path | None]) -> None:
@@ -44,8 +51,12 @@ class GeminiChats(JsonLines):
     def read(self, chat: Chat, cursor: Cursor) -> Iterator[ChatEvent]:
         standing = _standing_rows(jsonl.look_ahead(chat.path, cursor))
         for number, row in enumerate(jsonl.rows(chat.path, cursor)):
-            if standing(number):
-                yield from _events(row)
+            # Some releases log the first message only as the start of a list.
+            match row:
+                case {"$set": {"messages": [{"type": "user"} as first, *_]}}:
+                    yield from _loaded(first)
+                case _ if standing(number):
+                    yield from _events(row)
 
 
 def _standing_rows(rows: Iterable[Row]) -> Callable[[int], bool]:
@@ -68,6 +79,7 @@ def _standing_rows(rows: Iterable[Row]) -> Callable[[int], bool]:
 def _events(row: Row) -> Iterator[ChatEvent]:
     at = jsonl.time_of(row.get("timestamp"))
     if row.get("type") == "user":
+        yield from _loaded(row)
         # `displayContent` is what was typed, before the files that it names were added.
         texts = texts_in(row.get("displayContent") or row.get("content"), None)
         text = "\n".join(without_tags(text, _TAGS) for text in texts).strip()
@@ -84,6 +96,16 @@ def _events(row: Row) -> Iterator[ChatEvent]:
         for call in calls if isinstance(calls, list) else ():
             if isinstance(call, dict):
                 yield from _call_and_result(call, at)
+
+
+def _loaded(message: Row) -> Iterator[Loaded]:
+    """Yield the files of the project and the extensions, if this message opens a chat."""
+    for text in texts_in(message.get("content"), None):
+        if text.startswith("<session_context>"):
+            context = text.partition("<loaded_context>")[2].rpartition("</loaded_context>")[0]
+            paths = tuple(map(Path, _CONTEXT_FILE.findall(context)))
+            at = jsonl.time_of(message.get("timestamp"))
+            yield Loaded(at, _FRAME.sub("", context).strip(), paths)
 
 
 def _call_and_result(record: Row, asked_at: float | None) -> Iterator[ChatEvent]:

@@ -4,7 +4,8 @@ import sys
 from collections.abc import Iterator
 
 from memdeck.agents.hermes.agent import Hermes
-from memdeck.agents.listing import Listing, Place, frontmatter
+from memdeck.agents.listing import Listing, Place
+from memdeck.agents.listing_text import frontmatter
 from memdeck.agents.load import Fate, Listed, Verdict
 from memdeck.agents.settings import strings, value_at
 from memdeck.base.i18n import _

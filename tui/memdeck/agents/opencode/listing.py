@@ -4,7 +4,8 @@ import os
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
 
-from memdeck.agents.listing import Listing, Place, frontmatter, skill_element
+from memdeck.agents.listing import Listing, Place
+from memdeck.agents.listing_text import frontmatter, skill_element
 from memdeck.agents.load import Fate, Listed, Verdict
 from memdeck.agents.opencode.agent import OpenCode, is_set
 from memdeck.agents.settings import value_at

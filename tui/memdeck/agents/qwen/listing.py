@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from memdeck.agents.listing import Listing, Place, frontmatter, xml_escaped
+from memdeck.agents.listing import Listing, Place
+from memdeck.agents.listing_text import frontmatter, xml_escaped
 from memdeck.agents.load import Fate, Listed, Meter, Verdict
 from memdeck.agents.qwen.agent import Qwen
 from memdeck.agents.switches import Switch
