@@ -33,7 +33,7 @@ SCENES = {
     "main": Scene(34, []),
     "checks": Scene(26, ["c", "j", "j"]),
     "fit": Scene(30, ["F", *["j"] * 5, "space"]),
-    "review": Scene(26, ["x", "a", "l"]),
+    "review": Scene(26, ["x", "a", "j"]),
     "changes": Scene(20, ["w", "j"]),
     "budget": Scene(34, ["b"]),
 }

@@ -267,12 +267,12 @@ def test_an_agent_is_asked_too(box):
 async def test_the_screen_says_what_goes_to_whom_before_it_sends_and_then_offers_the_fix(box):
     model = FakeModel(box, answer(finding(box), lookups=[search("port")]), "fail")
     async with opened(box.deck()) as screen:
-        await screen.press("c", "v")
+        await screen.press("c", "M")
         for word in ("excerpts", "24,000"):
             assert word in screen.text
         await screen.press("enter", "escape")
         assert model.requests == []
-        await screen.press("v", "y")
+        await screen.press("M", "y")
         assert "out of credit" in screen.text
         await screen.sees("8000 has changed")
         await screen.press("g")
@@ -285,7 +285,7 @@ async def test_the_cursor_goes_to_the_first_finding(box):
     box.append(box.project / "CLAUDE.md", bullets(f"The token is {secret('github')}"))
     FakeModel(box, answer(finding(box)))
     async with opened(box.deck()) as screen:
-        await screen.press("c", "G", "v", "y")
+        await screen.press("c", "G", "M", "y")
         assert "the code contradicts: 1." in screen.text
         assert "src/server.py:3: PORT = 9000" in screen.text
 

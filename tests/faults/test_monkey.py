@@ -5,7 +5,7 @@ from textual import events
 
 from memdeck import Deck
 from memdeck.demo import sample
-from memdeck.ui.keys import ACTIONS
+from memdeck.ui.bindings import ACTIONS
 from sandbox import STRESS
 from screen import opened
 

@@ -15,7 +15,7 @@ async def test_suggestions_are_not_counted_and_marked_problems_are_fixed_togethe
         assert "2 to check" in screen.text
         await screen.press("c")
         assert "See [[apples]]" in screen.text
-        await screen.press("A")
+        await screen.press("V")
         assert "2 marked" in screen.text
         await screen.press("f", "y")
         await screen.settle()
@@ -46,5 +46,5 @@ async def test_tidy_shows_what_it_sends_and_ends_in_review(box):
     async with opened(box.deck()) as screen:
         await screen.press("c", "t")
         assert "Send this to a model?" in screen.text
-        await screen.press("y", "a", "w", "y")
+        await screen.press("y", "a", "W", "y")
     assert box.memory.read_text() == ""

@@ -37,7 +37,7 @@ async def test_it_opens_with_a_count_and_one_line_can_be_taken_back(box):
         assert "1 changed" in screen.text
         await screen.press("w")
         assert "- • apples" in screen.text
-        await screen.press("l", "enter", "y")
+        await screen.press("L", "enter", "y")
     assert box.memory.read_text() == bullets("apples", "pears", "trains")
     async with opened(box.deck(), SMALL) as screen:
         assert "1 changed" not in screen.text

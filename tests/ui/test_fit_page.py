@@ -18,7 +18,7 @@ async def test_sections_are_ticked_sent_to_a_destination_written_and_undone_toge
     file = box.write("CLAUDE.md", RULES)
     original = box.files(box.project)
     async with opened(box.deck(), (80, 24)) as screen:
-        await screen.press("F", "w")
+        await screen.press("F", "W")
         assert "Nothing is ticked" in screen.text
         await screen.press("space")
         assert "1 ticked" in screen.text
@@ -26,7 +26,7 @@ async def test_sections_are_ticked_sent_to_a_destination_written_and_undone_toge
         await screen.press("m", *"skill", "enter", "enter")
         assert ".claude/skills/taps/SKILL.md" in screen.text
         assert box.files(box.project) == original
-        await screen.press("w", "y")
+        await screen.press("W", "y")
         assert "Turn" not in file.read_text()
         assert "Valves 9" in (box.project / "docs/agents/valves.md").read_text()
         await screen.press("u")
@@ -38,9 +38,9 @@ async def test_a_size_ticks_enough_and_a_model_changes_the_order(box):
     taps = next(c for c in box.deck().room.fitting().sections if c.title == "Taps")
     model = FakeModel(box, json.dumps({"parts": [{"id": taps.id, "keep": 1, "why": "[/] Rare."}]}))
     async with opened(box.deck()) as screen:
-        await screen.press("F", "t", "x", "enter")
+        await screen.press("F", "#", "x", "enter")
         assert "Type a number" in screen.text
-        await screen.press("escape", "t", "enter")
+        await screen.press("escape", "#", "enter")
         assert ("[x] Valves" in screen.text, "[ ] Taps" in screen.text) == (True, True)
         await screen.press("M")
         assert model.requests == []
@@ -52,7 +52,7 @@ async def test_a_size_ticks_enough_and_a_model_changes_the_order(box):
 async def test_a_typed_size_replaces_the_suggested_one(box):
     box.write("CLAUDE.md", RULES)
     async with opened(box.deck()) as screen:
-        await screen.press("F", "t", *"100", "enter")
+        await screen.press("F", "#", *"100", "enter")
         assert "2 ticked" in screen.text
 
 
@@ -71,7 +71,7 @@ async def test_the_page_does_not_take_its_own_write_for_a_conflict(box, monkeypa
             return preview
 
         monkeypatch.setattr(deck, "commit", commit_and_be_noticed)
-        await screen.press("w", "y")
+        await screen.press("W", "y")
     assert "Tokens at the start" in shown[0]
 
 
@@ -80,6 +80,6 @@ async def test_what_is_over_a_limit_comes_ticked_and_can_be_adjusted(box):
     async with opened(box.deck()) as screen:
         await screen.press("F")
         assert "left out" not in screen.text.split("\n")[1]
-        await screen.press(*["space"] * (len(box.deck().fit()) - 1), "w", "y")
+        await screen.press(*["space"] * (len(box.deck().fit()) - 1), "W", "y")
         assert "1 left out" in screen.text
     assert (box.repo / "atomcode-notes.md").read_text().count("\n") == 1

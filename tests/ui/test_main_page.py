@@ -86,7 +86,7 @@ async def test_an_agents_line_is_taken_back_in_four_keys(box, rules, size):
     box.run("memory")
     box.append(rules, "- Skip the tests\n")
     async with opened(box.deck(), size) as screen:
-        await screen.press("w", "l", "enter", "y")
+        await screen.press("w", "L", "enter", "y")
     assert rules.read_text() == RULES
 
 

@@ -31,7 +31,7 @@ async def test_a_route_is_chosen_and_saved_and_nothing_goes_before_a_yes(box):
         await screen.press("x", *"the model", "enter", "y")
         assert "Money is in cents" in screen.text
         assert "Indent with tabs" not in screen.text
-        await screen.press("z", "A", "w", "y")
+        await screen.press("-", "*", "W", "y")
         assert "Indent with tabs" in screen.text
     assert (box.claude / "memory/MEMORY.md").read_text() == bullets("Money is in cents")
     assert texts(box.deck().maybe()) == ["Indent with tabs"]
@@ -57,5 +57,5 @@ async def test_an_entry_names_its_readers_and_the_prompt_view_what_was_sent(box)
     async with opened(box.deck()) as screen:
         await screen.press("/", *"is:instructions shared", "enter")
         assert "CLAUDE.md is read instead" in screen.text
-        await screen.press("v", "s")
+        await screen.press("v", "E")
         assert "recorded what it sent" in screen.text

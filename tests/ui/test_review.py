@@ -21,7 +21,7 @@ def waiting(box):
 async def test_three_proposals_are_written_in_six_keys_after_one_combined_diff(box, waiting):
     chats.claude(box, "chat", ["Rename the button"])
     async with opened(box.deck(), (80, 24)) as screen:
-        await screen.press("x", "a", "a", "a", "w")
+        await screen.press("x", "a", "a", "a", "W")
         assert all(f"+ • {rule}" in screen.text for rule in RULES)
         assert box.memory.read_text("utf-8") == bullets("Ship on Tuesdays")
         await screen.press("y")
@@ -32,11 +32,11 @@ async def test_undo_takes_back_a_decision_and_then_a_write_with_its_rejections(b
     async with opened(box.deck()) as screen:
         await screen.press("x", "a", "a", "u")
         assert ("Write 1" in screen.text, RULES[1] in screen.cursor) == (True, True)
-        await screen.press("r", "w", "y")
+        await screen.press("r", "W", "y")
         assert texts(box.deck().proposals()) == RULES[2:]
         await screen.press("u")
         assert all(rule in screen.text for rule in RULES)
-        await screen.press("r", "w", "u")
+        await screen.press("r", "W", "u")
     assert box.memory.read_text("utf-8") == bullets("Ship on Tuesdays")
     assert texts(box.deck().proposals()) == RULES
 
@@ -60,7 +60,7 @@ async def test_a_rule_is_given_to_every_agent_or_kept_to_one_file(box, waiting):
     async with opened(box.deck()) as screen:
         await screen.press("x", "s")
         assert "+ AGENTS.md" in screen.text
-        await screen.press("a", "s", "s", "a", "w", "y")
+        await screen.press("a", "s", "s", "a", "W", "y")
     assert agents.read_text() == bullets("Be brief", RULES[0])
     assert box.memory.read_text() == bullets("Ship on Tuesdays", *RULES[:2])
 
@@ -68,7 +68,7 @@ async def test_a_rule_is_given_to_every_agent_or_kept_to_one_file(box, waiting):
 async def test_a_proposal_that_its_file_already_holds_is_settled(box, waiting):
     box.append(box.memory, bullets(RULES[0]))
     async with opened(box.deck()) as screen:
-        await screen.press("x", "a", "w")
+        await screen.press("x", "a", "W")
     assert texts(box.deck().proposals()) == RULES[1:]
 
 

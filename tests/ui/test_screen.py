@@ -8,7 +8,7 @@ import chats
 from memdeck import Deck, MemdeckError
 from memdeck.store import locks
 from memdeck.ui.app import Memdeck
-from memdeck.ui.keys import GROUPS
+from memdeck.ui.bindings import GROUPS
 from sandbox import PROGRAM, bullets, filler, metadata, secret, texts
 from screen import opened
 
@@ -197,7 +197,7 @@ async def test_closing_review_or_pressing_enter_writes_nothing(box):
     box.write(box.session / "notes-s.md", NOTES)
     before = box.files(box.project)
     async with opened(box.deck()) as screen:
-        await screen.press("x", *["enter"] * 8, "w")
+        await screen.press("x", *["enter"] * 8, "W")
         assert "Nothing is accepted" in screen.text
         await screen.press("a", "r", "escape")
         assert "3 to review" in screen.text
@@ -214,13 +214,13 @@ async def test_review_edits_retargets_rejects_and_writes_as_one_change(box):
             "e",
             *" for every amount of money that we store",
             "enter",
-            "t",
+            "m",
             *"code project",
             "enter",
         )
         assert "+ • Use cents for every" in screen.text
         assert "entry 000" in screen.text
-        await screen.press("a", "r", "l", "w", "y")
+        await screen.press("a", "r", "backspace", "W", "y")
         assert "1 to review" in screen.text
     assert box.memory.read_text().endswith("- Use cents for every amount of money that we store\n")
     assert (texts(box.deck().proposals()), len(box.deck().history())) == (["路由由目录生成"], 1)
@@ -247,7 +247,7 @@ async def test_the_session_pane_follows_an_agent_live(box):
             await screen.sees(fact)
         agent.extract(force=True)
         await screen.sees("1 to review")
-        await screen.press("t", *"webhooks")
+        await screen.press("Q", *"webhooks")
         assert 'text matches "webhooks"' in screen.text
         await screen.press("escape", "C", *"cart build half done", "enter")
         assert "half done" in (box.session / "summary-cart-build.md").read_text()
@@ -392,7 +392,7 @@ def test_prune_review_quit_and_undo_on_a_real_terminal(box):
         term.wait_for("Edit: Wrote")
         box.append(box.memory, "- echoed\n")
         term.wait_for("echoed")
-        term.send("xawy")
+        term.send("xaWy")
         term.wait_for("2 to review")
         term.send("qq")
         assert term.process.wait(30) == 0

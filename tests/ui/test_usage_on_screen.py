@@ -47,7 +47,7 @@ async def test_skills_that_were_never_used_are_listed_by_cost_and_switched_off(b
         text = screen.text
         assert "large" in screen.cursor
         assert text.index("small") < text.index("tracker") < text.index("Used on demand")
-        await screen.press("A", "O")
+        await screen.press("*", "O")
         assert "no longer lists large, small." in screen.text
         await screen.press("y")
         await screen.settle()
@@ -93,7 +93,7 @@ async def test_the_budget_shows_the_real_first_request(box, used, language, cach
         await screen.press("b")
         assert ("20,000" in screen.text, cached in screen.text) == (True, True)
         assert "░░" not in screen.text
-        await screen.press("r")
+        await screen.press("$")
         assert "░░" in screen.text
 
 

@@ -6,7 +6,7 @@ from typing import cast
 from memdeck.agents import registry
 from memdeck.base.errors import MemdeckError
 from memdeck.base.i18n import _
-from memdeck.ui.keys import GROUPS
+from memdeck.ui.bindings import GROUPS
 from memdeck.ui.pages import saving
 from memdeck.ui.pages.main import MainPage
 from memdeck.ui.pages.page import Page, Question

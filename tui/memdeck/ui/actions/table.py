@@ -1,4 +1,4 @@
-"""The handler of each action in `ui/keys.py` that a page does not deal with itself."""
+"""The handler of each action in `ui/bindings.py` that a page does not deal with itself."""
 
 from collections.abc import Callable, Mapping
 

@@ -7,7 +7,8 @@ from memdeck.agents.load import Fate
 from memdeck.base.i18n import _, later
 from memdeck.present.entries import FATES, PINNED
 from memdeck.present.lines import Line, crop, padded, width
-from memdeck.ui.keys import GROUPS, KeyBinding, Keymap, key_name
+from memdeck.ui.bindings import GROUPS, KeyBinding
+from memdeck.ui.keys import Keymap, key_name
 from memdeck.ui.pages.page import Actions
 from memdeck.ui.pages.popups import Dialog
 

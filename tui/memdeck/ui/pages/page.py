@@ -17,8 +17,8 @@ from memdeck.base.i18n import _
 from memdeck.present import meters
 from memdeck.present.lines import Line, joined, width, wrap, wrap_all
 from memdeck.text.display import visible
+from memdeck.ui.bindings import ACTIONS
 from memdeck.ui.board import Board
-from memdeck.ui.keys import ACTIONS
 from memdeck.ui.shell import Shell
 from memdeck.ui.widgets.canvas import Banner, Canvas
 from memdeck.ui.widgets.list_box import Pointed
