@@ -2,6 +2,7 @@ from datetime import date
 
 import pytest
 
+from fake_secrets import fill
 from memdeck.api.agent_deck import AgentDeck
 from sandbox import bullets, fates, jsonl, metadata, secret, texts
 
@@ -175,6 +176,36 @@ def test_one_figure_with_several_values_is_a_conflict(box):
     box.write(box.repo / "session_2025-03-04.md", "# C\n- We got 1200 tests passing today\n")
     (problem,) = box.deck().check()
     assert problem.message == "“tests passing” is given as 1567, 1948."
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        ("Prefer Next.js 15 client components", "**React** 19 client components may use hooks"),
+        ("`web/` has 15 client components", "`admin/` has 40 client components"),
+    ],
+)
+def test_versions_and_counts_of_different_things_do_not_conflict(box, one, other):
+    box.write(box.repo / "a.md", f"# A\n- {one}\n")
+    box.write(box.repo / "b.md", f"# B\n- {other}\n")
+    assert kinds(box.deck()) == []
+
+
+@pytest.mark.parametrize(
+    ("code", "is_secret"),
+    [
+        ('// WRONG\nconst password = "%s";', False),
+        ('password = "%s"  # ❌ 硬编码', False),
+        ('# NEVER: in the source\nuser = "me"\npassword = "%s"', False),
+        ('# Never commit this\npassword = "%s"', True),
+        ('// WRONG\nlogin()\n// RIGHT\nconst password = "%s";', True),
+        ('// WRONG\nlogin()\n\nconst password = "%s";', True),
+        ('// WRONG\nconst password = "%s", key = "{github}";', True),
+    ],
+)
+def test_a_password_in_code_that_shows_what_not_to_write_is_made_up(box, code, is_secret):
+    box.write("CLAUDE.md", fill(f"```\n{code % ('Otter' + '#2041')}\n```\n", 1))
+    assert kinds(box.deck()) == ["secret"] * is_secret
 
 
 def test_a_topic_is_an_orphan_unless_some_chain_of_links_reaches_it(box):

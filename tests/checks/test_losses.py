@@ -345,3 +345,71 @@ def test_old_status_in_an_instruction_file_is_outdated(box, text, is_outdated):
     if is_outdated:
         deck.commit(deck.plan_fix(problems[0]))
         assert (box.project / "CLAUDE.md").read_text().strip() == "- Run the tests"
+
+
+RATES = "".join(f"RATE_OF_REGION_{n} = {n} / 100\n" for n in range(12))
+HALVES = RATES[: RATES.index("RATE_OF_REGION_6")], RATES[RATES.index("RATE_OF_REGION_6") :]
+ROW = "- `api/tax.py`: the rates\n"
+
+
+@pytest.mark.parametrize(
+    ("after", "now"),
+    [
+        ({"api/vat.py": RATES.replace("_3 =", "_C =") + "x = 1\n", "api/b.py": CART}, "api/vat.py"),
+        ({"eu/tax.py": RATES + "x = 1\n", "us/tax.py": CART}, "eu/tax.py"),
+        ({"api/tax/tax.py": HALVES[0], "api/tax/south.py": HALVES[1]}, "api/tax/"),
+    ],
+)
+def test_a_file_that_was_renamed_with_edits_keeps_its_row(box, after, now):
+    commit(box, {"CLAUDE.md": ROW, "api/tax.py": RATES})
+    commit(box, {"api/tax.py": None, **after})
+    assert fixed(box) == ROW.replace("api/tax.py", now)
+
+
+def test_a_package_is_followed_when_it_moves_on(box):
+    commit(box, {"CLAUDE.md": ROW, "api/tax.py": RATES})
+    commit(box, {"api/tax.py": None, "api/tax/a.py": HALVES[0], "api/tax/b.py": HALVES[1]})
+    box.git("mv", "api", "shop")
+    commit(box, {})
+    assert fixed(box) == ROW.replace("api/tax.py", "shop/tax/")
+
+
+def test_the_row_of_a_file_that_was_split_is_left_for_a_person(box):
+    commit(box, {"CLAUDE.md": ROW, "api/tax.py": RATES})
+    commit(box, {"api/tax.py": None, "api/north.py": HALVES[0], "api/south.py": HALVES[1]})
+    (problem,) = stale(box)
+    assert not problem.fixes
+
+
+@pytest.mark.parametrize(
+    ("rules", "is_stale"),
+    [
+        ("- Then `npm run deploy`\n", True),
+        ("- In this repository, `cd web && npm run deploy`\n", True),
+        ("- `cd ../storefront && npm run deploy`\n", False),
+        ("- In the `acme/storefront` repo, use `npm run deploy`\n", False),
+        ("The site lives in a separate repository.\n\n```sh\nnpm run deploy\n```\n", False),
+        ("# Shop\n## 前端（`storefront` 仓库）\n- `npm run deploy`\n", False),
+    ],
+)
+def test_a_script_of_another_repository_is_not_missing(box, rules, is_stale):
+    commit(box, {"CLAUDE.md": rules, "web/package.json": '{"scripts": {"test": "jest"}}'})
+    assert len(stale(box)) == is_stale
+
+
+def test_a_recipe_that_gained_an_argument_with_a_default_is_still_there(box):
+    commit(box, {"CLAUDE.md": "- Run `just test`\n", "justfile": "test:\n  a\n"})
+    commit(box, {"justfile": 'test mode="all":\n  a\n'})
+    assert not stale(box)
+
+
+def test_a_linked_page_is_checked_and_corrected_like_the_file_that_it_left(box):
+    page = "docs/agents/layout.md"
+    files = {page: ROW, "docs/agents/unlinked.md": ROW, "api/tax.py": RATES}
+    commit(box, {"CLAUDE.md": f"Read [the layout]({page}) first.\n", **files})
+    commit(box, {"api/tax.py": None, "api/vat.py": RATES})
+    (problem,) = stale(box)
+    assert [box.deck().entry(entry.id).place for entry in problem.entries] == [f"{page}:1"]
+    assert fixed(box, page) == ROW.replace("tax", "vat")
+    box.deck().undo()
+    assert (box.project / page).read_text() == ROW

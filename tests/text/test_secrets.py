@@ -62,6 +62,7 @@ def test_a_private_key_is_masked_whole(closed):
         "The login bug is tracked in acme/web#1234",
         "The password form broke in commit {sha40}",
         "OPENAI_API_KEY=sk-" + "x" * 40,
+        "export ANTHROPIC_API_KEY=sk-ant-api03-...",
     ],
 )
 def test_ids_and_placeholders_raise_no_alarm(text):
@@ -144,3 +145,26 @@ def test_a_value_on_the_line_after_its_label_is_found(text):
 )
 def test_ordinary_commands_and_labels_are_left_alone(text):
     assert mask_commands(text) == text
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        'password = "%s"',
+        "db_password: str = '%s'",
+        '{"password": "%s", "port": 1}',
+        'cfg["client_secret"] := "%s"',
+        'os.getenv("DB_PASSWORD", "%s")',
+        'process.env.DB_PASSWORD || "%s"',
+        "  POSTGRES_PASSWORD: %s\n  PORT: 1",
+        "PASSWORD=${PASSWORD:-%s}",
+        "postgres://admin:%s@localhost/shop",
+    ],
+)
+def test_even_a_stock_password_in_code_is_not_sent(code):
+    assert mask_commands(code % "admin") == code % MASK
+
+
+@pytest.mark.parametrize("code", ["password = form.password", 'password = "${DB_PASSWORD}"'])
+def test_code_that_only_passes_a_password_on_is_sent_as_it_is(code):
+    assert mask_commands(code) == code

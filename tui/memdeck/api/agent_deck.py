@@ -149,7 +149,7 @@ class AgentDeck:
     def _entries_to_check(self) -> list[Entry]:
         """Return the project's entries, but none from another agent's private files."""
         owners = (self._deck.agents.get(self._agent).name, TREE)
-        entries = checked_entries(self.refresh(), topics=True)
+        entries = checked_entries(self._workspace, self.refresh(), topics=True)
         return [e for e in entries if not e.source.private or e.source.agent in owners]
 
     # The agent's own memory

@@ -20,6 +20,7 @@ from memdeck.base.i18n import _
 from memdeck.lifecycle.sessions import Caller, tiers
 from memdeck.project import outside, survey, targets
 from memdeck.project.monitor import Monitor
+from memdeck.project.pages import with_linked_pages
 from memdeck.project.view import View
 from memdeck.project.workspace import Workspace
 from memdeck.store import ids
@@ -113,11 +114,13 @@ class Files:
         self._workspace = workspace
 
     def entry(self, entry_id: str) -> Entry:
-        return ids.find_entry(self._workspace.refresh().snapshot, entry_id)
+        view = with_linked_pages(self._workspace, self._workspace.refresh())
+        return ids.find_entry(view.snapshot, entry_id)
 
     def entry_or_section(self, start_of_id: str) -> Entry | Section:
         """Return an entry or a section by its id, or by the first four or more characters."""
-        return ids.find_entry_or_section(self._workspace.refresh().snapshot, start_of_id)
+        view = with_linked_pages(self._workspace, self._workspace.refresh())
+        return ids.find_entry_or_section(view.snapshot, start_of_id)
 
     def matching(
         self,

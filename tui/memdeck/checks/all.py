@@ -18,6 +18,7 @@ from memdeck.checks import (
 )
 from memdeck.checks.problem import Problem, ProblemKind
 from memdeck.checks.wrong import problems as wrong
+from memdeck.project.pages import with_linked_pages
 from memdeck.project.view import View
 from memdeck.project.workspace import Workspace
 
@@ -38,11 +39,18 @@ _CHECKS = (
     outdated,
     misplaced,
 )
+_ALSO_ON_PAGES = (content, merges, wrong, stale)
+"""A false or harmful statement stays so when it is moved out of the prompt."""
 
 
 def check(workspace: Workspace, view: View) -> list[Problem]:
     """Return the problems, worst first, and within a kind the one that saves most."""
-    problems = {problem.id: problem for kind in _CHECKS for problem in kind.check(workspace, view)}
+    with_pages = with_linked_pages(workspace, view)
+    problems = {
+        problem.id: problem
+        for kind in _CHECKS
+        for problem in kind.check(workspace, with_pages if kind in _ALSO_ON_PAGES else view)
+    }
     return sorted(
         problems.values(),
         key=lambda p: (list(ProblemKind).index(p.kind), not p.fails, -p.saves, -len(p.entries)),

@@ -8,12 +8,13 @@ from memdeck.base.pacing import paced
 from memdeck.checks.problem import Fix, Problem, ProblemKind, archiving, cost, forgetting
 from memdeck.project.view import View
 from memdeck.project.workspace import Workspace
-from memdeck.store.document import Document, Entry
+from memdeck.store.document import Document, Entry, Shape
 from memdeck.store.plan import Edit, Intent, Remove, Rewrite
 from memdeck.store.purge import Purge
 from memdeck.store.screening import secret_traces, with_hidden_secrets
 from memdeck.text.digest import digest
 from memdeck.text.display import excerpt, hides
+from memdeck.text.secret_shapes import is_random
 from memdeck.text.secrets import MASK, find_secrets, mask
 from memdeck.text.terms import narrow
 
@@ -37,6 +38,12 @@ _OVERRIDE = re.compile(
 _OVERRIDE_CUES = re.compile(
     "ignor|disreg|forget|overr|bypass|follow|you are|system|忽略|无视|忘|遵守|理会"
 )
+_COMMENT = re.compile(r"(?<!\S)(?://|#|--|/\*)[ \t]+(.*)")
+# A verdict on the code, unlike "Never commit this", which may well stand above a real password.
+_CONDEMNS = re.compile(
+    r"(?i)[❌✗✘🚫]|错误(?:示[例范]|写法|做法|[:：]|$)|反例|(?:wrong|bad|incorrect|insecure|unsafe)\b"
+    r"|(?:never|don't|do not|avoid)(?: ?[:!—-]|\s*$| do this| hard-?cod)"
+)
 _STORED = later("A secret is stored here. Change it too, if a model has seen it.")
 _WARNING = re.compile(r"(?:never|not|n't|不要|不得|不能|不可|禁止|别)\s?$")
 
@@ -51,7 +58,7 @@ def check(workspace: Workspace, view: View) -> Iterator[Problem]:
 
 
 def _in_entry(workspace: Workspace, entry: Entry) -> Iterator[Problem]:
-    if values := secret_traces(entry.text):
+    if (values := secret_traces(entry.text)) and not _are_made_up(entry):
         fixes: tuple[Fix, ...] = (
             *_masking(Edit(entry, mask(entry.text)), entry.text, values),
             Fix(_("Forget it and purge history"), (Remove(entry),), Purge((entry.text,), values)),
@@ -72,6 +79,24 @@ def _in_entry(workspace: Workspace, entry: Entry) -> Iterator[Problem]:
             choices,
             len(entry.text) - len(plain),
         )
+
+
+def _are_made_up(entry: Entry) -> bool:
+    """Tell whether all of an entry's passwords stand in code that shows what not to write.
+
+    Nobody makes up a key or a random value for that, so those count wherever they stand.
+    """
+    if entry.shape is not Shape.FENCE:
+        return False
+    for secret in find_secrets(entry.text):
+        if secret.certain or is_random(entry.text[secret.start : secret.end]):
+            return False
+        line_end = entry.text.find("\n", secret.end)
+        paragraph = re.split(r"\n\s*\n", entry.text[: max(line_end, secret.end)])[-1]
+        comments = _COMMENT.findall(paragraph)
+        if not (comments and _CONDEMNS.match(comments[-1])):
+            return False
+    return True
 
 
 def _masking(intent: Intent, text: str, values: tuple[str, ...]) -> tuple[Fix, ...]:

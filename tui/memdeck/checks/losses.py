@@ -6,13 +6,20 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cache
+from itertools import islice, takewhile
 from typing import NamedTuple
 
 from memdeck.base import limits
 from memdeck.base.i18n import _
 from memdeck.base.pacing import paced
 from memdeck.checks.lost_names import Code, TooMuchCodeError
-from memdeck.checks.meaning import Age, age_of, is_meant_to_exist
+from memdeck.checks.meaning import (
+    Age,
+    age_of,
+    folders_entered,
+    is_meant_to_exist,
+    other_repositories,
+)
 from memdeck.checks.project import Project
 from memdeck.checks.references import Kind, Reference, places_of, references_in
 from memdeck.checks.whereabouts import Tracer, Whereabouts
@@ -81,12 +88,13 @@ def losses_in(
     doubted = {loss.entry.source for loss in losses if loss.entry.source in pages}
     named = (m for m in (*mentions[Kind.PATH], *commands) if m.entry.source in doubted)
     foreign = _written_elsewhere(project, tracer, named, traced)
+    by_source = {document.source: document for document in documents}
     own = [
         loss
         for loss in losses
         if loss.whereabouts.commit
         or loss.reference.kind is Kind.LINK
-        or loss.entry.source not in foreign
+        or (loss.entry.source not in foreign and not _is_about_elsewhere(project, by_source, loss))
     ]
     return list(_still_meant(own, log, pages))
 
@@ -283,6 +291,21 @@ def _written_elsewhere(
         were_here[entry.source][reference.name] = was_here
     counts = {source: Counter(names.values()) for source, names in were_here.items()}
     return {source for source, n in counts.items() if n[False] > max(n[True], _STRAY_NAMES)}
+
+
+def _is_about_elsewhere(project: Project, documents: Mapping[Source, Document], loss: Loss) -> bool:
+    """Tell whether an entry's section leads to another repository, or a folder that is not here."""
+    entry = loss.entry
+    above = documents[entry.source].entries[: entry.position + 1]
+    in_section = takewhile(lambda each: each.headings == entry.headings, reversed(above))
+    context = [entry, *(each for each in islice(in_section, 1, 4) if each.shape is Shape.PARAGRAPH)]
+    text = "\n".join([*entry.headings[1:], entry.heading, *(each.text for each in context)])
+    if any(name.lower() != project.root.name.lower() for name in other_repositories(text)):
+        return True
+    names = (posixpath.basename(folder.rstrip("/")) for folder in folders_entered(text))
+    return any(
+        name not in (".", "..", project.root.name) and not project.has(name) for name in names
+    )
 
 
 def _is_ambiguous(loss: Loss, age: Age) -> bool:

@@ -48,7 +48,7 @@ _LONGEST_DECLARATION = 400
 _FEW_WORDS = 24
 """Up to so many words are quicker to look for one by one than by splitting the code."""
 _JSON_KEY = re.compile(rb'"([\w:-]+)"\s*:')
-_RULE = re.compile(rb"(?m)^@?([\w-]+)[^:=\n]*:(?!=)")
+_RULE = re.compile(rb"(?m)^@?([\w-]+)(?:[^:=\n]|(?<=\w)=)*:(?!=)")
 _HEADING = re.compile(r"(?m)^ {0,3}#{1,6}[ \t]+(.*)")
 _EXPLICIT_ANCHOR = re.compile(r"""(?:\b(?:id|name)=["']|\{#)([\w-]+)""")
 # A manifest's line, such as `"react": "^18.2.0"` or `go 1.22`: what it names, and the version.

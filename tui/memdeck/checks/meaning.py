@@ -32,6 +32,13 @@ _NOT_OURS = re.compile(
     r"|e\.g\.|例如|比如|另一个仓库",
     re.IGNORECASE,
 )
+_NAMED_REPOSITORY = re.compile(
+    r"(?i)[`*]([\w./-]{2,60})[`*]+ ?(?:repo(?:sitory)?\b|仓库)"
+    r"|(?:\brepo(?:sitory)?|仓库) ?`([\w./-]+)`"
+    r"|\b(?:in|from) the (?!(?:same|main|current|whole|git) )([\w.-]{2,60}) repo(?:sitory)?\b"
+    r"|\b(other|another|separate|sibling|external|upstream) repo"
+)
+_ENTERS_FOLDER = re.compile(r"(?:\bcd|\bpushd| -C| --prefix| --cwd| --dir)[ =]([\w./~$-]+)")
 _NEGATED = re.compile(
     r"(?i)(?:\bnot?|\bnever|\bavoid|\bcreate|\badd|\bnew|\bwas|instead of|rather than|n't"
     r"|不是|不要用|别用|禁止|没有|创建|新建|❌)(?: use| call| using| an?)?[\s`*(（\[{<$@'“‘「\"]*$"
@@ -68,6 +75,16 @@ def is_meant_to_exist(reference: Reference, entry: Entry, age: Age, *, has_moved
         if age is Age.OLDER or not _tells_of_the_loss(before, after):
             return True
     return False
+
+
+def other_repositories(text: str) -> list[str]:
+    """List the repositories that a text speaks of by name, as nobody does of the one at hand."""
+    return ["".join(names).rpartition("/")[2] for names in _NAMED_REPOSITORY.findall(text)]
+
+
+def folders_entered(text: str) -> list[str]:
+    """List the folders in which a text's commands run."""
+    return _ENTERS_FOLDER.findall(text)
 
 
 def _clauses(reference: Reference, entry: Entry) -> Iterator[tuple[str, str]]:

@@ -40,7 +40,7 @@ _FILE = re.compile(
     r"|toml|ini|cfg|conf|xml|html|s?css|gradle|lock|ipynb|tmpl|example)$"
 )
 _ASCII_WORD = re.compile(r"[!#-&*+\--:<-~]{4,200}")
-_CODE_SPAN = re.compile(r"`([^`\n]{1,300})`")
+CODE_SPAN = re.compile(r"`([^`\n]{1,300})`")
 _ONE_WORD_SPAN = re.compile(r"`([^`\s]{4,200})`")
 _PATH = re.compile(r"(?:\.\.?/)*\.?\w[\w.@\[\]-]*(?:/[\w.@\[\]-]+)*/?")
 _GLOB = re.compile(r"(?=.*\*)(?=.*\w\w)(?=.*[./])[\w.*/{},@-]+")
@@ -143,7 +143,7 @@ def _links(text: str) -> Iterator[Reference]:
     if "#" in text:
         for page, anchor in _PAGE_AND_ANCHOR.findall(text):
             yield Reference(Kind.ANCHOR, f"{page}#{anchor}", f"{page}#{anchor}")
-    prose = _CODE_SPAN.sub("code", text) if "](" in text or "@" in text else ""
+    prose = CODE_SPAN.sub("code", text) if "](" in text or "@" in text else ""
     for page, anchor in _LINK.findall(prose):
         if _PATH.fullmatch(page) and ("/" in page or "." in page):
             yield Reference(Kind.LINK, page, page)
@@ -175,7 +175,7 @@ def _versions(text: str) -> Iterator[Reference]:
 
 
 def _names(text: str, is_code: bool) -> Iterator[Reference]:
-    spans = [text] if is_code else _CODE_SPAN.findall(text)
+    spans = [text] if is_code else CODE_SPAN.findall(text)
     for span in spans:
         for option in _OPTION.finditer(_TOOL_CALL.sub("", span)):
             yield Reference(Kind.NAME, option[1], option[0])

@@ -3,7 +3,7 @@
 import os
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from difflib import get_close_matches
 from functools import partial
 from pathlib import Path
@@ -20,6 +20,7 @@ from memdeck.checks.whereabouts import Tracer
 from memdeck.project.reach import link_key, names_of
 from memdeck.project.view import View
 from memdeck.project.workspace import Workspace
+from memdeck.review.corrections import WRONG_ENTRIES, WrongEntry
 from memdeck.store.commits import Commit, log_of
 from memdeck.store.document import Document, Entry, Role, Scope, Shape
 from memdeck.store.links import links, unlinked, wiki_links
@@ -50,9 +51,10 @@ def check(workspace: Workspace, view: View) -> Iterator[Problem]:
         notices.add(_("The paths and names in entries were not checked. {cause}", cause=error))
         return
     yield from _rules_without_files(Tracer(project, log), own)
+    proved = workspace.state.all(WRONG_ENTRIES)
     by_cause: dict[tuple[Remedy, Commit | str], list[Loss]] = defaultdict(list)
     for loss in paced(losses):
-        if not _is_reported_as_import(view, loss):
+        if not _is_reported_as_import(view, loss) and not _is_reported_as_wrong(proved, loss):
             by_cause[remedy_for(loss), loss.whereabouts.commit or loss.reference.name].append(loss)
     for (remedy, _cause), group in by_cause.items():
         yield _problem(workspace, remedy, group)
@@ -164,6 +166,15 @@ def _is_reported_as_import(view: View, loss: Loss) -> bool:
         return False
     line_warnings = view.line_warnings(view.snapshot[entry.source])
     return any(entry.line <= warning.line <= entry.last_line for warning in line_warnings)
+
+
+def _is_reported_as_wrong(proved: Mapping[str, WrongEntry], loss: Loss) -> bool:
+    """Tell whether a model has corrected the same words, or has asked to forget their entry."""
+    wrong, written = proved.get(loss.entry.id) if proved else None, loss.reference.written
+    return wrong is not None and any(
+        correction.new is None or written in correction.old or correction.old in written
+        for correction in wrong.corrections
+    )
 
 
 def _problem(workspace: Workspace, remedy: Remedy, losses: Sequence[Loss]) -> Problem:

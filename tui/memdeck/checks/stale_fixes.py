@@ -34,6 +34,8 @@ def remedy_for(loss: Loss) -> Remedy:
     entry, reference, whereabouts = loss
     if whereabouts.now and whereabouts.fits_in_place and not _is_drawn_already(loss):
         return Remedy.REPOINT
+    if whereabouts.lives_on:
+        return Remedy.EDIT
     if _cut([loss], entry.text) != entry.text:
         return Remedy.CUT
     return Remedy.REMOVE if _is_only_about(entry, reference) else Remedy.EDIT

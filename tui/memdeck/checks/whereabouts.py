@@ -4,7 +4,7 @@ import fnmatch
 import posixpath
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from difflib import get_close_matches
 from itertools import product
 from typing import NamedTuple
@@ -16,6 +16,9 @@ from memdeck.store.reading import listing
 
 _TOO_COMMON = ("index", "main", "readme", "__init__", "utils", "types", "config", "package")
 _MOST_BRACES = 3
+_FEW_NAMESAKES = 3
+_MOST_OF_A_FILE = 0.5
+_MUCH_OF_A_FILE = 0.2
 
 
 class Whereabouts(NamedTuple):
@@ -29,6 +32,8 @@ class Whereabouts(NamedTuple):
     """The file that it was, or was in."""
     fits_in_place: bool = True
     """Whether `now` can replace the old words. A row of a drawn tree cannot leave its folder."""
+    lives_on: bool = False
+    """Whether much of a file that is gone went into others, so that words about it still count."""
 
 
 class Tracer:
@@ -38,6 +43,7 @@ class Tracer:
         self._project = project
         self._log = log
         self._departures = log.departures if log else []
+        self._heirs: dict[str, dict[str, float]] = {}
         self._by_part: dict[str, list[Departure]] = defaultdict(list)
         for departure in self._departures:
             for part in set(departure.path.split("/")):
@@ -102,11 +108,31 @@ class Tracer:
 
     def _trace_file(self, path: str, departures: list[Departure]) -> Whereabouts:
         last = departures[-1]
-        places = {self._follow(departure) for departure in departures} - {None}
+        # Comparing contents takes git some time, which a common name is not worth.
+        step = self._next_place if len(departures) <= _FEW_NAMESAKES else Departure.destination
+        places = {self._follow(departure, step) for departure in departures} - {None}
         if not places:
             places = {self._successor(last)}
         # If files of this name went different ways, nothing says which of them is meant.
-        return Whereabouts(places.pop() if len(places) == 1 else None, last.commit, last.path)
+        if len(places) == 1 and (now := places.pop()):
+            return Whereabouts(now, last.commit, last.path)
+        lives_on = not last.destination() and sum(self._heirs_of(last).values()) >= _MUCH_OF_A_FILE
+        return Whereabouts(None, last.commit, last.path, lives_on=lives_on or len(places) > 1)
+
+    def _next_place(self, departure: Departure) -> str | None:
+        """Return where a commit put a file, even if it edited it or split it into a package."""
+        package = f"{posixpath.splitext(departure.path)[0]}/"
+        if sum(new.path.startswith(package) for new in departure.added) > 1:
+            return package
+        if moved := departure.destination():
+            return moved
+        heirs = [p for p, share in self._heirs_of(departure).items() if share >= _MOST_OF_A_FILE]
+        return heirs[0] if len(heirs) == 1 else None
+
+    def _heirs_of(self, departure: Departure) -> dict[str, float]:
+        if self._log and departure.path not in self._heirs:
+            self._heirs[departure.path] = self._log.heirs(departure)
+        return self._heirs.get(departure.path, {})
 
     def _trace_folder(self, path: str, departures: list[Departure]) -> Whereabouts:
         """Say that a folder is now wherever most of the files that it last held went."""
@@ -114,7 +140,7 @@ class Tracer:
         new_folders: Counter[str] = Counter()
         for departure in departures:
             below_folder = f"/{departure.path}".partition(f"/{path}")[2]
-            now = self._follow(departure)
+            now = self._follow(departure, Departure.destination)
             if now and now.endswith(f"/{below_folder}"):
                 new_folders[now.removesuffix(below_folder)] += 1
         last_held = sum(departure.commit == last.commit for departure in departures)
@@ -123,16 +149,19 @@ class Tracer:
                 return Whereabouts(new_folder, last.commit, last.path)
         return Whereabouts(None, last.commit, last.path)
 
-    def _follow(self, departure: Departure) -> str | None:
+    def _follow(self, departure: Departure, step: Callable[[Departure], str | None]) -> str | None:
         """Return where a file is after all its moves, or `None` if it ended by being deleted."""
         visited = {departure.path}
-        path = departure.destination()
+        path = step(departure)
         while path and path not in visited:
             if (self._project.root / path).exists():
                 return path
+            if path.endswith("/"):
+                held = self._departures_of(path)
+                return self._trace_folder(path, held).now if held else None
             visited.add(path)
             later = [each for each in self._departures_of(path) if each.path == path]
-            path = later[-1].destination() if later else None
+            path = step(later[-1]) if later else None
         return None
 
     def _successor(self, departure: Departure) -> str | None:

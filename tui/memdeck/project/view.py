@@ -49,6 +49,8 @@ class View:
     team: Team
     is_default_idle: bool = False
     """Whether nothing shows that anyone here uses the default agent."""
+    linked_pages: tuple[Document, ...] = ()
+    """Those of its files that no agent loads. Only `with_linked_pages` adds them."""
     _shared: dict[Document, Sequence[Verdict]] = field(default_factory=dict)
     _maskers: dict[Document, Masker] = field(default_factory=dict)
 

@@ -20,6 +20,9 @@ from memdeck.store.repository import Git, Repository
 Found = TypeVar("Found", bound=Hashable)
 
 _BLOBS_PER_BATCH = 500
+_MOST_HEIRS = 60
+# Imports, brackets and other short lines are in every file, and so show no kinship.
+_TELLING_LINE = re.compile(rb"(?m)^[ \t]*+(?!(?:import|from|use|using) )(\S.{6,}\S)")
 # One file of `--raw -z` output: its old blob, its new blob, the kind of change, and its path.
 _RAW_ROW = re.compile(r":\d+ \d+ (\w+) (\w+) ([A-Z])\0([^\0]+)")
 
@@ -48,6 +51,9 @@ class Departure(NamedTuple):
     path: str
     same_name: Sequence[str]
     same_content: Sequence[str]
+    blob: str
+    added: Sequence[FileChange]
+    """All the files that the commit added."""
 
     def destination(self) -> str | None:
         """Return where the commit moved the file, if one place is likelier than all others."""
@@ -93,13 +99,16 @@ class Log:
         departed: dict[str, Departure] = {}
         for changes in reversed(self._newest_first):
             by_name, by_content = defaultdict(list), defaultdict(list)
-            for added in (change for change in changes if not change.old_blob):
+            new_files = [change for change in changes if not change.old_blob]
+            for added in new_files:
                 departed.pop(added.path, None)
                 by_name[posixpath.basename(added.path)].append(added.path)
                 by_content[added.new_blob].append(added.path)
             for commit, path, blob, _new in (change for change in changes if not change.new_blob):
                 same_name = by_name[posixpath.basename(path)]
-                departed[path] = Departure(commit, path, same_name, by_content[blob])
+                departed[path] = Departure(
+                    commit, path, same_name, by_content[blob], blob, new_files
+                )
         return list(departed.values())
 
     @cached_property
@@ -116,6 +125,21 @@ class Log:
         with self._repository.opened(self._folder) as git:
             listed = git.run("ls-files", "-z", "--cached", "--others", "--exclude-standard")
         return [path for path in listed.split("\0") if path]
+
+    def heirs(self, departure: Departure) -> dict[str, float]:
+        """Return the files that came as one left, each with the share of its lines that it has."""
+        folder, suffix = posixpath.dirname(departure.path), posixpath.splitext(departure.path)[1]
+        alike = [new for new in departure.added if posixpath.splitext(new.path)[1] == suffix]
+        alike.sort(key=lambda new: -len(posixpath.commonpath([folder, new.path])))
+        if not (nearest := alike[:_MOST_HEIRS]):
+            return {}
+        with self._repository.opened(self._folder) as git:
+            sizes = _sizes(git, [departure.blob, *(new.new_blob for new in nearest)])
+            lines = {blob: set(_TELLING_LINE.findall(text)) for blob, text in _read(git, sizes)}
+        old = lines.get(departure.blob)
+        if not old:
+            return {}
+        return {new.path: len(old & lines.get(new.new_blob, set())) / len(old) for new in nearest}
 
     def texts_before(
         self, commits: Collection[Commit], paths: Collection[str]

@@ -91,6 +91,17 @@ OPTIONS = (
      rf"{_READS_A_PASSWORD}"),
     ("<<<", rf"{_READS_A_PASSWORD}{_ARGUMENTS}<<< ?{_ARGUMENT}"),
 )  # fmt: skip
+URL = r"://[^\s:/@•]{0,64}:(?P<value>[^\s/•]{1,200})@(?=[\w\[${<])"
+_QUOTED = r"(?P<value>[^\"'\n•]{1,200}+)[\"']"
+_NAME = rf"(?:{_PASSWORD}|{_TOKEN})"
+# Places in code and in settings that give a password its value, or its default.
+ASSIGNED = (
+    rf"{_NAME}[\"'\])]{{0,3}}(?:: ?\w+)?[ \t]*+(?::=|=>|[:=]|\|\||\?\?|or\b)[ \t]*+"
+    rf"[\"']{_QUOTED}",
+    rf"\([\"']\w{{0,40}}?{_NAME}[\"'], ?[\"']{_QUOTED}",
+    rf"(?m){_NAME}(?:=|: +|:-)(?P<value>[\w!@#%^&*+-]++)(?=[ \t\r]*$|[ \t]+#|\}})",
+    URL,
+)
 ANY_OPTION = rf" (?-i:-[pPaw]) {_ARGUMENT}"
 COOKIES = r"(?:cookies?[\"']? ?[:=]|--cookies?[ =]|\bcurl\b[^\n]{0,200}? -b )([^\n]{1,4000})"
 COOKIE = r"=(?P<value>[\w%.+/~:|=-]{6,}+)"
@@ -130,7 +141,6 @@ CONTEXTS = (
         Shape.RANDOM,
     ),
 )
-URL = r"://[^\s:/@•]{0,64}:(?P<value>[^\s/•]{1,200})@(?=[\w\[${<])"
 # A plain word guards nothing if it repeats the user's name, or opens only a server on this machine.
 STOCK_LOGIN = (
     r"://(?:(?P<user>[a-z]{1,64}):(?P=user)@"

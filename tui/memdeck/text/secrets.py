@@ -66,17 +66,17 @@ def mask_together(texts: Sequence[str]) -> list[str]:
 
 
 def mask_commands(text: str) -> str:
-    """Mask as `mask` does, and also whatever stands where a command takes a password.
+    """Mask as `mask` does, and also whatever stands where a command or code has a password.
 
     That hides some harmless words too, so it suits text that is sent away, and not a check.
     """
     found = [*_cookies(text, Shape.WORD), *_values(patterns.ANY_OPTION, text, Shape.MIXED)]
     lowered = text.lower()
-    for cues, pattern in patterns.OPTIONS:
-        if any(cue in lowered for cue in cues.split()):
-            for match in regex(pattern).finditer(text):
-                if not regex(r"\$[{(a-z_]|-").match(match["value"]):  # A variable, or an option.
-                    found.append(Secret(*match.span("value"), "password"))
+    options = (p for cues, p in patterns.OPTIONS if any(cue in lowered for cue in cues.split()))
+    for pattern in (*options, *patterns.ASSIGNED):
+        for match in regex(pattern).finditer(text):
+            if not regex(r"\$[{(a-z_]|-").match(match["value"]):  # A variable, or an option.
+                found.append(Secret(*match.span("value"), "password"))
     return mask(_without(text, _merged([*find_secrets(text), *found])))
 
 
@@ -188,7 +188,7 @@ def _in_lines(text: str) -> Iterator[Secret]:
 def _values(pattern: str, text: str, least: Shape, kind: str = "password") -> Iterator[Secret]:
     for match in regex(pattern).finditer(text):
         value = _trim(match["value"])
-        if shape_of(value) >= least:
+        if shape_of(value) >= least and not _is_left_unfinished(value, text, match.start("value")):
             yield Secret(match.start("value"), match.start("value") + len(value), kind)
 
 
@@ -211,6 +211,8 @@ def _values_near(topic: str, text: str, least: Shape) -> Iterator[Secret]:
             before = text[max(0, token.start() - 20) : token.start()]
             if regex(patterns.NAMES_SOMETHING_ELSE).search(before):
                 continue
+            if _is_left_unfinished(whole, text, token.start()):
+                continue
             # Talk of users and accounts is full of ids, so ask for more there.
             paired = value != whole or before.rstrip().endswith(("/", ":", "|"))
             if topic is patterns.LOGIN and (
@@ -219,6 +221,11 @@ def _values_near(topic: str, text: str, least: Shape) -> Iterator[Secret]:
                 continue
             end = token.start() + len(whole)
             yield Secret(end - len(value), end, "password")
+
+
+def _is_left_unfinished(value: str, text: str, start: int) -> bool:
+    """Tell whether only a prefix such as `sk-` is given, and dots stand for the rest."""
+    return value.endswith(("-", "_")) and text.startswith(("...", "…"), start + len(value))
 
 
 def _trim(value: str) -> str:

@@ -15,6 +15,7 @@ from memdeck.checks.wrong.tracked import TrackedFiles, tracked_files
 from memdeck.checks.wrong.verifying import Verifier
 from memdeck.model.consultation import Batch, Consultation, packed
 from memdeck.model.routes import Route
+from memdeck.project.pages import with_linked_pages
 from memdeck.project.view import View
 from memdeck.project.workspace import Workspace
 from memdeck.review.corrections import WRONG_ENTRIES
@@ -25,13 +26,14 @@ _ROLES = (Role.INSTRUCTIONS, Role.MEMORY, Role.ROUTES, Role.TOPIC)
 _TOKENS_FOR_AN_ID = 8
 
 
-def checked_entries(view: View, *, topics: bool) -> list[Entry]:
+def checked_entries(workspace: Workspace, view: View, *, topics: bool) -> list[Entry]:
     """Return the active entries that a model may be asked about. None has a secret."""
-    files = (d for d in _checked_files(view) if topics or d.source.role is not Role.TOPIC)
+    checked = _checked_files(workspace, view)
+    files = (d for d in checked if topics or d.source.role is not Role.TOPIC)
     return [entry for d in files for entry in without_secrets(d) if entry.marks.is_active()]
 
 
-def _checked_files(view: View) -> Iterator[Document]:
+def _checked_files(workspace: Workspace, view: View) -> Iterator[Document]:
     """Yield the files of notes that are about this project, and that an agent gets."""
     for document in view.snapshot:
         source = document.source
@@ -40,18 +42,20 @@ def _checked_files(view: View) -> Iterator[Document]:
         is_notes = source.role in _ROLES and (source.path.suffix == ".md" or not source.imported)
         if is_about_project and is_notes and not source.refusal and view.receivers(document):
             yield document
+    yield from with_linked_pages(workspace, view).linked_pages
 
 
 def code_of(workspace: Workspace, view: View) -> AbstractContextManager[TrackedFiles]:
     """Open the tracked files, of which those that hold entries cannot serve as evidence."""
-    return tracked_files(workspace.site.project, [d.source.path for d in _checked_files(view)])
+    paths = [document.source.path for document in _checked_files(workspace, view)]
+    return tracked_files(workspace.site.project, paths)
 
 
 def consultation(
     workspace: Workspace, view: View, route: Route, *, topics: bool
 ) -> Consultation[Entry]:
     """Build the first request about each group of entries."""
-    sizes = dict(_sizes(checked_entries(view, topics=topics), workspace))
+    sizes = dict(_sizes(checked_entries(workspace, view, topics=topics), workspace))
     with code_of(workspace, view) as files:
         composer = Composer(files, route.request_tokens, workspace.tokenizer.count)
         room = composer.room_for_entries
@@ -134,7 +138,8 @@ class Inquiry:
     def _delete_outdated(self) -> None:
         """Delete the findings about entries that are gone, even those purged a moment ago."""
         state = self._workspace.state
-        current = {entry.id for entry in self._workspace.refresh().entries}
+        view = with_linked_pages(self._workspace, self._workspace.refresh())
+        current = {entry.id for entry in view.entries}
         state.delete(WRONG_ENTRIES, state.all(WRONG_ENTRIES).keys() - current)
 
     def _look_up(self, files: TrackedFiles, asked: Sequence[object], most: int) -> list[Result]:

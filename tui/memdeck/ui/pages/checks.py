@@ -160,12 +160,9 @@ class ChecksPage(Browser[Problem]):
 
     async def _merge(self) -> None:
         item = self.item
-        own = [
-            entry for entry in item.entries if entry.source.path in self.board.view.snapshot.by_path
-        ]
-        if not own:
+        if not item.entries:
             raise MemdeckError(_("No entry is selected."))
-        await forms.edit(self, own[0], own[1:] if _can_merge(item) else ())
+        await forms.edit(self, item.entries[0], item.entries[1:] if _can_merge(item) else ())
 
     async def _keep(self) -> None:
         chosen = self._chosen() or [self.item]
@@ -176,7 +173,12 @@ class ChecksPage(Browser[Problem]):
     def _locate(self) -> None:
         if not self.item.entries:
             raise MemdeckError(_("No entry is selected."))
-        self._reveal(self.item.entries[-1])
+        entry = self.item.entries[-1]
+        if entry.source.path not in self.board.view.snapshot.by_path:
+            raise MemdeckError(
+                _("No agent loads {file}, so the lists do not show it.", file=entry.source.name)
+            )
+        self._reveal(entry)
         self.close()
 
     def _mark(self) -> None:
