@@ -12,34 +12,26 @@ share of what `fit` moves that the owner dropped, and chance is that share of th
 commit in which nothing moves has neither. A prohibition is a line with a word such as "never",
 found by a pattern that is not the product's.
 
-With `--answers`, a model ranks the sections through the `command` route. A first run leaves each
-request there as NAME.request.txt. Have a model write NAME.answer.txt beside it, and run again.
+With `--answers`, a model ranks the sections. See `replay.py`.
 """
 
 import argparse
 import json
 import re
 import subprocess
-import sys
 import tempfile
 from collections import Counter
 from itertools import pairwise
 from pathlib import Path
 from statistics import mean
 
+from bench import replay
 from memdeck.checks.fit.candidate import Goal
 from sandbox import Sandbox
 
 FILES = ("CLAUDE.md", "AGENTS.md")
 FORBIDS = re.compile(r"(?i)\b(?:never|do not|don't|must not|forbidden)\b|不要|不得|禁止|严禁")
 WORD = re.compile(r"[a-z0-9]+|[^\W\da-z_]")
-REPLAY = """
-import pathlib, sys
-request = sys.stdin.buffer.read()
-files = pathlib.Path(sys.argv[1]).glob("*.request.txt")
-asked = next(file for file in files if file.read_bytes() == request)
-sys.stdout.buffer.write(asked.with_name(asked.name.replace(".request.", ".answer.")).read_bytes())
-"""
 
 
 def files_at(clone, commit):
@@ -66,16 +58,11 @@ def labelled(entries, row, path):
     return {e for e in entries if not lines.isdisjoint(range(e.line, e.last_line + 1))}
 
 
-def ranked_by_model(box, deck, fitting, answers, name):
+def ranked_by_model(deck, fitting, answers, name):
     """Return the candidates in a model's order, or None while a request has no answer."""
-    command = [sys.executable, "-c", REPLAY, str(answers)]
-    deck.setup.save_setting("model", {"command": command, "request_tokens": 24_000})
+    replay.use_answers(deck, answers)
     consultation = deck.room.prepare(fitting, deck.model.route())
-    names = [f"{name}-{number}" for number in range(len(consultation.batches))]
-    for each, batch in zip(names, consultation.batches, strict=True):
-        if not (answers / f"{each}.request.txt").exists():
-            box.write(answers / f"{each}.request.txt", batch.request.text)
-    if all((answers / f"{each}.answer.txt").exists() for each in names):
+    if replay.is_answered(consultation, answers, name):
         return deck.room.consult(fitting, consultation)
     return None
 
@@ -95,7 +82,7 @@ def measure(row, clones, answers, verbose):
         deck = box.deck()
         count = deck.tokenizer.count
         fitting = deck.room.fitting()
-        if answers and not (fitting := ranked_by_model(box, deck, fitting, answers, name)):
+        if answers and not (fitting := ranked_by_model(deck, fitting, answers, name)):
             return None
         wanted = count(before) - count(after)
         start = count(deck.prompt("claude", full=True))

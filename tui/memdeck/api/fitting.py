@@ -50,8 +50,9 @@ class Room:
         return asking.consultation(fitting.view, route, sections)
 
     def consult(self, fitting: Fitting, consultation: Consultation[Candidate]) -> Fitting:
-        """Send the requests, and return the same candidates in the model's order."""
-        ranking = asking.ranked(fitting.sections, consultation.answers("parts"))
+        """Send the requests, and return the candidates in the model's order."""
+        answers, count = consultation.answers("parts"), self._workspace.tokenizer.count
+        ranking = asking.ranked(fitting.view, fitting.sections, answers, count)
         return Fitting(self._workspace, fitting.view, ranking)
 
     def pages_for(self, sections: Sequence[Section]) -> list[Source]:

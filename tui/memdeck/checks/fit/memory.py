@@ -2,11 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import groupby
 from statistics import mean
 
 from memdeck.base import limits
 from memdeck.base.i18n import later
 from memdeck.checks.fit.candidate import Candidate
+from memdeck.checks.fit.staying import everyday_commands
 from memdeck.checks.outdated import RULE
 from memdeck.checks.overlap import keep_first, related
 from memdeck.project.view import View
@@ -40,14 +42,21 @@ def candidates(workspace: Workspace, view: View, entries: Sequence[Entry]) -> li
 
     found = []
     values = _values(view, entries, superseded)
+    commands = _commands([entry for entry in entries if entry not in reasons])
     for entry in sorted(entries, key=values.__getitem__):
         why = reasons.get(entry, RULE_OR_LINK if _is_rule_or_link(entry) else NOTE)
         target = _destination(workspace, entry, why)
-        if not _must_stay(view, entry, why, target):
+        if entry not in commands and not _must_stay(view, entry, why, target):
             tokens = workspace.tokenizer.count(entry.raw) + 1
             found.append(Candidate((entry,), target, why, tokens, is_central=why == RULE_OR_LINK))
     order = (*REDUNDANT, NOTE, RULE_OR_LINK)
     return sorted(found, key=lambda candidate: order.index(candidate.why))
+
+
+def _commands(entries: Sequence[Entry]) -> set[Entry]:
+    """Return each file's everyday commands. Agents that share a file then agree on them."""
+    by_file = groupby(entries, lambda entry: entry.source)
+    return {entry for _source, group in by_file for entry in everyday_commands(group)}
 
 
 def _is_rule_or_link(entry: Entry) -> bool:

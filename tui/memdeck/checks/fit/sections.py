@@ -40,7 +40,8 @@ _RULE = re.compile(
 )
 _ABOUT_RULES = re.compile(
     r"(?i)rule|convention|style|principle|standard|guideline|gotcha|pitfall|mistake|critical"
-    r"|important|mandatory|constraint|规范|约定|原则|规则|注意"
+    r"|important|mandatory|constraint|polic(?:y|ies)|guardrail|invariant|boundaries"
+    r"|规范|约定|原则|规则|注意|约束|守则|准则"
 )
 _STARTS_WITH_NAME = re.compile(r"[*_]*[`\[]")
 _FOR_PEOPLE = ("readme", "contributing", "changelog")

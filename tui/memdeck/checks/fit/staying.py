@@ -1,11 +1,11 @@
 """The entries of an instruction file that `fit` never moves.
 
 Text that is read on demand often goes unread. So what an agent needs before it knows that it
-needs it must stay: prohibitions and everyday commands.
+needs it must stay: prohibitions, core policy and everyday commands.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from memdeck.base import limits
 from memdeck.project.workspace import PAGES
@@ -22,12 +22,18 @@ PROHIBITION = re.compile(
     r"|不要|不得|不许|不准|不允许|不可(?![用能变见])|禁止|严禁|切勿|请勿|绝不|别再",
     re.MULTILINE,
 )
+_CORE_POLICY = re.compile(
+    # A heading with which the owner sets some rules above the others.
+    r"(?i:\b(?:core|critical|hard|golden|absolute|essential|ground|guiding|prime)\s+(?:\w+\s+)?"
+    r"(?:rule|principle|constraint|mandate|polic|requirement|invariant|directive)"
+    r"|\bnon-?negotiable)|(?:核心|硬性?|强制|基本|最高)(?:原则|规则|约束|准则|要求)|红线|铁律"
+)
 _RUNNER = (
     r"(?:make|just|task|mise|npm|pnpm|yarn|bun|deno|npx|uv|poetry|hatch|cargo|go|swift|dotnet|mix"
     r"|mvn|\./mvnw|gradle|\./gradlew|flutter|bundle exec|rake|composer)(?: run)?"
 )
 _EVERYDAY = re.compile(
-    rf"(?:^|`|\$ |&& )[ \t]*(?:{_RUNNER} )"
+    rf"(?:^|`|\$ |&& )[ \t]*(?P<runner>{_RUNNER}) "
     r"(?P<job>test|build|lint|format|fmt|check|type-?check|dev|ci|vet|clippy)(?![\w:-])"
     r"|(?:^|`|\$ |run |-m )(?P<tool>pytest|ruff|mypy|tox|rspec|golangci-lint)\b(?![.-])",
     re.MULTILINE,
@@ -35,6 +41,7 @@ _EVERYDAY = re.compile(
 _BEFORE_EACH_COMMIT = re.compile(
     rf"(?i)^(?=.*`{_RUNNER} ).*(?:\bbefore (?:\w+ ){{0,2}}(?:commit|push|PR\b)|(?:提交|推送)之?前)"
 )
+_STARTS_WITH_CODE = re.compile(r"[^`.。]{0,40}`")
 ABOUT_COMMANDS = re.compile(r"(?i)command|quick (?:start|ref)|命令")
 _IMPORT = re.compile(r"(?<!\S)@[\w.~/-]*[./][\w./-]*\w")
 _CODE = re.compile(r"`[^`\n]*`")
@@ -47,13 +54,18 @@ _CLOSES_REGION = re.compile(r"(?i)(?<![a-z])end(?![a-z])")
 def staying(document: Document) -> set[Entry]:
     """Return the entries of an instruction file that must stay where they are."""
     outline = outline_of(document)
-    kept = {*_everyday_commands(document), *_written_by_tools(document)}
+    kept = {*everyday_commands(document.entries), *_written_by_tools(document)}
     kept.update(entry for entry in document.entries if _is_tied_to_its_file(entry))
     for section in outline.root.walk():
         kept.update(prohibitions(section))
+        if any(_CORE_POLICY.search(step.title) for step in outline.path_to(section)):
+            kept.update(section.own_entries)
         for passage in section.passages:
             if _stays_whole(passage, kept):
                 kept.update(passage.entries)
+            elif passage.lead_in and not kept.isdisjoint(passage.members):
+                # It may say when the staying items apply. The moved ones get a copy of it.
+                kept.add(passage.lead_in)
     return kept
 
 
@@ -71,23 +83,39 @@ def _stays_whole(passage: Passage, kept: set[Entry]) -> bool:
     """Tell whether a passage would lose its meaning if only its staying entries were left."""
     if passage.lead_in in kept:
         return True
+    return not can_divide(passage) and not kept.isdisjoint(passage.members)
+
+
+def can_divide(passage: Passage) -> bool:
+    """Tell whether a passage has several items or rows, which are not numbered steps."""
     are_steps = passage.shape is Shape.ITEM and passage.members[0].raw.lstrip()[:1].isdigit()
-    return (are_steps or len(passage.members) == 1) and not kept.isdisjoint(passage.members)
+    return len(passage.members) > 1 and not are_steps
 
 
-def _everyday_commands(document: Document) -> Iterator[Entry]:
-    """Yield the entry that first says how to test, to build, to lint, and so on.
+def everyday_commands(entries: Iterable[Entry]) -> Iterator[Entry]:
+    """Yield one entry of a file that says how to test, one that says how to build, and so on.
 
-    A section that is about commands is searched before the others. A command that must run before
-    each commit is an everyday one too.
+    Each tool counts separately, since `npm test` does not stand in for `cargo test`. A command
+    that must run before each commit is an everyday one too.
     """
-    entries = sorted(document.entries, key=lambda e: not ABOUT_COMMANDS.search(str(e.headings)))
-    known: set[str] = set()
-    for entry in entries:
-        jobs = {found["job"] or found["tool"] for found in _EVERYDAY.finditer(entry.text)}
+    known: set[tuple[str, str]] = set()
+    for entry in sorted(entries, key=_indirectness):
+        jobs = {_job(found) for found in _EVERYDAY.finditer(entry.text)}
         if not jobs <= known or _BEFORE_EACH_COMMIT.match(entry.text):
             known |= jobs
             yield entry
+
+
+def _job(found: re.Match[str]) -> tuple[str, str]:
+    if found["tool"]:
+        return found["tool"], ""
+    return found["runner"].removesuffix(" run"), found["job"]
+
+
+def _indirectness(entry: Entry) -> tuple[bool, bool]:
+    """Sort the entries that give a command before those that only mention one in passing."""
+    gives_command = entry.shape is Shape.FENCE or _STARTS_WITH_CODE.match(entry.text)
+    return not ABOUT_COMMANDS.search(" ".join(entry.headings)), not gives_command
 
 
 def _written_by_tools(document: Document) -> Iterator[Entry]:
