@@ -35,7 +35,7 @@ def test_a_section_moves_word_for_word_behind_a_pointer_and_one_undo_restores_it
     result = box.json("fit", "--instructions", "--yes")
     assert page(box) == f"## Restart\n\n{STEPS}"
     assert file.read_text().endswith(
-        f"## Restart\nRead [Restart]({PAGE}) when a task involves it.\n"
+        f'## Restart\nBefore any task that involves "Restart", read [restart.md]({PAGE}).\n'
     )
     deck = box.deck()
     assert result["reached"]
@@ -76,10 +76,12 @@ def test_fit_stops_short_and_says_so_rather_than_move_a_prohibition(box):
         "```sh\nnpm run lint\n```\n",
         "Run `make all-checks` before every commit.\n",
         "@docs/style.md\n",
+        "### Core principles\n\n- Safety comes before output\n",
+        "### 红线\n\n- 安全第一\n",
         "<!-- BEGIN tool -->\nA tool writes this.\n<!-- END tool -->\n",
         f"The key is {secret('github')}\n",
     ],
-    ids=range(10),
+    ids=range(12),
 )
 def test_what_must_stay_stays_while_the_rest_of_its_section_moves(box, kept):
     left = fitted(box, f"{PLANT}\nThen check the gauges.\n\n{kept}")
@@ -87,6 +89,71 @@ def test_what_must_stay_stays_while_the_rest_of_its_section_moves(box, kept):
     assert f"({PAGE})" in left
     assert "valve" not in left
     assert page(box).startswith(f"## Restart\n\n{STEPS}")
+
+
+def test_a_staying_item_keeps_the_lead_in_that_says_when_it_applies(box):
+    left = fitted(box, f"{PLANT}\nWhile it is warm:\n\n- Never vent it\n- Wear gloves\n")
+    assert "While it is warm:\n\n- Never vent it\n" in left
+    assert "While it is warm:\n\n- Wear gloves\n" in page(box)
+
+
+def test_the_command_of_each_tool_stays_rather_than_a_passing_mention(box):
+    mention = "The old gauge broke when somebody in a hurry left out `npm test` last spring."
+    left = fitted(box, f"{PLANT}\n{mention}\n\n- Web: `npm test`\n- Core: `cargo test`\n")
+    assert ("- Web" in left, "- Core" in left, mention in left) == (True, True, False)
+
+
+def test_one_copy_of_an_everyday_command_stays_in_memory(box):
+    command = "Type-check with `npm run check`"
+    notes = (chr(0x4E00 + n) * 100 for n in range(60))
+    box.write(box.memory, bullets(command, command, *notes))
+    box.run("fit", "--yes")
+    assert box.memory.read_text().count(command) == 1
+
+
+def test_the_pointer_to_a_reference_names_its_topics(box):
+    rows = bullets(*(f"`gauge{n}` shows the pressure of pipe {n}" for n in range(9)))
+    parts = "".join(f"### {name}\n\n{rows}\n" for name in ("Taps", "Pipes", "Pumps"))
+    left = fitted(box, f"# Plant\n\n## Parts\n\n{parts}")
+    assert 'When you need details of "Taps", "Pipes" or "Pumps", read [parts.md](' in left
+
+
+@pytest.mark.parametrize("had_docs", [False, True])
+def test_undo_removes_the_folders_that_were_made_for_pages_and_no_others(box, had_docs):
+    if had_docs:
+        (box.project / "docs").mkdir()
+    fitted(box, f"{PLANT}\n## Stop\n\n{STEPS}")
+    for command in ("undo", "redo", "undo"):
+        box.run(command)
+    assert (box.project / "docs").exists() == had_docs
+    assert not (box.project / "docs/agents").exists()
+
+
+def test_undo_leaves_a_folder_that_holds_something_else_by_now(box):
+    fitted(box, PLANT)
+    mine = box.write("docs/mine.md", "Mine\n")
+    box.run("undo")
+    assert list((box.project / "docs").iterdir()) == [mine]
+
+
+def test_undo_leaves_no_empty_folder_that_would_count_as_an_installed_agent(box):
+    box.run("remember", "--agent", "claude", "Be brief")
+    box.run("remember", "--agent", "claude", "--global", "Be kind")
+    assert (box.home / ".claude").exists()
+    box.run("undo")
+    box.run("undo")
+    assert not (box.home / ".claude").exists()
+
+
+def test_lines_that_a_model_would_keep_stay_while_their_section_moves(box):
+    file = box.write("CLAUDE.md", f"{PLANT}\nAfterwards:\n\n- Sign the log\n- Oil the wheel\n")
+    (candidate,) = box.json("fit")["candidates"]
+    part = {"id": candidate["id"], "keep": 5, "stay": [2, 99, "x", []]}
+    model = FakeModel(box, json.dumps({"parts": [part]}))
+    box.run("fit", "--model", "--yes")
+    assert "(2) - Sign the log" in model.requests[0]
+    assert "Afterwards:\n\n- Sign the log\n" in file.read_text()
+    assert page(box) == f"## Restart\n\n{STEPS}\nAfterwards:\n\n- Oil the wheel\n"
 
 
 def test_links_keep_working_on_both_sides_of_a_move(box):
@@ -98,7 +165,7 @@ def test_links_keep_working_on_both_sides_of_a_move(box):
         "## Links\n\n[loop]: docs/loop.md\n[The map]: https://example.com/map\n\n[^1]: It is old.\n"
     )
     left = fitted(box, text)
-    assert f"### Gauges\nRead [Gauges]({PAGE})" in left
+    assert f'### Gauges\nBefore any task that involves "Gauges", read [restart.md]({PAGE})' in left
     assert "[The map]: https://example.com/map" in left
     assert "[here](../loop.md)" in page(box)
     assert page(box).endswith(
@@ -120,7 +187,7 @@ def test_a_definition_that_moves_with_a_section_also_stays_for_the_text_that_use
 def test_the_pointer_is_in_the_files_language_and_leads_from_its_folder(box):
     steps = "".join(f"{n}. 把第{n}号阀门向左转四分之一圈，等仪表稳定\n" for n in range(1, 20))
     left = fitted(box, f"# 电厂\n\n## 重启\n\n{steps}", ".claude/CLAUDE.md")
-    assert "涉及这些内容时，先读[重启](../docs/agents/重启.md)。" in left
+    assert "任务涉及“重启”时，先读 [重启.md](../docs/agents/重启.md)。" in left
 
 
 def test_somebody_elses_page_and_private_files_are_left_alone(box):
@@ -216,7 +283,7 @@ def test_a_model_ranks_the_sections_and_only_its_plain_words_are_written(box):
     assert "Seldom needed." in box.run("fit", "--model", "--yes").out
     left = file.read_text()
     assert "Read [Tap](docs/agents/tap.md) before you turn a tap." in left
-    assert "Read [Pipe](docs/agents/pipe.md) when a task involves it." in left
+    assert 'involves "Pipe", read [pipe.md](docs/agents/pipe.md).' in left
     assert "Pump 9" in left
     assert password not in "".join(model.requests)
 

@@ -60,6 +60,17 @@ def test_operations_go_through_review_as_one_change_and_a_loss_is_shown(box):
     assert box.memory.read_text() == original
 
 
+def test_entries_that_are_retired_together_are_one_proposal(box):
+    box.write(box.memory, bullets(*ENTRIES))
+    answering(box, ("retire", [3, 4, 5], ""))
+    assert "3 entries" in box.run("tidy").out
+    deck = box.deck()
+    (proposal,) = deck.proposals()
+    deck.commit(deck.plan_accept([deck.review.revise(proposal, target=box.local)]))
+    assert box.memory.read_text() == bullets(*ENTRIES[:3])
+    assert box.local.read_text() == bullets(*ENTRIES[3:])
+
+
 def test_a_rejected_operation_does_not_come_back(box):
     box.write(box.memory, bullets(*ENTRIES))
     answering(box, ("retire", [5], ""))

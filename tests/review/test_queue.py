@@ -135,6 +135,18 @@ def test_a_standing_rule_reaches_every_agent_in_use_once_and_its_copies_are_link
     assert texts(deck.plans.linked(deck.find("in fen"))) == ["Amounts are in fen"]
 
 
+@pytest.mark.parametrize("order", [1, -1])
+def test_each_rule_is_copied_only_for_the_agents_that_lack_it(box, three_agents, order):
+    deck = box.deck()
+    target = one(deck, "Ship on Tuesdays").source
+    rules = [propose("pattern", [Add(target, text)]) for text in ("Be brief", RULE.text)]
+    shared = Queue(deck._workspace).for_every_agent(rules[::order])
+    assert {rule.text: rule.targets for rule in shared} == {
+        "Be brief": [box.memory],
+        RULE.text: [box.memory, box.project / "AGENTS.md"],
+    }
+
+
 def test_a_standing_rule_can_be_kept_to_one_file(box, three_agents):
     box.deck().extract(findings=[RULE], force=True)
     box.run("review", "--accept-all", "--no-share", "--yes")

@@ -102,8 +102,11 @@ class Model:
         return [d for d in drafts if claimed.isdisjoint(subject.id for subject in d.subjects)]
 
     def _proposal(self, operation: Operation) -> Proposal:
-        entry, text, absorbed, why, evidence, lost = operation
-        archive = self._workspace.memories.archive_for(entry.source)
-        intents = [Edit(entry, text) if text else Move(entry, archive)]
-        removals = [Remove(other) for other in absorbed]
-        return propose("tidy", [*intents, *removals], why=why, evidence=evidence, lost=lost)
+        entries, text, why, evidence, lost = operation
+        intents: list[Edit | Move | Remove]
+        if text:
+            intents = [Edit(entries[0], text), *map(Remove, entries[1:])]
+        else:
+            archive_for = self._workspace.memories.archive_for
+            intents = [Move(entry, archive_for(entry.source)) for entry in entries]
+        return propose("tidy", intents, why=why, evidence=evidence, lost=lost)

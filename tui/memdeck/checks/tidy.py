@@ -59,10 +59,11 @@ _NEGATION = re.compile(r"(?i)\b(?:not|no|never|without|avoid|cannot)\b|n['’]t\
 
 
 class Operation(NamedTuple):
-    entry: Entry
+    """One proposal of the model, which a person accepts or rejects as a whole."""
+
+    entries: Sequence[Entry]
     text: str | None
-    """What it becomes. `None` retires it."""
-    absorbed: Sequence[Entry]
+    """What replaces them, in the place of the first. `None` retires them."""
     why: str
     evidence: Sequence[str]
     lost: Sequence[str] = ()
@@ -122,20 +123,19 @@ def _checked(op: str, entries: list[Entry], text: object, why: object) -> Iterat
     said = [why[:300]] if isinstance(why, str) and why.strip() else []
     if op in ("retire", "contradiction"):
         kept = [entries[0].text] if op == "contradiction" else []
-        for entry in entries[len(kept) :]:
-            if not entry.marks.pinned:
-                yield Operation(entry, None, (), _WHY[op], [*kept, *said])
+        if retired := [entry for entry in entries[len(kept) :] if not entry.marks.pinned]:
+            yield Operation(retired, None, _WHY[op], [*kept, *said])
         return
     if not isinstance(text, str) or not is_fit_to_keep(text := text.strip()):
         return
     if len({(entry.source.scope, entry.source.private) for entry in entries}) > 1:
         return  # One of them would gain or lose readers: other projects, or the team.
-    first, *rest = sorted(entries, key=lambda entry: not entry.marks.pinned)
+    pinned_first = sorted(entries, key=lambda entry: not entry.marks.pinned)
     is_shorter = len(text) < sum(len(entry.text) for entry in entries)
     has_right_count = len(entries) > 1 if op == "merge" else len(entries) == 1
     if is_shorter and has_right_count:
         lost = dict.fromkeys(part for entry in entries for part in lost_from(entry.text, text))
-        yield Operation(first, text, rest, _WHY[op], said, list(lost))
+        yield Operation(pinned_first, text, _WHY[op], said, list(lost))
 
 
 def lost_from(old: str, new: str) -> list[str]:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from memdeck.base.errors import MemdeckError
-from memdeck.base.i18n import _, later
+from memdeck.base.i18n import _, later, ngettext
 from memdeck.present import changes
 from memdeck.present.lines import Line, joined
 from memdeck.review.proposals import Proposal, Step
@@ -41,10 +41,12 @@ def proposal_heading(deck: Deck, proposal: Proposal) -> Line:
     action = [(_(_ACTIONS[proposal.action]), "strong")]
     is_section = proposal.old is not None and proposal.old.is_section
     section = [(_("section"), "accent")] if is_section else []
+    count = len(proposal.subjects)
+    several = [(ngettext("{n} entry", "{n} entries", count), "accent")] if count > 1 else []
     kind = [(_(proposal.kind), "accent")] if proposal.kind in _KINDS else []
     origin = [(_("from a tool"), "warn")] if proposal.by_tool else []
     files = " + ".join(deck.files.name_of(path) for path in proposal.targets)
-    return joined([action, section, kind, origin, [(files, "dim")]])
+    return joined([action, section or several, kind, origin, [(files, "dim")]])
 
 
 def proposal_details(deck: Deck, proposal: Proposal) -> Iterator[Line]:

@@ -191,6 +191,16 @@ def copies_of(workspace: Workspace, rule: Add) -> list[Source]:
     return [source for source in plan.sources if source.path != rule.target.path]
 
 
+def receivers_of(workspace: Workspace, texts: Sequence[str]) -> dict[str, frozenset[str]]:
+    """Return the agents in use that receive each of these texts already."""
+    view = workspace.refresh()
+    received = {name: _received(view, name) for name in _in_use(workspace, view)}
+    return {
+        text: frozenset(name for name in received if _comparable(text) in received[name])
+        for text in texts
+    }
+
+
 def _plan(
     workspace: Workspace,
     texts: Sequence[str],
@@ -233,16 +243,19 @@ def _in_use(workspace: Workspace, view: View) -> Iterator[str]:
 
 def _receives(view: View, agent: str, texts: Sequence[str]) -> bool:
     """Tell whether an agent receives all of some entries, apart from case, spacing and paths."""
+    return _received(view, agent).issuperset(map(_comparable, texts))
+
+
+def _received(view: View, agent: str) -> set[str]:
     names = [agent, TREE] if agent in view.connected else [agent]
     loads = [view.loads[name] for name in names if name in view.loads]
-    received = {
+    return {
         _comparable(entry.text)
         for load in loads
         for document, verdicts in load.verdicts.items()
         for entry, verdict in zip(document.entries, verdicts, strict=False)
         if verdict.fate.is_received
     }
-    return all(_comparable(text) in received for text in texts)
 
 
 def _comparable(text: str) -> str:

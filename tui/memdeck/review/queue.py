@@ -109,8 +109,7 @@ class Queue:
                 text = self._workspace.claim(proposal.target).format.clean(text)
             proposal = proposal.with_text(text)
         if target is not None:
-            intent = _sent_to(target, proposal)
-            proposal = replace(proposal, intents=(intent,), target_existed=False)
+            proposal = replace(proposal, intents=_sent_to(target, proposal), target_existed=False)
         return self._update(proposal)
 
     def share(self, proposal: Proposal, *, everyone: bool) -> Proposal:
@@ -125,17 +124,22 @@ class Queue:
             proposal = proposal.with_copies(copies)
         return self._update(proposal)
 
-    def for_every_agent(self, proposals: Iterable[Proposal]) -> list[Proposal]:
+    def for_every_agent(self, proposals: Sequence[Proposal]) -> list[Proposal]:
         """Return these new entries, each with the copies that the other agents in use need."""
-        # Finding the files takes a preview for each agent, so it is done once for each target.
-        copies: dict[Path, list[Path]] = {}
+        if not proposals:
+            return []
+        # Finding the files takes a preview for each agent. So it is done once for all the rules
+        # that have the same target, and that the same agents receive already.
+        receivers = sharing.receivers_of(self._workspace, [p.text for p in proposals])
+        copies: dict[tuple[Path, frozenset[str]], list[Path]] = {}
         shared = []
         for proposal in proposals:
-            if proposal.target not in copies:
-                copies[proposal.target] = []
+            key = (proposal.target, receivers[proposal.text])
+            if key not in copies:
+                copies[key] = []
                 with suppress(MemdeckError):  # A file that is read-only must not cost the rule.
-                    copies[proposal.target] = self._copies_of(proposal)
-            shared.append(proposal.with_copies(copies[proposal.target]))
+                    copies[key] = self._copies_of(proposal)
+            shared.append(proposal.with_copies(copies[key]))
         return shared
 
     def _copies_of(self, proposal: Proposal) -> list[Path]:
@@ -216,13 +220,14 @@ class Queue:
         return next((s for s in outline_of(document).root.walk() if s.id == reference.id), None)
 
 
-def _sent_to(target: Path, proposal: Proposal) -> StoredIntent:
-    """Return the one intent of a proposal that the person sends to a file of their choice."""
+def _sent_to(target: Path, proposal: Proposal) -> tuple[StoredIntent, ...]:
+    """Return the intents of a proposal that the person sends to a file of their choice."""
     if proposal.has_new_text:
-        return StoredIntent(Step.ADD, target, proposal.text)  # It no longer replaces anything.
+        return (StoredIntent(Step.ADD, target, proposal.text),)  # It no longer replaces anything.
     action = Step.COPY if proposal.action is Step.COPY else Step.MOVE
+    alike = (intent for intent in proposal.intents if intent.action is proposal.action)
     # A pointer would still name the former target, so it is dropped.
-    return StoredIntent(action, target, proposal.text, proposal.intents[0].subject)
+    return tuple(StoredIntent(action, target, intent.text, intent.subject) for intent in alike)
 
 
 @lru_cache(maxsize=8)

@@ -5,7 +5,7 @@ import os
 import stat
 import time
 from collections.abc import Iterable
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from memdeck.base import system
@@ -169,6 +169,19 @@ def make_folder(folder: Path) -> None:
     if not is_writable(existing, existing.stat()):
         raise PermissionError(errno.EACCES, _("its folder is read-only"))
     folder.mkdir(parents=True, exist_ok=True)
+
+
+def missing_folders(path: Path) -> int:
+    """Count the folders that would have to be made for a file."""
+    return sum(not os.path.lexists(folder) for folder in path.parents)
+
+
+def remove_empty_folders(path: Path, count: int) -> None:
+    """Remove up to `count` of the folders above a path, as long as they are empty."""
+    with suppress(OSError):
+        for folder in path.parents[:count]:
+            with suppress(FileNotFoundError):
+                folder.rmdir()
 
 
 def discard_leftovers(path: Path) -> None:

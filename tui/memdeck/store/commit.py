@@ -16,6 +16,8 @@ from memdeck.store.atomic import (
     Replacement,
     discard_leftovers,
     make_folder,
+    missing_folders,
+    remove_empty_folders,
 )
 from memdeck.store.document import Document, Source
 from memdeck.store.history import Change, History
@@ -68,18 +70,21 @@ class Committer:
         with self._state.exclusive():
             self.recover()
             plan = self._agents.complete(asked, cache(self._read))
+            # Taking a lock may make a file's folders, so the missing ones are counted first.
+            missing = {source: missing_folders(source.path) for source in plan.sources}
             with _locked(plan.sources, self._agents):
                 for _attempt in range(_ATTEMPTS):
                     steps = self._rehearse(plan, allow_secret)
                     revisions = [revision for revision, _patch in steps]
                     if not steps:
                         return Committed(plan, [])
-                    patches = [patch for _revision, patch in steps]
+                    patches = [p.making_folders(missing[r.before.source]) for r, p in steps]
                     jobs.begin_writing()
                     self._journal.record([r.before for r in revisions], authors={})
                     change = self._history.begin(actor, plan.action, patches, plan.settles)
                     with suppress(OvertakenError):
                         self._write(change, revisions)
+                        _remove_made_folders(plan)
                         return Committed(plan, revisions, change.id)
         name = plan.sources[0].name
         raise ConflictError(_("{file} keeps changing. Nothing was written.", file=name))
@@ -164,6 +169,13 @@ class Committer:
         except MemdeckError as error:
             # The files are written, so this is no refusal. The next start completes the record.
             self._state.database.notices.add(str(error))
+
+
+def _remove_made_folders(plan: Plan) -> None:
+    """After a change is taken back, remove the folders that it made, if nothing is left in them."""
+    for intent in plan.intents:
+        if isinstance(intent, Replay):
+            remove_empty_folders(intent.target.path, intent.patch.new.folders)
 
 
 def _writing_order(patch: Patch) -> tuple[bool, bool]:

@@ -39,6 +39,8 @@ class Side(NamedTuple):
     mode: int | None = None
     link: str | None = None
     """The target of a link that stood in the file's place."""
+    folders: int = 0
+    """If there was no file: how many of the folders above it were missing too."""
 
 
 class Patch(NamedTuple):
@@ -80,6 +82,10 @@ class Patch(NamedTuple):
         for splice in spliced:
             expect_all(splice.old + splice.new, str)
         return cls(expect(path, str), old, new, spliced, [(a, b) for a, b in reworded], twins)
+
+    def making_folders(self, count: int) -> Patch:
+        """Record that the change makes so many folders, so that its undo can remove them."""
+        return self._replace(old=self.old._replace(folders=count))
 
     def inverse(self) -> Patch:
         return self._replace(

@@ -3,9 +3,11 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 from urllib.parse import unquote
 
 from memdeck.checks.fit.candidate import Candidate
+from memdeck.checks.fit.sections import REFERENCE
 from memdeck.project.view import View
 from memdeck.project.workspace import Workspace
 from memdeck.store.document import Entry, Source
@@ -17,6 +19,39 @@ from memdeck.text.secrets import mask
 Step = list[Add | Create | Move | MoveSection | Remove]
 """Intents that belong together: those of one entry of memory, or all for one page."""
 
+
+class _Wording(NamedTuple):
+    """The sentences of a pointer. They are in the file's language, not the screen's."""
+
+    given: str
+    """For a model's words on when to read the page."""
+    look_up: str
+    before: str
+    always: str
+    quoted: str
+    comma: str
+    either: str
+
+
+_IN_ENGLISH = _Wording(
+    given="Read {link} {when}.",
+    look_up="When you need details of {topics}, read {link}.",
+    before="Before any task that involves {topics}, read {link}.",
+    always="Before you start a task, read {link}.",
+    quoted='"{}"',
+    comma=", ",
+    either=" or ",
+)
+_IN_CHINESE = _Wording(
+    given="{when}，先读 {link}。",
+    look_up="需要了解{topics}时，请读 {link}。",
+    before="任务涉及{topics}时，先读 {link}。",
+    always="开始任务之前，先读 {link}。",
+    quoted="“{}”",
+    comma="、",
+    either="或",
+)
+_MOST_OCCASIONS = 3
 _MOST_TITLES = 6
 _CHINESE = re.compile("[\u4e00-\u9fff]")
 _KANA = re.compile("[\u3040-\u30ff]")
@@ -93,19 +128,23 @@ class _Page:
         return titles if len(titles) <= _MOST_TITLES else [home.title]
 
     def _pointer(self, titles: Sequence[str], whens: Sequence[str]) -> str:
-        """Return the line that stays behind. It is in the file's language, not the screen's."""
+        """Return the line that stays behind, which says when to read the page."""
         text = self._document.text
         is_chinese = len(_CHINESE.findall(text)) * 10 > len(text) and not _KANA.search(text)
+        words = _IN_CHINESE if is_chinese else _IN_ENGLISH
         names = list(dict.fromkeys(filter(None, map(_plain, titles))))
-        label = ("、" if is_chinese else ", ").join(names) or self._target.path.name
-        link = f"[{label}]({link_to(self._target.path, self._document.source.path)})"
-        occasions = list(dict.fromkeys(filter(None, whens)))[:2] if all(whens) else []
-        if is_chinese:
-            return f"{'或'.join(occasions) or '涉及这些内容时'}，先读{link}。"
+        whens = list(dict.fromkeys(whens))
+        address = link_to(self._target.path, self._document.source.path)
+        if whens and all(whens) and len(whens) <= _MOST_OCCASIONS:
+            label = words.comma.join(names) or self._target.path.name
+            return words.given.format(link=f"[{label}]({address})", when=words.either.join(whens))
+        link = f"[{self._target.path.name}]({address})"
         if not names:
-            return f"Read {link} {' or '.join(occasions) or 'before you start a task'}."
-        usual = "when a task involves these" if len(names) > 1 else "when a task involves it"
-        return f"Read {link} {' or '.join(occasions) or usual}."
+            return words.always.format(link=link)
+        *others, last = (words.quoted.format(name) for name in names)
+        topics = words.either.join(filter(None, [words.comma.join(others), last]))
+        is_reference = all(candidate.why in REFERENCE for candidate in self._group)
+        return (words.look_up if is_reference else words.before).format(link=link, topics=topics)
 
 
 def _common_section(sections: Sequence[Section]) -> Section:

@@ -24,6 +24,8 @@ DESCRIPTION = later("It describes, and gives few rules.")
 RULES = later("It gives rules, so it is among the last to go.")
 COMMANDS = later("It lists commands, so it is among the last to go.")
 OVERVIEW = later("It is the overview, so it is among the last to go.")
+REFERENCE = (CATALOGUE, DESCRIPTION, OVERVIEW)
+"""The reasons for text that an agent looks up, rather than reads before it starts."""
 
 _SELDOM_NEEDED = {CODE: 1.0, CATALOGUE: 1.0, PROCEDURE: 0.8, DESCRIPTION: 0.7, RULES: 0.0}
 """How safely each kind of text is left for an agent to look up."""
