@@ -5,6 +5,7 @@ import json
 import pytest
 
 from memdeck.agents.events import Loaded, Message, ToolCall, ToolResult, Usage
+from memdeck.agents.jsonl import tool_call
 from memdeck.agents.transcripts import Cursor, without_tags
 from memdeck.chats.reading import ProjectChats, messages_and_commands
 from sandbox import jsonl
@@ -212,6 +213,45 @@ def test_qwen_leaves_out_a_rewound_branch(box):
     chat = box.home / ".qwen/projects" / box.claude.name / "chats/c.jsonl"
     rows = [user("a", None), user("b", "a"), user("c", "a"), user("d", "c", provenance="system")]
     assert heard(box, "qwen", chat, *rows) == [("person", "a"), ("person", "c")]
+
+
+def test_qwen_reads_a_result_from_its_display_or_else_from_what_the_model_got(box):
+    def result(sent, **more):
+        message = {"parts": [{"functionResponse": {"response": {"output": sent}}}]}
+        outcome = {"callId": "c", "status": "success", **more}
+        return {"type": "tool_result", "message": message, "toolCallResult": outcome}
+
+    chat = box.home / ".qwen/projects" / box.claude.name / "chats/c.jsonl"
+    older = "Command: make\nOutput: no rule\nExit Code: 2"
+    rows = [
+        result(older),
+        result("long", resultDisplay={"output": "no rule", "exitCode": 2}),
+        result("A log:\nExit Code: 2", resultDisplay="read"),
+        {"subtype": "slash_command", "systemPayload": {"rawCommand": "/ship now"}},
+    ]
+    assert [event[1:] for event in events(box, "qwen", chat, *rows)] == [
+        ("c", older, True),
+        ("c", "no rule", True),
+        ("c", "read", False),
+        ("ship",),
+    ]
+
+
+PATCH = "*** Begin Patch\n*** Update File: a.py\n@@\n*** End Patch"
+
+
+@pytest.mark.parametrize(
+    ("tool", "arguments", "expected"),
+    [
+        ("task", {"subagent_type": "critic", "command": "/review"}, ("", (), "critic")),
+        ("apply_patch", {"patchText": PATCH}, ("", ("a.py",), "")),
+        ("apply_patch", PATCH, ("", ("a.py",), "")),
+        ("rg", {"pattern": "x", "paths": ["src", 3]}, ("", ("src",), "")),
+    ],
+)
+def test_a_call_names_its_command_its_files_or_what_it_starts(tool, arguments, expected):
+    call = tool_call(None, "c", tool, arguments)
+    assert (call.command, call.files, call.invokes) == expected
 
 
 def test_atomcode_leaves_out_what_was_inherited_rewound_or_undone(box):

@@ -28,7 +28,9 @@ def test_more_changed_files_do_not_mean_more_reading_of_chats(box, monkeypatch):
     wrote("long-ago", '- the "new" fact 03', timestamp="2001-01-01T00:00:00Z")
 
     opened, open_plain = Counter(), json_lines.open_plain
-    monkeypatch.setattr(json_lines, "open_plain", lambda p: opened.update([p]) or open_plain(p))
+    monkeypatch.setattr(
+        json_lines, "open_plain", lambda p, _size: opened.update([p]) or open_plain(p)
+    )
     authors = authors_of(ProjectChats([agent], box.project), changes)
     assert list(authors.values()) == ["", "claude c1", "claude agent-a"] + [""] * 37
     assert set(opened.values()) == {2}  # Once for the folder that it names, and once for its calls.

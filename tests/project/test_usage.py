@@ -145,6 +145,11 @@ def test_an_error_of_three_chats_is_shown_with_what_then_worked(box):
         ran("pytest", "FAILED tests/test_a.py::test_b - AssertionError\n1 failed in 2s", True),
         ran("tsc", "src/a.ts(3,1): error TS2304: Cannot find name 'x'.", True),
         ran("bun run lint", 'error: script "lint" exited with code 1', True),
+        ran("bun test | tail", "error: Database connection failed\n 31 pass"),
+        ran("git commit", "Error: the payment was declined\n2 failed, 9 passed", True),
+        ran("bun test", "error: Cannot find module '../gone' from 'a.ts'", True),
+        ran("bun run lint", "$ biome check --error-on-warnings", True),
+        ran("git log | grep x || echo 'No matches found'", "No matches found"),
         ran("cat notes.txt", "cat: notes.txt: No such file or directory", True),
         ran("cat build.log | tail", NO_TURBO),
         call("Edit", "File has not been read yet.", True, file_path="a.py"),
@@ -154,6 +159,16 @@ def test_an_error_of_three_chats_is_shown_with_what_then_worked(box):
 def test_ordinary_failures_are_left_out(box, step):
     chats(box, 3, step)
     assert usage(box).failures == []
+
+
+def test_a_test_run_counts_for_its_set_up_and_is_not_put_right_by_other_tests(box):
+    failed = ran("bun test a.test.ts", "error: DB_URL is not set\n 0 pass", True)
+    chats(
+        box, 3, failed, ran("bun test b.test.ts"), ran("DB_URL=x doppler run -- bun test a.test.ts")
+    )
+    [failure] = usage(box).failures
+    assert failure.text == "error: DB_URL is not set"
+    assert failure.worked == "DB_URL=x doppler run -- bun test a.test.ts"
 
 
 def test_an_instruction_that_fails_is_a_problem_on_its_entry(box):
@@ -236,6 +251,15 @@ def test_the_index_keeps_no_secret_and_only_the_text_that_is_shown(box):
     [stored] = indexes(box).values()
     assert b"bad credentials" in stored
     assert not any(text.encode() in stored for text in (key, "zebra", "frobnicate", "unheard"))
+
+
+def test_the_index_keeps_a_missing_file_only_while_an_entry_names_it(box):
+    chats(box, 3, ran("cat docs/zebra.md", "cat: docs/zebra.md: No such file or directory", True))
+    for rule, is_shown in (("Be brief", False), ("Read `docs/zebra.md`", True), ("Be kind", False)):
+        box.write("CLAUDE.md", bullets(rule))
+        assert bool(usage(box).failures) == is_shown
+        [stored] = indexes(box).values()
+        assert (b"zebra" in stored) == is_shown
 
 
 def test_a_purge_reaches_the_index_and_the_text_does_not_come_back(box):

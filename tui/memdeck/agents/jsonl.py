@@ -15,6 +15,8 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, BinaryIO
 
+from jiter import from_json
+
 from memdeck.agents.events import ToolCall, Usage
 from memdeck.agents.transcripts import Chat, Cursor, Transcripts
 from memdeck.base import limits
@@ -24,6 +26,7 @@ from memdeck.text.refusals import cannot_read
 
 _ROWS_TO_RECOGNISE = 200
 _ROWS_BETWEEN_REPORTS = 500
+_BUFFER_BYTES = 64 * 1024
 _TAIL_BYTES = 2 * limits.MIB
 _FILE_KEYS = ("file_path", "filePath", "absolute_path", "notebook_path", "path")
 _INVOKING_TOOLS = ("skill", "agent", "task")
@@ -35,9 +38,11 @@ _INVOKED_KEYS = (
     "agent_name",
     "agent",
     "name",
+    "command",
 )
-
-_DECODER = json.JSONDecoder()
+_PATCHED_FILE = re.compile(r"^\*\*\* (?:Add|Update|Delete) File: (.+)$", re.MULTILINE)
+# Gemini CLI's shell tool may report success whatever the command did. So may Qwen Code's, its fork.
+_FAILED_COMMAND = re.compile(r"^Exit Code: -?[1-9]", re.MULTILINE)
 
 Row = dict[str, Any]
 
@@ -129,7 +134,7 @@ def is_blank(path: Path) -> bool:
 @contextmanager
 def _opened(path: Path, cursor: Cursor) -> Iterator[BinaryIO]:
     """Open a file at the cursor. In a compressed file, positions count the unpacked bytes."""
-    with open_plain(path) as file:
+    with open_plain(path, _BUFFER_BYTES) as file:
         if path.suffix != ".zst":
             if not 0 <= cursor.position <= os.path.getsize(path):
                 cursor.position = 0  # The file was replaced by a shorter one.
@@ -163,7 +168,12 @@ def _lines(file: BinaryIO) -> Iterator[tuple[bytes, int, bool]]:
 
 
 def _parsed(line: bytes) -> Row | None:
-    return json_object(line.decode("utf-8", "replace").removeprefix("\ufeff"))
+    try:
+        row = from_json(line)  # It takes a third of the standard library's time.
+    except ValueError:
+        # Agents also write what is not strictly JSON, such as half of a surrogate pair.
+        return json_object(line.decode("utf-8", "replace").removeprefix("\ufeff"))
+    return row if isinstance(row, dict) else None
 
 
 # Finding files
@@ -208,10 +218,7 @@ def json_object(value: object) -> Row | None:
     """Return the object that a value is, or that it holds as JSON text."""
     if isinstance(value, str):
         try:
-            text = value.strip()
-            value, end = _DECODER.raw_decode(text)  # For a short row, `loads` takes a third longer.
-            if end < len(text):
-                return None
+            value = json.loads(value)
         except (ValueError, RecursionError):
             return None
     return value if isinstance(value, dict) else None
@@ -239,17 +246,37 @@ def time_of(value: object) -> float | None:
 
 def tool_call(at: float | None, call_id: object, name: object, arguments: object) -> ToolCall:
     """Return a call with the command, the file and the skill or subagent that it names."""
-    given, tool = json_object(arguments) or {}, str(name or "")
+    given, tool, call = json_object(arguments) or {}, str(name or ""), str(call_id or "")
+    if tool.lower().endswith(_INVOKING_TOOLS):
+        # Here `command` is the slash command that started it, and no shell runs it.
+        names = (given[key] for key in _INVOKED_KEYS if isinstance(given.get(key), str))
+        return ToolCall(at, call, tool, given, invokes=next(names, ""))
+    if tool == "apply_patch":
+        texts = (text for text in (arguments, *given.values()) if isinstance(text, str))
+        patched = [path for text in texts for path in _PATCHED_FILE.findall(text)]
+        return ToolCall(at, call, tool, given, files=tuple(patched))
     command = given.get("command") or given.get("cmd")
     if isinstance(command, list):
         command = _shell_text(command)
-    files = tuple([given[key] for key in _FILE_KEYS if isinstance(given.get(key), str)])
-    if not isinstance(command, str):
-        command = ""
-    invokes = ""
-    if tool.lower().endswith(_INVOKING_TOOLS):
-        invokes = next((given[key] for key in _INVOKED_KEYS if isinstance(given.get(key), str)), "")
-    return ToolCall(at, str(call_id or ""), tool, given, command, files, invokes)
+    files = [given[key] for key in _FILE_KEYS if isinstance(given.get(key), str)]
+    if isinstance(paths := given.get("paths"), list):
+        files += (path for path in paths if isinstance(path, str))
+    return ToolCall(
+        at, call, tool, given, command if isinstance(command, str) else "", tuple(files)
+    )
+
+
+def function_response(parts: object) -> str:
+    """Return what a tool told the model, from the parts of a message in Google's form."""
+    match parts:
+        case [{"functionResponse": {"response": dict(response)}}, *_]:
+            return str(response.get("output") or response.get("error") or "")
+    return ""
+
+
+def reports_bad_exit(response: str) -> bool:
+    """Return whether such a response of the shell tool gives an exit code other than 0."""
+    return bool(_FAILED_COMMAND.search(response))
 
 
 def _shell_text(words: Sequence[object]) -> str:

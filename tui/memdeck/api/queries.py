@@ -212,9 +212,9 @@ class Chats:
 
     def read_new(self) -> None:
         """Index what is new in the chats, so that `Deck.check` knows of it. Call it in a job."""
-        from memdeck.project.usage.gathering import read_new_chats
+        from memdeck.project.usage.gathering import recurring_failures
 
-        read_new_chats(self._workspace)
+        recurring_failures(self._workspace, self._workspace.view, read_new=True, remember=True)
 
     def sessions(self, *, count: bool = True) -> list[SessionStatus]:
         from memdeck.lifecycle.overview import overview

@@ -12,7 +12,7 @@ from zlib import crc32
 
 from memdeck.agents.events import ToolCall, ToolResult
 from memdeck.chats import keys
-from memdeck.chats.keys import Step
+from memdeck.chats.keys import ShellStep
 from memdeck.text.terms import word_set
 
 _CHARS_AT_EACH_END = 20_000
@@ -49,6 +49,7 @@ _BAD_VERDICT = re.compile(r"ERROR|FAIL|[Ee]rror:|Failed|\b[1-9]\d* (?:fail|error
 _ABOUT_THE_CODE = re.compile(
     r"\bassert|\bexpect(?:ed\b|\()|^received\b"  # an assertion
     r"|^\W*(?:pass|fail|failed|ok|not ok|skip|warn|warning|hint|note|info|debug)\b(?! to\b)"
+    r"|^[$>] |\bwarning:|module ['\"]\.\.?/"  # an echoed command, a warning, a wrong import
     r"|(?-i:\b(?:INFO|DEBUG|WARN)\b)|\^$"  # a log of normal work, or a pointer into a line
     r"|^[✓✔✗✘×❯●]|\btests?\b.*\bfail|between tests"  # the result of a test
     r"|\.\w{1,5}(?::\d+[: ]|\(\d+,\d+\))|\bTS\d{4}\b|\[E\d+\]"  # a diagnostic with its place
@@ -57,6 +58,16 @@ _ABOUT_THE_CODE = re.compile(
     r"|^[-+\"{/*]|\bconflicts?\b|tool_use_error",  # a diff, help, data, a merge, the agent itself
     re.IGNORECASE,
 )
+# Tested code prints errors on purpose, so in a test run only a fault of the set-up counts.
+_FAULT_OF_THE_SET_UP = re.compile(
+    r"\b(?:not|cannot|can't|unable to) (?:\w+ )?(?:found|find|locate|resolve|set|installed|running"
+    r"|permitted|recognized)\b|\bno (?:such|module|matches|space)\b|\bmissing\b|is required"
+    r"|must be set|refused|denied|already in use|\b(?:unknown|unrecognized) "
+    r"|未找到|找不到|没有那个|权限不够",
+    re.IGNORECASE,
+)
+_TEST_COMMAND = re.compile(r"(?:py|vi|c|next)?tests?(?::\S*)?|jest|rspec|mocha|phpunit|tox")
+_TEST_TALLY = re.compile(r"\b\d+ pass(?:ed|ing)?\b|^\s*--- (?:FAIL|PASS)", re.MULTILINE)
 _SAYS_NOTHING = word_set("""
     a an the in of on to for with by and or is was were be this that some while during due see
     above below more previous information details error errors err fatal fail failed failure
@@ -115,10 +126,20 @@ class Failures:
 
 
 @lru_cache(maxsize=64)
-def main_steps(command: str) -> Sequence[Step]:
+def main_steps(command: str) -> Sequence[ShellStep]:
     """Return the steps of a command that do more than show something."""
     steps = keys.steps_in(command)
     return [step for step in steps if not step.is_filter and step.program not in keys.VIEWERS]
+
+
+def files_named(error: str) -> list[str]:
+    """Return the paths before a colon, as in `cat: docs/a.md: No such file or directory`."""
+    before_colons = (part.rpartition(" ")[2].strip("'\"`") for part in error.split(": ")[:-1])
+    return [word for word in before_colons if "/" in word or "." in word or "\\" in word]
+
+
+def is_missing_file(error: str) -> bool:
+    return bool(_MISSING_FILE.search(error))
 
 
 def _errors_of(call: ToolCall, result: ToolResult) -> dict[int, str]:
@@ -140,11 +161,23 @@ def _errors_of(call: ToolCall, result: ToolResult) -> dict[int, str]:
         return {}
     errors: dict[int, str] = {}
     for line in lines:
-        if _states_a_cause(line, call.command):
+        if not _states_a_cause(line, call.command):
+            continue
+        if _FAULT_OF_THE_SET_UP.search(line) or not _is_test_run(call, result):
             errors.setdefault(_signature(line), line)
             if len(errors) == _ERRORS_OF_A_RUN:
                 break
     return errors
+
+
+def _is_test_run(call: ToolCall, result: ToolResult) -> bool:
+    """Return whether a command ran tests, perhaps through a script or a hook."""
+    end = result.output[-_CHARS_OF_A_VERDICT:]
+    return _names_tests(main_steps(call.command)) or bool(_TEST_TALLY.search(end))
+
+
+def _names_tests(steps: Sequence[ShellStep]) -> bool:
+    return any(_TEST_COMMAND.fullmatch(word) for step in steps for word in step.words[:5])
 
 
 def _has_several_steps(command: str) -> bool:
@@ -184,7 +217,8 @@ def _states_a_cause(line: str, command: str) -> bool:
         return False
     words = (word.strip(".,:;!()[]'\"`*") for word in line.lower().split())
     telling = [word for word in words if word.replace("_", "").isalpha()]
-    return any(word not in _SAYS_NOTHING and word not in command for word in telling)
+    typed = command.lower()
+    return any(word not in _SAYS_NOTHING and word not in typed for word in telling)
 
 
 def _signature(line: str) -> int:
@@ -197,7 +231,7 @@ def _signature(line: str) -> int:
 def _note_success(run: FailedRun, command: str) -> None:
     """Record a later command as what worked, if it is another try at the same thing."""
     failed, later = main_steps(run.command), main_steps(command)
-    changes_something = any(step.program != "git" for step in later)
+    changes_something = any(step.program != "git" for step in later) and not _names_tests(later)
     if not failed:  # It only showed something, so there is nothing else to compare.
         failed, later = list(keys.steps_in(run.command)), list(keys.steps_in(command))
     before, after = _words(failed), _words(later)
@@ -206,7 +240,9 @@ def _note_success(run: FailedRun, command: str) -> None:
         run.worked = f"{run.preparation} && {command}" if run.preparation else ""
         run.tries_left = 0
     elif _is_another_try(before, after):
-        run.worked = command
+        # That other tests pass says nothing about these.
+        if not _names_tests(failed) or _file_names(failed) == _file_names(later):
+            run.worked = command
     elif changes_something:
         run.preparation = command
 
@@ -219,5 +255,11 @@ def _is_another_try(before: list[str], after: list[str]) -> bool:
     return bool(shared) and 3 * len(shared) >= 2 * len(set(before))
 
 
-def _words(steps: Sequence[Step]) -> list[str]:
+def _file_names(steps: Sequence[ShellStep]) -> set[str]:
+    """Return the names of the files and folders among the arguments."""
+    arguments = (word for step in steps for word in step.words[1:] if word[:1] != "-")
+    return {word.rstrip("/").rpartition("/")[2] for word in arguments if "/" in word or "." in word}
+
+
+def _words(steps: Sequence[ShellStep]) -> list[str]:
     return [word for step in steps for word in step.words if ">" not in word and word != "run"]

@@ -46,7 +46,7 @@ _NOT_OPENING = word_set("echo printf ls rm mkdir test [ [[ touch stat find cd ad
 """Programs and subcommands that name a file without reading it."""
 
 
-class Step(NamedTuple):
+class ShellStep(NamedTuple):
     """One program with its arguments, out of a line of shell."""
 
     words: tuple[str, ...]
@@ -56,12 +56,12 @@ class Step(NamedTuple):
     """Whether it only reads what a pipe gives it."""
 
     @classmethod
-    def of(cls, words: Sequence[str], is_filter: bool = False) -> "Step":
+    def of(cls, words: Sequence[str], is_filter: bool = False) -> "ShellStep":
         program = words[0].rpartition("/")[2].removesuffix(".exe").rstrip("0123456789.")
         return cls(tuple(words[:_WORDS_READ]), program, is_filter)
 
 
-def steps_in(command: str) -> Iterator[Step]:
+def steps_in(command: str) -> Iterator[ShellStep]:
     """Split a shell command into its steps, without comments, variables and here-documents."""
     if "<<" in command:
         command = _HEREDOC.sub(r"\2\n", command)
@@ -70,7 +70,7 @@ def steps_in(command: str) -> Iterator[Step]:
     for token in _TOKEN.findall(command[:_CHARS_READ].replace("\\\n", " ") + "\n"):
         if token in _SEPARATORS:
             if words:
-                yield Step.of(words, is_filter)
+                yield ShellStep.of(words, is_filter)
             words, is_filter = [], token == "|"
         elif token[0] == "#":
             continue
@@ -81,7 +81,7 @@ def steps_in(command: str) -> Iterator[Step]:
 # What an entry asks for
 
 
-def of_command(step: Step) -> frozenset[int]:
+def of_command(step: ShellStep) -> frozenset[int]:
     """Return the keys that a chat has if it ran this step, perhaps with more arguments."""
     if step.program in VIEWERS:
         return frozenset([of_program(step.program), *map(of_path, paths_opened(step))])
@@ -135,7 +135,7 @@ def for_command(command: str, folder: str) -> frozenset[int]:
 
 
 @lru_cache(maxsize=_CACHED)
-def for_running(step: Step) -> frozenset[int]:
+def for_running(step: ShellStep) -> frozenset[int]:
     """Return every key by which an entry could name this step, or the program that it launches."""
     subcommand, arguments = _subcommand_and_arguments(step)
     program = f"run {step.program} "
@@ -152,7 +152,7 @@ def for_running(step: Step) -> frozenset[int]:
     return keys | for_running(launched) if launched else keys
 
 
-def paths_opened(step: Step) -> Iterator[str]:
+def paths_opened(step: ShellStep) -> Iterator[str]:
     if _NOT_OPENING.isdisjoint(step.words[:2]):
         for word in step.words:
             if ("/" in word or "." in word or "\\" in word) and (path := _path_in(word)):
@@ -176,6 +176,12 @@ def for_opening(path: str, folder: str) -> frozenset[int]:
     return _for_parts(tuple(_parts(inside)[-_DEEPEST:]), is_elsewhere)
 
 
+def for_missing(path: str, folder: str) -> frozenset[int]:
+    """Return every key by which an entry could name this file, without those of its folders."""
+    parent = path.replace("\\", "/").rstrip("/").rpartition("/")[0]
+    return for_opening(path, folder) - for_opening(f"{parent}/" if parent else "", folder)
+
+
 @lru_cache(maxsize=_CACHED)
 def _for_parts(parts: tuple[str, ...], is_elsewhere: bool) -> frozenset[int]:
     if not parts:
@@ -194,7 +200,7 @@ def for_calling(tool: str) -> frozenset[int]:
     return frozenset(of_tool("_".join(parts[:end])) for end in range(1, len(parts) + 1))
 
 
-def _subcommand_and_arguments(step: Step) -> tuple[str, list[str]]:
+def _subcommand_and_arguments(step: ShellStep) -> tuple[str, list[str]]:
     """Return the first plain word, and the other options, words and paths, without their values."""
     subcommand, previous = "", ""
     arguments = []
@@ -216,14 +222,14 @@ def _subcommand_and_arguments(step: Step) -> tuple[str, list[str]]:
     return subcommand, arguments
 
 
-def _launched(step: Step) -> Step | None:
+def _launched(step: ShellStep) -> ShellStep | None:
     """Return the step that this one starts, as in `uv run pytest` or `dotenv -- make test`."""
     words: Sequence[str] = ()
     if "--" in step.words[1:]:
         words = step.words[step.words.index("--", 1) + 1 :]
     elif step.words[1:] and step.words[1] in _LAUNCHING:
         words = step.words[2:]
-    return Step.of(words) if words else None
+    return ShellStep.of(words) if words else None
 
 
 def _parts(path: str) -> list[str]:

@@ -18,7 +18,7 @@ from memdeck.agents.events import (
 )
 from memdeck.agents.transcripts import Chat, Cursor
 from memdeck.chats import keys
-from memdeck.chats.errors import FailedRun, Failures, main_steps
+from memdeck.chats.errors import FailedRun, Failures, files_named, is_missing_file, main_steps
 
 _AWAITED_CALLS = 50
 _MOST_KEYS = 100_000
@@ -34,8 +34,12 @@ class Occurrence(NamedTuple):
     position: int
     """A place in the chat from which its text can be read again."""
     command_keys: list[int]
+    """The keys of what failed. There are none if it only showed or opened something."""
     fix: int
     """A checksum of the command that then worked, or 0."""
+    file_keys: list[int]
+    """The keys of the files that the error names."""
+    is_missing_file: bool
 
 
 class Resumption(NamedTuple):
@@ -145,13 +149,22 @@ class Summarizer:
             self._keys |= keys.for_opening(path[:1000], self._folder)
 
     def _noted(self, run: FailedRun) -> FailedRun:
-        for signature in run.errors:
+        for signature, error in run.errors.items():
             known = self._occurrences.get(signature)
             is_new = known is None and len(self._occurrences) < _MOST_ERRORS
             if is_new or (known and run.worked and not known.fix):
-                ran = {key for step in main_steps(run.command) for key in keys.for_running(step)}
-                fix = crc32(run.worked.encode(errors="surrogatepass"))
-                self._occurrences[signature] = Occurrence(
-                    signature, run.at or self._chat.modified, run.position, sorted(ran), fix
-                )
+                self._occurrences[signature] = self._occurrence(run, signature, error)
         return run
+
+    def _occurrence(self, run: FailedRun, signature: int, error: str) -> Occurrence:
+        ran = {key for step in main_steps(run.command) for key in keys.for_running(step)}
+        named = {key for path in files_named(error) for key in keys.for_missing(path, self._folder)}
+        return Occurrence(
+            signature,
+            run.at or self._chat.modified,
+            run.position,
+            sorted(ran),
+            crc32(run.worked.encode(errors="surrogatepass")),
+            sorted(named),
+            is_missing_file(error),
+        )

@@ -17,13 +17,13 @@ from memdeck.text.encoding import decode
 _HEAD_BYTES = 256 * 1024
 
 
-def open_plain(path: Path) -> BinaryIO:
+def open_plain(path: Path, buffer_bytes: int = -1) -> BinaryIO:
     """Open a regular file. A FIFO, a device or a folder raises `OSError`."""
     fd = os.open(path, os.O_RDONLY | system.OPEN_PLAIN)
     if not stat.S_ISREG(os.fstat(fd).st_mode):
         os.close(fd)
         raise OSError(errno.EINVAL, _("not a regular file"))
-    return os.fdopen(fd, "rb")
+    return os.fdopen(fd, "rb", buffer_bytes)
 
 
 def read_bytes(path: Path) -> bytes:

@@ -15,7 +15,6 @@ _SUMMARY = re.compile(r"MEMORY_SUMMARY BEGINS =+\n(.*)\n=+ MEMORY_SUMMARY ENDS",
 _INSTRUCTIONS = re.compile(r"<INSTRUCTIONS>\n(.*)\n</INSTRUCTIONS>", re.DOTALL)
 _CUT_NOTICE = re.compile(r"…\d+ tokens truncated…")
 _AFTER_EDITOR_CONTEXT = "## My request for Codex:"
-_PATCHED_FILE = re.compile(r"^\*\*\* (?:Add|Update|Delete) File: (.+)$", re.MULTILINE)
 _EXIT_CODE = re.compile(r"^(?:Process exited with code|Exit code:) (-?\d+)$", re.MULTILINE)
 _STILL_RUNNING = re.compile(r"^Process running with session ID (\d+)$", re.MULTILINE)
 _REMEMBERED_CALLS = 100
@@ -105,22 +104,21 @@ class _Parser:
     def of_item(self, item: Row, at: float | None) -> Iterator[ChatEvent]:
         """Read a row that was part of a request to the model, or of its answer."""
         call_id = str(item.get("call_id") or "")
-        match item:
-            case {"role": "user" | "developer" as role}:
-                yield from self._instructions(str(role), item.get("content"), at)
-            case {"type": "function_call", "name": str(name)}:
-                if namespace := item.get("namespace"):
-                    name = f"{namespace}__{name.lstrip('_')}"
-                call = jsonl.tool_call(at, call_id, name, item.get("arguments"))
-                if name == "write_stdin":
-                    self._polls[call_id] = str(call.arguments.get("session_id"))
-                else:
-                    yield from self._call(call)
-            case {"type": "custom_tool_call", "name": str(name), "input": str(text)}:
-                files = tuple(_PATCHED_FILE.findall(text))
-                yield from self._call(ToolCall(at, call_id, name, {"input": text}, files=files))
-            case {"type": "function_call_output" | "custom_tool_call_output"}:
-                yield from self._output(call_id, _text_of(item.get("output")), at)
+        kind, name = item.get("type"), item.get("name")
+        if kind in ("function_call_output", "custom_tool_call_output"):
+            yield from self._output(call_id, _text_of(item.get("output")), at)
+        elif kind == "function_call" and isinstance(name, str):
+            if namespace := item.get("namespace"):
+                name = f"{namespace}__{name.lstrip('_')}"
+            call = jsonl.tool_call(at, call_id, name, item.get("arguments"))
+            if name == "write_stdin":
+                self._polls[call_id] = str(call.arguments.get("session_id"))
+            else:
+                yield from self._call(call)
+        elif kind == "custom_tool_call" and isinstance(name, str):
+            yield from self._call(jsonl.tool_call(at, call_id, name, {"input": item.get("input")}))
+        elif (role := item.get("role")) in ("user", "developer"):
+            yield from self._instructions(str(role), item.get("content"), at)
 
     def _message(self, event: Row, message: Message) -> Iterator[Message]:
         # Some releases log a message in both its old form and its new one.

@@ -13,8 +13,6 @@ from memdeck.store.reading import listing, modified
 
 _TAGS = ("session_context", "hook_context")
 _SLASH_COMMAND = re.compile(r"/([\w:-]+)(?:\s|\Z)")
-# The shell tool reports success whatever the command did, and gives the code only if it is not 0.
-_FAILED_COMMAND = re.compile(r"^Exit Code: -?[1-9]", re.MULTILINE)
 _CONTEXT_FILE = re.compile(r"^--- Context from: (.+) ---$", re.MULTILINE)
 _FRAME = re.compile(
     r"^(?:--- (?:End of )?(?:Context from|File): .+ ---|</?(?:project|extension)_context>)$\n?",
@@ -114,12 +112,8 @@ def _call_and_result(record: Row, asked_at: float | None) -> Iterator[ChatEvent]
     # A call that the person cancelled never ran to its end, so it has no result.
     if (status := record.get("status")) not in ("success", "error"):
         return
-    match record.get("result"):
-        case [{"functionResponse": {"response": dict(response)}}, *_]:
-            sent = str(response.get("output") or response.get("error") or "")
-        case _:
-            sent = ""
+    sent = jsonl.function_response(record.get("result"))
     shown = record.get("resultDisplay")
     output = shown if isinstance(shown, str) and shown else sent
-    failed = status == "error" or bool(call.command and _FAILED_COMMAND.search(sent))
+    failed = status == "error" or bool(call.command and jsonl.reports_bad_exit(sent))
     yield ToolResult(jsonl.time_of(record.get("timestamp")) or asked_at, call.id, output, failed)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from pathlib import Path
 
 from memdeck.agents import jsonl
-from memdeck.agents.events import ChatEvent, Message, Speaker, ToolResult
+from memdeck.agents.events import ChatEvent, Message, SlashCommand, Speaker, ToolResult
 from memdeck.agents.jsonl import JsonLines, Row, texts_in
 from memdeck.agents.settings import value_at
 from memdeck.agents.transcripts import Chat, Cursor, without_tags
@@ -64,11 +64,19 @@ def _events(row: Row) -> Iterator[ChatEvent]:
                     case {"text": str(text)} if not part.get("thought"):
                         yield Message(at, Speaker.ASSISTANT, text)
         case {"type": "tool_result", "toolCallResult": {"callId": str(call_id)} as result}:
-            shown = result.get("resultDisplay")
-            output = shown if isinstance(shown, str) else value_at(shown, "output")
             # A call that the person cancelled never ran to its end, so it has no result.
-            if (status := result.get("status")) != "cancelled":
-                yield ToolResult(at, call_id, str(output or ""), status == "error")
+            if result.get("status") != "cancelled":
+                yield _result(at, call_id, result, value_at(row, "message", "parts"))
+        case {"subtype": "slash_command", "systemPayload": {"rawCommand": str(typed)}}:
+            yield SlashCommand(at, typed.removeprefix("/").partition(" ")[0])
+
+
+def _result(at: float | None, call_id: str, result: Row, parts: object) -> ToolResult:
+    shown, sent = result.get("resultDisplay"), jsonl.function_response(parts)
+    output = shown if isinstance(shown, str) else value_at(shown, "output")
+    is_bad_exit = sent.startswith("Command: ") and jsonl.reports_bad_exit(sent)
+    failed = result.get("status") == "error" or value_at(shown, "exitCode") or is_bad_exit
+    return ToolResult(at, call_id, str(output or sent), bool(failed))
 
 
 def _dead_branches(rows: Iterable[Row]) -> set[str]:

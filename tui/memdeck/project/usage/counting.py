@@ -35,8 +35,8 @@ def whole_chats(indexed: Iterable[IndexedChat]) -> list[WholeChat]:
     return sorted(joined, key=lambda chat: chat.began)
 
 
-class Counter:
-    """Answers for the keys that it was given, after one pass over the chats."""
+class KeyLookup:
+    """Finds the chats that have some of the wanted keys, after one pass over the chats."""
 
     def __init__(self, chats: Sequence[WholeChat], wanted: set[int]) -> None:
         self.chats = chats

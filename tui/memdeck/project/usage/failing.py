@@ -5,8 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from memdeck.chats.errors import main_steps
-from memdeck.chats.index import ChatIndex, Example
+from memdeck.chats.index import ChatIndex
 from memdeck.chats.summaries import Occurrence
 from memdeck.project.usage.counting import WholeChat
 from memdeck.project.usage.facts import Failure, Use, UseKind
@@ -32,44 +31,45 @@ class _Sighting(NamedTuple):
     occurrence: Occurrence
 
 
-class Recurring(NamedTuple):
-    """An error that enough chats have."""
-
-    example: Example
-    sightings: Sequence[_Sighting]
-
-
-def recurring(
-    index: ChatIndex, chats: Sequence[WholeChat], *, are_all_chats: bool
-) -> list[Recurring]:
-    groups = _grouped(chats)
-    wanted = [(best.part, best.occurrence) for best in map(_best_example, groups)]
-    examples = index.examples(wanted, drop_others=are_all_chats)
-    pairs = ((examples.get(group[0].occurrence.signature), group) for group in groups)
-    return [Recurring(example, group) for example, group in pairs if example]
+Recurring = Sequence[_Sighting]
+"""An error that enough chats have, as one sighting in each."""
 
 
 def failures(
-    errors: Iterable[Recurring], chats: Sequence[WholeChat], instructions: Sequence[Instruction]
+    index: ChatIndex,
+    errors: Iterable[Recurring],
+    chats: Sequence[WholeChat],
+    instructions: Sequence[Instruction],
+    *,
+    are_all_chats: bool,
 ) -> list[Failure]:
-    """Return the errors that may hold a lesson, each with the instruction that causes it."""
+    """Return the errors that may hold a lesson, each with the instruction that causes it.
+
+    They are chosen by checksums alone, so that the index keeps the text of no other error.
+    """
+    chosen = []
+    for group in errors:
+        best, cause = _best_example(group), _cause(group, instructions)
+        if cause or _may_hold_a_lesson(best.occurrence):
+            chosen.append((group, best, cause))
+    wanted = [(best.part, best.occurrence) for _group, best, _use in chosen]
+    examples = index.examples(wanted, drop_others=are_all_chats)
     found = []
-    for example, group in errors:
-        cause = _cause(group, instructions, example.error)
-        # Looking for a file that is not there is normal, unless an entry sends the agent to it.
-        if cause or main_steps(example.command) or (example.worked and not _is_probe(example)):
+    for group, best, cause in chosen:
+        signature = best.occurrence.signature
+        if example := examples.get(signature):
             last = max(sighting.occurrence.at for sighting in group)
             ids = frozenset(part.id for each in group for part in chats[each.chat].parts)
-            signature = group[0].occurrence.signature
             found.append(Failure(*example, len(group), last, cause, signature, ids))
     return found
 
 
-def _is_probe(example: Example) -> bool:
-    return "no such file" in example.error.lower()
+def _may_hold_a_lesson(occurrence: Occurrence) -> bool:
+    """Looking for a file that is not there is normal, unless an entry sends the agent to it."""
+    return bool(occurrence.command_keys or (occurrence.fix and not occurrence.is_missing_file))
 
 
-def _grouped(chats: Sequence[WholeChat]) -> list[list[_Sighting]]:
+def recurring(chats: Sequence[WholeChat]) -> list[Recurring]:
     """Group the sightings of each error that enough chats have, the commonest first."""
     by_error: defaultdict[int, dict[int, _Sighting]] = defaultdict(dict)
     runs = set()
@@ -80,7 +80,7 @@ def _grouped(chats: Sequence[WholeChat]) -> list[list[_Sighting]]:
                 if (each.signature, each.at) not in runs:
                     by_error[each.signature].setdefault(number, _Sighting(number, part.name, each))
                 runs.add((each.signature, each.at))
-    groups = []
+    groups: list[Recurring] = []
     explained: set[tuple[int, float]] = set()
     for sightings in sorted(by_error.values(), key=len, reverse=True):
         own = {(sighting.chat, sighting.occurrence.at) for sighting in sightings.values()}
@@ -97,18 +97,16 @@ def _best_example(group: Sequence[_Sighting]) -> _Sighting:
     return max(group, key=lambda each: (fixes[each.occurrence.fix], each.occurrence.at))
 
 
-def _cause(
-    group: Sequence[_Sighting], instructions: Iterable[Instruction], error: str
-) -> Use | None:
+def _cause(group: Recurring, instructions: Iterable[Instruction]) -> Use | None:
     """Return the instruction that fails so in most chats, and in half of those that follow it."""
     ran = {sighting.chat: set(sighting.occurrence.command_keys) for sighting in group}
+    named = {sighting.chat: set(sighting.occurrence.file_keys) for sighting in group}
     causes = []
     for use, keys, followers in instructions:
-        if use.kind is UseKind.FILE:
-            is_missing = error.partition(": ")[0].endswith(use.text.lstrip("./"))
-            failed = followers & ran.keys() if is_missing or f"{use.text}: " in error else set()
-        else:
-            failed = {chat for chat in followers & ran.keys() if keys <= ran[chat]}
+        if len(followers) < LEAST_CHATS:
+            continue
+        involved = named if use.kind is UseKind.FILE else ran
+        failed = {chat for chat in followers & involved.keys() if keys <= involved[chat]}
         if len(failed) >= LEAST_CHATS and 2 * len(failed) >= len(followers) and not _is_banned(use):
             causes.append(((len(failed), len(keys)), use))
     return max(causes, key=lambda cause: cause[0])[1] if causes else None

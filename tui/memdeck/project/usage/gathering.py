@@ -7,7 +7,7 @@ from memdeck.agents.registry import TREE
 from memdeck.base.pacing import paced
 from memdeck.chats.index import ChatIndex
 from memdeck.project.usage import failing, naming
-from memdeck.project.usage.counting import Counter, WholeChat, whole_chats
+from memdeck.project.usage.counting import KeyLookup, WholeChat, whole_chats
 from memdeck.project.usage.dating import line_times
 from memdeck.project.usage.facts import Cut, Failure, Offer, OfferKind, ProjectUsage, Start, Use
 from memdeck.project.usage.failing import Instruction
@@ -29,18 +29,18 @@ def usage(workspace: Workspace, view: View, since: float = 0, *, read_new: bool)
     chats = [chat for chat in whole_chats(indexed) if chat.ended >= since]
     agents = {chat.agent for chat in chats}
     offers = offered(workspace, view, [name for name in view.loads if name in agents])
-    counter, named = _counted(workspace, view, chats, offers)
+    lookup, named = _counted(workspace, view, chats, offers)
     times = line_times(workspace.state, _lines_to_date(view, named, offers), remember=read_new)
-    instructions = list(_instructions(view, named, counter, times))
-    errors = failing.recurring(index, chats, are_all_chats=not since)
+    instructions = list(_instructions(view, named, lookup, times))
+    errors = failing.recurring(chats)
     return ProjectUsage(
         len(chats),
         sum(chat.summary.is_damaged for chat in indexed),
         list(_starts(chats)),
         [Cut(c.agent, c.began) for c in chats if any(part.summary.was_cut for part in c.parts)],
         [instruction.use for instruction in instructions],
-        _offers(workspace, offers, counter, times),
-        failing.failures(errors, chats, instructions),
+        _offers(workspace, offers, lookup, times),
+        failing.failures(index, errors, chats, instructions, are_all_chats=not since),
     )
 
 
@@ -50,18 +50,12 @@ def recurring_failures(
     """Return only the failures, which takes no time where there are none."""
     index = _index(workspace, remember=remember)
     chats = whole_chats(index.updated(workspace.chats()) if read_new else index.stored())
-    errors = failing.recurring(index, chats, are_all_chats=True)
-    if not errors:
-        return []
-    counter, named = _counted(workspace, view, chats, [])
-    times = line_times(workspace.state, _lines_to_date(view, named, []), remember=False)
-    return failing.failures(errors, chats, list(_instructions(view, named, counter, times)))
-
-
-def read_new_chats(workspace: Workspace) -> None:
-    """Bring the index up to date, with the text of what keeps failing."""
-    index = _index(workspace, remember=True)
-    failing.recurring(index, whole_chats(index.updated(workspace.chats())), are_all_chats=True)
+    instructions = []
+    if errors := failing.recurring(chats):
+        lookup, named = _counted(workspace, view, chats, [])
+        times = line_times(workspace.state, _lines_to_date(view, named, []), remember=remember)
+        instructions = list(_instructions(view, named, lookup, times))
+    return failing.failures(index, errors, chats, instructions, are_all_chats=True)
 
 
 def _index(workspace: Workspace, *, remember: bool) -> ChatIndex:
@@ -71,14 +65,14 @@ def _index(workspace: Workspace, *, remember: bool) -> ChatIndex:
 
 def _counted(
     workspace: Workspace, view: View, chats: Sequence[WholeChat], offers: Sequence[Offered]
-) -> tuple[Counter, list[Named]]:
-    """Return what the entries name, and a counter that can answer for that and for the offers."""
+) -> tuple[KeyLookup, list[Named]]:
+    """Return what the entries name, and a lookup that can answer for that and for the offers."""
     candidates = list(_candidates(workspace, view)) if chats else []
     wanted = {key for each in candidates for key in each.keys}
     wanted |= {each.evidence for each in candidates if each.evidence}
     wanted |= {key for offer in offers for key in offer.keys}
-    counter = Counter(chats, wanted)
-    return counter, naming.confirmed(candidates, counter.having)
+    lookup = KeyLookup(chats, wanted)
+    return lookup, naming.confirmed(candidates, lookup.having)
 
 
 def _candidates(workspace: Workspace, view: View) -> Iterator[Named]:
@@ -101,7 +95,7 @@ def _lines_to_date(
 
 
 def _instructions(
-    view: View, named: Sequence[Named], counter: Counter, times: _Times
+    view: View, named: Sequence[Named], lookup: KeyLookup, times: _Times
 ) -> Iterator[Instruction]:
     readers: dict[Document, list[str]] = {}
     for each in paced(named):
@@ -109,14 +103,14 @@ def _instructions(
         if document not in readers:
             readers[document] = _receivers(view, document)
         since = times[document, each.line]
-        eligible = counter.eligible(readers[document], since)
-        users = counter.with_all(each.keys) & eligible
+        eligible = lookup.eligible(readers[document], since)
+        users = lookup.with_all(each.keys) & eligible
         # Only the whole entry, or its file, may show that some of these words are a secret.
         masked = view.masked(each.entry)
         text = each.text if each.text in masked else mask(each.text)
         if text == each.text and text not in masked and MASK in masked:
             text = MASK
-        use = Use(each.entry, each.line, each.kind, text, counter.tally(users, eligible, since))
+        use = Use(each.entry, each.line, each.kind, text, lookup.tally(users, eligible, since))
         yield Instruction(use, each.keys, users)
 
 
@@ -127,15 +121,15 @@ def _receivers(view: View, document: Document) -> list[str]:
 
 
 def _offers(
-    workspace: Workspace, offers: Sequence[Offered], counter: Counter, times: _Times
+    workspace: Workspace, offers: Sequence[Offered], lookup: KeyLookup, times: _Times
 ) -> list[Offer]:
     found = []
     counts = token_counts(workspace, [offer.text for offer in offers])
     for offer, count in zip(offers, counts, strict=True):
         since = times[offer.document, 1] if offer.document else None
-        users = counter.with_any(offer.keys)
+        users = lookup.with_any(offer.keys)
         # A chat that used it had it, whatever the date of its file says.
-        tally = counter.tally(users, counter.eligible(offer.agents, since) | users, since)
+        tally = lookup.tally(users, lookup.eligible(offer.agents, since) | users, since)
         tokens = None if offer.kind is OfferKind.SERVER else count
         name = mask(offer.name)
         found.append(

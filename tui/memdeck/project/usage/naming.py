@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memdeck.chats import keys
-from memdeck.chats.keys import Step
+from memdeck.chats.keys import ShellStep
 from memdeck.project.usage.facts import UseKind
 from memdeck.store.document import Entry, Shape
 from memdeck.text.terms import word_set
@@ -152,7 +152,7 @@ class _Place(NamedTuple):
         return Named(self.entry, self.line, kind, text, frozenset(needed), evidence)
 
 
-def _steps(command: str) -> list[Step]:
+def _steps(command: str) -> list[ShellStep]:
     """Return the steps that say what a command is for, without the words that stand for others."""
     general = _PLACEHOLDER.sub("", _QUOTED.sub("", command))
     return [step for step in keys.steps_in(general) if not step.is_filter and step.program != "cd"]
