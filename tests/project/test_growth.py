@@ -7,6 +7,7 @@ import pytest
 from fake_secrets import fill
 from memdeck.base import limits
 from memdeck.project.past import Past
+from memdeck.store import repository
 from memdeck.store.versions import Commit
 from sandbox import bullets, filler, unix_only
 
@@ -194,3 +195,13 @@ def test_the_costliest_are_the_main_sections_and_loose_entries_that_are_sent(box
     deck = box.deck()
     large, small, loose = (cost.item for cost in deck.agents.costliest(deck.refresh(), "claude"))
     assert (large.title, small.title, loose.text) == ("Large", "Small", "A shop.")
+
+
+def test_the_curve_comes_even_when_git_is_slower_than_its_usual_limit(box, monkeypatch):
+    for count in range(1, 4):
+        box.write("CLAUDE.md", filler(count))
+        commit(box, "Grow", 10 - count)
+    monkeypatch.setattr(repository, "SECONDS", 0)
+    found = growth(box)
+    assert [step.revision.cause.subject for step in found.steps["claude"]] == ["Grow"] * 3
+    assert not found.notices

@@ -60,9 +60,8 @@ def growth(workspace: Workspace, view: View) -> Growth:
     """Load every known state of the files by each agent's rule. This is slow the first time."""
     agents = _agents(workspace, view)
     changes, known = workspace.history.recent(shared=True), _Cache(workspace)
-    past, costs = _measure(
-        workspace, view, changes, known.former_files, partial(_earlier_costs, agents, known)
-    )
+    work = partial(_earlier_costs, agents, known)
+    past, costs = _measure(workspace, view, changes, known.former_files, work, is_patient=True)
     known.save()
     steps = {}
     for agent in agents:
@@ -92,7 +91,7 @@ def tokens_at(workspace: Workspace, view: View, at: float) -> dict[str, int]:
         loads = {agent.name: past.load(agent, contents, at) for agent in _agents(workspace, view)}
         return {name: workspace.tokenizer.count(load.full) for name, load in loads.items()}
 
-    return _measure(workspace, view, recent + older, set(), count)[1]
+    return _measure(workspace, view, recent + older, set(), count, is_patient=False)[1]
 
 
 def _agents(workspace: Workspace, view: View) -> list[Agent]:
@@ -105,6 +104,8 @@ def _measure(
     changes: Sequence[Change],
     former_files: set[Path],
     work: Callable[[Past], Result],
+    *,
+    is_patient: bool,
 ) -> tuple[Past, Result]:
     """Do some work on the past, and again if it met files that today's versions do not import.
 
@@ -112,7 +113,7 @@ def _measure(
     """
     root = _root(workspace)
     for _search in range(_SEARCHES):
-        past = Past(view, _agents(workspace, view), changes, former_files)
+        past = Past(view, _agents(workspace, view), changes, former_files, is_patient=is_patient)
         result = work(past)
         in_project = {path for path in past.unknown_files if below(path, root)}
         if in_project <= former_files:

@@ -39,9 +39,14 @@ class Past:
         agents: Sequence[Agent],
         changes: Sequence[Change],
         former_files: Collection[Path],
+        *,
+        is_patient: bool,
     ) -> None:
-        """`former_files` are paths that only an earlier version imported or linked to."""
-        self._view, self._agents = view, agents
+        """`former_files` are paths that only an earlier version imported or linked to.
+
+        With `is_patient`, git gets minutes to read a long history, and otherwise seconds.
+        """
+        self._view, self._agents, self._is_patient = view, agents, is_patient
         self._real_path = cache(real_path)
         self._place_of = cache(self._find_place)
         self._claim = cache(self._claim_on)
@@ -174,6 +179,7 @@ class Past:
         now = time.time()
         for root, places in sorted(by_root.items()):
             if found := repository.find(root):
+                found = found._replace(is_patient=self._is_patient)
                 try:
                     logged = versions.committed(found, places, self._is_wanted)
                 except repository.GitError as error:

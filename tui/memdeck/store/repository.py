@@ -36,6 +36,8 @@ Command = Literal[
 with that submodule's settings."""
 
 SECONDS = 10
+PATIENT_SECONDS = 300
+"""For an answer that the person has asked for, and can stop waiting for."""
 # These say how to read the work tree, and none can name a program.
 _WORK_TREE_SETTINGS = r"^core\.(excludesfile|ignorecase|precomposeunicode|autocrlf|eol)$"
 
@@ -48,8 +50,8 @@ class GitError(MemdeckError):
 
 
 class GitTimeoutError(GitError):
-    def __init__(self, folder: Path) -> None:
-        super().__init__(folder, _("it took more than {n} seconds", n=SECONDS))
+    def __init__(self, folder: Path, seconds: int) -> None:
+        super().__init__(folder, _("it took more than {n} seconds", n=seconds))
 
 
 class ReflogEntry(NamedTuple):
@@ -66,6 +68,7 @@ class Git(NamedTuple):
     folder: Path
     variables: Mapping[str, str]
     options: Sequence[str] = ()
+    is_patient: bool = False
 
     def run(self, command: Command, *arguments: str, given: str = "") -> str:
         """Return the command's output, which is empty if it found nothing. `given` is its input."""
@@ -84,6 +87,8 @@ class Repository(NamedTuple):
     common_folder: Path
     """Holds the objects. It differs from `git_folder` only in a linked work tree."""
     program: str
+    is_patient: bool = False
+    """Whether each command may take `PATIENT_SECONDS`."""
 
     def head(self) -> str:
         """Return the commit that is checked out, or nothing before the first commit."""
@@ -116,7 +121,7 @@ class Repository(NamedTuple):
                     "GIT_CONFIG_GLOBAL": os.devnull,
                     "GIT_CONFIG_NOSYSTEM": "1",
                 }
-                yield Git(self.program, folder or self.root, variables, options)
+                yield Git(self.program, folder or self.root, variables, options, self.is_patient)
         except OSError as error:
             raise GitError(self.root, error.strerror or str(error)) from error
 
@@ -149,7 +154,8 @@ class Repository(NamedTuple):
         """Run a command in the real git folder. Naming that folder lets another user own it."""
         variables = {"GIT_DIR": str(self.git_folder)}
         variables |= {k: v for k, v in os.environ.items() if k.startswith("GIT_CONFIG_")}
-        return os.fsdecode(_run(Git(self.program, self.root, variables), arguments))
+        git = Git(self.program, self.root, variables, is_patient=self.is_patient)
+        return os.fsdecode(_run(git, arguments))
 
 
 def root_of(folder: Path) -> Path | None:
@@ -181,18 +187,19 @@ def _run(git: Git, arguments: Sequence[str], given: str = "") -> bytes:
     inherited = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
     # With no transport allowed, a partial clone cannot fetch what it lacks.
     offline = {"GIT_ALLOW_PROTOCOL": "", "GIT_NO_LAZY_FETCH": "1", "GIT_OPTIONAL_LOCKS": "0"}
+    seconds = PATIENT_SECONDS if git.is_patient else SECONDS
     try:
         done = subprocess.run(
             [git.program, "-C", str(git.folder), *git.options, *arguments],
             input=os.fsencode(given),
             capture_output=True,
-            timeout=SECONDS,
+            timeout=seconds,
             env={**inherited, **offline, **git.variables},
         )
     except OSError as error:
         raise GitError(git.folder, error.strerror or str(error)) from error
     except subprocess.TimeoutExpired:
-        raise GitTimeoutError(git.folder) from None
+        raise GitTimeoutError(git.folder, seconds) from None
     # Git exits with 1 when it finds nothing.
     if done.returncode not in (0, 1):
         raise GitError(git.folder, " ".join(done.stderr.decode(errors="replace").split()))
