@@ -66,6 +66,16 @@ def test_only_an_event_log_settles_the_rules(box):
     assert title_and_note() == ("AtomCode 5.2", "")
 
 
+def test_forgetting_the_last_entry_with_metadata_keeps_the_assumed_rules(box):
+    box.write(box.memory, bullets("a" + metadata(id="m-1"), "b"))
+    deck = Deck(box.project)
+    plan = deck.plans.forget(deck.entries()[:1])
+    assert deck.preview(plan).after.loads["atomcode"].title == "AtomCode 5.2"
+    deck.commit(plan)
+    assert box.memory.read_text() == bullets("b")
+    assert Deck(box.project).refresh().loads["atomcode"].title == "AtomCode 5.2"
+
+
 def test_folder_variables_apply_under_rules_5_0_only(box, monkeypatch):
     monkeypatch.setenv("ATOMCODE_PROJECT_MEMORY_DIR", ".agent")
     box.write(".agent/memory.md", "- moved\n")

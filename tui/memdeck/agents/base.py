@@ -155,6 +155,10 @@ class Agent(ABC):
         is_here = self.is_installed or self.is_connected()
         return self.has_memory(existing) or any(is_here or not s.borrowed for s in existing)
 
+    def observe(self, snapshot: Snapshot) -> None:
+        """Take note of the files as they really are. `load` also sees planned and past files."""
+        return
+
     def doubt(self, snapshot: Snapshot) -> Doubt | None:
         """Return a guess about this agent that the person should settle, if there is one."""
         return None

@@ -137,7 +137,9 @@ class Workspace:
             last = self._view
             is_same_setup = last and (last.connected, last.team) == (connected, team)
             if not last or outdated or not is_same_setup or _is_stale(last, snapshot):
-                names = (name for name in REGISTRY if name in readers or name == default)
+                names = [name for name in REGISTRY if name in readers or name == default]
+                for name in names:
+                    self.agent(name).observe(snapshot)
                 loads = {name: self.agent(name).load_with_listing(snapshot) for name in names}
                 is_idle = default not in readers
                 last = self._view = View(snapshot, loads, default, connected, team, is_idle)

@@ -39,6 +39,7 @@ from memdeck.store.document import Document, Entry, Role, Scope, Shape, Source
 from memdeck.store.reading import read_bytes, real_path
 from memdeck.store.shelf import Location
 from memdeck.store.snapshot import Snapshot
+from memdeck.text.digest import digest
 from memdeck.text.encoding import UTF8, decode
 
 # 5.2 never fires `SessionEnd`, but earlier releases do.
@@ -106,6 +107,26 @@ class AtomCode(Agent):
             parts=[*prompt.parts, *memory.parts],
         )
 
+    def observe(self, snapshot: Snapshot) -> None:
+        """Remember metadata as a sign of 5.2. Moving its entry away does not change AtomCode."""
+        if self._has_metadata(snapshot) and not (self._known_rules or self._had_metadata):
+            self._had_metadata = True
+            with suppress(OSError):
+                self.site.folders.state.mkdir(mode=0o700, parents=True, exist_ok=True)
+                self._metadata_sign.parent.mkdir(exist_ok=True)
+                self._metadata_sign.touch()
+
+    def _has_metadata(self, snapshot: Snapshot) -> bool:
+        return any(MARKER in snapshot[source].text for source in self.targets.values())
+
+    @cached_property
+    def _had_metadata(self) -> bool:
+        return os.path.exists(self._metadata_sign)
+
+    @property
+    def _metadata_sign(self) -> Path:
+        return self.site.folders.state / "cache" / f"atomcode-5.2-{digest(self.site.project)}"
+
     def doubt(self, snapshot: Snapshot) -> Doubt | None:
         if self._known_rules:
             return None
@@ -126,9 +147,8 @@ class AtomCode(Agent):
         """Return the loading rules. AtomCode updates itself, so any sign of 5.2 counts."""
         if self._known_rules:
             return self._known_rules
-        *memories, local = (snapshot[source] for source in self.targets.values())
-        has_metadata = any(MARKER in document.text for document in (*memories, local))
-        if has_metadata or local.exists or snapshot[self._index].exists:
+        has_new_files = snapshot[self.targets["local"]].exists or snapshot[self._index].exists
+        if has_new_files or self._has_metadata(snapshot) or self._had_metadata:
             return "5.2"
         return self._rules_by_age
 
