@@ -1,4 +1,4 @@
-"""Problems, with their evidence."""
+"""Drawing a problem: the name of its kind, what its fix saves, and its evidence."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from memdeck.base.i18n import _, later
 from memdeck.checks.problem import ProblemKind
 from memdeck.present import diffs
-from memdeck.present.lines import Line
+from memdeck.present.lines import Line, Span
 from memdeck.text.display import excerpt, excerpt_at
 from memdeck.text.secrets import mask
 
@@ -17,7 +17,8 @@ if TYPE_CHECKING:
     from memdeck.checks.problem import Problem
     from memdeck.project.view import View
 
-_PROBLEMS = {
+_MOST_HIGHLIGHTED = 50
+_NAMES_AND_ROLES = {
     ProblemKind.SECRET: (later("secret"), "bad"),
     ProblemKind.SUSPICIOUS: (later("suspicious"), "bad"),
     ProblemKind.MERGE_CONFLICT: (later("merge conflict"), "bad"),
@@ -38,16 +39,21 @@ _PROBLEMS = {
 }
 
 
-def problem_kind(kind: ProblemKind) -> tuple[str, str]:
-    name, role = _PROBLEMS[kind]
+def problem_kind(kind: ProblemKind) -> Span:
+    """Return the translated name of a kind, with the role that shows how serious it is."""
+    name, role = _NAMES_AND_ROLES[kind]
     return _(name), role
 
 
 def saving(problem: Problem) -> Line:
-    return [(_("saves {count} chars", count=f"{problem.saves:,}"), "good")] if problem.saves else []
+    """Say how many characters the fix saves, if any."""
+    if not problem.saves:
+        return []
+    return [(_("saves {count} chars", count=f"{problem.saves:,}"), "good")]
 
 
 def evidence(view: View, problem: Problem, most: int, length: int) -> Iterator[Line]:
+    """Yield an excerpt of about `length` characters for `most` entries, and then the proofs."""
     for number, entry in enumerate(problem.entries[:most], 1):
         text = excerpt_at(view.masked(entry), problem.matched, length)
         yield [
@@ -55,28 +61,36 @@ def evidence(view: View, problem: Problem, most: int, length: int) -> Iterator[L
             *highlighted(text, problem.matched),
             (f"  {entry.place} [{entry.id}]", "dim"),
         ]
-    if (more := len(problem.entries) - most) > 0:
-        yield [(_("  … and {count} more", count=f"{more:,}"), "dim")]
+    not_shown = len(problem.entries) - most
+    if not_shown > 0:
+        yield [(_("  … and {count} more", count=f"{not_shown:,}"), "dim")]
     for proof in problem.proofs:
         yield [("  ≠ ", "key"), (excerpt(proof, 2 * length), "dim")]
 
 
 def highlighted(text: str, parts: Sequence[str]) -> Line:
-    """Return the text with these parts marked."""
-    wanted = sorted(filter(None, parts), key=len, reverse=True)[:50]
-    pieces = re.split(f"({'|'.join(map(re.escape, wanted))})", text) if wanted else [text]
-    # The split puts the matches at the odd places.
-    return [(piece, "warn" if at % 2 else "") for at, piece in enumerate(pieces) if piece]
+    """Return the text with these parts marked. Where two overlap, the longer is marked."""
+    longest_first = sorted((part for part in parts if part), key=len, reverse=True)
+    wanted = longest_first[:_MOST_HIGHLIGHTED]
+    if not wanted:
+        return [(text, "")]
+    pattern = "|".join(re.escape(part) for part in wanted)
+    pieces = re.split(f"({pattern})", text)
+    return [(piece, "warn" if piece in wanted else "") for piece in pieces if piece]
 
 
 def differences(one: str, other: str) -> tuple[Line, Line]:
     """Return both texts, each with the words marked that the other lacks."""
     one, other = mask(one), mask(other)
-    ours, theirs = diffs.compared(one[: diffs.COMPARED_CHARS], other[: diffs.COMPARED_CHARS])
-    left = [(text, "" if is_shared else "added") for text, is_shared in ours]
-    right = [(text, "" if is_shared else "removed") for text, is_shared in theirs]
-    notice = _("Only the first {count} characters are compared.", count=f"{diffs.COMPARED_CHARS:,}")
-    for line, text in ((left, one), (right, other)):
-        if len(text) > diffs.COMPARED_CHARS:
-            line.append((f"… {notice}", "dim"))
-    return left, right
+    runs, other_runs = diffs.compared(one[: diffs.COMPARED_CHARS], other[: diffs.COMPARED_CHARS])
+    return _with_own_words(one, runs, "added"), _with_own_words(other, other_runs, "removed")
+
+
+def _with_own_words(text: str, runs: Sequence[diffs.Run], role: str) -> Line:
+    """Give `role` to the runs that only this text has, and say so if it was too long to compare."""
+    line = [(run.text, "" if run.is_shared else role) for run in runs]
+    if len(text) > diffs.COMPARED_CHARS:
+        count = f"{diffs.COMPARED_CHARS:,}"
+        notice = _("Only the first {count} characters are compared.", count=count)
+        line.append((f"… {notice}", "dim"))
+    return line
