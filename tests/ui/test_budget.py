@@ -136,3 +136,13 @@ def test_a_chart_fills_its_room_and_keeps_a_short_peak(room, height):
     assert (len(lines), max(map(width, lines))) == (height, room)
     assert plain(lines[0]).count("█") == 1
     assert any("500 ┤╌" in plain(line) for line in lines)
+
+
+async def test_a_full_file_with_no_past_does_not_hide_how_the_others_grew(box):
+    grow(box)
+    box.write(box.claude / "memory/MEMORY.md", filler(180, length=40))
+    async with opened(box.deck(), (80, 24)) as screen:
+        assert "MEMORY.md 180/200 lines" in screen.text
+        await screen.press("b")
+        assert "Paste [/] the runbook" in screen.text
+        assert "limit 200" not in screen.text

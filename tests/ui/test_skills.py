@@ -13,6 +13,8 @@ async def test_many_skills_are_one_row_until_it_is_opened_or_filtered(box):
     write_skills(box, 30)
     async with opened(box.deck()) as screen:
         assert "Skills  30" in screen.cursor
+        assert "Read in every chat by Claude Code · 30/30" in screen.text
+        assert "tok  job00" in screen.text
         assert "Prepares report" not in screen.text
         await screen.press("enter", "down")
         assert "job00  Prepares report 0" in screen.cursor

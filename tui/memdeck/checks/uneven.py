@@ -8,7 +8,7 @@ from memdeck.agents.base import Agent
 from memdeck.agents.load import Load
 from memdeck.agents.registry import SHARED_FILE
 from memdeck.agents.settings import split_frontmatter
-from memdeck.base.i18n import _
+from memdeck.base.i18n import _, sentences
 from memdeck.checks.problem import Fix, Problem, ProblemKind
 from memdeck.project.view import View
 from memdeck.project.workspace import Workspace
@@ -80,7 +80,7 @@ def check(workspace: Workspace, view: View) -> Iterator[Problem]:
         fix = _one_source(workspace, view, origin, shared, changing, lacking)
         yield Problem(
             ProblemKind.UNEVEN,
-            " ".join(messages),
+            sentences(*messages),
             fixes=(fix,) if fix.intents else (),
             source=origin.source,
             about=" ".join(agent.name for agent in (*lacking, *drifted)),

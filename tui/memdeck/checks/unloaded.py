@@ -9,7 +9,7 @@ from pathlib import Path
 from memdeck.agents.base import Agent
 from memdeck.agents.mistakes import Mistake, renaming
 from memdeck.agents.registry import SHARED_FILE, TREE
-from memdeck.base.i18n import _
+from memdeck.base.i18n import _, sentences
 from memdeck.checks.project import Project
 from memdeck.project.view import View
 from memdeck.project.workspace import Workspace
@@ -126,7 +126,7 @@ def _link_as_text(document: Document, target: Path, can_import: bool) -> Mistake
         return Mistake(source, message)
     # Without links, git keeps a path's old mode, and would commit the new text as a link's target.
     warning = _("After the fix, run `git rm --cached` on it before you add it again.")
-    return Mistake(source, f"{message} {warning}", *_standing_in(document, target, can_import))
+    return Mistake(source, sentences(message, warning), *_standing_in(document, target, can_import))
 
 
 def _link_as_text_message(source: Source, target: Path) -> str:

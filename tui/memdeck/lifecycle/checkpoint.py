@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from memdeck.agents.memories.agent import safe_name
 from memdeck.agents.memories.slices import CHAT_PHASE, CLOSED, Slice, find_slice, slices_in, title
 from memdeck.agents.parts import continuations, existing_parts
-from memdeck.base.i18n import _, later
+from memdeck.base.i18n import _, later, sentences
 from memdeck.lifecycle import summary
 from memdeck.lifecycle.extraction.extract import Extracted
 from memdeck.lifecycle.extraction.proposing import novel
@@ -73,7 +73,7 @@ class Checkpointed(NamedTuple):
     def message(self) -> str:
         files = ", ".join(source.name for source in (self.summary, self.metrics) if source)
         text = _("Wrote {files}.", files=files) if files else _("Nothing new to summarise.")
-        return f"{text} {self.extracted.message}" if self.extracted else text
+        return sentences(text, self.extracted.message) if self.extracted else text
 
 
 def checkpoint(

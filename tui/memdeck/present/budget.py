@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from memdeck.agents.load import Load, Meter, Unit, unit_name
 from memdeck.agents.registry import TREE
 from memdeck.base.i18n import _, later
-from memdeck.present import changes, diffs, meters, skills
+from memdeck.present import changes, diffs, markdown, meters, skills
 from memdeck.present.chart import Chart, Point
 from memdeck.present.lines import Line, cells, crop, joined, spread, tail
 from memdeck.project.spending import PartKind
@@ -116,15 +116,8 @@ def file_costs(deck: Deck, view: View, agent: str) -> Iterator[Line]:
 
 
 def _limit(meter: Meter, room: int) -> Iterator[Line]:
-    names = {
-        "memory": _("memory"),
-        "size": _("size"),
-        "skills": _("skills"),
-        "token_budget": _("your budget"),
-    }
-    name: Line = [(names.get(meter.name, meter.name), "")]
     figure = [(meters.figure(meter), ""), (f" {unit_name(meter.unit)}", "dim")]
-    yield spread(name, figure, room)
+    yield spread([(meters.subject(meter), "")], figure, room)
     note = meters.verdict(meter) or ([(meter.note, "dim")] if meter.note else [])
     bar = meters.meter_bar(meter, room // 2 if note else room)
     yield crop(joined([bar, note], " "), room)
@@ -151,9 +144,9 @@ def _parts(deck: Deck, today: Spending, room: int, most_files: int | None) -> It
 
 def _item(view: View, cost: ItemCost, room: int) -> Line:
     item = cost.item
-    text = excerpt(view.masked(item), room) if isinstance(item, Entry) else mask(item.title)
+    text = excerpt(view.masked(item), 300) if isinstance(item, Entry) else mask(item.title)
     marker = "• " if isinstance(item, Entry) else "§ "
-    return spread([(marker, "dim"), (text, "")], [(f"{cost.tokens:,}", "")], room)
+    return spread([(marker, "dim"), *markdown.inline(text, "")], [(f"{cost.tokens:,}", "")], room)
 
 
 # Over time
@@ -180,9 +173,16 @@ class Measure(NamedTuple):
             # A limit on a small part of the prompt would hide how the rest has grown.
             elif len(meter.text) >= _NEAR * today.chars:
                 measures.append(cls(meter.unit, meter.limit, meter.name))
+        measures = [measure for measure in measures if measure.shows_most_of(steps)]
         # A budget that the person has set is drawn however far off it is.
         near = (m for m in measures if fullest_ever(m) >= _NEAR or not m.meter)
         return max(near, key=fullest_ever, default=cls())
+
+    def shows_most_of(self, steps: Sequence[Step]) -> bool:
+        """Tell whether this figure moves in the steps that made most of the change in tokens."""
+        moved = [(step, abs(Measure().change(step))) for step in steps]
+        shown = sum(tokens for step, tokens in moved if self.change(step))
+        return shown >= _NEAR * sum(tokens for _step, tokens in moved)
 
     def of(self, cost: Cost) -> int:
         return cost.needed.get(self.meter, 0) if self.meter else cost.tokens

@@ -1,8 +1,4 @@
-"""A chart of a figure that changes in steps, with dates and a limit.
-
-Plotting libraries return text with escape sequences. The screen needs spans with roles, so that
-themes and `NO_COLOR` apply, and it needs to know which column holds a step.
-"""
+"""A chart of a figure that changes in steps, with dates and a limit."""
 
 import math
 import time

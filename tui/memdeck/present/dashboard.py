@@ -9,7 +9,7 @@ from memdeck.agents.load import Load, Meter, Unit, unit_name
 from memdeck.agents.registry import TREE
 from memdeck.base.i18n import _
 from memdeck.present import meters
-from memdeck.present.lines import Line, crop, joined, width
+from memdeck.present.lines import Line, cells, crop, joined, width
 from memdeck.project.view import View
 from memdeck.store.settings import Settings
 from memdeck.text.tokens import Tokenizer
@@ -18,12 +18,12 @@ _NEAR = 0.5
 """The share of a limit from which it matters more than what the prompt is made of."""
 _PART_ROLES = ("accent", "second", "dim")
 _ROOMY = 100
+_FIGURES_CELLS = 36
+"""A long bar gives way until this much is left for what it measures."""
 
 
 class _Row(NamedTuple):
     name: Line
-    bar: Line
-    figures: Line
     cost: Line
     trend: Line
 
@@ -64,36 +64,42 @@ class Dashboard:
 
     def _table(self, names: Sequence[str], room: int) -> list[Line]:
         """Lay the rows out in columns whose widths do not depend on the figures."""
-        bar_size = max(4, min(36, room // 4 if room >= _ROOMY else room // 7))
-        rows = [self._row(name, bar_size, is_roomy=room >= _ROOMY) for name in names]
+        rows = [self._row(name, room) for name in names]
         name_size = max((width(row.name) for row in rows), default=0)
         cost_size = max([20 if room >= _ROOMY else 15, *(width(row.cost) for row in rows)])
         trend_size = 19 if room >= _ROOMY + 15 else 0
-        figures_size = min(64, room - name_size - bar_size - cost_size - trend_size - 5)
+        rest = room - name_size - cost_size - trend_size - 5
+        bar_size = max(4, room // 8, min(36, room // 4, rest - _FIGURES_CELLS))
+        figures_size = min(64, rest - bar_size)
+        is_cramped = figures_size < 12
+        if is_cramped:  # The figures take the cost's place.
+            figures_size = room - name_size - bar_size - 4
         lines = []
-        for row in rows:
-            columns = [crop(row.name, name_size, pad=True), [("  ", "")], row.bar, [("  ", "")]]
-            if figures_size < 12:
-                columns.append(row.figures)
-            else:
-                columns.append(crop(row.figures, figures_size, pad=True))
-                columns.append([(" " * (1 + cost_size - width(row.cost)), ""), *row.cost])
-                columns.append(crop([("  ", ""), *row.trend], trend_size))
-            lines.append(crop([span for column in columns for span in column], room))
+        for name, row in zip(names, rows, strict=True):
+            bar, figures = self._gauge(name, bar_size, figures_size)
+            line = [*crop(row.name, name_size, pad=True), ("  ", ""), *bar, ("  ", "")]
+            line += crop(figures, figures_size, pad=True)
+            if not is_cramped:
+                line += [(" " * (1 + cost_size - width(row.cost)), ""), *row.cost]
+                line += crop([("  ", ""), *row.trend], trend_size)
+            lines.append(crop(line, room))
         return lines
 
-    def _row(self, name: str, bar_size: int, *, is_roomy: bool) -> _Row:
+    def _row(self, name: str, room: int) -> _Row:
         load, limit = self.view.loads[name], self._limit(name)
         title: Line = [(load.title, "strong")]
-        if limit:
-            bar, figures = meters.meter_bar(limit, bar_size), self._limit_figures(limit, is_roomy)
-        else:
-            bar, figures = self._composition(name, bar_size)
         if note := (limit.note if limit else "") or load.note:
-            title.append((f" ({note})" if is_roomy else "?", "dim"))
+            in_full = f" ({note})"
+            title.append((in_full if cells(load.title + in_full) <= room // 5 else "?", "dim"))
         earlier = self.earlier_tokens.get(name)
         trend = meters.trend_since(earlier, self.tokenizer.count_now(load.full)) if earlier else []
-        return _Row(title, bar, figures, self._cost(name, is_roomy), trend)
+        return _Row(title, self._cost(name, is_roomy=room >= _ROOMY), trend)
+
+    def _gauge(self, name: str, bar_size: int, room: int) -> tuple[Line, Line]:
+        """Return an agent's bar, and the figures beside it."""
+        if limit := self._limit(name):
+            return meters.meter_bar(limit, bar_size), self._limit_figures(limit, room)
+        return self._composition(name, bar_size, room)
 
     def _limit(self, name: str) -> Meter | None:
         """Return the limit that is nearest to full, unless all of them are far off."""
@@ -112,20 +118,16 @@ class Dashboard:
         )
         return max(relevant, key=lambda m: (m.left_out, m.used / m.limit), default=None)
 
-    def _limit_figures(self, meter: Meter, is_roomy: bool) -> Line:
-        amount = meters.figure(meter)
-        figures: Line = [
-            *self._limit_change(meter),
-            (amount, ""),
-            (f" {unit_name(meter.unit)}", "dim"),
-        ]
-        if meter.agent == TREE:
-            figures.append((f" {_('from memdeck')}", "dim"))
-        elif is_roomy and meter.name == "skills":
-            figures.append((f" {_('of skills')}", "dim"))
-        elif is_roomy and meter.name.endswith(".md"):
-            figures.append((f" {_('in {file}', file=meter.name)}", "dim"))
-        return joined([figures, meters.verdict(meter)], "  ")
+    def _limit_figures(self, meter: Meter, room: int) -> Line:
+        """Return what a meter counts, its figure and its verdict, or as much of that as fits."""
+        subject = (f"{meters.subject(meter)} ", "dim")
+        amount: Line = [*self._limit_change(meter), (meters.figure(meter), "")]
+        unit = (f" {unit_name(meter.unit)}", "dim")
+        for figures in ([subject, *amount, unit], [*amount, unit], amount):
+            line = joined([figures, meters.verdict(meter)], "  ")
+            if width(line) <= room:
+                break
+        return line
 
     def _limit_change(self, meter: Meter) -> Line:
         if self.before is None:
@@ -142,7 +144,7 @@ class Dashboard:
             return []
         return _signed(self.tokenizer.difference(old.full, new.full))
 
-    def _composition(self, name: str, bar_size: int) -> tuple[Line, Line]:
+    def _composition(self, name: str, bar_size: int, room: int) -> tuple[Line, Line]:
         """Return a bar of what the start of a chat is made of, and its legend."""
         parts = self._parts(name)
         total = sum(tokens for _label, tokens in parts)
@@ -161,17 +163,17 @@ class Dashboard:
                 bar.append(("━" * size if counted == total else "━" * (size - 1) + "╸", role))
             share = f" {tokens / total:.0%}" if len(parts) > 1 else ""
             legend.append([(label, role), (share, "dim")])
-        return [*bar, (" " * (bar_size - length), "")], [
-            *self._token_change(name),
-            *joined(legend, "  "),
-        ]
+        change = self._token_change(name)
+        while len(legend) > 1 and width(change + joined(legend, "  ")) > room:
+            legend.pop()
+        return [*bar, (" " * (bar_size - length), "")], change + joined(legend, "  ")
 
     def _parts(self, name: str) -> list[tuple[str, int]]:
         """Return the three largest kinds of text that an agent gets, or files if all are alike."""
         by_kind, by_file = Counter[str](), Counter[str]()
         for path, text in self.view.loads[name].texts_by_file().items():
             document = self.view.snapshot.by_path.get(path)
-            kind, file = _("memory"), document.source.name if document else path.name
+            kind, file = _("memory"), path.name
             if document and document.source.is_listed:
                 kind = file = _("skills")
             elif document and document.source.is_instructions:
@@ -192,7 +194,7 @@ class Dashboard:
         store = self.view.loads.get(TREE)
         return store if store and store.text and name in self.view.connected else None
 
-    def _cost(self, name: str, is_roomy: bool) -> Line:
+    def _cost(self, name: str, *, is_roomy: bool) -> Line:
         load = self.view.loads[name]
         cost: Line = [(self.tokenizer.figure(load.full), "")]
         if from_store := self._from_store(name):

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from memdeck.agents.load import Meter, unit_name
 from memdeck.agents.registry import TREE
-from memdeck.base.i18n import _
+from memdeck.base.i18n import _, later
 from memdeck.present.lines import Line, crop, joined, width
 from memdeck.project.view import View
 from memdeck.store.settings import Settings
@@ -14,6 +14,14 @@ from memdeck.text.tokens import Tokenizer
 _TIGHT = 0.9
 """The share of a limit from which a bar warns."""
 _TREND_DAYS = 30
+_SUBJECTS = {
+    "memory": later("memory"),
+    "user": later("memory"),
+    "project": later("memory"),
+    "summary": later("memory"),
+    "skills": later("skills"),
+    "token_budget": later("your budget"),
+}
 
 
 def bar(used: int, limit: int, size: int, *, wanted: int = 0, over: bool = False) -> Line:
@@ -38,6 +46,17 @@ def meter_bar(meter: Meter, size: int) -> Line:
 
 def figure(meter: Meter) -> str:
     return f"{meter.used:,}/{meter.limit:,}"
+
+
+def subject(meter: Meter) -> str:
+    """Say in a word or two what a meter counts."""
+    if meter.agent == TREE:
+        return "memdeck"
+    if meter.name in _SUBJECTS:
+        return _(_SUBJECTS[meter.name])
+    if meter.name == "size":  # It is the second limit on one file.
+        return meter.covers[0].source.path.name if meter.covers else _("size")
+    return meter.name
 
 
 def start_of_trend() -> float:

@@ -5,17 +5,19 @@ cursor, so it may only read the board: slow facts reach that as an update from t
 """
 
 import time
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from memdeck.agents.load import Fate, Verdict
 from memdeck.agents.registry import REGISTRY, TREE
-from memdeck.base.i18n import _, later, ngettext
-from memdeck.present import entries, markdown, meters
+from memdeck.base.i18n import _, later, ngettext, sentences
+from memdeck.present import entries, markdown, meters, skills
 from memdeck.present.lines import Line, Span, joined
 from memdeck.store.document import Document, Entry, Scope
 from memdeck.store.outline import Section, outline_of
 from memdeck.text.display import excerpt
+from memdeck.text.secrets import mask
 from memdeck.ui.board import Board
 from memdeck.ui.keys import Keymap
 
@@ -82,6 +84,27 @@ def notes(subject: Subject) -> list[Line]:
     return [line for note in NOTES for line in note(subject)]
 
 
+def of_listing(board: Board, documents: Sequence[Document]) -> list[Line]:
+    """Say what each agent makes of a heading's skills, commands or subagents, and list them."""
+    counts = Counter(
+        (item.verdict.fate, agent)
+        for document in documents
+        for agent, item in board.view.listed(document).items()
+    )
+    lines: list[Line] = []
+    for fate, agent in sorted(counts, key=lambda pair: list(_READING).index(pair[0])):
+        line = _reading(Verdict(fate), [agent])
+        lines.append(joined([line, [(f"{counts[fate, agent]:,}/{len(documents):,}", "dim")]]))
+    costs = [(board.cost_of(document), document) for document in documents]
+    costs.sort(key=lambda pair: pair[0].tokens, reverse=True)
+    for cost, document in costs[:_ENTRIES_QUOTED]:
+        name = mask(skills.name_of(board.view, document))
+        lines.append([(f"{cost.figure:>5}{_(' tok')}  ", "dim"), (name, "")])
+    if (rest := len(costs) - _ENTRIES_QUOTED) > 0:
+        lines.append([(_("  … and {count} more", count=f"{rest:,}"), "dim")])
+    return lines
+
+
 def _marked(subject: Subject) -> Iterator[Line]:
     board = subject.board
     if not board.marks:
@@ -93,10 +116,9 @@ def _marked(subject: Subject) -> Iterator[Line]:
         len(board.marks),
         chars=chars,
     )
-    line: Line = [("✓ ", "accent"), (frees, "accent")]
     if board.draft and (back := len(board.draft.let_in)):
-        line.append((" " + ngettext("{n} gets back in.", "{n} get back in.", back), "good"))
-    yield line
+        frees = sentences(frees, ngettext("{n} gets back in.", "{n} get back in.", back))
+    yield [("✓ ", "accent"), (frees, "accent")]
 
 
 def _problems(subject: Subject) -> Iterator[Line]:
@@ -125,14 +147,17 @@ def _problems(subject: Subject) -> Iterator[Line]:
 def _losses(subject: Subject) -> Iterator[Line]:
     for verdict, agents in _agents_by_verdict(subject):
         if verdict.fate in _LOSSES:
-            yield _reading(subject, verdict, agents)
+            line = _reading(verdict, agents)
+            if verdict.fate is Fate.LEFT_OUT and not subject.item.source.is_listed:
+                line += subject.offer("fit", _("Make room"))
+            yield line
 
 
 def _readers(subject: Subject) -> Iterator[Line]:
     """Say what the agents that do not cut it make of it."""
     for verdict, agents in _agents_by_verdict(subject):
         if verdict.fate not in _LOSSES:
-            yield _reading(subject, verdict, agents)
+            yield _reading(verdict, agents)
     if subject.item.source.agent == TREE and not subject.board.view.connected:
         unread = _("No agent is connected to read it.")
         yield [("⊘ ", "warn"), (unread, "dim"), *subject.offer("connect", _("Connect"))]
@@ -172,16 +197,13 @@ def _verdicts(subject: Subject) -> dict[str, Verdict]:
     return found
 
 
-def _reading(subject: Subject, verdict: Verdict, agents: Sequence[str]) -> Line:
+def _reading(verdict: Verdict, agents: Sequence[str]) -> Line:
     symbol, role, name = entries.FATES[verdict.fate]
     titles = ", ".join(REGISTRY[agent].title for agent in dict.fromkeys(agents))
     said = _(_READING[verdict.fate], agents=titles) if titles else _(name)
     if verdict.reason:
         said = _("{fate}: {reason}", fate=said, reason=verdict.reason)
-    line: Line = [(f"{symbol} ", role), (said, role if verdict.fate in _LOSSES else "dim")]
-    if verdict.fate is Fate.LEFT_OUT and not subject.item.source.is_listed:
-        line += subject.offer("fit", _("Make room"))
-    return line
+    return [(f"{symbol} ", role), (said, role if verdict.fate in _LOSSES else "dim")]
 
 
 def _other_agents(subject: Subject) -> Iterator[Line]:

@@ -23,7 +23,7 @@ from memdeck.agents.patches import Launcher, SettingsPatch
 from memdeck.agents.prompt import Prompt
 from memdeck.agents.settings import Table, strings, value_at
 from memdeck.agents.site import Site, folder_from
-from memdeck.base.i18n import _
+from memdeck.base.i18n import _, sentences
 from memdeck.store import git
 from memdeck.store.document import Document, Scope, Source
 from memdeck.store.plan import Intent
@@ -145,7 +145,7 @@ class Codex(Agent):
     def after_connecting(self, *, user: bool) -> str:
         approve = _("In Codex, approve the new hooks in /hooks, or they are skipped.")
         trust = _("Codex reads these settings only once you trust the project.")
-        return approve if user or self._trust == "trusted" else f"{trust} {approve}"
+        return approve if user or self._trust == "trusted" else sentences(trust, approve)
 
     def _project_files(self, prompt: Prompt) -> list[Source]:
         """Return the one file that Codex reads in each folder, from the root down."""

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from memdeck.base.i18n import _
+from memdeck.base.i18n import _, sentences
 from memdeck.checks.problem import Problem, ProblemKind, archiving, forgetting, rewriting
 from memdeck.project.view import View
 from memdeck.project.workspace import Workspace
@@ -28,7 +28,7 @@ def _problem(workspace: Workspace, entry: Entry, corrections: Sequence[Correctio
     proofs = (str(proof) for correction in corrections for proof in correction.proofs)
     return Problem(
         ProblemKind.WRONG,
-        " ".join(dict.fromkeys(correction.why for correction in corrections)),
+        sentences(*dict.fromkeys(correction.why for correction in corrections)),
         (entry,),
         tuple(fixes),
         matched=tuple(correction.old for correction in corrections),

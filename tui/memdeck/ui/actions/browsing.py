@@ -6,6 +6,7 @@ from memdeck.base.errors import MemdeckError
 from memdeck.base.i18n import _
 from memdeck.present import entries, tallies
 from memdeck.present.lines import Line
+from memdeck.present.skills import KINDS
 from memdeck.project.reach import named_in
 from memdeck.store.document import Entry
 from memdeck.store.outline import Section, outline_of
@@ -107,6 +108,10 @@ def come_back(page: MainPage) -> None:
 async def show_details(page: MainPage) -> None:
     if (subject := page.subject) is None:
         raise MemdeckError(_("No entry is selected."))
+    if isinstance(subject, ListingRow):
+        lines = details.of_listing(page.board, subject.documents)
+        await page.open(Dialog(_(KINDS[subject.kind]), lines))
+        return
     # The keys that the notes offer belong to the page beneath.
     notes = details.notes(subject._replace(keymap=None))
     await page.open(Dialog(details.title(subject), [*details.text(subject), [], *notes]))

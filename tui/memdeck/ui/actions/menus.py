@@ -5,7 +5,7 @@ from typing import cast
 
 from memdeck.agents import registry
 from memdeck.base.errors import MemdeckError
-from memdeck.base.i18n import _
+from memdeck.base.i18n import _, sentences
 from memdeck.ui.bindings import GROUPS
 from memdeck.ui.pages import saving
 from memdeck.ui.pages.main import MainPage
@@ -78,7 +78,7 @@ async def connect(page: MainPage) -> None:
                 _("Connected. Start a new chat."),
                 deck.agents.get(name).after_connecting(user=user),
             )
-            done = _("Disconnected.") if leaves else " ".join(steps)
+            done = _("Disconnected.") if leaves else sentences(*steps)
             page.say(done if edits else _("Nothing to change."))
 
         label = _("Disconnect") if leaves else _("Connect")

@@ -13,6 +13,7 @@ from memdeck.store.document import Document, Entry, Marks, Source
 from memdeck.store.outline import Section
 from memdeck.store.plan import Action, Mark, Plan, Remove, Swap, entries_of, moving
 from memdeck.text.display import excerpt
+from memdeck.ui.details import Subject
 from memdeck.ui.pages import forms, saving
 from memdeck.ui.pages.checks import ChecksPage
 from memdeck.ui.pages.main import MainPage
@@ -68,7 +69,8 @@ async def switch(page: MainPage, *, may_switch_on: bool = True) -> None:
 
 async def fix(page: MainPage) -> None:
     """Preview the fix for the problem under the cursor, or open the checks if it needs thought."""
-    problems = page.board.problems_of(page.subject.entries) if page.subject else []
+    subject = page.subject
+    problems = page.board.problems_of(subject.entries) if isinstance(subject, Subject) else []
     if not problems:
         raise MemdeckError(_("No check has found a problem here."))
     problem = problems[0]

@@ -4,7 +4,7 @@ import time
 from functools import partial
 
 from memdeck.base.errors import MemdeckError
-from memdeck.base.i18n import _, ngettext
+from memdeck.base.i18n import _, ngettext, sentences
 from memdeck.lifecycle.overview import SessionStatus
 from memdeck.present.lines import Line
 from memdeck.store.plan import Action, Rewrite
@@ -73,7 +73,7 @@ async def clear_sessions(page: MainPage) -> None:
     def option(label: str, chosen: list[SessionStatus]) -> Option:
         title = ngettext("Clear {n} session?", "Clear {n} sessions?", len(chosen))
         if unextracted := sum(status.findings or 0 for status in chosen):
-            title += " " + _("Findings not yet proposed: {count}", count=unextracted)
+            title = sentences(title, _("Findings not yet proposed: {count}", count=unextracted))
         plan = page.deck.plan(
             Action.CLEAR, [Rewrite(d, None) for status in chosen for d in status.documents]
         )

@@ -49,7 +49,7 @@ class MainPage(Page):
         self.range_start: tuple[Entry | Section, dict[str, Entry]] | None = None
         """While a range is being marked: where it began, and the marks before that."""
         self._outlines = Outlines(self.board, self.panes, keymap, lambda: self.pane)
-        self._details = DetailsBox(lambda: self.subject)
+        self._details = DetailsBox(self.board, lambda: self.subject)
         self._list = ListCanvas(lambda: self.pane)
         self._column = Container(self._list, self._details, id="column")
         self._is_zoomed = False
@@ -105,7 +105,10 @@ class MainPage(Page):
         return self.pane
 
     @property
-    def subject(self) -> Subject | None:
+    def subject(self) -> Subject | ListingRow | None:
+        """What the details describe."""
+        if isinstance(self.pane.current, ListingRow):
+            return self.pane.current
         item = self.pane.item
         return Subject(self.board, self.shell.keymap, item) if item else None
 
@@ -262,7 +265,7 @@ class MainPage(Page):
             self.rebuild()
         if fresh := [notice for notice in self._notices() if notice not in self._told]:
             self._told.update(fresh)
-            self.say(" ".join(fresh), "warn")
+            self.say(sentences(*fresh), "warn")
         self._outlines.restyle()
         for pane in self.panes.values():
             pane.restyle()

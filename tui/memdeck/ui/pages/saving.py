@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from memdeck.base.errors import ConflictError, EncodingError, SecretError
-from memdeck.base.i18n import _, ngettext
+from memdeck.base.i18n import _, ngettext, sentences
 from memdeck.present import changes
 from memdeck.present.lines import Line
 from memdeck.project.preview import Preview
@@ -107,7 +107,7 @@ def _report(page: Page, preview: Preview, outcome: str) -> tuple[str, str]:
         parts.append(ngettext("{n} is back in.", "{n} are back in.", back))
     if preview.revisions and not preview.plan.purge and preview.plan.action != Action.UNDO:
         parts.append(_("{key} undoes it.", key=page.shell.keymap.label("undo")))
-    return " ".join(parts), "warn" if out else "good"
+    return sentences(*parts), "warn" if out else "good"
 
 
 def _converting(plan: Plan) -> Plan:

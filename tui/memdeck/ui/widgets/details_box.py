@@ -7,21 +7,35 @@ from textual import events
 from memdeck.base.i18n import _
 from memdeck.present.lines import Line, crop, tail, wrap_all
 from memdeck.present.markdown import first_lines
+from memdeck.present.skills import KINDS
 from memdeck.ui import details
+from memdeck.ui.board import Board
 from memdeck.ui.details import Subject
+from memdeck.ui.pane_rows import ListingRow
 from memdeck.ui.widgets.canvas import Canvas, frame
 
 
 class DetailsBox(Canvas):
-    def __init__(self, subject: Callable[[], Subject | None]) -> None:
+    def __init__(self, board: Board, subject: Callable[[], Subject | ListingRow | None]) -> None:
         super().__init__(id="details")
-        self._subject = subject
+        self._board, self._subject = board, subject
 
     def draw(self, room: int, height: int) -> list[Line]:
         subject = self._subject()
+        inner, tall = max(2, room - 4), max(1, height - 2)
         if subject is None:
             return frame([], (room, height), [], [], active=False)
-        inner, tall = max(2, room - 4), max(1, height - 2)
+        if isinstance(subject, ListingRow):
+            name = _(KINDS[subject.kind])
+            lines, more = details.of_listing(self._board, subject.documents), Line()
+        else:
+            name = details.title(subject)
+            lines, more = self._fitted(subject, inner, tall)
+        rows = [[(" ", ""), *crop(line, inner, pad=True), (" ", "")] for line in lines[:tall]]
+        return frame(rows, (room, height), [(tail(name, room - 6), "dim")], more, active=False)
+
+    def _fitted(self, subject: Subject, inner: int, tall: int) -> tuple[list[Line], Line]:
+        """Return a subject's text and notes, and the key that shows more if they do not fit."""
         text = wrap_all(details.text(subject), inner)
         notes = wrap_all(details.notes(subject), inner)
         more: Line = []
@@ -33,9 +47,7 @@ class DetailsBox(Canvas):
         lines = [*text, [], *notes] if len(text) + len(notes) + 1 < tall else [*text, *notes]
         if len(lines) + 4 < tall:
             lines += [[], *details.excerpts(subject)]
-        rows = [[(" ", ""), *crop(line, inner, pad=True), (" ", "")] for line in lines[:tall]]
-        title: Line = [(tail(details.title(subject), room - 6), "dim")]
-        return frame(rows, (room, height), title, more, active=False)
+        return lines, more
 
     def on_click(self, event: events.Click) -> None:
         self.press_at(event)
