@@ -150,6 +150,7 @@ def test_an_error_of_three_chats_is_shown_with_what_then_worked(box):
         ran("bun test", "error: Cannot find module '../gone' from 'a.ts'", True),
         ran("bun run lint", "$ biome check --error-on-warnings", True),
         ran("git log | grep x || echo 'No matches found'", "No matches found"),
+        ran("git commit", "husky - pre-commit script failed (code 1)", True),
         ran("cat notes.txt", "cat: notes.txt: No such file or directory", True),
         ran("cat build.log | tail", NO_TURBO),
         call("Edit", "File has not been read yet.", True, file_path="a.py"),
@@ -169,6 +170,19 @@ def test_a_test_run_counts_for_its_set_up_and_is_not_put_right_by_other_tests(bo
     [failure] = usage(box).failures
     assert failure.text == "error: DB_URL is not set"
     assert failure.worked == "DB_URL=x doppler run -- bun test a.test.ts"
+
+
+@pytest.mark.parametrize(
+    ("step", "text"),
+    [
+        (ran("pnpm test", "zsh:1: command not found: pnpm", True), "command not found: pnpm"),
+        (call("Skill", "Unknown skill: ship", True, skill="ship"), "Skill: Unknown skill: ship"),
+        (call("mcp__db__ask", "Access denied. Log in", True), "mcp__db__ask: Access denied"),
+    ],
+)
+def test_a_program_a_skill_or_a_server_that_is_not_there_is_shown(box, step, text):
+    chats(box, 3, step)
+    assert [failure.text for failure in usage(box).failures] == [text]
 
 
 def test_an_instruction_that_fails_is_a_problem_on_its_entry(box):

@@ -45,6 +45,7 @@ _SURE_ERROR = re.compile(
     r"|permission denied|no module named|no matches found|is not recognized as|未找到命令",
     re.IGNORECASE,
 )
+_VERDICT = re.compile(r"\b(?:error|fail)", re.IGNORECASE)
 _BAD_VERDICT = re.compile(r"ERROR|FAIL|[Ee]rror:|Failed|\b[1-9]\d* (?:fail|error)|code [1-9]")
 _ABOUT_THE_CODE = re.compile(
     r"\bassert|\bexpect(?:ed\b|\()|^received\b"  # an assertion
@@ -75,7 +76,7 @@ _SAYS_NOTHING = word_set("""
     job process recipe target make npm pnpm yarn elifecycle lifecycle finished found emitted check
     checks build test tests lint typecheck compile problem problems warning warnings file files
     occurred complete log can could not line total passed skipped ms s path workspace location
-    refs
+    refs pass
 """)
 _MISSING_FILE = re.compile(r"not exist|no such file|not found:|exceeds maximum", re.IGNORECASE)
 _ESCAPE = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
@@ -96,6 +97,8 @@ class FailedRun:
     """The lines that state an error, by a signature that leaves out numbers and folders."""
     position: int
     """A place in the chat from which it can be read again."""
+    tool: str = ""
+    """The skill's, subagent's or server's tool that failed, if it was no shell command."""
     worked: str = ""
     tries_left: int = _TRIES
     preparation: str = ""
@@ -122,7 +125,8 @@ class Failures:
         if errors and call.command:
             self.open.append(FailedRun(call.at, call.command, errors, position))
         elif errors:
-            yield FailedRun(call.at, "", errors, position)
+            tool = call.name if _is_added_tool(call) and not call.files else ""
+            yield FailedRun(call.at, "", errors, position, tool)
 
 
 @lru_cache(maxsize=64)
@@ -144,13 +148,7 @@ def is_missing_file(error: str) -> bool:
 
 def _errors_of(call: ToolCall, result: ToolResult) -> dict[int, str]:
     if not call.command:
-        # Any other error of a tool for files is a slip of the agent, which no entry prevents.
-        first = result.output[:_LINE_CHARS].partition("\n")[0]
-        if not call.files or not _MISSING_FILE.search(first):
-            return {}
-        cause = re.sub(r"</?\w+>", "", first).partition(". ")[0]
-        line = f"{call.files[0]}: {cause}"
-        return {_signature(f"{'/'.join(call.files[0].split('/')[-2:])} {cause}"): line}
+        return _errors_of_tool(call, result)
     if result.failed:
         lines = _lines_with(_CUES, result.output, _CHARS_AT_EACH_END)
     elif _has_several_steps(call.command):
@@ -168,6 +166,27 @@ def _errors_of(call: ToolCall, result: ToolResult) -> dict[int, str]:
             if len(errors) == _ERRORS_OF_A_RUN:
                 break
     return errors
+
+
+def _errors_of_tool(call: ToolCall, result: ToolResult) -> dict[int, str]:
+    """Return a missing file, or a fault of a skill, a subagent or a server.
+
+    Any other error of a tool is a slip of the agent, which no entry prevents.
+    """
+    first = result.output[:_LINE_CHARS].partition("\n")[0]
+    cause = re.sub(r"</?\w+>", "", first).partition(". ")[0]
+    if call.files and is_missing_file(first):
+        path = call.files[0]
+        return {_signature(f"{'/'.join(path.split('/')[-2:])} {cause}"): f"{path}: {cause}"}
+    if _is_added_tool(call) and _FAULT_OF_THE_SET_UP.search(cause):
+        line = f"{call.name}: {cause}"
+        return {_signature(line): line}
+    return {}
+
+
+def _is_added_tool(call: ToolCall) -> bool:
+    """Return whether a call goes to something that a person added to the agent."""
+    return bool(call.invokes) or call.name.startswith("mcp")
 
 
 def _is_test_run(call: ToolCall, result: ToolResult) -> bool:
@@ -215,9 +234,15 @@ def _lines_with(cues: Sequence[str], output: str, chars_at_each_end: int) -> Ite
 def _states_a_cause(line: str, command: str) -> bool:
     if _ABOUT_THE_CODE.search(_FOLDERS.sub("", line)):
         return False
+    typed = command.lower()
+    # In `rg: command not found` every word is common or was typed, and yet it names the cause.
+    if _FAULT_OF_THE_SET_UP.search(line) and line.lower() not in typed:
+        return True
+    # A cause follows a colon. Without one, a line with "error" or "fail" is a runner's verdict.
+    if _VERDICT.search(line) and ": " not in line and "failed to " not in line.lower():
+        return False
     words = (word.strip(".,:;!()[]'\"`*") for word in line.lower().split())
     telling = [word for word in words if word.replace("_", "").isalpha()]
-    typed = command.lower()
     return any(word not in _SAYS_NOTHING and word not in typed for word in telling)
 
 

@@ -24,7 +24,7 @@ from memdeck.text.display import excerpt
 from memdeck.text.secrets import mask_commands
 
 # Raise it when the tables change, or the way that a chat is summarised.
-_FORMAT = 4
+_FORMAT = 5
 _LOCK_SECONDS = 5
 _SHOWN_CHARS = 200
 _MASKED_CHARS = 5000

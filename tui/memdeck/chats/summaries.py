@@ -158,6 +158,7 @@ class Summarizer:
 
     def _occurrence(self, run: FailedRun, signature: int, error: str) -> Occurrence:
         ran = {key for step in main_steps(run.command) for key in keys.for_running(step)}
+        ran |= keys.for_calling(run.tool)
         named = {key for path in files_named(error) for key in keys.for_missing(path, self._folder)}
         return Occurrence(
             signature,

@@ -95,7 +95,7 @@ class Failure(NamedTuple):
 
     text: str
     command: str
-    """One command that failed so. It is empty if a tool could not open a file."""
+    """One command that failed so. It is empty if another tool than the shell failed."""
     worked: str
     """The command that then worked, if one did."""
     chats: int
