@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import click
 
 from memdeck.base.errors import MemdeckError
-from memdeck.base.i18n import _
+from memdeck.base.i18n import _, sentences
 from memdeck.checks.fit.candidate import Goal
 from memdeck.cli.context import Invocation, pass_invocation
 from memdeck.cli.output import instructions_option, say, show, warn, write_options, yes_option
@@ -68,6 +68,10 @@ def fit(
     others = [c for c in fitting.candidates(goal.agent) if c.id not in taken]
     if not chosen and not as_json:
         _show_best(fitting, others)
+    if not as_json and (skills := present.skills_cost(fitting.view, deck.tokenizer, goal.agent)):
+        advice = _("`memdeck skills` lists them, and can switch some off.")
+        say(sentences(skills, advice), "accent")
+    sys.stdout.flush()  # An error may follow on stderr.
     if not chosen and unmet:
         raise MemdeckError(shortfall)
     sizes = present.sizes(fitting.view, after, deck.tokenizer)
@@ -102,4 +106,3 @@ def _show_best(fitting: Fitting, candidates: Sequence[Candidate]) -> None:
     if candidates:
         say(_("These could be read on demand, and would save this many tokens:"))
         show(present.listed(fitting.view, candidates[:_BEST_SHOWN]))
-        sys.stdout.flush()  # An error may follow on stderr.

@@ -316,8 +316,14 @@ def history_row(change: Change, *, is_reverted: bool = False) -> Line:
 
 
 def _shifted(view: View, found: list[Shift], most: int | None) -> Iterator[Line]:
-    for entry, _before, verdict, _is_new in found[:most]:
+    """Yield a line for each of the first entries. The last line counts those that are not shown."""
+    shown = found[:most]
+    for number, (entry, _before, verdict, _is_new) in enumerate(shown, 1):
         symbol, role = entries.glyph(entry, verdict)
         needs_reason = verdict.reason and verdict.fate is not Fate.LEFT_OUT
         reason = f" ({verdict.reason})" if needs_reason else ""
-        yield [(f"  {symbol}", role), (excerpt(view.masked(entry), 70), ""), (reason, "dim")]
+        length, more = 70, ""
+        if number == len(shown) < len(found):
+            length, more = 45, _("  … and {count} more", count=f"{len(found) - number:,}")
+        text = excerpt(view.masked(entry), length)
+        yield [(f"  {symbol}", role), (text, ""), (reason, "dim"), (more, "dim")]

@@ -6,7 +6,9 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from memdeck.agents.load import Meter
+from memdeck.agents.registry import TREE
 from memdeck.base.i18n import _, ngettext, sentences
+from memdeck.checks.fit.choosing import chatting
 from memdeck.present import markdown
 from memdeck.present.lines import Line, padded, plain
 from memdeck.store.document import Entry, Shape
@@ -20,6 +22,7 @@ if TYPE_CHECKING:
 
 _TITLE_CHARS = 70
 _ENTRY_CHARS = 2000
+_NOTABLE_SHARE = 0.1
 
 
 class Size(NamedTuple):
@@ -78,13 +81,17 @@ def _text(view: View, entry: Entry) -> list[Line]:
 def sizes(before: View, after: View, tokenizer: Tokenizer) -> list[Size]:
     """Return the size of each agent that is sent anything, the largest first."""
     count = tokenizer.count
-    sent = (name for name in before.in_use if before.loads[name].full)
+    sent = (name for name in chatting(before) if before.loads[name].full)
     found = [Size(n, count(before.loads[n].full), count(after.loads[n].full)) for n in sent]
     return sorted(found, key=lambda size: -size.before)
 
 
+def _name(view: View, agent: str) -> str:
+    return _("memdeck's notes") if agent == TREE else view.loads[agent].title
+
+
 def size_line(view: View, size: Size) -> Line:
-    name = (f"{view.loads[size.agent].title} ", "strong")
+    name = (f"{_name(view, size.agent)} ", "strong")
     if size.after == size.before:
         return [name, (f"{size.before:,}", "")]
     change = f" ({size.after / size.before - 1:+.0%})"
@@ -92,15 +99,29 @@ def size_line(view: View, size: Size) -> Line:
     return [name, (f"{size.before:,} → {size.after:,}", ""), (change, role)]
 
 
+def skills_cost(view: View, tokenizer: Tokenizer, agent: str | None = None) -> str:
+    """Say what the costliest listing of skills takes, if that is much. `fit` cannot move it."""
+    found = []
+    for name in [agent] if agent else view.in_use:
+        load = view.loads[name]
+        tokens = tokenizer.count("\n".join(item.text for item in load.listed if item.text))
+        if tokens and tokens >= _NOTABLE_SHARE * tokenizer.count(load.full):
+            found.append((tokens, load.title))
+    if not found:
+        return ""
+    tokens, name = max(found)
+    return _("Skills take {tokens} tokens in {agent}.", tokens=f"{tokens:,}", agent=name)
+
+
 def shortfall(view: View, unmet: Sequence[Meter], *, instructions: bool) -> str:
     """Say which meters are still over, and why `fit` goes no further."""
-    names = (f"{view.loads[m.agent].title} {max(m.used, m.wanted):,}/{m.limit:,}" for m in unmet)
+    names = (f"{_name(view, m.agent)} {max(m.used, m.wanted):,}/{m.limit:,}" for m in unmet)
     still = _("Still over budget: {names}.", names=", ".join(names))
     if not instructions and any(d.source.is_instructions for m in unmet for d in m.covers):
         return sentences(still, _("To move sections of an instruction file, add --instructions."))
     why = _(
-        "Prohibitions, everyday commands, skills and pinned, private or read-only text stay. So "
-        "does memory, if moving all of it would not be enough."
+        "Prohibitions, core policy, everyday commands, skills and pinned, private or read-only "
+        "text stay. So does memory, if moving all of it would not be enough."
     )
     return sentences(still, why)
 

@@ -6,6 +6,7 @@ from contextlib import suppress
 from functools import cache, cached_property
 
 from memdeck.agents.load import Fate, Meter, Unit
+from memdeck.agents.registry import TREE
 from memdeck.base.errors import MemdeckError
 from memdeck.checks.fit import memory, sections
 from memdeck.checks.fit.candidate import Candidate, Goal
@@ -40,7 +41,7 @@ class Fitting:
     def candidates(self, agent: str | None = None) -> list[Candidate]:
         """Return all that could leave the start of a chat, the least needed first."""
         found: dict[Entry, Candidate] = {}
-        for name in [agent] if agent else self.view.in_use:
+        for name in [agent] if agent else chatting(self.view):
             sent = [d for meter in self._sizes(self.view, name, 1) for d in meter.covers]
             for candidate in self._options(name, sent, instructions=True):
                 found.setdefault(candidate.entries[0], candidate)
@@ -53,7 +54,7 @@ class Fitting:
     def unmet(self, goal: Goal, view: View | None = None) -> list[Meter]:
         """Return the meters that are over the goal, in this view or in a later one."""
         view = view or self.view
-        measured = view.in_use if goal.tokens else view.loads
+        measured = chatting(view) if goal.tokens else view.loads
         agents = [goal.agent] if goal.agent else measured
         return [m for agent in agents for m in self._meters(view, agent, goal) if m.is_over]
 
@@ -118,6 +119,11 @@ class Fitting:
         count = bisect_left(range(len(options)), True, key=lambda count: excess(count) <= best)
         free = [c for c in options[count:] if c.why in (memory.REPEAT, memory.INACTIVE)]
         return options[:count] + free if count else []
+
+
+def chatting(view: View) -> list[str]:
+    """Return the loads that start a chat. memdeck's own store does once an agent is connected."""
+    return [name for name in view.in_use if name != TREE or view.connected]
 
 
 def _gentlest_first(candidates: list[Candidate]) -> list[Candidate]:

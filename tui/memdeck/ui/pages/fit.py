@@ -1,10 +1,10 @@
 """Making room: what could leave the start of a chat, to tick. Only the write key writes."""
 
 from collections.abc import Callable, Sequence
-from functools import partial
+from functools import cached_property, partial
 
 from memdeck.base.errors import MemdeckError
-from memdeck.base.i18n import _
+from memdeck.base.i18n import _, sentences
 from memdeck.checks.fit.candidate import Candidate, Goal
 from memdeck.checks.fit.choosing import Fitting
 from memdeck.present import changes
@@ -52,7 +52,7 @@ class FitPage(Browser[Candidate]):
     def row(self, item: Candidate, room: int) -> list[Line]:
         is_ticked = item.id in self._ticked
         box = ("[x] ", "good") if is_ticked else ("[ ] ", "dim")
-        saving_figure = [(f"-{item.tokens:,}", "good" if is_ticked else "dim")]
+        saving_figure = [(f"-{item.tokens:,}{_(' tok')}", "good" if is_ticked else "dim")]
         return [
             spread([box, (present.title(self.fitting.view, item), "")], saving_figure, room),
             [("    ", ""), (_(item.why), "dim")],
@@ -81,7 +81,16 @@ class FitPage(Browser[Candidate]):
         sizes = present.sizes(view, draft.after if draft else view, self.deck.tokenizer)
         figures = joined(present.size_line(view, size) for size in sizes[:_AGENTS_SHOWN])
         total = [(_("Tokens at the start:"), "dim"), (" ", ""), *figures]
-        return [total, *(changes.shifts(draft, 1) if draft else ())] if sizes else []
+        shifts = changes.shifts(draft, 1) if draft else ()
+        return [total, *self._about_skills, *shifts] if sizes else []
+
+    @cached_property
+    def _about_skills(self) -> list[Line]:
+        if not (cost := present.skills_cost(self.fitting.view, self.deck.tokenizer)):
+            return []
+        key = self.shell.keymap.label("switch")
+        advice = _("On the main page, {key} switches one off.", key=key)
+        return [[(sentences(cost, advice), "accent")]]
 
     def close(self) -> None:
         super().close()
