@@ -35,7 +35,7 @@ def test_a_section_moves_word_for_word_behind_a_pointer_and_one_undo_restores_it
     result = box.json("fit", "--instructions", "--yes")
     assert page(box) == f"## Restart\n\n{STEPS}"
     assert file.read_text().endswith(
-        f'## Restart\nBefore any task that involves "Restart", read [restart.md]({PAGE}).\n'
+        f'## Restart\nBefore any task that involves "Restart", read [this page]({PAGE}).\n'
     )
     deck = box.deck()
     assert result["reached"]
@@ -103,8 +103,10 @@ def test_the_command_of_each_tool_stays_rather_than_a_passing_mention(box):
     assert ("- Web" in left, "- Core" in left, mention in left) == (True, True, False)
 
 
-def test_one_copy_of_an_everyday_command_stays_in_memory(box):
-    command = "Type-check with `npm run check`"
+@pytest.mark.parametrize(
+    "command", ["Check with `make lint`", "Use npm run check", "用pnpm test测试"]
+)
+def test_one_copy_of_an_everyday_command_stays_in_memory(box, command):
     notes = (chr(0x4E00 + n) * 100 for n in range(60))
     box.write(box.memory, bullets(command, command, *notes))
     box.run("fit", "--yes")
@@ -113,9 +115,9 @@ def test_one_copy_of_an_everyday_command_stays_in_memory(box):
 
 def test_the_pointer_to_a_reference_names_its_topics(box):
     rows = bullets(*(f"`gauge{n}` shows the pressure of pipe {n}" for n in range(9)))
-    parts = "".join(f"### {name}\n\n{rows}\n" for name in ("Taps", "Pipes", "Pumps"))
+    parts = "".join(f"### {name}\n\n{rows}\n" for name in ("1. Taps", "2.1 Pipes", "Pumps"))
     left = fitted(box, f"# Plant\n\n## Parts\n\n{parts}")
-    assert 'When you need details of "Taps", "Pipes" or "Pumps", read [parts.md](' in left
+    assert 'When you need details of "Taps", "Pipes" or "Pumps", read [this page](' in left
 
 
 @pytest.mark.parametrize("had_docs", [False, True])
@@ -165,7 +167,7 @@ def test_links_keep_working_on_both_sides_of_a_move(box):
         "## Links\n\n[loop]: docs/loop.md\n[The map]: https://example.com/map\n\n[^1]: It is old.\n"
     )
     left = fitted(box, text)
-    assert f'### Gauges\nBefore any task that involves "Gauges", read [restart.md]({PAGE})' in left
+    assert f'### Gauges\nBefore any task that involves "Gauges", read [this page]({PAGE})' in left
     assert "[The map]: https://example.com/map" in left
     assert "[here](../loop.md)" in page(box)
     assert page(box).endswith(
@@ -187,7 +189,7 @@ def test_a_definition_that_moves_with_a_section_also_stays_for_the_text_that_use
 def test_the_pointer_is_in_the_files_language_and_leads_from_its_folder(box):
     steps = "".join(f"{n}. 把第{n}号阀门向左转四分之一圈，等仪表稳定\n" for n in range(1, 20))
     left = fitted(box, f"# 电厂\n\n## 重启\n\n{steps}", ".claude/CLAUDE.md")
-    assert "任务涉及“重启”时，先读 [重启.md](../docs/agents/重启.md)。" in left
+    assert "任务涉及“重启”时，先读[这一页](../docs/agents/重启.md)。" in left
 
 
 def test_somebody_elses_page_and_private_files_are_left_alone(box):
@@ -283,7 +285,7 @@ def test_a_model_ranks_the_sections_and_only_its_plain_words_are_written(box):
     assert "Seldom needed." in box.run("fit", "--model", "--yes").out
     left = file.read_text()
     assert "Read [Tap](docs/agents/tap.md) before you turn a tap." in left
-    assert 'involves "Pipe", read [pipe.md](docs/agents/pipe.md).' in left
+    assert 'involves "Pipe", read [this page](docs/agents/pipe.md).' in left
     assert "Pump 9" in left
     assert password not in "".join(model.requests)
 

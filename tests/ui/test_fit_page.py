@@ -1,4 +1,5 @@
 import json
+import re
 
 from fake_model import FakeModel
 from memdeck.ui.updates import Stored
@@ -83,3 +84,24 @@ async def test_what_is_over_a_limit_comes_ticked_and_can_be_adjusted(box):
         await screen.press(*["space"] * (len(box.deck().fit()) - 1), "W", "y")
         assert "1 left out" in screen.text
     assert (box.repo / "atomcode-notes.md").read_text().count("\n") == 1
+
+
+async def test_the_footer_counts_what_it_cannot_list_and_names_only_agents(box):
+    notes = [chr(0x4E00 + n) * 100 for n in range(25)]
+    box.write(box.memory, bullets(*notes, *notes[-1:] * 12))
+    box.write(box.repo / "notes.md", bullets("The tap leaks"))
+    box.write(box.user / "notes.md", bullets("Be brief"))
+    async with opened(box.deck(), (80, 24)) as screen:
+        await screen.press("F")
+        count = int(re.search(r"(\d+) entries get back in", screen.text)[1])
+        assert f"(and {count - 1} more)" in screen.text
+        assert "Memories" not in screen.text
+
+
+async def test_fit_says_what_skills_cost_since_it_cannot_move_them(box):
+    description = "Use it to restart the plant. " * 20
+    box.write(".claude/skills/restart/SKILL.md", f"---\ndescription: {description}\n---\nSteps\n")
+    assert "`memdeck skills`" in box.run("fit").out
+    async with opened(box.deck()) as screen:
+        await screen.press("F")
+        assert re.search(r"Skills take 1\d\d tokens in Claude Code. .* O switches", screen.text)

@@ -166,10 +166,11 @@ def shifts(preview: Preview, most: int | None = None) -> Iterator[Line]:
 def receivers(preview: Preview) -> Iterator[Line]:
     """Say which agents will be given the new text."""
     after = preview.after
+    only_points = preview.plan.action == Action.FIT  # All that it adds to a prompt is pointers.
     reached: dict[tuple[Source, Fate], dict[str, None]] = {}
     for entry in preview.added:
         for agent, (fate, _reason) in after.readers(entry).items():
-            if fate.is_received or fate is Fate.ON_DEMAND:
+            if (fate.is_received and not only_points) or fate is Fate.ON_DEMAND:
                 names = after.connected if agent == TREE else [agent]
                 reached.setdefault((entry.source, fate), {}).update(dict.fromkeys(names))
     # Files that reach the same agents in the same way share a line.
@@ -324,6 +325,6 @@ def _shifted(view: View, found: list[Shift], most: int | None) -> Iterator[Line]
         reason = f" ({verdict.reason})" if needs_reason else ""
         length, more = 70, ""
         if number == len(shown) < len(found):
-            length, more = 45, _("  … and {count} more", count=f"{len(found) - number:,}")
+            length, more = 45, "  " + _("(and {count} more)", count=f"{len(found) - number:,}")
         text = excerpt(view.masked(entry), length)
         yield [(f"  {symbol}", role), (text, ""), (reason, "dim"), (more, "dim")]

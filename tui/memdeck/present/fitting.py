@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 _TITLE_CHARS = 70
 _ENTRY_CHARS = 2000
 _NOTABLE_SHARE = 0.1
+_NOTABLE_TOKENS = 1000
 
 
 class Size(NamedTuple):
@@ -105,7 +106,7 @@ def skills_cost(view: View, tokenizer: Tokenizer, agent: str | None = None) -> s
     for name in [agent] if agent else view.in_use:
         load = view.loads[name]
         tokens = tokenizer.count("\n".join(item.text for item in load.listed if item.text))
-        if tokens and tokens >= _NOTABLE_SHARE * tokenizer.count(load.full):
+        if tokens and tokens >= min(_NOTABLE_TOKENS, _NOTABLE_SHARE * tokenizer.count(load.full)):
             found.append((tokens, load.title))
     if not found:
         return ""

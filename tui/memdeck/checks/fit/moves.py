@@ -28,6 +28,7 @@ class _Wording(NamedTuple):
     look_up: str
     before: str
     always: str
+    page: str
     quoted: str
     comma: str
     either: str
@@ -38,21 +39,24 @@ _IN_ENGLISH = _Wording(
     look_up="When you need details of {topics}, read {link}.",
     before="Before any task that involves {topics}, read {link}.",
     always="Before you start a task, read {link}.",
+    page="this page",
     quoted='"{}"',
     comma=", ",
     either=" or ",
 )
 _IN_CHINESE = _Wording(
-    given="{when}，先读 {link}。",
-    look_up="需要了解{topics}时，请读 {link}。",
-    before="任务涉及{topics}时，先读 {link}。",
-    always="开始任务之前，先读 {link}。",
+    given="{when}，先读{link}。",
+    look_up="需要了解{topics}时，请读{link}。",
+    before="任务涉及{topics}时，先读{link}。",
+    always="开始任务之前，先读{link}。",
+    page="这一页",
     quoted="“{}”",
     comma="、",
     either="或",
 )
 _MOST_OCCASIONS = 3
 _MOST_TITLES = 6
+_NUMBER = re.compile(r"^\W*\d+(?:(?:\.\d+)+\.?\s+|[.、)](?!\d)\s*)")
 _CHINESE = re.compile("[\u4e00-\u9fff]")
 _KANA = re.compile("[\u3040-\u30ff]")
 
@@ -136,9 +140,9 @@ class _Page:
         whens = list(dict.fromkeys(whens))
         address = link_to(self._target.path, self._document.source.path)
         if whens and all(whens) and len(whens) <= _MOST_OCCASIONS:
-            label = words.comma.join(names) or self._target.path.name
+            label = words.comma.join(names) or words.page
             return words.given.format(link=f"[{label}]({address})", when=words.either.join(whens))
-        link = f"[{self._target.path.name}]({address})"
+        link = f"[{words.page}]({address})"
         if not names:
             return words.always.format(link=link)
         *others, last = (words.quoted.format(name) for name in names)
@@ -159,5 +163,5 @@ def _common_section(sections: Sequence[Section]) -> Section:
 
 def _plain(title: str) -> str:
     """Return a title as the text of a link: without its number, its asides and its markup."""
-    words = re.sub(r"[(（][^)）]*[)）]|[\[\]*<>@]|^\W*\d+[.、)]\s*", "", mask(title))
+    words = re.sub(r"[(（][^)）]*[)）]|[\[\]*<>@]", "", _NUMBER.sub("", mask(title)))
     return re.sub(r"^[^\w`.]+", "", " ".join(words.split())).rstrip(":：")

@@ -28,13 +28,15 @@ _CORE_POLICY = re.compile(
     r"(?:rule|principle|constraint|mandate|polic|requirement|invariant|directive)"
     r"|\bnon-?negotiable)|(?:核心|硬性?|强制|基本|最高)(?:原则|规则|约束|准则|要求)|红线|铁律"
 )
-_RUNNER = (
-    r"(?:make|just|task|mise|npm|pnpm|yarn|bun|deno|npx|uv|poetry|hatch|cargo|go|swift|dotnet|mix"
-    r"|mvn|\./mvnw|gradle|\./gradlew|flutter|bundle exec|rake|composer)(?: run)?"
+_PROGRAM = (
+    r"(?:npm|pnpm|yarn|bun|deno|npx|uv|cargo|dotnet|mvn|\./mvnw|gradle|\./gradlew|bundle exec)"
 )
+# These are ordinary words too, so they count only at the start of code or after "run".
+_WORD = r"(?:make|just|task|mise|poetry|hatch|go|swift|mix|flutter|rake|composer)"
+_RUNNER = rf"(?:{_PROGRAM}|{_WORD})(?: run)?"
 _EVERYDAY = re.compile(
-    rf"(?:^|`|\$ |&& )[ \t]*(?P<runner>{_RUNNER}) "
-    r"(?P<job>test|build|lint|format|fmt|check|type-?check|dev|ci|vet|clippy)(?![\w:-])"
+    rf"(?:(?:^|`|\$ |&& |\b[Rr]un )[ \t]*|(?<![a-z])(?={_PROGRAM}))(?P<runner>{_RUNNER}) "
+    r"(?P<job>test|build|lint|format|fmt|check|type-?check|dev|ci|vet|clippy)(?![a-zA-Z\d_:-])"
     r"|(?:^|`|\$ |run |-m )(?P<tool>pytest|ruff|mypy|tox|rspec|golangci-lint)\b(?![.-])",
     re.MULTILINE,
 )

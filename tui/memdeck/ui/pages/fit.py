@@ -9,7 +9,7 @@ from memdeck.checks.fit.candidate import Candidate, Goal
 from memdeck.checks.fit.choosing import Fitting
 from memdeck.present import changes
 from memdeck.present import fitting as present
-from memdeck.present.lines import Line, joined, spread
+from memdeck.present.lines import Line, joined
 from memdeck.store.document import Source
 from memdeck.ui.pages import forms, saving
 from memdeck.ui.pages.browser import Browser
@@ -52,10 +52,10 @@ class FitPage(Browser[Candidate]):
     def row(self, item: Candidate, room: int) -> list[Line]:
         is_ticked = item.id in self._ticked
         box = ("[x] ", "good") if is_ticked else ("[ ] ", "dim")
-        saving_figure = [(f"-{item.tokens:,}{_(' tok')}", "good" if is_ticked else "dim")]
+        saved = (f"-{item.tokens:,}{_(' tok')}", "good" if is_ticked else "")
         return [
-            spread([box, (present.title(self.fitting.view, item), "")], saving_figure, room),
-            [("    ", ""), (_(item.why), "dim")],
+            [box, (present.title(self.fitting.view, item), "")],
+            [("    ", ""), saved, (f"  {_(item.why)}", "dim")],
         ]
 
     def describe(self, item: Candidate, room: int) -> Sequence[Line]:
