@@ -1,5 +1,6 @@
 import json
 import os
+import re
 
 from fake_model import FakeModel
 from sandbox import bullets, one
@@ -23,6 +24,17 @@ async def test_suggestions_are_not_counted_and_marked_problems_are_fixed_togethe
         assert "[[" not in box.memory.read_text()
         await screen.press("u")
     assert box.memory.read_text().count("[[") == 2
+
+
+async def test_a_saving_has_its_unit_and_an_empty_list_offers_no_fix(box):
+    box.write(box.memory, bullets("Ship on Tuesdays", "Ship on Tuesdays"))
+    async with opened(box.deck(), size=(80, 24)) as screen:
+        await screen.press("c")
+        assert re.search(r"duplicate +-\d+ chars", screen.cursor)
+        await screen.press("f", "y")
+        await screen.sees("Nothing to prune.")
+        await screen.press("j")
+        assert ("t Tidy" in screen.text, "f Fix" in screen.text) == (True, False)
 
 
 async def test_entries_show_their_age_and_are_filtered_by_it(box):

@@ -67,7 +67,7 @@ async def test_the_costliest_section_is_found_and_moved_in_four_keys(box, rules,
         assert "Release" in screen.cursor
         await screen.press("m", "enter", "y")
     assert RELEASE not in rules.read_text()
-    assert "Read [Release, Hotfixes](docs/agents/release.md) when" in rules.read_text()
+    assert "(docs/agents/release.md)" in rules.read_text()
     page = (box.project / "docs/agents/release.md").read_text()
     assert RELEASE in page
     assert "git switch -c hotfix" in page

@@ -402,7 +402,7 @@ def test_prune_review_quit_and_undo_on_a_real_terminal(box):
         term.send("uuuq")
         assert term.process.wait(30) == 0
     assert box.memory.read_bytes() == original + b"- echoed\n"
-    assert list(box.repo.iterdir()) == []
+    assert not box.repo.exists()
 
 
 @pty

@@ -20,19 +20,6 @@ from memdeck.ui.updates import Checked
 
 class ChecksPage(Browser[Problem]):
     GROUPS = ("moving", "checks")
-    HINTS = (
-        "fix",
-        "merge",
-        "keep",
-        "verify",
-        "mark_problem",
-        "mark_kind",
-        "mark_all",
-        "tidy",
-        "locate",
-        "fit",
-        "back",
-    )
 
     def __init__(self, reveal: Callable[[Entry], None], first: Problem | None = None) -> None:
         super().__init__(_("Checks"))
@@ -40,6 +27,17 @@ class ChecksPage(Browser[Problem]):
             self.rows.show([first], 0)  # The cursor stays on it when the others are listed.
         self._reveal = reveal
         self._marked: set[str] = set()
+
+    def hinted_actions(self) -> Sequence[str]:
+        """Return the actions that apply to the marks, or else to the problem under the cursor."""
+        item = self.rows.current
+        if item is None:
+            return ["verify", "tidy", "fit", "back"]
+        if self._chosen():
+            return ["fix", "keep", "mark_problem", "mark_kind", "mark_all", "back"]
+        actions = ["fix"] if item.fixes or item.kind is ProblemKind.OVER_LIMIT else []
+        actions += ["merge", "keep", "locate"] if item.entries else ["keep"]
+        return [*actions, "mark_problem", "verify", "tidy", "mark_kind", "back"]
 
     def actions(self) -> Actions:
         return super().actions() | {
@@ -75,7 +73,9 @@ class ChecksPage(Browser[Problem]):
             subject = excerpt_at(masked(item.entries[0]), item.matched, room)
         count = [(f" ×{len(item.entries)}", "dim")] if len(item.entries) > 2 else []
         mark = [("● ", "accent")] if item.id in self._marked else []
-        saves = [(f"-{item.saves:,}", "good")] if item.saves else []
+        saves: Line = []
+        if item.saves:
+            saves = [(f"-{item.saves:,}", "good"), (f" {_('chars')}", "dim")]
         return [
             spread([*mark, problem_lines.problem_kind(item.kind), *count], saves, room),
             [("  ", ""), (subject, "")],
@@ -97,8 +97,7 @@ class ChecksPage(Browser[Problem]):
             [(item.message, "strong")],
             *place,
             *self._choices(item),
-            [],
-            *shown,
+            *([[], *shown] if shown else []),
             *self._usual_fix(item),
         ]
 
