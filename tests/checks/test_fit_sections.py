@@ -192,6 +192,12 @@ def test_the_pointer_is_in_the_files_language_and_leads_from_its_folder(box):
     assert "任务涉及“重启”时，先读[这一页](../docs/agents/重启.md)。" in left
 
 
+def test_a_page_from_a_file_of_rules_is_named_after_that_file_too(box):
+    assert "(../../docs/agents/cooling-restart.md)" in fitted(
+        box, PLANT, ".claude/rules/cooling.md"
+    )
+
+
 def test_somebody_elses_page_and_private_files_are_left_alone(box):
     box.write(PAGE, "Mine\n")
     private = box.write("CLAUDE.local.md", PLANT.replace("valve", "tap"))

@@ -23,6 +23,7 @@ async def test_sections_are_ticked_sent_to_a_destination_written_and_undone_toge
         assert "Nothing is ticked" in screen.text
         await screen.press("space")
         assert "1 ticked" in screen.text
+        assert "2. Turn" in screen.text
         assert "(-4" in screen.text
         await screen.press("m", *"skill", "enter", "enter")
         assert ".claude/skills/taps/SKILL.md" in screen.text

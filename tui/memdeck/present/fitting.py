@@ -75,7 +75,9 @@ def details(view: View, candidate: Candidate) -> Iterator[Line]:
 def _text(view: View, entry: Entry) -> list[Line]:
     lines = markdown.block(entry._replace(text=view.masked(entry)), "", _ENTRY_CHARS)
     if entry.shape is Shape.ITEM and lines:
-        return [[("• ", "dim"), *lines[0]], *lines[1:]]
+        marker = entry.raw.split(maxsplit=1)[0]
+        shown = marker if marker[0].isdigit() else "•"
+        return [[(f"{shown} ", "dim"), *lines[0]], *lines[1:]]
     return lines
 
 

@@ -43,7 +43,7 @@ _RULE = re.compile(
 _ABOUT_RULES = re.compile(
     r"(?i)rule|convention|style|principle|standard|guideline|gotcha|pitfall|mistake|critical"
     r"|important|mandatory|constraint|polic(?:y|ies)|guardrail|invariant|boundaries"
-    r"|规范|约定|原则|规则|注意|约束|守则|准则"
+    r"|self-check|\balways\b|\bevery\b|每次|始终|规范|约定|原则|规则|注意|约束|守则|准则"
 )
 _STARTS_WITH_NAME = re.compile(r"[*_]*[`\[]")
 _FOR_PEOPLE = ("readme", "contributing", "changelog")
@@ -87,7 +87,11 @@ def _is_sent(view: View, document: Document) -> bool:
 
 def page_for(workspace: Workspace, topic: Section, taken: set[Source]) -> Source:
     """Return a page named after a section. An existing one is used only if the file links to it."""
-    stem = name_for(topic.title or f"{topic.source.path.stem} notes")
+    file = topic.source.path.stem
+    stem = name_for(topic.title or f"{file} notes")
+    # Files of rules often have the same headings, so their pages start with the file's name.
+    if topic.title and not _is_agents_name(file.lower()):
+        stem = f"{name_for(file)}-{stem}"
     names = (f"{stem}-{number}.md" if number > 1 else f"{stem}.md" for number in count(1))
 
     def is_free(page: Source) -> bool:
@@ -103,8 +107,11 @@ def name_for(title: str) -> str:
     main = re.split(r"[(（:：—]| - ", re.sub(r"^[\W\d_]+", "", title), maxsplit=1)[0]
     name = "-".join(re.findall(r"[^\W_]+", main.lower())[:_NAME_WORDS])
     # An agent would load a file of such a name by itself, where file names ignore case.
-    is_reserved = name == "agents" or name in REGISTRY
-    return safe_name(f"{name}-notes" if is_reserved else name or "notes")
+    return safe_name(f"{name}-notes" if _is_agents_name(name) else name or "notes")
+
+
+def _is_agents_name(name: str) -> bool:
+    return name == "agents" or name in REGISTRY
 
 
 _Part = tuple[Section, Sequence[Entry]]
