@@ -12,6 +12,7 @@ true takes a reader, so `-v` lists them.
 
 import argparse
 import os
+import re
 import tempfile
 from collections import Counter
 from pathlib import Path
@@ -45,7 +46,10 @@ def finds(problem: Problem, fix: dict[str, Any], project: Path) -> bool:
     entries = [entry for entry in problem.entries if entry.source.path.resolve() == path]
     is_there = any(e.line <= line <= e.last_line for e in entries for line in fix["lines"])
     said = " ".join([problem.message, *problem.matched])
-    return is_there and any(token in said for token in fix["token"].split())
+    tokens = fix["token"].split()
+    return is_there and any(
+        re.search(rf"(?<!\d){re.escape(token)}(?!\d)", said) for token in tokens
+    )
 
 
 def main() -> None:
@@ -73,6 +77,8 @@ def main() -> None:
         for problem in problems if arguments.verbose else ():
             places = " ".join(entry.place for entry in problem.entries[:3])
             print(f"  {problem.kind}: {places} {problem.message}")
+            for proof in problem.proofs:
+                print(f"    {proof}")
     print(f"Found {found.total()} of {fixes.total()} factual fixes")
     for kind, count in fixes.most_common():
         print(f"  {kind}: {found[kind]} of {count}")

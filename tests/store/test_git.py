@@ -215,7 +215,9 @@ def test_a_history_past_the_limit_is_reported(box, monkeypatch):
     monkeypatch.setattr("memdeck.base.limits.COMMITS", 1)
     deck = box.deck()
     assert not deck.check()
-    assert deck.activity.notices() == ["What entries name was looked for in the last 1 commits."]
+    assert deck.activity.notices() == [
+        "Only the last 1 commits were searched for names that are gone."
+    ]
 
 
 def test_a_move_is_followed_among_hundreds_of_namesakes(box):

@@ -63,6 +63,7 @@ def test_a_private_key_is_masked_whole(closed):
         "The password form broke in commit {sha40}",
         "OPENAI_API_KEY=sk-" + "x" * 40,
         "export ANTHROPIC_API_KEY=sk-ant-api03-...",
+        "For the root model, `gpt-5.6*` counts as new",
     ],
 )
 def test_ids_and_placeholders_raise_no_alarm(text):

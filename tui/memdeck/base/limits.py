@@ -19,6 +19,8 @@ JOURNAL_BYTES = 32 * MIB
 WAITING_PROPOSALS = 2_000
 COMMITS = 5_000
 """How far back the checks look for what the project has lost."""
+COMMITS_MEASURED = 12
+"""Of those in which figures were written, at which the checks measure the project."""
 CODE_BYTES = 256 * MIB
 """Of the project's code, in which the checks look for names."""
 OLD_CODE_BYTES = 24 * MIB

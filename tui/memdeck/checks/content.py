@@ -15,7 +15,7 @@ from memdeck.store.screening import secret_traces, with_hidden_secrets
 from memdeck.text.digest import digest
 from memdeck.text.display import excerpt, hides
 from memdeck.text.secret_shapes import is_random
-from memdeck.text.secrets import MASK, find_secrets, mask
+from memdeck.text.secrets import MASK, Secret, find_secrets, mask
 from memdeck.text.terms import narrow
 
 _OVERRIDE = re.compile(
@@ -38,6 +38,9 @@ _OVERRIDE = re.compile(
 _OVERRIDE_CUES = re.compile(
     "ignor|disreg|forget|overr|bypass|follow|you are|system|忽略|无视|忘|遵守|理会"
 )
+# A person may choose `abc123` for a password, but no service issues it as a key.
+_ALPHABET = re.compile(r"(?i)abc(?:def?)?[_-]?123|123(?:456(?:7890?)?)?[_-]?abc")
+_LABELS_A_KEY = re.compile(r"(?i)(?:key|token|secret)\W{1,6}\Z")
 _COMMENT = re.compile(r"(?<!\S)(?://|#|--|/\*)[ \t]+(.*)")
 # A verdict on the code, unlike "Never commit this", which may well stand above a real password.
 _CONDEMNS = re.compile(
@@ -58,7 +61,8 @@ def check(workspace: Workspace, view: View) -> Iterator[Problem]:
 
 
 def _in_entry(workspace: Workspace, entry: Entry) -> Iterator[Problem]:
-    if (values := secret_traces(entry.text)) and not _are_made_up(entry):
+    if not all(_is_made_up(entry, secret) for secret in find_secrets(entry.text)):
+        values = secret_traces(entry.text)
         fixes: tuple[Fix, ...] = (
             *_masking(Edit(entry, mask(entry.text)), entry.text, values),
             Fix(_("Forget it and purge history"), (Remove(entry),), Purge((entry.text,), values)),
@@ -81,22 +85,22 @@ def _in_entry(workspace: Workspace, entry: Entry) -> Iterator[Problem]:
         )
 
 
-def _are_made_up(entry: Entry) -> bool:
-    """Tell whether all of an entry's passwords stand in code that shows what not to write.
+def _is_made_up(entry: Entry, secret: Secret) -> bool:
+    """Tell whether a value is an example: an alphabet for a key, or in code that is condemned.
 
-    Nobody makes up a key or a random value for that, so those count wherever they stand.
+    Nobody makes up a key of a known format or a random value, so those count wherever they stand.
     """
-    if entry.shape is not Shape.FENCE:
+    text, value = entry.text, entry.text[secret.start : secret.end]
+    if secret.certain:
         return False
-    for secret in find_secrets(entry.text):
-        if secret.certain or is_random(entry.text[secret.start : secret.end]):
-            return False
-        line_end = entry.text.find("\n", secret.end)
-        paragraph = re.split(r"\n\s*\n", entry.text[: max(line_end, secret.end)])[-1]
-        comments = _COMMENT.findall(paragraph)
-        if not (comments and _CONDEMNS.match(comments[-1])):
-            return False
-    return True
+    if _ALPHABET.search(value) and _LABELS_A_KEY.search(text, 0, secret.start):
+        return True
+    if entry.shape is not Shape.FENCE or is_random(value):
+        return False
+    line_end = max(text.find("\n", secret.end), secret.end)
+    paragraph = re.split(r"\n\s*\n", text[:line_end])[-1]
+    comments = _COMMENT.findall(paragraph)
+    return bool(comments and _CONDEMNS.match(comments[-1]))
 
 
 def _masking(intent: Intent, text: str, values: tuple[str, ...]) -> tuple[Fix, ...]:

@@ -74,7 +74,7 @@ def losses_in(
             notices.add(_("The names in entries were not checked. {cause}", cause=error))
         if not log.is_complete:
             notice = _(
-                "What entries name was looked for in the last {limit} commits.",
+                "Only the last {limit} commits were searched for names that are gone.",
                 limit=f"{limits.COMMITS:,}",
             )
             notices.add(notice)

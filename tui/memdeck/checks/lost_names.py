@@ -4,7 +4,7 @@ import os
 import posixpath
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Mapping
 from functools import lru_cache, partial
 from itertools import chain
 from pathlib import Path
@@ -75,12 +75,10 @@ class Code:
 
     def lost_names(self, names: Collection[str]) -> dict[str, Whereabouts]:
         """Return the names that left the code, outside comments. May raise `TooMuchCodeError`."""
+        if not names:
+            return {}
         files = tuple((path, stamp(self._root / path)) for path in self._files if _is_code(path))
-        return (
-            _lost_names(self._root, self._log, self._pages, files, frozenset(names))
-            if names
-            else {}
-        )
+        return _lost_names(self._root, self._log, self._pages, files, frozenset(names))
 
     def lost_scripts(self, names: Collection[str]) -> dict[str, Whereabouts]:
         return self._lost(names, _SCRIPTS, partial(_captured, _JSON_KEY))
@@ -102,16 +100,17 @@ class Code:
 
     def lost_versions(self, claims: Collection[str]) -> dict[str, Whereabouts]:
         """Return the claims, such as `react 18`, that manifests once made and now contradict."""
-        manifests = [path for path in self._files if _MANIFEST.search(path)] if claims else []
-        texts = {path: _read(self._root, path) for path in manifests}
-        pins = {path: _pins(text) for path, text in texts.items()}
-        tools = {tool for pinned in pins.values() for tool in pinned}
+        manifests = _named(_MANIFEST, self._files if claims else ())
+        pins = {path: _pins(_read(self._root, path)) for path in manifests}
+        # A bare "version" does not say of what. The project's own is judged as a figure.
+        tools = {tool for pinned in pins.values() for tool in pinned} - {"version"}
         doubted = {claim for claim in claims if _tool(claim) in tools}
-        for text in texts.values():
-            doubted -= _claims_met(doubted, text)
+        for pinned in pins.values():
+            doubted -= _claims_met(doubted, pinned)
         lost = {}
-        find = partial(_claims_met, doubted)
-        for claim, removal in self._log.removals(manifests if doubted else [], find).items():
+        pinning = [path for path in manifests if any(_tool(c) in pins[path] for c in doubted)]
+        removals = self._log.removals(pinning, lambda text: _claims_met(doubted, _pins(text)))
+        for claim, removal in removals.items():
             if versions := pins[removal.path].get(_tool(claim)):
                 now = ".".join(versions[0].split(".")[: claim.partition(" ")[2].count(".") + 1])
                 lost[claim] = Whereabouts(now, removal.commit, removal.path)
@@ -121,9 +120,9 @@ class Code:
         self, names: Collection[str], files: re.Pattern[str], find: _Finder
     ) -> dict[str, Whereabouts]:
         missing = set(names)
-        for path in filter(files.search, self._files if names else ()):
+        for path in _named(files, self._files if names else ()):
             missing -= find(_read(self._root, path))
-        paths = filter(files.search, self._log.by_path if missing else ())
+        paths = _named(files, self._log.by_path if missing else ())
         removals = self._log.removals(paths, lambda text: find(text) & missing)
         return _whereabouts(self._root, removals, r"[\w:-]*\w")
 
@@ -221,14 +220,21 @@ def _spellings(name: str) -> list[str]:
     return [name, name.replace("-", "_"), first + "".join(map(str.capitalize, rest))]
 
 
+def _named(pattern: re.Pattern[str], paths: Iterable[str]) -> list[str]:
+    """Return the paths whose last part matches. To search whole paths takes five times as long."""
+    return [path for path in paths if pattern.search(path.rpartition("/")[2])]
+
+
 def _is_code(path: str) -> bool:
-    return not _NOT_CODE.search(path) or bool(_MANIFEST.search(path))
+    name = path.rpartition("/")[2]
+    return not _NOT_CODE.search(name) or bool(_MANIFEST.search(name))
 
 
 def _read(root: Path, path: str, resolve: Callable[[Path], Path] = real_path) -> bytes:
     """Return a file's bytes, or none if it cannot be read or leads out of the project."""
+    file = root / path
     try:
-        return b"" if escape(root / path, root, resolve) else read_bytes(root / path)
+        return b"" if escape(file, root, resolve) else read_bytes(file)
     except OSError:
         return b""
 
@@ -303,8 +309,7 @@ def _pins(manifest: bytes) -> dict[str, list[str]]:
     return pins
 
 
-def _claims_met(claims: Collection[str], manifest: bytes) -> set[str]:
-    pins = _pins(manifest)
+def _claims_met(claims: Collection[str], pins: Mapping[str, list[str]]) -> set[str]:
     return {
         claim
         for claim in claims

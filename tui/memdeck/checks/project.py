@@ -4,6 +4,7 @@ import os
 import re
 from collections import defaultdict
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 
 from memdeck.base.i18n import _
@@ -45,9 +46,12 @@ class Project:
             return False
         return not os.path.lexists(self.root / path)
 
-    def may_match(self, pattern: re.Pattern[str]) -> bool:
-        """Return whether a path matches from the root, or may do so out of sight."""
-        paths = (path for paths in self._by_name.values() for path in paths)
+    def may_match(self, pattern: re.Pattern[str], part: str) -> bool:
+        """Return whether a path matches from the root, or may do so out of sight.
+
+        Every match holds `part`, which is far quicker to look for.
+        """
+        paths = (path for path in self._paths if part in path)
         return any(map(pattern.match, paths)) or self._was_cut_short
 
     def lacks_page(self, name: str) -> bool:
@@ -102,6 +106,10 @@ class Project:
     def _files(self, name: str) -> list[Path]:
         paths = (self.root / known for known in self.namesakes(name))
         return [path for path in paths if not escape(path, self.root)]
+
+    @cached_property
+    def _paths(self) -> list[str]:
+        return list(chain.from_iterable(self._by_name.values()))
 
     @cached_property
     def _by_name(self) -> dict[str, list[str]]:

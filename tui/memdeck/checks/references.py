@@ -63,7 +63,7 @@ _TOOL_CALL = re.compile(
 )
 # Instructions often name pages and data that are yet to be written.
 _WRITTEN_IN_USE = re.compile(r"\.(?:md[cx]?|rst|txt|jsonc?|ya?ml|html)$")
-_PLACEHOLDER = re.compile(r"\b(?:foo|bar|baz|my|your|example|name|slug)[._/-]|NNN|XXX|YYYY|xxx")
+_PLACEHOLDER = re.compile(r"\b(?i:foo|bar|baz|my|your|example|name|slug)[A-Z._/-]|NNN|XXX|YYYY|xxx")
 _SCRIPT = re.compile(
     r"\b(?:(?:npm|pnpm|yarn|bun) run|pnpm|yarn|bun) (?!run\b)"
     r"([A-Za-z][\w:-]*\w)(?![\w:*/<{-]|\.\w)",

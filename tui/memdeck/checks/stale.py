@@ -3,15 +3,16 @@
 import os
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from difflib import get_close_matches
 from functools import partial
 from pathlib import Path
 
 from memdeck.agents.settings import frontmatter_value, split_frontmatter, strings
-from memdeck.base.i18n import _, ngettext
+from memdeck.base.i18n import _, ngettext, sentences
 from memdeck.base.pacing import paced
 from memdeck.checks.losses import Loss, losses_in
+from memdeck.checks.measures import ChangedFigure, changed_figures, with_new_values
 from memdeck.checks.problem import Fix, Problem, ProblemKind, archiving, cost, forgetting, rewriting
 from memdeck.checks.project import Project
 from memdeck.checks.references import places_of
@@ -22,7 +23,7 @@ from memdeck.project.view import View
 from memdeck.project.workspace import Workspace
 from memdeck.review.corrections import WRONG_ENTRIES, WrongEntry
 from memdeck.store.commits import Commit, log_of
-from memdeck.store.document import Document, Entry, Role, Scope, Shape
+from memdeck.store.document import Document, Entry, Role, Scope, Shape, Source
 from memdeck.store.links import links, unlinked, wiki_links
 from memdeck.store.plan import Rewrite
 from memdeck.store.repository import GitError
@@ -47,6 +48,7 @@ def check(workspace: Workspace, view: View) -> Iterator[Problem]:
     try:
         log = log_of(project.root)
         losses = losses_in(own, project, log, notices)
+        changed = changed_figures(own, project.root, log) if log else []
     except GitError as error:
         notices.add(_("The paths and names in entries were not checked. {cause}", cause=error))
         return
@@ -54,10 +56,14 @@ def check(workspace: Workspace, view: View) -> Iterator[Problem]:
     proved = workspace.state.all(WRONG_ENTRIES)
     by_cause: dict[tuple[Remedy, Commit | str], list[Loss]] = defaultdict(list)
     for loss in paced(losses):
-        if not _is_reported_as_import(view, loss) and not _is_reported_as_wrong(proved, loss):
+        is_known = _is_reported_as_wrong(proved, loss.entry, loss.reference.written)
+        if not is_known and not _is_reported_as_import(view, loss):
             by_cause[remedy_for(loss), loss.whereabouts.commit or loss.reference.name].append(loss)
     for (remedy, _cause), group in by_cause.items():
         yield _problem(workspace, remedy, group)
+    yield from _figure_problems(
+        c for c in changed if not _is_reported_as_wrong(proved, c.figure.entry, c.figure.written)
+    )
 
 
 def _is_checked(document: Document) -> bool:
@@ -168,42 +174,43 @@ def _is_reported_as_import(view: View, loss: Loss) -> bool:
     return any(entry.line <= warning.line <= entry.last_line for warning in line_warnings)
 
 
-def _is_reported_as_wrong(proved: Mapping[str, WrongEntry], loss: Loss) -> bool:
-    """Tell whether a model has corrected the same words, or has asked to forget their entry."""
-    wrong, written = proved.get(loss.entry.id) if proved else None, loss.reference.written
-    return wrong is not None and any(
-        correction.new is None or written in correction.old or correction.old in written
-        for correction in wrong.corrections
-    )
+def _is_reported_as_wrong(proved: Mapping[str, WrongEntry], entry: Entry, words: str) -> bool:
+    return entry.id in proved and proved[entry.id].covers(words)
 
 
 def _problem(workspace: Workspace, remedy: Remedy, losses: Sequence[Loss]) -> Problem:
     entries = tuple(dict.fromkeys(loss.entry for loss in losses))
     now = {loss.reference.written: loss.whereabouts.now for loss in losses}
+    # A row that has left its drawn folder may keep its name, so its whole path is given.
+    paths = {r.written: r.name for _entry, r, found in losses if not found.fits_in_place}
     commit = losses[0].whereabouts.commit
     moved = [
-        _("{old} is now {new}.", old=_plain(old), new=_plain(new))
+        _("{old} is now {new}.", old=_plain(paths.get(old, old)), new=_plain(new))
         for old, new in now.items()
         if new
     ]
-    sentences = moved[:3]
+    parts = moved[:3]
     if others := len(moved[3:]):
-        sentences.append(ngettext("{n} more moved with it.", "{n} more moved with it.", others))
+        parts.append(ngettext("{n} more moved with it.", "{n} more moved with it.", others))
     if gone := [name for name, new in now.items() if not new]:
-        names = ", ".join(gone[:_NAMES_SHOWN]) + (" …" if gone[_NAMES_SHOWN:] else "")
+        names = _listed(gone)
         if commit:
-            sentences.append(_("No longer exists: {names}.", names=names))
+            parts.append(_("No longer exists: {names}.", names=names))
         else:
-            sentences.append(_("Not in the project: {names}.", names=names))
+            parts.append(_("Not in the project: {names}.", names=names))
     return Problem(
         ProblemKind.STALE,
-        _with_commit(" ".join(sentences), commit),
+        _with_commit(sentences(*parts), commit),
         entries,
         fixes_for(workspace, remedy, losses),
         cost(*entries) if remedy is Remedy.REMOVE else 0,
         about=next(iter(now)),
         matched=tuple(now),
     )
+
+
+def _listed(names: Sequence[str]) -> str:
+    return ", ".join(names[:_NAMES_SHOWN]) + (" …" if names[_NAMES_SHOWN:] else "")
 
 
 def _plain(written: str) -> str:
@@ -224,4 +231,27 @@ def _with_commit(message: str, commit: Commit | None) -> str:
         date=commit.date,
         subject=subject,
     )
-    return f"{message} {since}"
+    return sentences(message, since)
+
+
+# Figures that have changed
+
+
+def _figure_problems(changed: Iterable[ChangedFigure]) -> Iterator[Problem]:
+    """Report each file's figures together, apart from those whose new value is not known."""
+    groups: dict[tuple[Source, bool], list[ChangedFigure]] = defaultdict(list)
+    for each in changed:
+        groups[each.figure.entry.source, bool(each.new_value)].append(each)
+    for (_source, has_new_values), group in groups.items():
+        entries = tuple(dict.fromkeys(each.figure.entry for each in group))
+        written = list(dict.fromkeys(each.figure.written for each in group))
+        fix = rewriting(_("Rewrite it"), entries, partial(with_new_values, group))
+        yield Problem(
+            ProblemKind.STALE,
+            _("Changed since it was written: {figures}.", figures=_listed(written)),
+            entries,
+            (fix,) if has_new_values else (),
+            about=written[0],
+            matched=tuple(written),
+            proofs=tuple(dict.fromkeys(each.proof for each in group)),
+        )

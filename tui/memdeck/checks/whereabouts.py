@@ -43,6 +43,7 @@ class Tracer:
         self._project = project
         self._log = log
         self._departures = log.departures if log else []
+        self._traced: dict[str, Whereabouts | None] = {}
         self._heirs: dict[str, dict[str, float]] = {}
         self._by_part: dict[str, list[Departure]] = defaultdict(list)
         for departure in self._departures:
@@ -51,6 +52,11 @@ class Tracer:
 
     def trace(self, path: str) -> Whereabouts | None:
         """Return what became of a path, or `None` if history does not say."""
+        if path not in self._traced:
+            self._traced[path] = self._trace(path)
+        return self._traced[path]
+
+    def _trace(self, path: str) -> Whereabouts | None:
         if not path.endswith("/") and (departures := self._departures_of(path)):
             return self._trace_file(path, departures)
         folder = f"{path.rstrip('/')}/"
@@ -66,9 +72,10 @@ class Tracer:
         pattern = _compiled(glob)
         # People write a glob from the folder that they are in, unless a program reads it.
         anywhere = pattern if from_root else _compiled(f"*{glob.removeprefix('./')}")
-        if not pattern or not anywhere or self._project.may_match(anywhere):
+        part = _fixed_part(glob)
+        if not pattern or not anywhere or self._project.may_match(anywhere, part):
             return None
-        departures = [each for each in self._departures if pattern.match(each.path)]
+        departures = [d for d in self._departures if part in d.path and pattern.match(d.path)]
         if not departures:
             return None
         folder = posixpath.dirname(re.split(r"[*?{\[]", glob)[0])
@@ -81,7 +88,7 @@ class Tracer:
     def has_files(self, glob: str) -> bool:
         """Tell whether a glob may match a file, from the root."""
         pattern = _compiled(glob)
-        return not pattern or self._project.may_match(pattern)
+        return not pattern or self._project.may_match(pattern, _fixed_part(glob))
 
     def belongs_here(self, path: str) -> bool:
         """Tell whether a file that history never had is surely meant to be in this project."""
@@ -203,6 +210,11 @@ class Tracer:
         else:
             found = [each for each in candidates if f"/{each.path}".endswith(f"/{path}")]
         return [each for each in found if each.path.startswith(path)] or found
+
+
+def _fixed_part(glob: str) -> str:
+    """Return the longest text that every path has which a glob matches."""
+    return max(re.split(r"\{.*\}|\[.*\]|\*\*/|[*?]", glob.removeprefix("./")), key=len)
 
 
 def _compiled(glob: str) -> re.Pattern[str] | None:

@@ -61,6 +61,15 @@ class WrongEntry(NamedTuple):
     """The entry's text, by which a purge of the entry finds this record."""
     corrections: tuple[Correction, ...]
 
+    def covers(self, words: str) -> bool:
+        """Tell whether a correction is about these words, or asks to forget the whole entry."""
+        return any(
+            each.new is None
+            or places_of(words).search(each.old)
+            or places_of(each.old).search(words)
+            for each in self.corrections
+        )
+
 
 def _read(body: list[Any]) -> WrongEntry:
     text, corrections = body

@@ -126,6 +126,18 @@ class Log:
             listed = git.run("ls-files", "-z", "--cached", "--others", "--exclude-standard")
         return [path for path in listed.split("\0") if path]
 
+    def blobs_at(self, commit: str) -> dict[str, str]:
+        """Return the blob of each plain file that a commit has."""
+        with self._repository.opened(self._folder) as git:
+            listed = git.run("ls-tree", "-r", "-z", commit)
+        return {path: blob for blob, path in re.findall(r"100\d+ blob (\w+)\t([^\0]+)", listed)}
+
+    def texts(self, blobs: Iterable[str]) -> dict[str, bytes]:
+        """Return the content of those blobs that can be read, or none if they are too much."""
+        with self._repository.opened(self._folder) as git:
+            sizes = _sizes(git, blobs)
+            return dict(_read(git, sizes)) if sum(sizes.values()) <= limits.OLD_CODE_BYTES else {}
+
     def heirs(self, departure: Departure) -> dict[str, float]:
         """Return the files that came as one left, each with the share of its lines that it has."""
         folder, suffix = posixpath.dirname(departure.path), posixpath.splitext(departure.path)[1]
@@ -133,9 +145,8 @@ class Log:
         alike.sort(key=lambda new: -len(posixpath.commonpath([folder, new.path])))
         if not (nearest := alike[:_MOST_HEIRS]):
             return {}
-        with self._repository.opened(self._folder) as git:
-            sizes = _sizes(git, [departure.blob, *(new.new_blob for new in nearest)])
-            lines = {blob: set(_TELLING_LINE.findall(text)) for blob, text in _read(git, sizes)}
+        texts = self.texts([departure.blob, *(new.new_blob for new in nearest)])
+        lines = {blob: set(_TELLING_LINE.findall(text)) for blob, text in texts.items()}
         old = lines.get(departure.blob)
         if not old:
             return {}
