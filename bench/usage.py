@@ -2,7 +2,7 @@
 
 python -m bench.usage [--megabytes N] [--rounds N] [TRANSCRIPT...]
 
-Each TRANSCRIPT is one of Claude Code's. They are copied in turn until there are enough.
+Each TRANSCRIPT is one of Claude Code's or Codex's. They are copied in turn until there are enough.
 """
 
 import argparse
@@ -25,7 +25,7 @@ from sandbox import PROGRAM, Sandbox, jsonl
 
 PARSING = """
 import json, pathlib, sys
-for path in pathlib.Path(sys.argv[1]).glob("*.jsonl"):
+for path in pathlib.Path(sys.argv[1]).rglob("*.jsonl"):
     for line in path.open("rb"):
         try:
             json.loads(line)
@@ -81,6 +81,14 @@ def copied(box: Sandbox, transcripts: list[Path]) -> Iterator[str]:
         yield re.sub(r'"cwd": ?"[^"]*"', lambda _old: here, path.read_text("utf-8", "replace"))
 
 
+def store(box: Sandbox, number: int, chat: str) -> Path:
+    """Write a chat where its agent keeps it."""
+    if '"type":"session_meta"' not in chat[:200]:
+        return box.write(box.claude / f"chat{number}.jsonl", chat)
+    own_id = re.sub(r'"id":"', f'"id":"{number}-', chat, count=1)
+    return box.write(box.home / f".codex/sessions/2026/01/01/rollout-{number}.jsonl", own_id)
+
+
 def cost(box: Sandbox, *command: str) -> tuple[float, float]:
     """Return a command's CPU seconds, and its peak memory in MiB."""
     process = subprocess.Popen(command, cwd=box.project, env=box.env, stdout=subprocess.DEVNULL)
@@ -100,9 +108,9 @@ def the_usage(rounds: int, megabytes: int, transcripts: list[Path]) -> None:
         chats = copied(box, transcripts) if transcripts else generated(box, random.Random(1))
         size = number = 0
         while size < megabytes * 1_000_000:
-            size += box.write(box.claude / f"chat{number}.jsonl", next(chats)).stat().st_size
+            size += store(box, number, next(chats)).stat().st_size
             number += 1
-        parsing = seconds(box, sys.executable, "-c", PARSING, str(box.claude))
+        parsing = seconds(box, sys.executable, "-c", PARSING, str(box.home))
         first, peak = cost(box, *PROGRAM, "usage")
         report(f"first reading of {number} chats, against parsing", first, parsing)
         print(f"peak {peak:.0f} MiB")
