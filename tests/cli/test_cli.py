@@ -6,6 +6,8 @@ import sys
 import pytest
 
 import memdeck
+from memdeck import Deck
+from memdeck.demo import sample
 from memdeck.text.tokens import Tokenizer
 from sandbox import PROGRAM, bullets, filler, secret, unix_only
 
@@ -179,6 +181,18 @@ def test_version_and_completion(box):
     assert "_MEMDECK_COMPLETE=zsh_complete" in box.run("completion", "zsh").out
     typed = {"_MEMDECK_COMPLETE": "bash_complete", "COMP_WORDS": "memdeck rem", "COMP_CWORD": "1"}
     assert box.run(env=typed).out.strip() == "plain,remember"
+
+
+def test_the_demo_has_chats_that_show_each_part_of_usage(box):
+    with sample() as project:
+        deck = Deck(project)
+        usage = deck.chats.usage(deck.refresh())
+    assert [offer.name for offer in usage.unused] == ["sales-deck"]
+    assert [failure.worked for failure in usage.failures] == [
+        "docker compose up -d db && psql shop"
+    ]
+    assert len(usage.starts) == usage.chats
+    assert any(use.tally.used for use in usage.uses)
 
 
 def test_the_demo_touches_no_real_memory(box):

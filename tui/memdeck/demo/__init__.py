@@ -14,6 +14,7 @@ from typing import Any
 
 from memdeck.agents import registry
 from memdeck.api.deck import Deck
+from memdeck.demo.chats import write_chats
 from memdeck.store.document import Source
 
 _HOMES = ("HOME", "USERPROFILE", "APPDATA", "LOCALAPPDATA", "XDG_CONFIG_HOME")
@@ -48,6 +49,7 @@ def _fill(home: Path) -> Path:
     _make_a_past(deck, data["past"])
     _work_through_a_session(deck, home, data)
     _change_since_last_visit(deck, data["since_last_visit"])
+    write_chats(deck, data["chats"])
     return deck.project
 
 

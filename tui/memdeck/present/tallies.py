@@ -28,7 +28,7 @@ def too_few(chats: int) -> str:
 
 def _sentence(template: str, tally: Tally) -> Line:
     if not tally.chats:
-        return [(_("(no chat since it was written)"), "dim")]
+        return [(_("(no chat has had it yet)"), "dim")]
     if tally.last:
         note = last_time(tally.last)
     elif tally.has_few_chats:

@@ -47,7 +47,7 @@ def report(usage: ProjectUsage, titles: Mapping[str, str]) -> Iterator[Line]:
     if usage.failures:
         yield from _heading(_("What keeps failing"))
     for failure in usage.failures:
-        yield from failure_lines(failure)
+        yield from _failure_lines(failure)
 
 
 def first_request(usage: ProjectUsage, agent: str) -> Line:
@@ -66,16 +66,25 @@ def first_request(usage: ProjectUsage, agent: str) -> Line:
     return joined(parts)
 
 
-def failure_lines(failure: Failure) -> Iterator[Line]:
+def _failure_lines(failure: Failure) -> Iterator[Line]:
     count = ngettext("{n} chat", "{n} chats", failure.chats)
     yield [(f"  {count}  ", "warn"), (failure.text, ""), (f"  {last_time(failure.last)}", "dim")]
+    yield from failed_runs(failure, indent="    ")
+
+
+def failure_count(failure: Failure) -> str:
+    return f"{ngettext('{n} chat', '{n} chats', failure.chats)} · {last_time(failure.last)}"
+
+
+def failed_runs(failure: Failure, indent: str = "") -> Iterator[Line]:
+    """Yield the command that failed, the one that worked, and the entry that asks for the first."""
     if failure.command:
-        yield [(f"    {_('Failed:')} ", "dim"), (failure.command, "code")]
+        yield [(f"{indent}{_('Failed:')} ", "dim"), (failure.command, "code")]
     if failure.worked:
-        yield [(f"    {_('Worked:')} ", "dim"), (failure.worked, "code")]
+        yield [(f"{indent}{_('Worked:')} ", "dim"), (failure.worked, "code")]
     if cause := failure.cause:
-        place = f"{cause.entry.source.name}:{cause.line}"
-        yield [(f"    {_('Asked for by:')} ", "dim"), (place, ""), (f"  [{cause.entry.id}]", "dim")]
+        label, place = _("Asked for by:"), f"{cause.entry.source.name}:{cause.line}"
+        yield [(f"{indent}{label} ", "dim"), (place, ""), (f"  [{cause.entry.id}]", "dim")]
 
 
 def last_time(at: float) -> str:

@@ -10,7 +10,7 @@ from memdeck.base.errors import MemdeckError
 from memdeck.base.i18n import _, ngettext, sentences
 from memdeck.present import markdown, tallies
 from memdeck.present.lines import Line, cells, joined, padded, spread
-from memdeck.present.usage import OFFER_KINDS, damage, failure_lines
+from memdeck.present.usage import OFFER_KINDS, damage, failed_runs, failure_count
 from memdeck.project.usage.facts import Failure, Offer, OfferKind, ProjectUsage, Tally, Use, UseKind
 from memdeck.store.document import Document, Entry
 from memdeck.text.display import excerpt
@@ -65,8 +65,10 @@ class UsagePage(Browser[Row]):
 
     def items(self) -> Sequence[Row]:
         usage = self._usage
-        # Entries that name the same thing with the same count share a row.
-        distinct = {(use.text, use.tally.used, use.tally.chats): use for use in usage.uses}
+        # Entries that name the same thing with the same count share a row. A line that no chat
+        # had says nothing, except that a page which was just moved is still to be opened.
+        counted = (use for use in usage.uses if use.tally.chats or _is_page(use))
+        distinct = {(use.text, use.tally.used, use.tally.chats): use for use in counted}
         offers, uses = usage.offers, sorted(distinct.values(), key=lambda use: -use.tally.used)
         used = sorted((o for o in offers if o.tally.last), key=lambda offer: -offer.tally.used)
         unsure = [offer for offer in offers if not (offer.tally.last or offer.tally.is_unused)]
@@ -144,9 +146,7 @@ class UsagePage(Browser[Row]):
                 return [*lines, [], [(note, "dim")]] if item.tally.is_unused else lines
             case Failure():
                 self.details.title = [(_("What keeps failing"), "title")]
-                return [
-                    [(first.lstrip(), role), *rest] for (first, role), *rest in failure_lines(item)
-                ]
+                return [[(item.text, "")], [(failure_count(item), "warn")], [], *failed_runs(item)]
         return []
 
     def _offer_in_full(self, offer: Offer) -> list[Line]:
