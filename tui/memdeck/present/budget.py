@@ -171,7 +171,7 @@ class Measure(NamedTuple):
                 if meter.used == today.tokens:
                     measures.append(cls(meter.unit, meter.limit))
             # A limit on a small part of the prompt would hide how the rest has grown.
-            elif len(meter.text) >= _NEAR * today.chars:
+            elif meter.is_over or len(meter.text) >= _NEAR * today.chars:
                 measures.append(cls(meter.unit, meter.limit, meter.name))
         measures = [measure for measure in measures if measure.shows_most_of(steps)]
         # A budget that the person has set is drawn however far off it is.

@@ -123,7 +123,7 @@ class Dashboard:
         subject = (f"{meters.subject(meter)} ", "dim")
         amount: Line = [*self._limit_change(meter), (meters.figure(meter), "")]
         unit = (f" {unit_name(meter.unit)}", "dim")
-        for figures in ([subject, *amount, unit], [*amount, unit], amount):
+        for figures in ([subject, *amount, unit], [subject, *amount], amount):
             line = joined([figures, meters.verdict(meter)], "  ")
             if width(line) <= room:
                 break

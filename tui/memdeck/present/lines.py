@@ -36,7 +36,7 @@ ANSI_STYLES = {
     "removed words": "bold underline red",
 }
 _UNIT = re.compile(
-    r"[!-\u024f]{1,24}+(?![!-\u024f]) *"  # a word with its spaces
+    r"[!-\u024f]{1,24}+(?![!-\u024f])[，。；：、！？）」”]* *"  # a word with its spaces
     r"|[!-\u024f]{1,40}?[,./(_-] *|[!-\u024f]+ *"  # a piece of a path or of a long name
     r"|.[，。；：、！？）」”]* *"  # a wide character, with what may not start a line
 )
@@ -87,22 +87,14 @@ def spread(left: Line, right: Line, room: int) -> Line:
 def wrap(line: Line, room: int, hang: int = 0) -> Iterator[Line]:
     """Break at spaces and between wide characters. Later rows are indented by `hang`."""
     room = max(room, hang + 2)
-    row: Line = []
-    used = 0
-    for text, role in line:
-        for number, paragraph in enumerate(text.split("\n")):
-            if number:
-                yield row
-                row, used = [(" " * hang, "")], hang
-            piece = ""
-            for unit in _units(visible(paragraph), room - hang):
-                if used + cells(unit.rstrip(" ")) > room:
-                    yield [*row, (piece.rstrip(" "), role)]
-                    row, piece, used = [(" " * hang, "")], "", hang
-                piece += unit
-                used += cells(unit)
-            row.append((piece[: len(piece) - max(0, used - room)], role))
-    yield row
+    indent = 0
+    for paragraph in _paragraphs(line):
+        # Breaks are found in the whole text, since a word and its comma may differ in style.
+        whole = "".join(text for text, _role in paragraph)
+        for start, end in _row_bounds(whole, room - indent, room - hang):
+            row = _between(paragraph, start, end)
+            yield [(" " * indent, ""), *row] if indent else row
+            indent = hang
 
 
 def wrap_all(lines: Iterable[Line], room: int) -> list[Line]:
@@ -147,6 +139,47 @@ def tail(name: str, room: int) -> str:
 def _margin(line: Line) -> int:
     first = line[0][0] if len(line) > 1 else ""
     return cells(first) if first.endswith(" ") and cells(first) <= 22 else 0
+
+
+def _paragraphs(line: Line) -> Iterator[Line]:
+    """Split a line at its line ends, and make the control characters visible."""
+    paragraph: Line = []
+    for text, role in line:
+        first, *rest = text.split("\n")
+        paragraph.append((visible(first), role))
+        for piece in rest:
+            yield paragraph
+            paragraph = [(visible(piece), role)]
+    yield paragraph
+
+
+def _row_bounds(text: str, first_room: int, later_room: int) -> Iterator[tuple[int, int]]:
+    """Yield where each row of a text starts and ends. The spaces at a break are in no row."""
+    room = first_room
+    if len(text) <= room and cells(text) <= room:
+        yield 0, len(text)
+        return
+    start = end = used = 0
+    for unit in _units(text, later_room):
+        if used + cells(unit.rstrip(" ")) > room:
+            yield start, start + len(text[start:end].rstrip(" "))
+            start, used, room = end, 0, later_room
+        end += len(unit)
+        used += cells(unit)
+    yield start, end - max(0, used - room)
+
+
+def _between(line: Line, start: int, end: int) -> Line:
+    """Return the part of a line between two positions in its text."""
+    part: Line = []
+    at = 0
+    for text, role in line:
+        if at >= end:
+            break
+        if piece := text[max(0, start - at) : end - at]:
+            part.append((piece, role))
+        at += len(text)
+    return part
 
 
 def _units(text: str, longest: int) -> Iterator[str]:

@@ -12,7 +12,7 @@ from memdeck.store.document import Entry, Shape
 _INLINE = re.compile(
     r"(?P<ticks>`{1,2})(?P<code>[^`\n]{1,300})(?P=ticks)"
     r"|\*\*(?P<strong>[^\s*].{0,1000}?)(?<!\s)\*\*"
-    r"|(?<![\w*/.])(?P<star>[*_])(?P<emphasis>\w[^*_\n]{0,200})(?<![\s/.])(?P=star)(?![\w*])"
+    r"|(?<![\w*/.])(?P<star>[*_])(?P<emphasis>[\x22“]?\w[^*_\n]{0,200})(?<![\s/.])(?P=star)(?![\w*])"
     r"|\[(?P<label>[^\[\]\n]{1,200})\]\((?P<address>[^()\s]{1,300})\)"
 )
 _SOFT_BREAK = re.compile(r"(?<!\n)\n *(?:> )?(?![\s>|]|[-*+] |\d+[.)] |```)")

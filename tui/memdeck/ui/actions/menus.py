@@ -6,6 +6,7 @@ from typing import cast
 from memdeck.agents import registry
 from memdeck.base.errors import MemdeckError
 from memdeck.base.i18n import _, sentences
+from memdeck.present.lines import Line, cells, padded
 from memdeck.ui.bindings import GROUPS
 from memdeck.ui.pages import saving
 from memdeck.ui.pages.main import MainPage
@@ -26,18 +27,16 @@ async def palette(page: Page) -> None:
         if not page.pane.section:
             hidden.update(_NEED_AN_ENTRY_OR_SECTION)
     actions = (action for group in reversed(page.GROUPS) for action in GROUPS[group][1])
-    options = [
-        Option(
-            [
-                (_(action.label), ""),
-                (f"  {_(action.help)}" if action.help != action.label else "", "dim"),
-            ],
-            partial(page.perform, action.id),
-            page.shell.keymap.label(action.id),
-        )
-        for action in actions
-        if action.id not in hidden
-    ]
+    listed = [action for action in actions if action.id not in hidden]
+    described = [action for action in listed if action.help != action.label]
+    room = max((cells(_(action.label)) for action in described), default=0)
+    options = []
+    for action in listed:
+        line: Line = [(padded(_(action.label), room), "")]
+        if action in described:
+            line.append((f"  {_(action.help)}", "dim"))
+        key = page.shell.keymap.label(action.id)
+        options.append(Option(line, partial(page.perform, action.id), key))
     await page.open(Picker(_("All commands"), options))
 
 
@@ -90,9 +89,10 @@ async def connect(page: MainPage) -> None:
         )
 
     names = sorted(registry.with_hooks(), key=lambda name: name != deck.agents.used_here().name)
+    room = max(cells(deck.agents.get(name).title) for name in names)
     options = [
         Option(
-            [(deck.agents.get(name).title, ""), (f"  {reach}", "dim")],
+            [(padded(deck.agents.get(name).title, room), ""), (f"  {reach}", "dim")],
             partial(show, name, user=user),
             _("connected") if deck.agents.get(name).is_connected(user=user) else "",
         )

@@ -163,7 +163,8 @@ class BudgetPage(Browser[Step]):
         if self._chat_facts:
             self._real = RealCost.of(self._chat_facts.usage, self._agent, self.shown.steps)
         self._today.title = [(f"{today.tokens:,}", "strong"), (f" {today.rate}", "dim")]
-        self._today.footer = budget.trend(self.shown.steps)
+        trend = budget.trend(self.shown.steps)
+        self._today.footer = [*trend, (" ", "")] if trend else []
         self._today.show(lambda room: self._spending(room, _FILES_OF_A_PART))
         self._today.refresh(layout=True)
 

@@ -63,7 +63,8 @@ class PromptPage(Page):
 
     def hinted_actions(self) -> Sequence[str]:
         searching = ["next_match", "previous_match"] if self._text_box.sought else []
-        return [*searching, "find", "next_agent", "sent", "page_down", "back"]
+        several = ["next_agent"] if len(self._agents()) > 1 else []
+        return [*searching, "find", *several, "sent", "page_down", "back"]
 
     def actions(self) -> Actions:
         return super().actions() | {

@@ -142,7 +142,10 @@ class RowLines:
         figures = self._figures(board.costs.of(document), age, "")
         name = source.path.name if is_folded and not source.is_instructions else source.name
         line: Line = [sign, ("▸ " if is_folded else "▾ ", "faint")]
-        line.append((tail(name, self._room - width(figures) - 4), "title"))
+        room = self._room - width(line) - width(figures) - 1
+        line.append((tail(name, room), "title"))
+        if cells(name) + 2 >= room:  # Anything more would cut off the name's end.
+            return spread(line, figures, self._room)
         if is_folded:
             line.append((f"  {entries.description(document)}", "dim"))
         elif (gauge := board.view.gauge(document)) and self._is_roomy:
