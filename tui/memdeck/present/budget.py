@@ -25,7 +25,7 @@ from memdeck.text.secrets import mask
 
 if TYPE_CHECKING:
     from memdeck.api.deck import Deck
-    from memdeck.project.growth import Cost, Step
+    from memdeck.project.growth import Cost, CostStep
     from memdeck.project.spending import ItemCost, PartCost
     from memdeck.project.view import View
 
@@ -160,7 +160,7 @@ class Measure(NamedTuple):
     meter: str = ""
 
     @classmethod
-    def choose(cls, limits: Sequence[Meter], steps: Sequence[Step]) -> Measure:
+    def choose(cls, limits: Sequence[Meter], steps: Sequence[CostStep]) -> Measure:
         def fullest_ever(measure: Measure) -> float:
             return max((measure.of(step.cost) for step in steps), default=0) / (measure.limit or 1)
 
@@ -178,7 +178,7 @@ class Measure(NamedTuple):
         near = (m for m in measures if fullest_ever(m) >= _NEAR or not m.meter)
         return max(near, key=fullest_ever, default=cls())
 
-    def shows_most_of(self, steps: Sequence[Step]) -> bool:
+    def shows_most_of(self, steps: Sequence[CostStep]) -> bool:
         """Tell whether this figure moves in the steps that made most of the change in tokens."""
         moved = [(step, abs(Measure().change(step))) for step in steps]
         shown = sum(tokens for step, tokens in moved if self.change(step))
@@ -187,7 +187,7 @@ class Measure(NamedTuple):
     def of(self, cost: Cost) -> int:
         return cost.needed.get(self.meter, 0) if self.meter else cost.tokens
 
-    def change(self, step: Step) -> int:
+    def change(self, step: CostStep) -> int:
         return self.of(step.cost) - self.of(step.before) if step.before else 0
 
     @property
@@ -199,7 +199,7 @@ class Measure(NamedTuple):
 
 
 def chart(
-    steps: Sequence[Step], measure: Measure, *, since: float = 0, chosen: Step | None = None
+    steps: Sequence[CostStep], measure: Measure, *, since: float = 0, chosen: CostStep | None = None
 ) -> Chart:
     """Return the chart of some steps, which may start in the middle of one."""
     points = [Point(step.at, measure.of(step.cost)) for step in steps if step.at >= since]
@@ -212,7 +212,7 @@ def chart(
 
 
 def history(
-    title: str, steps: Sequence[Step], measure: Measure, since: float, room: int
+    title: str, steps: Sequence[CostStep], measure: Measure, since: float, room: int
 ) -> Iterator[Line]:
     """Yield an agent's chart and its steps, oldest first, for the command line."""
     yield joined([[(title, "strong")], measure.title], "  ")
@@ -221,12 +221,12 @@ def history(
     yield []
 
 
-def trend(steps: Sequence[Step]) -> Line:
+def trend(steps: Sequence[CostStep]) -> Line:
     earlier = [step for step in steps if step.at < meters.start_of_trend()]
     return meters.trend_since(earlier[-1].cost.tokens, steps[-1].cost.tokens) if earlier else []
 
 
-def step_row(step: Step, measure: Measure, room: int) -> Line:
+def step_row(step: CostStep, measure: Measure, room: int) -> Line:
     """Return a step's date, change, total and reason. A narrow row drops the total and the year."""
     change = measure.change(step)
     date = "%Y-%m-%d" if room >= _ROOM_FOR_YEARS else "%m-%d"
@@ -238,7 +238,7 @@ def step_row(step: Step, measure: Measure, room: int) -> Line:
     ]
 
 
-def reason(step: Step) -> str:
+def reason(step: CostStep) -> str:
     """Say in a few words what made a step."""
     if step.revision is None:
         return _("The earliest known cost")
@@ -253,7 +253,7 @@ def reason(step: Step) -> str:
     return _("Edits that are not committed")
 
 
-def origin(step: Step) -> Line:
+def origin(step: CostStep) -> Line:
     """Return when a step was made, by whom, and its commit or its number in history."""
     parts: list[Line] = [[(time.strftime("%Y-%m-%d %H:%M", time.localtime(step.at)), "dim")]]
     cause = step.revision.cause if step.revision else None
@@ -265,7 +265,7 @@ def origin(step: Step) -> Line:
     return joined(parts)
 
 
-def step_in_full(deck: Deck, step: Step, measure: Measure) -> list[Line]:
+def step_in_full(deck: Deck, step: CostStep, measure: Measure) -> list[Line]:
     """Return a step's reason, its figures on either side, and the change behind it."""
     lines: list[Line] = [[(reason(step), "strong")]]
     if step.before is None or step.revision is None:

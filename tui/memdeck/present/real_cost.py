@@ -11,7 +11,7 @@ from memdeck.base.i18n import _, ngettext
 from memdeck.present.chart import Chart, Point
 from memdeck.present.lines import Line, joined, spread
 from memdeck.present.usage import last_time
-from memdeck.project.growth import Step
+from memdeck.project.growth import CostStep
 from memdeck.project.usage.facts import ProjectUsage
 
 _RECENT_CHATS = 10
@@ -32,7 +32,7 @@ class RealCost(NamedTuple):
     cuts: Sequence[float]
 
     @classmethod
-    def of(cls, usage: ProjectUsage, agent: str, steps: Sequence[Step]) -> "RealCost":
+    def of(cls, usage: ProjectUsage, agent: str, steps: Sequence[CostStep]) -> "RealCost":
         times = [step.at for step in steps]
 
         def explained(at: float) -> int:

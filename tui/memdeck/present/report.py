@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from memdeck.lifecycle.initialize import Initialized
     from memdeck.lifecycle.prefetch import Prefetched
     from memdeck.lifecycle.sync import Synced
-    from memdeck.project.growth import Growth, Step
+    from memdeck.project.growth import CostStep, Growth
     from memdeck.project.preview import Preview
     from memdeck.project.view import View
     from memdeck.review.proposals import Proposal
@@ -118,7 +118,7 @@ def _cost(deck: Deck, view: View, agent: str) -> Json:
 
 def growth(found: Growth, since: float) -> list[Json]:
     """List every agent's steps, oldest first. One without any since then gets today's cost."""
-    listed: list[tuple[str, Step]] = []
+    listed: list[tuple[str, CostStep]] = []
     for agent, steps in found.steps.items():
         today = steps[-1]._replace(at=time.time(), before=None, revision=None)
         recent = [step for step in steps if step.at >= since] or [today]
@@ -126,7 +126,7 @@ def growth(found: Growth, since: float) -> list[Json]:
     return [_step(agent, step) for agent, step in sorted(listed, key=lambda pair: pair[1].at)]
 
 
-def _step(agent: str, step: Step) -> Json:
+def _step(agent: str, step: CostStep) -> Json:
     cause = step.revision.cause if step.revision else None
     return {
         "at": _time(step.at),

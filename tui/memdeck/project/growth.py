@@ -42,7 +42,7 @@ class Cost(NamedTuple):
     """For each of its meters, by name: what it would read if nothing were left out."""
 
 
-class Step(NamedTuple):
+class CostStep(NamedTuple):
     at: float
     cost: Cost
     before: Cost | None
@@ -51,7 +51,7 @@ class Step(NamedTuple):
 
 
 class Growth(NamedTuple):
-    steps: Mapping[str, Sequence[Step]]
+    steps: Mapping[str, Sequence[CostStep]]
     """For each agent that ever received anything, oldest first. The last is today's cost."""
     notices: Sequence[str]
 
@@ -151,16 +151,16 @@ def _cost(load: Load, tokenizer: Tokenizer) -> Cost:
     return Cost(tokenizer.count(load.full), len(load.full), left_out, needed)
 
 
-def _steps(costs: Sequence[Cost], revisions: Sequence[Revision]) -> list[Step]:
+def _steps(costs: Sequence[Cost], revisions: Sequence[Revision]) -> list[CostStep]:
     """Pair each revision with the costs on either side, and keep those that changed the cost."""
     steps = [
-        Step(revision.at, after, before, revision)
+        CostStep(revision.at, after, before, revision)
         for revision, after, before in zip(revisions, costs, costs[1:], strict=False)
         if after != before
     ]
     if costs[-1].tokens:
         at = steps[-1].at - 1 if steps else time.time()
-        steps.append(Step(at, costs[-1], None, None))
+        steps.append(CostStep(at, costs[-1], None, None))
     return steps[::-1]
 
 

@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 from memdeck.api.deck import Deck
 from memdeck.present.budget import Measure, Spending
-from memdeck.project.growth import Step
+from memdeck.project.growth import CostStep
 from memdeck.project.view import View
 
 
 class AgentBudget(NamedTuple):
     today: Spending
-    steps: Sequence[Step]
+    steps: Sequence[CostStep]
     measure: Measure
 
 

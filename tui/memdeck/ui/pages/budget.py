@@ -11,7 +11,7 @@ from memdeck.present import budget, real_cost
 from memdeck.present.chart import Chart
 from memdeck.present.lines import Line, crop, joined
 from memdeck.present.real_cost import RealCost
-from memdeck.project.growth import Step
+from memdeck.project.growth import CostStep
 from memdeck.ui.budgets import AgentBudget, Budgets
 from memdeck.ui.pages.browser import Browser
 from memdeck.ui.pages.page import Actions
@@ -27,7 +27,7 @@ _Titled = tuple[Chart, Line, Line]
 """A chart with its title and its legend."""
 
 
-class BudgetPage(Browser[Step]):
+class BudgetPage(Browser[CostStep]):
     """It opens on the largest rise, since that is the step that a person is looking for."""
 
     GROUPS = ("moving", "budget")
@@ -78,22 +78,22 @@ class BudgetPage(Browser[Step]):
             "real_cost": self._change_chart,
         }
 
-    def items(self) -> Sequence[Step]:
+    def items(self) -> Sequence[CostStep]:
         newest_first = self.shown.steps[::-1]
         if self._is_by_size:
             return sorted(newest_first, key=self.shown.measure.change, reverse=True)
         return newest_first
 
-    def identity(self, item: Step) -> object:
+    def identity(self, item: CostStep) -> object:
         return item.at
 
     def nothing(self) -> str:
         return _("No changes yet.")
 
-    def row(self, item: Step, room: int) -> list[Line]:
+    def row(self, item: CostStep, room: int) -> list[Line]:
         return [budget.step_row(item, self.shown.measure, room)]
 
-    def describe(self, item: Step, room: int) -> Sequence[Line]:
+    def describe(self, item: CostStep, room: int) -> Sequence[Line]:
         self.details.title = budget.origin(item)
         return budget.step_in_full(self.deck, item, self.shown.measure)
 
