@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -85,8 +86,14 @@ def frontmatter_value(text: str, key: str) -> Any:
     quoted = re.sub(r"(?m)^([\w-]+:[ \t]+)([^'\"\s\[][^'\r\n]*?)[ \t\r]*$", r"\1'\2'", head)
     for attempt in (head, quoted):
         with suppress(ValueError, RecursionError):
-            return value_at(_parse(attempt, ".yaml"), key)
+            return value_at(_parse_frontmatter(attempt), key)
     return None
+
+
+@lru_cache(maxsize=256)
+def _parse_frontmatter(head: str) -> object:
+    """Parse YAML once, though several agents and checks ask for each rule's keys."""
+    return _parse(head, ".yaml")
 
 
 def _parse(text: str, suffix: str) -> object:
