@@ -56,6 +56,8 @@ class Spending(NamedTuple):
     from_memdeck: int
     """What memdeck's hook adds, if the agent is connected."""
     costliest: Sequence[ItemCost]
+    note: str
+    """It says so if the agent's loading rule is unverified."""
 
     @classmethod
     def of(cls, deck: Deck, view: View, agent: str) -> Spending:
@@ -67,6 +69,7 @@ class Spending(NamedTuple):
             deck.agents.parts(view, agent),
             deck.tokenizer.count(store.text) if store and agent in view.connected else 0,
             deck.agents.costliest(view, agent)[:_COSTLIEST],
+            load.note,
         )
 
 
@@ -90,7 +93,7 @@ def spending(
     costliest = [_item(view, cost, room) for cost in today.costliest]
     groups = [(_("Real first request"), real), (_("By part"), parts), (_("Costliest"), costliest)]
     groups.insert(0 if is_near else len(groups), (_("Limits"), limits))
-    lines: list[Line] = []
+    lines: list[Line] = [[(f"? {today.note}", "dim")]] if today.note else []
     for title, rows in groups:
         if rows:
             lines += [[(title, "heading"), (" " + "─" * (room - cells(title) - 1), "faint")], *rows]
