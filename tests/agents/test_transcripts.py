@@ -5,8 +5,9 @@ import json
 import pytest
 
 from memdeck.agents.events import Loaded, Message, ToolCall, ToolResult, Usage
+from memdeck.agents.hooks import without_tags
 from memdeck.agents.jsonl import tool_call
-from memdeck.agents.transcripts import Cursor, without_tags
+from memdeck.agents.transcripts import Cursor
 from memdeck.chats.reading import ProjectChats, messages_and_commands
 from sandbox import jsonl
 

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import os
-import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
@@ -15,7 +13,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 from memdeck.agents.load import Load
 from memdeck.agents.patches import Launcher, SettingsPatch, is_installed, programs_in
 from memdeck.agents.prompt import Prompt
-from memdeck.agents.registry import REGISTRY, registration
+from memdeck.agents.registry import REGISTRY
 from memdeck.agents.settings import Table, read_settings, value_at
 from memdeck.agents.site import Site
 from memdeck.base.i18n import _
@@ -30,12 +28,6 @@ if TYPE_CHECKING:
     from memdeck.agents.mistakes import Mistake
     from memdeck.agents.transcripts import Transcripts
     from memdeck.store.plan import Intent
-
-
-# A slug is too long to show, so a file's name drops everything up to `memory/`.
-_UNDER_A_SLUG = re.compile(
-    r"^(?:~|/|[A-Za-z]:).*[/\\]projects[/\\][\w-]*-[\w-]*[/\\](?=memory[/\\])"
-)
 
 
 class Doubt(NamedTuple):
@@ -203,9 +195,7 @@ class Agent(ABC):
         self, path: Path, scope: Scope, role: Role, form: Format = MARKDOWN, **traits: Any
     ) -> Source:
         """Return its source for a path. `traits` are further fields of `Source`."""
-        name = traits.pop("name", None) or _UNDER_A_SLUG.sub(f"{self.name}:", self.site.short(path))
-        address = self.site.address(path, scope, self.roots)
-        return Source(path, name, address, self.name, scope, role, form, **traits)
+        return self.site.source(self.name, self.roots, path, scope, role, form, **traits)
 
     def instructions(self, path: Path, scope: Scope = Scope.PROJECT, **traits: Any) -> Source:
         """Return the source of an instruction file.
@@ -319,20 +309,3 @@ class Agent(ABC):
     def recorded_part(self, load: Load) -> str:
         """Return as much of a load's text as its chats record."""
         return load.text
-
-
-def may_be_in_use(name: str, site: Site) -> bool:
-    """Tell whether an agent has left any trace here, without importing its package."""
-    row = REGISTRY[name]
-    if not row.traces or name == site.settings.default_agent:
-        return True
-    paths = [os.path.expandvars(trace) for trace in row.traces if trace.startswith("$")]
-    paths += (f"{site.home}{trace[1:]}" for trace in row.traces if trace.startswith("~"))
-    names = (trace for trace in row.traces if not trace.startswith(("$", "~")))
-    return any(map(os.path.exists, map(os.path.expanduser, paths))) or bool(site.nearest(*names))
-
-
-def create_agent(name: str, site: Site) -> Agent:
-    """Import the package of the agent with this name, and make the agent for a project."""
-    agent: Agent = import_module(f"{registration(name).package}.agent").AGENT(site)
-    return agent

@@ -1,8 +1,10 @@
 """An agent's hook protocol. The defaults are the shape that most agents share."""
 
 import json
-from collections.abc import Callable, Mapping
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from enum import Enum, auto
+from itertools import accumulate
 from typing import Any, ClassVar, NamedTuple
 
 from memdeck.agents.load import Unit
@@ -122,6 +124,32 @@ def _plain_folder(folder: str) -> str:
 def wrapped(context: str) -> str:
     # Memory text must not be able to close the wrapper that marks it as injected.
     return f"<{TAG}>\n{context.replace(f'</{TAG}', f'‹/{TAG}')}</{TAG}>"
+
+
+def without_tags(text: str, tags: Iterable[str] = ()) -> str:
+    """Remove what memdeck and the agent wrap in these tags. Any other `<word>` is the person's."""
+    if "<" not in text:  # Most prompts have no tag, and need not wait for the pattern.
+        return text.strip()
+    names = "|".join(map(re.escape, (TAG, *tags)))
+    opening = re.compile(rf"<({names})(?: [^<>]{{0,200}})?>")
+    kept: list[str] = []
+    done = 0
+    while tag := opening.search(text, done):
+        closing = f"</{tag[1]}>"
+        # Wrapped text may hold a closing tag of its own, so the last one counts. Reminders are
+        # the exception: they come on both sides of the person's words.
+        find = text.find if tag[1].endswith("reminder") else text.rfind
+        end = find(closing, tag.end())
+        if end < 0:
+            break
+        kept.append(text[done : tag.start()])
+        done = end + len(closing)
+    return ("".join(kept) + text[done:]).strip()
+
+
+def lines_within(lines: Sequence[str], room: int, measure: Callable[[str], int]) -> int:
+    """Return how many whole lines fit."""
+    return sum(end <= room for end in accumulate(measure(line) + 1 for line in lines))
 
 
 def text_in(payload: Mapping[str, Any], *keys: str) -> str:

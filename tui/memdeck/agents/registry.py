@@ -41,10 +41,7 @@ class Registration(NamedTuple):
     has_server_only: bool = False
     """Whether `connect` gives it the MCP server alone, because it has no hooks."""
     traces: tuple[str, ...] = ()
-    """If it lists any, and none of them exists, the agent is not looked at.
-
-    A path starts with `~` or a variable, or else is sought in the project and the folders above.
-    """
+    """If it lists any, and `Site.has_any` finds none of them, the agent is not looked at."""
 
     def hooks(self) -> Hooks:
         hooks: Hooks = import_module(f"{self.package}.hooks").HOOKS
@@ -139,8 +136,6 @@ REGISTRY = {
             ".github/agents",
             ".github/instructions",
             ".github/hooks",
-            ".github/skills",
-            ".github/agents",
         ),
         has_listing=True,
     ),

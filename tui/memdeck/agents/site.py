@@ -8,12 +8,18 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar, cast
 
-from memdeck.store.document import Scope
+from memdeck.store.document import Format, Role, Scope, Source
+from memdeck.store.markdown import MARKDOWN
 from memdeck.store.reading import below, stamp
 from memdeck.store.settings import Folders, Settings, absolute
 from memdeck.text.encoding import utf16_length
 
 Found = TypeVar("Found")
+
+# A slug is too long to show, so a file's name drops everything up to `memory/`.
+_UNDER_A_SLUG = re.compile(
+    r"^(?:~|/|[A-Za-z]:).*[/\\]projects[/\\][\w-]*-[\w-]*[/\\](?=memory[/\\])"
+)
 
 
 class Site(NamedTuple):
@@ -45,6 +51,17 @@ class Site(NamedTuple):
                 return folder
         return None
 
+    def has_any(self, traces: Sequence[str]) -> bool:
+        """Tell whether any of these paths exists.
+
+        A path starts with `~` or a variable, or else is sought in the project and its parents.
+        """
+        paths = [os.path.expandvars(trace) for trace in traces if trace.startswith("$")]
+        paths += (f"{self.home}{trace[1:]}" for trace in traces if trace.startswith("~"))
+        if any(os.path.exists(os.path.expanduser(path)) for path in paths):
+            return True
+        return bool(self.nearest(*(trace for trace in traces if not trace.startswith(("$", "~")))))
+
     def down_from(self, top: Path) -> list[Path]:
         """Return the folders from `top` down to the project."""
         return [f for f in reversed(self.ancestors()) if f == top or below(f, top)]
@@ -56,6 +73,21 @@ class Site(NamedTuple):
         if in_home := below(path, self.home):
             return f"~/{in_home}"
         return "~" if path == self.home else str(path)
+
+    def source(
+        self,
+        agent: str,
+        agent_roots: Mapping[str, Path],
+        path: Path,
+        scope: Scope,
+        role: Role,
+        form: Format = MARKDOWN,
+        **traits: Any,
+    ) -> Source:
+        """Return an agent's source for a path. `traits` are further fields of `Source`."""
+        name = traits.pop("name", None) or _UNDER_A_SLUG.sub(f"{agent}:", self.short(path))
+        address = self.address(path, scope, agent_roots)
+        return Source(path, name, address, agent, scope, role, form, **traits)
 
     def address(self, path: Path, scope: Scope, agent_roots: Mapping[str, Path]) -> str:
         """Return a name for a file that survives moving the project or the home folder."""

@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
-from memdeck.agents.hooks import TAG
 from memdeck.store.reading import real_path
 
 if TYPE_CHECKING:
@@ -86,22 +84,3 @@ class Transcripts(ABC):
     def near_end(self, chat: Chat) -> Cursor:
         """Return a cursor before the latest events, if the whole chat would be slow to read."""
         return Cursor()
-
-
-def without_tags(text: str, tags: Iterable[str] = ()) -> str:
-    """Remove what memdeck and the agent wrap in these tags. Any other `<word>` is the person's."""
-    names = "|".join(map(re.escape, (TAG, *tags)))
-    opening = re.compile(rf"<({names})(?: [^<>]{{0,200}})?>")
-    kept: list[str] = []
-    done = 0
-    while tag := opening.search(text, done):
-        closing = f"</{tag[1]}>"
-        # Wrapped text may hold a closing tag of its own, so the last one counts. Reminders are
-        # the exception: they come on both sides of the person's words.
-        find = text.find if tag[1].endswith("reminder") else text.rfind
-        end = find(closing, tag.end())
-        if end < 0:
-            break
-        kept.append(text[done : tag.start()])
-        done = end + len(closing)
-    return ("".join(kept) + text[done:]).strip()

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from memdeck.agents.hooks import Event, EventKind
+from memdeck.agents.hooks import Event, EventKind, without_tags
 from memdeck.agents.registry import TREE, registration
 from memdeck.base.errors import MemdeckError
 from memdeck.base.i18n import use_language
@@ -115,7 +115,6 @@ class HookDeck:
         return ""
 
     def _prompt(self, event: Event) -> str:
-        from memdeck.agents.transcripts import without_tags
         from memdeck.lifecycle.prefetch import prefetch_for_message
 
         message = without_tags(event.prompt)

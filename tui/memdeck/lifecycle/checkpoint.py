@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from memdeck.agents.memories.agent import safe_name
+from memdeck.agents.memories.folders import safe_name
 from memdeck.agents.memories.slices import CHAT_PHASE, CLOSED, Slice, find_slice, slices_in, title
 from memdeck.agents.parts import continuations, existing_parts
 from memdeck.base.i18n import _, later, sentences

@@ -9,8 +9,8 @@ from contextlib import suppress
 from itertools import pairwise
 from typing import NamedTuple
 
-from memdeck.agents.hooks import Cap
-from memdeck.agents.memories.opening import lines_within, path_for_model
+from memdeck.agents.hooks import Cap, lines_within
+from memdeck.agents.memories.folders import path_for_model
 from memdeck.agents.registry import TREE
 from memdeck.base.errors import MemdeckError
 from memdeck.lifecycle.mentions import Mentions, mentions_in_folder
@@ -66,7 +66,7 @@ def prefetch_for_message(
     def look_up(wanted: Collection[str]) -> dict[Source, Mentions]:
         found: dict[Source, Mentions] = {}
         others = (shelf for agent in caller.other_trees for shelf in workspace.agent(agent).tiers)
-        for shelf in (workspace.memories.repo, *others):
+        for shelf in (workspace.tree_folders.repo, *others):
             sources = [source for source in scan.on(shelf) if source.scope is Scope.REPO]
             found |= mentions_in_folder(
                 workspace.site.folders, shelf.folder, sources, wanted, lambda s: scan[s].text
@@ -154,7 +154,7 @@ def _masked_lines(document: Document) -> list[str]:
 
 def _best_line(hit: Hit) -> str:
     """Return the line that matches best or, if none does, the first that says something."""
-    lines, scores = _masked_lines(hit.document), hit.line_scores or {}
+    lines, scores = hit.document.text.replace("\r\n", "\n").split("\n"), hit.line_scores or {}
     # The frontmatter's `name` only repeats the file's.
     candidates = [
         number
@@ -166,7 +166,8 @@ def _best_line(hit: Hit) -> str:
     if lines[best].startswith("#"):
         # A heading says little without the line under it.
         shown += [lines[number] for number in candidates if number > best][:1]
-    words = ": ".join(line.strip("-# \t") for line in shown).split()
+    masker = Masker([hit.document])
+    words = ": ".join(masker.mask(line).strip("-# \t") for line in shown).split()
     return visible(_cut(" ".join(words), _LINE_CHARS))
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from memdeck.agents.hooks import Cap
-from memdeck.agents.memories.agent import safe_name
+from memdeck.agents.memories.folders import safe_name
 from memdeck.agents.memories.opening import slice_state
 from memdeck.agents.memories.slices import CHAT_PHASE, Slice, find_slice, slices_in
 from memdeck.lifecycle.sessions import Caller, Session, find_session, in_session
@@ -56,7 +56,7 @@ def _open_slices(workspace: Workspace, caller: Caller) -> list[Slice]:
     others = (shelf for agent in caller.other_trees for shelf in workspace.agent(agent).tiers)
     sources = [
         source
-        for shelf in (workspace.memories.session, *others)
+        for shelf in (workspace.tree_folders.session, *others)
         for source in scan.on(shelf)
         if source.path.name.startswith("summary-")
         and not source.path.stem.endswith(f"-{CHAT_PHASE}")

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from memdeck.agents.memories.agent import safe_name
+from memdeck.agents.memories.folders import safe_name
 from memdeck.agents.registry import REGISTRY
 from memdeck.project.workspace import Workspace
 from memdeck.store.screening import refuse_secrets

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from memdeck.agents.memories.agent import safe_name
+from memdeck.agents.memories.folders import safe_name
 from memdeck.agents.memories.opening import USER_LINES
 from memdeck.agents.parts import existing_parts
 from memdeck.agents.registry import TREE

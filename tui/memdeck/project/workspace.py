@@ -1,6 +1,6 @@
 """One project's agents, files and state, assembled. The stages and checks work on this.
 
-A prompt hook only reads the lifecycle tree, so views and writing are imported when first used.
+A prompt hook only reads the lifecycle tree, so agents, views and writing are imported on use.
 """
 
 from __future__ import annotations
@@ -10,13 +10,14 @@ import threading
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from datetime import UTC, datetime
 from functools import cached_property
+from importlib import import_module
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, cast
 from zlib import crc32
 
-from memdeck.agents.base import Agent, create_agent, may_be_in_use
-from memdeck.agents.registry import FALLBACK, REGISTRY, SHARED_FILE_READER, TREE
+from memdeck.agents.memories.folders import TreeFolders
+from memdeck.agents.registry import FALLBACK, REGISTRY, SHARED_FILE_READER, TREE, registration
 from memdeck.agents.site import Site
 from memdeck.base.errors import MemdeckError
 from memdeck.base.i18n import _
@@ -28,6 +29,7 @@ from memdeck.store.snapshot import Snapshot
 from memdeck.store.state import State
 
 if TYPE_CHECKING:
+    from memdeck.agents.base import Agent
     from memdeck.agents.load import Load
     from memdeck.agents.memories.agent import Memories
     from memdeck.chats.reading import ProjectChats
@@ -75,14 +77,22 @@ class Workspace:
 
     def agent(self, name: str) -> Agent:
         if name not in self._agents:
-            self._agents[name] = create_agent(name, self.site)
+            self._agents[name] = self._create_agent(name)
         return self._agents[name]
 
     @property
     def agents(self) -> list[Agent]:
         """The agents that may be in use. The others are not even imported."""
-        names = (n for n in REGISTRY if n in self._teams_agents or may_be_in_use(n, self.site))
-        return list(map(self.agent, names))
+        return [self.agent(name) for name in REGISTRY if self._may_be_in_use(name)]
+
+    def _may_be_in_use(self, name: str) -> bool:
+        is_named = name in self._teams_agents or name == self.site.settings.default_agent
+        traces = REGISTRY[name].traces
+        return is_named or not traces or self.site.has_any(traces)
+
+    def _create_agent(self, name: str) -> Agent:
+        agent: Agent = import_module(f"{registration(name).package}.agent").AGENT(self.site)
+        return agent
 
     def every_agent(self) -> Iterator[Agent]:
         """Yield the agents that may be in use, and only then make the others."""
@@ -93,6 +103,10 @@ class Workspace:
     @property
     def memories(self) -> Memories:
         return cast("Memories", self.agent(TREE))
+
+    @cached_property
+    def tree_folders(self) -> TreeFolders:
+        return TreeFolders(self.site)
 
     @property
     def connected(self) -> list[Agent]:
@@ -128,7 +142,7 @@ class Workspace:
 
         with self._refreshing:
             outdated = [name for name, agent in self._agents.items() if agent.is_outdated()]
-            self._agents |= {name: create_agent(name, self.site) for name in outdated}
+            self._agents |= {name: self._create_agent(name) for name in outdated}
             scan = DiskScan(self._scan, dirty, confined=self.confined)
             team = read_team(self.site)
             snapshot, default, readers = self._read_agents(scan, team)

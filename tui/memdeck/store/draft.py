@@ -12,7 +12,7 @@ from memdeck.store import conflicts
 from memdeck.store.cutting import cut
 from memdeck.store.definitions import with_definitions
 from memdeck.store.document import Document, Entry, Shape, Source
-from memdeck.store.markdown import unindented
+from memdeck.store.markdown_editing import unindented
 from memdeck.store.outline import Section, outline_of
 from memdeck.store.placing import Member, Piece, WholeSection, piece_of, place
 from memdeck.store.rebasing import rebased

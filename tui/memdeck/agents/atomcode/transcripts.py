@@ -8,9 +8,10 @@ from pathlib import Path
 from memdeck.agents import jsonl
 from memdeck.agents.atomcode.cut import INTRODUCTIONS
 from memdeck.agents.events import ChatEvent, Loaded, Message, Speaker, ToolResult
+from memdeck.agents.hooks import without_tags
 from memdeck.agents.jsonl import JsonLines, Row
 from memdeck.agents.settings import value_at
-from memdeck.agents.transcripts import Chat, Cursor, without_tags
+from memdeck.agents.transcripts import Chat, Cursor
 from memdeck.base.errors import MemdeckError
 from memdeck.store.reading import first_json, listing, modified, read_text
 

@@ -7,21 +7,14 @@ from contextlib import suppress
 from pathlib import Path
 
 from memdeck.agents import jsonl
+from memdeck.agents.claude.hooks import own_words
 from memdeck.agents.events import ChatEvent, Loaded, Message, SlashCommand, Speaker, ToolResult
 from memdeck.agents.jsonl import JsonLines, Row, texts_in
-from memdeck.agents.transcripts import Chat, Cursor, without_tags
+from memdeck.agents.transcripts import Chat, Cursor
 from memdeck.base.errors import MemdeckError
 from memdeck.store.reading import listing, modified
-from memdeck.text.terms import word_set
 
-_TAGS = word_set("""
-    system-reminder command-name command-message local-command-stdout local-command-stderr
-    local-command-caveat bash-input bash-stdout bash-stderr ide_opened_file ide_selection
-    ide_diagnostics user-prompt-submit-hook teammate-message system_instruction system-instruction
-""")
 _NOT_THE_PERSON = ("isMeta", "isCompactSummary", "isSidechain", "planContent")
-_AGENTS_OWN_STARTS = ("Implement the following plan", "[Request interrupted", "<task-notification>")
-_OUTPUT_STARTS = ("<bash-stdout>", "<bash-stderr>", "<local-command-std")
 _REFUSAL = "The user doesn't want to proceed with this tool use."
 _BEFORE_THE_REASON = "the user said:"
 _AFTER_THE_REASON = "\n\nNote: The user's next message"
@@ -160,17 +153,9 @@ class _Parser:
                 yield ToolResult(at, call_id, output, failed)
 
 
-def own_words(content: object) -> str:
-    """Return what the person typed in a user message."""
-    typed = (text for text in texts_in(content) if not text.lstrip().startswith(_OUTPUT_STARTS))
-    untagged = (without_tags(text, _TAGS) for text in typed)
-    own = (text for text in untagged if not text.startswith(_AGENTS_OWN_STARTS))
-    return re.sub("</?command-args>", "", "\n".join(own)).strip()
-
-
 def _said(row: Row, content: object) -> str:
     """Return the person's words in a row, unless Claude Code marked the row as its own."""
-    return "" if any(map(row.get, _NOT_THE_PERSON)) else own_words(content)
+    return "" if any(map(row.get, _NOT_THE_PERSON)) else own_words(texts_in(content))
 
 
 def _model_of(row: Row) -> str:

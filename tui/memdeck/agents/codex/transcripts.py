@@ -6,9 +6,10 @@ from pathlib import Path
 
 from memdeck.agents import jsonl
 from memdeck.agents.events import ChatEvent, Loaded, Message, Speaker, ToolCall, ToolResult
+from memdeck.agents.hooks import without_tags
 from memdeck.agents.jsonl import JsonLines, Row, texts_in
 from memdeck.agents.settings import value_at
-from memdeck.agents.transcripts import Chat, Cursor, without_tags
+from memdeck.agents.transcripts import Chat, Cursor
 from memdeck.store.reading import modified
 
 _SUMMARY = re.compile(r"MEMORY_SUMMARY BEGINS =+\n(.*)\n=+ MEMORY_SUMMARY ENDS", re.DOTALL)

@@ -6,9 +6,10 @@ from pathlib import Path
 
 from memdeck.agents import jsonl
 from memdeck.agents.events import ChatEvent, Message, Speaker, ToolResult
+from memdeck.agents.hooks import without_tags
 from memdeck.agents.jsonl import JsonLines, Row
 from memdeck.agents.settings import value_at
-from memdeck.agents.transcripts import Chat, Cursor, without_tags
+from memdeck.agents.transcripts import Chat, Cursor
 
 CLI_FILE = "events.jsonl"
 """The name of every chat of Copilot CLI."""

@@ -3,8 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, ClassVar
 
-from memdeck.agents.hooks import Event, EventKind, Hooks
-from memdeck.agents.transcripts import without_tags
+from memdeck.agents.hooks import Event, EventKind, Hooks, without_tags
 
 
 class GeminiHooks(Hooks):

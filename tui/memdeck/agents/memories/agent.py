@@ -3,20 +3,16 @@
 from __future__ import annotations
 
 import os
-import re
-import unicodedata
 from collections.abc import Callable, Sequence
-from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from memdeck.agents.base import Agent
 from memdeck.agents.hooks import Cap
 from memdeck.agents.load import Fate, Load, Meter, Unit, all_of, count_left_out
+from memdeck.agents.memories.folders import TreeFolders, roots_of, safe_name
 from memdeck.agents.memories.opening import USER_LINES, opening
 from memdeck.agents.parts import (
-    REPO_LINES,
-    SESSION_LINES,
     family,
     first_part,
     into_parts_with_room,
@@ -24,18 +20,15 @@ from memdeck.agents.parts import (
 )
 from memdeck.agents.registry import REGISTRY, TREE
 from memdeck.agents.site import Site
-from memdeck.base.errors import MemdeckError
 from memdeck.base.i18n import _
 from memdeck.store.document import Document, Role, Scope, Source
-from memdeck.store.shelf import Location, Shelf
+from memdeck.store.shelf import Location
 from memdeck.store.snapshot import Snapshot
-from memdeck.text.digest import digest
 
 if TYPE_CHECKING:
     from memdeck.store.plan import Intent
 
 DEVIATIONS = "skill-deviations"
-_NAME_BYTES = 100
 
 
 class Memories(Agent):
@@ -44,27 +37,12 @@ class Memories(Agent):
     def __init__(self, site: Site) -> None:
         super().__init__(site)
         self._archives: dict[Path, Source] = {}
-        chosen = site.settings.memories
-        tree = chosen or site.project / ".memories"
-        here = {"private": False, "boundary": None if chosen else site.project}
-        private = site.folders.data / "archive"
-        self.roots = self.roots_of(site.project)
-        self.user = self._shelf(chosen or site.folders.data / "memories", Scope.GLOBAL, Role.MEMORY)
-        self.repo = self._shelf(
-            tree / "repo", Scope.REPO, Role.TOPIC, line_limit=REPO_LINES, **here
-        )
-        self.session = self._shelf(
-            tree / "session",
-            Scope.SESSION,
-            Role.SESSION,
-            line_limit=SESSION_LINES,
-            git_ignored=True,
-            **here,
-        )
+        folders = TreeFolders(site)
+        self.roots = folders.roots
+        self.user, self.repo, self.session = folders.user, folders.repo, folders.session
         self.tiers = [self.user, self.repo, self.session]
-        self.archive = self._shelf(tree / "archive", Scope.REPO, Role.ARCHIVE, **here)
-        self._global_archive = self._shelf(private, Scope.GLOBAL, Role.ARCHIVE)
-        self.private_archive = self._shelf(self.roots[self.name], Scope.REPO, Role.ARCHIVE)
+        self.archive, self.private_archive = folders.archive, folders.private_archive
+        self._global_archive = folders.global_archive
         preferences, notes = (
             self.user.source("preferences.md"),
             self.repo.source("general-notes.md"),
@@ -82,7 +60,7 @@ class Memories(Agent):
         return [*self.tiers, *archives]
 
     def roots_of(self, project: Path) -> dict[str, Path]:
-        return {self.name: self.site.folders.data / "archive" / digest(project)}
+        return roots_of(self.site, project)
 
     def load(self, snapshot: Snapshot) -> Load:
         cap = _tightest_cap(snapshot.connected)
@@ -162,27 +140,11 @@ class Memories(Agent):
     ) -> Sequence[Intent]:
         return into_parts_with_room(self.name, current, intents)
 
-    def _shelf(self, folder: Path, scope: Scope, role: Role, **traits: Any) -> Shelf:
-        return Shelf(folder, partial(self.source, scope=scope, role=role, **traits))
-
 
 def _tightest_cap(connected: Sequence[str]) -> Cap | None:
     """Return the smallest cap among the agents whose hooks send this tree."""
     caps = (REGISTRY[name].hooks().cap for name in connected)
     return min(caps, key=lambda cap: cap.chinese_chars, default=None)
-
-
-def safe_name(name: str) -> str:
-    """Return a topic, slice or session as part of a file name, with no separator in it."""
-    words = re.sub(r"[^\w.+#-]+", "-", unicodedata.normalize("NFC", name))
-    safe = re.sub(r"\.{2,}", ".", words).strip(".-")
-    if not safe:
-        raise MemdeckError(
-            _("“{name}” cannot be used as a name. Use letters or digits.", name=name)
-        )
-    if len(safe.encode()) > _NAME_BYTES:
-        return safe.encode()[: _NAME_BYTES - 11].decode(errors="ignore") + f"-{digest(safe)}"
-    return safe
 
 
 AGENT = Memories

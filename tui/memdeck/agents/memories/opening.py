@@ -8,15 +8,16 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime
 from functools import lru_cache
-from itertools import accumulate, zip_longest
+from itertools import zip_longest
 from typing import NamedTuple
 
-from memdeck.agents.hooks import Cap
+from memdeck.agents.hooks import Cap, lines_within
 from memdeck.agents.load import LOADED, Fate, Verdict, Verdicts, up_to_line
+from memdeck.agents.memories.folders import path_for_model
 from memdeck.agents.memories.slices import Slice, find_slice, is_closed, phase_of, slices_in
 from memdeck.agents.registry import TREE
 from memdeck.base.i18n import _
-from memdeck.store.document import Document, Entry, Role, Source
+from memdeck.store.document import Document, Entry, Role
 from memdeck.store.masking import Masker
 from memdeck.store.snapshot import Snapshot
 from memdeck.text.display import visible
@@ -190,16 +191,6 @@ def _date(slice_: Slice) -> str:
     if not slice_.modified:  # A file that a preview would write has no time yet.
         return "just now"
     return f"{datetime.fromtimestamp(slice_.modified):%Y-%m-%d %H:%M}"
-
-
-def path_for_model(source: Source) -> str:
-    """Return a path that a model can open."""
-    return visible(mask(source.name if source.agent == TREE else str(source.path)))
-
-
-def lines_within(lines: Sequence[str], room: int, measure: Callable[[str], int]) -> int:
-    """Return how many whole lines fit."""
-    return sum(end <= room for end in accumulate(measure(line) + 1 for line in lines))
 
 
 class _Pool:

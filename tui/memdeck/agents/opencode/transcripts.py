@@ -14,9 +14,10 @@ from typing import Any
 
 from memdeck.agents import jsonl
 from memdeck.agents.events import ChatEvent, Message, Speaker, ToolResult
+from memdeck.agents.hooks import without_tags
 from memdeck.agents.jsonl import Row
 from memdeck.agents.settings import value_at
-from memdeck.agents.transcripts import Chat, Cursor, Transcripts, without_tags
+from memdeck.agents.transcripts import Chat, Cursor, Transcripts
 from memdeck.base import limits
 from memdeck.base.errors import MemdeckError
 from memdeck.text.refusals import cannot_read

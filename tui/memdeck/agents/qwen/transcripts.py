@@ -5,9 +5,10 @@ from pathlib import Path
 
 from memdeck.agents import jsonl
 from memdeck.agents.events import ChatEvent, Message, SlashCommand, Speaker, ToolResult
+from memdeck.agents.hooks import without_tags
 from memdeck.agents.jsonl import JsonLines, Row, texts_in
 from memdeck.agents.settings import value_at
-from memdeck.agents.transcripts import Chat, Cursor, without_tags
+from memdeck.agents.transcripts import Chat, Cursor
 from memdeck.store.reading import listing, modified
 
 _TAGS = ("qwen:user-prompt-submit-context", "system-reminder")

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import count
 
-from memdeck.agents.memories.agent import safe_name
+from memdeck.agents.memories.folders import safe_name
 from memdeck.agents.registry import REGISTRY
 from memdeck.base.i18n import later
 from memdeck.checks.fit.candidate import Candidate

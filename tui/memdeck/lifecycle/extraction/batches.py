@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from memdeck.agents.asking import Request
 from memdeck.agents.events import Message, Speaker
-from memdeck.agents.memories.agent import safe_name
+from memdeck.agents.memories.folders import safe_name
 from memdeck.agents.transcripts import Chat, Cursor
 from memdeck.base import jobs
 from memdeck.base.errors import MemdeckError
