@@ -76,7 +76,7 @@ async def test_a_moved_page_says_whether_later_chats_open_it(box):
     chats(box, 5, ran("ls"))
     async with opened(box.deck()) as screen:
         await screen.press(",", "m", "enter", "y", "escape", "G")
-        await screen.sees("release.md (no chat since it was written)")
+        await screen.sees("release.md (no chat has had it yet)")
     page = box.project / "docs/agents/release.md"
     chat(box, "later", call("Read", file_path=str(page)), days_ago=-0.01)
     async with opened(box.deck()) as screen:
