@@ -55,6 +55,8 @@ _UNDECIDED = 50
 """The rating of a part that the model passes over. Parts below it are advised to move."""
 _NEEDED_RATING = 80
 """The least rating of lines that the model would keep while the rest of their part leaves."""
+_OWN_SHARE = 0.15
+"""The weight of memdeck's own ranking. With it, the order agrees better with owners' choices."""
 _LONGEST_WHY = 200
 # These words go into an instruction file, so they may hold no link, path, command or import.
 _PLAIN_WORDS = re.compile(r"[\w ,'’、-]{1,80}")
@@ -114,7 +116,7 @@ def ranked(
     answers: Iterable[tuple[Sequence[Candidate], Sequence[object]]],
     count_tokens: Callable[[str], int],
 ) -> list[Candidate]:
-    """Return the candidates in the model's order, with its reasons. Ties keep their order.
+    """Return the candidates with the model's reasons, in an order that is mostly the model's.
 
     The lines that the model would keep of a part become a candidate of their own.
     """
@@ -131,9 +133,13 @@ def ranked(
                             (max(keep, _NEEDED_RATING) if part.why == NEEDED else keep, part)
                             for part in parts
                         ]
-    pairs = [pair for c in candidates for pair in rated.get(c.id, [(_UNDECIDED, c)])]
-    pairs.sort(key=lambda pair: pair[0])
-    return [candidate._replace(is_central=keep >= _UNDECIDED) for keep, candidate in pairs]
+    scores: dict[Candidate, float] = {}
+    for place, candidate in enumerate(candidates):
+        own_rating = 100 * place / len(candidates)
+        for keep, part in rated.get(candidate.id, [(_UNDECIDED, candidate)]):
+            judged = part._replace(is_central=keep >= _UNDECIDED)
+            scores[judged] = (1 - _OWN_SHARE) * keep + _OWN_SHARE * own_rating
+    return sorted(scores, key=scores.__getitem__)
 
 
 def _divided(
