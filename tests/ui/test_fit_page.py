@@ -3,7 +3,7 @@ import re
 
 from fake_model import FakeModel
 from memdeck.ui.updates import Stored
-from sandbox import bullets
+from sandbox import bullets, filler
 from screen import opened
 
 
@@ -106,3 +106,12 @@ async def test_fit_says_what_skills_cost_since_it_cannot_move_them(box):
     async with opened(box.deck()) as screen:
         await screen.press("F")
         assert re.search(r"Skills take 1\d\d tokens in Claude Code. .* O switches", screen.text)
+
+
+async def test_room_is_made_for_the_left_out_entry_under_the_cursor(box):
+    box.write(box.memory, filler(36))
+    assert "entry 000" not in box.deck().prompt()
+    async with opened(box.deck(), (80, 24)) as screen:
+        assert "entry 000" in screen.cursor
+        await screen.press("F", "W", "y")
+    assert "entry 000" in box.deck().prompt()

@@ -50,3 +50,5 @@ class Goal(NamedTuple):
     """The size for the start of a chat. Without it, the goal is to be within every limit."""
     agent: str | None = None
     """The one agent to serve."""
+    keep: frozenset[str] = frozenset()
+    """The ids of the entries that room is being made for. They do not move."""

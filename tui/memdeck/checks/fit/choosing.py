@@ -71,6 +71,7 @@ class Fitting:
             taken = {candidate.entries for candidate in chosen}
             options = self._options(meter.agent, meter.covers, instructions=goal.instructions)
             options = [option for option in options if option.entries not in taken]
+            options = [o for o in options if not any(e.id in goal.keep for e in o.entries)]
             # An agent may refuse a change to an index that it makes itself.
             with suppress(MemdeckError):
                 chosen += self._enough(goal, meter, chosen, options)

@@ -2,11 +2,13 @@
 
 from functools import partial
 
+from memdeck.agents.load import Fate
 from memdeck.base.i18n import _
 from memdeck.checks.fit.candidate import Candidate, Goal
 from memdeck.model.consultation import Consultation
 from memdeck.ui.actions import consulting
 from memdeck.ui.pages.fit import FitPage
+from memdeck.ui.pages.main import MainPage
 from memdeck.ui.pages.page import Page
 
 
@@ -15,8 +17,20 @@ async def fit(page: Page) -> None:
     title = _("Make room")
     fitting = await page.work(title, page.deck.room.fitting)
     candidates = await page.work(title, fitting.candidates)
-    chosen = await page.work(title, partial(fitting.choose, Goal(instructions=True)))
+    goal = Goal(instructions=True, keep=_wanted_back(page))
+    chosen = await page.work(title, partial(fitting.choose, goal))
     await page.open(FitPage(fitting, candidates, chosen))
+
+
+def _wanted_back(page: Page) -> frozenset[str]:
+    """Return the ids of the left-out entries that are marked, or else of the one at the cursor."""
+    if not isinstance(page, MainPage):
+        return frozenset()
+    entries = list(page.board.marks.values())
+    if not entries and page.pane.entry:
+        entries = [page.pane.entry]
+    view = page.board.view
+    return frozenset(entry.id for entry in entries if view.verdict(entry).fate is Fate.LEFT_OUT)
 
 
 async def rank(page: Page) -> None:
