@@ -1,6 +1,6 @@
 """How well `fit` agrees with owners who slimmed their own instruction files.
 
-    python -m bench.slimming COMMITS.jsonl CLONES [--answers FOLDER] [-v]
+    python -m bench.slimming COMMITS.jsonl CLONES [--answers FOLDER | --best] [-v]
 
 A row has a `repo` and a `commit`, and CLONES has each repository as OWNER+NAME. The file that the
 commit shortened is put in an empty project, and `fit --instructions --to` is asked for the owner's
@@ -12,7 +12,8 @@ share of what `fit` moves that the owner dropped, and chance is that share of th
 commit in which nothing moves has neither. A prohibition is a line with a word such as "never",
 found by a pattern that is not the product's.
 
-With `--answers`, a model ranks the sections. See `replay.py`.
+With `--answers`, a model ranks the sections. See `replay.py`. With `--best`, they go in the order
+of the share that the owner dropped, which shows about how much any ranking could reach.
 """
 
 import argparse
@@ -67,7 +68,7 @@ def ranked_by_model(deck, fitting, answers, name):
     return None
 
 
-def measure(row, clones, answers, verbose):
+def measure(row, clones, answers, verbose, best=False):
     clone = clones / row["repo"].replace("/", "+")
     old, new = files_at(clone, f"{row['commit']}^"), files_at(clone, row["commit"])
     slimmed = max(FILES, key=lambda name: len(old[name]) - len(new[name]))
@@ -84,23 +85,26 @@ def measure(row, clones, answers, verbose):
         fitting = deck.room.fitting()
         if answers and not (fitting := ranked_by_model(deck, fitting, answers, name)):
             return None
+        entries = deck.entries(instructions=True)
+        dropped = labelled(entries, row, slimmed) if "fixes" in row else not_in(after, entries)
+
+        def share_dropped(some):
+            total = sum(count(entry.raw) for entry in some)
+            return sum(count(entry.raw) for entry in some if entry in dropped) / max(1, total)
+
+        if best:
+            order = sorted(fitting.sections, key=lambda c: -share_dropped(c.entries))
+            fitting.sections = [candidate._replace(is_central=False) for candidate in order]
         wanted = count(before) - count(after)
         start = count(deck.prompt("claude", full=True))
         chosen = fitting.choose(Goal(True, start - wanted, "claude"))
-        entries = deck.entries(instructions=True)
         deck.commit(fitting.plan(chosen))
         left = file.read_text()
         saved = start - count(deck.prompt("claude", full=True))
         if chosen:
             deck.undo()
         assert file.read_bytes() == before.encode()
-    dropped = labelled(entries, row, slimmed) if "fixes" in row else not_in(after, entries)
     moved = {entry for candidate in chosen for entry in candidate.entries}
-
-    def share_dropped(some):
-        total = sum(count(entry.raw) for entry in some)
-        return sum(count(entry.raw) for entry in some if entry in dropped) / max(1, total)
-
     prohibitions = Counter(line for line in before.splitlines() if FORBIDS.search(line))
     gone = prohibitions - Counter(left.splitlines())
     result = {
@@ -130,13 +134,15 @@ def main():
     parser.add_argument("commits", type=Path)
     parser.add_argument("clones", type=Path)
     parser.add_argument("--answers", type=Path)
+    parser.add_argument("--best", action="store_true")
     parser.add_argument("-v", "--verbose", action="store_true")
     options = parser.parse_args()
     answers = options.answers.resolve() if options.answers else None
     rows = [json.loads(line) for line in options.commits.read_text().splitlines()]
     slimming = [row for row in rows if row.get("type", "slimming") == "slimming"]
     measured = [
-        measure(row, options.clones.resolve(), answers, options.verbose) for row in slimming
+        measure(row, options.clones.resolve(), answers, options.verbose, options.best)
+        for row in slimming
     ]
     results = [result for result in measured if result]
     if len(results) < len(measured):
