@@ -12,7 +12,8 @@ from sandbox import PROGRAM
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="drives a Linux pty")
 
-HIDE_CURSOR = b"\x1b[?25l"  # The first thing that is written in raw mode.
+FIRST_FRAME = b"apples"
+APP_STARTS = b"\x1b[?1004h"  # Textual asks for focus events as soon as it has set raw mode.
 LEAVE_ALTERNATE_SCREEN = b"\x1b[?1049l"
 
 
@@ -34,7 +35,8 @@ def screen_showing(box, marker):
             process.kill()
 
 
-@pytest.mark.parametrize(("name", "marker"), [("SIGTERM", HIDE_CURSOR), ("SIGHUP", b"apples")])
+@pytest.mark.parametrize("name", ["SIGTERM", "SIGHUP"])
+@pytest.mark.parametrize("marker", [FIRST_FRAME, APP_STARTS])
 def test_a_signal_restores_the_terminal(box, name, marker):
     import termios
 
@@ -52,7 +54,7 @@ def test_a_signal_restores_the_terminal(box, name, marker):
 
 
 def test_the_process_does_not_outlive_its_terminal(box):
-    with screen_showing(box, b"apples") as (process, terminal):
+    with screen_showing(box, APP_STARTS) as (process, terminal):
         terminal.close()
         process.send_signal(signal.SIGHUP)
         assert process.wait(30) != 0

@@ -10,6 +10,7 @@ import sys
 import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import Any
 
 IS_WINDOWS = sys.platform == "win32"
 NO_HOOKS = "MEMDECK_NO_HOOKS"
@@ -135,6 +136,28 @@ def prepare_terminal() -> None:
     """Call before importing Textual: the kitty keyboard protocol garbles input methods."""
     if sys.platform != "win32":
         os.environ.setdefault("TEXTUAL_DISABLE_KITTY_KEY", "1")
+
+
+def hold_keys() -> list[Any]:
+    """Let typed keys wait in the terminal, unseen and as they are. Return its mode until now."""
+    if sys.platform == "win32":
+        return []
+    import termios
+    import tty
+
+    before, mode = termios.tcgetattr(sys.stdin), termios.tcgetattr(sys.stdin)
+    mode[tty.LFLAG] &= ~(termios.ECHO | termios.ICANON | termios.IEXTEN | termios.ISIG)
+    mode[tty.IFLAG] &= ~(termios.ICRNL | termios.IXON)
+    termios.tcsetattr(sys.stdin, termios.TCSANOW, mode)
+    return before
+
+
+def restore_keys(mode: list[Any]) -> None:
+    """Give the terminal a mode from `hold_keys`, and drop the keys that wait."""
+    if sys.platform != "win32":
+        import termios
+
+        termios.tcsetattr(sys.stdin, termios.TCSAFLUSH, mode)
 
 
 def find_program(name: str) -> str | None:

@@ -14,15 +14,19 @@ def open_screen(project: str = ".", memories: str | None = None, rules: str | No
     # Collecting while modules and thousands of entries are being built only delays the first frame.
     gc.disable()
     system.prepare_terminal()
-    # Only the screen waits for Textual's import, which has to follow the two calls above.
+    # Commands do not wait for these imports.
     from memdeck.api.deck import Deck
-    from memdeck.ui.app import run
+    from memdeck.ui import first_frame
+    from memdeck.ui.board import Board
 
     deck = Deck(project, memories=memories, atomcode_rules=rules)
-    first_project = deck.project
-    next_project, entry_id = run(deck, "")
+    first_project, board = deck.project, Board(deck)
+    with first_frame.shown(board) as terminal:
+        from memdeck.ui.app import run  # Textual is imported while the person reads.
+
+        next_project, entry_id = run(board, "", terminal)
     while next_project:
         # The folder that was given for memories belongs to the first project alone.
         own_memories = memories if next_project == first_project else None
         deck = Deck(next_project, memories=own_memories, atomcode_rules=rules)
-        next_project, entry_id = run(deck, entry_id)
+        next_project, entry_id = run(Board(deck), entry_id, None)

@@ -5,10 +5,12 @@ import gc
 import sys
 from pathlib import Path
 
+from textual.driver import Driver
 from textual.screen import Screen
 
-from memdeck.api.deck import Deck
 from memdeck.base import system
+from memdeck.ui.board import Board
+from memdeck.ui.first_frame import ENTER_SCREEN, HeldTerminal
 from memdeck.ui.pages.main import MainPage
 from memdeck.ui.pages.page import Page, done
 from memdeck.ui.shell import Shell
@@ -42,11 +44,13 @@ class Memdeck(Shell):
             await done(ON_ANY_PAGE[action](page))
 
 
-def run(deck: Deck, entry_id: str) -> tuple[Path | None, str]:
+def run(board: Board, entry_id: str, terminal: HeldTerminal | None) -> tuple[Path | None, str]:
     """Show a project until the person leaves. Return the project and entry to open next."""
     # The background threads must hand the interpreter back well within one keystroke.
     sys.setswitchinterval(0.0005)
-    app = Memdeck(deck, entry_id)
+    app = Memdeck(board.deck, entry_id, board)
+    if terminal:
+        app.driver_class = _taking_over(terminal)
     other = asyncio.run(_run_until_exit(app))
     if app.return_code:
         sys.exit(app.return_code)
@@ -57,3 +61,23 @@ async def _run_until_exit(app: Memdeck) -> Path | None:
     # This must come before Textual puts the terminal in raw mode, or a signal would leave it so.
     system.on_termination(lambda number: app.exit(return_code=128 + number))
     return await app.run_async()
+
+
+def _taking_over(terminal: HeldTerminal) -> type[Driver]:
+    """Return a driver that starts on the first frame, and leaves the terminal as it was before."""
+    from textual.drivers.linux_driver import LinuxDriver  # Windows cannot import it.
+
+    class TakingOver(LinuxDriver):
+        _has_first_frame = True
+
+        def start_application_mode(self) -> None:
+            super().start_application_mode()  # type: ignore[no-untyped-call]
+            self.attrs_before = terminal.hand_over() or self.attrs_before
+            self._has_first_frame = False
+
+        def write(self, data: str) -> None:
+            # Entering the screen again would blank it until the app has drawn.
+            if not (self._has_first_frame and data == ENTER_SCREEN):
+                super().write(data)
+
+    return TakingOver

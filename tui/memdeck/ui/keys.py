@@ -2,8 +2,6 @@
 
 from collections.abc import Iterable, Mapping
 
-from textual.keys import Keys
-
 from memdeck.base.i18n import _
 from memdeck.store.settings import Settings
 from memdeck.ui.bindings import ACTIONS, GROUPS
@@ -18,7 +16,6 @@ _NAMES = {
     "left": "←",
     "right": "→",
 }
-_NAMED_KEYS = {key.value for key in Keys} | {"space", "backspace"}
 
 
 class Keymap:
@@ -55,7 +52,7 @@ def key_named(label: str) -> str | None:
             return key
     if len(name) == 1:
         return name
-    return name.lower() if name.lower() in _NAMED_KEYS else None
+    return name.lower() if _is_name_of_key(name.lower()) else None
 
 
 def _chosen(settings: Settings) -> dict[str, tuple[str, ...]]:
@@ -68,6 +65,12 @@ def _chosen(settings: Settings) -> dict[str, tuple[str, ...]]:
         keys = [text] if len(text) == 1 else [key.strip() for key in text.split(",")]
         chosen[action] = tuple(key if len(key) == 1 else key.lower() for key in keys)
         for key in chosen[action]:
-            if len(key) != 1 and key not in _NAMED_KEYS and not key.startswith("alt+"):
+            if len(key) != 1 and not _is_name_of_key(key) and not key.startswith("alt+"):
                 raise settings.mistake(action, _("`{key}` is not the name of a key.", key=key))
     return chosen
+
+
+def _is_name_of_key(name: str) -> bool:
+    from textual.keys import Keys  # The first frame does not wait for Textual.
+
+    return name in ("space", "backspace") or any(name == key.value for key in Keys)

@@ -24,8 +24,9 @@ from memdeck.text.display import excerpt
 from memdeck.text.refusals import not_one_of
 from memdeck.ui.background import Background, Failed, Learned
 from memdeck.ui.board import Board
+from memdeck.ui.colours import DEFAULT_THEME
 from memdeck.ui.keys import Keymap
-from memdeck.ui.themes import DARK, LIGHT, Painter
+from memdeck.ui.themes import Painter, own_themes
 from memdeck.ui.updates import Update
 
 Result = TypeVar("Result")
@@ -66,11 +67,11 @@ class Shell(App[Path], inherit_bindings=False):
     ENABLE_COMMAND_PALETTE = False
     AUTO_FOCUS = None
 
-    def __init__(self, deck: Deck, wanted_entry: str = "") -> None:
+    def __init__(self, deck: Deck, wanted_entry: str = "", board: Board | None = None) -> None:
         super().__init__(ansi_color=True if os.environ.get("NO_COLOR") else None)
         settings = deck.settings
         self.keymap = Keymap(settings)
-        self.board = Board(deck)
+        self.board = board or Board(deck)
         self.background = Background(self.board, self.post_message)
         self.wanted_entry = wanted_entry
         """The id of the entry to show when the project opens."""
@@ -78,17 +79,17 @@ class Shell(App[Path], inherit_bindings=False):
         self._running_job: tuple[Job, Future[Any]] | None = None
         self._inputs: deque[Input] = deque()
         self._key_task: asyncio.Task[None] | None = None
-        self.register_theme(DARK)
-        self.register_theme(LIGHT)
+        for theme in own_themes():
+            self.register_theme(theme)
         if settings.theme and settings.theme not in self.available_themes:
             known = sorted(self.available_themes)
             raise settings.mistake("theme", not_one_of(settings.theme, known))
-        self.theme = "ansi-dark" if self.no_color else settings.theme or DARK.name
+        self.theme = "ansi-dark" if self.no_color else settings.theme or DEFAULT_THEME
         self.animation_level = "none"
         self.painter = self._new_painter()
 
     def _new_painter(self) -> Painter:
-        return Painter(self.current_theme, self.get_css_variables(), colourless=self.no_color)
+        return Painter(self.current_theme, colourless=self.no_color)
 
     @property
     def pages(self) -> Sequence[Layer]:

@@ -12,12 +12,12 @@ from memdeck.store.document import Entry
 from memdeck.store.outline import Section, outline_of
 from memdeck.store.plan import entries_of
 from memdeck.ui import details
+from memdeck.ui.boxes.pane import Item
 from memdeck.ui.pages.main import MainPage
 from memdeck.ui.pages.page import Question
 from memdeck.ui.pages.popups import Dialog, Option, Picker
 from memdeck.ui.pane_rows import Foldable, ListingRow
 from memdeck.ui.query import Order, Query
-from memdeck.ui.widgets.pane import Item
 
 
 def fold(page: MainPage) -> None:

@@ -9,7 +9,7 @@ from textual.containers import Horizontal
 from memdeck.base.errors import MemdeckError
 from memdeck.present.lines import Line
 from memdeck.ui.pages.page import Page
-from memdeck.ui.widgets.header import Header
+from memdeck.ui.widgets.boxes import Header
 from memdeck.ui.widgets.list_box import ListBox
 from memdeck.ui.widgets.text_box import TextBox
 

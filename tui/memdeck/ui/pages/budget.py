@@ -12,12 +12,13 @@ from memdeck.present.chart import Chart
 from memdeck.present.lines import Line, crop, joined
 from memdeck.present.real_cost import RealCost
 from memdeck.project.growth import CostStep
+from memdeck.ui.boxes.frames import frame
 from memdeck.ui.budgets import AgentBudget, Budgets
 from memdeck.ui.pages.browser import Browser
 from memdeck.ui.pages.page import Actions
 from memdeck.ui.pages.popups import Dialog
-from memdeck.ui.widgets.canvas import Canvas, frame
-from memdeck.ui.widgets.header import Header
+from memdeck.ui.widgets.boxes import Header
+from memdeck.ui.widgets.canvas import Canvas
 from memdeck.ui.widgets.text_box import TextBox
 
 _FILES_OF_A_PART = 3

@@ -15,10 +15,11 @@ from memdeck.api.deck import Deck
 from memdeck.base.errors import MemdeckError
 from memdeck.base.i18n import _
 from memdeck.present import meters
-from memdeck.present.lines import Line, joined, width, wrap, wrap_all
+from memdeck.present.lines import Line, joined, wrap, wrap_all
 from memdeck.text.display import visible
 from memdeck.ui.bindings import ACTIONS
 from memdeck.ui.board import Board
+from memdeck.ui.boxes.frames import Hint, fitted_hints, hint_line
 from memdeck.ui.shell import Shell
 from memdeck.ui.widgets.canvas import Banner, Canvas
 from memdeck.ui.widgets.list_box import Pointed
@@ -27,7 +28,6 @@ if TYPE_CHECKING:
     from memdeck.ui.widgets.field import Field
 
 Outcome = Awaitable[object] | None
-Hint = tuple[str, str]
 Actions = dict[str, Callable[[], Outcome]]
 Result = TypeVar("Result")
 
@@ -254,17 +254,13 @@ class Page(Screen[None], inherit_bindings=False):
                 if share is None
                 else [*meters.bar(round(share * 100), 100, 20), (f" {share:.0%}", "")]
             )
-            stop = [] if work.job.is_writing else _hint_line([("Esc", _("Stop"))])
+            stop = [] if work.job.is_writing else hint_line([("Esc", _("Stop"))])
             return [joined([[(f" {work.title}…", "accent")], bar, stop], " ")]
         if self._message:
             return list(wrap([(" ", ""), *self._message], room, 1))[:5]
-        hints = (
-            [*self.question.hints, ("Esc", _("Cancel"))] if self.question else list(self.hints())
-        )
-        while width(line := _hint_line(hints)) > room and len(hints) > 1:
-            kept = 1 if self.question else min(self.KEPT_HINTS, len(hints) - 1)
-            del hints[-kept - 1]
-        return [line]
+        if self.question:
+            return [fitted_hints([*self.question.hints, ("Esc", _("Cancel"))], room, kept=1)]
+        return [fitted_hints(self.hints(), room, self.KEPT_HINTS)]
 
 
 def key_of(event: events.Key) -> str:
@@ -275,10 +271,3 @@ def key_of(event: events.Key) -> str:
 async def done(outcome: Outcome) -> None:
     if isawaitable(outcome):
         await outcome
-
-
-def _hint_line(hints: Sequence[Hint]) -> Line:
-    return [
-        (" ", ""),
-        *joined(([(key, "key"), (f" {label}", "dim")] for key, label in hints), "  "),
-    ]

@@ -8,8 +8,9 @@ from textual.app import ComposeResult
 
 from memdeck.base.i18n import _
 from memdeck.present.lines import Line, plain, spread
+from memdeck.ui.boxes.frames import Hint
 from memdeck.ui.keys import key_name
-from memdeck.ui.pages.page import Hint, Outcome, Page, Question, done
+from memdeck.ui.pages.page import Outcome, Page, Question, done
 from memdeck.ui.widgets.list_box import ListBox, Pointed
 from memdeck.ui.widgets.text_box import TextBox
 

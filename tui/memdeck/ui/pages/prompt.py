@@ -16,7 +16,7 @@ from memdeck.store.document import Document, Entry
 from memdeck.store.outline import Section
 from memdeck.ui.pages.page import Actions, Page, Question
 from memdeck.ui.pages.popups import Dialog
-from memdeck.ui.widgets.header import Header
+from memdeck.ui.widgets.boxes import Header
 from memdeck.ui.widgets.text_box import TextBox
 
 _MISSED = (Fate.LEFT_OUT, Fate.SHORTENED, Fate.IGNORED)

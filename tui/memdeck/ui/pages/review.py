@@ -13,9 +13,10 @@ from memdeck.project.preview import Preview
 from memdeck.review.proposals import Proposal, Step
 from memdeck.store.document import Source
 from memdeck.text.display import excerpt
+from memdeck.ui.boxes.frames import Hint
 from memdeck.ui.pages import forms, saving
 from memdeck.ui.pages.browser import Browser
-from memdeck.ui.pages.page import Actions, Hint, Question
+from memdeck.ui.pages.page import Actions, Question
 
 _ROW_CHARS = 100
 _MARKS = {True: ("✓ ", "good"), False: ("✕ ", "bad"), None: ("· ", "dim")}

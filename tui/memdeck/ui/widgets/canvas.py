@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import TYPE_CHECKING, cast
 
 from textual import events
@@ -10,9 +10,8 @@ from textual.geometry import Region, Size
 from textual.strip import Strip
 from textual.widget import Widget
 
-from memdeck.present.lines import Line, cells, crop, width
+from memdeck.present.lines import Line, cells
 from memdeck.ui.keys import key_named
-from memdeck.ui.themes import CURSOR
 
 if TYPE_CHECKING:
     from memdeck.ui.shell import Shell
@@ -98,47 +97,3 @@ class Banner(Canvas):
         lines = self._drawn if self.size else self._lines(self.app.size.width)
         if len(lines) != self.size.height:
             self.refresh(layout=True)
-
-
-def under_cursor(line: Line, bar: str = "▌") -> Line:
-    """Return a row of a frame with the cursor's bar before it and its colour behind it."""
-    spans = [(bar, "title"), *line, (" ", "")]
-    # Faint text would vanish against that colour.
-    return [(text, ("dim" if role == "faint" else role) + CURSOR) for text, role in spans]
-
-
-def frame(
-    rows: Sequence[Line],
-    size: tuple[int, int],
-    title: Line,
-    footer: Line,
-    *,
-    active: bool,
-    right: Line | None = None,
-    colour: str = "faint",
-) -> list[Line]:
-    """Put a frame around rows that are as wide as its inside. `right` ends the top edge.
-
-    The active frame is heavier, so that it stands out without colour too. Any other is drawn
-    in the role that `colour` names.
-    """
-    room, height = size
-    role = "title" if active else colour
-    top_left, rule, top_right, side, bottom_left, bottom_right = "┏━┓┃┗┛" if active else "╭─╮│╰╯"
-
-    def label(line: Line, most: int) -> Line:
-        return [(" ", ""), *crop(line, most), (" ", "")] if line and most > 2 else []
-
-    def edge(start: str, first: Line, last: Line, end: str) -> Line:
-        first = label(first, room - 4)
-        last = label(last, room - 2) if width(first) + width(last) + 4 <= room else []
-        gap = room - 2 - width(first) - width(last)
-        return [(start, role), *first, (rule * gap, role), *last, (end, role)]
-
-    blank: Line = [(" " * (room - 2), "")]
-    inside = [*rows, *[blank] * height][: max(0, height - 2)]
-    return [
-        edge(top_left, title, right or [], top_right),
-        *([(side, role), *row, (side, role)] for row in inside),
-        edge(bottom_left, [], crop(footer, room - 4), bottom_right),
-    ]

@@ -7,7 +7,8 @@ from textual import events
 from textual.geometry import Size
 
 from memdeck.present.lines import Line, crop, marked, wrap_all
-from memdeck.ui.widgets.canvas import Canvas, frame, under_cursor
+from memdeck.ui.boxes.frames import frame, under_cursor
+from memdeck.ui.widgets.canvas import Canvas
 
 Content = Callable[[int], Sequence[Line]]
 

@@ -9,6 +9,8 @@ from memdeck.present.lines import Line, joined
 from memdeck.store.document import Document, Entry, Scope
 from memdeck.store.outline import Section, outline_of
 from memdeck.ui.board import Board
+from memdeck.ui.boxes.row_lines import RowLines
+from memdeck.ui.boxes.row_list import RowList
 from memdeck.ui.keys import Keymap
 from memdeck.ui.pane_rows import (
     NAMES,
@@ -21,8 +23,6 @@ from memdeck.ui.pane_rows import (
     is_selectable,
 )
 from memdeck.ui.query import Order
-from memdeck.ui.widgets.list_box import RowList
-from memdeck.ui.widgets.row_lines import RowLines
 
 Item = Entry | Section | Document
 

@@ -2,22 +2,19 @@
 
 from collections.abc import Callable
 
-from textual import events
-
 from memdeck.base.i18n import _
 from memdeck.present.lines import Line, crop, tail, wrap_all
 from memdeck.present.markdown import first_lines
 from memdeck.present.skills import KINDS
 from memdeck.ui import details
 from memdeck.ui.board import Board
+from memdeck.ui.boxes.frames import frame
 from memdeck.ui.details import Subject
 from memdeck.ui.pane_rows import ListingRow
-from memdeck.ui.widgets.canvas import Canvas, frame
 
 
-class DetailsBox(Canvas):
+class DetailsBox:
     def __init__(self, board: Board, subject: Callable[[], Subject | ListingRow | None]) -> None:
-        super().__init__(id="details")
         self._board, self._subject = board, subject
 
     def draw(self, room: int, height: int) -> list[Line]:
@@ -48,6 +45,3 @@ class DetailsBox(Canvas):
         if len(lines) + 4 < tall:
             lines += [[], *details.excerpts(subject)]
         return lines, more
-
-    def on_click(self, event: events.Click) -> None:
-        self.press_at(event)

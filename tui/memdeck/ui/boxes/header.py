@@ -1,42 +1,38 @@
 """The lines at the top of a page: the project, what is waiting, and a meter for each agent."""
 
-from textual import events
-
 from memdeck.base.i18n import _
 from memdeck.present.dashboard import Dashboard
 from memdeck.present.lines import Line, joined, spread, tail, width
 from memdeck.ui.board import Board
 from memdeck.ui.keys import Keymap
-from memdeck.ui.widgets.canvas import Banner
 
 
-class Header(Banner):
-    """With a `keymap`, as on the main page, its badges name their keys, and it takes clicks."""
+class HeaderLines:
+    """With a `keymap`, as on the main page, its badges name their keys."""
 
     def __init__(self, board: Board, keymap: Keymap | None = None) -> None:
-        super().__init__(self._header_lines, id="header")
         self._board, self._keymap = board, keymap
         self._meters: list[Line] = []
         self._meters_made_for: object = None
 
-    def _header_lines(self, room: int) -> list[Line]:
+    def draw(self, room: int, screen_height: int) -> list[Line]:
         deck = self._board.deck
         badges: Line = [*joined(self._badges(), "   "), (" ", "")]
         project = tail(deck.projects.name_of(deck.project), room - width(badges) - 12)
         title: Line = [(" memdeck ", "title"), (f" {project}", "dim")]
         return [
             spread(title, badges, room),
-            *([(" ", ""), *row] for row in self._meter_lines(room)),
+            *([(" ", ""), *row] for row in self._meter_lines(room, screen_height)),
         ]
 
-    def _meter_lines(self, room: int) -> list[Line]:
+    def _meter_lines(self, room: int, screen_height: int) -> list[Line]:
         board, deck = self._board, self._board.deck
-        inputs = board.syncs, board.draft, room, self.app.size.height
+        inputs = board.syncs, board.draft, room, screen_height
         if inputs != self._meters_made_for:
             self._meters_made_for = inputs
             view, before = (board.draft.after, board.view) if board.draft else (board.view, None)
             dashboard = Dashboard(view, deck.tokenizer, deck.settings, board.earlier_tokens, before)
-            self._meters = dashboard.lines(room - 2, _meter_rows(self.app.size.height))
+            self._meters = dashboard.lines(room - 2, _meter_rows(screen_height))
         return self._meters
 
     def _badges(self) -> list[Line]:
@@ -60,14 +56,6 @@ class Header(Banner):
         if self._keymap is None:
             return [(label, role)]
         return [(self._keymap.label(action), "key"), (f" {label}", role)]
-
-    def on_click(self, event: events.Click) -> None:
-        if self._keymap is None:
-            return
-        if event.y == 0:
-            self.press_at(event)
-        else:
-            self.press(self._keymap.keys("budget")[0])
 
 
 def _meter_rows(screen_height: int) -> int:

@@ -4,9 +4,6 @@ from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
-from textual import events
-from textual.message import Message
-
 from memdeck.agents.load import Fate
 from memdeck.base.i18n import _
 from memdeck.present import markdown
@@ -16,11 +13,11 @@ from memdeck.present.skills import KINDS
 from memdeck.store.document import Document, Role, Scope
 from memdeck.store.outline import Section, outline_of
 from memdeck.ui.board import Board
+from memdeck.ui.boxes.frames import frame, under_cursor
+from memdeck.ui.boxes.pane import Pane
 from memdeck.ui.costs import is_unread
 from memdeck.ui.keys import Keymap
 from memdeck.ui.pane_rows import NAMES, ListingRow, starts_open
-from memdeck.ui.widgets.canvas import Canvas, frame, under_cursor
-from memdeck.ui.widgets.pane import Pane
 
 Stop = Document | Section | Group | ListingRow
 """One row of an outline."""
@@ -29,12 +26,11 @@ SHORTEST = 3 * len(Scope)
 """The height below which the four frames do not fit."""
 
 
-class Jumped(Message):
-    """A click chose a pane, and perhaps a place in it."""
+class Place(NamedTuple):
+    """A pane, and perhaps a file or a section in it."""
 
-    def __init__(self, scope: Scope, place: Document | Section | None) -> None:
-        super().__init__()
-        self.scope, self.place = scope, place
+    scope: Scope
+    item: Document | Section | None
 
 
 class _Outline(NamedTuple):
@@ -43,36 +39,39 @@ class _Outline(NamedTuple):
     file_names: Counter[str]
 
 
-class Outlines(Canvas):
+class Outlines:
     """It has no cursor of its own, but shows where the list's is."""
 
     def __init__(
         self, board: Board, panes: Mapping[Scope, Pane], keymap: Keymap, active: Callable[[], Pane]
     ) -> None:
-        super().__init__(id="outlines")
         self._board, self._panes, self._keymap, self._active = board, panes, keymap, active
         self._outlines: dict[Scope, _Outline] = {}
         self._stop_lines: dict[tuple[int, int], Line] = {}
         self._drawn_for: object = None
+        """Where the list's cursor was when the outlines were last drawn."""
         self._tops = dict.fromkeys(Scope, 0)
         self._places: list[tuple[Scope, Stop | None]] = []
-        """What each line of the widget shows, for the mouse."""
+        """What each line shows, for the mouse."""
 
     def restyle(self) -> None:
         self._outlines.clear()
         self._stop_lines.clear()
+        self._drawn_for = None
 
-    def redraw(self) -> None:
-        """Most moves of the cursor stay within one section, and change nothing here."""
+    @property
+    def is_current(self) -> bool:
+        """Whether it would be drawn as before. Most moves of the cursor stay within a section."""
+        return self._drawn_for == self._cursor_place()
+
+    def _cursor_place(self) -> object:
         pane = self._active()
-        place = pane, pane.document or pane.current, pane.section, self.size
-        if place != self._drawn_for or not self._outlines:
-            self._drawn_for = place
-            super().redraw()
+        return pane, pane.document or pane.current, pane.section
 
     def draw(self, room: int, height: int) -> list[Line]:
         if not self._outlines:
             self._outlines = {scope: self._outline(pane) for scope, pane in self._panes.items()}
+        self._drawn_for = self._cursor_place()
         lengths = {scope: len(outline.stops) for scope, outline in self._outlines.items()}
         lines: list[Line] = []
         self._places = []
@@ -178,30 +177,24 @@ class Outlines(Canvas):
             return source.path.name
         return tail(source.name, room)
 
-    def on_click(self, event: events.Click) -> None:
-        if 0 <= event.y < len(self._places):
-            scope, stop = self._places[event.y]
-            self._jump(scope, stop)
+    def place_at(self, y: int) -> Place | None:
+        """Return the place that a line shows."""
+        return _place(*self._places[y]) if 0 <= y < len(self._places) else None
 
-    def on_mouse_scroll_down(self, event: events.MouseScrollDown) -> None:
-        self._wheel(event.y, 1)
-
-    def on_mouse_scroll_up(self, event: events.MouseScrollUp) -> None:
-        self._wheel(event.y, -1)
-
-    def _wheel(self, y: int, step: int) -> None:
-        """Step through the outline under the pointer."""
+    def place_after(self, y: int, step: int) -> Place | None:
+        """Return the place that is one step from the cursor, in the outline that holds a line."""
         if not 0 <= y < len(self._places):
-            return
+            return None
         scope = self._places[y][0]
         stops = self._outlines[scope].stops if self._outlines else []
         index = (_index_at_cursor(self._panes[scope], stops) or 0) + step
-        if 0 <= index < len(stops):
-            self._jump(scope, stops[index])
+        return _place(scope, stops[index]) if 0 <= index < len(stops) else None
 
-    def _jump(self, scope: Scope, stop: Stop | None) -> None:
-        place = next(iter(stop.documents), None) if isinstance(stop, Group | ListingRow) else stop
-        self.post_message(Jumped(scope, place))
+
+def _place(scope: Scope, stop: Stop | None) -> Place:
+    if isinstance(stop, Group | ListingRow):
+        return Place(scope, next(iter(stop.documents), None))
+    return Place(scope, stop)
 
 
 def share_lines(lengths: Mapping[Scope, int], lines: int) -> dict[Scope, int]:
