@@ -12,19 +12,25 @@ from memdeck import MemdeckError
 from memdeck.agents import registry
 from memdeck.agents.claude.markup import read_markup
 from memdeck.agents.patches import SettingsPatch
-from memdeck.agents.transcripts import Chat, Cursor
+from memdeck.agents.settings import parse_settings
+from memdeck.agents.transcripts import Chat
 from memdeck.checks.tidy import operations
+from memdeck.checks.wrong.lookups import look_up
+from memdeck.checks.wrong.tracked import tracked_files
+from memdeck.checks.wrong.verifying import Verifier
 from memdeck.connect import merging
 from memdeck.lifecycle.extraction.batches import Item
 from memdeck.lifecycle.extraction.verifying import verified
 from memdeck.model.answers import list_in
+from memdeck.project.team import TEAM_FILE, read_team
+from memdeck.review.corrections import ProofKind
 from memdeck.store.document import Document
 from memdeck.store.links import without_links
 from memdeck.store.patch import Patch
 from memdeck.text import toml_settings
 from memdeck.text.display import visible
 from sandbox import bullets
-from strategies import FEW, json_with, made_of
+from strategies import FEW, damaged, json_with, made_of
 
 INSTRUCTIONS = made_of(
     *("\n", "\n\n", "\r\n", " ", "- ", "# ", "`", "```", "<!--", "-->", "\0", "\\", "~", "/"),
@@ -45,28 +51,6 @@ TOML = made_of(
         "project_root_markers",
         "projects",
     ),
-)
-ROWS = json_with(
-    "type payload message content text role parts cwd attachment files path name input arguments"
-    " call_id id tool_use_id output is_error timestamp source functionCall functionResponse args",
-    [
-        "user",
-        "assistant",
-        "response_item",
-        "event_msg",
-        "session_meta",
-        "message",
-        "user_message",
-        "function_call",
-        "function_call_output",
-        "tool_use",
-        "tool_result",
-        "attachment",
-        "instructions",
-        "text",
-        "Bash",
-        "{}",
-    ],
 )
 
 
@@ -114,6 +98,78 @@ def test_any_agents_settings_leave_its_memory_readable(box, value, toml):
     has_a_fate_for_every_entry(box.deck())
 
 
+FIELDS = made_of(
+    *("\n", "\r\n", "  ", "- ", ": ", "name: ", "description: ", "when_to_use: ", "tools: "),
+    *("paths: ", "disable-model-invocation: ", "true", "|", ">-", "[", "{", '"', "'", "#", "---"),
+    *("&a ", "*a", "!!binary ", "2001-13-01", "<b>", "x" * 1100),
+)
+
+
+@settings(FEW)
+@given(fields=FIELDS, words=made_of(": ", "#", '"', "[", "- ", "true", "1").map("a{}z".format))
+def test_any_skill_is_listed_or_passed_over_and_an_edit_reads_back(box, fields, words):
+    text = f"---\nname: a\ndescription: Does it\n{fields}\n---\nThe body\n"
+    for path in (".claude/skills/a/SKILL.md", ".agents/skills/a/SKILL.md", ".claude/agents/a.md"):
+        box.write(path, text)
+    has_a_fate_for_every_entry(deck := box.deck())
+    for item in deck.agents.load("claude").listed:
+        for entry in item.document.entries:
+            with suppress(MemdeckError):
+                deck.edit(entry, words)
+                edited = item.document.holding(item.source.path.read_bytes().decode())
+                assert [each.text.split() for each in edited.entries] == [words.split()]
+                assert edited.text.endswith("The body\n")
+
+
+@given(
+    text=made_of(
+        *("\n", "token_budget = ", "agents = ", "[token_budget]\n", "claude = ", "model = ", "."),
+        *("[", "]", "{", "}", ",", '"codex"', '"nobody"', "500", "-1", "1.5", "true", "\ufeff"),
+    )
+)
+def test_any_team_file_gives_budgets_for_known_agents_or_names_itself(box, text):
+    box.write(TEAM_FILE, text)
+    team = read_team(box.deck().agents.get("claude").site)
+    budgets = filter(None, map(team.budget_for, registry.REGISTRY))
+    assert all(type(budget) is int and budget > 0 for budget in budgets)
+    assert set(team.agents) <= set(registry.REGISTRY)
+    assert not team.error or (TEAM_FILE in team.error and not team.agents)
+
+
+@given(text=made_of("{", "}", "[", "]", ",", ":", '"a"', '"//"', '"', "1", "//", "/*", "*/", "\n"))
+def test_any_settings_with_comments_give_a_table_or_are_refused(text):
+    with suppress(ValueError):
+        table = parse_settings(text, ".jsonc")
+        assert parse_settings(f"/* a */ {text} // b", ".jsonc") == table
+        assert isinstance(table, dict)
+
+
+def test_any_look_up_and_any_finding_is_answered_or_refused(box):
+    box.write("CLAUDE.md", bullets("The port is 8000"))
+    box.write("src/a.py", "PORT = 9000\n")
+    box.git("init")
+    box.git("add", ".")
+    box.write("private.txt", "PORT = zanzibar\n")
+    deck = box.deck()
+    entries = deck.entries(instructions=True)
+    place = {"path": "src/a.py", "text": "PORT", "first": 1, "last": 2, "number": 1}
+    finding = {"id": entries[0].id, "old": "8000", "new": "9000", "why": "It has changed."}
+    findings = [finding | {"evidence": [place | {"kind": kind}]} for kind in ProofKind]
+    lookups = [place | {"kind": kind} for kind in ("search", "list", "read")]
+
+    @settings(FEW)
+    @given(asked=damaged(lookups), found=damaged(findings))
+    def check(files, asked, found):
+        results = [look_up(files, each) for each in asked]
+        dropped = Verifier(deck._workspace, files, entries).add(found)
+        for line in (*dropped, *(line for result in results for line in result.lines)):
+            assert visible(line) == line
+            assert "zanzibar" not in line
+
+    with tracked_files(box.project, []) as files:
+        check(files)
+
+
 @given(text=TOML)
 def test_a_toml_patch_is_refused_or_can_be_taken_out_again(text):
     group = {"hooks": [{"command": "/bin/python -P -m memdeck hook codex"}]}
@@ -123,21 +179,6 @@ def test_a_toml_patch_is_refused_or_can_be_taken_out_again(text):
         added = merging.add(toml_settings, text, patches)
         removed = merging.remove(toml_settings, added, patches, keep)
         assert tomllib.loads(removed) == tomllib.loads(text)
-
-
-@given(rows=st.lists(ROWS, max_size=5))
-def test_any_rows_give_events_whose_texts_are_strings(box, rows):
-    path = box.write("chat.jsonl", "".join(f"{json.dumps(row)}\n" for row in rows))
-    for reader in filter(
-        None,
-        (
-            box.deck().agents.get(n).transcripts()
-            for n in ("claude", "codex", "qwen", "gemini", "copilot-cli")
-        ),
-    ):
-        for event in reader.read(reader.describe(path), Cursor()):
-            texts = (getattr(event, field, "") for field in ("text", "command", "output"))
-            assert all(isinstance(text, str) for text in texts)
 
 
 @given(

@@ -69,6 +69,12 @@ def test_each_command_of_a_block_has_its_own_line_and_prose_has_none(box):
     assert "too few" in box.run("usage").out
 
 
+def test_a_command_that_cannot_be_told_from_others_gets_no_count(box):
+    box.write("CLAUDE.md", bullets("Clean up with `find logs -mtime +7 -delete`", "Prefer `rg`"))
+    chat(box, "one", ran("find src -name x"), ran("rg x"))
+    assert used(box) == {"rg": 1}
+
+
 def test_only_chats_after_a_line_was_written_count(box):
     box.git("init", "-q")
     for days_ago, lines in ((30, "make test"), (10, "make test\nmake lint")):

@@ -1,5 +1,7 @@
 """Inputs for property tests, made of the pieces that a parser looks for."""
 
+import json
+
 from hypothesis import settings
 from hypothesis import strategies as st
 
@@ -25,3 +27,45 @@ def json_with(keys, words):
         ),
         max_leaves=8,
     )
+
+
+ODD_VALUES = st.sampled_from(
+    [
+        None,
+        True,
+        -1,
+        10**400,
+        1e308,
+        float("nan"),
+        "",
+        "\0",
+        "\ud800",
+        "\x1b[2J",
+        "../..",
+        "/",
+        [],
+        {},
+    ]
+) | st.sampled_from(
+    [[None], [[]], {"type": []}, "0001-01-01T00:00:00Z", "9999-12-31T23:59:59-23:00"]
+)
+
+
+@st.composite
+def damaged(draw, value):
+    """Draw a valid JSON value in which up to three parts are replaced by odd ones.
+
+    A value that is random throughout would seldom get past a reader's first test.
+    """
+    value = json.loads(json.dumps(value))
+    for _each in range(draw(st.integers(1, 3))):
+        parent, key = draw(st.sampled_from(list(_places_in(value))))
+        parent[key] = json.loads(json.dumps(draw(ODD_VALUES)))
+    return value
+
+
+def _places_in(value):
+    if isinstance(value, dict | list):
+        for key in value if isinstance(value, dict) else range(len(value)):
+            yield value, key
+            yield from _places_in(value[key])

@@ -10,7 +10,7 @@ import unicodedata
 from abc import abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from datetime import UTC, datetime
+from datetime import datetime
 from itertools import islice
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -28,6 +28,8 @@ _ROWS_TO_RECOGNISE = 200
 _ROWS_BETWEEN_REPORTS = 500
 _BUFFER_BYTES = 64 * 1024
 _TAIL_BYTES = 2 * limits.MIB
+_YEAR_3000 = 32_503_680_000
+_MOST_TOKENS = 10**9
 _FILE_KEYS = ("file_path", "filePath", "absolute_path", "notebook_path", "path")
 _INVOKING_TOOLS = ("skill", "agent", "task")
 _INVOKED_KEYS = (
@@ -233,15 +235,17 @@ def texts_in(content: object, kind: str | None = "text") -> list[str]:
 
 
 def time_of(value: object) -> float | None:
-    """Return the time in seconds, from milliseconds or from ISO 8601."""
+    """Return the time in seconds, from milliseconds or from ISO 8601, if it can be a chat's."""
     try:  # Every row comes here, and `suppress` would double the time.
         if isinstance(value, str):
-            return datetime.fromisoformat(value).timestamp()
-        if type(value) is int:
-            return datetime.fromtimestamp(value / 1000, UTC).timestamp()
+            seconds = datetime.fromisoformat(value).timestamp()
+        elif type(value) is int:
+            seconds = value / 1000
+        else:
+            return None
     except (ValueError, OverflowError, OSError):
-        pass
-    return None
+        return None
+    return seconds if 0 <= seconds < _YEAR_3000 else None
 
 
 def tool_call(at: float | None, call_id: object, name: object, arguments: object) -> ToolCall:
@@ -289,5 +293,9 @@ def _shell_text(words: Sequence[object]) -> str:
 
 def usage(at: float | None, inputs: Iterable[object], cached: object) -> Iterator[Usage]:
     """Yield a request's usage, if it recorded any. `inputs` add up to all that was sent."""
-    if total := sum(count for count in inputs if isinstance(count, int)):
-        yield Usage(at, total, cached if isinstance(cached, int) else 0)
+    if total := sum(map(_tokens, inputs)):
+        yield Usage(at, total, min(total, _tokens(cached)))
+
+
+def _tokens(count: object) -> int:
+    return count if type(count) is int and 0 < count < _MOST_TOKENS else 0

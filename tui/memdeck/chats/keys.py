@@ -90,6 +90,11 @@ def of_command(step: ShellStep) -> frozenset[int]:
     return frozenset([_key(head), *(_key(f"{head} {argument}") for argument in arguments)])
 
 
+def is_indistinct(step: ShellStep) -> bool:
+    """Return whether a step has arguments, and yet the keys of any other run of its program."""
+    return step.program in VIEWERS and len(step.words) > 1 and not any(paths_opened(step))
+
+
 @lru_cache(maxsize=_CACHED)
 def of_program(program: str) -> int:
     return _key(f"run {program} ")

@@ -162,7 +162,7 @@ def listing(folder: Path | str, *, by_name: bool = True) -> list[os.DirEntry[str
 def modified(path: Path | os.DirEntry[str]) -> float:
     try:
         return path.stat().st_mtime
-    except OSError:
+    except (OSError, ValueError):  # A path from a transcript may hold any character.
         return 0.0
 
 

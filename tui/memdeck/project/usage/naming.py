@@ -116,6 +116,8 @@ class _Place(NamedTuple):
         is_program_code = re.search(r"\w\(| = |[{,:]$|=>", _QUOTED.sub("", text))
         if not steps or is_program_code or not _PROGRAM.fullmatch(steps[0].words[0]):
             return
+        if all(map(keys.is_indistinct, steps)):
+            return
         first = steps[0]
         has_option = any(_OPTION.fullmatch(word) for word in first.words[1:])
         is_sure = is_shell or has_option or first.program in _PROGRAMS
