@@ -39,6 +39,7 @@ TABLE = "| File | Lines |\n|---|---|\n| `api/cart.py` | %s |\n"
         ("- There are %s lifecycle hooks\n", hooks(8), hooks(11), "eight", "11"),
         ("- `hooks/` holds %d scripts\n", hooks(8), hooks(9), 8, 9),
         ("```sh\npytest  # All tests (%d)\n```\n", suite(20), suite(31), 20, 31),
+        ("- All %d tests\n", suite(507) | {"README.md": "507 tests"}, suite(510), 507, 510),
         ("- 共 %d 个测试\n", suite(20), suite(31), 20, 31),
         ("- It has %d tools\n", {"README.md": "41 tools"}, {"README.md": "**35** tools"}, 41, 35),
         ("The shop, v%s\n", package("1.0.0"), package("1.3.0"), "1.0.0", "1.3.0"),

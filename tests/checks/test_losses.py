@@ -388,3 +388,38 @@ def test_a_linked_page_is_checked_and_corrected_like_the_file_that_it_left(box):
     assert fixed(box, page) == ROW.replace("tax", "vat")
     box.deck().undo()
     assert (box.project / page).read_text() == ROW
+
+
+def test_a_missing_row_among_many_that_exist_needs_no_history(box):
+    files = {f"api/{name}.py": "" for name in "abcde"}
+    rows = "".join(f"- `{name}.py`: part {name}\n" for name in "abcde")
+    commit(
+        box, {"CLAUDE.md": f"# Parts\n{rows}- `refund.py`: refunds\n# Plans\n- `gift.py`: gifts\n"}
+    )
+    commit(box, files)
+    assert [problem.matched for problem in stale(box)] == [("refund.py",)]
+
+
+@pytest.mark.parametrize(
+    ("rules", "before", "after"),
+    [
+        ("- Users put it in `.shop/rates.yaml`", {".shop/rates.yaml": "a"}, {}),
+        ("```\n~/.shop/\n└── jobs/\n    └── mail.py\n```", {"jobs/mail.py": "a"}, {}),
+        ("- Telegram sends `chat_id`", {"examples/bot.py": "chat_id = 1"}, {}),
+        ("- Call `find_package(<PackageName>)`", {"ui.elm": "type PackageName = a"}, {}),
+        ("- We wait to make auto-close work", {"a.txt": ""}, {"Makefile": "test:\n"}),
+    ],
+)
+def test_what_only_shares_its_name_with_a_lost_file_is_not_stale(box, rules, before, after):
+    commit(box, {"CLAUDE.md": f"{rules}\n", "app.py": 'open(".shop/rates.yaml")', **before})
+    commit(box, dict.fromkeys(before) | after)
+    assert not stale(box)
+
+
+@pytest.mark.parametrize("is_written_first", [True, False])
+def test_a_bare_folder_that_was_named_before_it_was_made_is_another(box, is_written_first):
+    steps = [{"CLAUDE.md": "- Look for a `bin/` folder in a package\n"}, {"bin/run.sh": "a"}]
+    for files in steps if is_written_first else reversed(steps):
+        commit(box, files)
+    commit(box, {"bin/run.sh": None})
+    assert bool(stale(box)) is not is_written_first

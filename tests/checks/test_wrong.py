@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from commits import commit, stale
 from fake_model import FakeAgent, FakeModel, FakeServer, Reply
 from mcp_client import connected
 from memdeck import Deck, MemdeckError
@@ -314,3 +315,23 @@ def test_a_secret_in_a_models_reason_is_not_kept(box):
     (problem,) = wrong(box.deck())
     assert "9000 now" in problem.message
     assert key not in problem.message
+
+
+def test_what_a_model_has_corrected_is_not_also_stale(box):
+    commit(box, {"src/cart.py": "a", "CLAUDE.md": bullets(LOADER, "See `src/cart.py` for tax")})
+    commit(box, {"src/cart.py": None})
+    assert sum(len(problem.entries) for problem in stale(box)) == 2
+    gone = [proof("no_file", "src/cart.py")]
+    ask(box, answer(finding(box, LOADER, "src/cart.py", "src/server.py", gone)))
+    named = [(p.kind, entry.text) for p in box.deck().check() for entry in p.entries]
+    assert named == [("wrong", LOADER), ("stale", "See `src/cart.py` for tax")]
+
+
+def test_a_linked_page_is_sent_too(box):
+    box.write("CLAUDE.md", "Read [the server](docs/agents/server.md) first.\n")
+    box.write("docs/agents/server.md", bullets(PORT))
+    (request,), _notices = ask(box, answer())
+    named = request.partition(f"] {PORT}")[0].rpartition("[")[2]
+    found = {"id": named, "old": "8000", "new": "9000", "why": "Moved.", "evidence": [QUOTE]}
+    ask(box, answer(found))
+    assert [problem.source.name for problem in wrong(box.deck())] == ["docs/agents/server.md"]

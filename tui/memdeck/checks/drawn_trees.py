@@ -5,6 +5,9 @@ from typing import NamedTuple
 
 _BRANCH = re.compile(r"[\s│|]*(?:[├└][─-]*|[|`+\\]--)\s*")
 _NAME = re.compile(r"[\w.@\[\]-]+(?:/[\w.@\[\]-]+)*/?(?=\s|$)", re.ASCII)
+_OUTSIDE = re.compile(r"(?:~|\$\{?\w+\}?|%\w+%|/\w+)/")
+_ELSEWHERE = "~/"
+"""Stands for the path of a folder outside the project, such as `~/.config/`."""
 
 
 class Row(NamedTuple):
@@ -12,6 +15,10 @@ class Row(NamedTuple):
     name: str
     path: str
     """Its name after those of the folders that hold it."""
+
+    @property
+    def is_outside(self) -> bool:
+        return self.path.startswith(_ELSEWHERE)
 
 
 def rows_in(text: str) -> list[Row]:
@@ -22,9 +29,13 @@ def rows_in(text: str) -> list[Row]:
         column = _column(line)
         found = _NAME.match(line, column)
         is_branch = bool(_BRANCH.match(line))
-        if not found and not is_branch:
+        is_outside = not is_branch and bool(_OUTSIDE.match(line, column))
+        if not (found or is_branch or is_outside):
             continue
         folders = [folder for folder in folders if folder[0] < column]
+        if is_outside:
+            folders.append((column, _ELSEWHERE))
+            continue
         if not found:
             folders.append((column, ""))  # A placeholder, such as `<name>/`, starts a new path.
             continue

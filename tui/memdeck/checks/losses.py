@@ -21,7 +21,14 @@ from memdeck.checks.meaning import (
     other_repositories,
 )
 from memdeck.checks.project import Project
-from memdeck.checks.references import Kind, Reference, places_of, references_in
+from memdeck.checks.references import (
+    Kind,
+    Reference,
+    is_source_file,
+    is_subject,
+    places_of,
+    references_in,
+)
 from memdeck.checks.whereabouts import Tracer, Whereabouts
 from memdeck.store import git
 from memdeck.store.commits import Log
@@ -29,6 +36,7 @@ from memdeck.store.document import Document, Entry, Shape, Source
 from memdeck.store.reading import below, real_path
 
 _DATA = (".cfg", ".conf", ".ini", ".json", ".txt", ".xml", ".yaml", ".yml", ".toml", ".lock")
+_ROWS_FOR_A_GAP = 6
 _STRAY_NAMES = 2
 """So many names that the project never had may be slips, even in a file that names no others."""
 
@@ -63,6 +71,8 @@ def losses_in(
         source: path for source, path in places.items() if log and path and path in log.by_path
     }
     if log:
+        losses = _not_made_in_use(log, losses)
+        losses = [loss for loss in losses if not _predates(log, tracer, pages, loss)]
         code = Code(project.root, log, frozenset(pages.values()))
         losses += _lost_anchors(project, code, mentions[Kind.ANCHOR])
         losses += _lost_words(code.lost_scripts, mentions[Kind.SCRIPT])
@@ -150,12 +160,14 @@ def _lost_paths(project: Project, tracer: Tracer, mentions: Collection[Mention])
     missing: dict[Mention, str] = {}
     for mention in paced(mentions):
         path = _from_root(project, mention)
-        if mention.reference.row is not None and not tracer.trace(path) and not project.has(path):
-            path = _without_title(project, path)
+        if mention.reference.row is not None and not project.has(path):
+            untitled = _without_title(project, path)
+            path = untitled if project.has(untitled) or not tracer.trace(path) else path
         if _is_missing(project, mention, path):
             missing[mention] = path
     traced = {path: tracer.trace(path) for path in paced(set(missing.values()))}
     ignored = _ignored(project, traced)
+    gaps = _gaps_in_catalogues(mentions, missing)
     for mention, path in missing.items():
         reference, whereabouts = mention.reference, traced[path]
         is_link = reference.kind is Kind.LINK and _folder_of(project, mention.entry) is not None
@@ -166,6 +178,24 @@ def _lost_paths(project: Project, tracer: Tracer, mentions: Collection[Mention])
             yield Loss(*mention, _respelled(project, mention, path, whereabouts))
         elif is_link or (tracer.belongs_here(path) and not _is_in_sample(mention)):
             yield Loss(*mention, Whereabouts())
+        elif mention in gaps and (path.endswith("/") or is_source_file(path)):
+            # Nothing says that it is gone, and a namesake may well be what was meant.
+            yield Loss(*mention, Whereabouts(origin=path, lives_on=bool(project.namesakes(path))))
+
+
+def _gaps_in_catalogues(mentions: Iterable[Mention], missing: Collection[Mention]) -> set[Mention]:
+    """Return the missing rows of sections whose other rows exist, unlike those of a plan."""
+    sections = {(m.entry.source, m.entry.headings): list[Mention]() for m in missing}
+    for mention in mentions:
+        rows = sections.get((mention.entry.source, mention.entry.headings))
+        if rows is not None and is_subject(mention.reference, mention.entry):
+            rows.append(mention)
+    gaps: set[Mention] = set()
+    for rows in sections.values():
+        lacking = [mention for mention in rows if mention in missing]
+        if len(rows) >= _ROWS_FOR_A_GAP * len(lacking):
+            gaps.update(lacking)
+    return gaps
 
 
 def _ignored(project: Project, traced: Mapping[str, Whereabouts | None]) -> set[str]:
@@ -269,6 +299,28 @@ def _still_meant(
             continue
         if is_meant_to_exist(reference, entry, age, has_moved=bool(whereabouts.now)):
             yield loss
+
+
+def _not_made_in_use(log: Log, losses: Sequence[Loss]) -> list[Loss]:
+    """Leave out data and folders that the code still names, and so reads or makes in use."""
+    doubted = {
+        loss: loss.whereabouts.origin
+        for loss in losses
+        if loss.reference.kind is Kind.PATH and not loss.whereabouts.now
+        if loss.whereabouts.origin.endswith((*_DATA, "/"))
+    }
+    spelled = log.spelled_in_code(set(doubted.values()))
+    return [loss for loss in losses if doubted.get(loss) not in spelled]
+
+
+def _predates(log: Log, tracer: Tracer, pages: Mapping[Source, str], loss: Loss) -> bool:
+    """Tell whether a folder's bare name was written before it was made, and so means another."""
+    name = loss.reference.name
+    is_bare = name.find("/") == len(name) - 1 and loss.reference.row is None
+    if not is_bare or loss.entry.source not in pages or not (made := tracer.first_commit(name)):
+        return False
+    earlier = log.texts_before([made], set(pages.values()))[made]
+    return any(places_of(name).search(text.decode(errors="replace")) for text in earlier)
 
 
 def _written_elsewhere(

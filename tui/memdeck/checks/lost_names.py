@@ -25,6 +25,8 @@ _NOT_CODE = re.compile(
     r"|svg|png|jpe?g|gif|webp|ico|pdf|woff2?|ttf|mp[34]|wav|zip|gz|jar|wasm|bin)"
     r"|-lock\.\w+|\.min\.\w+|(?:^|/)(?:changelog|changes|news))$"
 )
+# A web page, an example or another's library may keep a name alive, but its names are not ours.
+_NOT_OWN = re.compile(r"\.html$|(?:^|/)(?:examples?|samples?|vendor|third[_-]party|node_modules)/")
 _MANIFEST = re.compile(
     r"(?:^|/)(?:package\.json|composer\.json|go\.mod|pyproject\.toml|requirements[\w-]*\.txt"
     r"|Cargo\.toml|Gemfile|pubspec\.yaml|build\.gradle(?:\.kts)?|libs\.versions\.toml"
@@ -153,8 +155,7 @@ def _lost_names(
         return {}
     # The code most likely had a name on the day when it was first written down.
     first_mentions = log.first_holders(pages, search.find)
-    # A web page may use a name, which keeps it alive, but more often it only speaks of one.
-    old_paths = (path for path in log.by_path if _is_code(path) and not path.endswith(".html"))
+    old_paths = (path for path in log.by_path if _is_code(path) and not _NOT_OWN.search(path))
     # What left the code before anyone wrote its name down is not worth the time to find.
     are_dated = first_mentions.keys() == search.names
     since = max(first_mentions.values()) if are_dated else None
@@ -295,7 +296,8 @@ def _renamed_anchor(anchor: str, removal: Removal, page_now: bytes) -> str | Non
 
 def _tool(claim: str) -> str:
     """Return a claim's tool as a manifest names it: `Node.js` is `node` there."""
-    return claim.partition(" ")[0].removesuffix(".js")
+    tool = claim.partition(" ")[0].removesuffix(".js")
+    return {"msrv": "rust", "golang": "go", "nodejs": "node"}.get(tool, tool)
 
 
 def _pins(manifest: bytes) -> dict[str, list[str]]:

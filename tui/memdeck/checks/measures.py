@@ -20,7 +20,6 @@ from memdeck.store.commits import Commit, Log
 from memdeck.store.document import Document
 from memdeck.store.reading import below, real_path
 
-_EXACT = 0.02
 _NEAR = 0.1
 _ROUGH = 0.2
 _MOST_FOLDERS = 6
@@ -84,6 +83,8 @@ class _Measure(NamedTuple):
     """Returns `None` or 0 where there is nothing to measure."""
     slack: float = 0
     """How far a true figure may lie from it. One test in the code can be many in a run."""
+    is_hearsay: bool = False
+    """Whether it is only another page's word, which may be just as stale."""
 
 
 def changed_figures(documents: Sequence[Document], root: Path, log: Log) -> list[ChangedFigure]:
@@ -143,8 +144,9 @@ def _given(figures: Iterable[Figure], text: bytes) -> set[Figure]:
 
 
 def _is_doubtful(figure: Figure, measures: Sequence[_Measure], now: _Tree) -> bool:
-    values = [value for measure in measures if (value := measure.take(now))]
-    return bool(values) and not any(_agrees(figure, value) for value in values)
+    agreeing = {each: _agrees(figure, value) for each in measures if (value := each.take(now))}
+    is_confirmed = any(agrees and not each.is_hearsay for each, agrees in agreeing.items())
+    return not is_confirmed and not all(agreeing.values())
 
 
 def _agrees(figure: Figure, value: str | int, slack: float = 0) -> bool:
@@ -154,10 +156,10 @@ def _agrees(figure: Figure, value: str | int, slack: float = 0) -> bool:
 
 
 def _leeway(figure: Figure) -> float:
-    """Return the share by which a figure can be off, and still serve."""
+    """Return the share by which a figure can be off, and still be true."""
     if figure.is_rough or figure.is_minimum:
         return _ROUGH
-    return _NEAR if figure.quantity is Quantity.LENGTH else _EXACT
+    return _NEAR if figure.quantity is Quantity.LENGTH else 0
 
 
 def _change(
@@ -165,7 +167,11 @@ def _change(
 ) -> ChangedFigure | None:
     """Return how a figure has changed, if every measure that once gave it has."""
     taken = [(measure, measure.take(then), measure.take(now)) for measure in measures]
-    fitting = [(m, old, new) for m, old, new in taken if old and _agrees(figure, old, m.slack)]
+    fitting = [
+        (measure, old, new)
+        for measure, old, new in taken
+        if old and _agrees(figure, old, measure.slack) and not (measure.is_hearsay and old == new)
+    ]
     for _measure, old, new in fitting:
         if isinstance(old, int) and isinstance(new, int):
             is_still_true = figure.is_minimum and new >= figure.number
@@ -174,9 +180,9 @@ def _change(
     if not fitting or not all(new for _measure, _old, new in fitting):
         return None
     # A measure that is only near the figure shows that it has changed, but not to what.
-    sure = [each for each in fitting if _agrees(figure, each[1]) or not each[0].slack]
+    sure = [(measure, old, new) for measure, old, new in fitting if _agrees(figure, old)]
     measure, old, new = (sure or fitting)[0]
-    is_known = len({each[2] for each in sure}) == 1
+    is_known = len({new for _measure, _old, new in sure}) == 1
     proof = _(
         "{place}: {old} at {commit} of {date}, and {new} now",
         place=measure.place,
@@ -235,7 +241,7 @@ class _Planner:
     def _counts(self, figure: Figure, named: Sequence[str], home: str) -> Iterator[_Measure]:
         noun = figure.words[-1]
         readme = posixpath.join(home, "README.md")
-        yield _Measure(readme, partial(_stated, readme, figure.words))
+        yield _Measure(readme, partial(_stated, readme, figure.words), is_hearsay=True)
         if noun == "tests" or figure.words[-2:] in (("test", "cases"), ("test", "files")):
             count = _test_files if noun == "files" else _tests
             for place in (*named, home):

@@ -8,6 +8,7 @@ from urllib.parse import unquote
 
 from memdeck.checks import drawn_trees
 from memdeck.store.document import Entry, Shape
+from memdeck.store.links import CODE_SPAN, imports
 
 
 class Kind(Enum):
@@ -40,7 +41,6 @@ _FILE = re.compile(
     r"|toml|ini|cfg|conf|xml|html|s?css|gradle|lock|ipynb|tmpl|example)$"
 )
 _ASCII_WORD = re.compile(r"[!#-&*+\--:<-~]{4,200}")
-CODE_SPAN = re.compile(r"`([^`\n]{1,300})`")
 _ONE_WORD_SPAN = re.compile(r"`([^`\s]{4,200})`")
 _PATH = re.compile(r"(?:\.\.?/)*\.?\w[\w.@\[\]-]*(?:/[\w.@\[\]-]+)*/?")
 _GLOB = re.compile(r"(?=.*\*)(?=.*\w\w)(?=.*[./])[\w.*/{},@-]+")
@@ -48,7 +48,6 @@ _HOST = re.compile(r"[\w-]+(?:\.[\w-]+)+/")
 # A link to a web address speaks of another place in its words too.
 _ELSEWHERE = re.compile(r"\[[^\[\]\n]{0,300}\]\(\w+://[^()\s]*\)|\b\w{1,20}://[!-_a-~]+")
 _LINK = re.compile(r"\]\(<?([^()<>#:\s]{0,300})(?:#([^()<>\s]{1,200}))?>?(?: \"[^\"]*\")?\)")
-_IMPORT = re.compile(r"(?<!\S)@([\w./-]{1,200}\.md)\b")
 _PAGE_AND_ANCHOR = re.compile(r"`([\w./-]{1,200}\.md)#([^`\s]{1,200})`")
 _WORD = re.compile(r"(?<![\w/\\-])[A-Za-z_]\w{3,100}(?![\w*/<{…-]|\.\.\.)", re.ASCII)
 # No prose has a word with an underscore, or with a capital after a small letter.
@@ -64,6 +63,7 @@ _TOOL_CALL = re.compile(
 # Instructions often name pages and data that are yet to be written.
 _WRITTEN_IN_USE = re.compile(r"\.(?:md[cx]?|rst|txt|jsonc?|ya?ml|html)$")
 _PLACEHOLDER = re.compile(r"\b(?i:foo|bar|baz|my|your|example|name|slug)[A-Z._/-]|NNN|XXX|YYYY|xxx")
+_HOW_TO_MAKE = re.compile(r"(?i)\b(?:add|creat|new\b|generat|template|output)|新[增建]|添加|创建")
 _SCRIPT = re.compile(
     r"\b(?:(?:npm|pnpm|yarn|bun) run|pnpm|yarn|bun) (?!run\b)"
     r"([A-Za-z][\w:-]*\w)(?![\w:*/<{-]|\.\w)",
@@ -72,7 +72,7 @@ _SCRIPT = re.compile(
 # "make" and "just" are also English words, so they need a sign that they are commands.
 _TARGET = re.compile(
     r"(?:`|^[ $]{0,8}|&& |\b(?:[Rr]un|[Uu]se|with|via|is|then) |: |[^\x00-\x7f] ?)"
-    r"((?:make|just) ([a-z][\w-]*))(?![\w=*<{-])|\b(make ([a-z]+[_-][\w-]+))(?![\w=*<{-])",
+    r"((?:make|just) ([a-z][\w-]*))(?![\w=*<{-])|(?<!to )\b(make ([a-z]+[_-][\w-]+))(?![\w=*<{-])",
     re.ASCII | re.MULTILINE,
 )
 _ENGLISH = re.compile("sure|it|an?|the|them|this|that|any|your|no|changes|use|sense|to|for")
@@ -88,10 +88,11 @@ def references_in(entry: Entry) -> list[Reference]:
     text = _ELSEWHERE.sub(" ", entry.text) if "://" in entry.text else entry.text
     is_code = entry.shape is Shape.FENCE
     rows = drawn_trees.rows_in(entry.text) if is_code else []
-    found = [Reference(Kind.PATH, row.path, row.name, row.line) for row in rows]
+    found = [Reference(Kind.PATH, r.path, r.name, r.line) for r in rows if not r.is_outside]
     if not is_code:
         found += _links(text)
     taken = {reference.written.partition("#")[0] for reference in found}
+    taken.update(row.name for row in rows)
     found += (path for path in _paths(text, is_code) if path.written not in taken)
     found += (*_globs(text), *_commands(text), *_versions(text), *_names(text, is_code))
     return list(dict.fromkeys(found))
@@ -121,6 +122,16 @@ def is_source_file(path: str) -> bool:
     )
 
 
+def is_subject(reference: Reference, entry: Entry) -> bool:
+    """Tell whether a path starts a row of a tree, a table or a list, and holds no placeholder."""
+    if _PLACEHOLDER.search(reference.name) or entry.shape is Shape.PARAGRAPH:
+        return False
+    if _HOW_TO_MAKE.search(entry.heading):
+        return False
+    start = rf"(?m)^[ \t|*`\[-]*{re.escape(reference.written)}(?:$|[ `*\]])"
+    return reference.row is not None or bool(re.search(start, entry.text))
+
+
 def _paths(text: str, is_code: bool) -> Iterator[Reference]:
     for path in paths_in(text):
         if path.endswith("/"):
@@ -143,14 +154,15 @@ def _links(text: str) -> Iterator[Reference]:
     if "#" in text:
         for page, anchor in _PAGE_AND_ANCHOR.findall(text):
             yield Reference(Kind.ANCHOR, f"{page}#{anchor}", f"{page}#{anchor}")
-    prose = CODE_SPAN.sub("code", text) if "](" in text or "@" in text else ""
+    prose = CODE_SPAN.sub("code", text) if "](" in text else ""
     for page, anchor in _LINK.findall(prose):
         if _PATH.fullmatch(page) and ("/" in page or "." in page):
             yield Reference(Kind.LINK, page, page)
         if anchor and (not page or page.endswith(".md")):
             yield Reference(Kind.ANCHOR, unquote(f"{page}#{anchor}"), f"{page}#{anchor}")
-    for page in _IMPORT.findall(prose):
-        yield Reference(Kind.LINK, page, f"@{page}")
+    for page in imports(text):
+        if page.endswith(".md") and not page.startswith("~"):
+            yield Reference(Kind.LINK, page, f"@{page}")
 
 
 def _globs(text: str) -> Iterator[Reference]:
@@ -188,7 +200,8 @@ def _names(text: str, is_code: bool) -> Iterator[Reference]:
         suffixes = _SUFFIXES.match(text, found.end())
         if suffixes and _FILE.search(word + suffixes[0]):
             continue
-        if is_code and _could_be_invented(word, text):
+        is_placeholder = text[found.start() - 2 : found.end() + 1] in (f"(<{word}>", f" <{word}>")
+        if is_placeholder or (is_code and _could_be_invented(word, text)):
             continue
         # Outside code, `GitHub` and `macOS` are names of products.
         if "_" in word or text.startswith("(", found.end()) or any(word in span for span in spans):

@@ -9,10 +9,10 @@ from memdeck.base.pacing import paced
 from memdeck.checks.outdated import DATE
 from memdeck.checks.overlap import audiences
 from memdeck.checks.problem import Problem, ProblemKind
-from memdeck.checks.references import CODE_SPAN
 from memdeck.project.view import View
 from memdeck.project.workspace import Workspace
 from memdeck.store.document import Entry, Shape
+from memdeck.store.links import CODE_SPAN
 from memdeck.text.terms import STOP_WORDS
 
 # A long entry, or one with a date in it or in its file's name, tells of one occasion, when the

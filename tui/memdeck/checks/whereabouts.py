@@ -90,6 +90,12 @@ class Tracer:
         pattern = _compiled(glob)
         return not pattern or self._project.may_match(pattern, _fixed_part(glob))
 
+    def first_commit(self, folder: str) -> Commit | None:
+        """Return the commit that made a folder which has since gone, if the log reaches to it."""
+        by_path = self._log.by_path if self._log else {}
+        firsts = [by_path[departure.path][-1] for departure in self._departures_of(folder)]
+        return max(firsts).commit if firsts and not max(firsts).old_blob else None
+
     def belongs_here(self, path: str) -> bool:
         """Tell whether a file that history never had is surely meant to be in this project."""
         folder = posixpath.dirname(path)

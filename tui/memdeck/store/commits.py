@@ -126,6 +126,15 @@ class Log:
             listed = git.run("ls-files", "-z", "--cached", "--others", "--exclude-standard")
         return [path for path in listed.split("\0") if path]
 
+    def spelled_in_code(self, texts: Collection[str]) -> set[str]:
+        """Return those of the texts that some tracked file has, other than a Markdown page."""
+        if not texts:
+            return set()
+        with self._repository.opened(self._folder) as git:
+            options = ("-I", "-F", "-o", "-h", "-f", "-", "--", ".", ":!*.md", ":!*.md[cx]")
+            found = git.run("grep", *options, given="\n".join(texts))
+        return {text for text in texts if text in found}
+
     def blobs_at(self, commit: str) -> dict[str, str]:
         """Return the blob of each plain file that a commit has."""
         with self._repository.opened(self._folder) as git:

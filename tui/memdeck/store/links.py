@@ -7,7 +7,9 @@ from urllib.parse import unquote
 _TARGET = r"\(<?([^()<>#\n]{1,300}?)(?:#[^()\s]*)?>?(?: \"[^\"]*\")?\)"
 _LINK = re.compile(rf"\[((?:[^\[\]\n]|\[[^\[\]\n]{{0,100}}\]){{0,300}})\]{_TARGET}")
 _WIKI = re.compile(r"(?<![\w\])\[])\[\[(\w[\w./ -]{0,100}?)(?:[|#][^\[\]\n]{0,100})?\]\](?![(\]/])")
-_CODE = re.compile(r"```.*?```|`[^`\n]*`", re.DOTALL)
+CODE_SPAN = re.compile(r"`([^`\n]*)`")
+_CODE = re.compile(rf"```.*?```|{CODE_SPAN.pattern}", re.DOTALL)
+_IMPORT = re.compile(r"(?<!\S)@(?=[\w.~/-]{0,200}?[./]\w)([\w.~/-]{1,200}\w)")
 _ANY_LINK = re.compile(r"\]\(|\[\[|://")
 _BETWEEN_LINKS = re.compile(r"(\s{0,4}[·•|,;/，；、]\s{0,4})(?=\**\[)")
 
@@ -20,6 +22,11 @@ def links(text: str) -> list[str]:
 def wiki_links(text: str) -> list[str]:
     """List the notes that a text names as `[[note]]`, outside code."""
     return _WIKI.findall(_CODE.sub("", text)) if "[[" in text else []
+
+
+def imports(text: str) -> list[str]:
+    """List the paths that a text names after an `@`, outside code."""
+    return _IMPORT.findall(_CODE.sub("code", text)) if "@" in text else []
 
 
 def unlinked(name: str, text: str) -> str:

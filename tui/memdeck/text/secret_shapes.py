@@ -33,7 +33,7 @@ _NOT_A_VALUE = (
     r"|\d+(?:[-./:]\d+)+\Z|\d{1,4}[-+]?[a-z]{1,7}\Z|\d{1,3}\+?\Z"
     r"|[a-z_][\w-]*(?:\.[a-z_][a-z_-]*)+\Z|[\w.+-]+@[\w-]+(?:\.[\w-]+)+\Z|[a-z.-]+/[a-z][\w./-]*\Z"
     r"|(?-i:[A-Z][A-Z\d]*(?:_[A-Z\d]+)+\Z|[A-Z]{2,}-\d+\Z|[a-z][a-z\d]*(?:[_-][a-z]+\d?)+\Z)"
-    r"|(?:pr|issue|bug|mr)?#\d+\Z|\*\*\d+-[a-z]+\Z|[\w.]+[_-][\d.]*\*\Z"
+    r"|(?:pr|issue|bug|mr|repo)?#\d+\Z|\*\*\d+-[a-z]+\Z|[\w.]+[_-][\d.]*\*\Z"
 )
 _UUID = r"(?:\w-)?[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}"
 # A word with a number tacked on, or letters and digits around a symbol that names never hold.

@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator
 from memdeck.base import limits
 from memdeck.project.workspace import PAGES
 from memdeck.store.document import Document, Entry, Shape
+from memdeck.store.links import imports
 from memdeck.store.outline import Passage, Section, is_lead_in, outline_of
 from memdeck.text.secrets import find_secrets
 
@@ -45,8 +46,6 @@ _BEFORE_EACH_COMMIT = re.compile(
 )
 _STARTS_WITH_CODE = re.compile(r"[^`.。]{0,40}`")
 ABOUT_COMMANDS = re.compile(r"(?i)command|quick (?:start|ref)|命令")
-_IMPORT = re.compile(r"(?<!\S)@[\w.~/-]*[./][\w./-]*\w")
-_CODE = re.compile(r"`[^`\n]*`")
 _TAG = re.compile(r"\A<[a-zA-Z/]|</\w+>\Z")
 _DEFINITION = re.compile(r"\[[^\]\n]+\]: ")
 _OPENS_REGION = re.compile(r"(?i)(?<![a-z])(?:begin|start)(?![a-z])")
@@ -144,4 +143,4 @@ def _is_tied_to_its_file(entry: Entry) -> bool:
     ):
         return True
     is_pointer = f"{PAGES}/" in entry.text and not is_lead_in(entry)
-    return is_pointer or bool(_IMPORT.search(_CODE.sub("", entry.text)))
+    return is_pointer or bool(imports(entry.text))
