@@ -7,7 +7,7 @@ from memdeck.ui.keys import Keymap
 MEANINGS = {
     "add it to memory": {"add", "accept"},
     "change the text": {"edit", "revise", "merge"},
-    "get rid of it": {"forget", "reject", "keep"},
+    "get rid of it": {"forget", "reject", "keep", "switch_off"},
     "refuse another's change": {"reject", "revert"},
     "fix": {"fix", "fix_here"},
     "the first of the numbered things": {"pane_global", "fix"},

@@ -248,3 +248,12 @@ async def test_a_preview_tells_the_cost_once_and_no_limit_that_stays_as_it_is(bo
         await screen.press(",", "d")
         assert screen.text.count(" → ") == 1
         assert "0/200" not in screen.text
+
+
+async def test_the_cursor_stays_in_its_file_when_many_entries_go_with_it(box):
+    box.write(box.memory, bullets("first", "second", "third", "fourth", "fifth"))
+    box.write(box.local, bullets("a", "b", "c", "d"))
+    async with opened(box.deck()) as screen:
+        await screen.press("2", "g", "j", "j", "V", "j", "j", "d", "y")
+        assert box.memory.read_text() == bullets("first", "second")
+        assert "second" in screen.cursor

@@ -425,7 +425,7 @@ async def test_marking_a_files_only_entry_keeps_its_meter(box):
     box.write(box.hermes, "only")
     async with opened(box.deck()) as screen:
         await screen.press("space")
-        assert "-4 0/2,200" in screen.text
+        assert "MEMORY.md 0/2,200 chars  -4" in screen.text
 
 
 async def test_the_cursor_and_marks_outlast_an_editors_rename_style_save(box, memory):

@@ -44,6 +44,8 @@ ACTIONS: dict[str, str] = {
     Action.FIX: later("Fix"),
     Action.CLEAR: later("Clear old sessions"),
     Action.ARCHIVE: later("Archive old sessions"),
+    Action.SYNC: later("Note"),
+    Action.CHECKPOINT: later("Sum up"),
     Action.SHARE: later("Share"),
     Action.CHANGE: later("Change"),
     Action.CHECKOUT: later("Checkout"),

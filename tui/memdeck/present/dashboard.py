@@ -121,10 +121,10 @@ class Dashboard:
     def _limit_figures(self, meter: Meter, room: int) -> Line:
         """Return what a meter counts, its figure and its verdict, or as much of that as fits."""
         subject = (f"{meters.subject(meter)} ", "dim")
-        amount: Line = [*self._limit_change(meter), (meters.figure(meter), "")]
-        unit = (f" {unit_name(meter.unit)}", "dim")
-        for figures in ([subject, *amount, unit], [subject, *amount], amount):
-            line = joined([figures, meters.verdict(meter)], "  ")
+        amount, unit = (meters.figure(meter), ""), (f" {unit_name(meter.unit)}", "dim")
+        change, verdict = self._limit_change(meter), meters.verdict(meter)
+        for figures in ([subject, amount, unit], [subject, amount], [amount]):
+            line = joined([figures, change, verdict], "  ")
             if width(line) <= room:
                 break
         return line
@@ -164,9 +164,9 @@ class Dashboard:
             share = f" {tokens / total:.0%}" if len(parts) > 1 else ""
             legend.append([(label, role), (share, "dim")])
         change = self._token_change(name)
-        while len(legend) > 1 and width(change + joined(legend, "  ")) > room:
+        while len(legend) > 1 and width(joined([change, *legend], "  ")) > room:
             legend.pop()
-        return [*bar, (" " * (bar_size - length), "")], change + joined(legend, "  ")
+        return [*bar, (" " * (bar_size - length), "")], joined([change, *legend], "  ")
 
     def _parts(self, name: str) -> list[tuple[str, int]]:
         """Return the three largest kinds of text that an agent gets, or files if all are alike."""
@@ -223,4 +223,4 @@ def _covers_most(meter: Meter, load: Load) -> bool:
 
 
 def _signed(change: int) -> Line:
-    return [(f"{change:+,} ", "accent")] if change else []
+    return [(f"{change:+,}", "accent")] if change else []

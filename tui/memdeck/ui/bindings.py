@@ -288,7 +288,7 @@ GROUPS: dict[str, tuple[str, tuple[KeyBinding, ...]]] = {
     "usage": (
         later("In usage"),
         (
-            _bind("switch_off", "O", later("Switch off"), later("Switch it off")),
+            _bind("switch_off", "O delete d", later("Switch off"), later("Switch it off")),
             _bind("mark_offer", "space", later("Mark"), later("Mark it, to switch off several")),
             _bind("mark_unused", "*", later("All or none"), later("Mark all never used, or none")),
             _bind("go_to_use", "enter o", later("Go to"), later("Go to the entry")),

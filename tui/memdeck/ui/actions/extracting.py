@@ -100,7 +100,7 @@ async def _conclude(page: Page, result: Extracted) -> None:
         force = Choice(
             ("f", "insert"), _("Propose them anyway"), partial(_extract, page, force=True)
         )
-        await page.open(Dialog("EXTRACT", [[(result.message, "")]], [force]))
+        await page.open(Dialog(_("Review"), [[(result.message, "")]], [force]))
     elif isinstance(page, ReviewPage):
         page.say(result.message, "dim")
     elif page.board.proposals or page.board.maybe:

@@ -26,15 +26,16 @@ async def prefetch(page: MainPage) -> None:
 
     async def show(text: str) -> None:
         result = await page.work(
-            "PREFETCH", partial(page.deck.prefetch, text.split(), dry_run=True)
+            _("Reading"), partial(page.deck.prefetch, text.split(), dry_run=True)
         )
         if not result.files:
             raise MemdeckError(_("No repo file is relevant."))
         page.answered()
-        await page.open(Dialog("PREFETCH", [[(line, "")] for line in result.text.split("\n")]))
+        lines = [[(line, "")] for line in result.text.split("\n")]
+        await page.open(Dialog(_("Try a query"), lines))
 
     await page.ask(
-        Question(_("Try a PREFETCH query"), show, "", react, hints=[("Enter", _("Show the text"))])
+        Question(_("Try a query"), show, "", react, hints=[("Enter", _("Show the text"))])
     )
 
 
@@ -53,7 +54,7 @@ async def checkpoint(page: MainPage) -> None:
         if not phase:
             raise MemdeckError(usage)
         result = await page.work(
-            "CHECKPOINT",
+            _("Writing"),
             partial(page.deck.checkpoint, slice_name, phase, summary=summary, session=session),
         )
         page.answered()

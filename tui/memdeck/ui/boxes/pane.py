@@ -82,6 +82,9 @@ class Pane(RowList[Row]):
         entries = self.board.view.snapshot[was.source].entries if isinstance(was, Entry) else None
         if index is None and lost and entries:  # Its file is back, but it was reworded.
             index = self.index_of(entries[min(lost.position, len(entries) - 1)], rows)
+        elif index is None and isinstance(was, Entry) and entries and not self.board.query.text:
+            # Entries above it went too, so its place in the list would be in a later file.
+            index = self.index_of(entries[-1], rows) if was.position > len(entries) else None
         self.show(rows, index)
         self._lost = (was, self.cursor) if isinstance(was, Entry) and not entries else None
         self.restyle()

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from textual.app import ComposeResult
 
 from memdeck.agents.load import Fate, Verdict
+from memdeck.agents.registry import TREE
 from memdeck.base.errors import MemdeckError
 from memdeck.base.i18n import _, ngettext
 from memdeck.present import diffs, entries, meters, prompts
@@ -111,7 +112,10 @@ class PromptPage(Page):
         """Return the agents that have a tab: those in use, and any other that is sent something."""
         view = self.board.view
         shown = {self._agent, *meters.agents_in_use(view)}
-        shown.update(meter.agent for meter in view.meters if meter.used)
+        sent_something = {meter.agent for meter in view.meters if meter.used}
+        if not view.connected:
+            sent_something.discard(TREE)  # No agent gets what memdeck's own store would send.
+        shown |= sent_something
         return [name for name in view.loads if name in shown]
 
     def _next_agent(self) -> None:
