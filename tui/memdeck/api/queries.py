@@ -15,6 +15,7 @@ from memdeck.agents.base import Agent, Doubt
 from memdeck.agents.load import Load, Meter
 from memdeck.agents.memories.slices import Slice, slices_in
 from memdeck.agents.registry import TREE
+from memdeck.base import parallel
 from memdeck.base.errors import MemdeckError
 from memdeck.base.i18n import _
 from memdeck.lifecycle.sessions import Caller, tiers
@@ -294,6 +295,11 @@ class Projects:
     def summary(self, project: Path) -> survey.Summary | None:
         """Return a project's counts, or `None` if it has gone and left nothing behind."""
         return survey.summary(self._workspace, project, _waiting(self._workspace.at(project)))
+
+    def summaries(self) -> list[survey.Summary]:
+        """Return the summary of every known project, those that need attention first."""
+        found = filter(None, parallel.mapped(self.summary, self.known()))
+        return sorted(found, key=lambda summary: summary.urgency, reverse=True)
 
     def search(self, words: Sequence[str]) -> list[survey.Match]:
         """Search every project's entries, by text and by file name."""

@@ -12,7 +12,7 @@ from memdeck.project.workspace import Workspace
 from memdeck.store.document import Document, Entry, Role, Scope, Shape
 from memdeck.store.links import without_targets
 from memdeck.store.outline import is_lead_in, outline_of
-from memdeck.text.similarity import Relation, may_deny, opposite_pairs, related_pairs
+from memdeck.text.similarity import Relation, may_deny, related_pairs
 from memdeck.text.terms import terms
 
 _LARGEST_GROUP = 8
@@ -96,14 +96,14 @@ def related(view: View, entries: Sequence[Entry]) -> Iterator[Pair]:
         # What stands under nothing holds everywhere, so another file's section can repeat it.
         return one.source != other.source and not (any(places[one]) and any(places[other]))
 
-    for earlier, later, relation in related_pairs([entry.text for entry in compared], may_pair):
+    def may_oppose(rule: int, denial: int) -> bool:
+        return _holds_alike(compared[rule], compared[denial], places)
+
+    texts = [entry.text for entry in compared]
+    for earlier, later, relation in related_pairs(texts, may_pair, may_oppose):
         pair = Pair(compared[earlier], compared[later], relation)
         if not _is_intended(pair):
             yield pair
-    for rule, denial in opposite_pairs([entry.text for entry in compared]):
-        if _holds_alike(compared[rule], compared[denial], places):
-            earlier, later = sorted((rule, denial))
-            yield Pair(compared[earlier], compared[later], Relation.CONFLICT)
 
 
 def _holds_alike(rule: Entry, denial: Entry, places: Mapping[Entry, _Place]) -> bool:

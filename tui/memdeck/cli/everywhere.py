@@ -16,8 +16,7 @@ from memdeck.present import report
 @pass_invocation
 def projects(invocation: Invocation, as_json: bool) -> None:
     deck = invocation.deck
-    summaries = filter(None, map(deck.projects.summary, deck.projects.known()))
-    found = sorted(summaries, key=lambda summary: summary.urgency, reverse=True)
+    found = deck.projects.summaries()
     if as_json:
         show_json({"projects": list(map(listing.as_json, found))})
         return

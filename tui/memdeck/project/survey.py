@@ -27,6 +27,7 @@ class Summary(NamedTuple):
     exists: bool
     agents: list[str]
     fullest: Meter | None
+    """It has its figures alone, so that a summary keeps no files."""
     left_out: int
     changes: int
     """How many changes others made since the last visit."""
@@ -97,6 +98,8 @@ def summary(workspace: Workspace, path: Path, proposals: int) -> Summary | None:
     fullest = max(
         meters, key=lambda meter: (meter.left_out, meter.used / meter.limit), default=None
     )
+    if fullest:
+        fullest = fullest._replace(text="", covers=())
     left_out = sum(meter.left_out for meter in meters)
     changes = outside.news(project, shared=False)
     return Summary(path, exists, agents, fullest, left_out, changes, proposals)

@@ -8,9 +8,9 @@ from pathlib import Path
 from memdeck.agents import imports
 from memdeck.agents.base import Agent
 from memdeck.agents.copilot.hooks import hooks_in
-from memdeck.agents.copilot_cli.transcripts import SessionFolders, without_table
+from memdeck.agents.copilot_cli.transcripts import SessionFolders
 from memdeck.agents.instructions_agent import InstructionsAgent
-from memdeck.agents.load import Fate, Load, Part, as_utf8
+from memdeck.agents.load import Fate, Load, Part, as_utf8, joined
 from memdeck.agents.pasting import Import, Pasting, Word
 from memdeck.agents.patches import Launcher, SettingsPatch
 from memdeck.agents.prompt import Prompt
@@ -18,7 +18,7 @@ from memdeck.agents.settings import frontmatter_value, strings
 from memdeck.agents.site import Site, folder_from
 from memdeck.base.i18n import _
 from memdeck.store.document import Document, Scope, Source
-from memdeck.store.shelf import Location, Shelf
+from memdeck.store.shelf import Location, Shelf, claim_on
 
 _OWN = ".github/copilot-instructions.md"
 _WITHOUT_IMPORTS = "GEMINI.md"
@@ -78,7 +78,10 @@ class CopilotCli(InstructionsAgent):
         return SessionFolders(self.home / "session-state")
 
     def recorded_part(self, load: Load) -> str:
-        return without_table(load.text)
+        """Leave out the rules. Its chats hold them too, but no tag tells where they end."""
+        listed = {item.source.path for item in load.listed}
+        parts = (part for part in load.parts if part.path not in listed)
+        return joined([part for part in parts if not claim_on(self._rules, part.path)])
 
     def patches(self, launcher: Launcher, *, user: bool) -> Sequence[SettingsPatch]:
         root = self.site.project

@@ -5,12 +5,12 @@ wording. The overlap score only ever puts two texts before a person.
 """
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection
 from enum import StrEnum
-from functools import cached_property
+from functools import cached_property, lru_cache
+from itertools import chain
 
 from memdeck.base import limits
-from memdeck.base.pacing import paced
 from memdeck.text.terms import HAN, narrow, stem, terms, word_set
 
 
@@ -36,7 +36,6 @@ SIMILAR_OVERLAP = 0.55
 """The overlap from which a new text is worth showing beside an old one."""
 
 _LEAST_SHARED_TERMS = 2
-_LONGEST_RULE = 200
 
 # Everything from the CJK radicals up, but for Hangul, which is written with spaces.
 _UNSPACED = r"[^\x00-\u2e7f\uac00-\ud7af]"
@@ -126,27 +125,14 @@ class Wording:
     @cached_property
     def skeleton(self) -> tuple[str, ...]:
         """Its words without negations, and with `#` for each number."""
-        words = []
-        for token in self._spelled_out:
-            if number := _NUMBER.fullmatch(token):
-                words += ["#", stem(number["unit"])] if number["unit"] else ["#"]
-            elif token not in _AUXILIARIES and not _is_negation(token):
-                words.append(stem(token))
-        return tuple(words)
+        return tuple(chain.from_iterable(map(_in_skeleton, self._spelled_out)))
 
 
-def opposite_pairs(texts: Sequence[str]) -> Iterator[tuple[int, int]]:
-    """Yield the indexes of a rule and of its denial, which has the same words and one negation."""
-    short = {i: text for i, text in enumerate(texts) if len(text) <= _LONGEST_RULE}
-    denials = {}
-    for index, text in paced(short.items()):
-        if may_deny(text) and (wording := Wording(text)).negations == 1:
-            denials[wording.skeleton, tuple(wording.numbers)] = index
-    for index, text in paced(short.items() if denials else ()):
-        wording = Wording(text)
-        denial = denials.get((wording.skeleton, tuple(wording.numbers)))
-        if denial is not None and not wording.negations and len(wording.skeleton) > 1:
-            yield index, denial
+@lru_cache(maxsize=16384)
+def _in_skeleton(token: str) -> tuple[str, ...]:
+    if number := _NUMBER.fullmatch(token):
+        return ("#", stem(number["unit"])) if number["unit"] else ("#",)
+    return () if token in _AUXILIARIES or _is_negation(token) else (stem(token),)
 
 
 def may_deny(text: str) -> bool:

@@ -25,6 +25,7 @@ _LISTED_OVERLAP = 0.65
 it takes more than for a new text."""
 _TEXTS_PER_KEY = 8
 _PAIRS_PER_TEXT = 3
+_LONGEST_RULE = 200
 
 # The screen compares what is being typed with the same entries on every key.
 _cached_wording = lru_cache(maxsize=_COMPARE_ALL_UP_TO + _SHORTLIST)(Wording)
@@ -64,12 +65,15 @@ def _shortlist(new: Wording, texts: Sequence[str]) -> list[int]:
 
 
 def related_pairs(
-    texts: Sequence[str], may_pair: Callable[[int, int], bool] = lambda _earlier, _later: True
+    texts: Sequence[str],
+    may_pair: Callable[[int, int], bool] = lambda _earlier, _later: True,
+    may_oppose: Callable[[int, int], bool] = lambda _rule, _denial: False,
 ) -> Iterator[tuple[int, int, Relation]]:
     """Yield `(earlier, later, how the later stands to the earlier)` for related texts, by index.
 
     A repeat is paired only with its first occurrence. Any other text is paired with a few of the
-    earlier texts that are most like it.
+    earlier texts that are most like it. A rule and its plain denial are also paired wherever
+    `may_oppose` allows, which is asked apart from `may_pair`.
     """
     # Keeping every text's `Wording` would take too much memory, so this keeps its terms alone.
     terms: dict[int, tuple[str, ...]] = {}
@@ -91,8 +95,9 @@ def related_pairs(
         scores = {}
         for earlier in candidates:
             theirs = terms[earlier]
-            score = overlap(ours, theirs)
-            is_nested = score > 0 and (ours.issuperset(theirs) or ours.issubset(theirs))
+            shared = len(ours.intersection(theirs))
+            score = 2 * shared / (len(ours) + len(theirs)) if shared else 0
+            is_nested = shared > 0 and shared in (len(ours), len(theirs))
             is_near = score >= _LISTED_OVERLAP or skeletons[earlier] == skeletons[later]
             if (is_near or is_nested) and may_pair(earlier, later):
                 scores[earlier] = score
@@ -104,6 +109,25 @@ def related_pairs(
             is_faint = relation is Relation.SIMILAR and scores[earlier] < _LISTED_OVERLAP
             if relation is not Relation.UNRELATED and not is_faint:
                 yield earlier, later, relation
+
+    for rule, denial in _opposites(texts, skeletons):
+        if may_oppose(rule, denial):
+            yield min(rule, denial), max(rule, denial), Relation.CONFLICT
+
+
+def _opposites(texts: Sequence[str], skeletons: dict[int, int]) -> Iterator[tuple[int, int]]:
+    """Yield the indexes of a rule and of its denial, which has the same words and one negation."""
+    alike: dict[int, list[int]] = defaultdict(list)
+    for index, skeleton in skeletons.items():
+        if len(texts[index]) <= _LONGEST_RULE:
+            alike[skeleton].append(index)
+    for indexes in paced(group for group in alike.values() if len(group) > 1):
+        wordings = {index: Wording(texts[index]) for index in indexes}
+        denials = {tuple(w.numbers): index for index, w in wordings.items() if w.negations == 1}
+        for index, wording in wordings.items():
+            denial = denials.get(tuple(wording.numbers))
+            if denial is not None and not wording.negations and len(wording.skeleton) > 1:
+                yield index, denial
 
 
 def _candidates(
