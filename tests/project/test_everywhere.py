@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from memdeck.agents.site import slug
 from memdeck.api.agent_deck import AgentDeck
 from sandbox import bullets, filler, jsonl, one, texts
 
@@ -153,3 +154,17 @@ def test_a_preview_names_the_agent_that_a_new_file_brings_into_use(box):
     box.write(box.claude / "memory/MEMORY.md", "- Be brief\n")
     shown = box.run("share", one(box.deck(), "Be brief").id, "--dry-run").out
     assert re.search("is sent to .*Codex", shown)
+
+
+def test_many_projects_are_listed_as_each_is_alone(box):
+    for number in range(25):
+        project = box.root / f"project{number:02}"
+        box.write(project / ".atomcode/memory.md", filler(2 * number + 1))
+        box.write(box.claude.with_name(slug(project)) / "a.jsonl", jsonl({"cwd": str(project)}))
+    deck = box.deck(rules=None)
+    alone = {str(path): deck.projects.summary(path).left_out for path in deck.projects.known()}
+
+    listed = box.json("projects", env={"LANG": "C.UTF-8"})["projects"]
+    assert {project["path"]: project["left_out"] for project in listed} == alone
+    assert len(listed) == 26
+    assert listed[0]["path"].endswith("project24")

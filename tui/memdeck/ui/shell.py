@@ -137,7 +137,7 @@ class Shell(App[Path], inherit_bindings=False):
             await self.pages[-1].take(self._inputs.popleft())
 
     def _raise_failure(self, task: asyncio.Task[None]) -> None:
-        if not task.cancelled():
+        if not task.cancelled() and task.exception():
             self.call_next(task.result)
 
     # Slow work

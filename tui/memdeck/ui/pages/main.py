@@ -8,7 +8,7 @@ from pathlib import Path
 
 from textual import events
 from textual.app import ComposeResult
-from textual.containers import Container, Horizontal
+from textual.containers import Container
 
 from memdeck.base.errors import MemdeckError
 from memdeck.base.i18n import _, sentences
@@ -23,7 +23,12 @@ from memdeck.ui.widgets.boxes import DetailsCanvas, Header, Jumped, OutlinesCanv
 from memdeck.ui.widgets.list_box import ListCanvas, Pointed
 
 
+class _Holder(Container):
+    BLANK = True  # Its boxes cover it, so Textual need not paint it on every key.
+
+
 class MainPage(PaneSet, Page):
+    BLANK = True
     GROUPS = ("moving", "panes", "changing", "views")
     FEEDBACK_LINES = 3
 
@@ -35,14 +40,14 @@ class MainPage(PaneSet, Page):
         self._outlines = OutlinesCanvas(self.outlines)
         self._details = DetailsCanvas(self.details)
         self._list = ListCanvas(lambda: self.pane)
-        self._column = Container(self._list, self._details, id="column")
+        self._column = _Holder(self._list, self._details, id="column")
         self._told: set[str] = set()
         self._arranged: Layout | None = None
         self._arrange()
 
     def compose(self) -> ComposeResult:
         yield Header(self.board, self.shell.keymap)
-        yield Horizontal(self._outlines, self._column, id="body")
+        yield _Holder(self._outlines, self._column, id="body")
         yield self.notes
         yield self.footer
 

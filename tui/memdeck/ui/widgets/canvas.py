@@ -40,12 +40,19 @@ class Canvas(Widget):
             self._drawn_size = None
             self.refresh()
 
-    def render_line(self, y: int) -> Strip:
-        size = self.size
+    def render_lines(self, crop: Region) -> list[Strip]:
+        """Paint some rows. Textual's own way allows for borders and padding, and takes longer."""
+        size, shell = self.size, cast("Shell", self.app)
         if size != self._drawn_size:
             self._drawn, self._drawn_size = self.draw(*size), size
-        line = self._drawn[y] if y < len(self._drawn) else []
-        return cast("Shell", self.app).painter.paint(line, size.width)
+        lines = (self._drawn[y] if y < len(self._drawn) else [] for y in crop.line_range)
+        strips = [shell.painter.paint(line, size.width) for line in lines]
+        _base, background = self.background_colors
+        for line_filter in self.get_line_filters():
+            strips = [strip.apply_filter(line_filter, background) for strip in strips]
+        if crop.width < size.width:
+            strips = [strip.crop(crop.x, crop.right) for strip in strips]
+        return strips
 
     def key_at(self, x: int, y: int) -> str | None:
         """The key whose name, or the words after which, are drawn at this place."""
