@@ -236,6 +236,18 @@ def test_only_what_is_new_is_read_and_a_call_may_end_later(box, monkeypatch):
     assert len(parsed) < 15
 
 
+def test_an_unchanged_chat_is_not_opened_again_even_of_a_removed_worktree(box, monkeypatch):
+    worktree = box.project / ".claude/worktrees/fix"
+    store = box.claude.with_name(f"{box.claude.name}--claude-worktrees-fix")
+    box.write(store / "old.jsonl", jsonl(*rows(box, [ran("ls")], cwd=str(worktree))))
+    chats(box, 3, ran("make", NO_TURBO, True))
+    chat(box, "chat0/subagents/agent-1", ran("ls"), sessionId="chat0")
+    first = usage(box)
+    monkeypatch.delattr(transcripts, "open_plain")
+    assert (first.chats, len(first.failures)) == (4, 1)
+    assert usage(box) == first
+
+
 def test_a_chat_that_is_replaced_or_deleted_stops_counting(box):
     box.write("CLAUDE.md", bullets("Run `make test`"))
     chats(box, 2, ran("make test"), ran("ls"))

@@ -8,9 +8,10 @@ import re
 import sys
 import unicodedata
 from abc import abstractmethod
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from datetime import datetime
+from functools import cache, cached_property
 from itertools import islice
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -59,6 +60,19 @@ class JsonLines(Transcripts):
     def describe(self, path: Path) -> Chat:
         """Return the chat in one of this agent's files. A damaged file raises nothing."""
         return Chat(path.stem, path, modified(path))
+
+    def chat_in(self, path: Path) -> Chat:
+        """Return what `describe` would, without opening a file that is known."""
+        known = self.recall(path) if self.recall else None
+        return known or self.describe(path)
+
+    def folder_named(self, value: object) -> Path | None:
+        """Return the real path of a folder that a row names. Most chats name the same few."""
+        return self._real_folder(value) if isinstance(value, str) else None
+
+    @cached_property
+    def _real_folder(self) -> Callable[[str], Path | None]:
+        return cache(folder_named)
 
     def folders_of(self, files: Iterable[Path], most: int) -> set[Path]:
         """Return the folders in which the newest of these chats were started."""
@@ -205,7 +219,9 @@ def started_in(chats: Iterable[Chat], folder: Path) -> Iterator[Chat]:
     agent's shell had moved there.
     """
     for chat in chats:
-        if chat.folder is None or _composed(chat.folder).is_relative_to(_composed(folder)):
+        if chat.folder == folder:
+            yield chat
+        elif chat.folder is None or _composed(chat.folder).is_relative_to(_composed(folder)):
             yield chat._replace(folder=folder)
 
 

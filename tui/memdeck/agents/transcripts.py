@@ -62,6 +62,8 @@ class Transcripts(ABC):
     spaces_exactly: ClassVar[bool] = True
     """Whether the text of a `Loaded` event has the same white space as memdeck's own."""
     records_slash_commands: ClassVar[bool] = False
+    recall: Callable[[Path], Chat | None] | None = None
+    """If set, it gives the chat in a file that has not changed, which saves opening the file."""
 
     @abstractmethod
     def chats(self, folders: Collection[Path], since: float = 0) -> Iterable[Chat]:

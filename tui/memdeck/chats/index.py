@@ -9,6 +9,7 @@ import shutil
 import sqlite3
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -24,7 +25,7 @@ from memdeck.text.display import excerpt
 from memdeck.text.secrets import mask_commands
 
 # Raise it when the tables change, or the way that a chat is summarised.
-_FORMAT = 5
+_FORMAT = 6
 _LOCK_SECONDS = 5
 _SHOWN_CHARS = 200
 _MASKED_CHARS = 5000
@@ -53,6 +54,7 @@ class IndexedChat(NamedTuple):
     id: str
     parent: str
     is_subagent: bool
+    folder: str
     version: Version
     summary: Summary
 
@@ -89,9 +91,14 @@ class ChatIndex:
     def updated(self, chats: ProjectChats, since: float = 0) -> list[IndexedChat]:
         """Read what is new in the chats that changed since then, and return those chats."""
         self._chats = chats
-        self._listed = {digest(c.path, c.id): c for c in chats.all(since)}
         known = {indexed.name: indexed for indexed in self.stored()}
-        versions = {name: _version(chat) for name, chat in self._listed.items()}
+        unchanged = _Unchanged(known)
+        chats.recall_with(unchanged.chat_in)
+        self._listed = {_name(chat): chat for chat in chats.all(since)}
+        versions = {
+            name: known[name].version if name in unchanged.names else _version(chat)
+            for name, chat in self._listed.items()
+        }
         changed = [n for n in versions if n not in known or known[n].version != versions[n]]
         total, done = sum(versions[name].size + 1 for name in changed), 0
         for name in changed:
@@ -157,8 +164,9 @@ class ChatIndex:
             raise
         except MemdeckError:
             summary, version = Summary(is_damaged=True), Version(0)  # It is tried again next time.
+        folder = str(chat.folder or "")
         return IndexedChat(
-            name, chat.agent, chat.id, chat.parent, chat.is_subagent, version, summary
+            name, chat.agent, chat.id, chat.parent, chat.is_subagent, folder, version, summary
         )
 
     def _example(self, chats: ProjectChats, name: str, wanted: Occurrence) -> Example:
@@ -215,6 +223,31 @@ class ChatIndex:
                 self.path.unlink()
 
 
+class _Unchanged:
+    """Recognises the files that are as they were when the index read them."""
+
+    def __init__(self, known: Mapping[str, IndexedChat]) -> None:
+        self._known = known
+        self._folder_named = cache(Path)
+        self.names: set[str] = set()
+
+    def chat_in(self, path: Path) -> Chat | None:
+        indexed = self._known.get(digest(path))
+        if indexed is None or indexed.version != _version_of_file(path):
+            return None
+        self.names.add(indexed.name)
+        folder = self._folder_named(indexed.folder) if indexed.folder else None
+        return Chat(
+            indexed.id,
+            path,
+            indexed.version.modified,
+            folder,
+            indexed.is_subagent,
+            agent=indexed.agent,
+            parent=indexed.parent,
+        )
+
+
 def erase_chat_indexes(folders: Folders) -> None:
     shutil.rmtree(_folder(folders), ignore_errors=True)
 
@@ -223,12 +256,21 @@ def _folder(folders: Folders) -> Path:
     return folders.state / "chats"
 
 
+def _name(chat: Chat) -> str:
+    return digest(chat.path, chat.id) if chat.shares_path else digest(chat.path)
+
+
 def _version(chat: Chat) -> Version:
-    if not chat.shares_path:
-        with suppress(OSError):
-            status = os.stat(chat.path)
-            return Version(status.st_mtime, status.st_size, status.st_ino)
-    return Version(chat.modified)
+    of_file = None if chat.shares_path else _version_of_file(chat.path)
+    return of_file or Version(chat.modified)
+
+
+def _version_of_file(path: Path) -> Version | None:
+    try:
+        status = os.stat(path)
+    except OSError:
+        return None
+    return Version(status.st_mtime, status.st_size, status.st_ino)
 
 
 def _has_only_grown(old: Version, new: Version) -> bool:
@@ -242,12 +284,12 @@ def _shown(text: str) -> str:
 
 
 def _as_row(chat: IndexedChat) -> Sequence[object]:
-    body = [chat.agent, chat.id, chat.parent, chat.is_subagent, chat.version, chat.summary[:-1]]
-    return chat.name, json.dumps(body), chat.summary.keys
+    identity = [chat.agent, chat.id, chat.parent, chat.is_subagent, chat.folder]
+    return chat.name, json.dumps([*identity, chat.version, chat.summary[:-1]]), chat.summary.keys
 
 
 def _from_row(name: str, body: str, keys: bytes) -> IndexedChat:
-    agent, chat_id, parent, is_subagent, version, facts = json.loads(body)
+    agent, chat_id, parent, is_subagent, folder, version, facts = json.loads(body)
     began, ended, first, cached, was_cut, is_damaged, resumption, occurrences = facts
     summary = Summary(
         began,
@@ -260,4 +302,6 @@ def _from_row(name: str, body: str, keys: bytes) -> IndexedChat:
         tuple(Occurrence(*each) for each in occurrences),
         memoryview(keys).cast("I").tobytes(),  # It raises unless they are whole keys.
     )
-    return IndexedChat(name, agent, chat_id, parent, is_subagent, Version(*version), summary)
+    return IndexedChat(
+        name, agent, chat_id, parent, is_subagent, folder, Version(*version), summary
+    )

@@ -38,6 +38,11 @@ class ProjectChats:
             if transcripts := agent.transcripts():
                 self._transcripts[agent.name] = transcripts
 
+    def recall_with(self, recall: Callable[[Path], Chat | None]) -> None:
+        """Have later lists ask this for the chat in a file, before they open it."""
+        for transcripts in self._transcripts.values():
+            transcripts.recall = recall
+
     def all(self, since: float = 0) -> list[Chat]:
         """List every chat that changed since then, with those of subagents and other worktrees."""
         return self._started_in({self._project, *_in_each_worktree(self._project)}, since)
@@ -120,11 +125,11 @@ class ProjectChats:
 
     def _started_in(self, folders: Collection[Path], since: float) -> list[Chat]:
         chats = [
-            chat._replace(agent=name)
+            chat if chat.agent else chat._replace(agent=name)
             for name, transcripts in self._transcripts.items()
             for chat in transcripts.chats(folders, since)
         ]
-        return sorted(chats, key=lambda chat: (chat.modified, chat.path), reverse=True)
+        return sorted(chats, key=lambda chat: (chat.modified, str(chat.path)), reverse=True)
 
 
 class CommandRun(NamedTuple):

@@ -57,7 +57,7 @@ class Logs(JsonLines):
             folder = folder or value_at(first_json(path.with_suffix(".meta")), "working_dir")
         parent = value_at(first_json(path.with_suffix(".index")), "parent")
         is_subagent = value_at(header, "member") is not None or parent is not None
-        chat = Chat(path.stem, path, modified(path), jsonl.folder_named(folder), is_subagent)
+        chat = Chat(path.stem, path, modified(path), self.folder_named(folder), is_subagent)
         return chat._replace(parent=parent) if isinstance(parent, str) else chat
 
     def read(self, chat: Chat, cursor: Cursor) -> Iterator[ChatEvent]:

@@ -62,7 +62,7 @@ class ClaudeTranscripts(JsonLines):
 
     def describe(self, path: Path) -> Chat:
         row = jsonl.first_row(path, "cwd", "message")
-        folder = jsonl.folder_named(row.get("cwd"))
+        folder = self.folder_named(row.get("cwd"))
         is_subagent = path.parent.name == "subagents" or path.name.startswith("agent-")
         parent = str(row.get("sessionId") or path.parent.parent.name) if is_subagent else ""
         return Chat(path.stem, path, modified(path), folder, is_subagent, parent=parent)
@@ -74,7 +74,7 @@ class ClaudeTranscripts(JsonLines):
 
     def _filed_in(self, store: Path, since: float) -> Iterator[Chat]:
         subagents = (Path(item, "subagents") for item in listing(store) if item.is_dir())
-        return map(self.describe, jsonl.files_in([store, *subagents], ".jsonl", since=since))
+        return map(self.chat_in, jsonl.files_in([store, *subagents], ".jsonl", since=since))
 
     def _of_removed_worktrees(
         self, folder: Path, listed: Collection[Path], since: float

@@ -33,11 +33,11 @@ class Rollouts(JsonLines):
         self._sessions = sessions
 
     def files(self) -> list[Path]:
-        return sorted(self._sessions.glob("*/*/*/rollout-*.jsonl*"))
+        return sorted(self._sessions.glob("*/*/*/rollout-*.jsonl*"), key=str)
 
     def chats(self, folders: Collection[Path], since: float = 0) -> Iterator[Chat]:
-        changed = (path for path in self.files() if modified(path) >= since)
-        return (chat for chat in map(self.describe, changed) if chat.folder in folders)
+        changed = (path for path in self.files() if not since or modified(path) >= since)
+        return (chat for chat in map(self.chat_in, changed) if chat.folder in folders)
 
     def recognises(self, row: Row) -> bool:
         return row.get("type") in ("session_meta", "event_msg", "response_item", "turn_context")
@@ -46,7 +46,7 @@ class Rollouts(JsonLines):
         meta = jsonl.json_object(jsonl.first_row(path).get("payload")) or {}
         source = meta.get("source")
         is_subagent = isinstance(source, dict) and ("subagent" in source or "internal" in source)
-        folder = jsonl.folder_named(meta.get("cwd"))
+        folder = self.folder_named(meta.get("cwd"))
         name = str(meta.get("id") or path.stem)
         parent = str(value_at(source, "subagent", "thread_spawn", "parent_thread_id") or "")
         return Chat(name, path, modified(path), folder, is_subagent, parent=parent)

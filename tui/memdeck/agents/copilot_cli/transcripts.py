@@ -33,7 +33,7 @@ class SessionFolders(EventLog):
         return [path for path in paths if (at := modified(path)) and at >= since]
 
     def chats(self, folders: Collection[Path], since: float = 0) -> Iterator[Chat]:
-        return (chat for chat in map(self.describe, self.files(since)) if chat.folder in folders)
+        return (chat for chat in map(self.chat_in, self.files(since)) if chat.folder in folders)
 
     def open(self, path: Path) -> Chat | None:
         return super().open(path) if path.name == CLI_FILE else None
@@ -42,7 +42,7 @@ class SessionFolders(EventLog):
         start = jsonl.first_row(path).get("data")
         name = str(value_at(start, "sessionId") or path.parent.name)
         return Chat(
-            name, path, modified(path), jsonl.folder_named(value_at(start, "context", "cwd"))
+            name, path, modified(path), self.folder_named(value_at(start, "context", "cwd"))
         )
 
     def events(self, row: Row) -> Iterator[ChatEvent]:

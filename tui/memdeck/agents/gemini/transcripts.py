@@ -35,7 +35,7 @@ class GeminiChats(JsonLines):
             if store := self._filed_under(folder):
                 subagents = (item.path for item in listing(store / "chats"))
                 for path in jsonl.files_in([store / "chats", *subagents], ".jsonl", since=since):
-                    yield self.describe(path)._replace(folder=folder)
+                    yield self.chat_in(path)._replace(folder=folder)
 
     def recognises(self, row: Row) -> bool:
         return "projectHash" in row or row.get("type") == "gemini"

@@ -24,7 +24,7 @@ class QwenChats(JsonLines):
             store = self._filed_under(folder)
             subagents = (item.path for item in listing(store / "subagents"))
             files = jsonl.files_in([store / "chats", *subagents], ".jsonl", since=since)
-            yield from jsonl.started_in(map(self.describe, files), folder)
+            yield from jsonl.started_in(map(self.chat_in, files), folder)
 
     def folders_in(self, store: Path, most: int) -> set[Path]:
         """Return where the newest chats under one slug were started."""
@@ -34,7 +34,7 @@ class QwenChats(JsonLines):
         return isinstance(value_at(row, "message", "parts"), list)
 
     def describe(self, path: Path) -> Chat:
-        folder = jsonl.folder_named(jsonl.first_row(path, "cwd", "message").get("cwd"))
+        folder = self.folder_named(jsonl.first_row(path, "cwd", "message").get("cwd"))
         is_subagent = path.parent.parent.name == "subagents"
         parent = path.parent.name if is_subagent else ""
         return Chat(path.stem, path, modified(path), folder, is_subagent, parent=parent)
