@@ -37,11 +37,10 @@ TABLE = "| File | Lines |\n|---|---|\n| `api/cart.py` | %s |\n"
             60,
         ),
         ("- There are %s lifecycle hooks\n", hooks(8), hooks(11), "eight", "11"),
-        ("- `hooks/` holds %d scripts\n", hooks(8), hooks(9), 8, 9),
+        ("- `hooks/` holds %d files\n", hooks(8), hooks(9), 8, 9),
         ("```sh\npytest  # All tests (%d)\n```\n", suite(20), suite(31), 20, 31),
         ("- All %d tests\n", suite(507) | {"README.md": "507 tests"}, suite(510), 507, 510),
         ("- 共 %d 个测试\n", suite(20), suite(31), 20, 31),
-        ("- It has %d tools\n", {"README.md": "41 tools"}, {"README.md": "**35** tools"}, 41, 35),
         ("The shop, v%s\n", package("1.0.0"), package("1.3.0"), "1.0.0", "1.3.0"),
         ("- `ui` (%s)\n", package("0.2.6", "p/ui/"), package("0.3.0", "p/ui/"), "0.2.6", "0.3.0"),
     ],
@@ -76,11 +75,19 @@ def test_limits_records_and_figures_that_the_project_never_bore_out_are_left_alo
     assert not stale(box)
 
 
-def test_a_count_of_tests_that_only_a_run_can_give_has_no_fix(box):
-    commit(box, {"CLAUDE.md": "- Run all 48 tests\n", **suite(40)})
-    commit(box, suite(90))
+@pytest.mark.parametrize(
+    ("figure", "before", "after"),
+    [
+        ("48 tests", suite(40), suite(90)),
+        ("41 tools", {"README.md": "41 tools"}, {"README.md": "**35** tools"}),
+        ("8 scripts", hooks(8), hooks(9)),
+    ],
+)
+def test_a_figure_whose_new_value_is_unsure_has_no_fix(box, figure, before, after):
+    commit(box, {"CLAUDE.md": f"- `hooks/` has {figure}\n", "hooks/README.md": "", **before})
+    commit(box, after)
     (problem,) = stale(box)
-    assert (problem.matched, problem.fixes) == (("48 tests",), ())
+    assert (problem.matched, problem.fixes) == ((figure,), ())
 
 
 def test_a_figure_keeps_its_date_when_the_words_around_it_change(box):

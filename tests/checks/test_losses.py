@@ -423,3 +423,20 @@ def test_a_bare_folder_that_was_named_before_it_was_made_is_another(box, is_writ
         commit(box, files)
     commit(box, {"bin/run.sh": None})
     assert bool(stale(box)) is not is_written_first
+
+
+def test_a_row_that_the_removing_commit_wrote_is_deliberate(box):
+    table = "| Folder | Holds |\n|---|---|\n| `test/data/` | %s |\n"
+    commit(box, {"CLAUDE.md": table % "Samples", "test/data/a.txt": "a", "test/run.py": ""})
+    commit(box, {"CLAUDE.md": table % "Samples that the build fetches", "test/data/a.txt": None})
+    assert not stale(box)
+
+
+def test_notes_that_git_now_ignores_are_not_lost(box):
+    rules = bullets("Update `next_steps.md`", "Read `local/digest_*.md`")
+    notes = {"local/next_steps.md": "a", "local/digest_1.md": "b"}
+    commit(box, {"CLAUDE.md": rules, **notes})
+    commit(box, dict.fromkeys(notes))
+    assert stale(box)
+    commit(box, {".gitignore": "local/\n"})
+    assert not stale(box)

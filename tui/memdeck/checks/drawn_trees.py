@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 _BRANCH = re.compile(r"[\s│|]*(?:[├└][─-]*|[|`+\\]--)\s*")
 _NAME = re.compile(r"[\w.@\[\]-]+(?:/[\w.@\[\]-]+)*/?(?=\s|$)", re.ASCII)
-_OUTSIDE = re.compile(r"(?:~|\$\{?\w+\}?|%\w+%|/\w+)/")
+_OUTSIDE = re.compile(r"(?:~|\$\{?\w+\}?|%\w+%|/(?:etc|var|tmp|opt|usr))/")
 _ELSEWHERE = "~/"
 """Stands for the path of a folder outside the project, such as `~/.config/`."""
 

@@ -25,7 +25,7 @@ _ROUGH = 0.2
 _MOST_FOLDERS = 6
 _TEST_FILE = re.compile(
     r"(?:(?:^|/)test[_-][^/]+|[._-](?:test|spec)|Tests?)\.(?:py|[cm]?[jt]sx?|go|rb|java|kt|cs|swift"
-    r"|php|exs|dart|sh)$|\.bats$"
+    r"|php|exs|dart|z?sh|c|cc|cpp)$|\.bats$"
 )
 _TEST = re.compile(
     rb"(?m)^[ \t]*+(?:(?:async )?(?:def|func|function) [tT]est|(?:it|test)(?:\.\w+)?(?:\(| [\"'])"
@@ -83,6 +83,8 @@ class _Measure(NamedTuple):
     """Returns `None` or 0 where there is nothing to measure."""
     slack: float = 0
     """How far a true figure may lie from it. One test in the code can be many in a run."""
+    is_sure: bool = True
+    """Whether it surely counts the same thing, so that its new value may replace the figure."""
     is_hearsay: bool = False
     """Whether it is only another page's word, which may be just as stale."""
 
@@ -180,7 +182,7 @@ def _change(
     if not fitting or not all(new for _measure, _old, new in fitting):
         return None
     # A measure that is only near the figure shows that it has changed, but not to what.
-    sure = [(measure, old, new) for measure, old, new in fitting if _agrees(figure, old)]
+    sure = [(m, old, new) for m, old, new in fitting if m.is_sure and _agrees(figure, old)]
     measure, old, new = (sure or fitting)[0]
     is_known = len({new for _measure, _old, new in sure}) == 1
     proof = _(
@@ -241,7 +243,9 @@ class _Planner:
     def _counts(self, figure: Figure, named: Sequence[str], home: str) -> Iterator[_Measure]:
         noun = figure.words[-1]
         readme = posixpath.join(home, "README.md")
-        yield _Measure(readme, partial(_stated, readme, figure.words), is_hearsay=True)
+        yield _Measure(
+            readme, partial(_stated, readme, figure.words), is_sure=False, is_hearsay=True
+        )
         if noun == "tests" or figure.words[-2:] in (("test", "cases"), ("test", "files")):
             count = _test_files if noun == "files" else _tests
             for place in (*named, home):
@@ -252,7 +256,9 @@ class _Planner:
             names = self._now.children[folder]
             suffixes = Counter(posixpath.splitext(name)[1] for name in names if name[-1] != "/")
             for ending in ("", "/", *(suffix for suffix, _n in suffixes.most_common(1))):
-                yield _Measure(f"{folder}/*{ending}", partial(_members, folder, ending))
+                members = partial(_members, folder, ending)
+                is_sure = noun in ("files", posixpath.basename(folder).lower())
+                yield _Measure(f"{folder}/*{ending}", members, is_sure=is_sure)
 
 
 def _lines(path: str, tree: _Tree) -> int:

@@ -62,7 +62,9 @@ _TOOL_CALL = re.compile(
 )
 # Instructions often name pages and data that are yet to be written.
 _WRITTEN_IN_USE = re.compile(r"\.(?:md[cx]?|rst|txt|jsonc?|ya?ml|html)$")
-_PLACEHOLDER = re.compile(r"\b(?i:foo|bar|baz|my|your|example|name|slug)[A-Z._/-]|NNN|XXX|YYYY|xxx")
+_PLACEHOLDER = re.compile(
+    r"(?<![a-zA-Z])(?i:foo|bar|baz|my|your|example|name|slug)[A-Z._/-]|NNN|XXX|YYYY|xxx"
+)
 _HOW_TO_MAKE = re.compile(r"(?i)\b(?:add|creat|new\b|generat|template|output)|新[增建]|添加|创建")
 _SCRIPT = re.compile(
     r"\b(?:(?:npm|pnpm|yarn|bun) run|pnpm|yarn|bun) (?!run\b)"
@@ -128,7 +130,9 @@ def is_subject(reference: Reference, entry: Entry) -> bool:
         return False
     if _HOW_TO_MAKE.search(entry.heading):
         return False
-    start = rf"(?m)^[ \t|*`\[-]*{re.escape(reference.written)}(?:$|[ `*\]])"
+    # In prose, a bare `Vue.js` is more likely a product than a file.
+    lead = r"[ \t]*" if entry.shape is Shape.FENCE else r"[ \t|*\[-]*`"
+    start = rf"(?m)^{lead}{re.escape(reference.written)}(?:$|[ `*\]])"
     return reference.row is not None or bool(re.search(start, entry.text))
 
 

@@ -11,13 +11,13 @@ from pathlib import Path
 from memdeck.agents.settings import frontmatter_value, split_frontmatter, strings
 from memdeck.base.i18n import _, ngettext, sentences
 from memdeck.base.pacing import paced
-from memdeck.checks.losses import Loss, losses_in
+from memdeck.checks.losses import losses_in
 from memdeck.checks.measures import ChangedFigure, changed_figures, with_new_values
 from memdeck.checks.problem import Fix, Problem, ProblemKind, archiving, cost, forgetting, rewriting
 from memdeck.checks.project import Project
 from memdeck.checks.references import places_of
 from memdeck.checks.stale_fixes import Remedy, fixes_for, remedy_for
-from memdeck.checks.whereabouts import Tracer
+from memdeck.checks.whereabouts import Loss, Tracer
 from memdeck.project.reach import link_key, names_of
 from memdeck.project.view import View
 from memdeck.project.workspace import Workspace

@@ -7,9 +7,9 @@ from functools import partial
 
 from memdeck.base.i18n import _, ngettext
 from memdeck.checks import drawn_trees
-from memdeck.checks.losses import Loss
 from memdeck.checks.problem import Fix, archiving, forgetting, rewriting
 from memdeck.checks.references import Kind, Reference, places_of, references_in
+from memdeck.checks.whereabouts import Loss
 from memdeck.project.workspace import Workspace
 from memdeck.store.document import Entry, Shape
 from memdeck.store.outline import is_lead_in

@@ -10,8 +10,9 @@ from itertools import product
 from typing import NamedTuple
 
 from memdeck.checks.project import Project
-from memdeck.checks.references import is_source_file
+from memdeck.checks.references import Reference, is_source_file
 from memdeck.store.commits import Commit, Departure, Log
+from memdeck.store.document import Entry
 from memdeck.store.reading import listing
 
 _TOO_COMMON = ("index", "main", "readme", "__init__", "utils", "types", "config", "package")
@@ -34,6 +35,20 @@ class Whereabouts(NamedTuple):
     """Whether `now` can replace the old words. A row of a drawn tree cannot leave its folder."""
     lives_on: bool = False
     """Whether much of a file that is gone went into others, so that words about it still count."""
+
+
+class Mention(NamedTuple):
+    entry: Entry
+    reference: Reference
+
+
+class Loss(NamedTuple):
+    """An entry's reference to something that the project lacks."""
+
+    entry: Entry
+    reference: Reference
+    whereabouts: Whereabouts
+    """Its `now` is spelled as it should replace the written words."""
 
 
 class Tracer:

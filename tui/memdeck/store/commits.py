@@ -34,6 +34,10 @@ class Commit(NamedTuple):
     date: str
     subject: str
 
+    @property
+    def parent(self) -> str:
+        return f"{self.id}^"
+
 
 class FileChange(NamedTuple):
     """What one commit did to one file. A blob is empty where the file did not exist."""
@@ -161,20 +165,18 @@ class Log:
             return {}
         return {new.path: len(old & lines.get(new.new_blob, set())) / len(old) for new in nearest}
 
-    def texts_before(
-        self, commits: Collection[Commit], paths: Collection[str]
-    ) -> dict[Commit, list[bytes]]:
-        """Return what those of the files that existed held just before each commit."""
+    def texts_at(self, commits: Collection[str], paths: Collection[str]) -> dict[str, list[bytes]]:
+        """Return what those of the files that existed held at each commit, such as `ID^`."""
         asked = [(commit, path) for commit in commits for path in paths if path.isprintable()]
         with self._repository.opened(self._folder) as git:
-            given = "".join(f"{commit.id}^:./{path}\n" for commit, path in asked)
+            given = "".join(f"{commit}:./{path}\n" for commit, path in asked)
             blobs = git.run("cat-file", "--batch-check=%(objectname)", given=given).splitlines()
             texts = dict(_read(git, _sizes(git, filter(str.isalnum, blobs))))
-        before: dict[Commit, list[bytes]] = {commit: [] for commit in commits}
+        held: dict[str, list[bytes]] = {commit: [] for commit in commits}
         for (commit, _path), blob in zip(asked, blobs, strict=False):
             if blob in texts:
-                before[commit].append(texts[blob])
-        return before
+                held[commit].append(texts[blob])
+        return held
 
     def first_holders(
         self, paths: Iterable[str], find: Callable[[bytes], set[Found]]
