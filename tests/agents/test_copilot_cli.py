@@ -75,8 +75,8 @@ def test_what_was_sent_is_read_from_the_system_message(box):
 
     file = box.write("AGENTS.md", bullets("use pnpm"))
     box.write(".github/instructions/a.instructions.md", "---\napplyTo: '*.ts'\n---\n- a rule\n")
-    table = "| Pattern | File Path | Description |\n| --- | --- | --- |\n| *.ts | 'a.md' |  |"
-    chat(box, "one", box.project, system("- use pnpm\n", table), system("a task", agentId="a"))
+    box.write(".github/instructions/all.instructions.md", "- a rule for every file\n")
+    chat(box, "one", box.project, system("- use pnpm\n"), system("a task", agentId="a"))
     found = box.json("prompt", "--sent", "--agent", "copilot-cli")
     assert (found["sent"], found["differs"]) == ("- use pnpm", False)
     box.write(file, bullets("use npm"))

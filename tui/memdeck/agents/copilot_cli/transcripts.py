@@ -1,6 +1,5 @@
 """Copilot CLI's chats: a folder each, for all projects together."""
 
-import re
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
@@ -13,12 +12,6 @@ from memdeck.agents.transcripts import Chat
 from memdeck.store.reading import listing, modified
 
 _OPENING, _CLOSING = "<custom_instruction>", "</custom_instruction>"
-_TABLE_OF_RULES = re.compile(
-    r"^(?:Here is a list of instruction files.*\n(?:[^|\n].*\n|\n){0,8})?"
-    r"\| Pattern \| File Path \| Description \|\n[-| ]+$"
-    r"|^\| [^|\n]+ \| '[^'\n]+' \|.*$",
-    re.MULTILINE,
-)
 
 
 class SessionFolders(EventLog):
@@ -50,13 +43,7 @@ class SessionFolders(EventLog):
             case {"type": "system.message", "data": {"content": str(prompt)}}:
                 if not row.get("agentId"):
                     files = (rest.partition(_CLOSING)[0] for rest in prompt.split(_OPENING)[1:])
-                    text = without_table("\n\n".join(map(str.strip, files)))
+                    text = "\n\n".join(map(str.strip, files))
                     yield Loaded(jsonl.time_of(row.get("timestamp")), text)
             case _:
                 yield from super().events(row)
-
-
-def without_table(text: str) -> str:
-    """Remove the table that lists the rules for some paths, whose wording memdeck does not copy."""
-    rest, count = _TABLE_OF_RULES.subn("", text)
-    return rest.rstrip() if count else text

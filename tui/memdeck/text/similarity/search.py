@@ -89,6 +89,7 @@ def related_pairs(
             skeletons[later] = hash(wording.skeleton)
         else:
             yield first, later, Relation.SAME
+    occurrences.clear()
 
     for later, candidates in paced(_candidates(terms, skeletons)):
         ours = frozenset(terms[later])
