@@ -2,10 +2,11 @@
 
 import heapq
 import re
-import sys
+from array import array
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
+from itertools import count
 from typing import Literal, TypeVar
 
 from memdeck.base.pacing import paced
@@ -75,8 +76,9 @@ def related_pairs(
     earlier texts that are most like it. A rule and its plain denial are also paired wherever
     `may_oppose` allows, which is asked apart from `may_pair`.
     """
-    # Keeping every text's `Wording` would take too much memory, so this keeps its terms alone.
-    terms: dict[int, tuple[str, ...]] = {}
+    # Keeping every text's `Wording` would take too much memory, so this keeps a number per term.
+    numbers: dict[str, int] = defaultdict(count().__next__)
+    terms: dict[int, Sequence[int]] = {}
     skeletons: dict[int, int] = {}
     occurrences: dict[str, list[int]] = defaultdict(list)
     for later, text in enumerate(paced(texts)):
@@ -85,7 +87,7 @@ def related_pairs(
         first = next((e for e in same[-_TEXTS_PER_KEY:] if may_pair(e, later)), None)
         if first is None:
             same.append(later)
-            terms[later] = tuple(map(sys.intern, sorted(wording.terms)))
+            terms[later] = array("I", [numbers[term] for term in sorted(wording.terms)])
             skeletons[later] = hash(wording.skeleton)
         else:
             yield first, later, Relation.SAME
@@ -132,14 +134,14 @@ def _opposites(texts: Sequence[str], skeletons: dict[int, int]) -> Iterator[tupl
 
 
 def _candidates(
-    terms: dict[int, tuple[str, ...]], skeletons: dict[int, int]
+    terms: dict[int, Sequence[int]], skeletons: dict[int, int]
 ) -> Iterator[tuple[int, list[int]]]:
     """Yield each text with the earlier ones that share its skeleton or one of its rarest terms."""
     counts = Counter(term for own in paced(terms.values()) for term in own)
-    holders: dict[str | int, list[int]] = defaultdict(list)
+    holders: dict[int, list[int]] = defaultdict(list)
     for index, own in terms.items():
         shared = (term for term in own if counts[term] > 1)
-        keys: list[str | int] = [skeletons[index]]
+        keys = [skeletons[index]]
         keys += heapq.nsmallest(_RAREST_WORDS, shared, key=counts.__getitem__)
         earlier = {other for key in keys for other in holders[key][-_TEXTS_PER_KEY:]}
         yield index, sorted(earlier)
