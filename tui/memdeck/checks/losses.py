@@ -29,12 +29,7 @@ from memdeck.checks.meaning import (
     other_repositories,
 )
 from memdeck.checks.project import Project
-from memdeck.checks.references import (
-    Kind,
-    Reference,
-    places_of,
-    references_in,
-)
+from memdeck.checks.references import Kind, Reference, places_of, references_in
 from memdeck.checks.whereabouts import Loss, Mention, Tracer, Whereabouts
 from memdeck.store.commits import Log
 from memdeck.store.document import Document, Shape, Source

@@ -35,7 +35,7 @@ _MANIFEST = re.compile(r"(?:^|/)(?:package\.json|plugin\.json|pyproject\.toml|Ca
 _OWN_VERSION = re.compile(rb'(?m)^\s*"?version"?\s*[:=]\s*"(\d[^"]*)"')
 _NAMES_A_VERSION = re.compile(r"(?i)(?:version|current|status|latest|版本)[^.。|]{0,24}\Z")
 _OPENING_ENTRIES = 3
-_IS_NO_MEMBER = re.compile(r"[._]|(?:index|mod|README|AGENTS|CLAUDE)\.")
+_IS_NO_MEMBER = re.compile(r"[._]|(?:index|mod)\.|[A-Z]+\.md")
 
 
 class ChangedFigure(NamedTuple):
