@@ -103,6 +103,14 @@ def first_frame(box: Sandbox, marker: str = ENTRY) -> float:
         return term.wait_for(marker) - term.started
 
 
+def first_key(box: Sandbox) -> float:
+    """Return when the app has answered keys that were typed on the first frame."""
+    with terminal(box, PROGRAM) as term:
+        term.wait_for(ENTRY)
+        term.send(f"2g{DOWN}")
+        return term.wait_for("memory.md:2 ") - term.started
+
+
 def empty_frame(box: Sandbox) -> float:
     with terminal(box, BARE) as term:
         return term.wait_for("ready") - term.started

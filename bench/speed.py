@@ -67,8 +67,10 @@ def report(name: str, value: float, baseline: float) -> None:
 def the_frame(rounds: int) -> None:
     for entries, files in (USUAL, LARGE):
         with filled(entries, files) as box:
-            runs = (partial(screen.first_frame, box), partial(screen.empty_frame, box))
-            report(f"first frame at {entries:,}, against an empty app", *medians(5 * rounds, *runs))
+            runs = (screen.first_frame, screen.first_key, screen.empty_frame)
+            frame, key, empty = medians(5 * rounds, *(partial(run, box) for run in runs))
+        report(f"first frame at {entries:,}, against an empty app", frame, empty)
+        report(f"first key answered at {entries:,}, against the same", key, empty)
 
 
 def the_screen(rounds: int) -> None:

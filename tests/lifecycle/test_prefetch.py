@@ -70,6 +70,16 @@ def test_a_weak_match_gives_a_name_and_one_line_and_a_strong_one_the_text(box):
     assert "## .memories/repo/billing.md\n- Stripe webhooks arrive twice\n- Table 0" in strong
 
 
+def test_a_secret_that_is_added_to_a_file_known_as_clean_is_masked(box):
+    file = box.write(box.repo / "stripe.md", bullets("Stripe webhooks arrive twice"))
+    for session in ("first", "second"):
+        assert "twice" in box.hook("UserPromptSubmit", session=session, prompt="stripe webhooks")
+    box.append(file, bullets(f"password: {secret('password')}"))
+    context = box.hook("UserPromptSubmit", session="third", prompt="stripe webhooks")
+    assert "password: ••••••" in context
+    assert secret("password") not in context
+
+
 def test_the_line_of_a_weak_match_is_masked(box):
     key = secret("github")
     box.write(box.repo / "a.md", f"- Stripe webhooks use {key}\n{filler(100)}")

@@ -198,7 +198,7 @@ def test_every_kind_of_record_with_text_or_paths_is_listed():
     assert {kind for kind in kinds if kind.texts or kind.relocated} == set(RECORD_KINDS)
     # A new kind must either say what a purge searches, or hold no more than these do.
     only_names_digests_and_times = {
-        *("ages", "attached", "dismissed", "judged", "line times", "purged", "seen"),
+        *("ages", "attached", "clean text", "dismissed", "judged", "line times", "purged", "seen"),
         *("session", "settings", "token counts", "visited", "watched"),
     }
     assert {kind.name for kind in kinds - set(RECORD_KINDS)} == only_names_digests_and_times

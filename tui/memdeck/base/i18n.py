@@ -3,14 +3,17 @@
 Hooks, the MCP server and `--json` never choose one, so programs always read English.
 """
 
-import gettext
 import os
 from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from gettext import NullTranslations
 
 DOMAIN = "memdeck"
 LOCALES = Path(__file__).parent / "locale"
 
-_catalog = gettext.NullTranslations()
+_catalog: "NullTranslations | None" = None
 
 
 def use_language(language: str) -> None:
@@ -18,11 +21,13 @@ def use_language(language: str) -> None:
     global _catalog
     chosen = _locale() if language == "auto" else language
     if chosen.lower().startswith(("zh", "chinese")):
+        import gettext
+
         _catalog = gettext.translation(DOMAIN, LOCALES, ["zh_CN"], fallback=True)
         gettext.bindtextdomain(DOMAIN, LOCALES)
         gettext.textdomain(DOMAIN)  # For click.
     else:
-        _catalog = gettext.NullTranslations()
+        _catalog = None
 
 
 def _locale() -> str:
@@ -35,12 +40,14 @@ def _locale() -> str:
 
 
 def _(message: str, /, **values: object) -> str:
-    translated = _catalog.gettext(message)
+    translated = _catalog.gettext(message) if _catalog else message
     return translated.format(**values) if values else translated
 
 
 def ngettext(singular: str, plural: str, n: int, /, **values: object) -> str:
-    return _catalog.ngettext(singular, plural, n).format(n=f"{n:,}", **values)
+    english = singular if n == 1 else plural
+    translated = _catalog.ngettext(singular, plural, n) if _catalog else english
+    return translated.format(n=f"{n:,}", **values)
 
 
 def later(message: str) -> str:

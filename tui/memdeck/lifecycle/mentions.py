@@ -27,7 +27,7 @@ _MENTIONS_PER_HEADING = 4
 
 # Raise it when the tables change, or the way that text is split into terms.
 _INDEX_FORMAT = 2
-_INDEXED_FROM_BYTES = 50_000
+_INDEXED_FROM_BYTES = 20_000
 _INDEXES_KEPT = 20
 # A file that has only just changed could change again within one tick of its clock.
 _SETTLED_SECONDS = 2

@@ -16,10 +16,10 @@ from memdeck.base.errors import MemdeckError
 from memdeck.lifecycle.mentions import Mentions, mentions_in_folder
 from memdeck.lifecycle.relevance import Hit, by_keywords, by_message
 from memdeck.lifecycle.resuming import follow_message, name_slice
+from memdeck.lifecycle.screened import masked_text, masked_texts
 from memdeck.lifecycle.sessions import Caller, Session, find_session, in_session, tiers
 from memdeck.project.workspace import Workspace
 from memdeck.store.document import Document, Role, Scope, Source
-from memdeck.store.masking import Masker
 from memdeck.store.scanning import DiskScan
 from memdeck.text.display import visible
 from memdeck.text.secrets import mask
@@ -54,7 +54,8 @@ def prefetch(
     hits = by_keywords(tiers(workspace, caller).of(TREE, Role.TOPIC), keywords)
     if save and (name or find_session(workspace.state, None, caller).at):
         _record(workspace, caller, name, hits)
-    return Prefetched(hits, _joined(_render(hits, caller, None), state))
+    texts = {hit.document: masked_text(hit.document) for hit in hits}
+    return Prefetched(hits, _joined(_render(hits, texts, caller, None), state))
 
 
 def prefetch_for_message(
@@ -84,7 +85,9 @@ def prefetch_for_message(
     with suppress(MemdeckError):  # Without the state file, the session keeps its slice.
         state = follow_message(workspace, caller, name, message, cap)
     cap = cap._replace(size=cap.size - cap.measure(state))
-    return Prefetched(hits, _joined(_render(hits, caller, cap), state))
+    quoted = [hit for rank, hit in enumerate(hits) if hit.is_strong or rank < _FILES_WITH_A_LINE]
+    texts = masked_texts(workspace.state, (hit.document for hit in quoted))
+    return Prefetched(hits, _joined(_render(hits, texts, caller, cap), state))
 
 
 # What a session has been given
@@ -117,18 +120,19 @@ def _joined(files: str, slice_state: str) -> str:
     return "\n".join(part for part in (files, slice_state) if part)
 
 
-def _render(hits: list[Hit], caller: Caller, cap: Cap | None) -> str:
+def _render(hits: list[Hit], texts: Mapping[Document, str], caller: Caller, cap: Cap | None) -> str:
+    """Return what the model is told. `texts` has the masked text of each file to quote."""
     if not hits:
         return ""
     # An agent with a `/memories/` of its own would look for memdeck's files in that.
     has_own_tree = caller.agent in caller.other_trees
     text = "Prefetched Memory:\n"
-    for rank, hit in enumerate(hits):
+    for hit in hits:
         name = visible(mask(hit.document.source.path.name))
         listed = _path(hit.document) if has_own_tree else f"/memories/repo/{name}"
         text += f"  - {listed} ({hit.reason})"
-        if not hit.is_strong and rank < _FILES_WITH_A_LINE:
-            text += f": {_best_line(hit)}"
+        if not hit.is_strong and hit.document in texts:
+            text += f": {_best_line(hit, texts[hit.document])}"
         text += "\n"
     weak = [hit for hit in hits if not hit.is_strong]
     if weak and not has_own_tree:
@@ -136,7 +140,7 @@ def _render(hits: list[Hit], caller: Caller, cap: Cap | None) -> str:
     strong = [hit for hit in hits if hit.is_strong]
     for number, hit in enumerate(strong):
         title = f"\n## {_path(hit.document)}\n"
-        lines = _masked_lines(hit.document)
+        lines = texts[hit.document].rstrip().split("\n")
         if cap:
             share = (cap.room - cap.measure(text)) // (len(strong) - number) - cap.measure(title)
             lines = _shortened(lines, hit, share, cap)
@@ -148,13 +152,9 @@ def _path(document: Document) -> str:
     return path_for_model(document.source)
 
 
-def _masked_lines(document: Document) -> list[str]:
-    return Masker([document]).mask(document.text.replace("\r\n", "\n")).rstrip().split("\n")
-
-
-def _best_line(hit: Hit) -> str:
+def _best_line(hit: Hit, text: str) -> str:
     """Return the line that matches best or, if none does, the first that says something."""
-    lines, scores = hit.document.text.replace("\r\n", "\n").split("\n"), hit.line_scores or {}
+    lines, scores = text.split("\n"), hit.line_scores or {}
     # The frontmatter's `name` only repeats the file's.
     candidates = [
         number
@@ -166,8 +166,7 @@ def _best_line(hit: Hit) -> str:
     if lines[best].startswith("#"):
         # A heading says little without the line under it.
         shown += [lines[number] for number in candidates if number > best][:1]
-    masker = Masker([hit.document])
-    words = ": ".join(masker.mask(line).strip("-# \t") for line in shown).split()
+    words = ": ".join(line.strip("-# \t") for line in shown).split()
     return visible(_cut(" ".join(words), _LINE_CHARS))
 
 

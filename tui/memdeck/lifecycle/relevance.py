@@ -3,9 +3,11 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Mapping, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from memdeck.agents.parts import family
+from memdeck.base import limits
 from memdeck.lifecycle.mentions import Mentions, mentions
 from memdeck.store.document import Document, Source
 from memdeck.text.display import visible
@@ -73,7 +75,7 @@ def _forms(keyword: str) -> list[str]:
     return [keyword, *translations(keyword)]
 
 
-def _match_in_name(keyword: str, name: set[str]) -> str | None:
+def _match_in_name(keyword: str, name: frozenset[str]) -> str | None:
     """Return the part of a keyword that a file's name holds, in either language."""
     if shared := name.intersection(terms(keyword)):
         return _label(keyword, min(shared))
@@ -215,8 +217,9 @@ def _saturated(frequency: float, k1: float) -> float:
     return frequency / (frequency + k1)
 
 
-def _name_terms(source: Source) -> set[str]:
-    return set(terms(family(source).replace("-", " ").replace("_", " "))) - _GENERIC_NAMES
+@lru_cache(maxsize=limits.FILES_PER_FOLDER)
+def _name_terms(source: Source) -> frozenset[str]:
+    return frozenset(terms(family(source).replace("-", " ").replace("_", " "))) - _GENERIC_NAMES
 
 
 def _reason(where: str, words: Sequence[str]) -> str:

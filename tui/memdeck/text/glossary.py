@@ -3,7 +3,7 @@
 from functools import cache
 from pathlib import Path
 
-from memdeck.text.terms import terms
+from memdeck.text.terms import narrow, terms
 
 _GLOSSARY = Path(__file__).with_name("glossary.txt")
 
@@ -11,13 +11,15 @@ _GLOSSARY = Path(__file__).with_name("glossary.txt")
 def translations(text: str) -> dict[str, str]:
     """Map each translation of a word in the text to that word."""
     stems = set(terms(text))
+    folded = narrow(text).casefold()
     found: dict[str, str] = {}
     for english, chinese in _rows():
         for word in chinese:
             if word in text:
                 found |= dict.fromkeys(english, word)
         for word in english:
-            if stems.issuperset(terms(word)):
+            # Stemming leaves a word's first two letters, and most words fail on those.
+            if word[:2] in folded and stems.issuperset(terms(word)):
                 found |= dict.fromkeys(chinese, word)
     return found
 

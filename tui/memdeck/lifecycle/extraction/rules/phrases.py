@@ -13,10 +13,10 @@ _NO_BREAK_SPACES = str.maketrans("\u00a0\u2007\u202f", "   ")
 _LONGEST_SIGN_OFF = 80
 _SEARCHED_CHARS = 1000
 # A path, a file, an identifier, a colour, a port or a version.
-_NAMES_SOMETHING = re.compile(r"\w/\w+[/.]|\w\.[a-z]{1,4}\b|[a-z]_[a-z]|#[\da-f]{3}|\d{3}|\d\.\d")
+_NAMES_SOMETHING = r"\w/\w+[/.]|\w\.[a-z]{1,4}\b|[a-z]_[a-z]|#[\da-f]{3}|\d{3}|\d\.\d"
 _USE = r"(?:use|用) ?[a-z]+"
 _BAN = r"(?:not|never|don't|instead of|rather than|不要?|别|而不是)"
-_ONE_NAME_FOR_ANOTHER = re.compile(
+_ONE_NAME_FOR_ANOTHER = (
     rf"(?:{_USE}\W*{_BAN} ?(?:use|用)? ?[a-z]+|{_BAN} ?{_USE}\W+(?:always )?{_USE})\W*$"
 )
 
@@ -35,7 +35,7 @@ def is_sign_off(message: str) -> bool:
 def is_local(text: str) -> bool:
     """Return whether a statement speaks of this project, or names something in it."""
     folded = fold(text[:_SEARCHED_CHARS])
-    return bool(anywhere("local").search(folded) or _NAMES_SOMETHING.search(folded))
+    return bool(anywhere("local").search(folded) or re.search(_NAMES_SOMETHING, folded))
 
 
 def is_personal(text: str) -> bool:
@@ -48,7 +48,9 @@ def is_personal(text: str) -> bool:
 
 def is_choice_of_tools(text: str) -> bool:
     """Return whether a statement only prefers one name to another, as "use pnpm, not npm" does."""
-    return not is_local(text) and bool(_ONE_NAME_FOR_ANOTHER.search(fold(text[:_SEARCHED_CHARS])))
+    return not is_local(text) and bool(
+        re.search(_ONE_NAME_FOR_ANOTHER, fold(text[:_SEARCHED_CHARS]))
+    )
 
 
 def with_plain_spaces(text: str) -> str:
@@ -92,7 +94,8 @@ class Phrases:
         return f"(?:{whole_words}|{chinese or _MATCHES_NOTHING})"
 
     def _pattern_for(self, folded: str) -> re.Pattern[str]:
-        if self._compiled is None and any(_has_words_of(p, folded) for p in self._phrases):
+        bare = folded.replace("'", "")
+        if self._compiled is None and any(_has_words_of(p, bare) for p in self._phrases):
             expression = self.expression
             if self._opens_clause:
                 expression = f"{_CLAUSE_START}{filler().pattern}(?P<cue>{expression})"
@@ -125,9 +128,11 @@ def filler() -> re.Pattern[str]:
 
 
 def _has_words_of(phrase: str, folded: str) -> bool:
-    folded = folded.replace("'", "")
-    words = phrase.replace("…", " ").split()
-    return all(any(choice in folded for choice in word.split("/")) for word in words)
+    for word in phrase.replace("…", " ").split():
+        choices = word.split("/")
+        if not any(map(folded.__contains__, choices)):
+            return False
+    return True
 
 
 def _expression(phrase: str) -> str:
