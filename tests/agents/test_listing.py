@@ -151,6 +151,11 @@ def test_a_misplaced_skill_is_reported_and_moved(box, wrong):
     assert (box.project / SKILL).read_text() == skill("refund")
 
 
+def test_frontmatter_that_is_too_long_to_read_is_reported(box):
+    box.write(SKILL, skill("refund", "word " * 5000))
+    assert any("20,000 characters" in problem.message for problem in box.deck().check())
+
+
 def test_a_skill_that_moves_into_a_folder_keeps_its_links(box):
     box.write("docs/refunds.md", "Ask first\n")
     body = "\n## Steps\n\nSee [this]({}docs/refunds.md) and [these](#steps).\n"

@@ -14,6 +14,7 @@ from memdeck.agents.listing_text import first_line, frontmatter
 from memdeck.agents.load import (
     LOADED,
     Fate,
+    LineWarning,
     Listed,
     Load,
     Meter,
@@ -25,6 +26,7 @@ from memdeck.agents.load import (
     unit_name,
 )
 from memdeck.agents.mistakes import Mistake, renaming
+from memdeck.agents.prompt import frontmatter_warning
 from memdeck.agents.settings import Table, parse_settings
 from memdeck.agents.switches import SETTINGS, Switch
 from memdeck.base.i18n import _, later
@@ -266,6 +268,7 @@ class Listing(ABC):
             # A file that is also imported is sent whole, whatever the listing does with it.
             verdicts={**verdicts, **load.verdicts},
             meters=[*load.meters, meter] if meter else load.meters,
+            line_warnings=[*load.line_warnings, *_warnings(items)],
             listed=items,
         )
 
@@ -336,6 +339,12 @@ class Listing(ABC):
     def _proper_place(self, item: Listed) -> Source:
         shelf = next(place.shelf for place in self.places if place.shelf.folder == item.folder)
         return shelf.source(f"{_name_by_path(item.source, item.folder)}/{SKILL_FILE}")
+
+
+def _warnings(items: Iterable[Listed]) -> Iterator[LineWarning]:
+    for item in items:
+        if not frontmatter(item).fields and (message := frontmatter_warning(item.document)):
+            yield LineWarning(item.document, 1, message)
 
 
 def _name_by_path(source: Source, folder: Path) -> str:

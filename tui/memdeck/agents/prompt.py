@@ -80,11 +80,7 @@ class Prompt:
         document = self.read(source)
         verdicts = all_of(document, *LOADED) if verdicts is None else verdicts
         self.judge(document, unless_garbled(document, verdicts))
-        if source.is_instructions and has_overlong_frontmatter(document.text):
-            message = _(
-                "memdeck reads frontmatter of up to {limit} characters, so it counts this as text",
-                limit=f"{FRONTMATTER_CHARS:,}",
-            )
+        if source.is_instructions and (message := frontmatter_warning(document)):
             self.warn(document, 1, message)
         if text:
             self.parts.append(Part(source.path, text, separator))
@@ -144,6 +140,16 @@ class Prompt:
     def hide(self, source: Source, by: Source) -> None:
         """Record that the agent reads another file instead of this one."""
         self.pass_over(source, Fate.IGNORED, _("{file} is read instead", file=by.name))
+
+
+def frontmatter_warning(document: Document) -> str:
+    """Return a warning if a file's frontmatter is too long to be read as such."""
+    if not has_overlong_frontmatter(document.text):
+        return ""
+    return _(
+        "memdeck reads frontmatter of up to {limit} characters, so it counts this as text",
+        limit=f"{FRONTMATTER_CHARS:,}",
+    )
 
 
 def unless_garbled(document: Document, verdicts: Sequence[Verdict]) -> Sequence[Verdict]:
