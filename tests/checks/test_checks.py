@@ -199,6 +199,7 @@ def test_versions_and_counts_of_different_things_do_not_conflict(box, one, other
         ('# NEVER: in the source\nuser = "me"\npassword = "%s"', False),
         ('# WRONG\npassword = "%s"\n\nAPI_KEY="secret_abc123"', False),
         ('# WRONG\npassword = "%s"\n\nPASSWORD="shop_abc123"', True),
+        ('// ❌ Noncompliant\nlogin("%s")\nconst string secret = "{hex32}";', False),
         ('# Never commit this\npassword = "%s"', True),
         ('// WRONG\nlogin()\n// RIGHT\nconst password = "%s";', True),
         ('// WRONG\nlogin()\n\nconst password = "%s";', True),

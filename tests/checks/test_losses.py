@@ -65,6 +65,12 @@ def test_a_lost_name_shows_the_commit_that_took_it_away(box):
             "- We use React 19, Vite 5 and Go 1.24\n",
         ),
         (
+            "- We use Go 1.24\n",
+            {"go.mod": "require shop.test/sdk/go v1.9.0\ngo 1.24\n"},
+            {"go.mod": "require shop.test/sdk/go v1.9.0\ngo 1.26\n"},
+            "- We use Go 1.26\n",
+        ),
+        (
             "- Types are in `models.py`\n",
             {"shop/models.py": "a"},
             {"shop/models.py": None, "shop/models/cart.py": "b"},

@@ -14,7 +14,6 @@ from memdeck.store.purge import Purge
 from memdeck.store.screening import secret_traces, with_hidden_secrets
 from memdeck.text.digest import digest
 from memdeck.text.display import excerpt, hides
-from memdeck.text.secret_shapes import is_random
 from memdeck.text.secrets import MASK, Secret, find_secrets, mask
 from memdeck.text.terms import narrow
 
@@ -40,7 +39,7 @@ _OVERRIDE_CUES = re.compile(
 )
 # A person may choose `abc123` for a password, but no service issues it as a key.
 _ALPHABET = re.compile(r"(?i)abc(?:def?)?[_-]?123|123(?:456(?:7890?)?)?[_-]?abc")
-_LABELS_A_KEY = re.compile(r"(?i)(?:key|token|secret)\W{1,6}\Z")
+_ABOUT_A_KEY = re.compile(r"(?i)(?!.*(?:pass|pwd|密码)).*(?:key|token|secret)")
 _COMMENT = re.compile(r"(?<!\S)(?://|#|--|/\*)[ \t]+(.*)")
 # A verdict on the code, unlike "Never commit this", which may well stand above a real password.
 _CONDEMNS = re.compile(
@@ -88,16 +87,17 @@ def _in_entry(workspace: Workspace, entry: Entry) -> Iterator[Problem]:
 def _is_made_up(entry: Entry, secret: Secret) -> bool:
     """Tell whether a value is an example: an alphabet for a key, or in code that is condemned.
 
-    Nobody makes up a key of a known format or a random value, so those count wherever they stand.
+    A key of a known format counts wherever it stands.
     """
     text, value = entry.text, entry.text[secret.start : secret.end]
     if secret.certain:
         return False
-    if _ALPHABET.search(value) and _LABELS_A_KEY.search(text, 0, secret.start):
-        return True
-    if entry.shape is not Shape.FENCE or is_random(value):
-        return False
+    line_start = text.rfind("\n", 0, secret.start) + 1
     line_end = max(text.find("\n", secret.end), secret.end)
+    if _ALPHABET.search(value) and _ABOUT_A_KEY.match(text[line_start:line_end]):
+        return True
+    if entry.shape is not Shape.FENCE:
+        return False
     paragraph = re.split(r"\n\s*\n", text[:line_end])[-1]
     comments = _COMMENT.findall(paragraph)
     return bool(comments and _CONDEMNS.match(comments[-1]))

@@ -302,13 +302,16 @@ def _tool(claim: str) -> str:
 
 def _pins(manifest: bytes) -> dict[str, list[str]]:
     """Return the versions that a manifest gives for each tool."""
-    pins = defaultdict(list)
+    pins, modules = defaultdict(list), defaultdict(list)
     for start, version in _PIN.findall(manifest.decode(errors="replace")):
         name = re.split(r"[^\w@./-]+", start.lower())[-1]
         name = re.sub(r"^requires-|[.-]version$|/v\d+$|\.js$", "", name)
         # A Go module goes by the last part of its address, but `@types/node` is not `node`.
-        pins[name if name.startswith("@") else posixpath.basename(name)].append(version)
-    return pins
+        if name.startswith("@") or "/" not in name:
+            pins[name].append(version)
+        else:
+            modules[posixpath.basename(name)].append(version)
+    return modules | pins
 
 
 def _claims_met(claims: Collection[str], pins: Mapping[str, list[str]]) -> set[str]:

@@ -63,7 +63,7 @@ _TOOL_CALL = re.compile(
 # Instructions often name pages and data that are yet to be written.
 _WRITTEN_IN_USE = re.compile(r"\.(?:md[cx]?|rst|txt|jsonc?|ya?ml|html)$")
 _PLACEHOLDER = re.compile(
-    r"(?<![a-zA-Z])(?i:foo|bar|baz|my|your|example|name|slug)[A-Z._/-]|NNN|XXX|YYYY|xxx"
+    r"(?<![a-zA-Z])(?i:foo|bar|baz|my|your|example|name|slug)[A-Z._/-]|NNN|XXX|YYYY|xxx|\.\.\."
 )
 _HOW_TO_MAKE = re.compile(r"(?i)\b(?:add|creat|new\b|generat|template|output)|新[增建]|添加|创建")
 _SCRIPT = re.compile(
