@@ -251,7 +251,7 @@ class Workspace:
 
     def notices(self) -> list[str]:
         shelves = self._view.snapshot.shelves if self._view else self.memories.shelves
-        overflows = (shelf.overflow for shelf in shelves if shelf.overflow)
+        overflows = dict.fromkeys(shelf.overflow for shelf in shelves if shelf.overflow)
         unread = (
             _("{file} is left aside: {cause}", file=self.site.short(path), cause=cause)
             for agent in self._agents.values()
