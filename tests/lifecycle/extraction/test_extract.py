@@ -87,7 +87,7 @@ def test_accepting_is_one_change_and_undoing_it_brings_the_proposals_back(box):
     assert deck.proposals() == []
     deck.undo()
     assert texts(deck.proposals()) == PATTERNS
-    assert list(box.repo.iterdir()) == []
+    assert not box.repo.exists()
 
 
 def test_copilots_own_notes_go_to_its_own_files(box):
