@@ -36,7 +36,7 @@ SCENES = {
     "review": Scene(26, ["x", "a", "j"]),
     "changes": Scene(20, ["w", "j"]),
     "budget": Scene(34, ["b"]),
-    "usage": Scene(24, ["U"]),
+    "usage": Scene(26, ["U"]),
 }
 
 

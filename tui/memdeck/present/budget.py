@@ -301,8 +301,8 @@ def _changed_files(deck: Deck, revision: Revision) -> Iterator[Line]:
     if len(paths) > 1:
         for path in paths[:_FILES_LISTED]:
             change = added_bytes(path)
-            amount = (f"{change:>+8,}", "warn" if change > 0 else "good")
-            yield [amount, (f" {unit_name(Unit.BYTES)}  ", "dim"), (name(path), "")]
+            amount = (f"{change:>+8,} ", "warn" if change > 0 else "good")
+            yield [amount, (f"{unit_name(Unit.BYTES)}  ", "dim"), (name(path), "")]
         if (rest := len(paths) - _FILES_LISTED) > 0:
             yield [(_("  … and {count} more", count=f"{rest:,}"), "dim")]
     for path in paths:

@@ -164,9 +164,9 @@ class Dashboard:
             share = f" {tokens / total:.0%}" if len(parts) > 1 else ""
             legend.append([(label, role), (share, "dim")])
         change = self._token_change(name)
-        while len(legend) > 1 and width(joined([change, *legend], "  ")) > room:
+        while len(legend) > 1 and width(joined([*legend, change], "  ")) > room:
             legend.pop()
-        return [*bar, (" " * (bar_size - length), "")], joined([change, *legend], "  ")
+        return [*bar, (" " * (bar_size - length), "")], joined([*legend, change], "  ")
 
     def _parts(self, name: str) -> list[tuple[str, int]]:
         """Return the three largest kinds of text that an agent gets, or files if all are alike."""
