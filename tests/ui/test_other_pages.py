@@ -1,5 +1,9 @@
+import re
+
+from memdeck import Deck
 from memdeck.api.agent_deck import AgentDeck
-from memdeck.base.i18n import sentences
+from memdeck.base.i18n import sentences, use_language
+from memdeck.demo import sample
 from sandbox import bullets, filler, secret
 from screen import opened
 
@@ -69,3 +73,12 @@ async def test_checks_mask_a_key_that_spans_entries(box):
 
 def test_no_space_follows_a_chinese_full_stop():
     assert sentences("已连接。", "", "Start a chat.", "好") == "已连接。Start a chat. 好"
+
+
+async def test_no_page_of_the_demo_has_a_space_after_a_chinese_full_stop():
+    use_language("zh-CN")
+    with sample() as project:
+        async with opened(Deck(project), (160, 50)) as screen:
+            for key in ["space", "escape", "x", "j", "j", "escape", "c", "j", "F", "W", "y"]:
+                await screen.press(key)
+                assert not re.search(r"。 [^ │┃]", screen.text)

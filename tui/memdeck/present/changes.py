@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 from memdeck.agents.load import Fate, Meter, unit_name
 from memdeck.agents.registry import REGISTRY, TREE
-from memdeck.base.i18n import _, later, ngettext
+from memdeck.base.i18n import _, later, ngettext, sentences
 from memdeck.present import entries, meters, skills
 from memdeck.present.diffs import MOST_LINES, hunks, limited
 from memdeck.present.lines import Line, joined, width
@@ -179,14 +179,16 @@ def receivers(preview: Preview) -> Iterator[Line]:
     alike = {(fate, *agents): (source, fate, agents) for (source, fate), agents in reached.items()}
     for source, fate, agents in alike.values():
         titles = ", ".join(REGISTRY[name].title for name in agents)
-        which: Line = [(f" ({source.path.name})", "dim")] if len(alike) > 1 else []
+        which = f"({source.path.name})" if len(alike) > 1 else ""
         if not agents:
             warning = _("No agent reads {file} until you run `memdeck connect`.", file=source.name)
             yield [(warning, "warn")]
         elif fate is Fate.ON_DEMAND:
-            yield [(_("The new text is read on demand by {agents}.", agents=titles), "dim"), *which]
+            said = _("The new text is read on demand by {agents}.", agents=titles)
+            yield [(sentences(said, which), "dim")]
         else:
-            yield [(_("The new text is sent to {agents}.", agents=titles), "dim"), *which]
+            said = _("The new text is sent to {agents}.", agents=titles)
+            yield [(sentences(said, which), "dim")]
 
 
 def consequences(preview: Preview, deck: Deck, *, exact: bool = False) -> list[Line]:
