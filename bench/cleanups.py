@@ -8,6 +8,8 @@ LABELS has a JSON object on each line. Its `parent` is the commit before the own
 
 A fix is found if a problem lies on its lines and names its token. Whether the other reports are
 true takes a reader, so `-v` lists them.
+
+`cleanups.jsonl` has model-labelled commits of public projects.
 """
 
 import argparse

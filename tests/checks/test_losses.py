@@ -431,11 +431,11 @@ def test_a_bare_folder_that_was_named_before_it_was_made_is_another(box, is_writ
     assert bool(stale(box)) is not is_written_first
 
 
-def test_a_row_that_the_removing_commit_wrote_is_deliberate(box):
-    table = "| Folder | Holds |\n|---|---|\n| `test/data/` | %s |\n"
-    commit(box, {"CLAUDE.md": table % "Samples", "test/data/a.txt": "a", "test/run.py": ""})
-    commit(box, {"CLAUDE.md": table % "Samples that the build fetches", "test/data/a.txt": None})
-    assert not stale(box)
+def test_a_file_is_lost_though_a_script_still_names_it(box):
+    setup = {"setup.sh": "pip install -r requirements.txt", "requirements.txt": "click"}
+    commit(box, {"CLAUDE.md": "- Pins are in `requirements.txt`\n", **setup})
+    commit(box, {"requirements.txt": None})
+    assert stale(box)
 
 
 def test_notes_that_git_now_ignores_are_not_lost(box):

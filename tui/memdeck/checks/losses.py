@@ -153,15 +153,14 @@ def _still_meant(
     commits = {
         c for loss in losses if (c := loss.whereabouts.commit) and loss.entry.source in pages
     }
-    around = [name for commit in commits for name in (commit.parent, commit.id)]
-    texts = log.texts_at(around, set(pages.values())) if log and commits else {}
+    parents = [commit.parent for commit in commits]
+    texts = log.texts_at(parents, set(pages.values())) if log and commits else {}
     on_one_line = cache(lambda text: " ".join(text.decode(errors="replace").split()))
     for loss in paced(losses):
         entry, reference, whereabouts = loss
         age = Age.UNKNOWN
         if (commit := whereabouts.commit) and entry.source in pages:
-            before = [on_one_line(text) for text in texts[commit.parent]]
-            age = age_of(reference, entry, before, [on_one_line(text) for text in texts[commit.id]])
+            age = age_of(reference, entry, [on_one_line(text) for text in texts[commit.parent]])
         if _is_ambiguous(loss, age) or _names_both(loss, age):
             continue
         if is_meant_to_exist(reference, entry, age, has_moved=bool(whereabouts.now)):

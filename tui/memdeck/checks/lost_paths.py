@@ -63,8 +63,9 @@ def lost_paths(project: Project, tracer: Tracer, mentions: Collection[Mention]) 
     for mention, path in missing.items():
         reference, whereabouts = mention.reference, traced[path]
         is_link = reference.kind is Kind.LINK and _folder_of(project, mention.entry) is not None
-        # An ignored file is usually built or personal, unless it is a page that moved or is linked.
-        is_needed = is_link or (whereabouts and whereabouts.now)
+        # An ignored file is usually built or personal, but a page is there to be read. That is
+        # not so for one that is named without its folder, and has only left git.
+        is_needed = is_link or (whereabouts and (whereabouts.now or whereabouts.origin == path))
         if path in ignored and not (path.endswith(".md") and is_needed):
             continue
         if whereabouts:
@@ -153,13 +154,13 @@ def lost_globs(project: Project, tracer: Tracer, mentions: Collection[Mention]) 
 
 
 def not_made_in_use(log: Log, losses: Sequence[Loss]) -> list[Loss]:
-    """Leave out data and folders that the code still names, and so reads or makes in use."""
-    doubted = {
-        loss: loss.whereabouts.origin
-        for loss in losses
-        if loss.reference.kind is Kind.PATH and not loss.whereabouts.now
-        if loss.whereabouts.origin.endswith((*DATA_SUFFIXES, "/"))
-    }
+    """Leave out a tool's own data and folders, if the code still names them and so makes them."""
+    doubted = {}
+    for loss in losses:
+        origin = loss.whereabouts.origin
+        is_tool_data = origin.startswith(".") and origin.endswith(DATA_SUFFIXES)
+        if not loss.whereabouts.now and (is_tool_data or origin.endswith("/")):
+            doubted[loss] = origin
     spelled = log.spelled_in_code(set(doubted.values()))
     return [loss for loss in losses if doubted.get(loss) not in spelled]
 

@@ -17,8 +17,6 @@ class Age(Enum):
     """It is older, but the words around it have changed since."""
     NEWER = auto()
     """Its writer could have known of the loss."""
-    DELIBERATE = auto()
-    """That very commit wrote the words around it."""
     UNKNOWN = auto()
 
 
@@ -56,15 +54,13 @@ _NEARBY = 60
 _OPENING = 200
 
 
-def age_of(reference: Reference, entry: Entry, before: Sequence[str], after: Sequence[str]) -> Age:
-    """Compare a reference with the texts just `before` and `after` its loss, each on one line."""
+def age_of(reference: Reference, entry: Entry, earlier: Sequence[str]) -> Age:
+    """Compare a reference with the `earlier` texts, from just before its loss and on one line."""
     written = reference.written
-    clauses = [" ".join(f"{b}{written}{a}".split()) for b, a in _clauses(reference, entry)]
-    if any(clause in text for clause in clauses for text in before):
+    clauses = (" ".join(f"{b}{written}{a}".split()) for b, a in _clauses(reference, entry))
+    if any(clause in text for clause in clauses for text in earlier):
         return Age.OLDER
-    if any(clause in text for clause in clauses for text in after):
-        return Age.DELIBERATE
-    return Age.REWORDED if any(written in text for text in before) else Age.NEWER
+    return Age.REWORDED if any(written in text for text in earlier) else Age.NEWER
 
 
 def is_meant_to_exist(reference: Reference, entry: Entry, age: Age, *, has_moved: bool) -> bool:
@@ -109,8 +105,6 @@ def _is_record(reference: Reference, entry: Entry, age: Age, has_moved: bool) ->
     """Tell whether a whole entry is likely to tell of the past. A link must work even there."""
     if reference.kind in (Kind.LINK, Kind.ANCHOR):
         return False
-    if age is Age.DELIBERATE:
-        return True
     if reference.kind is Kind.NAME and age in (Age.NEWER, Age.REWORDED):
         return True
     if entry.shape in _LISTINGS:

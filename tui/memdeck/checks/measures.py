@@ -20,8 +20,10 @@ from memdeck.store.commits import Commit, Log
 from memdeck.store.document import Document
 from memdeck.store.reading import below, real_path
 
-_NEAR = 0.1
+# The shares by which a figure may be off: a length that looks exact, and any round figure.
+_NEAR = 0.05
 _ROUGH = 0.2
+_TEST_SLACK = 0.3
 _MOST_FOLDERS = 6
 _TEST_FILE = re.compile(
     r"(?:(?:^|/)test[_-][^/]+|[._-](?:test|spec)|Tests?)\.(?:py|[cm]?[jt]sx?|go|rb|java|kt|cs|swift"
@@ -211,7 +213,7 @@ class _Planner:
         """`home` is the folder of the file that gives the figure."""
         named = [place for path in figure.paths if (place := self._resolved(path, home))]
         if figure.quantity is Quantity.LENGTH:
-            yield from (_Measure(path, partial(_lines, path)) for path in named)
+            yield from (_Measure(path, partial(_lines, path), 2 * _NEAR) for path in named)
         elif figure.quantity is Quantity.VERSION:
             for path in self._manifests_for(figure, home):
                 yield _Measure(path, partial(_version, path))
@@ -249,7 +251,9 @@ class _Planner:
         if noun == "tests" or figure.words[-2:] in (("test", "cases"), ("test", "files")):
             count = _test_files if noun == "files" else _tests
             for place in (*named, home):
-                yield _Measure(place or "./", partial(count, place), 0 if noun == "files" else 0.3)
+                yield _Measure(
+                    place or "./", partial(count, place), 0 if noun == "files" else _TEST_SLACK
+                )
             return
         folders = [p for p in (*named, *self._by_name.get(noun, ())) if p in self._now.children]
         for folder in sorted(dict.fromkeys(folders), key=lambda p: p not in named)[:_MOST_FOLDERS]:

@@ -102,6 +102,7 @@ ASSIGNED = (
     rf"(?m){_NAME}(?:=|: +|:-)(?P<value>[\w!@#%^&*+-]++)(?=[ \t\r]*$|[ \t]+#|\}})",
     URL,
 )
+ASSIGNED_CUES = f"{_PASSWORD_CUES} {_TOKEN_CUES} ://"
 ANY_OPTION = rf" (?-i:-[pPaw]) {_ARGUMENT}"
 COOKIES = r"(?:cookies?[\"']? ?[:=]|--cookies?[ =]|\bcurl\b[^\n]{0,200}? -b )([^\n]{1,4000})"
 COOKIE = r"=(?P<value>[\w%.+/~:|=-]{6,}+)"

@@ -73,7 +73,8 @@ def mask_commands(text: str) -> str:
     found = [*_cookies(text, Shape.WORD), *_values(patterns.ANY_OPTION, text, Shape.MIXED)]
     lowered = text.lower()
     options = (p for cues, p in patterns.OPTIONS if any(cue in lowered for cue in cues.split()))
-    for pattern in (*options, *patterns.ASSIGNED):
+    has_cue = any(cue in lowered for cue in patterns.ASSIGNED_CUES.split())
+    for pattern in (*options, *(patterns.ASSIGNED if has_cue else ())):
         for match in regex(pattern).finditer(text):
             if not regex(r"\$[{(a-z_]|-").match(match["value"]):  # A variable, or an option.
                 found.append(Secret(*match.span("value"), "password"))
