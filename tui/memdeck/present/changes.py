@@ -18,6 +18,7 @@ from memdeck.present.lines import Line, joined, width
 from memdeck.project.preview import Preview, Shift
 from memdeck.store.document import Document, Source, split_lines
 from memdeck.store.history import Change, Status
+from memdeck.store.masking import Masker
 from memdeck.store.patch import Patch
 from memdeck.store.plan import Action, Convert
 from memdeck.text.display import excerpt, excerpt_at
@@ -95,12 +96,13 @@ def converted(conversion: Conversion) -> Iterator[Line]:
 def diff(preview: Preview) -> list[Line]:
     lines: list[Line] = []
     conversion_of = conversions(preview)
+    masker = Masker(before for before, _after in preview.revisions)
     for (before, after), patch in zip(preview.revisions, preview.patches, strict=True):
         note = _file_note(before, after)
         lines.append(joined([[(after.source.name, "title")], [(note, "warn")] if note else []]))
         if before.source in conversion_of:
             lines += converted(conversion_of[before.source])
-        lines += limited(hunks(patch.splices, split_lines(before.text)))
+        lines += limited(hunks(patch.splices, split_lines(before.text), masker.mask))
     return lines
 
 

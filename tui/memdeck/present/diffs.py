@@ -1,7 +1,7 @@
 """Drawing a diff: the lines that go and come, with secrets masked and the changed words marked."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from difflib import SequenceMatcher
 from itertools import islice
 from typing import NamedTuple
@@ -34,16 +34,25 @@ class Run(NamedTuple):
     """Whether the other text has them too."""
 
 
-def hunks(splices: Sequence[Splice], context: Sequence[str] = ()) -> Iterator[Line]:
-    """Draw a diff. `context` holds the old file's lines, if they are known."""
+def hunks(
+    splices: Sequence[Splice], context: Sequence[str] = (), mask_line: Callable[[str], str] = mask
+) -> Iterator[Line]:
+    """Draw a diff. `context` holds the old file's lines, if they are known.
+
+    `mask_line` may know of secrets that the lines near a change do not reveal.
+    """
     lines_shown = 0
     secret_numbers: dict[str, int] = {}
     for splice in splices:
         start, end = splice.old_at, splice.old_at + len(splice.old)
         lines_above = context[max(0, start - _SECRET_LINES) : start]
         lines_below = context[end : end + _SECRET_LINES]
-        above, old, below = _masked([lines_above, splice.old, lines_below], secret_numbers)
-        _above, new, _below = _masked([lines_above, splice.new, lines_below], secret_numbers)
+        above, old, below = _masked(
+            [lines_above, splice.old, lines_below], secret_numbers, mask_line
+        )
+        _above, new, _below = _masked(
+            [lines_above, splice.new, lines_below], secret_numbers, mask_line
+        )
         continues_last_hunk = lines_shown > 0 and start <= lines_shown
         if not continues_last_hunk:
             yield [("  ", ""), (_("line {line}", line=start + 1), "faint")]
@@ -141,12 +150,14 @@ def _context(lines: Sequence[str]) -> Iterator[Line]:
             yield crop([("  ", ""), (_without_signs(line.rstrip()), "dim")], _CONTEXT_CELLS)
 
 
-def _masked(groups: Sequence[Sequence[str]], secret_numbers: dict[str, int]) -> list[list[str]]:
+def _masked(
+    groups: Sequence[Sequence[str]], secret_numbers: dict[str, int], mask_line: Callable[[str], str]
+) -> list[list[str]]:
     """Mask consecutive groups of lines as one text, since a secret can span several lines."""
     groups = [group[: MOST_LINES + _SECRET_LINES] for group in groups]
     text = "\n".join(_shortened(line.rstrip("\r\n")) for group in groups for line in group)
     lines = iter(_with_numbered_masks(text, secret_numbers).split("\n"))
-    return [[mask(line) for line in islice(lines, len(group))] for group in groups]
+    return [[mask_line(line) for line in islice(lines, len(group))] for group in groups]
 
 
 def _with_numbered_masks(text: str, secret_numbers: dict[str, int]) -> str:

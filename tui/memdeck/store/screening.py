@@ -6,6 +6,7 @@ from collections.abc import Collection
 from memdeck.base.errors import SecretError
 from memdeck.base.i18n import _
 from memdeck.store.document import Document, Entry
+from memdeck.store.masking import Masker
 from memdeck.text.secrets import find_secrets
 
 _LINE_BREAK = re.compile(r"\r?\n[ \t]*+(?![-*#§\n])")
@@ -51,8 +52,9 @@ def secret_traces(text: str) -> tuple[str, ...]:
 
 
 def without_secrets(document: Document) -> list[Entry]:
-    touched = set(_touched_by_secrets(document))
-    return [e for e in document.entries if e not in touched and not find_secrets(e.text)]
+    """List the entries that hold no secret, and repeat none that stands elsewhere in the file."""
+    touched, masker = set(_touched_by_secrets(document)), Masker([document])
+    return [e for e in document.entries if e not in touched and masker.mask(e.text) == e.text]
 
 
 def with_hidden_secrets(document: Document) -> list[Entry]:
