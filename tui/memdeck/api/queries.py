@@ -114,13 +114,17 @@ class Files:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
 
+    def with_linked_pages(self, view: View) -> View:
+        """Return a view of every file in which an id is looked for."""
+        return with_linked_pages(self._workspace, view)
+
     def entry(self, entry_id: str) -> Entry:
-        view = with_linked_pages(self._workspace, self._workspace.refresh())
+        view = self.with_linked_pages(self._workspace.refresh())
         return ids.find_entry(view.snapshot, entry_id)
 
     def entry_or_section(self, start_of_id: str) -> Entry | Section:
         """Return an entry or a section by its id, or by the first four or more characters."""
-        view = with_linked_pages(self._workspace, self._workspace.refresh())
+        view = self.with_linked_pages(self._workspace.refresh())
         return ids.find_entry_or_section(view.snapshot, start_of_id)
 
     def matching(

@@ -135,6 +135,8 @@ def forget(
         raise click.UsageError(_("Give one of: a KEYWORD, --id or --file."))
     deck, view = invocation.deck, invocation.read()
     keyword = text_from(words).strip()
+    if file or ids:
+        view = deck.files.with_linked_pages(view)
     sections: list[Section] = []
     if file:
         document = view.snapshot[deck.target(file)]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from memdeck.agents.load import (
     Fate,
@@ -19,9 +19,9 @@ from memdeck.agents.load import (
 )
 from memdeck.base.i18n import _
 from memdeck.project.team import TEAM_FILE, Team
-from memdeck.store.document import Document, Entry
+from memdeck.store.document import Document, Entry, Source
 from memdeck.store.masking import Masker
-from memdeck.store.reading import below
+from memdeck.store.reading import below, read, stamp
 from memdeck.store.snapshot import Snapshot
 
 TOKEN_BUDGET = "token_budget"
@@ -91,7 +91,8 @@ class View:
 
     def masked(self, entry: Entry) -> str:
         """Return an entry's text without secrets, even one that only its whole file reveals."""
-        document = self.snapshot[entry.source]
+        source = entry.source
+        document = self.snapshot.by_path.get(source.path) or _from_disk(source, stamp(source.path))
         if document not in self._maskers:
             self._maskers[document] = Masker([document])
         return self._maskers[document].mask(entry.text)
@@ -190,3 +191,9 @@ class View:
         if document.outside:
             notes.append(_("leads outside the project, to {path}", path=document.outside))
         return notes
+
+
+@lru_cache(maxsize=64)
+def _from_disk(source: Source, _stamp: object) -> Document:
+    """Read a file that a view lacks, such as a linked page, again whenever its stamp differs."""
+    return read(source, confined=True)
