@@ -24,14 +24,28 @@ def mapped(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result
     from concurrent.futures import ProcessPoolExecutor
     from multiprocessing import get_context
 
-    with ProcessPoolExecutor(count, get_context("fork"), _receive, (work,)) as pool:
+    try:
+        pool = ProcessPoolExecutor(count, get_context("fork"), _start_worker, (work,))
+    except (OSError, NotImplementedError):  # A sandbox may allow no shared memory.
+        return list(map(work, items))
+    with pool:
         return list(pool.map(_run, items, chunksize=_ITEMS_PER_PROCESS // 2))
 
 
-def _receive(work: Callable[[Any], Any]) -> None:
+def _start_worker(work: Callable[[Any], Any]) -> None:
     """Keep the work in a forked process, which inherits it. A closure cannot be pickled."""
     global _work
     _work = work
+    threading.Thread(target=_exit_with_parent, daemon=True).start()
+
+
+def _exit_with_parent() -> None:
+    """End this worker once its parent is killed. It would else wait for more work forever."""
+    from multiprocessing import parent_process
+
+    if parent := parent_process():
+        parent.join()
+        os._exit(1)
 
 
 def _run(item: object) -> Any:
