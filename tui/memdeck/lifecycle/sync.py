@@ -20,10 +20,10 @@ from memdeck.review.proposals import Decision, Proposal, Quote, propose
 from memdeck.review.queue import Queue
 from memdeck.store.document import Entry, Role, Scope, Source
 from memdeck.store.markdown import MARKDOWN
+from memdeck.store.masking import Masker
 from memdeck.store.plan import Action, Add, Edit, Intent, Plan
 from memdeck.store.screening import refuse_secrets, without_secrets
 from memdeck.store.snapshot import Snapshot
-from memdeck.text.secrets import mask
 from memdeck.text.similarity import Relation, best_match
 from memdeck.text.similarity.relation import overlap
 from memdeck.text.terms import terms
@@ -46,10 +46,12 @@ class Synced(NamedTuple):
     entry: Entry | None = None
     """The entry that was already there."""
     proposal: Proposal | None = None
+    entry_text: str = ""
+    """That entry's text, with the secrets of its file masked."""
 
     @property
     def message(self) -> str:
-        file, old = self.source.name, mask(self.entry.text) if self.entry else ""
+        file, old = self.source.name, self.entry_text
         if self.proposal is None:
             return {
                 "added": _("Added to {file}.", file=file),
@@ -96,8 +98,10 @@ def sync(
             workspace, tiers(workspace, caller), caller, session, note, allow_secret, dry_run
         )
         if replaces:
-            return step.replace(replaces)
-        return step.propose_update() if update else step.run(new=new)
+            done = step.replace(replaces)
+        else:
+            done = step.propose_update() if update else step.run(new=new)
+        return done._replace(entry_text=step.masked(done.entry)) if done.entry else done
 
 
 @dataclass
@@ -156,6 +160,12 @@ class _Sync:
         old = old or _closest(self.note.text, entries)
         return self._hold(old.source, UPDATE, old) if old else self.run(new=False)
 
+    def masked(self, entry: Entry) -> str:
+        """Return an entry's text without the secrets that its file had before this step."""
+        if document := self.tree.by_path.get(entry.source.path):
+            return Masker([document]).mask(entry.text)
+        return self.workspace.view.masked(entry)
+
     def _as_written(self, target: Source) -> str:
         """Return the finding as the target holds it. Only session notes name their kind."""
         is_note = target.scope is Scope.SESSION and self.note.kind is not Kind.DEVIATION
@@ -199,7 +209,7 @@ class _Sync:
         proposal = propose(
             note.kind or "",
             [Edit(old, text) if old else Add(target, text)],
-            evidence=[Quote(note.text, time.time()), *([old.text] if old else [])],
+            evidence=[Quote(note.text, time.time()), *([self.masked(old)] if old else [])],
             why=why,
             session=self.session.id,
         )

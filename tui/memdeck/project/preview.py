@@ -21,7 +21,6 @@ from memdeck.store.patch import Patch
 from memdeck.store.plan import Action, Edit, Move, Plan, Revision, apply
 from memdeck.store.reading import read
 from memdeck.text.display import excerpt
-from memdeck.text.secrets import mask
 from memdeck.text.terms import terms
 
 _HEAD_CHARS = 600
@@ -229,9 +228,8 @@ class Preview:
             )
             is_within = old and set(terms(new.text)) < set(terms(old.text))
             if old and (relation is Relation.LESS or (relation is Relation.SIMILAR and is_within)):
-                yield _(
-                    "A longer entry already says this: “{text}”", text=excerpt(mask(old.text), 100)
-                )
+                text = excerpt(self.before.masked(old), 100)
+                yield _("A longer entry already says this: “{text}”", text=text)
 
 
 def preview(workspace: Workspace, plan: Plan, view: View) -> Preview:

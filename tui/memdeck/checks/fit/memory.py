@@ -15,7 +15,6 @@ from memdeck.project.view import View
 from memdeck.project.workspace import Workspace
 from memdeck.store.document import Entry, Scope, Source
 from memdeck.store.outline import outline_of
-from memdeck.text.secrets import find_secrets
 from memdeck.text.similarity import Relation
 
 REPEAT = later("An exact repeat of another entry.")
@@ -68,7 +67,7 @@ def _must_stay(view: View, entry: Entry, why: str, target: Source | None) -> boo
     if document.read_only or entry.source.refusal or (entry.marks.pinned and why != INACTIVE):
         return True
     # No other file would take these. `check` deals with them.
-    if find_secrets(entry.text) or len(entry.text) > limits.ENTRY_CHARS:
+    if view.masked(entry) != entry.text or len(entry.text) > limits.ENTRY_CHARS:
         return True
     # A lead-in goes along with what it introduces, and never without it.
     if outline_of(document).passage_of(entry).lead_in == entry:

@@ -12,7 +12,7 @@ from memdeck.project.workspace import PAGES
 from memdeck.store.document import Document, Entry, Shape
 from memdeck.store.links import imports
 from memdeck.store.outline import Passage, Section, is_lead_in, outline_of
-from memdeck.text.secrets import find_secrets
+from memdeck.store.screening import without_secrets
 
 PROHIBITION = re.compile(
     # "Do not" forbids where it starts a clause. After a subject, it only describes.
@@ -56,6 +56,7 @@ def staying(document: Document) -> set[Entry]:
     """Return the entries of an instruction file that must stay where they are."""
     outline = outline_of(document)
     kept = {*everyday_commands(document.entries), *_written_by_tools(document)}
+    kept.update(set(document.entries).difference(without_secrets(document)))
     kept.update(entry for entry in document.entries if _is_tied_to_its_file(entry))
     for section in outline.root.walk():
         kept.update(prohibitions(section))
@@ -134,7 +135,7 @@ def _written_by_tools(document: Document) -> Iterator[Entry]:
 
 def _is_tied_to_its_file(entry: Entry) -> bool:
     """Tell whether an entry works only where it is, or no other file would take it."""
-    if find_secrets(entry.text) or len(entry.text) > limits.ENTRY_CHARS:
+    if len(entry.text) > limits.ENTRY_CHARS:
         return True
     if entry.shape is Shape.FENCE:
         return False

@@ -23,7 +23,7 @@ from memdeck.store.document import Document, Entry, Scope, Source
 from memdeck.store.plan import Add, Edit
 from memdeck.store.snapshot import Snapshot
 from memdeck.text.display import excerpt
-from memdeck.text.secrets import find_secrets, mask
+from memdeck.text.secrets import find_secrets
 from memdeck.text.similarity import Relation, best_match
 
 SHARED = ""
@@ -129,7 +129,7 @@ def novel(workspace: Workspace, proposals: list[Proposal]) -> list[Proposal]:
             continue
         if old and old.source.scope is Scope.GLOBAL and target.scope is not Scope.GLOBAL:
             if relation in _REASONS_TO_REPLACE:  # It holds for this project alone, so both stand.
-                quotes = (*proposal.quotes, Quote(mask(old.text)))
+                quotes = (*proposal.quotes, Quote(workspace.view.masked(old)))
                 proposal = replace(proposal, why=_REASONS_TO_REPLACE[relation], quotes=quotes)
         elif old and relation in _REASONS_TO_REPLACE and not old.source.refusal:
             proposal = replace(
