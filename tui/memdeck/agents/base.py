@@ -102,7 +102,7 @@ class Agent(ABC):
 
     @property
     def _listed_shelves(self) -> list[Shelf]:
-        return [place.shelf for place in self.listing.places] if self.listing else []
+        return [folder.shelf for folder in self.listing.folders] if self.listing else []
 
     def instruct(self, prompt: Prompt) -> None:  # noqa: B027 - not every agent has any
         """Add its instruction files to the prompt, in the order in which it sends them."""

@@ -58,7 +58,7 @@ class Owner(Protocol):
     def read_settings(self, path: Path) -> Table: ...
 
 
-class Place(NamedTuple):
+class ListingFolder(NamedTuple):
     """A folder of skills, commands or subagents."""
 
     shelf: Shelf
@@ -92,7 +92,7 @@ class Listing(ABC):
     # What an agent declares
 
     @abstractmethod
-    def find_places(self) -> Iterable[Place]:
+    def find_folders(self) -> Iterable[ListingFolder]:
         """Return its folders. Of two files with one name, the earlier is listed."""
 
     @abstractmethod
@@ -138,17 +138,18 @@ class Listing(ABC):
 
     # For declaring it
 
-    def place(
+    def folder(
         self, folder: Path, role: Role, scope: Scope, *, plugin: str = "", borrowed: bool = False
-    ) -> Place:
+    ) -> ListingFolder:
+        """Declare a folder of one kind of file."""
         traits = self._traits(folder, scope)
         traits["borrowed"] = borrowed
         if plugin:
             traits["refusal"] = _FROM_A_PLUGIN
         describe = partial(self.agent.source, scope=scope, role=role, form=DESCRIBED, **traits)
         if role is Role.SKILL:
-            return Place(SkillShelf(folder, describe), plugin)
-        return Place(Shelf(folder, describe, depth=4), plugin)
+            return ListingFolder(SkillShelf(folder, describe), plugin)
+        return ListingFolder(Shelf(folder, describe, depth=4), plugin)
 
     def settings_file(self, path: Path, scope: Scope) -> Source:
         """Declare a settings file that holds switches, and return its source."""
@@ -230,7 +231,7 @@ class Listing(ABC):
         )
 
     def _traits(self, path: Path, scope: Scope) -> dict[str, Any]:
-        """A file in the repository may have come with a clone, so its links must stay inside."""
+        """Return a source's traits. A cloned file's links must stay inside its repository."""
         if scope is not Scope.GLOBAL and below(path, self.agent.root):
             return {"private": False, "boundary": self.agent.root}
         return {}
@@ -238,13 +239,14 @@ class Listing(ABC):
     # What follows from it
 
     @cached_property
-    def places(self) -> list[Place]:
-        by_folder: dict[Path, Place] = {}
-        for place in self.find_places():
-            # In the home folder, a project's place is the user's own.
-            if place.shelf.folder not in by_folder or place.shelf.source("").scope is Scope.GLOBAL:
-                by_folder[place.shelf.folder] = place
-        return list(by_folder.values())
+    def folders(self) -> list[ListingFolder]:
+        """Its folders, each once. In the home folder, a project's folder is the user's own."""
+        by_path: dict[Path, ListingFolder] = {}
+        for folder in self.find_folders():
+            shelf = folder.shelf
+            if shelf.folder not in by_path or shelf.source("").scope is Scope.GLOBAL:
+                by_path[shelf.folder] = folder
+        return list(by_path.values())
 
     def switched_off(self, item: Listed, snapshot: Snapshot | None = None) -> Iterator[Switch]:
         """Yield the switches that are off for an item."""
@@ -261,7 +263,8 @@ class Listing(ABC):
         fitted, meter = self.fit(shown, snapshot) if shown else ([], None)
         items = [*fitted, *(item for item in found if not item.text)]
         parts = [Part(item.source.path, item.text, "\n") for item in items if item.text]
-        parts[:1] = [part._replace(separator="\n\n") for part in parts[:1]]
+        if parts:
+            parts[0] = parts[0]._replace(separator="\n\n")
         verdicts = {item.document: all_of(item.document, *item.verdict) for item in items}
         return load._replace(
             parts=[*load.parts, *parts],
@@ -282,25 +285,26 @@ class Listing(ABC):
             verdict = self._misplacement(item) or self.exclusion(item, snapshot)
             if not self.shares_names and (not verdict or verdict.fate is not Fate.IGNORED):
                 first = by_name.setdefault((item.kind is Role.SUBAGENT, item.name), item)
-                verdict = verdict if first is item else verdict or _hidden(item, first)
+                if first is not item and not verdict:
+                    verdict = _hidden(item, first)
             items[item.document] = item._replace(verdict=verdict) if verdict else self._cut(item)
         return list(items.values())
 
     def _found(self, snapshot: Snapshot) -> Iterator[Listed]:
         own = {source.path for source in snapshot.sources[self.agent.name]}
-        for place in self.places:
-            for source in snapshot.on(place.shelf):
+        for folder in self.folders:
+            for source in snapshot.on(folder.shelf):
                 document = snapshot[source]
                 if source.path in own and document.raw is not None:
-                    name = _name_by_path(source, place.shelf.folder)
-                    item = Listed(source, document, name, place.shelf.folder, place.plugin)
+                    name = _name_by_path(source, folder.shelf.folder)
+                    item = Listed(source, document, name, folder.shelf.folder, folder.plugin)
                     yield item._replace(name=one_line(self.name_of(item)))
 
     def _misplacement(self, item: Listed) -> Verdict | None:
         is_placed = item.source.path.name == SKILL_FILE and 1 <= _depth(item) <= self.skill_depth
         if is_placed or item.kind is not Role.SKILL:
             return None
-        path = self._proper_place(item).name
+        path = self._proper_source(item).name
         reason = _("{agent} lists a skill only as {path}", agent=self.agent.title, path=path)
         return Verdict(Fate.IGNORED, reason)
 
@@ -326,7 +330,7 @@ class Listing(ABC):
             message = _(
                 "{file} is never listed: {cause}", file=item.source.name, cause=verdict.reason
             )
-            target, document = self._proper_place(item), item.document
+            target, document = self._proper_source(item), item.document
             # A skill in a folder of folders has more files than this one, so a person moves it.
             if _depth(item) > 1 or item.plugin or document.outside or os.path.lexists(target.path):
                 yield Mistake(document.source, message)
@@ -336,8 +340,8 @@ class Listing(ABC):
                     document.source, message, repair, renaming(document, target, document.text)
                 )
 
-    def _proper_place(self, item: Listed) -> Source:
-        shelf = next(place.shelf for place in self.places if place.shelf.folder == item.folder)
+    def _proper_source(self, item: Listed) -> Source:
+        shelf = next(folder.shelf for folder in self.folders if folder.shelf.folder == item.folder)
         return shelf.source(f"{_name_by_path(item.source, item.folder)}/{SKILL_FILE}")
 
 

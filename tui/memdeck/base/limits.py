@@ -20,7 +20,7 @@ WAITING_PROPOSALS = 2_000
 COMMITS = 5_000
 """How far back the checks look for what the project has lost."""
 COMMITS_MEASURED = 12
-"""Of those in which figures were written, at which the checks measure the project."""
+"""How many of the commits that wrote a figure the checks measure the project at."""
 CODE_BYTES = 256 * MIB
 """Of the project's code, in which the checks look for names."""
 OLD_CODE_BYTES = 24 * MIB

@@ -37,9 +37,9 @@ class Figure(NamedTuple):
     @property
     def number(self) -> int:
         digits = self.value.replace(",", "")
-        return (
-            int(digits) if digits.isdigit() else _NUMBER_WORDS.index(digits.lower()) + _LEAST_COUNT
-        )
+        if digits.isdigit():
+            return int(digits)
+        return _NUMBER_WORDS.index(digits.lower()) + _LEAST_COUNT
 
     @property
     def is_rough(self) -> bool:

@@ -29,7 +29,7 @@ from memdeck.checks.meaning import (
     other_repositories,
 )
 from memdeck.checks.project import Project
-from memdeck.checks.references import Kind, Reference, places_of, references_in
+from memdeck.checks.references import Kind, Reference, references_in, whole_reference
 from memdeck.checks.whereabouts import Loss, Mention, Tracer, Whereabouts
 from memdeck.store.commits import Log
 from memdeck.store.document import Document, Shape, Source
@@ -222,4 +222,4 @@ def _names_both(loss: Loss, age: Age) -> bool:
     entry, _reference, whereabouts = loss
     if not whereabouts.now or age is Age.OLDER or entry.shape in (Shape.FENCE, Shape.TABLE):
         return False
-    return bool(places_of(whereabouts.now).search(entry.text))
+    return bool(whole_reference(whereabouts.now).search(entry.text))

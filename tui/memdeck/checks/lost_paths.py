@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 
 from memdeck.base.pacing import paced
 from memdeck.checks.project import Project
-from memdeck.checks.references import Kind, is_source_file, is_subject, places_of
+from memdeck.checks.references import Kind, is_source_file, is_subject, whole_reference
 from memdeck.checks.whereabouts import Loss, Mention, Tracer, Whereabouts
 from memdeck.store import git
 from memdeck.store.commits import Log
@@ -168,8 +168,8 @@ def not_made_in_use(log: Log, losses: Sequence[Loss]) -> list[Loss]:
 def predates(log: Log, tracer: Tracer, pages: Mapping[Source, str], loss: Loss) -> bool:
     """Tell whether a folder's bare name was written before it was made, and so means another."""
     name = loss.reference.name
-    is_bare = name.find("/") == len(name) - 1 and loss.reference.row is None
+    is_bare = name.endswith("/") and name.count("/") == 1 and loss.reference.row is None
     if not is_bare or loss.entry.source not in pages or not (made := tracer.first_commit(name)):
         return False
     earlier = log.texts_at([made.parent], set(pages.values()))[made.parent]
-    return any(places_of(name).search(text.decode(errors="replace")) for text in earlier)
+    return any(whole_reference(name).search(text.decode(errors="replace")) for text in earlier)

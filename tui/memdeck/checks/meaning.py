@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from enum import Enum, auto
 
-from memdeck.checks.references import Kind, Reference, places_of
+from memdeck.checks.references import Kind, Reference, whole_reference
 from memdeck.store.document import Entry, Shape
 
 
@@ -95,7 +95,7 @@ def _clauses(reference: Reference, entry: Entry) -> Iterator[tuple[str, str]]:
     """Yield the words before and after each place of a reference, within its clause."""
     text = _STRUCK_OUT.sub(" ", entry.text)
     end = _LINE_OR_CLAUSE_END if entry.shape in _LISTINGS else _CLAUSE_END
-    for place in places_of(reference.written).finditer(text):
+    for place in whole_reference(reference.written).finditer(text):
         before = text[max(0, place.start() - _NEARBY) : place.start()]
         after = text[place.end() : place.end() + _NEARBY]
         yield end.split(before)[-1], end.split(after)[0]

@@ -30,7 +30,7 @@ class Pair(NamedTuple):
     """How the later one stands to the earlier."""
 
 
-class _Place(NamedTuple):
+class _Context(NamedTuple):
     """What an entry stands under. "Port 3000" means one thing under each heading."""
 
     headings: tuple[str, ...]
@@ -86,18 +86,18 @@ def audiences(workspace: Workspace, view: View) -> Iterator[list[Entry]]:
 def related(view: View, entries: Sequence[Entry]) -> Iterator[Pair]:
     """Yield the pairs among these entries that are worth reporting."""
     documents = dict.fromkeys(view.snapshot[entry.source] for entry in entries)
-    places = {entry: place for document in documents for entry, place in _places(document)}
-    compared = [entry for entry in entries if entry in places]
+    contexts = {entry: context for document in documents for entry, context in _contexts(document)}
+    compared = [entry for entry in entries if entry in contexts]
 
     def may_pair(earlier: int, later: int) -> bool:
         one, other = compared[earlier], compared[later]
-        if places[one] == places[other]:
+        if contexts[one] == contexts[other]:
             return True
         # What stands under nothing holds everywhere, so another file's section can repeat it.
-        return one.source != other.source and not (any(places[one]) and any(places[other]))
+        return one.source != other.source and not (any(contexts[one]) and any(contexts[other]))
 
     def may_oppose(rule: int, denial: int) -> bool:
-        return _holds_alike(compared[rule], compared[denial], places)
+        return _holds_alike(compared[rule], compared[denial], contexts)
 
     texts = [entry.text for entry in compared]
     for earlier, later, relation in related_pairs(texts, may_pair, may_oppose):
@@ -106,12 +106,12 @@ def related(view: View, entries: Sequence[Entry]) -> Iterator[Pair]:
             yield pair
 
 
-def _holds_alike(rule: Entry, denial: Entry, places: Mapping[Entry, _Place]) -> bool:
+def _holds_alike(rule: Entry, denial: Entry, contexts: Mapping[Entry, _Context]) -> bool:
     """Tell whether a rule and its denial hold in the same cases, whatever their headings.
 
     A lead-in sets a condition, and a heading such as "Don't" turns the rule into a denial too.
     """
-    one, other = places[rule], places[denial]
+    one, other = contexts[rule], contexts[denial]
     is_reversed = may_deny(rule.heading) or bool(_BAD_EXAMPLES.search(rule.heading))
     return (one.lead_in, one.table_head) == (other.lead_in, other.table_head) and not (
         is_reversed or _is_templated(rule) or _is_templated(denial)
@@ -134,7 +134,7 @@ def _instructions(view: View, agent: str) -> list[Entry]:
     return [e for d in own for e, verdict in view.judged(d, agent) if verdict.fate.is_received]
 
 
-def _places(document: Document) -> Iterator[tuple[Entry, _Place]]:
+def _contexts(document: Document) -> Iterator[tuple[Entry, _Context]]:
     """Yield the entries that state something, which lead-ins and bare lists of links do not."""
     outline = outline_of(document)
     # A topic's title says what its entries are about, but that of an agent's main file does not.
@@ -143,12 +143,12 @@ def _places(document: Document) -> Iterator[tuple[Entry, _Place]]:
         for passage in section.passages:
             lead_in = passage.lead_in.text if passage.lead_in else ""
             table_head = passage.table_head.text if passage.table_head else ""
-            place = _Place(section.headings[titles:], lead_in, table_head)
+            context = _Context(section.headings[titles:], lead_in, table_head)
             for entry in passage.members:
                 if is_lead_in(entry) or entry.text.endswith((":", "：")):
-                    place = place._replace(lead_in=entry.text)
+                    context = context._replace(lead_in=entry.text)
                 elif "]" not in entry.text or len(terms(without_targets(entry.text))) > 2:
-                    yield entry, place
+                    yield entry, context
 
 
 def _is_intended(pair: Pair) -> bool:

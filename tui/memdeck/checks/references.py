@@ -220,7 +220,7 @@ def _could_be_invented(name: str, sample: str) -> bool:
     return bool(is_declared) or len(_PART_OF_NAME.findall(name)) < 3
 
 
-def places_of(written: str) -> re.Pattern[str]:
+def whole_reference(written: str) -> re.Pattern[str]:
     """Return a pattern that finds a reference whole, and not inside a longer path or name."""
     if written.isidentifier():
         return re.compile(rf"(?<![a-zA-Z\d_]){re.escape(written)}(?![a-zA-Z\d_])")

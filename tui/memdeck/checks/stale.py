@@ -15,7 +15,7 @@ from memdeck.checks.losses import losses_in
 from memdeck.checks.measures import ChangedFigure, changed_figures, with_new_values
 from memdeck.checks.problem import Fix, Problem, ProblemKind, archiving, cost, forgetting, rewriting
 from memdeck.checks.project import Project
-from memdeck.checks.references import places_of
+from memdeck.checks.references import whole_reference
 from memdeck.checks.stale_fixes import Remedy, fixes_for, remedy_for
 from memdeck.checks.whereabouts import Loss, Tracer
 from memdeck.project.reach import link_key, names_of
@@ -130,7 +130,7 @@ def _is_dead(project: Project, entry: Entry, link: str) -> bool:
 
 
 def _replaced(old: str, new: str, text: str) -> str:
-    return new.join(places_of(old).split(text))
+    return new.join(whole_reference(old).split(text))
 
 
 # What the project has lost
@@ -210,7 +210,7 @@ def _problem(workspace: Workspace, remedy: Remedy, losses: Sequence[Loss]) -> Pr
 
 
 def _listed(names: Sequence[str]) -> str:
-    return ", ".join(names[:_NAMES_SHOWN]) + (" …" if names[_NAMES_SHOWN:] else "")
+    return ", ".join(names[:_NAMES_SHOWN]) + (" …" if len(names) > _NAMES_SHOWN else "")
 
 
 def _plain(written: str) -> str:

@@ -8,7 +8,7 @@ from functools import partial
 from memdeck.base.i18n import _, ngettext
 from memdeck.checks import drawn_trees
 from memdeck.checks.problem import Fix, archiving, forgetting, rewriting
-from memdeck.checks.references import Kind, Reference, places_of, references_in
+from memdeck.checks.references import Kind, Reference, references_in, whole_reference
 from memdeck.checks.whereabouts import Loss
 from memdeck.project.workspace import Workspace
 from memdeck.store.document import Entry, Shape
@@ -90,7 +90,7 @@ def _repointed(losses: Sequence[Loss], text: str) -> str:
     lines = text.split("\n")
     rows = {row.path: row for row in drawn_trees.rows_in(text)}
     for _entry, reference, whereabouts in losses:
-        place, now = places_of(reference.written), whereabouts.now or reference.written
+        place, now = whole_reference(reference.written), whereabouts.now or reference.written
         if reference.row is None:
             lines = [now.join(place.split(line)) for line in lines]
         elif row := rows.get(reference.name):
@@ -120,7 +120,7 @@ def _without_line(reference: Reference, text: str) -> str:
     """Remove the lines of a block that are one command, or one file with its description."""
     if reference.kind is Kind.NAME or not text.startswith(("```", "~~~")):
         return text
-    row = re.compile(rf"[ \t$]*{places_of(reference.written).pattern}(?!.*(?:&&|\\$))")
+    row = re.compile(rf"[ \t$]*{whole_reference(reference.written).pattern}(?!.*(?:&&|\\$))")
     paragraphs = []
     for paragraph in text.split("\n\n"):
         lines = paragraph.split("\n")

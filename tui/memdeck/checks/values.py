@@ -52,11 +52,11 @@ def _figures_by_subject(entries: list[Entry]) -> Iterable[dict[Entry, re.Match[s
             words = frozenset(figure["subject"].split())
             is_version = figure["name"] and figure["name"].lower() not in _BEFORE_A_COUNT
             if STOP_WORDS.isdisjoint(words) and not is_version and not DATE.search(entry.text):
-                groups[words, _place_of(entry)][entry] = figure
+                groups[words, _counted_in(entry)][entry] = figure
     return groups.values()
 
 
-def _place_of(entry: Entry) -> object:
+def _counted_in(entry: Entry) -> object:
     """Return what tells where an entry counts: the names in it, and a subfolder's own file."""
     source = entry.source
     folder = source.name.rpartition("/")[0] if source.is_instructions else ""

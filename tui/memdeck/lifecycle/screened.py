@@ -13,7 +13,7 @@ from memdeck.text import secrets
 from memdeck.text.digest import digest
 
 CLEAN_TEXTS = Records("clean text", 2000, bool)
-"""By a digest of the text and of the rules that found no secret in it."""
+"""The texts that hold no secret. Each key is a digest of one, and of the rules that searched it."""
 
 
 def masked_text(document: Document) -> str:

@@ -18,7 +18,7 @@ from memdeck.project.spending import PartKind
 from memdeck.store.document import Entry, split_lines
 from memdeck.store.history import Change
 from memdeck.store.splices import find_splices
-from memdeck.store.versions import Commit, Content, Revision
+from memdeck.store.versions import Commit, Content, PastRevision
 from memdeck.text.display import excerpt
 from memdeck.text.encoding import decode
 from memdeck.text.secrets import mask
@@ -285,7 +285,7 @@ def step_in_full(deck: Deck, step: CostStep, measure: Measure) -> list[Line]:
     return diffs.limited(chain(lines, _changed_files(deck, step.revision)))
 
 
-def _changed_files(deck: Deck, revision: Revision) -> Iterator[Line]:
+def _changed_files(deck: Deck, revision: PastRevision) -> Iterator[Line]:
     """Yield each file's diff, after a list of the files if there are several."""
     old, new = revision.before, revision.after
 

@@ -18,7 +18,7 @@ _RECENT_CHATS = 10
 _HOUR = 3600
 
 
-class Request(NamedTuple):
+class FirstRequest(NamedTuple):
     at: float
     tokens: int
     cached: int
@@ -27,7 +27,7 @@ class Request(NamedTuple):
 
 
 class RealCost(NamedTuple):
-    requests: Sequence[Request]
+    requests: Sequence[FirstRequest]
     """Oldest first, as are the cuts."""
     cuts: Sequence[float]
 
@@ -41,7 +41,7 @@ class RealCost(NamedTuple):
             return 0 if steps[0].revision else steps[0].cost.tokens
 
         requests = [
-            Request(start.at, start.tokens, start.cached, explained(start.at))
+            FirstRequest(start.at, start.tokens, start.cached, explained(start.at))
             for start in usage.starts
             if start.agent == agent
         ]
@@ -93,8 +93,8 @@ def legend() -> Line:
     ]
 
 
-def _median(requests: Sequence[Request]) -> Request:
-    return Request(
+def _median(requests: Sequence[FirstRequest]) -> FirstRequest:
+    return FirstRequest(
         requests[0].at,
         round(median(request.tokens for request in requests)),
         round(median(request.cached for request in requests)),
@@ -102,7 +102,7 @@ def _median(requests: Sequence[Request]) -> Request:
     )
 
 
-def _caching(usual: Request) -> str:
+def _caching(usual: FirstRequest) -> str:
     share = usual.cached / usual.tokens
     if share > 0.5:
         return _("Most of it is cached: {share}.", share=f"{share:.0%}")

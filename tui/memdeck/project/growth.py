@@ -20,7 +20,7 @@ from memdeck.store.atomic import make_folder
 from memdeck.store.history import Change
 from memdeck.store.reading import below, read_bytes
 from memdeck.store.state import expect_all
-from memdeck.store.versions import Content, Revision
+from memdeck.store.versions import Content, PastRevision
 from memdeck.text.digest import digest
 from memdeck.text.tokens import Tokenizer
 
@@ -46,7 +46,7 @@ class CostStep(NamedTuple):
     at: float
     cost: Cost
     before: Cost | None
-    revision: Revision | None
+    revision: PastRevision | None
     """Both are `None` for the earliest known cost, whose cause is unknown."""
 
 
@@ -151,7 +151,7 @@ def _cost(load: Load, tokenizer: Tokenizer) -> Cost:
     return Cost(tokenizer.count(load.full), len(load.full), left_out, needed)
 
 
-def _steps(costs: Sequence[Cost], revisions: Sequence[Revision]) -> list[CostStep]:
+def _steps(costs: Sequence[Cost], revisions: Sequence[PastRevision]) -> list[CostStep]:
     """Pair each revision with the costs on either side, and keep those that changed the cost."""
     steps = [
         CostStep(revision.at, after, before, revision)

@@ -23,7 +23,7 @@ from memdeck.store.plan import Action
 from memdeck.store.reading import below, real_path
 from memdeck.store.shelf import NestedFiles, Shelf
 from memdeck.store.snapshot import Snapshot
-from memdeck.store.versions import Content, Revision
+from memdeck.store.versions import Content, PastRevision
 from memdeck.text.encoding import decode
 
 _LINKS_FOLLOWED = 8
@@ -53,7 +53,7 @@ class Past:
         self._parsed = lru_cache(maxsize=2048)(_document)
         # Files in subfolders load on demand, and so cost nothing at the start of a chat.
         shelves = [s for agent in agents for s in agent.shelves if not isinstance(s, NestedFiles)]
-        shelves += [place.shelf for a in agents if a.listing for place in a.listing.places]
+        shelves += [folder.shelf for a in agents if a.listing for folder in a.listing.folders]
         self._shelves = {shelf: real_path(shelf.folder) for shelf in shelves}
         self.today: dict[Path, Content] = dict.fromkeys(former_files, _NOTHING)
         """What is at each place now. A place is a path with the links in its folder followed."""
@@ -134,11 +134,11 @@ class Past:
                 moved = document.source._replace(path=real)
                 self._documents_today[real] = Document(moved, document.raw, document.text)
 
-    # Revisions
+    # PastRevisions
 
     def _find_revisions(
         self, changes: Sequence[Change], former_files: Collection[Path]
-    ) -> list[Revision]:
+    ) -> list[PastRevision]:
         commits = self._commits()
         last_commits = {place: commit for commit in reversed(commits) for place in commit.after}
         # No agent reads these today, so nothing has read them from the disk either.
@@ -169,13 +169,13 @@ class Past:
         source = next(filter(None, (self._claim(shelf, place) for shelf in self._shelves)), None)
         return Document(source._replace(path=place)) if source else None
 
-    def _commits(self) -> list[Revision]:
+    def _commits(self) -> list[PastRevision]:
         by_root: dict[Path, list[Path]] = defaultdict(list)
         root_of = cache(repository.root_of)
         for place in {*self.today, *self._shelves.values()}:
             if root := root_of(place.parent):
                 by_root[root].append(place)
-        commits: list[Revision] = []
+        commits: list[PastRevision] = []
         now = time.time()
         for root, places in sorted(by_root.items()):
             if found := repository.find(root):
@@ -192,14 +192,14 @@ class Past:
     def _is_wanted(self, place: Path) -> bool:
         return place in self.today or self._is_on_a_shelf(place)
 
-    def _note_if_cut(self, revisions: versions.Revisions) -> None:
+    def _note_if_cut(self, revisions: versions.PastRevisions) -> None:
         notice = _("The oldest versions are not shown: they are too many, too large or missing.")
         if not revisions.is_complete and notice not in self.notices:
             self.notices.append(notice)
 
     def _unrecorded(
-        self, last_commits: Mapping[Path, Revision], recorded: Sequence[Revision]
-    ) -> list[Revision]:
+        self, last_commits: Mapping[Path, PastRevision], recorded: Sequence[PastRevision]
+    ) -> list[PastRevision]:
         """Return the edits between each file's last commit and its first change in history."""
         first_changes = {place: change for change in recorded for place in change.before}
         edits = []
@@ -212,7 +212,7 @@ class Past:
                 at = document.modified if document and document.exists else time.time()
             if not _is_same(content, commit.after[place]):
                 at = min(max(at, commit.at), time.time())
-                edits.append(Revision(at, None, {place: commit.after[place]}, {place: content}))
+                edits.append(PastRevision(at, None, {place: commit.after[place]}, {place: content}))
         return edits
 
 

@@ -65,8 +65,8 @@ class WrongEntry(NamedTuple):
         """Tell whether a correction is about these words, or asks to forget the whole entry."""
         return any(
             each.new is None
-            or places_of(words).search(each.old)
-            or places_of(each.old).search(words)
+            or whole_words(words).search(each.old)
+            or whole_words(each.old).search(words)
             for each in self.corrections
         )
 
@@ -96,7 +96,7 @@ WRONG_ENTRIES = Records("wrong", 2000, _read, texts=_texts)
 """By the entry's id, which changes with its text and survives `attach`."""
 
 
-def places_of(*olds: str) -> re.Pattern[str]:
+def whole_words(*olds: str) -> re.Pattern[str]:
     """Return a pattern for these texts, where they are not part of a longer word or number."""
     not_inside_a_word = r"(?:(?<!\w)|(?!\w))"
     return re.compile(
@@ -109,4 +109,4 @@ def corrected(corrections: Sequence[Correction], text: str) -> str:
     new_by_old = {c.old: c.new for c in corrections if c.new is not None}
     if not new_by_old:
         return text
-    return places_of(*new_by_old).sub(lambda match: new_by_old[match[0]], text).strip()
+    return whole_words(*new_by_old).sub(lambda match: new_by_old[match[0]], text).strip()

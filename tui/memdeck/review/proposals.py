@@ -40,7 +40,7 @@ class Decision(StrEnum):
     REJECTED = "rejected"
 
 
-class Reference(NamedTuple):
+class StoredSubject(NamedTuple):
     """Names an entry or a section, so that it can be found in a later reading of its file."""
 
     path: Path
@@ -51,7 +51,7 @@ class Reference(NamedTuple):
     """Where the file was before `attach`. Earlier releases made an entry's id from that path."""
 
     @classmethod
-    def to(cls, subject: Entry | Section) -> Reference:
+    def to(cls, subject: Entry | Section) -> StoredSubject:
         if isinstance(subject, Entry):
             return cls(subject.source.path, subject.id)
         return cls(subject.source.path, subject.id, digest(subject.text.rstrip()))
@@ -68,7 +68,7 @@ class StoredIntent(NamedTuple):
     target: Path
     text: str
     """The new text. An intent without one has its entry's text or its section's title here."""
-    subject: Reference | None = None
+    subject: StoredSubject | None = None
     """What is replaced, forgotten, moved or copied, or the section that is added to."""
     pointer: str = ""
     """The line that a moved section leaves behind."""
@@ -131,13 +131,13 @@ class Proposal:
         return tuple(quote.text for quote in self.quotes)
 
     @property
-    def subjects(self) -> list[Reference]:
+    def subjects(self) -> list[StoredSubject]:
         """The entries and sections that it would change."""
         changing = (intent for intent in self.intents if intent.action is not Step.ADD)
         return [intent.subject for intent in changing if intent.subject]
 
     @property
-    def old(self) -> Reference | None:
+    def old(self) -> StoredSubject | None:
         """The entry or section that its first intent would change."""
         return None if self.action is Step.ADD else self.intents[0].subject
 
@@ -207,23 +207,25 @@ def propose(
 def _stored(intent: ProposableIntent, mask: Callable[[str], str]) -> StoredIntent:
     match intent:
         case Add(target, text, section):
-            place = Reference.to(section) if section else None
+            place = StoredSubject.to(section) if section else None
             stored = StoredIntent(Step.ADD, target.path, text, place)
         case Create(target, text):
             stored = StoredIntent(Step.CREATE, target.path, text)
         case Edit(entry, text):
-            stored = StoredIntent(Step.REPLACE, entry.source.path, text, Reference.to(entry))
+            stored = StoredIntent(Step.REPLACE, entry.source.path, text, StoredSubject.to(entry))
         case Remove(entry):
-            stored = StoredIntent(Step.FORGET, entry.source.path, entry.text, Reference.to(entry))
+            stored = StoredIntent(
+                Step.FORGET, entry.source.path, entry.text, StoredSubject.to(entry)
+            )
         case RemoveSection(section):
             path = section.source.path
-            stored = StoredIntent(Step.FORGET, path, section.title, Reference.to(section))
+            stored = StoredIntent(Step.FORGET, path, section.title, StoredSubject.to(section))
         case Move(entry, target, copy):
             action = Step.COPY if copy else Step.MOVE
-            stored = StoredIntent(action, target.path, entry.text, Reference.to(entry))
+            stored = StoredIntent(action, target.path, entry.text, StoredSubject.to(entry))
         case MoveSection(section, target, copy, pointer):
             action = Step.COPY if copy else Step.MOVE
-            subject = Reference.to(section)
+            subject = StoredSubject.to(section)
             stored = StoredIntent(action, target.path, section.title, subject, mask(pointer))
     return stored._replace(text=mask(stored.text))
 

@@ -19,9 +19,9 @@ from memdeck.review.proposals import (
     Decision,
     ProposableIntent,
     Proposal,
-    Reference,
     Step,
     StoredIntent,
+    StoredSubject,
 )
 from memdeck.review.records import PROPOSALS
 from memdeck.store.document import Document, Entry
@@ -177,26 +177,26 @@ class Queue:
 
     def old_entry(self, proposal: Proposal) -> Entry | None:
         """Return the entry that a proposal would replace, forget or move, if it is still there."""
-        reference = proposal.intents[0].subject
-        return self._entry(reference) if reference else None
+        subject = proposal.intents[0].subject
+        return self._entry(subject) if subject else None
 
     def _intent(self, proposal: Proposal, stored: StoredIntent) -> ProposableIntent:
-        claim, reference = self._workspace.claim, stored.subject
+        claim, subject = self._workspace.claim, stored.subject
         is_copy = stored.action is Step.COPY
-        if reference is None:
+        if subject is None:
             make = Create if stored.action is Step.CREATE else Add
             return make(claim(stored.target), stored.text)
-        if entry := self._entry(reference):
+        if entry := self._entry(subject):
             if stored.action is Step.REPLACE:
                 return Edit(entry, stored.text)
             if stored.action is Step.FORGET:
                 return Remove(entry)
             return Move(entry, claim(stored.target), is_copy)
-        if section := self._section(reference):
+        if section := self._section(subject):
             if stored.action is Step.ADD:
                 return Add(claim(stored.target), stored.text, section)
             # A line that the person has not seen must not leave with the section.
-            if Reference.to(section).checksum == reference.checksum:
+            if StoredSubject.to(section).checksum == subject.checksum:
                 if stored.action is Step.FORGET:
                     return RemoveSection(section)
                 return MoveSection(section, claim(stored.target), is_copy, stored.pointer)
@@ -207,17 +207,17 @@ class Queue:
             )
         )
 
-    def _entry(self, reference: Reference) -> Entry | None:
-        document = self._workspace.view.snapshot.by_path.get(reference.path)
-        if document is None or reference.is_section:
+    def _entry(self, subject: StoredSubject) -> Entry | None:
+        document = self._workspace.view.snapshot.by_path.get(subject.path)
+        if document is None or subject.is_section:
             return None
-        return _entries_by_id(document, reference.first_path or reference.path).get(reference.id)
+        return _entries_by_id(document, subject.first_path or subject.path).get(subject.id)
 
-    def _section(self, reference: Reference) -> Section | None:
-        document = self._workspace.view.snapshot.by_path.get(reference.path)
-        if document is None or not reference.is_section:
+    def _section(self, subject: StoredSubject) -> Section | None:
+        document = self._workspace.view.snapshot.by_path.get(subject.path)
+        if document is None or not subject.is_section:
             return None
-        return next((s for s in outline_of(document).root.walk() if s.id == reference.id), None)
+        return next((s for s in outline_of(document).root.walk() if s.id == subject.id), None)
 
 
 def _sent_to(target: Path, proposal: Proposal) -> tuple[StoredIntent, ...]:

@@ -4,7 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from memdeck.review.proposals import Decision, Proposal, Quote, Reference, Step, StoredIntent
+from memdeck.review.proposals import Decision, Proposal, Quote, Step, StoredIntent, StoredSubject
 from memdeck.store.state import Records, Relocation, expect, expect_all
 
 
@@ -48,13 +48,13 @@ def _read_intent(body: dict[str, Any]) -> StoredIntent:
         Step(body["action"]),
         Path(body["target"]),
         expect(body["text"], str),
-        _read_reference(*expect_all(body["subject"], str)) if body["subject"] else None,
+        _read_subject(*expect_all(body["subject"], str)) if body["subject"] else None,
         expect(body.get("pointer", ""), str),
     )
 
 
-def _read_reference(path: str, name: str, checksum: str = "", first_path: str = "") -> Reference:
-    return Reference(Path(path), name, checksum, Path(first_path) if first_path else None)
+def _read_subject(path: str, name: str, checksum: str = "", first_path: str = "") -> StoredSubject:
+    return StoredSubject(Path(path), name, checksum, Path(first_path) if first_path else None)
 
 
 def _read_quote(body: list[Any]) -> Quote:

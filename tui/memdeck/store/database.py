@@ -33,7 +33,7 @@ _RETRY_SECONDS = 5.0
 
 
 class Database:
-    """A connection lasts for one operation, so any thread may call, and the file may vanish."""
+    """Opens a connection for each operation, so any thread may call, and the file may vanish."""
 
     def __init__(self, folder: Path) -> None:
         self.path = folder / "state.db"

@@ -80,13 +80,13 @@ def place(document: Document, arrivals: Iterable[Piece | WholeSection]) -> tuple
 
     What already stands under the same headings and lead-in is not written again.
     """
-    layout = _Layout(document)
+    insertions = _Insertions(document)
     for arrival in arrivals:
         if isinstance(arrival, Piece):
-            layout.add_piece(arrival)
+            insertions.add_piece(arrival)
         else:
-            layout.add_section(arrival)
-    return layout.text(), [raw.replace("\n", document.newline) for raw in layout.written]
+            insertions.add_section(arrival)
+    return insertions.text(), [raw.replace("\n", document.newline) for raw in insertions.written]
 
 
 class _Chunk(NamedTuple):
@@ -122,7 +122,7 @@ class _Node:
             yield from child.all_chunks()
 
 
-class _Layout:
+class _Insertions:
     """Collects what arrives in one file, and then inserts all of it."""
 
     def __init__(self, document: Document) -> None:

@@ -129,11 +129,13 @@ class State:
                 " LIMIT -1 OFFSET ?)",
                 (self.project, kind.name, kind.most),
             ).fetchall()
-            needed = self.database.rows(
-                lambda row, body: kind.must_stay(kind.read(json.loads(body))) and row, excess
-            )
+
+            def row_if_needed(row: int, body: str) -> int | None:
+                return row if kind.must_stay(kind.read(json.loads(body))) else None
+
+            needed = self.database.rows(row_if_needed, excess)
             spare = {row for row, _body in excess}.difference(needed)
-            db.executemany("DELETE FROM records WHERE rowid = ?", zip(spare))
+            db.executemany("DELETE FROM records WHERE rowid = ?", [(row,) for row in spare])
 
     def delete(self, kind: Records[Any], keys: Iterable[str]) -> None:
         if rows := [(self.project, kind.name, _storable(key)) for key in keys]:

@@ -35,7 +35,7 @@ class Commit(NamedTuple):
     subject: str
 
 
-class Revision(NamedTuple):
+class PastRevision(NamedTuple):
     """One change to some files."""
 
     at: float
@@ -45,8 +45,8 @@ class Revision(NamedTuple):
     after: Mapping[Path, Content]
 
 
-class Revisions(NamedTuple):
-    newest_first: list[Revision]
+class PastRevisions(NamedTuple):
+    newest_first: list[PastRevision]
     is_complete: bool
     """False if older ones were past a limit, or missing from a partial clone."""
 
@@ -68,13 +68,13 @@ class _LoggedCommit(NamedTuple):
 
 def committed(
     repository: Repository, places: Collection[Path], is_wanted: Callable[[Path], bool]
-) -> Revisions:
+) -> PastRevisions:
     """Return the commits that changed the wanted files in some places. May raise `GitError`.
 
     A place is a file or a folder. A branch counts as one change, at the time of its merge.
     """
     if not places or not repository.head():
-        return Revisions([], is_complete=True)
+        return PastRevisions([], is_complete=True)
     with repository.opened() as git:
         logged = _log(git, repository.root, places, is_wanted)
         kept = _within_limits(git, logged)
@@ -83,8 +83,8 @@ def committed(
     def contents(side: Mapping[Path, _Blob]) -> dict[Path, Content]:
         return {p: Content(blobs.get(blob.id), blob.mode == _LINK_MODE) for p, blob in side.items()}
 
-    revisions = [Revision(c.at, c.commit, contents(c.before), contents(c.after)) for c in kept]
-    return Revisions(revisions, is_complete=len(kept) == len(logged))
+    revisions = [PastRevision(c.at, c.commit, contents(c.before), contents(c.after)) for c in kept]
+    return PastRevisions(revisions, is_complete=len(kept) == len(logged))
 
 
 def _log(
@@ -162,7 +162,7 @@ def recorded(
     changes: Iterable[Change],
     file_now: Callable[[Path], Document | None],
     is_wanted: Callable[[Change, Document], bool],
-) -> Revisions:
+) -> PastRevisions:
     """Take back the changes in memory, newest first, to find what each file held before them.
 
     `file_now` gives `None` for a file that does not matter. A file's past ends at the first
@@ -170,7 +170,7 @@ def recorded(
     """
     files: dict[str, Document | None] = {}
     last_changed: dict[str, float] = {}
-    revisions: list[Revision] = []
+    revisions: list[PastRevision] = []
     total = 0
     for change in paced(changes):
         jobs.check()
@@ -189,11 +189,11 @@ def recorded(
                 at = min(at, last_changed.get(patch.path, at))
                 total += len(older.raw or b"")
         if total > limits.PAST_BYTES or len(revisions) >= limits.PAST_VERSIONS:
-            return Revisions(revisions, is_complete=False)
+            return PastRevisions(revisions, is_complete=False)
         if after:
             last_changed |= {patch.path: at for patch in change.patches}
-            revisions.append(Revision(at, change, before, after))
-    return Revisions(revisions, is_complete=True)
+            revisions.append(PastRevision(at, change, before, after))
+    return PastRevisions(revisions, is_complete=True)
 
 
 def _before(patch: Patch, document: Document) -> Document | None:

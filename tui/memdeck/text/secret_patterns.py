@@ -4,7 +4,7 @@ A cue is lower-case text that must be present for a pattern to be worth compilin
 `value` is the secret.
 """
 
-from memdeck.text.secret_shapes import Shape
+from memdeck.text.secret_shapes import SecretShape
 
 # Each format of a key, under its cues.
 KEYS = {
@@ -114,32 +114,40 @@ LABEL_ABOVE = (
 
 # Cues, the context with its value, and the least shape that raises an alarm there.
 CONTEXTS = (
-    (_PASSWORD_CUES, rf"{_PASSWORD}(?:=|[\"']?[ \t]?[:=][ \t]?[\"']){_VALUE}", Shape.WORD),
-    ("密码 口令", rf"(?:密码|口令) ?[是为:：] ?{_OPEN}{_VALUE}{_ENDS}", Shape.WORD),
-    (_PASSWORD_CUES, rf"{_PASSWORD}{_IS}{_OPEN}{_VALUE}", Shape.WEAK),
+    (_PASSWORD_CUES, rf"{_PASSWORD}(?:=|[\"']?[ \t]?[:=][ \t]?[\"']){_VALUE}", SecretShape.WORD),
+    ("密码 口令", rf"(?:密码|口令) ?[是为:：] ?{_OPEN}{_VALUE}{_ENDS}", SecretShape.WORD),
+    (_PASSWORD_CUES, rf"{_PASSWORD}{_IS}{_OPEN}{_VALUE}", SecretShape.WEAK),
     (
         _PASSWORD_CUES,
         rf"{_PASSWORD}(?: |(?<![a-z])){_OPEN}{_VALUE}(?:{_ENDS}|(?= [a-z-]))",
-        Shape.WEAK,
+        SecretShape.WEAK,
     ),
-    (_PASSWORD_CUES, rf"{_PASSWORD}{_WHOSE}(?: is |[:：是] ?){_VALUE}{_ENDS}", Shape.WEAK),
-    (_PASSWORD_CUES, rf"{_ALONE}{_AS}{_PASSWORD}", Shape.STRONG),
-    ("登", rf"{_ALONE}`? ?登[录陆]", Shape.STRONG),
-    (_TOKEN_CUES, rf"{_ALONE}{_AS}{_TOKEN}", Shape.RANDOM),
-    ("pin", rf"\bpin(?: code| ?码)?{_IS}(?P<value>\d{{4,8}}){_ENDS}", Shape.WEAK),
-    (_TOKEN_CUES, rf"{_TOKEN}(?:=|[\"']?[ \t]?[:=][ \t]?[\"']){_VALUE}", Shape.WEAK),
-    (_TOKEN_CUES, rf"(?:{_TOKEN}|token){_IS}{_OPEN}{_VALUE}", Shape.STRONG),
-    (_KEY_CUES, rf"{_KEY}(?:{_IS}| ){_OPEN}(?={CHAR}{{16}}){_VALUE}", Shape.RANDOM),
-    (".env", rf"\.env\b[`\"']? ?[=:] ?{_OPEN}{_VALUE}", Shape.STRONG),
-    ("identified", rf"identified (?:with \w+ )?by [\"']{_VALUE}", Shape.WORD),
-    ("mysql mariadb", rf"(?:mysql|mariadb)[^\n|;•]{{0,120}}? (?-i:-p)[\"']?{_VALUE}", Shape.WORD),
-    ("sshpass", rf"sshpass -p ?[\"']?{_VALUE}", Shape.WORD),
-    ("curl", rf"curl [^\n|;•]{{0,200}}?(?:-u|--user) ?[\"']?[\w.@-]{{1,64}}:{_VALUE}", Shape.WEAK),
-    *((cues, pattern, Shape.MIXED) for cues, pattern in OPTIONS),
+    (_PASSWORD_CUES, rf"{_PASSWORD}{_WHOSE}(?: is |[:：是] ?){_VALUE}{_ENDS}", SecretShape.WEAK),
+    (_PASSWORD_CUES, rf"{_ALONE}{_AS}{_PASSWORD}", SecretShape.STRONG),
+    ("登", rf"{_ALONE}`? ?登[录陆]", SecretShape.STRONG),
+    (_TOKEN_CUES, rf"{_ALONE}{_AS}{_TOKEN}", SecretShape.RANDOM),
+    ("pin", rf"\bpin(?: code| ?码)?{_IS}(?P<value>\d{{4,8}}){_ENDS}", SecretShape.WEAK),
+    (_TOKEN_CUES, rf"{_TOKEN}(?:=|[\"']?[ \t]?[:=][ \t]?[\"']){_VALUE}", SecretShape.WEAK),
+    (_TOKEN_CUES, rf"(?:{_TOKEN}|token){_IS}{_OPEN}{_VALUE}", SecretShape.STRONG),
+    (_KEY_CUES, rf"{_KEY}(?:{_IS}| ){_OPEN}(?={CHAR}{{16}}){_VALUE}", SecretShape.RANDOM),
+    (".env", rf"\.env\b[`\"']? ?[=:] ?{_OPEN}{_VALUE}", SecretShape.STRONG),
+    ("identified", rf"identified (?:with \w+ )?by [\"']{_VALUE}", SecretShape.WORD),
+    (
+        "mysql mariadb",
+        rf"(?:mysql|mariadb)[^\n|;•]{{0,120}}? (?-i:-p)[\"']?{_VALUE}",
+        SecretShape.WORD,
+    ),
+    ("sshpass", rf"sshpass -p ?[\"']?{_VALUE}", SecretShape.WORD),
+    (
+        "curl",
+        rf"curl [^\n|;•]{{0,200}}?(?:-u|--user) ?[\"']?[\w.@-]{{1,64}}:{_VALUE}",
+        SecretShape.WEAK,
+    ),
+    *((cues, pattern, SecretShape.MIXED) for cues, pattern in OPTIONS),
     (
         "hook",
         r"(?:hooks\.slack\.com/services|/webhooks|/bot/v2/hook)/(?P<value>[\w/-]{24,})",
-        Shape.RANDOM,
+        SecretShape.RANDOM,
     ),
 )
 # A plain word guards nothing if it repeats the user's name, or opens only a server on this machine.
@@ -154,12 +162,12 @@ JOTTED = (
 )
 # Cues, a word that makes its sentence suspect, and the least shape that raises an alarm after it.
 TOPICS = (
-    (_PASSWORD_CUES, rf"{_PASSWORD}|\bpass(?=:)", Shape.STRONG),
-    (_LOGIN_CUES, LOGIN, Shape.STRONG),
+    (_PASSWORD_CUES, rf"{_PASSWORD}|\bpass(?=:)", SecretShape.STRONG),
+    (_LOGIN_CUES, LOGIN, SecretShape.STRONG),
     (
         f"{_TOKEN_CUES} 令牌 凭",
         rf"{_TOKEN}|\b(?:token|(?<!cache )key)\b|令牌|凭[证据]",
-        Shape.RANDOM,
+        SecretShape.RANDOM,
     ),
 )
 # The stronger shapes all mix digits with letters or symbols like this, and most text does not.

@@ -5,7 +5,7 @@ from enum import IntEnum
 from functools import cache
 
 
-class Shape(IntEnum):
+class SecretShape(IntEnum):
     HARMLESS = 0
     """A variable, a placeholder, a path or a version, such as `${VAR}`."""
     WORD = 1
@@ -43,19 +43,19 @@ _STRONG = (
 )
 
 
-def shape_of(value: str) -> Shape:
+def shape_of(value: str) -> SecretShape:
     value = value[:_JUDGED_CHARS]
     if regex(_UUID).fullmatch(value):
-        return Shape.MIXED
+        return SecretShape.MIXED
     if is_random(value):
-        return Shape.RANDOM
+        return SecretShape.RANDOM
     if len(value) < 3 or not value.isascii() or regex(_NOT_A_VALUE).match(value):
-        return Shape.HARMLESS
+        return SecretShape.HARMLESS
     if not regex(r"\d|\w[!@#$%^&*]").search(value):
-        return Shape.WORD
+        return SecretShape.WORD
     if regex(_STRONG).match(value):
-        return Shape.STRONG
-    return Shape.MIXED if regex(r"(?=.{8})(?=.*\d).*[a-z]").match(value) else Shape.WEAK
+        return SecretShape.STRONG
+    return SecretShape.MIXED if regex(r"(?=.{8})(?=.*\d).*[a-z]").match(value) else SecretShape.WEAK
 
 
 def is_random(value: str) -> bool:

@@ -10,7 +10,7 @@ from functools import cache
 from typing import NamedTuple
 
 from memdeck.text import secret_patterns as patterns
-from memdeck.text.secret_shapes import Shape, is_random, regex, shape_of
+from memdeck.text.secret_shapes import SecretShape, is_random, regex, shape_of
 
 MASK = "••••••"
 
@@ -70,7 +70,10 @@ def mask_commands(text: str) -> str:
 
     That hides some harmless words too, so it suits text that is sent away, and not a check.
     """
-    found = [*_cookies(text, Shape.WORD), *_values(patterns.ANY_OPTION, text, Shape.MIXED)]
+    found = [
+        *_cookies(text, SecretShape.WORD),
+        *_values(patterns.ANY_OPTION, text, SecretShape.MIXED),
+    ]
     lowered = text.lower()
     options = (p for cues, p in patterns.OPTIONS if any(cue in lowered for cue in cues.split()))
     has_cue = any(cue in lowered for cue in patterns.ASSIGNED_CUES.split())
@@ -114,13 +117,13 @@ def _candidates(text: str) -> Iterator[Secret]:
 
 
 def _below_labels(text: str) -> Iterator[Secret]:
-    for found in _values(patterns.LONE_VALUE, text, Shape.MIXED):
+    for found in _values(patterns.LONE_VALUE, text, SecretShape.MIXED):
         line_start = text.rfind("\n", 0, found.start)
         if regex(patterns.LABEL_ABOVE).search(text, max(0, line_start - _REACH), line_start):
             yield found
 
 
-def _cookies(text: str, least: Shape) -> Iterator[Secret]:
+def _cookies(text: str, least: SecretShape) -> Iterator[Secret]:
     lowered = text.lower()
     if "cookie" in lowered or "curl" in lowered:
         for listed in regex(patterns.COOKIES).finditer(text):
@@ -145,7 +148,7 @@ def _siblings(text: str, found: list[Secret]) -> Iterator[Secret]:
                 continue  # A plain word, as most are, is not worth judging.
             whole = _trim(token[0])
             value = whole.rpartition("/")[2].rpartition("=")[2]
-            if len(value) < 6 or (shape := shape_of(value)) < Shape.WEAK:
+            if len(value) < 6 or (shape := shape_of(value)) < SecretShape.WEAK:
                 continue
             at = token.start() + len(whole) - len(value)
             lead = _lead(text, at)
@@ -153,7 +156,7 @@ def _siblings(text: str, found: list[Secret]) -> Iterator[Secret]:
                 continue
             is_set_off = lead in ("/", ":", "|", "=", "：") or regex(patterns.ODD).search(value)
             is_alike = is_paired and lead == "/" and whole.count("/") <= 1 and "." not in value
-            if (shape == Shape.STRONG and is_set_off) or is_alike:
+            if (shape == SecretShape.STRONG and is_set_off) or is_alike:
                 yield Secret(at, at + len(value), "password")
 
 
@@ -164,9 +167,13 @@ def _lead(text: str, at: int) -> str:
 
 def _in_lines(text: str) -> Iterator[Secret]:
     # Most rules can be skipped, because no value in this text has the shape that they need.
-    best = Shape.WORD
+    best = SecretShape.WORD
     if regex(r"[\d!@#$%^&*]").search(text):
-        best = Shape.RANDOM if regex(patterns.DIGITS_AMONG_LETTERS).search(text) else Shape.MIXED
+        best = (
+            SecretShape.RANDOM
+            if regex(patterns.DIGITS_AMONG_LETTERS).search(text)
+            else SecretShape.MIXED
+        )
     groups = _cues(best)
     cued = {cues for cue in filter(text.lower().__contains__, groups) for cues in groups[cue]}
     for cues, pattern in patterns.KEYS.items():
@@ -174,26 +181,28 @@ def _in_lines(text: str) -> Iterator[Secret]:
             for match in regex(rf"(?-i:(?<![\w-])(?:{pattern}))").finditer(text):
                 if len(set(match[0][-16:])) > 4 and not match[0].endswith("EXAMPLE"):
                     yield Secret(*match.span(), "key")
-    yield from _cookies(text, Shape.MIXED)
+    yield from _cookies(text, SecretShape.MIXED)
     if "@" in text and "://" in text:
         others = regex(patterns.STOCK_LOGIN).sub(lambda login: " " * len(login[0]), text)
-        yield from _values(patterns.URL, others, Shape.WORD, "url")
-    if best == Shape.RANDOM and "/" in text:
-        yield from _values(patterns.JOTTED, text, Shape.STRONG)
+        yield from _values(patterns.URL, others, SecretShape.WORD, "url")
+    if best == SecretShape.RANDOM and "/" in text:
+        yield from _values(patterns.JOTTED, text, SecretShape.STRONG)
     for rules, search in ((patterns.CONTEXTS, _values), (patterns.TOPICS, _values_near)):
         for cues, pattern, least in rules:
             if cues in cued and least <= best:
                 yield from search(pattern, text, least)
 
 
-def _values(pattern: str, text: str, least: Shape, kind: str = "password") -> Iterator[Secret]:
+def _values(
+    pattern: str, text: str, least: SecretShape, kind: str = "password"
+) -> Iterator[Secret]:
     for match in regex(pattern).finditer(text):
         value = _trim(match["value"])
         if shape_of(value) >= least and not _is_left_unfinished(value, text, match.start("value")):
             yield Secret(match.start("value"), match.start("value") + len(value), kind)
 
 
-def _values_near(topic: str, text: str, least: Shape) -> Iterator[Secret]:
+def _values_near(topic: str, text: str, least: SecretShape) -> Iterator[Secret]:
     """Yield the values that follow the topic closely, in the same sentence."""
     searched_to = 0
     for word in regex(topic).finditer(text):
@@ -217,7 +226,7 @@ def _values_near(topic: str, text: str, least: Shape) -> Iterator[Secret]:
             # Talk of users and accounts is full of ids, so ask for more there.
             paired = value != whole or before.rstrip().endswith(("/", ":", "|"))
             if topic is patterns.LOGIN and (
-                shape == Shape.RANDOM or not (paired or regex(patterns.ODD).search(value))
+                shape == SecretShape.RANDOM or not (paired or regex(patterns.ODD).search(value))
             ):
                 continue
             end = token.start() + len(whole)
@@ -235,7 +244,7 @@ def _trim(value: str) -> str:
 
 
 @cache
-def _cues(best: Shape) -> dict[str, list[str]]:
+def _cues(best: SecretShape) -> dict[str, list[str]]:
     """Return each cue with the lists that hold it, for the rules that this shape can meet."""
     groups = {
         *patterns.KEYS,

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from memdeck.agents.atomcode.agent import AtomCode
 from memdeck.agents.descriptions import one_line
-from memdeck.agents.listing import Listing, Place
+from memdeck.agents.listing import Listing, ListingFolder
 from memdeck.agents.listing_text import longest_that_fits
 from memdeck.agents.load import Listed, Meter, Unit
 from memdeck.base.i18n import _
@@ -27,13 +27,13 @@ class AtomCodeListing(Listing):
             (Scope.GLOBAL, agent.home, site.home),
         )
 
-    def find_places(self) -> Iterator[Place]:
+    def find_folders(self) -> Iterator[ListingFolder]:
         for scope, own, base in self._levels:
             for folder in (own, base / ".claude", base / ".agents"):
                 borrowed = folder != own
-                yield self.place(folder / "skills", Role.SKILL, scope, borrowed=borrowed)
+                yield self.folder(folder / "skills", Role.SKILL, scope, borrowed=borrowed)
                 if folder.name != ".agents":
-                    yield self.place(folder / "commands", Role.COMMAND, scope, borrowed=borrowed)
+                    yield self.folder(folder / "commands", Role.COMMAND, scope, borrowed=borrowed)
 
     def description_of(self, item: Listed) -> str:
         return one_line(super().description_of(item))

@@ -9,7 +9,7 @@ from typing import Any
 
 from memdeck.agents.claude.agent import Claude
 from memdeck.agents.descriptions import one_line
-from memdeck.agents.listing import Listing, Place
+from memdeck.agents.listing import Listing, ListingFolder
 from memdeck.agents.listing_text import first_line, frontmatter
 from memdeck.agents.load import Fate, Listed, Load, Meter, Unit, Verdict
 from memdeck.agents.settings import positive, strings, value_at
@@ -45,7 +45,7 @@ class ClaudeListing(Listing):
         self._local = self.settings_file(own / "settings.local.json", Scope.PROJECT)
         self._layers = (self._local, self._shared, self._user)
 
-    def find_places(self) -> Iterator[Place]:
+    def find_folders(self) -> Iterator[ListingFolder]:
         site, root = self._site, self.agent.root
         top = site.nearest(".git") or site.home
         folders = site.down_from(top)[::-1] or [site.project]
@@ -54,16 +54,16 @@ class ClaudeListing(Listing):
             # A worktree without such a folder of its own uses that of the main checkout.
             if self._repository not in folders and not os.path.isdir(root / ".claude" / name):
                 project.append(self._repository / ".claude" / name)
-            places = [self.place(folder, role, Scope.PROJECT) for folder in project]
-            user = self.place(self._home / name, role, Scope.GLOBAL)
-            yield from [*places, user] if role is Role.SUBAGENT else [user, *places]
+            declared = [self.folder(folder, role, Scope.PROJECT) for folder in project]
+            user = self.folder(self._home / name, role, Scope.GLOBAL)
+            yield from [*declared, user] if role is Role.SUBAGENT else [user, *declared]
         for plugin, folder in self.plugins().items():
             manifest = self.agent.read_settings(folder / ".claude-plugin/plugin.json")
             for role, name in _FOLDERS.items():
                 for written in dict.fromkeys([name, *strings(manifest.get(name))]):
                     path = Path(os.path.normpath(folder / written))
                     if path.is_relative_to(folder):
-                        yield self.place(path, role, Scope.GLOBAL, plugin=plugin)
+                        yield self.folder(path, role, Scope.GLOBAL, plugin=plugin)
 
     def plugins(self) -> dict[str, Path]:
         """Map each plugin that is installed here, and that the settings name, to its folder."""

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from memdeck.agents.codex.agent import Codex
 from memdeck.agents.descriptions import one_line
-from memdeck.agents.listing import Listing, Place
+from memdeck.agents.listing import Listing, ListingFolder
 from memdeck.agents.listing_text import frontmatter, longest_that_fits
 from memdeck.agents.load import Fate, Listed, Meter, Unit, Verdict
 from memdeck.agents.settings import positive, read_settings, value_at
@@ -36,21 +36,21 @@ class CodexListing(Listing):
         self._codex = agent
         self._config = self.settings_file(agent.home / "config.toml", Scope.GLOBAL)
 
-    def find_places(self) -> Iterator[Place]:
+    def find_folders(self) -> Iterator[ListingFolder]:
         agent = self._codex
         for folder in agent.folders:
-            yield self.place(folder / ".agents/skills", Role.SKILL, Scope.PROJECT, borrowed=True)
-            yield self.place(folder / ".codex/skills", Role.SKILL, Scope.PROJECT)
+            yield self.folder(folder / ".agents/skills", Role.SKILL, Scope.PROJECT, borrowed=True)
+            yield self.folder(folder / ".codex/skills", Role.SKILL, Scope.PROJECT)
         shared = agent.site.home / ".agents/skills"
-        yield self.place(shared, Role.SKILL, Scope.GLOBAL, borrowed=True)
-        yield self.place(agent.home / "skills", Role.SKILL, Scope.GLOBAL)
+        yield self.folder(shared, Role.SKILL, Scope.GLOBAL, borrowed=True)
+        yield self.folder(agent.home / "skills", Role.SKILL, Scope.GLOBAL)
         plugins = self.settings(self._config).get("plugins")
         if isinstance(plugins, dict) and agent.setting("features", "plugins") is not False:
             for plugin in plugins:
                 name, _at, market = plugin.partition("@")
                 cache = agent.depends_on(agent.home / "plugins/cache" / market / name)
                 if newest := max(listing(cache), key=modified, default=None):
-                    yield self.place(
+                    yield self.folder(
                         Path(newest, "skills"), Role.SKILL, Scope.GLOBAL, plugin=plugin
                     )
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from memdeck.agents.copilot.agent import Copilot
-from memdeck.agents.listing import Listing, Place
+from memdeck.agents.listing import Listing, ListingFolder
 from memdeck.agents.listing_text import skill_element
 from memdeck.agents.load import Listed
 from memdeck.store.document import Role, Scope
@@ -16,7 +16,7 @@ class CopilotListing(Listing):
         super().__init__(agent)
         self._copilot = agent
 
-    def find_places(self) -> Iterator[Place]:
+    def find_folders(self) -> Iterator[ListingFolder]:
         site = self._copilot.site
         levels = (
             (Scope.PROJECT, site.project / ".github", site.project),
@@ -25,8 +25,8 @@ class CopilotListing(Listing):
         # Copilot CLI reads its folders too, so none of them shows that this agent is in use.
         for scope, own, base in levels:
             for folder in (own, base / ".agents", base / ".claude"):
-                yield self.place(folder / "skills", Role.SKILL, scope, borrowed=True)
-            yield self.place(own / "agents", Role.SUBAGENT, scope, borrowed=True)
+                yield self.folder(folder / "skills", Role.SKILL, scope, borrowed=True)
+            yield self.folder(own / "agents", Role.SUBAGENT, scope, borrowed=True)
 
     def name_of(self, item: Listed) -> str:
         return super().name_of(item).removesuffix(".agent")

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from memdeck.agents.copilot_cli.agent import CopilotCli
 from memdeck.agents.descriptions import one_line
-from memdeck.agents.listing import Listing, Place
+from memdeck.agents.listing import Listing, ListingFolder
 from memdeck.agents.listing_text import frontmatter, longest_that_fits, skill_element, xml_escaped
 from memdeck.agents.load import Fate, Listed, Meter, Unit, Verdict
 from memdeck.agents.settings import split_frontmatter
@@ -37,24 +37,24 @@ class CopilotCliListing(Listing):
         self._copilot = agent
         self._file = self.settings_file(agent.home / "settings.json", Scope.GLOBAL)
 
-    def find_places(self) -> Iterator[Place]:
+    def find_folders(self) -> Iterator[ListingFolder]:
         agent = self._copilot
         folders = agent.site.down_from(agent.root)[::-1]
         for folder in folders:
             for name, role in _IN_A_PROJECT.items():
                 borrowed = not name.startswith(".github")
-                yield self.place(folder / name, role, Scope.PROJECT, borrowed=borrowed)
+                yield self.folder(folder / name, role, Scope.PROJECT, borrowed=borrowed)
         for name, role in _IN_A_HOME.items():
-            yield self.place(agent.home / name, role, Scope.GLOBAL)
+            yield self.folder(agent.home / name, role, Scope.GLOBAL)
         shared = agent.site.home / ".agents/skills"
-        yield self.place(shared, Role.SKILL, Scope.GLOBAL, borrowed=True)
+        yield self.folder(shared, Role.SKILL, Scope.GLOBAL, borrowed=True)
         for market in listing(agent.depends_on(agent.home / "installed-plugins")):
             for plugin in listing(agent.depends_on(Path(market))):
                 for name, role in _IN_A_HOME.items():
-                    yield self.place(Path(plugin, name), role, Scope.GLOBAL, plugin=plugin.name)
+                    yield self.folder(Path(plugin, name), role, Scope.GLOBAL, plugin=plugin.name)
         for folder in folders:
             commands = folder / ".claude/commands"
-            yield self.place(commands, Role.COMMAND, Scope.PROJECT, borrowed=True)
+            yield self.folder(commands, Role.COMMAND, Scope.PROJECT, borrowed=True)
 
     def name_of(self, item: Listed) -> str:
         return super().name_of(item).removesuffix(".agent")

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from memdeck.agents.cursor.agent import CursorEditor
-from memdeck.agents.listing import Listing, Place
+from memdeck.agents.listing import Listing, ListingFolder
 from memdeck.agents.load import Listed
 from memdeck.store.document import Role, Scope
 
@@ -17,12 +17,12 @@ class CursorListing(Listing):
         super().__init__(agent)
         self._site = agent.site
 
-    def find_places(self) -> Iterator[Place]:
+    def find_folders(self) -> Iterator[ListingFolder]:
         for scope, base in ((Scope.PROJECT, self._site.project), (Scope.GLOBAL, self._site.home)):
-            yield self.place(base / ".cursor/skills", Role.SKILL, scope)
+            yield self.folder(base / ".cursor/skills", Role.SKILL, scope)
             for name in (".agents", ".claude", ".codex"):
-                yield self.place(base / name / "skills", Role.SKILL, scope, borrowed=True)
-            yield self.place(base / ".cursor/agents", Role.SUBAGENT, scope)
+                yield self.folder(base / name / "skills", Role.SKILL, scope, borrowed=True)
+            yield self.folder(base / ".cursor/agents", Role.SUBAGENT, scope)
 
     def line(self, item: Listed) -> str:
         return f"- {item.name}: {item.description}"

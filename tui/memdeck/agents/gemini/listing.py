@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from memdeck.agents.gemini.agent import Gemini
-from memdeck.agents.listing import Listing, Place
+from memdeck.agents.listing import Listing, ListingFolder
 from memdeck.agents.listing_text import skill_element
 from memdeck.agents.load import Fate, Listed, Verdict
 from memdeck.agents.switches import Switch
@@ -23,18 +23,18 @@ class GeminiListing(Listing):
             self.settings_file(agent.home / "settings.json", Scope.GLOBAL),
         ]
 
-    def find_places(self) -> Iterator[Place]:
+    def find_folders(self) -> Iterator[ListingFolder]:
         agent = self._gemini
         for scope, own in (
             (Scope.PROJECT, agent.site.project / ".gemini"),
             (Scope.GLOBAL, agent.home),
         ):
-            yield self.place(own.parent / ".agents/skills", Role.SKILL, scope, borrowed=True)
-            yield self.place(own / "skills", Role.SKILL, scope)
-            yield self.place(own / "agents", Role.SUBAGENT, scope)
+            yield self.folder(own.parent / ".agents/skills", Role.SKILL, scope, borrowed=True)
+            yield self.folder(own / "skills", Role.SKILL, scope)
+            yield self.folder(own / "agents", Role.SUBAGENT, scope)
         for folder in agent.extensions:
             for role, name in ((Role.SKILL, "skills"), (Role.SUBAGENT, "agents")):
-                yield self.place(folder / name, role, Scope.GLOBAL, plugin=folder.name)
+                yield self.folder(folder / name, role, Scope.GLOBAL, plugin=folder.name)
 
     def line(self, item: Listed) -> str:
         if item.kind is Role.SUBAGENT:

@@ -4,7 +4,7 @@ import sys
 from collections.abc import Iterator
 
 from memdeck.agents.hermes.agent import Hermes
-from memdeck.agents.listing import Listing, Place
+from memdeck.agents.listing import Listing, ListingFolder
 from memdeck.agents.listing_text import frontmatter
 from memdeck.agents.load import Fate, Listed, Verdict
 from memdeck.agents.settings import strings, value_at
@@ -28,8 +28,8 @@ class HermesListing(Listing):
         # memdeck writes no YAML, so this file has no `Switch`.
         self._config = self.settings_file(agent.home / "config.yaml", Scope.GLOBAL)
 
-    def find_places(self) -> Iterator[Place]:
-        yield self.place(self._home / "skills", Role.SKILL, Scope.GLOBAL)
+    def find_folders(self) -> Iterator[ListingFolder]:
+        yield self.folder(self._home / "skills", Role.SKILL, Scope.GLOBAL)
 
     def description_of(self, item: Listed) -> str:
         return frontmatter(item).text("description")

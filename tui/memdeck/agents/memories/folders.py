@@ -24,6 +24,8 @@ _NAME_BYTES = 100
 
 
 class TreeFolders:
+    """Holds the shelf of each tier of the tree, and of each archive."""
+
     def __init__(self, site: Site) -> None:
         self._site = site
         chosen = site.settings.memories

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
 
-from memdeck.agents.listing import Listing, Place
+from memdeck.agents.listing import Listing, ListingFolder
 from memdeck.agents.listing_text import frontmatter, skill_element
 from memdeck.agents.load import Fate, Listed, Verdict
 from memdeck.agents.opencode.agent import OpenCode, is_set
@@ -32,20 +32,20 @@ class OpenCodeListing(Listing):
             path = commented if os.path.exists(commented) else folder / "opencode.json"
             self._files.append(self.settings_file(path, scope))
 
-    def find_places(self) -> Iterator[Place]:
+    def find_folders(self) -> Iterator[ListingFolder]:
         site = self._opencode.site
         folders = site.down_from(site.nearest(".git") or site.ancestors()[-1])[::-1]
         own = [(folder / ".opencode", Scope.PROJECT) for folder in folders]
         for folder, scope in [*own, (self._opencode.home, Scope.GLOBAL)]:
             for name, role in _OWN.items():
-                yield self.place(folder / name, role, scope)
+                yield self.folder(folder / name, role, scope)
         if is_set("OPENCODE_DISABLE_EXTERNAL_SKILLS"):
             return
         names = [".agents"] if is_set("OPENCODE_DISABLE_CLAUDE_CODE") else [".agents", ".claude"]
         for folder in [*folders, site.home]:
             scope = Scope.GLOBAL if folder == site.home else Scope.PROJECT
             for name in names:
-                yield self.place(folder / name / "skills", Role.SKILL, scope, borrowed=True)
+                yield self.folder(folder / name / "skills", Role.SKILL, scope, borrowed=True)
 
     def line(self, item: Listed) -> str:
         if item.kind is Role.SUBAGENT:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from memdeck.agents.listing import Listing, Place
+from memdeck.agents.listing import Listing, ListingFolder
 from memdeck.agents.listing_text import frontmatter, xml_escaped
 from memdeck.agents.load import Fate, Listed, Meter, Verdict
 from memdeck.agents.qwen.agent import Qwen
@@ -30,7 +30,7 @@ class QwenListing(Listing):
             self.settings_file(agent.home / "settings.json", Scope.GLOBAL),
         ]
 
-    def find_places(self) -> Iterator[Place]:
+    def find_folders(self) -> Iterator[ListingFolder]:
         agent, site = self._qwen, self._qwen.site
         levels = (
             (Scope.PROJECT, site.project / ".qwen", site.project / ".agents"),
@@ -38,13 +38,13 @@ class QwenListing(Listing):
         )
         for role, name in _FOLDERS.items():
             for scope, own, shared in levels:
-                yield self.place(own / name, role, scope)
+                yield self.folder(own / name, role, scope)
                 if role is Role.SKILL:
-                    yield self.place(shared / name, role, scope, borrowed=True)
+                    yield self.folder(shared / name, role, scope, borrowed=True)
             for extension in listing(agent.depends_on(agent.home / "extensions")):
                 if extension.is_dir():
                     folder = Path(extension, name)
-                    yield self.place(folder, role, Scope.GLOBAL, plugin=extension.name)
+                    yield self.folder(folder, role, Scope.GLOBAL, plugin=extension.name)
 
     def name_of(self, item: Listed) -> str:
         name = super().name_of(item)

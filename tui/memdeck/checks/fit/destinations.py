@@ -40,7 +40,9 @@ def as_skill(workspace: Workspace, candidate: Candidate, description: str) -> Ca
     if not name.isascii():  # Some agents pass over a skill with such a name.
         name = f"notes-{digest(name)[:6]}"
     readers = _readers(workspace, candidate)
-    shelves = [place.shelf for agent in readers if agent.listing for place in agent.listing.places]
+    shelves = [
+        folder.shelf for agent in readers if agent.listing for folder in agent.listing.folders
+    ]
     files = [shelf.source(f"{name}/{SKILL_FILE}") for shelf in shelves]
     project = workspace.site.project
     paths = [

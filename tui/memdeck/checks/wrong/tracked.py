@@ -43,7 +43,7 @@ class RefusedError(Exception):
     """A look-up or a proof is not accepted. The message is for the model, so it is in English."""
 
 
-class Hit(NamedTuple):
+class MatchingLine(NamedTuple):
     path: str
     line: int
 
@@ -149,7 +149,7 @@ class TrackedFiles:
         # Bytes that are not characters could be neither sent nor stored.
         return text.encode(errors="replace").decode()
 
-    def search(self, text: str, place: str) -> list[Hit]:
+    def search(self, text: str, place: str) -> list[MatchingLine]:
         """Return the lines that hold a text. Case is ignored if the text has no capital letter."""
         candidates = self.holding(text, place)
         if len(candidates) > _MOST_MATCHING_FILES:
@@ -158,13 +158,15 @@ class TrackedFiles:
         for path in candidates:
             with suppress(RefusedError):
                 numbered = enumerate(self._unmasked_lines(path), 1)
-                hits += [Hit(path, number) for number, line in numbered if _holds(line, text)]
+                hits += [
+                    MatchingLine(path, number) for number, line in numbered if _holds(line, text)
+                ]
         if len(hits) > _TOO_COMMON_FOR_A_SECRET:
             return hits
         # A match that masking hides would confirm a guess at a secret.
         return [hit for hit in hits if _holds(self.text_of(hit), text)]
 
-    def text_of(self, hit: Hit) -> str:
+    def text_of(self, hit: MatchingLine) -> str:
         return "".join(self.lines(hit.path, hit.line, hit.line))
 
     def holding(self, text: str, place: str, *, as_word: bool = False) -> list[str]:

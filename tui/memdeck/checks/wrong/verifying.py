@@ -12,7 +12,7 @@ from memdeck.review.corrections import (
     Proof,
     ProofKind,
     WrongEntry,
-    places_of,
+    whole_words,
 )
 from memdeck.store.document import Entry
 from memdeck.text.display import excerpt, visible
@@ -74,7 +74,7 @@ class Verifier:
 
 
 def _overlap(one: str, other: str) -> bool:
-    return bool(places_of(one).search(other) or places_of(other).search(one))
+    return bool(whole_words(one).search(other) or whole_words(other).search(one))
 
 
 def _verified(
@@ -85,7 +85,7 @@ def _verified(
     if not (entry := entries.get(str(fields.get("id")).strip("[]"))):
         raise RefusedError("no entry has this id")
     old, new, why = (fields.get(name) or "" for name in ("old", "new", "why"))
-    if not (isinstance(old, str) and old.strip() and places_of(old).search(entry.text)):
+    if not (isinstance(old, str) and old.strip() and whole_words(old).search(entry.text)):
         raise RefusedError("`old` must be whole words, copied exactly from the entry")
     if not (isinstance(why, str) and why.strip()):
         raise RefusedError("`why` must say what is wrong")

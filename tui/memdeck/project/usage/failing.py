@@ -65,7 +65,7 @@ def failures(
 
 
 def _may_hold_a_lesson(occurrence: Occurrence) -> bool:
-    """Looking for a file that is not there is normal, unless an entry sends the agent to it."""
+    """Tell whether an error is worth showing. Merely looking for a missing file is normal."""
     return bool(occurrence.command_keys or (occurrence.fix and not occurrence.is_missing_file))
 
 

@@ -57,13 +57,13 @@ def named_in(entry: Entry, project: Path) -> list[Named]:
     lines = entry.raw.split("\n")
     language = lines[0].strip().lstrip("`~").strip().lower()
     for number, line in enumerate(lines, entry.line):
-        place = _Place(entry, number, project)
+        entry_line = _EntryLine(entry, number, project)
         if entry.shape is not Shape.FENCE:
-            candidates = place.in_prose(line[:_LINE_CHARS])
+            candidates = entry_line.in_prose(line[:_LINE_CHARS])
         elif lines[number - entry.line - 1].rstrip().endswith("\\"):
             continue  # It continues the command of the line before.
         else:
-            candidates = place.in_code(line[:_LINE_CHARS], language)
+            candidates = entry_line.in_code(line[:_LINE_CHARS], language)
         for named in candidates:
             found.setdefault((number, named.keys), named)
     return list(found.values())
@@ -76,7 +76,7 @@ def confirmed(candidates: Collection[Named], seen: Collection[int]) -> list[Name
     return [n for n in candidates if not n.evidence or n.evidence in seen or n.evidence in known]
 
 
-class _Place(NamedTuple):
+class _EntryLine(NamedTuple):
     """One line of an entry."""
 
     entry: Entry

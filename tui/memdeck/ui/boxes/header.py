@@ -8,7 +8,7 @@ from memdeck.ui.keys import Keymap
 
 
 class HeaderLines:
-    """With a `keymap`, as on the main page, its badges name their keys."""
+    """Draws the header. With a `keymap`, as on the main page, its badges name their keys."""
 
     def __init__(self, board: Board, keymap: Keymap | None = None) -> None:
         self._board, self._keymap = board, keymap

@@ -40,7 +40,7 @@ class _Outline(NamedTuple):
 
 
 class Outlines:
-    """It has no cursor of its own, but shows where the list's is."""
+    """Draws each pane's outline. It has no cursor of its own, but shows where the list's is."""
 
     def __init__(
         self, board: Board, panes: Mapping[Scope, Pane], keymap: Keymap, active: Callable[[], Pane]

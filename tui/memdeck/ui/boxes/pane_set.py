@@ -37,7 +37,7 @@ class Layout(NamedTuple):
 
 
 class PaneSet:
-    """The main page is one, and the first frame draws one before there is a page."""
+    """Holds the four panes, for the main page and for the first frame that comes before it."""
 
     KEPT_HINTS = 2
 

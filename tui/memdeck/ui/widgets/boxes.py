@@ -13,7 +13,7 @@ from memdeck.ui.widgets.canvas import Banner, Canvas
 
 
 class Header(Banner):
-    """With a `keymap`, as on the main page, it takes clicks."""
+    """Shows the header. With a `keymap`, as on the main page, it takes clicks."""
 
     def __init__(self, board: Board, keymap: Keymap | None = None) -> None:
         header = HeaderLines(board, keymap)
