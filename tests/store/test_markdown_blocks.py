@@ -4,8 +4,9 @@ import random
 
 import pytest
 
+from memdeck.store.blocks import Shape
 from memdeck.store.cutting import cut
-from memdeck.store.document import Document, Shape
+from memdeck.store.document import Document
 from memdeck.store.markdown_blocks import scan
 from memdeck.text import commonmark
 from sandbox import STRESS

@@ -10,7 +10,8 @@ from typing import Any, NamedTuple
 from memdeck.agents.settings import parse_settings, split_frontmatter
 from memdeck.base.errors import MemdeckError
 from memdeck.base.i18n import _
-from memdeck.store.document import Block, Document, Entry, Format, Shape, start_of_next_line
+from memdeck.store.blocks import Block, Shape, start_of_next_line
+from memdeck.store.document import Document, Entry, Format
 
 MANUAL = "disable-model-invocation"
 

@@ -6,7 +6,8 @@ from typing import Any, NamedTuple, NoReturn
 from memdeck.agents.settings import Table, parse_settings, value_at
 from memdeck.base.errors import MemdeckError
 from memdeck.base.i18n import _
-from memdeck.store.document import Block, Document, Entry, Format, Source
+from memdeck.store.blocks import Block
+from memdeck.store.document import Document, Entry, Format, Source
 from memdeck.text.settings_syntax import Syntax
 
 

@@ -8,7 +8,8 @@ from memdeck.base.pacing import paced
 from memdeck.checks.problem import Fix, Problem, ProblemKind, archiving, cost, forgetting
 from memdeck.project.view import View
 from memdeck.project.workspace import Workspace
-from memdeck.store.document import Document, Entry, Shape
+from memdeck.store.blocks import Shape
+from memdeck.store.document import Document, Entry
 from memdeck.store.plan import Edit, Intent, Remove, Rewrite
 from memdeck.store.purge import Purge
 from memdeck.store.screening import secret_traces, with_hidden_secrets

@@ -8,7 +8,8 @@ from typing import NamedTuple
 from memdeck.checks import drawn_trees
 from memdeck.checks.outdated import DATE
 from memdeck.checks.references import paths_in
-from memdeck.store.document import Entry, Shape
+from memdeck.store.blocks import Shape
+from memdeck.store.document import Entry
 from memdeck.text.terms import STOP_WORDS
 
 

@@ -12,7 +12,8 @@ from memdeck.checks.unloaded import find_mistakes
 from memdeck.project.team import TEAM_FILE
 from memdeck.project.view import View
 from memdeck.project.workspace import Workspace
-from memdeck.store.document import Document, Entry, Role, Shape
+from memdeck.store.blocks import Shape
+from memdeck.store.document import Document, Entry, Role
 from memdeck.store.plan import Convert, Edit, Intent, Remove, Rewrite
 from memdeck.text.encoding import convert, is_utf8
 

@@ -31,8 +31,9 @@ from memdeck.checks.meaning import (
 from memdeck.checks.project import Project
 from memdeck.checks.references import Kind, Reference, references_in, whole_reference
 from memdeck.checks.whereabouts import Loss, Mention, Tracer, Whereabouts
+from memdeck.store.blocks import Shape
 from memdeck.store.commits import Log
-from memdeck.store.document import Document, Shape, Source
+from memdeck.store.document import Document, Source
 from memdeck.store.reading import below, real_path
 
 _STRAY_NAMES = 2

@@ -10,8 +10,9 @@ from memdeck.checks.project import Project
 from memdeck.checks.references import Kind, is_source_file, is_subject, whole_reference
 from memdeck.checks.whereabouts import Loss, Mention, Tracer, Whereabouts
 from memdeck.store import git
+from memdeck.store.blocks import Shape
 from memdeck.store.commits import Log
-from memdeck.store.document import Entry, Shape, Source
+from memdeck.store.document import Entry, Source
 from memdeck.store.reading import below
 
 DATA_SUFFIXES = (

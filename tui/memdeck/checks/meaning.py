@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from enum import Enum, auto
 
 from memdeck.checks.references import Kind, Reference, whole_reference
-from memdeck.store.document import Entry, Shape
+from memdeck.store.blocks import Shape
+from memdeck.store.document import Entry
 
 
 class Age(Enum):

@@ -7,7 +7,7 @@ from memdeck.checks.problem import Fix, Problem, ProblemKind
 from memdeck.project.view import View
 from memdeck.project.workspace import Workspace
 from memdeck.store import conflicts
-from memdeck.store.document import Shape
+from memdeck.store.blocks import Shape
 from memdeck.store.plan import Rewrite
 
 

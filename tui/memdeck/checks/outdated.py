@@ -12,7 +12,8 @@ from memdeck.checks.problem import Fix, Problem, ProblemKind, archiving, cost, f
 from memdeck.project.view import View
 from memdeck.project.workspace import Workspace
 from memdeck.store import git
-from memdeck.store.document import Document, Entry, Role, Shape
+from memdeck.store.blocks import Shape
+from memdeck.store.document import Document, Entry, Role
 from memdeck.store.links import links
 from memdeck.store.outline import outline_of
 from memdeck.store.plan import Move

@@ -9,7 +9,8 @@ from memdeck.checks.problem import Fix, Problem, ProblemKind, archiving, cost, f
 from memdeck.project.sharing import Links
 from memdeck.project.view import View
 from memdeck.project.workspace import Workspace
-from memdeck.store.document import Document, Entry, Role, Scope, Shape
+from memdeck.store.blocks import Shape
+from memdeck.store.document import Document, Entry, Role, Scope
 from memdeck.store.links import without_targets
 from memdeck.store.outline import is_lead_in, outline_of
 from memdeck.text.similarity import Relation, may_deny, related_pairs

@@ -7,7 +7,8 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from memdeck.checks import drawn_trees
-from memdeck.store.document import Entry, Shape
+from memdeck.store.blocks import Shape
+from memdeck.store.document import Entry
 from memdeck.store.links import CODE_SPAN, imports
 
 

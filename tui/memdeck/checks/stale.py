@@ -22,8 +22,9 @@ from memdeck.project.reach import link_key, names_of
 from memdeck.project.view import View
 from memdeck.project.workspace import Workspace
 from memdeck.review.corrections import WRONG_ENTRIES, WrongEntry
+from memdeck.store.blocks import Shape
 from memdeck.store.commits import Commit, log_of
-from memdeck.store.document import Document, Entry, Role, Scope, Shape, Source
+from memdeck.store.document import Document, Entry, Role, Scope, Source
 from memdeck.store.links import links, unlinked, wiki_links
 from memdeck.store.plan import Rewrite
 from memdeck.store.repository import GitError

@@ -11,7 +11,8 @@ from memdeck.checks.problem import Fix, archiving, forgetting, rewriting
 from memdeck.checks.references import Kind, Reference, references_in, whole_reference
 from memdeck.checks.whereabouts import Loss
 from memdeck.project.workspace import Workspace
-from memdeck.store.document import Entry, Shape
+from memdeck.store.blocks import Shape
+from memdeck.store.document import Entry
 from memdeck.store.outline import is_lead_in
 
 _SHORT_ENTRY = 100

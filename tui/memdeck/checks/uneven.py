@@ -12,7 +12,8 @@ from memdeck.base.i18n import _, sentences
 from memdeck.checks.problem import Fix, Problem, ProblemKind
 from memdeck.project.view import View
 from memdeck.project.workspace import Workspace
-from memdeck.store.document import Document, Entry, Shape
+from memdeck.store.blocks import Shape
+from memdeck.store.document import Document, Entry
 from memdeck.store.links import links
 from memdeck.store.outline import Section, outline_of
 from memdeck.store.plan import (

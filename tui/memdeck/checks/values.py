@@ -11,7 +11,8 @@ from memdeck.checks.overlap import audiences
 from memdeck.checks.problem import Problem, ProblemKind
 from memdeck.project.view import View
 from memdeck.project.workspace import Workspace
-from memdeck.store.document import Entry, Shape
+from memdeck.store.blocks import Shape
+from memdeck.store.document import Entry
 from memdeck.store.links import CODE_SPAN
 from memdeck.text.terms import STOP_WORDS
 

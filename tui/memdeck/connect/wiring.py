@@ -15,7 +15,7 @@ from memdeck.present import diffs
 from memdeck.present.lines import Line
 from memdeck.store import git
 from memdeck.store.atomic import Replacement
-from memdeck.store.document import split_lines
+from memdeck.store.blocks import split_lines
 from memdeck.store.reading import escape, is_writable, read_bytes
 from memdeck.store.splices import find_splices
 from memdeck.text import json_settings, toml_settings

@@ -15,7 +15,8 @@ from memdeck.present import changes, diffs, markdown, meters, skills
 from memdeck.present.chart import Chart, Point
 from memdeck.present.lines import Line, cells, crop, joined, spread, tail
 from memdeck.project.spending import PartKind
-from memdeck.store.document import Entry, split_lines
+from memdeck.store.blocks import split_lines
+from memdeck.store.document import Entry
 from memdeck.store.history import Change
 from memdeck.store.splices import find_splices
 from memdeck.store.versions import Commit, Content, PastRevision

@@ -16,7 +16,8 @@ from memdeck.present import entries, meters, skills
 from memdeck.present.diffs import MOST_LINES, hunks, limited
 from memdeck.present.lines import Line, joined, width
 from memdeck.project.preview import Preview, Shift
-from memdeck.store.document import Document, Source, split_lines
+from memdeck.store.blocks import split_lines
+from memdeck.store.document import Document, Source
 from memdeck.store.history import Change, Status
 from memdeck.store.masking import Masker
 from memdeck.store.patch import Patch

@@ -10,7 +10,8 @@ from memdeck.agents.settings import frontmatter_value, strings
 from memdeck.base.i18n import _, later, ngettext
 from memdeck.present.lines import Line, Span, joined
 from memdeck.project.view import View
-from memdeck.store.document import Document, Entry, Role, Scope, Shape, Source
+from memdeck.store.blocks import Shape
+from memdeck.store.document import Document, Entry, Role, Scope, Source
 from memdeck.store.outline import Section, outline_of
 from memdeck.text.display import excerpt
 from memdeck.text.secrets import mask

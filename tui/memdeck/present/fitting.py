@@ -11,7 +11,8 @@ from memdeck.base.i18n import _, ngettext, sentences
 from memdeck.checks.fit.choosing import chatting
 from memdeck.present import markdown
 from memdeck.present.lines import Line, padded, plain
-from memdeck.store.document import Entry, Shape
+from memdeck.store.blocks import Shape
+from memdeck.store.document import Entry
 from memdeck.text.display import excerpt
 from memdeck.text.secrets import mask
 

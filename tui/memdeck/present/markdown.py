@@ -7,7 +7,8 @@ import re
 from collections.abc import Sequence
 
 from memdeck.present.lines import Line, crop, joined, width
-from memdeck.store.document import Entry, Shape
+from memdeck.store.blocks import Shape
+from memdeck.store.document import Entry
 
 _INLINE = re.compile(
     r"(?P<ticks>`{1,2})(?P<code>[^`\n]{1,300})(?P=ticks)"

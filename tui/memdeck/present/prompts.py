@@ -12,7 +12,7 @@ from memdeck.agents.load import Load
 from memdeck.base.i18n import _
 from memdeck.present import diffs, entries
 from memdeck.present.lines import Line, joined
-from memdeck.store.document import split_lines
+from memdeck.store.blocks import split_lines
 from memdeck.store.splices import find_splices
 
 if TYPE_CHECKING:

@@ -6,7 +6,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from memdeck.store import markdown_blocks
-from memdeck.store.document import Block, Document, Shape, start_of_next_line
+from memdeck.store.blocks import Block, Shape, start_of_next_line
+from memdeck.store.document import Document
 from memdeck.store.outline import Section, outline_of
 
 _BLANK_LINES = re.compile(r"(?:[ \t\r]*\n)*")

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from memdeck.store.document import Document, Shape
+from memdeck.store.blocks import Shape
+from memdeck.store.document import Document
 from memdeck.store.rebasing import rebased
 
 _DEFINITION = re.compile(

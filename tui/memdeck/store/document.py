@@ -18,6 +18,7 @@ from zlib import crc32
 from memdeck.base import limits
 from memdeck.base.errors import EncodingError, MemdeckError
 from memdeck.base.i18n import _
+from memdeck.store.blocks import NO_ENTRIES, Block, Shape, start_of_next_line
 from memdeck.text.digest import digest
 from memdeck.text.encoding import UTF8, Codec
 
@@ -55,41 +56,6 @@ class Role(StrEnum):
 
 
 _LISTED = frozenset((Role.SKILL, Role.COMMAND, Role.SUBAGENT))
-
-
-class Shape(StrEnum):
-    """What kind of block something is."""
-
-    ITEM = "item"
-    PARAGRAPH = "paragraph"
-    """Prose, a quotation or a block of HTML."""
-    TABLE = "table"
-    """One row of a table."""
-    FENCE = "fence"
-    """Code, whether it is fenced or indented."""
-    CONTINUATION = "continuation"
-    """The second line of an item, in a format whose items have only one."""
-    NEAR_BULLET = "near bullet"
-    BROKEN = "broken"
-    DESCRIPTION = "description"
-    """That of a skill, a command or a subagent."""
-
-    HEADING = "heading"
-    FRONTMATTER = "frontmatter"
-    TABLE_HEAD = "table head"
-    """The row of titles, and the row of dashes under it."""
-    COMMENT = "comment"
-    SEPARATOR = "separator"
-    """A rule, a merge marker or an empty item."""
-
-    @property
-    def is_entry(self) -> bool:
-        return self not in _NO_ENTRIES
-
-
-_NO_ENTRIES = frozenset(
-    (Shape.HEADING, Shape.FRONTMATTER, Shape.TABLE_HEAD, Shape.COMMENT, Shape.SEPARATOR)
-)
 
 
 class Source(NamedTuple):
@@ -166,19 +132,6 @@ class Marks(NamedTuple):
 
     def is_active(self, now: datetime | None = None) -> bool:
         return not self.retired and not self.has_expired(now)
-
-
-class Block(NamedTuple):
-    """What a format finds in a file. `start:end` spans it, without the line end after it."""
-
-    text: str
-    """An entry without its marker, or a heading's title."""
-    start: int
-    end: int
-    line: int
-    shape: Shape = Shape.ITEM
-    level: int = 0
-    """A heading's, from 1 to 6."""
 
 
 class Entry(NamedTuple):
@@ -291,7 +244,7 @@ class Document:
                 outer = {n: title for n, title in titles_by_level.items() if n < level}
                 titles_by_level = outer | {level: text}
                 heading, headings = text, tuple(titles_by_level.values())
-            elif shape not in _NO_ENTRIES:
+            elif shape not in NO_ENTRIES:
                 repeat = repeats.get(text, -1) + 1
                 repeats[text] = repeat
                 raw, position = whole[start:end], len(entries)
@@ -367,18 +320,6 @@ class Document:
         return Document(
             self.source, raw, text, codec, outside=self.outside, modified=self.modified, mode=mode
         )
-
-
-def split_lines(text: str) -> list[str]:
-    """Split text into lines with their ends. Only LF ends one, as for the agents."""
-    *whole, last = text.split("\n")
-    return [line + "\n" for line in whole] + ([last] if last else [])
-
-
-def start_of_next_line(text: str, offset: int) -> int:
-    """Return where the line after `offset` starts, or the end of the text."""
-    line_end = text.find("\n", offset)
-    return len(text) if line_end < 0 else line_end + 1
 
 
 class Format(ABC):

@@ -9,9 +9,10 @@ from typing import NamedTuple
 from memdeck.base.errors import ConflictError, MemdeckError
 from memdeck.base.i18n import _
 from memdeck.store import conflicts
+from memdeck.store.blocks import Shape
 from memdeck.store.cutting import cut
 from memdeck.store.definitions import with_definitions
-from memdeck.store.document import Document, Entry, Shape, Source
+from memdeck.store.document import Document, Entry, Source
 from memdeck.store.markdown_editing import unindented
 from memdeck.store.outline import Section, outline_of
 from memdeck.store.placing import Member, Piece, WholeSection, piece_of, place

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 from memdeck.base.errors import MemdeckError
 from memdeck.base.i18n import _
-from memdeck.store.document import Document, Entry, Shape
+from memdeck.store.blocks import Shape
+from memdeck.store.document import Document, Entry
 from memdeck.store.outline import Section, outline_of
 from memdeck.store.snapshot import Snapshot
 

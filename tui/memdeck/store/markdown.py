@@ -6,7 +6,8 @@ scan and change Markdown are imported on first use.
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from memdeck.store.document import Block, Document, Entry, Format, Shape
+from memdeck.store.blocks import Block, Shape
+from memdeck.store.document import Document, Entry, Format
 
 
 class Markdown(Format):

@@ -14,7 +14,7 @@ from collections.abc import Iterator
 from itertools import accumulate
 
 from memdeck.store import conflicts
-from memdeck.store.document import Block, Shape
+from memdeck.store.blocks import Block, Shape
 
 ITEM = re.compile(r"( {0,3})([-*+]|\d{1,9}[.)])([ \t]+|$)")
 # An item of one line. It is most of any large file, so it skips the general rules.

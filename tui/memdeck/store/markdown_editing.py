@@ -2,7 +2,8 @@
 
 from difflib import SequenceMatcher
 
-from memdeck.store.document import Entry, Shape
+from memdeck.store.blocks import Shape
+from memdeck.store.document import Entry
 from memdeck.store.markdown_blocks import CODE_INDENT, ITEM, dedent, indent_of
 
 

@@ -9,7 +9,8 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING, Final, NamedTuple
 
-from memdeck.store.document import Block, Document, Entry, Shape, Source
+from memdeck.store.blocks import Block, Shape
+from memdeck.store.document import Document, Entry, Source
 from memdeck.text.digest import digest
 
 if TYPE_CHECKING:

@@ -14,7 +14,8 @@ from zlib import crc32
 
 from memdeck.base.errors import ConflictError
 from memdeck.base.i18n import _
-from memdeck.store.document import Document, Source, split_lines
+from memdeck.store.blocks import split_lines
+from memdeck.store.document import Document, Source
 from memdeck.store.pairing import pair_rewordings
 from memdeck.store.purge import Purge
 from memdeck.store.splices import Splice, find_splices, line_checksum, spliced_text

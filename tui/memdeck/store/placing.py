@@ -14,8 +14,9 @@ from typing import NamedTuple
 
 from memdeck.base.errors import MemdeckError
 from memdeck.base.i18n import _
+from memdeck.store.blocks import Block, Shape, start_of_next_line
 from memdeck.store.cutting import run_together
-from memdeck.store.document import Block, Document, Entry, Shape, start_of_next_line
+from memdeck.store.document import Document, Entry
 from memdeck.store.outline import Passage, Section, is_lead_in, outline_of
 
 _DEEPEST_LEVEL = 6

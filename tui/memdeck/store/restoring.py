@@ -3,7 +3,8 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
-from memdeck.store.document import Document, Entry, Shape
+from memdeck.store.blocks import Shape
+from memdeck.store.document import Document, Entry
 from memdeck.store.outline import Passage, Section, outline_of
 from memdeck.store.placing import Member, Piece, piece_of, place
 

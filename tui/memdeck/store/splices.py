@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 from zlib import crc32
 
-from memdeck.store.document import Document, split_lines
+from memdeck.store.blocks import split_lines
+from memdeck.store.document import Document
 
 _EDGE_OF_FILE = -1
 _PLACES_TRIED = 200

@@ -13,7 +13,8 @@ from memdeck.base.i18n import _, later
 from memdeck.present import sessions
 from memdeck.present.lines import Line, cells, padded
 from memdeck.present.skills import KINDS
-from memdeck.store.document import Block, Document, Entry, Role, Scope, Shape, Source
+from memdeck.store.blocks import Block, Shape
+from memdeck.store.document import Document, Entry, Role, Scope, Source
 from memdeck.store.outline import Section, outline_of
 from memdeck.text.tokens import estimate
 from memdeck.ui.board import Board, fold_key

@@ -35,7 +35,8 @@ from memdeck.agents.settings import value_at
 from memdeck.agents.site import Site, folder_from
 from memdeck.base import system
 from memdeck.base.i18n import _
-from memdeck.store.document import Document, Entry, Role, Scope, Shape, Source
+from memdeck.store.blocks import Shape
+from memdeck.store.document import Document, Entry, Role, Scope, Source
 from memdeck.store.reading import read_bytes, real_path
 from memdeck.store.shelf import Location
 from memdeck.store.snapshot import Snapshot

@@ -10,7 +10,8 @@ from memdeck.agents.atomcode import lines
 from memdeck.agents.atomcode.lines import MARKER, SPACE
 from memdeck.base.errors import MemdeckError
 from memdeck.base.i18n import _
-from memdeck.store.document import Block, Document, Entry, Format, Marks, Shape
+from memdeck.store.blocks import Block, Shape
+from memdeck.store.document import Document, Entry, Format, Marks
 
 _NEAR_BULLET = re.compile(r"(?:\ufeff+-\s+|[*+•]\s+|\d{1,3}[.)]\s+|-\s+|-(?![->]))(?=\S)")
 _WRITTEN_AT = re.compile(r'"(?:created|updated)_at": ?"([^"]+)"')

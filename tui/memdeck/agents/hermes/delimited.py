@@ -5,7 +5,8 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from memdeck.base.errors import MemdeckError
 from memdeck.base.i18n import _
-from memdeck.store.document import Block, Document, Entry, Format
+from memdeck.store.blocks import Block
+from memdeck.store.document import Document, Entry, Format
 
 _DELIMITER = re.compile(r"(?:\r\n|\n|\r)§(?:\r\n|\n|\r)")
 _PADDED_DELIMITER = re.compile(r"(?<=\n)[ \t]*+§[ \t]*+(?=\r?\n)")

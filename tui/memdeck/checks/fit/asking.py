@@ -12,7 +12,8 @@ from memdeck.model.answers import is_fit_to_keep
 from memdeck.model.consultation import Batch, Consultation, list_schema, packed
 from memdeck.model.routes import Route
 from memdeck.project.view import View
-from memdeck.store.document import Entry, Shape
+from memdeck.store.blocks import Shape
+from memdeck.store.document import Entry
 from memdeck.store.outline import outline_of
 from memdeck.text.secrets import mask
 from memdeck.text.tokens import estimate

@@ -13,7 +13,8 @@ from memdeck.checks.fit.staying import ABOUT_COMMANDS, PROHIBITION, staying
 from memdeck.project.view import View
 from memdeck.project.workspace import PAGES, Workspace
 from memdeck.store import conflicts
-from memdeck.store.document import Document, Entry, Role, Shape, Source
+from memdeck.store.blocks import Shape
+from memdeck.store.document import Document, Entry, Role, Source
 from memdeck.store.outline import Section, outline_of
 from memdeck.store.reading import below
 

@@ -9,7 +9,8 @@ from collections.abc import Iterable, Iterator
 
 from memdeck.base import limits
 from memdeck.project.workspace import PAGES
-from memdeck.store.document import Document, Entry, Shape
+from memdeck.store.blocks import Shape
+from memdeck.store.document import Document, Entry
 from memdeck.store.links import imports
 from memdeck.store.outline import Passage, Section, is_lead_in, outline_of
 from memdeck.store.screening import without_secrets

@@ -15,7 +15,7 @@ from memdeck.base import jobs, limits
 from memdeck.base.errors import MemdeckError
 from memdeck.base.i18n import _
 from memdeck.store import git, repository
-from memdeck.store.document import split_lines
+from memdeck.store.blocks import split_lines
 from memdeck.store.reading import read_bytes, real_path
 from memdeck.store.repository import Git, GitError
 from memdeck.text.encoding import decode

@@ -9,7 +9,8 @@ from typing import NamedTuple
 from memdeck.chats import keys
 from memdeck.chats.keys import ShellStep
 from memdeck.project.usage.facts import UseKind
-from memdeck.store.document import Entry, Shape
+from memdeck.store.blocks import Shape
+from memdeck.store.document import Entry
 from memdeck.text.terms import word_set
 
 _LINE_CHARS = 2000

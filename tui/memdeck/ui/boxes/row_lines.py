@@ -18,7 +18,8 @@ from memdeck.present.lines import (
     wrap_all,
 )
 from memdeck.present.sessions import Group
-from memdeck.store.document import Document, Entry, Shape
+from memdeck.store.blocks import Shape
+from memdeck.store.document import Document, Entry
 from memdeck.store.outline import Section, outline_of
 from memdeck.ui.board import Board
 from memdeck.ui.costs import Cost, is_unread
