@@ -60,3 +60,15 @@ async def test_tidy_shows_what_it_sends_and_ends_in_review(box):
         assert "Send this to a model?" in screen.text
         await screen.press("y", "a", "W", "y")
     assert box.memory.read_text() == ""
+
+
+async def test_the_checks_follow_a_linked_page_as_it_changes(box):
+    box.write("AGENTS.md", "Read [this page](docs/agents/db.md) first.\n")
+    page = box.write("docs/agents/db.md", bullets("Keep this", "See [a](missing.md)"))
+    async with opened(box.deck()) as screen:
+        await screen.press("c", "e", *"X", "enter")
+        await screen.settle()
+        assert "missing.md)X" in page.read_text()
+        await screen.sees("missing.md)X")
+        page.write_text(bullets("Keep this"))
+        await screen.sees("Nothing to prune.")

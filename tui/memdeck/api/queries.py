@@ -21,7 +21,7 @@ from memdeck.base.i18n import _
 from memdeck.lifecycle.sessions import Caller, tiers
 from memdeck.project import outside, survey, targets
 from memdeck.project.monitor import Monitor
-from memdeck.project.pages import with_linked_pages
+from memdeck.project.pages import pages_stamp, with_linked_pages
 from memdeck.project.view import View
 from memdeck.project.workspace import Workspace
 from memdeck.store import ids
@@ -275,6 +275,10 @@ class Activity:
     def state_stamp(self) -> object:
         """Return a value that differs once history, proposals or sessions have changed."""
         return stamp(self._workspace.state.database.path)
+
+    def pages_stamp(self) -> object:
+        """Return a value that differs once a linked page has changed."""
+        return pages_stamp(self._workspace)
 
     def notices(self) -> list[str]:
         """Return warnings about the state file, and about files that were not read or recorded."""

@@ -68,7 +68,7 @@ class Example(NamedTuple):
 
 
 class ChatIndex:
-    """What cannot be stored is read again the next time, and `notices` says why."""
+    """Stores the summaries. What it cannot store is read again, and `notices` says why."""
 
     def __init__(
         self, folders: Folders, project: Path, notices: set[str], *, remember: bool
@@ -109,7 +109,8 @@ class ChatIndex:
             self._write("REPLACE INTO chats VALUES (?, ?, ?)", [_as_row(known[name])])
             done += size
         if not since:
-            self._write("DELETE FROM chats WHERE name = ?", zip(known.keys() - versions.keys()))
+            gone = [(name,) for name in known if name not in versions]
+            self._write("DELETE FROM chats WHERE name = ?", gone)
         return [known[name] for name in versions]
 
     def examples(
@@ -133,7 +134,8 @@ class ChatIndex:
                 row = (signature, origin, json.dumps(example))
                 self._write("REPLACE INTO examples VALUES (?, ?, ?)", [row])
         if drop_others:
-            self._write("DELETE FROM examples WHERE signature = ?", zip(stored.keys() - signatures))
+            others = [(signature,) for signature in stored if signature not in signatures]
+            self._write("DELETE FROM examples WHERE signature = ?", others)
         return {key: example for key, (_origin, example) in stored.items() if example.error}
 
     def _write(self, statement: str, rows: Iterable[Sequence[object]]) -> None:

@@ -7,7 +7,7 @@ from pathlib import Path
 from memdeck.project.view import View
 from memdeck.project.workspace import PAGES, Workspace
 from memdeck.store.links import links
-from memdeck.store.reading import listing, read
+from memdeck.store.reading import listing, read, stamp
 from memdeck.store.snapshot import Snapshot
 
 
@@ -21,6 +21,11 @@ def with_linked_pages(workspace: Workspace, view: View) -> View:
         return view
     snapshot = Snapshot({**old.by_path, **pages}, old.sources, old.shelves, old.connected, old.at)
     return replace(view, snapshot=snapshot, linked_pages=tuple(pages.values()))
+
+
+def pages_stamp(workspace: Workspace) -> object:
+    """Return a value that differs once a page has changed, which an ordinary view does not show."""
+    return {item.name: stamp(Path(item)) for item in listing(workspace.site.project / PAGES)}
 
 
 def _linked_paths(snapshot: Snapshot, project: Path) -> set[Path]:

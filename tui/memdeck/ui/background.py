@@ -53,7 +53,7 @@ class Background:
         self._board, self._deck, self._post = board, board.deck, post
         self._monitor = board.deck.activity.monitor
         self._wanted, self._stopped = threading.Event(), threading.Event()
-        self._last: tuple[View, object] | None = None
+        self._last: tuple[View, object, object] | None = None
         self._checked: object = None
         self._has_looked_back = False
         self._chats = _ChatReader(board.deck, self._learn)
@@ -88,7 +88,8 @@ class Background:
 
     def _files_changed(self, dirty: set[Path]) -> None:
         with self._reporting():
-            now = self._deck.refresh(dirty), self._deck.activity.state_stamp()
+            activity = self._deck.activity
+            now = self._deck.refresh(dirty), activity.state_stamp(), activity.pages_stamp()
             if now != self._last:
                 self._last = now
                 self.poke()
@@ -138,7 +139,7 @@ class Background:
         if (shown := self._board.budgets) and shown.view is not view:
             self._learn(updates.Budgeted(shown.work_out(self._deck)))
         # A model's findings can arrive from a command or a chat while no file changes.
-        checking = (view, self._deck.model.wrong_entries())
+        checking = (view, self._deck.model.wrong_entries(), self._deck.activity.pages_stamp())
         if checking == self._checked:
             return
         if self._deck.tokenizer.ready:

@@ -185,7 +185,7 @@ class Board:
         return None
 
     def drafted(self, entry: Entry) -> tuple[Entry, Verdict]:
-        """An entry and its fate under the draft; as they are now, if the draft removes it."""
+        """Return an entry and its fate under the draft, or as now if the draft removes it."""
         if self.draft and entry.id not in self.marks:
             after, intent = self.draft.after, self.draft.plan.intents[0]
             twin = after.snapshot[entry.source].find(entry.text, entry.repeat)

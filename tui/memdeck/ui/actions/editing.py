@@ -49,7 +49,8 @@ async def _add(page: MainPage, target: Source, text: str, section: Section | Non
             if s.scope is target.scope and not s.is_archive
         ]
         after = offered.index(target) + 1 if target in offered else 0
-        await _add(page, [*offered, target][after % max(1, len(offered))], page.typed)
+        following = offered[after % len(offered)] if offered else target
+        await _add(page, following, page.typed)
 
     await page.ask(
         Question(
@@ -72,7 +73,7 @@ async def redo(page: MainPage) -> None:
 
 
 async def command(page: MainPage) -> None:
-    """`/remember`, `/forget` and `/memory`, with or without their slash."""
+    """Ask for `/remember`, `/forget` or `/memory`, with or without the slash, and run it."""
 
     def parse(line: str) -> tuple[str, str]:
         command, _space, rest = " ".join(line.lstrip(" /、").split(maxsplit=1)).partition(" ")

@@ -28,7 +28,7 @@ _COMPARED = 400
 
 
 async def edit(page: Page, entry: Entry, absorbed: Sequence[Entry] = ()) -> None:
-    """With `absorbed`, those entries are merged into this one and removed."""
+    """Ask for an entry's new text. The entries in `absorbed` are merged into it and removed."""
 
     def plan(text: str) -> Plan:
         return page.deck.plan(Action.EDIT, [Edit(entry, text), *map(Remove, absorbed)])
