@@ -189,10 +189,11 @@ class Patch(NamedTuple):
             raise entry_changed(next(iter(missing)), document.source.name)
         # A part's own lines lack the headings that went with them, so it goes by the whole.
         is_placed_by_whole = whole and adding and document.source.format.is_free_markdown
-        if not is_placed_by_whole and (text := spliced_text(document, self.splices)) is not None:
-            after = self._holding(document, text)
-            if _entries(after) == present - removing + Counter(adding):
-                return after
+        for apart in () if is_placed_by_whole else (False, True):
+            if (text := spliced_text(document, self.splices, apart=apart)) is not None:
+                after = self._holding(document, text)
+                if _entries(after) == present - removing + Counter(adding):
+                    return after
         if not (removing or coming):  # Only entries can be found again once their lines differ.
             name = document.source.name
             raise ConflictError(_("{file} has changed. Nothing was written.", file=name))

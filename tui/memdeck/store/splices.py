@@ -48,10 +48,13 @@ def find_splices(old: list[str], new: list[str]) -> Iterator[Splice]:
             yield Splice(start, new_start, old[start:stop], new[new_start:new_stop], above, below)
 
 
-def spliced_text(document: Document, splices: list[Splice], *, force: bool = False) -> str | None:
+def spliced_text(
+    document: Document, splices: list[Splice], *, force: bool = False, apart: bool = False
+) -> str | None:
     """Return the text with the splices made, or `None` if the lines of one are not there.
 
     With `force`, such a splice's new lines are inserted near their old place, and none is removed.
+    With `apart`, a blank line parts the new lines from a neighbour that they did not have before.
     """
     lines = split_lines(document.text)
     finder = _Finder(lines)
@@ -64,12 +67,29 @@ def spliced_text(document: Document, splices: list[Splice], *, force: bool = Fal
             if not force:
                 return None
             start, length = finder.locate(splice._replace(old=[]), done, expected) or done, 0
-        result += lines[done:start] + splice.new
+        result += lines[done:start]
+        if apart:
+            following = lines[start + length : start + length + 1]
+            result += _kept_apart(
+                splice, "".join(result[-1:]), "".join(following), document.newline
+            )
+        else:
+            result += splice.new
         done, shift = start + length, start - splice.old_at
     result += lines[done:]
     # What was the last line may now have another writer's lines after it.
     ended = [line if line.endswith("\n") else line + document.newline for line in result[:-1]]
     return "".join(ended + result[-1:])
+
+
+def _kept_apart(splice: Splice, above: str, below: str, newline: str) -> list[str]:
+    """Return a splice's new lines, with a blank one where they would touch another writer's."""
+    new = list(splice.new)
+    if new and new[0].strip() and above.strip() and line_checksum(above) != splice.above:
+        new.insert(0, newline)
+    if new and new[-1].strip() and below.strip() and line_checksum(below) != splice.below:
+        new.append(newline)
+    return new
 
 
 def line_checksum(line: str) -> int:
