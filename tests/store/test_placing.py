@@ -7,7 +7,7 @@ from memdeck.store import pairing
 from memdeck.store.document import Document
 from memdeck.store.outline import outline_of
 from memdeck.store.patch import Patch
-from memdeck.store.plan import Create, Swap
+from memdeck.store.plan import Create, RemoveSection, Swap
 from sandbox import bullets, one
 
 RULES = ".claude/rules/new.md"
@@ -177,3 +177,20 @@ def test_pairing_a_rewrite_compares_each_line_with_only_a_few(monkeypatch):
     assert pairs == {n: 299 - n for n in range(300)}
     assert pairing.pair_rewordings(old, [f"{line}." for line in reversed(old)]) == pairs
     assert len(compared) <= 2 * len(old)
+
+
+def test_history_counts_only_the_lines_of_an_entry_that_changed(box):
+    changed_from_outside(box, "- a\n  b\n  c\n  d\n", "- a\n  d\n")
+    assert "2 lines removed, 0 added" in box.run("history").out
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_undo_keeps_the_order_when_a_new_line_touches_what_returns(box, opened, newline):
+    before = "# Shop\n\n## One\n\nFirst\n\n## Two\n\nSecond\n\n---\n\n## Three\n\nThird\n"
+    deck, read = opened(before.replace("\n", newline))
+    document = deck.view.snapshot[deck.entries(instructions=True)[0].source]
+    first, _second, third = outline_of(document).top.children
+    deck.commit(deck.plan("forget", [RemoveSection(first), RemoveSection(third)]))
+    box.append("CLAUDE.md", f"Theirs{newline}")
+    box.deck().undo()
+    assert read() == f"{before}\nTheirs\n".replace("\n", newline)
