@@ -446,3 +446,18 @@ def test_notes_that_git_now_ignores_are_not_lost(box):
     assert stale(box)
     commit(box, {".gitignore": "local/\n"})
     assert not stale(box)
+
+
+@pytest.mark.parametrize("together", [False, True])
+def test_a_heading_goes_with_the_last_of_its_dead_rows(box, together):
+    start = "# Shop\n\n"
+    emptied = "## Taxes\n- [Rates](docs/rates.md)\n- [Zones](docs/zones.md)\n\n"
+    marked = "## Mail\n<!-- generated -->\n"
+    kept = "\n## Carts\n- Keep prices in cents\n"
+    pages = [f"docs/{name}.md" for name in ("rates", "zones", "mail", "carts")]
+    rules = f"{start}{emptied}{marked}- [Mail](docs/mail.md)\n{kept}- [Carts](docs/carts.md)\n"
+    commit(box, {"CLAUDE.md": rules, **{page: page for page in pages}})
+    commit(box, dict.fromkeys(pages))
+    (problem,) = stale(box)
+    box.run("check", "--fix", "stale" if together else problem.id, "--yes")
+    assert (box.project / "CLAUDE.md").read_text() == start + marked + kept

@@ -61,7 +61,7 @@ def check(workspace: Workspace, view: View) -> Iterator[Problem]:
         if not is_known and not _is_reported_as_import(view, loss):
             by_cause[remedy_for(loss), loss.whereabouts.commit or loss.reference.name].append(loss)
     for (remedy, _cause), group in by_cause.items():
-        yield _problem(workspace, remedy, group)
+        yield _problem(workspace, view, remedy, group)
     yield from _figure_problems(
         c for c in changed if not _is_reported_as_wrong(proved, c.figure.entry, c.figure.written)
     )
@@ -179,7 +179,7 @@ def _is_reported_as_wrong(proved: Mapping[str, WrongEntry], entry: Entry, words:
     return entry.id in proved and proved[entry.id].covers(words)
 
 
-def _problem(workspace: Workspace, remedy: Remedy, losses: Sequence[Loss]) -> Problem:
+def _problem(workspace: Workspace, view: View, remedy: Remedy, losses: Sequence[Loss]) -> Problem:
     entries = tuple(dict.fromkeys(loss.entry for loss in losses))
     now = {loss.reference.written: loss.whereabouts.now for loss in losses}
     # A row that has left its drawn folder may keep its name, so its whole path is given.
@@ -203,7 +203,7 @@ def _problem(workspace: Workspace, remedy: Remedy, losses: Sequence[Loss]) -> Pr
         ProblemKind.STALE,
         _with_commit(sentences(*parts), commit),
         entries,
-        fixes_for(workspace, remedy, losses),
+        fixes_for(workspace, view, remedy, losses),
         cost(*entries) if remedy is Remedy.REMOVE else 0,
         about=next(iter(now)),
         matched=tuple(now),
@@ -211,7 +211,10 @@ def _problem(workspace: Workspace, remedy: Remedy, losses: Sequence[Loss]) -> Pr
 
 
 def _listed(names: Sequence[str]) -> str:
-    return ", ".join(names[:_NAMES_SHOWN]) + (" …" if len(names) > _NAMES_SHOWN else "")
+    shown = ", ".join(names[:_NAMES_SHOWN])
+    if others := len(names[_NAMES_SHOWN:]):
+        return _("{names} and {count} more", names=shown, count=f"{others:,}")
+    return shown
 
 
 def _plain(written: str) -> str:

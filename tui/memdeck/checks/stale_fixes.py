@@ -10,10 +10,13 @@ from memdeck.checks import drawn_trees
 from memdeck.checks.problem import Fix, archiving, forgetting, rewriting
 from memdeck.checks.references import Kind, Reference, references_in, whole_reference
 from memdeck.checks.whereabouts import Loss
+from memdeck.project.view import View
 from memdeck.project.workspace import Workspace
-from memdeck.store.blocks import Shape
+from memdeck.store import conflicts
+from memdeck.store.blocks import Block, Shape
 from memdeck.store.document import Entry
-from memdeck.store.outline import is_lead_in
+from memdeck.store.outline import Section, is_lead_in, outline_of
+from memdeck.store.plan import RemoveSection
 
 _SHORT_ENTRY = 100
 _LONGEST_ROW = 300
@@ -42,7 +45,9 @@ def remedy_for(loss: Loss) -> Remedy:
     return Remedy.REMOVE if _is_only_about(entry, reference) else Remedy.EDIT
 
 
-def fixes_for(workspace: Workspace, remedy: Remedy, losses: Sequence[Loss]) -> tuple[Fix, ...]:
+def fixes_for(
+    workspace: Workspace, view: View, remedy: Remedy, losses: Sequence[Loss]
+) -> tuple[Fix, ...]:
     entries = tuple(dict.fromkeys(loss.entry for loss in losses))
     if remedy is Remedy.REPOINT:
         return (rewriting(_("Rewrite it"), entries, partial(_repointed, losses)),)
@@ -52,10 +57,31 @@ def fixes_for(workspace: Workspace, remedy: Remedy, losses: Sequence[Loss]) -> t
     if remedy is Remedy.EDIT:
         return ()
     archive, forget = archiving(workspace, *entries), forgetting(*entries)
+    headings = map(RemoveSection, _emptied_sections(view, entries))
+    forget = forget._replace(intents=(*forget.intents, *headings))
     # The project's history keeps what leaves an instruction file.
     return (
         (forget, archive) if all(e.source.is_instructions for e in entries) else (archive, forget)
     )
+
+
+def _emptied_sections(view: View, entries: Sequence[Entry]) -> list[Section]:
+    """Return the subsections that hold nothing but some of these entries."""
+    leaving = set(entries)
+    sections = (outline_of(view.snapshot[entry.source]).section_of(entry) for entry in entries)
+    return [
+        section
+        for section in dict.fromkeys(sections)
+        if section.level > 1
+        and not (section.children or section.opening_comment)
+        and leaving.issuperset(section.entries)
+        and not any(_is_marker(block) for block in section.blocks)
+    ]
+
+
+def _is_marker(block: Block) -> bool:
+    """Tell whether a block is a comment or a merge marker, which must outlast its section."""
+    return block.shape is Shape.COMMENT or bool(conflicts.MARKER.match(block.text))
 
 
 def _is_drawn_already(loss: Loss) -> bool:
