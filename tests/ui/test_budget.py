@@ -138,6 +138,12 @@ def test_a_chart_fills_its_room_and_keeps_a_short_peak(room, height):
     assert any("500 ┤╌" in plain(line) for line in lines)
 
 
+def test_a_chart_ends_at_the_value_of_today():
+    points = [Point(0, 1000), Point(100 * DAY - 2, 990), Point(100 * DAY - 1, 100)]
+    top_row = plain(Chart(points, 100 * DAY).lines(40, 8)[0])
+    assert top_row.endswith("█ ")
+
+
 async def test_a_full_file_with_no_past_does_not_hide_how_the_others_grew(box):
     grow(box)
     box.write(box.claude / "memory/MEMORY.md", filler(180, length=40))

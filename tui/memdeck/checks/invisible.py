@@ -70,7 +70,7 @@ def _in_file(document: Document, line_warnings: list[LineWarning]) -> Iterator[P
     source = document.source
     if run_together := source.format.run_together(document.text):
         cause, repaired = run_together
-        message = _("The agent does not see this: {cause}", cause=cause)
+        message = _("The agent misses text in {file}: {cause}", file=source.name, cause=cause)
         fix = Fix(_("Repair the separators"), (Rewrite(document, repaired),))
         yield Problem(ProblemKind.INVISIBLE, message, fixes=(fix,), source=source)
     for warning in line_warnings:
@@ -98,7 +98,8 @@ def _ignored_entries(view: View, document: Document) -> Iterator[Problem]:
             by_reason[verdict.reason].append(entry)
     for reason in sorted(by_reason):
         entries = tuple(by_reason[reason])
-        message = _("The agent does not see this: {cause}", cause=reason)
+        name = document.source.name
+        message = _("The agent misses text in {file}: {cause}", file=name, cause=reason)
         yield Problem(ProblemKind.INVISIBLE, message, entries, _entry_repair(document, entries))
 
 

@@ -155,7 +155,7 @@ def _problem(view: View, problem: Problem) -> Iterator[Line]:
         problem_lines.saving(problem),
     ]
     yield [*joined(heading), (f"  [{problem.id}]", "dim")]
-    yield from problem_lines.evidence(view, problem, most=4, length=80)
+    yield from problem_lines.evidence(view, problem, most=4, length=80, with_ids=True)
     is_meter = problem.kind is ProblemKind.OVER_LIMIT and problem.about
     labels = [_("Make room")] if is_meter else [fix.label for fix in problem.fixes]
     if fixes := ", ".join(f"{number} {label}" for number, label in enumerate(labels, 1)):

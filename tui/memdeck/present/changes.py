@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import time
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
@@ -236,7 +237,12 @@ def outcome(preview: Preview, deck: Deck) -> str:
     files = ngettext("{n} file", "{n} files", len(names)) if is_many else ", ".join(names)
     action, done = action_name(plan.action), _("Wrote {files}.", files=files)
     if plan.settles and (change := deck.activity.change(plan.settles)):
-        done = f"{action_name(change.action)} · {summary(change)} ({files})"
+        done = _(
+            "{action} · {summary} ({files}).",
+            action=action_name(change.action),
+            summary=summary(change),
+            files=files,
+        )
     return _("{action}: {outcome}", action=action, outcome=done)
 
 
@@ -272,7 +278,10 @@ def summary(change: Change) -> str:
     removed = [raw for patch in change.patches for raw in patch.old.entries]
     texts = added or removed
     first = excerpt(texts[0].partition(" <!--")[0].removeprefix("- ")) if texts else ""
-    lost, gained = (sum(raw.count("\n") + 1 for raw in raws) for raws in (removed, added))
+    had, has = (
+        Counter(line for raw in raws for line in raw.split("\n")) for raws in (removed, added)
+    )
+    lost, gained = (had - has).total(), (has - had).total()
     if lost > 1 and (change.is_from_outside or 0 < gained < lost):
         # A rewrite is told by what it removed. That goes first, since a row may be cut short.
         counts = ngettext(

@@ -83,13 +83,18 @@ class Chart(NamedTuple):
         return max(0, min(columns - 1, int(share * columns)))
 
     def _values(self, points: Sequence[Point], columns: int) -> list[int]:
-        """Return each column's highest new value, or else the value that still holds."""
+        """Return each column's highest new value, or else the value that still holds.
+
+        The last column stands for today, so a saving shows as soon as it is made.
+        """
         placed = [self._column(point.at, columns) for point in points]
         values = []
         for column in range(columns):
             first, after = bisect_left(placed, column), bisect_left(placed, column + 1)
             holding = points[first - 1].value if first else self.before
             values.append(max((point.value for point in points[first:after]), default=holding))
+        if points:
+            values[-1] = points[-1].value
         return values
 
     def _axis(self, margin: int, columns: int, marked: int | None) -> list[Line]:

@@ -52,14 +52,16 @@ def saving(problem: Problem) -> Line:
     return [(_("saves {count} chars", count=f"{problem.saves:,}"), "good")]
 
 
-def evidence(view: View, problem: Problem, most: int, length: int) -> Iterator[Line]:
+def evidence(
+    view: View, problem: Problem, most: int, length: int, *, with_ids: bool = False
+) -> Iterator[Line]:
     """Yield an excerpt of about `length` characters for `most` entries, and then the proofs."""
     for number, entry in enumerate(problem.entries[:most], 1):
         text = excerpt_at(view.masked(entry), problem.matched, length)
         yield [
             (f"  #{number} ", "key"),
             *highlighted(text, problem.matched),
-            (f"  {entry.place} [{entry.id}]", "dim"),
+            (f"  {entry.place} [{entry.id}]" if with_ids else f"  {entry.place}", "dim"),
         ]
     not_shown = len(problem.entries) - most
     if not_shown > 0:
