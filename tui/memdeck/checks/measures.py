@@ -210,7 +210,7 @@ class _Planner:
         self._manifests = [path for path in now.blobs if _MANIFEST.search(path)]
 
     def measures(self, figure: Figure, home: str) -> Iterator[_Measure]:
-        """`home` is the folder of the file that gives the figure."""
+        """Yield each way to measure a figure. `home` is the folder of the file that gives it."""
         named = [place for path in figure.paths if (place := self._resolved(path, home))]
         if figure.quantity is Quantity.LENGTH:
             yield from (_Measure(path, partial(_lines, path), 2 * _NEAR) for path in named)

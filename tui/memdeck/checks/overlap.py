@@ -186,7 +186,7 @@ def _is_templated(entry: Entry) -> bool:
 
 
 def _is_team_and_global(*entries: Entry) -> bool:
-    """The team needs its copy of such an entry, and the person's other projects need theirs."""
+    """Tell whether the team needs one copy, and the person's other projects the other."""
     others = [entry for entry in entries if entry.source.scope is not Scope.GLOBAL]
     return len(others) < len(entries) and any(entry.source.is_instructions for entry in others)
 

@@ -46,13 +46,13 @@ class _JoinedFixes:
         return has_left or not self._kept.isdisjoint(leaving)
 
     def _clashes_with_a_rewrite(self, fix: Fix, changed: Iterable[Entry]) -> bool:
-        """A file that is replaced whole can take no other change."""
+        """Tell whether a file that is replaced whole would get another change too."""
         files = [i.seen.source for i in (*self.others, *fix.intents) if isinstance(i, Rewrite)]
         is_replaced_twice = len(set(files)) < len(files)
         return is_replaced_twice or any(e.source in files for e in (*self.by_entry, *changed))
 
     def _changes_an_entry_twice(self, fix: Fix, changed: Iterable[Entry]) -> bool:
-        """Only a fix that can rewrite any text can follow another fix's edit."""
+        """Tell whether a fix meets an earlier change. Only a `rewrite` can follow an edit."""
         earlier = [self.by_entry[entry] for entry in changed if entry in self.by_entry]
         can_follow = fix.rewrite is not None and all(isinstance(i, Edit) for i in earlier)
         return bool(earlier) and not can_follow

@@ -93,7 +93,7 @@ class Route:
         return self.ask_for_lists(request, key)[0]
 
     def ask_for_lists(self, request: Request, *keys: str) -> list[list[Any]]:
-        """Like `ask`, for an answer with several lists, of which it may leave some out."""
+        """Send a request, and return the list under each key. The answer may leave some out."""
         answer = self._ask_server(request) if self._model.url else self._ask_program(request)
         lists = [list_in(answer, key) for key in keys]
         if all(items is None for items in lists):

@@ -238,7 +238,7 @@ class _Scanner:
         return is_delimiter_row and len(delimiters) == len(_cells(head))
 
     def _interrupts_paragraph(self, line: str) -> bool:
-        """A list can follow a paragraph without a blank line only if it counts from 1."""
+        """Tell whether a line ends a paragraph. A numbered list does only if it counts from 1."""
         if (item := ITEM.match(line)) and not _RULE.match(line):
             counts_from_one = item[2] in "-*+" or int(item[2][:-1]) == 1
             return counts_from_one and item.end() < len(line)

@@ -75,7 +75,7 @@ class Git(NamedTuple):
         return os.fsdecode(self.run_for_bytes(command, *arguments, given=given))
 
     def run_for_bytes(self, command: Command, *arguments: str, given: str = "") -> bytes:
-        """Like `run`, for output that may be in any encoding."""
+        """Return the command's output as bytes, since it may be in any encoding."""
         return _run(self, [command, *arguments], given)
 
 

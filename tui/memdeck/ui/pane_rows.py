@@ -98,7 +98,7 @@ class Contents(NamedTuple):
 
 
 def is_selectable(row: Row) -> bool:
-    """The cursor stops on a file's own row only when no other row stands for that file."""
+    """Tell whether the cursor stops here. A file's row counts only if no other stands for it."""
     if isinstance(row, FileRow):
         return row.is_folded or not row.document.entries
     return isinstance(row, Entry | SectionRow | ListingRow)

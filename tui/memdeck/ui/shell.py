@@ -114,7 +114,7 @@ class Shell(App[Path], inherit_bindings=False):
         return self._key_task is not None and not self._key_task.done()
 
     async def on_event(self, event: events.Event) -> None:
-        """Each key is dealt with before the next. Only the two that stop things overtake."""
+        """Deal with each key before the next. Only the two that stop things overtake."""
         key = event.key if isinstance(event, events.Key) else None
         if key == "ctrl+q":
             self.exit()

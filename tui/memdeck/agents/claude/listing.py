@@ -117,7 +117,7 @@ class ClaudeListing(Listing):
                     yield Switch(file, ("skillOverrides", item.name), value)
 
     def switched_off(self, item: Listed, snapshot: Snapshot | None = None) -> Iterator[Switch]:
-        """The nearest settings decide, except that a denial counts wherever it stands."""
+        """Yield the switches that are off. The nearest settings decide, but any denial counts."""
         for switch in super().switched_off(item, snapshot):
             if switch.in_list or self._setting(snapshot, *switch.keys) == switch.off:
                 yield switch
@@ -145,7 +145,7 @@ class ClaudeListing(Listing):
         return [*subagents, *skills], self.meter(skills, wanted, limit, Unit.CHARS, note)
 
     def added_to(self, load: Load, snapshot: Snapshot) -> Load:
-        """The meters of `MEMORY.md` count the whole prompt's tokens, so they gain the listing."""
+        """Add the listing, also to the meters of `MEMORY.md`, which count the whole prompt."""
         whole = super().added_to(load, snapshot)
         meters = [
             meter._replace(text=whole.full)

@@ -100,7 +100,7 @@ class Page(Screen[None], inherit_bindings=False):
         raise NotImplementedError
 
     def sync(self) -> None:
-        """The files or the board have changed."""
+        """Bring the page up to date, after the files or the board have changed."""
         self._react()
         self.redraw()
 
@@ -109,7 +109,7 @@ class Page(Screen[None], inherit_bindings=False):
             canvas.redraw()
 
     def moved(self) -> None:
-        """The cursor has moved."""
+        """Respond to a move of the cursor."""
 
     def say(self, message: str, role: str = "good") -> None:
         """Shown in place of the hints until the next key."""
@@ -122,7 +122,7 @@ class Page(Screen[None], inherit_bindings=False):
         self.app.pop_screen()
 
     async def work(self, title: str, work: Callable[[], Result]) -> Result:
-        """For whatever may wait on a lock, the disk or another program."""
+        """Run in a job whatever may wait on a lock, the disk or another program."""
         return await self.shell.run_job(title, work)
 
     # Keys
@@ -148,7 +148,7 @@ class Page(Screen[None], inherit_bindings=False):
         await done(handler() if handler else self.shell.perform(self, action))
 
     def actions(self) -> Actions:
-        """Those that the page handles itself."""
+        """Return the actions that the page handles itself."""
         return {
             "down": lambda: self.move(1),
             "up": lambda: self.move(-1),

@@ -55,7 +55,7 @@ class Canvas(Widget):
         return strips
 
     def key_at(self, x: int, y: int) -> str | None:
-        """The key whose name, or the words after which, are drawn at this place."""
+        """Return the key whose name or label is drawn at this place."""
         key = None
         for text, role in self._drawn[y] if y < len(self._drawn) else ():
             key = key_named(text.strip()) if role == "key" else None if role == "faint" else key

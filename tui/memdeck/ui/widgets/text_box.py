@@ -31,7 +31,7 @@ class TextBox(Canvas):
         self._must_scroll = False
 
     def show(self, content: Content, *, rewind: bool = True) -> None:
-        """`content` is given the width, for text that is laid out in columns."""
+        """Show new content. It is given the width, for text that is laid out in columns."""
         self._content, self._wrapped = content, (0, [])
         self._top = 0 if rewind else self._top
 
