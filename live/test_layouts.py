@@ -6,6 +6,7 @@ import pytest
 
 from live import agents, outcomes
 from live.layouts import LAYOUTS, MARK
+from memdeck import Deck
 
 RUNS = {
     f"{layout.name} ({agent})": (layout, agent) for layout in LAYOUTS for agent in layout.agents
@@ -26,5 +27,6 @@ def test_the_meter_is_the_truth(box, layout, agent):
     box.append(agents.FOLDER / "outcomes.jsonl", json.dumps(row) + "\n")
     with box.entered():
         assert list(outcomes.disagreements(cwd, agent, arrived)) == []
-    if agent in ("claude", "codex", "gemini", "copilot-cli") and arrived:
+        has_files = bool(Deck(cwd).agents.load(agent).text)  # A listing alone is not compared.
+    if agent in ("claude", "codex", "gemini", "copilot-cli") and arrived and has_files:
         assert not box.json("prompt", "--sent", "--agent", agent, cwd=cwd)["differs"]

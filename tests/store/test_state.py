@@ -129,6 +129,7 @@ def test_the_second_releases_state_opens_whole(box):
 
 def test_what_the_second_release_stored_can_be_attached(box):
     second_release(box)
+    os.chdir(box.root)  # Windows cannot rename the working folder.
     deck = Deck(box.project.rename(box.root / "store"))
     deck.projects.attach(box.project)
     deck.commit(deck.plan_accept(deck.proposals()))

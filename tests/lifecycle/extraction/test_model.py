@@ -34,6 +34,17 @@ def test_nothing_is_sent_unless_asked_and_a_dry_run_prints_just_what_would_be(bo
     assert model.requests == [request["text"]]
 
 
+def test_a_request_has_no_description_of_a_skill(box):
+    model = FakeModel(box, answer())
+    skill = "---\nname: dunning\ndescription: Writes dunning letters\n---\nSteps\n"
+    box.write(box.home / ".claude/skills/dunning/SKILL.md", skill)
+    chats.claude(box, "chat", ["the money is in cents"])
+    consult(box)
+    (request,) = model.requests
+    assert "in cents" in request
+    assert "dunning" not in request
+
+
 def test_a_request_has_the_persons_words_masked_and_what_is_known(box):
     model, password = FakeModel(box, answer()), secret("password")
     box.write(box.memory, bullets("Totals are rounded once"))

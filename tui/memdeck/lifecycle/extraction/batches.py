@@ -236,7 +236,9 @@ def _known(workspace: Workspace) -> list[_Known]:
     queue = Queue(workspace)
     remembered = [proposal.text for proposal in queue.waiting()]
     for document in workspace.refresh().snapshot:
-        if not document.outside and document.source.role not in (Role.SESSION, Role.ARCHIVE):
+        # A skill's description is no memory, and need not leave the machine.
+        is_memory = document.source.role not in (Role.SESSION, Role.ARCHIVE)
+        if is_memory and not document.source.is_listed and not document.outside:
             remembered += (entry.text for entry in without_secrets(document))
     rejected = [p.text for p in queue.all() if p.status is Decision.REJECTED and p.has_new_text]
 
