@@ -169,3 +169,16 @@ def test_even_a_stock_password_in_code_is_not_sent(code):
 @pytest.mark.parametrize("code", ["password = form.password", 'password = "${DB_PASSWORD}"'])
 def test_code_that_only_passes_a_password_on_is_sent_as_it_is(code):
     assert mask_commands(code) == code
+
+
+@pytest.mark.parametrize(
+    ("text", "is_secret"),
+    [
+        ("The dashboard is logged in as `{}`", False),
+        ("Free tier, account {}", False),
+        ("The password is {}", True),
+        ("Log in with admin / {}", True),
+    ],
+)
+def test_an_address_without_its_host_names_an_account(text, is_secret):
+    assert bool(find_secrets(text.format("annlee" + "1984@"))) == is_secret

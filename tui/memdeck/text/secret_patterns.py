@@ -176,6 +176,8 @@ DIGITS_AMONG_LETTERS = (
     r"|(?<=[a-z]{10}\d))|[!@#$%^&*][a-z_.-]{0,32}+\d"
 )
 ODD = r"[!@#$%^&*]|(?-i:^[A-Z][a-z]+_)"
+# An email address whose host is left off names an account, and its `@` is not a password's symbol.
+SHORTENED_ADDRESS = r"(?-i:[a-z][a-z\d._]*@)"
 NAMES_SOMETHING_ELSE = (
     r"(?:commit|sha\d*|hash|md5|checksum|digest|fingerprint|\brev|id|branch|tag|ticket|issue|named?"
     r"|called|\b(?:in|see|since|at|from|under|by|fix|bug|like)"

@@ -225,9 +225,9 @@ def _values_near(topic: str, text: str, least: SecretShape) -> Iterator[Secret]:
                 continue
             # Talk of users and accounts is full of ids, so ask for more there.
             paired = value != whole or before.rstrip().endswith(("/", ":", "|"))
-            if topic is patterns.LOGIN and (
-                shape == SecretShape.RANDOM or not (paired or regex(patterns.ODD).search(value))
-            ):
+            is_address = regex(patterns.SHORTENED_ADDRESS).fullmatch(value)
+            is_odd = regex(patterns.ODD).search(value) and not is_address
+            if topic is patterns.LOGIN and (shape == SecretShape.RANDOM or not (paired or is_odd)):
                 continue
             end = token.start() + len(whole)
             yield Secret(end - len(value), end, "password")
