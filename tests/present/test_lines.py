@@ -10,6 +10,7 @@ from memdeck.present.markdown import inline
         ("Run it with `pnpm`, then wait", ["Run it with", "pnpm, then wait"]),
         ("It is inline (`.note`) now", ["It is inline", "(.note) now"]),
         ("测试一律使用 `vit`，然后提交", ["测试一律使用", "vit，然后提交"]),
+        ("只剩八个字  F\u00a0腾出空间", ["只剩八个字", "F\u00a0腾出空间"]),
         ('It read *"CSV only"*', ['It read "CSV', 'only"']),
     ],
 )

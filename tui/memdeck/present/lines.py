@@ -36,7 +36,8 @@ ANSI_STYLES = {
     "removed words": "bold underline red",
 }
 _UNIT = re.compile(
-    r"[!-\u024f]{1,24}+(?![!-\u024f])[，。；：、！？）」”]* *"  # a word with its spaces
+    r"[!-\u024f]{1,24}+(?![!-\u024f])"  # a word,
+    r"(?:(?<=\u00a0)\w{1,6})?[，。；：、！？）」”]* *"  # with what may not be parted from it
     r"|[!-\u024f]{1,40}?[,./(_-] *|[!-\u024f]+ *"  # a piece of a path or of a long name
     r"|.[，。；：、！？）」”]* *"  # a wide character, with what may not start a line
 )
