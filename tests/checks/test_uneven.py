@@ -112,3 +112,10 @@ def test_comments_and_frontmatter_stay_in_the_agents_own_file(box, own):
     fix(box)
     assert main.read_text().startswith("---\nowner: li\n---\n@AGENTS.md\n")
     assert "<!-- Ask first -->" in main.read_text()
+
+
+def test_the_preview_names_no_agent_that_nobody_here_uses(box):
+    box.write("CLAUDE.md", COMMON)
+    printed = box.run("check", "--fix", "uneven", "--dry-run").out
+    assert "sent to Claude Code, Codex." in printed
+    assert "AtomCode" not in printed

@@ -347,7 +347,7 @@ def _would_read(agent: Agent, document: Document, view: View) -> bool:
     path = document.source.path
     targets = (target for target in agent.targets.values() if target.path == path)
     source = agent.claim(path) or next(targets, None)
-    return source is not None and (agent.name in view.loads or agent.is_in_use([source]))
+    return source is not None and (agent.name in view.in_use or agent.is_in_use([source]))
 
 
 def _is_stale(view: View, snapshot: Snapshot) -> bool:
