@@ -318,3 +318,14 @@ def test_an_entry_in_a_linked_folder_is_as_old_as_its_commit(box):
     box.claude.mkdir(parents=True)
     (box.claude / "memory").symlink_to(index.parent)
     assert len(box.json("memory", "--older", "30")["entries"]) == 1
+
+
+@pytest.mark.parametrize("labelled_entries", [1, 2])
+def test_masking_a_password_also_masks_its_unlabelled_repeat(box, labelled_entries):
+    password = secret("password")
+    labelled = [f"{name} password: {password}" for name in ("db", "mail")[:labelled_entries]]
+    repeat = bullets(f"paste {password} twice")
+    box.write(box.memory, f"{bullets(*labelled)}\n## Steps\n\n{repeat}")
+    box.run("check", "--fix", "secret", "--yes")
+    assert password not in box.memory.read_text("utf-8")
+    assert "paste •••••• twice" in box.memory.read_text("utf-8")

@@ -10,9 +10,10 @@ from memdeck.project.view import View
 from memdeck.project.workspace import Workspace
 from memdeck.store.blocks import Shape
 from memdeck.store.document import Document, Entry
+from memdeck.store.masking import Masker
 from memdeck.store.plan import Edit, Intent, Remove, Rewrite
 from memdeck.store.purge import Purge
-from memdeck.store.screening import secret_traces, with_hidden_secrets
+from memdeck.store.screening import secret_traces, secret_values, with_hidden_secrets
 from memdeck.text.digest import digest
 from memdeck.text.display import excerpt, hides
 from memdeck.text.secrets import MASK, Secret, find_secrets, mask
@@ -54,18 +55,25 @@ _WARNING = re.compile(r"(?:never|not|n't|不要|不得|不能|不可|禁止|别)
 def check(workspace: Workspace, view: View) -> Iterator[Problem]:
     for document in view.snapshot:
         for entry in paced(document.entries):
-            yield from _in_entry(workspace, entry)
+            yield from _in_entry(workspace, document, entry)
         if not document.source.is_listed:  # A skill's body is no part of memory.
             yield from _across_entries(document)
             yield from _between_entries(document)
 
 
-def _in_entry(workspace: Workspace, entry: Entry) -> Iterator[Problem]:
+def _in_entry(workspace: Workspace, document: Document, entry: Entry) -> Iterator[Problem]:
     if not all(_is_made_up(entry, secret) for secret in find_secrets(entry.text)):
         values = secret_traces(entry.text)
+        # Once the label has gone, nothing would tell that a repeat of the value is a secret.
+        repeats = tuple(
+            edit
+            for edit in document.derived(_masking_of_repeats)
+            if any(value in edit.entry.text for value in secret_values(entry.text))
+        )
+        purge = Purge((entry.text,), values)
         fixes: tuple[Fix, ...] = (
-            *_masking(Edit(entry, mask(entry.text)), entry.text, values),
-            Fix(_("Forget it and purge history"), (Remove(entry),), Purge((entry.text,), values)),
+            *_masking((Edit(entry, mask(entry.text)), *repeats), entry.text, values),
+            Fix(_("Forget it and purge history"), (Remove(entry), *repeats), purge),
         )
         yield Problem(ProblemKind.SECRET, _(_STORED), (entry,), fixes, fails=True, matched=(MASK,))
     plain = _without_hidden(entry.text)
@@ -83,6 +91,17 @@ def _in_entry(workspace: Workspace, entry: Entry) -> Iterator[Problem]:
             choices,
             len(entry.text) - len(plain),
         )
+
+
+def _masking_of_repeats(document: Document) -> list[Edit]:
+    """Return an edit for each entry that holds a secret which only another entry reveals."""
+    masker = Masker([document])
+    masked = ((e, masker.mask(e.text)) for e in document.entries if not find_secrets(e.text))
+    return [Edit(entry, text) for entry, text in masked if text != entry.text]
+
+
+def _masking_of_file(document: Document) -> tuple[Intent]:
+    return (Rewrite(document, Masker([document]).mask(document.text)),)
 
 
 def _is_made_up(entry: Entry, secret: Secret) -> bool:
@@ -104,18 +123,18 @@ def _is_made_up(entry: Entry, secret: Secret) -> bool:
     return bool(comments and _CONDEMNS.match(comments[-1]))
 
 
-def _masking(intent: Intent, text: str, values: tuple[str, ...]) -> tuple[Fix, ...]:
+def _masking(intents: tuple[Intent, ...], text: str, values: tuple[str, ...]) -> tuple[Fix, ...]:
     """Return the fixes that mask a secret. For an unsure one, the first can be undone."""
-    purging = Fix(_("Mask it and purge history"), (intent,), Purge((), values))
+    purging = Fix(_("Mask it and purge history"), intents, Purge((), values))
     is_certain = any(secret.certain for secret in find_secrets(text))
-    return (purging,) if is_certain else (Fix(_("Mask it"), (intent,)), purging)
+    return (purging,) if is_certain else (Fix(_("Mask it"), intents), purging)
 
 
 def _across_entries(document: Document) -> Iterator[Problem]:
     """Report a secret that spans entries. None is quoted, since alone it would not be masked."""
     if entries := with_hidden_secrets(document):
         text, values = document.text, secret_traces(document.text)
-        fixes = _masking(Rewrite(document, mask(text)), text, values)
+        fixes = _masking(_masking_of_file(document), text, values)
         message = f"{entries[0].place}: {_(_STORED)}"
         yield Problem(
             ProblemKind.SECRET, message, (), fixes, 0, document.source, digest(*values), fails=True
@@ -131,7 +150,7 @@ def _between_entries(document: Document) -> Iterator[Problem]:
         done = entry.end
     rest, source = "".join(pieces) + document.text[done:], document.source
     if values := secret_traces(rest):
-        fixes = _masking(Rewrite(document, mask(document.text)), rest, values)
+        fixes = _masking(_masking_of_file(document), rest, values)
         line = document.text.count("\n", 0, max(0, document.text.find(values[0]))) + 1
         message = _("A secret is stored outside any entry, on line {line}.", line=line)
         yield Problem(

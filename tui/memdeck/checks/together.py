@@ -1,6 +1,6 @@
 """The usual fixes of several problems, as one change."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from memdeck.checks.problem import Fix, Problem
 from memdeck.store.document import Entry
@@ -51,8 +51,12 @@ class _JoinedFixes:
         is_replaced_twice = len(set(files)) < len(files)
         return is_replaced_twice or any(e.source in files for e in (*self.by_entry, *changed))
 
-    def _changes_an_entry_twice(self, fix: Fix, changed: Iterable[Entry]) -> bool:
+    def _changes_an_entry_twice(self, fix: Fix, changes: Mapping[Entry, Intent]) -> bool:
         """Tell whether a fix meets an earlier change. Only a `rewrite` can follow an edit."""
-        earlier = [self.by_entry[entry] for entry in changed if entry in self.by_entry]
+        earlier = [
+            self.by_entry[entry]
+            for entry, intent in changes.items()
+            if self.by_entry.get(entry, intent) != intent
+        ]
         can_follow = fix.rewrite is not None and all(isinstance(i, Edit) for i in earlier)
         return bool(earlier) and not can_follow
