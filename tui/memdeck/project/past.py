@@ -134,7 +134,7 @@ class Past:
                 moved = document.source._replace(path=real)
                 self._documents_today[real] = Document(moved, document.raw, document.text)
 
-    # PastRevisions
+    # Revisions
 
     def _find_revisions(
         self, changes: Sequence[Change], former_files: Collection[Path]
