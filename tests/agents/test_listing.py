@@ -74,6 +74,15 @@ def test_editing_a_first_line_that_stands_in_gives_the_file_a_description(box, h
     assert deck.agents.load("claude").full == "- ship: Ships a release"
 
 
+def test_a_description_that_yaml_cannot_hold_is_refused(box):
+    path = box.write(SKILL, f"---\ndescription: Refunds\n---\n{BODY}")
+    deck = box.deck()
+    [entry] = deck.entries(instructions=True)
+    with pytest.raises(MemdeckError, match="control characters"):
+        deck.edit(entry, "Re\x7ffunds")
+    assert "description: Refunds" in path.read_text("utf-8")
+
+
 def test_a_description_is_neither_forgotten_nor_moved(box):
     path = box.write(SKILL, skill("refund"))
     deck = box.deck()

@@ -85,10 +85,11 @@ class Described(Format):
     def compose(self, document: Document, text: str, like: Entry | None) -> str:
         if like is None or like.source != document.source:
             raise _only_edited(document)
-        with suppress(ValueError):
-            if parse_settings(f"description: {text}", ".yaml") == {"description": text}:
-                return f"description: {text}"
-        return f"description: {json.dumps(text, ensure_ascii=False)}"
+        for written in (text, json.dumps(text, ensure_ascii=False)):
+            with suppress(ValueError):
+                if parse_settings(f"description: {written}", ".yaml") == {"description": text}:
+                    return f"description: {written}"
+        raise MemdeckError(_("A description cannot hold control characters."))
 
     def rewrite(
         self, document: Document, changed: Mapping[int, str | None], added: Sequence[str]
