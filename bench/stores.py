@@ -6,6 +6,7 @@ import re
 from pathlib import Path
 
 from memdeck.agents.hooks import Event, EventKind
+from memdeck.api.agent_deck import AgentDeck
 from memdeck.api.hook_deck import HookDeck
 from sandbox import Sandbox, jsonl
 
@@ -106,7 +107,7 @@ def add_chats(box: Sandbox, count: int) -> None:
             )
             deck = HookDeck("claude", box.project)
             deck.respond(Event(EventKind.START, "SessionStart", session))
-            deck.sync("progress", entry(rng), session=session)
+            AgentDeck.open(box.project).sync("progress", entry(rng), session=session)
             deck.respond(Event(EventKind.END, "SessionEnd", session, transcript=str(transcript)))
 
 

@@ -99,7 +99,7 @@ def _keeps_e(root: str) -> bool:
     return root[0] not in "aeiou" and root[1] in "aeiou" and root[2] not in "aeiouwxy"
 
 
-@lru_cache(maxsize=8192)
+@lru_cache(maxsize=4096)
 def _word_terms(word: str) -> tuple[str, ...]:
     """Return a word's stem. An identifier such as `getUser` gives itself and its parts."""
     whole = word.casefold().strip("_")

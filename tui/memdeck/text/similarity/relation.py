@@ -128,7 +128,7 @@ class Wording:
         return tuple(chain.from_iterable(map(_in_skeleton, self._spelled_out)))
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=2048)
 def _in_skeleton(token: str) -> tuple[str, ...]:
     if number := _NUMBER.fullmatch(token):
         return ("#", stem(number["unit"])) if number["unit"] else ("#",)

@@ -10,7 +10,7 @@ from itertools import count
 from typing import Literal, TypeVar
 
 from memdeck.base.pacing import paced
-from memdeck.text.similarity.relation import Relation, Wording, compare, overlap
+from memdeck.text.similarity.relation import Relation, Wording, compare, normalise, overlap
 from memdeck.text.terms import HAN, narrow
 
 Item = TypeVar("Item")
@@ -80,11 +80,12 @@ def related_pairs(
     numbers: dict[str, int] = defaultdict(count().__next__)
     terms: dict[int, Sequence[int]] = {}
     skeletons: dict[int, int] = {}
-    occurrences: dict[str, list[int]] = defaultdict(list)
+    occurrences: dict[int, list[int]] = defaultdict(list)
     for later, text in enumerate(paced(texts)):
         wording = Wording(text)
-        same = occurrences[wording.normal]
-        first = next((e for e in same[-_TEXTS_PER_KEY:] if may_pair(e, later)), None)
+        same = occurrences[hash(wording.normal)]
+        allowed = (earlier for earlier in same[-_TEXTS_PER_KEY:] if may_pair(earlier, later))
+        first = next((e for e in allowed if normalise(texts[e]) == wording.normal), None)
         if first is None:
             same.append(later)
             terms[later] = array("I", [numbers[term] for term in sorted(wording.terms)])
@@ -92,6 +93,7 @@ def related_pairs(
         else:
             yield first, later, Relation.SAME
     occurrences.clear()
+    numbers.clear()
 
     for later, candidates in paced(_candidates(terms, skeletons)):
         ours = frozenset(terms[later])
@@ -138,12 +140,13 @@ def _candidates(
 ) -> Iterator[tuple[int, list[int]]]:
     """Yield each text with the earlier ones that share its skeleton or one of its rarest terms."""
     counts = Counter(term for own in paced(terms.values()) for term in own)
+    counts.update(skeletons.values())
     holders: dict[int, list[int]] = defaultdict(list)
     for index, own in terms.items():
         shared = (term for term in own if counts[term] > 1)
-        keys = [skeletons[index]]
+        keys = [skeletons[index]] if counts[skeletons[index]] > 1 else []
         keys += heapq.nsmallest(_RAREST_WORDS, shared, key=counts.__getitem__)
-        earlier = {other for key in keys for other in holders[key][-_TEXTS_PER_KEY:]}
+        earlier = {other for key in keys for other in holders[key]}
         yield index, sorted(earlier)
         for key in keys:
-            holders[key].append(index)
+            holders[key] = [*holders[key], index][-_TEXTS_PER_KEY:]
