@@ -9,7 +9,7 @@ from memdeck.base import jobs
 from memdeck.base.i18n import use_language
 from memdeck.chats.index import ChatIndex
 from memdeck.present.lines import plain
-from memdeck.present.real_cost import RealCost, Request
+from memdeck.present.real_cost import FirstRequest, RealCost
 from memdeck.ui.app import Memdeck
 from sandbox import bullets, filler
 from screen import Driver, opened
@@ -98,7 +98,7 @@ async def test_the_budget_shows_the_real_first_request(box, used, language, cach
 
 
 def test_a_recorded_cut_is_told_and_drawn():
-    real = RealCost([Request(day * 86_400, 900, 0, 300) for day in (1, 2, 3)], [2 * 86_400])
+    real = RealCost([FirstRequest(day * 86_400, 900, 0, 300) for day in (1, 2, 3)], [2 * 86_400])
     assert "memory was cut in 1 chat" in plain(real.lines(40)[-1])
     assert plain(real.chart().lines(40, 8)[-2]).count("✕") == 1
 
