@@ -4,7 +4,6 @@ import os
 import threading
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -68,37 +67,35 @@ class Watcher(events.FileSystemEventHandler):
             while not self._stopped.is_set():
                 self._wake.clear()
                 dirty = {self._dirty.pop() for _ in range(len(self._dirty))}
+                self._update_watches(dirty)
                 self._on_change(set(map(Path, dirty)))
-                if self._update_watches(dirty):
-                    self._wake.set()  # A new folder may have changed before it was watched.
                 if self._wake.wait(SWEEP_SECONDS):
                     self._stopped.wait(_SETTLE_SECONDS)
         finally:
             self._observer.stop()
 
-    def _update_watches(self, dirty: set[str]) -> bool:
-        """Watch the folders that are wanted now, and tell whether any of them is new."""
-        home = real_path(Path.home())
-        existing = {_nearest_folder(path) for path in self._folders()}
-        # macOS reports every write below a watched folder, however deep. The poll covers the home.
-        wanted = {f for f in existing if f and not home.is_relative_to(os.path.realpath(f.path))}
+    def _update_watches(self, dirty: set[str]) -> None:
+        wanted = {folder for path in self._folders() if (folder := _folder_to_watch(path))}
         for folder in list(self._watches):
             # A folder that was made again may get its old inode, so an event about it counts too.
             if folder not in wanted or folder.path in dirty:
                 with suppress(KeyError, OSError):
                     self._observer.unschedule(self._watches.pop(folder))
-        kept = len(self._watches)
         for folder in wanted - self._watches.keys():
             with suppress(OSError):  # Out of watches, or just deleted: the poll covers it.
                 watch = self._observer.schedule(self, folder.path, event_filter=_WRITES)
                 self._watches[folder] = watch
-        return len(self._watches) > kept
 
 
-def _nearest_folder(path: Path) -> _Folder | None:
-    """Return the folder, or its nearest parent that exists."""
-    for candidate in chain([path], path.parents):
+def _folder_to_watch(path: Path) -> _Folder | None:
+    """Return the folder, or its nearest parent that exists, unless that holds the whole home.
+
+    macOS reports every write below a watched folder, however deep. The poll covers the home.
+    """
+    for candidate in (path, *path.parents):
         with suppress(OSError):
             if candidate.is_dir():
+                if real_path(Path.home()).is_relative_to(real_path(candidate)):
+                    return None
                 return _Folder(str(candidate), candidate.stat().st_ino)
     return None
