@@ -7,7 +7,9 @@ from contextlib import closing
 
 from memdeck.store.database import Database
 
-TAKE_LOCK = "import sqlite3, sys; sqlite3.connect(sys.argv[1], 0).execute('BEGIN EXCLUSIVE')"
+TAKE_LOCK = (
+    "import sqlite3, sys; sqlite3.connect(sys.argv[1], timeout=0).execute('BEGIN EXCLUSIVE')"
+)
 
 
 def test_a_transaction_leaves_another_connections_lock_in_place(tmp_path):

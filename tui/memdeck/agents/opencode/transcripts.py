@@ -82,7 +82,7 @@ class Sessions(Transcripts):
             raise cannot_read(self._database, FileNotFoundError(2, os.strerror(2)))
         address = f"{self._database.as_uri()}?mode=ro"
         try:
-            with closing(sqlite3.connect(address, _WAIT_SECONDS, uri=True)) as connection:
+            with closing(sqlite3.connect(address, timeout=_WAIT_SECONDS, uri=True)) as connection:
                 connection.text_factory = lambda raw: raw.decode(errors="replace")
                 yield from connection.execute(query, values)
         except sqlite3.Error as error:
