@@ -132,6 +132,15 @@ def on_termination(leave: Callable[[int], object]) -> None:
         signal.signal(signal.SIGHUP, lambda _number, _frame: signal.alarm(_HANG_UP_SECONDS))
 
 
+def exit_on_termination() -> None:
+    """Raise `SystemExit` at SIGTERM or SIGHUP, so that clean-up runs where there is no loop yet."""
+    if sys.platform != "win32":
+        import signal
+
+        for number in (signal.SIGTERM, signal.SIGHUP):
+            signal.signal(number, lambda number, _frame: sys.exit(128 + number))
+
+
 def prepare_terminal() -> None:
     """Call before importing Textual: the kitty keyboard protocol garbles input methods."""
     if sys.platform != "win32":

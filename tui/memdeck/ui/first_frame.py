@@ -5,7 +5,6 @@ The terminal is then held as it is: keys wait in it, and Textual paints the same
 
 import os
 import shutil
-import signal
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -54,8 +53,7 @@ def shown(board: Board) -> Iterator[HeldTerminal | None]:
         return
     styles = RoleStyles(None if os.environ.get("NO_COLOR") else THEMES[theme])
     text = _painted(page_lines(board, Keymap(settings), width, height), styles, width)
-    for number in (signal.SIGTERM, signal.SIGHUP):
-        signal.signal(number, lambda number, _frame: sys.exit(128 + number))
+    system.exit_on_termination()
     terminal = HeldTerminal()
     try:
         _write(ENTER_SCREEN + _HIDE_CURSOR + text)
