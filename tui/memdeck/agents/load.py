@@ -144,6 +144,11 @@ class Load(NamedTuple):
     def full(self) -> str:
         return joined(self.parts) if self.parts else self.text
 
+    @property
+    def parts_without_listing(self) -> list[Part]:
+        listed = {item.source.path for item in self.listed}
+        return [part for part in self.parts if part.path not in listed]
+
     def texts_by_file(self) -> dict[Path, str]:
         texts: dict[Path, str] = {}
         for path, text, _separator in self.parts:

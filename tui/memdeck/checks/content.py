@@ -63,12 +63,12 @@ def check(workspace: Workspace, view: View) -> Iterator[Problem]:
 
 def _in_entry(workspace: Workspace, document: Document, entry: Entry) -> Iterator[Problem]:
     if not all(_is_made_up(entry, secret) for secret in find_secrets(entry.text)):
-        values = secret_traces(entry.text)
+        values, bare_values = secret_traces(entry.text), secret_values(entry.text)
         # Once the label has gone, nothing would tell that a repeat of the value is a secret.
         repeats = tuple(
             edit
             for edit in document.derived(_masking_of_repeats)
-            if any(value in edit.entry.text for value in secret_values(entry.text))
+            if any(value in edit.entry.text for value in bare_values)
         )
         purge = Purge((entry.text,), values)
         fixes: tuple[Fix, ...] = (

@@ -63,12 +63,7 @@ class WrongEntry(NamedTuple):
 
     def covers(self, words: str) -> bool:
         """Tell whether a correction is about these words, or asks to forget the whole entry."""
-        return any(
-            each.new is None
-            or whole_words(words).search(each.old)
-            or whole_words(each.old).search(words)
-            for each in self.corrections
-        )
+        return any(each.new is None or either_holds(words, each.old) for each in self.corrections)
 
 
 def _read(body: list[Any]) -> WrongEntry:
@@ -94,6 +89,11 @@ def _texts(wrong: WrongEntry) -> list[str]:
 
 WRONG_ENTRIES = Records("wrong", 2000, _read, texts=_texts)
 """By the entry's id, which changes with its text and survives `attach`."""
+
+
+def either_holds(one: str, other: str) -> bool:
+    """Tell whether one of two texts stands in the other as whole words."""
+    return bool(whole_words(one).search(other) or whole_words(other).search(one))
 
 
 def whole_words(*olds: str) -> re.Pattern[str]:

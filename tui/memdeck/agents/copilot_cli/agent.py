@@ -79,8 +79,7 @@ class CopilotCli(InstructionsAgent):
 
     def recorded_part(self, load: Load) -> str:
         """Leave out the rules. Its chats hold them too, but no tag tells where they end."""
-        listed = {item.source.path for item in load.listed}
-        parts = (part for part in load.parts if part.path not in listed)
+        parts = load.parts_without_listing
         return joined([part for part in parts if not claim_on(self._rules, part.path)])
 
     def patches(self, launcher: Launcher, *, user: bool) -> Sequence[SettingsPatch]:

@@ -115,8 +115,7 @@ class Gemini(InstructionsAgent):
     def recorded_part(self, load: Load) -> str:
         """Leave out Global and private memory, which come first and go in the system prompt."""
         recorded = {source.path for source in (*self._of_extensions, *self._project)}
-        listed = {item.source.path for item in load.listed}
-        parts = [part for part in load.parts if part.path not in listed]
+        parts = load.parts_without_listing
         return joined(list(dropwhile(lambda part: part.path not in recorded, parts)))
 
     def patches(self, launcher: Launcher, *, user: bool) -> Sequence[SettingsPatch]:

@@ -12,6 +12,7 @@ from memdeck.review.corrections import (
     Proof,
     ProofKind,
     WrongEntry,
+    either_holds,
     whole_words,
 )
 from memdeck.store.document import Entry
@@ -55,7 +56,7 @@ class Verifier:
     def _keep(self, entry: Entry, new: Correction) -> None:
         # A second finding about the same words revises the first.
         earlier = self._kept.get(entry, [])
-        others = [each for each in earlier if not _overlap(each.old, new.old)]
+        others = [each for each in earlier if not either_holds(each.old, new.old)]
         self._kept[entry] = [*others, new]
         self._state.put(WRONG_ENTRIES, {entry.id: WrongEntry(entry.text, (*others, new))})
 
@@ -71,10 +72,6 @@ class Verifier:
         """Delete what an earlier run found in the entries that have now passed."""
         passed = [name for name, entry in self._entries.items() if entry not in self._kept]
         self._state.delete(WRONG_ENTRIES, passed)
-
-
-def _overlap(one: str, other: str) -> bool:
-    return bool(whole_words(one).search(other) or whole_words(other).search(one))
 
 
 def _verified(

@@ -168,8 +168,12 @@ def compare(new: Wording, old: Wording) -> Relation:
 
 def overlap(one: frozenset[str], other: Collection[str]) -> float:
     """Return the share of two texts' terms that both have (Dice's coefficient), from 0 to 1."""
-    total = len(one) + len(other)
-    return 2 * len(one.intersection(other)) / total if total else 0
+    return dice(len(one.intersection(other)), len(one) + len(other))
+
+
+def dice(shared: int, total: int) -> float:
+    """Return the overlap of two texts that share so many terms, and have so many together."""
+    return 2 * shared / total if total else 0
 
 
 def _tokens(normal: str) -> list[str]:

@@ -6,11 +6,10 @@ from array import array
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
-from itertools import count
 from typing import Literal, TypeVar
 
 from memdeck.base.pacing import paced
-from memdeck.text.similarity.relation import Relation, Wording, compare, normalise, overlap
+from memdeck.text.similarity.relation import Relation, Wording, compare, dice, normalise, overlap
 from memdeck.text.terms import HAN, narrow
 
 Item = TypeVar("Item")
@@ -77,7 +76,7 @@ def related_pairs(
     `may_oppose` allows, which is asked apart from `may_pair`.
     """
     # Keeping every text's `Wording` would take too much memory, so this keeps a number per term.
-    numbers: dict[str, int] = defaultdict(count().__next__)
+    numbers: dict[str, int] = {}
     terms: dict[int, Sequence[int]] = {}
     skeletons: dict[int, int] = {}
     occurrences: dict[int, list[int]] = defaultdict(list)
@@ -88,7 +87,8 @@ def related_pairs(
         first = next((e for e in allowed if normalise(texts[e]) == wording.normal), None)
         if first is None:
             same.append(later)
-            terms[later] = array("I", [numbers[term] for term in sorted(wording.terms)])
+            own = [numbers.setdefault(term, len(numbers)) for term in sorted(wording.terms)]
+            terms[later] = array("I", own)
             skeletons[later] = hash(wording.skeleton)
         else:
             yield first, later, Relation.SAME
@@ -101,7 +101,7 @@ def related_pairs(
         for earlier in candidates:
             theirs = terms[earlier]
             shared = len(ours.intersection(theirs))
-            score = 2 * shared / (len(ours) + len(theirs)) if shared else 0
+            score = dice(shared, len(ours) + len(theirs))
             is_nested = shared > 0 and shared in (len(ours), len(theirs))
             is_near = score >= _LISTED_OVERLAP or skeletons[earlier] == skeletons[later]
             if (is_near or is_nested) and may_pair(earlier, later):

@@ -93,9 +93,12 @@ class Phrases:
         whole_words = rf"(?<![a-z'_-])(?:{english or _MATCHES_NOTHING})(?![a-z'_-])"
         return f"(?:{whole_words}|{chinese or _MATCHES_NOTHING})"
 
-    def _pattern_for(self, folded: str) -> re.Pattern[str]:
+    def _may_match(self, folded: str) -> bool:
         bare = folded.replace("'", "")
-        if self._compiled is None and any(_has_words_of(p, bare) for p in self._phrases):
+        return any(_has_words_of(phrase, bare) for phrase in self._phrases)
+
+    def _pattern_for(self, folded: str) -> re.Pattern[str]:
+        if self._compiled is None and self._may_match(folded):
             expression = self.expression
             if self._opens_clause:
                 expression = f"{_CLAUSE_START}{filler().pattern}(?P<cue>{expression})"
@@ -128,11 +131,8 @@ def filler() -> re.Pattern[str]:
 
 
 def _has_words_of(phrase: str, folded: str) -> bool:
-    for word in phrase.replace("…", " ").split():
-        choices = word.split("/")
-        if not any(map(folded.__contains__, choices)):
-            return False
-    return True
+    words = phrase.replace("…", " ").split()
+    return all(any(choice in folded for choice in word.split("/")) for word in words)
 
 
 def _expression(phrase: str) -> str:
